@@ -1,0 +1,1 @@
+"""Geometry, files, metrics and training that every panorama model shares."""

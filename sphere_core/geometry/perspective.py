@@ -1,0 +1,42 @@
+"""The pinhole camera."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from .projection import Chart
+
+
+@dataclass(frozen=True)
+class Perspective(Chart):
+    """A camera with square pixels that sees `fov` degrees from its left edge to its right."""
+
+    fov: float = 90.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < self.fov < 180:
+            raise ValueError(
+                f"A perspective view can't span {self.fov:g}°. Use a fov between 0 and 180."
+            )
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        """Half the width and height of the picture on the plane z = 1."""
+        across = math.tan(math.radians(self.fov) / 2)
+        return across, across * self.height / self.width
+
+    def unproject(self, u: Tensor, v: Tensor) -> Tensor:
+        across, down = self.extent
+        return F.normalize(torch.stack([u * across, v * -down, torch.ones_like(u)], -1), dim=-1)
+
+    def project(self, rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The weight falls linearly from the centre to each edge."""
+        across, down = self.extent
+        x, y, z = rays.unbind(-1)
+        depth = z.clamp(min=1e-6)
+        u, v = x / (depth * across), y / (depth * -down)
+        return u, v, (1 - u.abs()).clamp(min=0) * (1 - v.abs()).clamp(min=0) * (z > 0)

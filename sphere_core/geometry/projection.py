@@ -1,0 +1,112 @@
+"""What a projection is: one or more charts, each a smooth map between pixels and directions."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+
+class Tile(NamedTuple):
+    """A chart, and the pixel of the whole picture at which it starts."""
+
+    chart: "Chart"
+    top: int
+    left: int
+
+    def crop(self, image: Tensor) -> Tensor:
+        """This tile's part of a picture (..., H, W), sharing its memory."""
+        rows = image.narrow(-2, self.top, self.chart.height)
+        return rows.narrow(-1, self.left, self.chart.width)
+
+
+class Projection(Protocol):
+    """A picture of the sphere, laid out from charts."""
+
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
+    @property
+    def tiles(self) -> tuple[Tile, ...]: ...
+
+
+@dataclass(frozen=True)
+class Chart(ABC):
+    """A rectangle of pixels, aimed somewhere on the sphere. Alone, it is a projection too.
+
+    Chart coordinates (u, v) run from -1 at the left and top edges to 1 at the right and bottom,
+    so pixel k of n has its centre at (2k + 1) / n - 1. A subclass maps them to and from rays in
+    its own frame, and need not think about where it is aimed.
+    """
+
+    width: int
+    height: int
+    yaw: float = field(default=0.0, kw_only=True)
+    pitch: float = field(default=0.0, kw_only=True)
+    roll: float = field(default=0.0, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if min(self.width, self.height) < 1:
+            raise ValueError(f"A picture can't be {self.width}x{self.height}. Use positive sizes.")
+
+    @abstractmethod
+    def unproject(self, u: Tensor, v: Tensor) -> Tensor:
+        """Unit rays (..., 3) through chart coordinates, in the chart's own frame."""
+
+    @abstractmethod
+    def project(self, rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """(u, v, weight) of unit rays in the chart's own frame.
+
+        The weight is 0 where the chart doesn't see the ray, and blends charts that overlap.
+        """
+
+    def pad(self, image: Tensor, margin: int) -> Tensor:
+        """Extend (B, C, H, W) by what lies beyond each edge, for lookups that reach past it."""
+        return F.pad(image, [margin] * 4, mode="replicate")
+
+    @property
+    def tiles(self) -> tuple[Tile, ...]:
+        return (Tile(self, 0, 0),)
+
+    def directions(self, u: Tensor, v: Tensor) -> Tensor:
+        """World directions (..., 3) of chart coordinates, which broadcast together."""
+        rays = self.unproject(*torch.broadcast_tensors(u, v))
+        return rays @ rays.new_tensor(camera_axes(self.yaw, self.pitch, self.roll))
+
+    def locate(self, directions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """(u, v, weight) of world directions (..., 3)."""
+        axes = directions.new_tensor(camera_axes(self.yaw, self.pitch, self.roll))
+        return self.project(directions @ axes.T)
+
+
+def camera_axes(yaw: float, pitch: float, roll: float) -> list[list[float]]:
+    """The right, up and forward vectors of a camera, as rows."""
+    (sy, cy), (sp, cp), (sr, cr) = (
+        (math.sin(angle), math.cos(angle)) for angle in map(math.radians, (yaw, pitch, roll))
+    )
+    level_axes = list(zip((cy, 0.0, -sy), (-sp * sy, cp, -sp * cy), strict=True))
+    return [
+        [cr * right - sr * up for right, up in level_axes],
+        [sr * right + cr * up for right, up in level_axes],
+        [cp * sy, sp, cp * cy],
+    ]
+
+
+def centres(count: int, like: Tensor) -> Tensor:
+    """Chart coordinates of `count` pixel centres, with the dtype and device of `like`."""
+    return (2 * torch.arange(count, dtype=like.dtype, device=like.device) + 1) / count - 1
+
+
+def pixel_directions(projection: Projection, dtype: torch.dtype = torch.float32) -> Tensor:
+    """The unit direction (H, W, 3) of every pixel's centre."""
+    picture = torch.zeros(3, projection.height, projection.width, dtype=dtype)
+    for tile in projection.tiles:
+        u, v = centres(tile.chart.width, picture), centres(tile.chart.height, picture)
+        tile.crop(picture).copy_(tile.chart.directions(u, v[:, None]).movedim(-1, 0))
+    return picture.movedim(0, -1)

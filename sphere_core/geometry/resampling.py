@@ -1,0 +1,119 @@
+"""Move pixels, masks, depth or features from one projection to another."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+from typing import Literal, get_args
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from .projection import Chart, Projection, centres
+
+# "smooth" and "sharp" interpolate bilinearly and bicubically, and average over each target pixel
+# where the picture shrinks. "bilinear" and "nearest" are one plain lookup at the pixel's centre.
+Filter = Literal["smooth", "sharp", "bilinear", "nearest"]
+
+MARGIN = 2  # pixels that a bicubic lookup reaches past an edge
+BAND_PIXELS = 1 << 18  # target pixels in flight, which bounds the working memory
+MAX_TAPS = 12  # per axis; beyond that the source is reduced first
+
+
+def resample(
+    image: Tensor, source: Projection, target: Projection, filter: Filter = "smooth"
+) -> Tensor:
+    """Redraw `image` (B, C, H, W), a picture in the `source` projection, in the `target` one.
+
+    Overlapping charts of the source are blended, and directions that it doesn't see come out 0.
+    Values are not clipped. The result has the device and dtype of `image`.
+    """
+    _require_picture(image, source, filter)
+    work = image.to(torch.promote_types(image.dtype, torch.float32))
+    charts = [(tile.chart, tile.crop(work)) for tile in source.tiles]
+    taps, pitch = 1, 0.0
+    if filter in ("smooth", "sharp"):
+        pitch = float(_pixel_angles(source).median())
+        ratios = _pixel_angles(target) / pitch
+        reduction = max(1, int(ratios.min() / 2), math.ceil(ratios.max() / MAX_TAPS))
+        charts = [(chart, _reduce(pixels, reduction)) for chart, pixels in charts]
+        pitch *= reduction
+        taps = max(1, math.ceil(ratios.max() / reduction - 0.1))
+    charts = [(chart, chart.pad(pixels, MARGIN)) for chart, pixels in charts]
+    mode = {"smooth": "bilinear", "sharp": "bicubic"}.get(filter, filter)
+
+    result = image.new_zeros(*image.shape[:2], target.height, target.width)
+    for tile in target.tiles:
+        u, v = centres(tile.chart.width, work), centres(tile.chart.height, work)
+        rows = max(1, BAND_PIXELS // tile.chart.width)
+        for top in range(0, tile.chart.height, rows):
+            footprint = _footprint(tile.chart, u, v[top : top + rows, None], taps, pitch)
+            total = sum(_look_up(charts, directions, mode) for directions in footprint)
+            tile.crop(result)[..., top : top + rows, :] = total / taps**2
+    return result
+
+
+def _require_picture(image: Tensor, source: Projection, filter: Filter) -> None:
+    if filter not in get_args(Filter):
+        raise ValueError(f"There is no filter {filter!r}. Use one of {get_args(Filter)}.")
+    if image.ndim != 4 or image.shape[-2:] != (source.height, source.width):
+        raise ValueError(
+            f"This image has shape {tuple(image.shape)}, but its projection describes "
+            f"(batch, channels, {source.height}, {source.width}). Give the projection its size."
+        )
+    if not image.is_floating_point():
+        raise ValueError(f"This image holds {image.dtype}. Convert it to floating point first.")
+
+
+def _pixel_sides(chart: Chart, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
+    """The width and height, in radians, of the pixels centred on (u, v)."""
+    du, dv = 1 / chart.width, 1 / chart.height
+    across = chart.directions(u + du, v) - chart.directions(u - du, v)
+    down = chart.directions(u, v + dv) - chart.directions(u, v - dv)
+    return across.norm(dim=-1), down.norm(dim=-1)
+
+
+def _pixel_angles(projection: Projection) -> Tensor:
+    """The longer side, in radians, of a spread of the projection's pixels."""
+    spread = centres(9, torch.empty(0, dtype=torch.float64))
+    sides = (_pixel_sides(tile.chart, spread, spread[:, None]) for tile in projection.tiles)
+    return torch.stack([torch.maximum(*pair) for pair in sides])
+
+
+def _reduce(pixels: Tensor, factor: int) -> Tensor:
+    """The same picture (B, C, H, W) with about `factor` times fewer pixels each way."""
+    if factor == 1:
+        return pixels
+    size = [math.ceil(side / factor) for side in pixels.shape[-2:]]
+    return F.interpolate(pixels, size, mode="bilinear", antialias=True)
+
+
+def _footprint(chart: Chart, u: Tensor, v: Tensor, taps: int, pitch: float) -> Iterator[Tensor]:
+    """Directions of a `taps` x `taps` grid in each pixel, for source pixels `pitch` radians wide.
+
+    A source pixel already averages over its own width, and widths add in quadrature. So the grid
+    spans only the rest of the target pixel, and closes to a point where nothing shrinks.
+    """
+    if taps == 1:
+        yield chart.directions(u, v)
+        return
+    across, down = (
+        (1 - (pitch / side).square()).clamp(min=0).sqrt() for side in _pixel_sides(chart, u, v)
+    )
+    for du, dv in product([(2 * tap + 1) / taps - 1 for tap in range(taps)], repeat=2):
+        yield chart.directions(u + across * (du / chart.width), v + down * (dv / chart.height))
+
+
+def _look_up(charts: list[tuple[Chart, Tensor]], directions: Tensor, mode: str) -> Tensor:
+    """Blend what padded charts (B, C, ...) show in `directions` (h, w, 3), as (B, C, h, w)."""
+    batch, channels = charts[0][1].shape[:2]
+    total = directions.new_zeros(batch, channels, *directions.shape[:2])
+    weights = directions.new_zeros(directions.shape[:2])
+    for chart, padded in charts:
+        u, v, weight = chart.locate(directions)
+        inset = 1 - 2 * MARGIN / u.new_tensor([padded.shape[-1], padded.shape[-2]])
+        grid = torch.stack([u, v], -1).clamp(-1, 1) * inset
+        grid = grid.expand(batch, -1, -1, -1)
+        total = total + weight * F.grid_sample(padded, grid, mode, align_corners=False)
+        weights = weights + weight
+    return total / weights.clamp(min=torch.finfo(weights.dtype).tiny)

@@ -1,0 +1,86 @@
+"""The SDXL VAE as two plain functions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from einops import repeat
+from torch import Tensor
+from torch.nn import functional as F
+
+from .devices import best_device, fast_dtype
+
+SDXL_VAE = "stabilityai/sdxl-vae"
+SCALE = 0.13025  # brings its latents to about unit variance
+CHANNELS = 4
+STRIDE = 8
+
+# Four flat colours, and the mean latent that the SDXL VAE gives each, as (channel, y, x).
+_PROBE = [[[0.85, 0.2], [0.2, 0.9]], [[0.2, 0.7], [0.3, 0.9]], [[0.2, 0.3], [0.85, 0.85]]]
+_PROBE_LATENT = [
+    [[-11.1, -3.5], [0.5, 11.2]],
+    [[-10.9, 7.4], [11.7, 1.5]],
+    [[2.0, 8.4], [-14.8, 4.4]],
+    [[-8.8, 2.0], [1.0, -4.5]],
+]
+_PROBE_TOLERANCE = 0.6  # relative error; SD 1.5's VAE, which has the same shape, is off by 1.2
+
+
+@dataclass(frozen=True)
+class Codec:
+    """Pictures (N, 3, H, W) in 0..1 to unscaled latents (N, 4, H/8, W/8), and back."""
+
+    encode: Callable[[Tensor], Tensor]
+    decode: Callable[[Tensor], Tensor]
+
+
+def require_sdxl_latents(encode: Callable[[Tensor], Tensor]) -> None:
+    """Reject a VAE whose latents mean something else, by encoding a small known picture."""
+    latent = require_finite(encode(repeat(torch.tensor(_PROBE), "c y x -> 1 c (y 32) (x 32)")))
+    expected = torch.tensor(_PROBE_LATENT)
+    if (
+        latent.shape != (1, CHANNELS, 64 // STRIDE, 64 // STRIDE)
+        or (F.avg_pool2d(latent, 4) - expected).norm() > _PROBE_TOLERANCE * expected.norm()
+    ):
+        raise ValueError(
+            "This is not the SDXL VAE, so its pictures would be noise. Load sdxl_vae.safetensors "
+            f"from {SDXL_VAE}, or the VAE of any SDXL checkpoint."
+        )
+
+
+def require_finite(values: Tensor) -> Tensor:
+    """Pass on what a VAE gave, unless it would make a black picture."""
+    if not values.isfinite().all():
+        raise FloatingPointError(
+            "The VAE gave NaN or infinite values, as SDXL's does in fp16. Run it in bf16 or fp32: "
+            "start ComfyUI without --fp16-vae."
+        )
+    return values
+
+
+def load_codec(source: str = SDXL_VAE) -> Codec:
+    """Load a hub name or a diffusers folder. The codec takes and gives fp32 on the CPU."""
+    from diffusers import AutoencoderKL
+
+    device = best_device()
+    dtype = fast_dtype(device)
+    try:
+        vae = AutoencoderKL.from_pretrained(source, use_safetensors=True, torch_dtype=dtype)
+    except (OSError, ValueError) as error:
+        raise OSError(
+            f"Couldn't load the VAE {source} ({error}). Check your connection, or name a folder "
+            f"that holds config.json and diffusion_pytorch_model.safetensors of {SDXL_VAE}."
+        ) from error
+    vae.requires_grad_(False).to(device, memory_format=torch.channels_last)
+    vae.enable_slicing()
+
+    def encode(pixels: Tensor) -> Tensor:
+        mean: Tensor = vae.encode((2 * pixels - 1).to(device, dtype)).latent_dist.mean
+        return mean.float().cpu().contiguous()
+
+    def decode(latents: Tensor) -> Tensor:
+        pixels: Tensor = vae.decode(latents.to(device, dtype)).sample
+        return (pixels.float().cpu() / 2 + 0.5).clamp(0, 1)
+
+    require_sdxl_latents(encode)
+    return Codec(encode, decode)
