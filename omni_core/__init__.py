@@ -1,0 +1,1 @@
+"""Omni²: one transformer that generates and edits the six viewports of a panorama."""

@@ -1,0 +1,1 @@
+"""Any2Omni: training pairs for the nine generation and editing tasks."""

@@ -1,0 +1,170 @@
+"""Check a request against a model, then sample it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..sphere_core.geometry import Viewports
+from .model.config import PATCH
+from .model.prefix import Prefix, token_count
+from .model.transformer import OmniTransformer
+from .prompts import image_tags, require_known_words, tokenize
+from .sampling import OnStep, guidance_weights, sample_euler, uniform_times
+from .views import VIEW_STRIDE
+from .weights.loading import Omni
+from .weights.traits import Traits
+
+MAX_TOKENS = 32768
+MAX_STEPS = 1000
+# OmniGen edits a picture badly from the noise that made it, so edits draw from other seeds.
+_EDIT_SEED_OFFSET = 0x9E3779B9
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to sample. An empty `negative` and a guidance of 0 stand for the model's own."""
+
+    prompt: str
+    negative: str = ""
+    seed: int = 0
+    steps: int = 50
+    guidance: float = 0.0
+    image_guidance: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.steps <= MAX_STEPS:
+            raise ValueError(f"Can't take {self.steps} steps. Use 1 to {MAX_STEPS}.")
+
+
+class Branch(NamedTuple):
+    """One term of the guided velocity."""
+
+    weight: float
+    prefix: Prefix
+
+
+class Plan(NamedTuple):
+    """A checked request: its branches, its noise (1, V, C, h, w) and its times."""
+
+    branches: list[Branch]
+    noise: Tensor
+    times: list[float]
+
+    @property
+    def lengths(self) -> list[int]:
+        """The tokens in each branch's sequence."""
+        return [len(b.prefix.turns) + 1 + token_count(self.noise) for b in self.branches]
+
+
+def choose_layout(traits: Traits, given: Sequence[Viewports], allow_untrained: bool) -> Viewports:
+    """The layout to sample, which the model and every input panorama must share."""
+    if traits.layout is None and not allow_untrained:
+        raise ValueError(
+            "Stock OmniGen was never trained on panoramas, so its six views would not match. Add "
+            "an Omni² LoRA (`omnipano train omni` makes one), choose the starter as in the "
+            "text_to_360 template, or edit a single view. To see the result anyway, turn on "
+            "allow_untrained."
+        )
+    layout = traits.layout or (given[0] if given else Viewports())
+    for other in given:
+        if other != layout:
+            raise ValueError(
+                f"An input was split into {other}, but the model samples {layout}. "
+                "Connect the model to Split Views, which then takes its layout."
+            )
+    return layout
+
+
+def require_single_views(traits: Traits) -> None:
+    """Reject an ordinary picture for weights that know only whole panoramas."""
+    if not traits.single_views:
+        raise ValueError(
+            f"This model was trained on {traits.layout}, not on single pictures. Give it a "
+            "panorama through Split Views and Encode Views, or load stock OmniGen."
+        )
+
+
+def require_fits_grid(shape: Sequence[int], grid_size: int) -> None:
+    """Reject latents (..., h, w) that are not whole patches inside the position table."""
+    if any(side % PATCH or not 0 < side <= PATCH * grid_size for side in shape[-2:]):
+        height, width = (side * VIEW_STRIDE // PATCH for side in shape[-2:])
+        raise ValueError(
+            f"This model can't take a {width}x{height} view. Resize it so that each side is a "
+            f"multiple of {VIEW_STRIDE}, and at most {grid_size * VIEW_STRIDE}."
+        )
+
+
+def plan(model: Omni, request: Request, images: Sequence[Tensor], shape: Sequence[int]) -> Plan:
+    """Make every check, quickly. `images` are scaled latents, and like `shape` are (V, C, h, w)."""
+    traits = model.traits
+    for size in (shape, *(image.shape for image in images)):
+        require_fits_grid(size, model.network.settings.grid_size)
+    if not request.prompt.strip():
+        raise ValueError("The prompt is empty. Describe the panorama, or the edit to make.")
+    negative = request.negative.strip() or traits.negative_prompt
+    prefixes = [
+        tokenize(model.tokenizer, request.prompt, images),
+        tokenize(model.tokenizer, image_tags(len(images)), images),
+        tokenize(model.tokenizer, negative),
+    ]
+    if traits.words:
+        require_known_words(f"{request.prompt} {negative}", traits.words)
+
+    text = request.guidance or (traits.edit_guidance if images else traits.text_guidance)
+    image = (request.image_guidance or traits.image_guidance) if images else text
+    terms = zip(guidance_weights(text, image), prefixes, strict=True)
+    seed = (request.seed + len(images) * _EDIT_SEED_OFFSET) % 2**64
+    checked = Plan(
+        [Branch(weight, prefix) for weight, prefix in terms if weight],
+        torch.randn(1, *shape, generator=torch.Generator().manual_seed(seed)),
+        uniform_times(request.steps),
+    )
+    if max(checked.lengths) > MAX_TOKENS:
+        raise ValueError(
+            f"These images make {max(checked.lengths)} tokens, and the limit is {MAX_TOKENS}. "
+            "Use smaller or fewer images."
+        )
+    return checked
+
+
+@torch.no_grad()
+def generate(
+    network: OmniTransformer, checked: Plan, device: torch.device, on_step: OnStep | None = None
+) -> Tensor:
+    """Scaled latents (1, V, C, h, w), on the CPU. The branches run one at a time."""
+    noisy_tokens = token_count(checked.noise)
+    caches = [network.prefill([b.prefix], noisy_tokens, device) for b in checked.branches]
+
+    def velocity(x: Tensor, t: float) -> Tensor:
+        time = x.new_full((1,), t)
+        guided = torch.zeros_like(x)
+        for branch, cache in zip(checked.branches, caches, strict=True):
+            guided += branch.weight * network(x, time, cache)
+        if not guided.isfinite().all():
+            raise FloatingPointError(_overflow_message(network.dtype))
+        return guided
+
+    return sample_euler(velocity, checked.noise.to(device), checked.times, on_step).cpu()
+
+
+def working_bytes(network: OmniTransformer, checked: Plan) -> int:
+    """An estimate of the memory that `generate` needs beside the weights."""
+    config, size = network.settings, network.dtype.itemsize
+    prefixes = [len(branch.prefix.turns) for branch in checked.branches]
+    cache = sum(prefixes) * config.num_hidden_layers * 2 * config.hidden_size * size
+    per_token = (4 * config.intermediate_size + 8 * config.hidden_size) * size
+    per_token += 6 * config.hidden_size * torch.float32.itemsize
+    mask = max(prefixes) ** 2 * (1 + 2 * size)
+    return cache + max(checked.lengths) * per_token + mask
+
+
+def _overflow_message(dtype: torch.dtype) -> str:
+    if dtype == torch.float16:
+        return "The model overflowed in fp16, whose limit is 65504. Set precision to bf16 or fp32."
+    return (
+        "The model gave NaN or infinite values. Lower the guidance and the LoRA strengths, or "
+        "download the weights again."
+    )

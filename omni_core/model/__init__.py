@@ -1,0 +1,1 @@
+"""OmniGen's Phi-3 transformer, with Omni²'s attention."""

@@ -1,0 +1,138 @@
+"""The transformer's parts, under the names that OmniGen's checkpoint gives them."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+import torch
+from einops import rearrange
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ...sphere_core.vae import CHANNELS
+from .config import PATCH, TIME_FEATURES, OmniConfig
+from .positions import Rotary, rotate, time_features
+
+
+class Operations(Protocol):
+    """A namespace of layers, such as `torch.nn` or one of `comfy.ops`."""
+
+    @property
+    def Linear(self) -> Callable[..., Any]: ...
+    @property
+    def Conv2d(self) -> Callable[..., Any]: ...
+    @property
+    def Embedding(self) -> Callable[..., Any]: ...
+    @property
+    def RMSNorm(self) -> Callable[..., Any]: ...
+
+
+class KeysValues(NamedTuple):
+    """One layer's rotated keys and its values, each (B, heads, tokens, head)."""
+
+    keys: Tensor
+    values: Tensor
+
+
+class Block(nn.Module):
+    """A Phi-3 layer. The residual stream (B, tokens, D) is fp32; products run in `dtype`."""
+
+    def __init__(self, config: OmniConfig, ops: Operations, dtype: torch.dtype) -> None:
+        super().__init__()
+        width, inner = config.hidden_size, config.intermediate_size
+        self.heads, self.dtype = config.num_attention_heads, dtype
+        self.input_layernorm = ops.RMSNorm(width, eps=config.rms_norm_eps)
+        self.self_attn = nn.ModuleDict(
+            {
+                "qkv_proj": ops.Linear(width, 3 * width, bias=False),
+                "o_proj": ops.Linear(width, width, bias=False),
+            }
+        )
+        self.post_attention_layernorm = ops.RMSNorm(width, eps=config.rms_norm_eps)
+        self.mlp = nn.ModuleDict(
+            {
+                "gate_up_proj": ops.Linear(width, 2 * inner, bias=False),
+                "down_proj": ops.Linear(inner, width, bias=False),
+            }
+        )
+
+    def read(self, x: Tensor, angles: Rotary, sees: Tensor) -> tuple[Tensor, KeysValues]:
+        """Pass a prefix through, and keep its keys and values. `sees` is (B, 1, P, P)."""
+        queries, own = self.project(x, angles)
+        return self.absorb(x, F.scaled_dot_product_attention(queries, *own, sees)), own
+
+    def forward(self, x: Tensor, angles: Rotary, prefix: KeysValues, real: Tensor | None) -> Tensor:
+        """Pass the time token and then the noisy tokens through.
+
+        The time token sees the prefix and itself; noisy tokens see everything. So the only mask
+        is `real` (B, 1, 1, keys), which hides the padding of a batch.
+        """
+        queries, own = self.project(x, angles)
+        keys, values = (torch.cat(pair, 2) for pair in zip(prefix, own, strict=True))
+        seen = prefix.keys.shape[2] + 1
+        time = F.scaled_dot_product_attention(
+            queries[:, :, :1],
+            keys[:, :, :seen],
+            values[:, :, :seen],
+            None if real is None else real[..., :seen],
+        )
+        noisy = F.scaled_dot_product_attention(queries[:, :, 1:], keys, values, real)
+        return self.absorb(x, torch.cat([time, noisy], 2))
+
+    def project(self, x: Tensor, angles: Rotary) -> tuple[Tensor, KeysValues]:
+        """Rotated queries, with their keys and values."""
+        fused = self.self_attn["qkv_proj"](self.input_layernorm(x).to(self.dtype))
+        queries, keys, values = (
+            rearrange(part, "b n (h d) -> b h n d", h=self.heads) for part in fused.chunk(3, -1)
+        )
+        # A copy of the values, so that a cache doesn't hold on to all of `fused`.
+        return rotate(queries, angles), KeysValues(rotate(keys, angles), values.contiguous())
+
+    def absorb(self, x: Tensor, attended: Tensor) -> Tensor:
+        """Add the attention's result to the stream, then the gated MLP's."""
+        x = x + self.self_attn["o_proj"](rearrange(attended, "b h n d -> b n (h d)"))
+        normed = self.post_attention_layernorm(x).to(self.dtype)
+        gate, up = self.mlp["gate_up_proj"](normed).chunk(2, -1)
+        change: Tensor = self.mlp["down_proj"](F.silu(gate) * up)
+        return x + change
+
+
+class PatchEmbedder(nn.Module):
+    """Views (B, V, C, h, w) -> tokens (B, V, h/2 * w/2, D), each view row by row."""
+
+    def __init__(self, width: int, ops: Operations) -> None:
+        super().__init__()
+        self.proj = ops.Conv2d(CHANNELS, width, PATCH, stride=PATCH)
+
+    def forward(self, latents: Tensor) -> Tensor:
+        patches: Tensor = self.proj(rearrange(latents, "b v c h w -> (b v) c h w"))
+        return rearrange(patches, "(b v) d h w -> b v (h w) d", b=len(latents))
+
+
+class TimeEmbedder(nn.Module):
+    """Times (B,) -> vectors (B, D)."""
+
+    def __init__(self, width: int, ops: Operations, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.dtype = dtype
+        self.mlp = nn.Sequential(
+            ops.Linear(TIME_FEATURES, width), nn.SiLU(), ops.Linear(width, width)
+        )
+
+    def forward(self, t: Tensor) -> Tensor:
+        vectors: Tensor = self.mlp(time_features(t).to(self.dtype))
+        return vectors
+
+
+class FinalLayer(nn.Module):
+    """DiT's head: tokens (B, n, D) and a time vector (B, D) -> patches (B, n, 16)."""
+
+    def __init__(self, width: int, ops: Operations) -> None:
+        super().__init__()
+        self.adaLN_modulation = nn.Sequential(nn.SiLU(), ops.Linear(width, 2 * width))
+        self.linear = ops.Linear(width, PATCH * PATCH * CHANNELS)
+
+    def forward(self, tokens: Tensor, time: Tensor) -> Tensor:
+        shift, scale = self.adaLN_modulation(time)[:, None].chunk(2, -1)
+        normed = F.layer_norm(tokens, tokens.shape[-1:], eps=1e-6)
+        patches: Tensor = self.linear((normed * (1 + scale) + shift).to(time.dtype))
+        return patches

@@ -1,0 +1,55 @@
+"""The prefix of a sequence, which is its text and input images, and who sees whom in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from .config import PATCH
+
+
+def token_count(latents: Tensor) -> int:
+    """How many tokens the views (..., V, C, h, w) of one image make."""
+    views, _, height, width = latents.shape[-4:]
+    return views * (height // PATCH) * (width // PATCH)
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """Token ids (n,) and scaled image latents (V, C, h, w), in reading order."""
+
+    pieces: tuple[Tensor, ...]
+
+    @property
+    def turns(self) -> Tensor:
+        """Per token, when it is read. A word has its own turn; an image's tokens share one."""
+        sizes = [
+            size
+            for piece in self.pieces
+            for size in ([1] * len(piece) if piece.ndim == 1 else [token_count(piece)])
+        ]
+        return torch.repeat_interleave(torch.tensor(sizes))
+
+
+class Arrangement(NamedTuple):
+    """A batch of prefixes, padded at the end.
+
+    `lengths` (B,) count real tokens, `real` (B, P) marks them, and `sees` (B, P, P) says whether
+    the token of a row attends to the token of a column.
+    """
+
+    lengths: Tensor
+    real: Tensor
+    sees: Tensor
+
+
+def arrange(prefixes: Sequence[Prefix], device: torch.device) -> Arrangement:
+    """Omni² §4.2.2: bidirectional within a panorama's viewports, and causal elsewhere."""
+    last = torch.iinfo(torch.int64).max // 2  # padding reads last, so no real token sees it
+    turns = [prefix.turns for prefix in prefixes]
+    padded = pad_sequence(turns, batch_first=True, padding_value=last).to(device)
+    real = padded < last
+    return Arrangement(real.sum(1), real, padded[:, :, None] >= padded[:, None, :])

@@ -1,0 +1,120 @@
+"""The denoiser: read a prefix once, then predict the velocity of noisy views at any time."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+import torch
+from einops import rearrange
+from torch import Tensor, nn
+from torch.nn import functional as F
+from torch.nn.utils.rnn import pad_sequence
+from torch.utils.checkpoint import checkpoint
+
+from .config import PATCH, OmniConfig
+from .layers import Block, FinalLayer, KeysValues, Operations, PatchEmbedder, TimeEmbedder
+from .positions import Rotary, centre_crop, rotary
+from .prefix import Prefix, arrange
+
+Result = TypeVar("Result")
+
+
+class Cache(NamedTuple):
+    """All that a step needs of its prefixes, which never see the time or the noise."""
+
+    layers: list[KeysValues]
+    angles: Rotary  # of the time token and the noisy tokens
+    real: Tensor | None  # (B, 1, 1, keys), or None where nothing is padded
+
+
+class Phi3(nn.Module):
+    """The language model's weights."""
+
+    def __init__(self, config: OmniConfig, ops: Operations, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.embed_tokens = ops.Embedding(config.vocab_size, config.hidden_size)
+        blocks = (Block(config, ops, dtype) for _ in range(config.num_hidden_layers))
+        self.layers = nn.ModuleList(blocks)
+        self.norm = ops.RMSNorm(config.hidden_size, eps=config.rms_norm_eps)
+
+
+class OmniTransformer(nn.Module):
+    """OmniGen over any number of views. Its keys are those of the original checkpoint.
+
+    Layers come from `ops` and compute in `dtype`. Set `recompute` to trade time for memory in
+    training.
+    """
+
+    pos_embed: Tensor
+
+    def __init__(
+        self, config: OmniConfig, ops: Operations = nn, dtype: torch.dtype = torch.float32
+    ) -> None:
+        super().__init__()
+        width = config.hidden_size
+        self.settings, self.dtype, self.recompute = config, dtype, False
+        self.register_buffer("pos_embed", torch.zeros(1, config.grid_size**2, width))
+        self.x_embedder = PatchEmbedder(width, ops)
+        self.input_x_embedder = PatchEmbedder(width, ops)
+        self.time_token = TimeEmbedder(width, ops, dtype)
+        self.t_embedder = TimeEmbedder(width, ops, dtype)
+        self.llm = Phi3(config, ops, dtype)
+        self.final_layer = FinalLayer(width, ops)
+
+    def prefill(self, prefixes: Sequence[Prefix], noisy_tokens: int, device: torch.device) -> Cache:
+        """Read a batch of prefixes. RoPE depends on how many noisy tokens will follow them."""
+        lengths, real, sees = arrange(prefixes, device)
+        x = pad_sequence([self._embed(prefix, device) for prefix in prefixes], batch_first=True)
+        whole = lengths + 1 + noisy_tokens
+        angles = rotary(self.settings, torch.arange(x.shape[1], device=device)[None], whole)
+        *early, last = self._blocks
+        layers = []
+        for block in early:
+            x, kept = self._run(block.read, x, angles, sees[:, None])
+            layers.append(kept)
+        layers.append(last.project(x, angles)[1])  # nothing reads the prefix's final state
+
+        following = lengths[:, None] + torch.arange(1 + noisy_tokens, device=device)
+        mask = F.pad(real, (0, 1 + noisy_tokens), value=True)[:, None, None]
+        return Cache(layers, rotary(self.settings, following, whole), None if real.all() else mask)
+
+    def forward(self, noisy: Tensor, t: Tensor, cache: Cache) -> Tensor:
+        """The velocity, data - noise, of views (B, V, C, h, w) at times (B,), where 0 is noise."""
+        x = torch.cat([self.time_token(t)[:, None].float(), self._patch(self.x_embedder, noisy)], 1)
+        for block, prefix in zip(self._blocks, cache.layers, strict=True):
+            x = self._run(block, x, cache.angles, prefix, cache.real)
+        patches: Tensor = self.final_layer(self.llm.norm(x[:, 1:]), self.t_embedder(t))
+        return rearrange(
+            patches.float(),
+            "b (v h w) (p q c) -> b v c (h p) (w q)",
+            v=noisy.shape[1],
+            h=noisy.shape[-2] // PATCH,
+            p=PATCH,
+            q=PATCH,
+        )
+
+    @property
+    def _blocks(self) -> list[Block]:
+        return [layer for layer in self.llm.layers if isinstance(layer, Block)]
+
+    def _run(self, layer: Callable[..., Result], *inputs: object) -> Result:
+        if not self.recompute:
+            return layer(*inputs)
+        result: Result = checkpoint(layer, *inputs, use_reentrant=False)
+        return result
+
+    def _patch(self, embedder: PatchEmbedder, latents: Tensor) -> Tensor:
+        """Tokens (B, n, D) of views (B, V, C, h, w). Every view adds the same positions."""
+        tokens: Tensor = embedder(latents.to(self.dtype)).float()
+        rows, columns = (side // PATCH for side in latents.shape[-2:])
+        placed = tokens + centre_crop(self.pos_embed, rows, columns).to(tokens)
+        return rearrange(placed, "b v n d -> b (v n) d")
+
+    def _embed(self, prefix: Prefix, device: torch.device) -> Tensor:
+        return torch.cat(
+            [
+                self.llm.embed_tokens(piece.to(device)).float()
+                if piece.ndim == 1
+                else self._patch(self.input_x_embedder, piece[None].to(device))[0]
+                for piece in prefix.pieces
+            ]
+        )

@@ -1,0 +1,1 @@
+"""Checkpoints and LoRAs: their files, and the model that they make."""
