@@ -57,7 +57,9 @@ def test_an_edit_does_not_reuse_the_noise_that_made_its_input(base):
 def test_half_precision_follows_full_precision(base, dtype):
     def sample(dtype):
         model = load_model(base, dtype=dtype)
-        return generate(model.network, plan(model, Request("a", steps=2, guidance=1), [], SHAPE), CPU)
+        return generate(
+            model.network, plan(model, Request("a", steps=2, guidance=1), [], SHAPE), CPU
+        )
 
     half, full = sample(dtype), sample(torch.float32)
 
@@ -116,7 +118,11 @@ def test_views_of_another_layout_are_refused_even_with_consent():
 
 @pytest.mark.parametrize(
     ("shape", "message"),
-    [((1, 4, 5, 4), "multiple of 16"), ((1, 4, 258, 4), "at most 2048"), ((6, 4, 200, 200), "limit")],
+    [
+        ((1, 4, 5, 4), "multiple of 16"),
+        ((1, 4, 258, 4), "at most 2048"),
+        ((6, 4, 200, 200), "limit"),
+    ],
 )
 def test_a_size_that_the_model_cannot_take_is_refused(base, shape, message):
     with pytest.raises(ValueError, match=message):

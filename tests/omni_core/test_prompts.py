@@ -20,7 +20,11 @@ TAG = "<img><|image_{}|></img>".format
         ("A café, {at} night", "A café, {at} night", 0),
         ("Remove the sofa.", f"{TAG(1)} Remove the sofa.", 1),
         ("", f"{TAG(1)} {TAG(2)}", 2),
-        (f"Light {TAG(2)} like <|image_3|>, <image_1>", f"Light {TAG(2)} like {TAG(3)}, {TAG(1)}", 3),
+        (
+            f"Light {TAG(2)} like <|image_3|>, <image_1>",
+            f"Light {TAG(2)} like {TAG(3)}, {TAG(1)}",
+            3,
+        ),
     ],
 )
 def test_tokens_and_mask_match_omnigen_s_processor(typed, spelt, count):

@@ -29,7 +29,8 @@ def velocity(network, parts, noisy, t):
 @pytest.mark.parametrize("save", [omnigen.save_diffusers, omnigen.save_original])
 @pytest.mark.parametrize("original_max", [4096, 16], ids=["short", "long"])
 @pytest.mark.parametrize(
-    ("images", "shape"), [(0, (6, 4, 4, 4)), (1, (6, 4, 6, 6)), (3, (6, 4, 4, 4)), (1, (1, 4, 6, 10))]
+    ("images", "shape"),
+    [(0, (6, 4, 4, 4)), (1, (6, 4, 6, 6)), (3, (6, 4, 4, 4)), (1, (1, 4, 6, 10))],
 )
 def test_the_forward_pass_matches_diffusers(tmp_path, save, original_max, images, shape):
     oracle = omnigen.tiny_diffusers(original_max)

@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 import torch
-from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file, save_file
 
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint, save_checkpoint
@@ -21,20 +20,6 @@ def assert_same(state, expected):
 
 def state_of(path, loras=()):
     return load_model(open_checkpoint(path), loras).network.state_dict()
-
-
-def peft_merge(module, folder, targets, **options):
-    """Save a random LoRA with peft, and return the weights that peft merges it into."""
-    config = LoraConfig(r=4, lora_alpha=6, target_modules=targets, init_lora_weights=False, **options)
-    wrapped = get_peft_model(module, config)
-    wrapped.save_pretrained(folder)
-    return wrapped.merge_and_unload().state_dict()
-
-
-def phi3_merge(folder, **options):
-    host = torch.nn.ModuleDict({"llm": omnigen.phi3_of(omnigen.tiny_diffusers())})
-    torch.manual_seed(len(str(folder)))
-    return peft_merge(host, folder, ["qkv_proj", "o_proj"], **options)
 
 
 def test_shards_and_pickled_tensors_load_like_one_file(oracle, folder, tmp_path):
@@ -93,14 +78,14 @@ def test_a_broken_model_folder_names_the_file(folder, name, damage, message):
 
 @pytest.mark.parametrize("options", [{}, {"use_rslora": True}, {"alpha_pattern": {"o_proj": 20}}])
 def test_a_lora_merges_as_peft_merges_it(folder, base, tmp_path, options):
-    expected = phi3_merge(tmp_path / "lora", **options)
+    expected = omnigen.save_lora(tmp_path / "lora", **options)
 
     assert_same(state_of(folder, [open_lora(tmp_path / "lora", base)]), expected)
 
 
 def test_a_lora_of_the_diffusers_layout_lands_on_its_third(folder, base, tmp_path):
     targets = ["to_q", "to_v", "to_out.0", "down_proj"]
-    expected = peft_merge(omnigen.tiny_diffusers(), tmp_path / "lora", targets)
+    expected = omnigen.merge_with_peft(omnigen.tiny_diffusers(), tmp_path / "lora", targets)
 
     merged = state_of(folder, [open_lora(tmp_path / "lora", base)])
 
@@ -109,18 +94,20 @@ def test_a_lora_of_the_diffusers_layout_lands_on_its_third(folder, base, tmp_pat
 
 def test_loras_stack_by_strength_and_leave_the_base_alone(folder, base, tmp_path):
     plain = load_file(folder / "model.safetensors")
-    first, second = phi3_merge(tmp_path / "a"), phi3_merge(tmp_path / "bb")
+    first, second = omnigen.save_lora(tmp_path / "a"), omnigen.save_lora(tmp_path / "bb")
     loras = [open_lora(tmp_path / "a", base, 0.5), open_lora(tmp_path / "bb", base, -2)]
 
     stacked = load_model(base, loras).network.state_dict()
 
-    change = {key: 0.5 * (first[key] - plain[key]) - 2 * (second[key] - plain[key]) for key in first}
+    change = {
+        key: 0.5 * (first[key] - plain[key]) - 2 * (second[key] - plain[key]) for key in first
+    }
     assert_same(stacked, {key: plain[key] + change[key] for key in change})
     assert_same(load_model(base).network.state_dict(), plain)
 
 
 def test_a_lora_s_layout_is_its_own_or_else_the_authors(base, tmp_path):
-    phi3_merge(tmp_path / "foreign")
+    omnigen.save_lora(tmp_path / "foreign")
     factors = load_file(tmp_path / "foreign" / "adapter_model.safetensors")
     factors = {key.removeprefix("base_model.model."): value for key, value in factors.items()}
     for fov in (105, 110):
@@ -137,20 +124,20 @@ def test_a_lora_s_layout_is_its_own_or_else_the_authors(base, tmp_path):
 
 
 def test_a_lora_for_another_model_is_refused(base, tmp_path):
-    phi3_merge(tmp_path / "lora")
+    omnigen.save_lora(tmp_path / "lora")
     sdxl = {"lora_unet_mid_block.lora_down.weight": torch.zeros(4, 8)}
     save_file(sdxl, tmp_path / "sdxl.safetensors")
 
-    with pytest.raises(ValueError, match="lora doesn't fit omni_starter.*another model"):
+    with pytest.raises(ValueError, match=r"lora doesn't fit omni_starter.*another model"):
         open_lora(tmp_path / "lora", open_checkpoint(STARTER))
-    with pytest.raises(ValueError, match="sdxl.safetensors doesn't fit"):
+    with pytest.raises(ValueError, match=r"sdxl.safetensors doesn't fit"):
         open_lora(tmp_path / "sdxl.safetensors", base)
     with pytest.raises(ValueError, match="Choose an omni-lora"):
         open_lora(STARTER, base)
 
 
 def test_a_lora_without_its_config_is_not_guessed_at(base, tmp_path):
-    phi3_merge(tmp_path / "lora")
+    omnigen.save_lora(tmp_path / "lora")
     (tmp_path / "lora" / "adapter_config.json").unlink()
 
     with pytest.raises(FileNotFoundError, match="whole folder"):

@@ -1,10 +1,12 @@
 """Tiny random OmniGens from diffusers and transformers, saved in both public layouts."""
 
 import json
+import shutil
 
 import torch
 from diffusers import OmniGenTransformer2DModel
 from diffusers.pipelines.omnigen.processor_omnigen import OmniGenCollator
+from peft import LoraConfig, get_peft_model
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, normalizers, processors
 from transformers import Phi3Config, Phi3Model
@@ -110,6 +112,28 @@ def phi3_of(model):
     state = original_state(model.state_dict())
     phi3.load_state_dict({k[4:]: v for k, v in state.items() if k.startswith("llm.")}, assign=True)
     return phi3.eval()
+
+
+def merge_with_peft(module, folder, targets, **options):
+    """Save a random LoRA with peft, and return the weights that peft merges it into."""
+    options = {"r": 4, "lora_alpha": 6, "init_lora_weights": False, **options}
+    torch.manual_seed(len(folder.name))
+    wrapped = get_peft_model(module, LoraConfig(target_modules=targets, **options))
+    wrapped.save_pretrained(folder)
+    return wrapped.merge_and_unload().state_dict()
+
+
+def save_lora(folder, **options):
+    """A LoRA on a module whose `llm` is a Phi3Model, as Omni²'s authors make theirs."""
+    host = torch.nn.ModuleDict({"llm": phi3_of(tiny_diffusers())})
+    return merge_with_peft(host, folder, ["qkv_proj", "o_proj"], **options)
+
+
+def cache_as_download(folder, cache, name):
+    repository, commit = cache / f"models--{name.replace('/', '--')}", "0" * 40
+    shutil.copytree(folder, repository / "snapshots" / commit)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(commit)
 
 
 def stack(views):

@@ -44,7 +44,9 @@ def test_lookups_cross_the_seam_and_the_poles(filter, yaw, pitch):
 @pytest.mark.parametrize("filter", ["nearest", "bilinear", "smooth", "sharp"])
 @pytest.mark.parametrize("yaw", [180, -180])
 def test_a_constant_panorama_has_no_dark_column(filter, yaw):
-    view = resample(torch.full((1, 1, 256, 512), 100 / 255), ERP, Perspective(33, 33, yaw=yaw), filter)
+    view = resample(
+        torch.full((1, 1, 256, 512), 100 / 255), ERP, Perspective(33, 33, yaw=yaw), filter
+    )
 
     assert (view - 100 / 255).abs().max() < 1e-6
 

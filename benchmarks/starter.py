@@ -1,0 +1,63 @@
+"""Score the starter on what it never trained on, beside trivial baselines."""
+
+import argparse
+from itertools import count, islice
+from pathlib import Path
+from statistics import fmean
+
+from omnipano.omni_core.any2omni.dataset import read_dataset
+from omnipano.omni_core.any2omni.rooms import COLOURS
+from omnipano.omni_core.generation import Request
+from omnipano.omni_core.pipeline import make_panorama
+from omnipano.omni_core.starter import scores
+from omnipano.omni_core.starter.data import HELD_OUT
+from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
+from omnipano.omni_core.weights.loading import load_model
+from omnipano.sphere_core.devices import best_device, fast_dtype
+from omnipano.sphere_core.files.images import read_image, write_image
+from omnipano.sphere_core.vae import load_codec
+
+
+def report(title: str, pairs: list[tuple[float, float]]) -> None:
+    ours, copied = map(fmean, zip(*pairs, strict=True))
+    least = min(a - b for a, b in pairs)
+    gains = f"{ours - copied:+.1f} dB, least {least:+.1f}"
+    print(f"{title} ({len(pairs)}): {ours:.1f} dB, copying {copied:.1f} dB; {gains}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photos", type=Path, help="the folder of real panoramas, as .jpg")
+    parser.add_argument("data", type=Path, help="the starter's training set, to avoid its captions")
+    parser.add_argument("--model", type=Path, default=STARTER)
+    parser.add_argument("--prompts", type=int, default=50)
+    parser.add_argument("--rooms", type=int, default=20)
+    parser.add_argument("--tones", nargs="+", default=["warm"])
+    parser.add_argument("--pictures", type=Path, help="a new folder for every result")
+    args = parser.parse_args()
+    device = best_device()
+    model, codec = load_model(open_checkpoint(args.model), dtype=fast_dtype(device)), load_codec()
+    model.network.to(device)
+    seeds = count()
+
+    def make(prompt, sources):
+        request = Request(prompt, seed=next(seeds))
+        panorama = make_panorama(model, codec, request, model.traits.layout, sources)
+        if args.pictures:
+            write_image(args.pictures / f"{request.seed:03} {prompt.rstrip('.')}.jpg", panorama[0])
+        return panorama
+
+    trained = [record.instruction for record in read_dataset(args.data)]
+    prompts = islice(scores.unseen_prompts(trained), args.prompts)
+    right = sum(scores.wall_colour(make(prompt, [])) == walls for prompt, walls in prompts)
+    print(f"Wall colour: {right} of {args.prompts}; chance is 1 in {len(COLOURS)}", flush=True)
+    report(
+        "Removal, inside the object", list(islice(scores.removal_scores(make, 1024), args.rooms))
+    )
+    photos = [read_image(args.photos / f"{name}.jpg")[0] for name in HELD_OUT]
+    for tone in args.tones:
+        report(f"Light, {tone}", [scores.light_score(make, photo, tone) for photo in photos])
+
+
+if __name__ == "__main__":
+    main()

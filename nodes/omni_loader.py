@@ -1,0 +1,104 @@
+"""The node that loads an Omni² model."""
+
+from pathlib import Path
+from typing import Any
+
+import comfy.model_management as memory
+import comfy.ops
+import torch
+from comfy.model_patcher import ModelPatcher
+from comfy_api.latest import io
+
+from ..omni_core.weights.checkpoint import OMNIGEN, STARTER, download, open_checkpoint
+from ..omni_core.weights.loading import load_model
+from ..omni_core.weights.lora import open_lora
+from .folders import lora_names, lora_path, model_paths, stamp
+from .sockets import LoadedOmni, OmniSocket
+
+BUNDLED, FROM_HUB, NO_LORA = "starter (small demo)", "download hub_name", "none"
+LORA_SLOTS = (1, 2, 3)
+PRECISIONS = {"bf16": torch.bfloat16, "fp32": torch.float32, "fp16": torch.float16}
+
+
+def _lora_inputs(slot: int) -> list[io.Input]:
+    return [
+        io.Combo.Input(
+            f"lora_{slot}",
+            options=[NO_LORA, *lora_names()],
+            optional=True,
+            tooltip="A peft LoRA for this model, from models/loras.",
+        ),
+        io.Float.Input(
+            f"strength_{slot}",
+            default=1.0,
+            min=-4.0,
+            max=4.0,
+            step=0.05,
+            optional=True,
+            tooltip="1 is as trained; 0 leaves the LoRA out.",
+        ),
+    ]
+
+
+def _chosen_loras(inputs: dict[str, Any]) -> list[tuple[Path, float]]:
+    slots = ((inputs.get(f"lora_{n}"), inputs.get(f"strength_{n}", 1.0)) for n in LORA_SLOTS)
+    return [(lora_path(name), s) for name, s in slots if name and name != NO_LORA and s != 0]
+
+
+def _dtypes(precision: str, device: torch.device) -> tuple[torch.dtype, torch.dtype]:
+    """(compute, storage). A card with no bf16 computes in fp32 but keeps the weights small."""
+    if precision in PRECISIONS:
+        return PRECISIONS[precision], PRECISIONS[precision]
+    compute = torch.bfloat16 if memory.should_use_bf16(device) else torch.float32
+    return compute, torch.float32 if device.type == "cpu" else torch.bfloat16
+
+
+class OmniLoader(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoOmniLoader",
+            display_name="Load Omni² Model",
+            category="omnipano/omni²",
+            description="Load OmniGen v1 or the small starter, with up to three LoRAs.",
+            inputs=[
+                io.Combo.Input(
+                    "model",
+                    options=[BUNDLED, *model_paths(), FROM_HUB],
+                    tooltip="A folder in models/omnigen. The bundled starter draws only simple "
+                    "rooms: it proves the install and is not for production.",
+                ),
+                io.Combo.Input(
+                    "precision",
+                    options=["auto", *PRECISIONS],
+                    optional=True,
+                    tooltip="auto is bf16 where the card has it, else fp32. fp16 can overflow.",
+                ),
+                io.String.Input(
+                    "hub_name",
+                    default=OMNIGEN,
+                    optional=True,
+                    tooltip=f"Used only when model is '{FROM_HUB}'. The default is 7.8 GB.",
+                ),
+                *(widget for slot in LORA_SLOTS for widget in _lora_inputs(slot)),
+            ],
+            outputs=[OmniSocket.Output(display_name="model")],
+        )
+
+    @classmethod
+    def fingerprint_inputs(cls, model: str, **inputs: Any) -> object:
+        files = [model_paths().get(model, STARTER), *(path for path, _ in _chosen_loras(inputs))]
+        return [stamp(path) for path in files]
+
+    @classmethod
+    def execute(
+        cls, model: str, precision: str = "auto", hub_name: str = OMNIGEN, **slots: Any
+    ) -> io.NodeOutput:
+        local = {BUNDLED: STARTER, **model_paths()}
+        base = open_checkpoint(download(hub_name.strip()) if model == FROM_HUB else local[model])
+        loras = [open_lora(path, base, strength) for path, strength in _chosen_loras(slots)]
+        device = memory.get_torch_device()
+        dtype, storage = _dtypes(precision, device)
+        omni = load_model(base, loras, ops=comfy.ops.manual_cast, dtype=dtype, storage=storage)
+        patcher = ModelPatcher(omni.network, device, memory.unet_offload_device())
+        return io.NodeOutput(LoadedOmni(omni, patcher))

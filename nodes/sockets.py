@@ -1,0 +1,94 @@
+"""The pack's own socket types, and conversions of ComfyUI's."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from comfy_api.latest import io
+from einops import rearrange
+from torch import Tensor
+from torch.nn import functional as F
+
+from ..omni_core.sources import Source
+from ..omni_core.views import latent_shape
+from ..omni_core.weights.loading import Omni
+from ..sphere_core.geometry import Viewports, require_full_sphere
+from ..sphere_core.vae import CHANNELS
+
+OmniSocket = io.Custom("OMNIPANO_MODEL")
+ViewsSocket = io.Custom("OMNIPANO_VIEWS")
+Latent = dict[str, Any]
+LAYOUT_KEY = "omnipano_layout"
+
+
+@dataclass(frozen=True)
+class LoadedOmni:
+    """A model, and the ModelPatcher through which ComfyUI moves it."""
+
+    omni: Omni
+    patcher: Any
+
+    def get_models(self) -> list[Any]:
+        """How ComfyUI finds the patchers in a node's output."""
+        return [self.patcher]
+
+
+def from_panorama(image: Tensor, name: str) -> Tensor:
+    """An IMAGE that shows the whole sphere, as fp32 RGB (B, 3, H, W)."""
+    pixels = rearrange(image, "b h w c -> b c h w")
+    require_full_sphere(pixels, name)
+    if not len(pixels) or not pixels.isfinite().all():
+        raise ValueError(f"{name} is empty or holds NaN. Check the node that made it.")
+    return (pixels[:, :3] if pixels.shape[1] >= 3 else pixels[:, :1].expand(-1, 3, -1, -1)).float()
+
+
+def to_image(pixels: Tensor) -> Tensor:
+    """(B, C, H, W) as an IMAGE."""
+    return rearrange(pixels, "b c h w -> b h w c").contiguous()
+
+
+def from_masked(image: Tensor, mask: Tensor | None, name: str) -> Source:
+    """An IMAGE and its MASK, at one size and batch. Load Image's 64x64 stand-in is no mask."""
+    panorama = from_panorama(image, name)
+    if mask is None or (mask.shape[-2:] == (64, 64) and not mask.any()):
+        return Source(panorama)
+    planes = mask.reshape(-1, 1, *mask.shape[-2:]).to(panorama).clamp(0, 1)
+    require_full_sphere(planes, "The mask")
+    if planes.shape[-2:] != panorama.shape[-2:]:
+        planes = F.interpolate(planes, panorama.shape[-2:], mode="bilinear", antialias=True)
+    return Source(*match_batches({"the panorama": panorama, "the mask": planes}).values())
+
+
+def match_batches(batches: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Repeat batches of one to the length of the others, which must agree."""
+    count = max(map(len, batches.values()), default=1)
+    if any(len(batch) not in (1, count) for batch in batches.values()):
+        sizes = ", ".join(f"{name} has {len(batch)}" for name, batch in batches.items())
+        raise ValueError(f"The batches don't match: {sizes}. Give each the same number, or one.")
+    return {name: batch.expand(count, *batch.shape[1:]) for name, batch in batches.items()}
+
+
+def to_latent(views: Tensor, layout: Viewports | None) -> Latent:
+    """Unscaled latents (B, V, C, h, w) as a LATENT. With no layout, it is an ordinary one."""
+    samples = rearrange(views, "b v c h w -> (b v) c h w")
+    return {"samples": samples, **({LAYOUT_KEY: layout} if layout else {})}
+
+
+def from_latent(latent: Latent, name: str) -> tuple[Tensor, Viewports | None]:
+    """A LATENT as unscaled (B, V, C, h, w), and its layout if it holds panoramas."""
+    samples: Tensor = latent["samples"].to("cpu", torch.float32)
+    layout: Viewports | None = latent.get(LAYOUT_KEY)
+    if samples.ndim != 4 or samples.shape[1] != CHANNELS or not len(samples):
+        raise ValueError(
+            f"{name} has shape {tuple(samples.shape)}, which is not an SDXL latent. "
+            "Encode it with the SDXL VAE."
+        )
+    if layout is None:
+        return samples[:, None], None
+    views, *cell = latent_shape(layout)
+    if len(samples) % views or list(samples.shape[1:]) != cell:
+        raise ValueError(
+            f"{name} should hold {layout}, but a node has resized it or cut its batch. "
+            "Connect it straight from Encode Views or the Omni² Sampler."
+        )
+    return rearrange(samples, "(b v) c h w -> b v c h w", v=views), layout

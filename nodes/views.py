@@ -1,0 +1,209 @@
+"""Nodes between a panorama and the latents of its six viewports.
+
+Decode and Stitch ask for their upstream lazily. So they can refuse a wrong VAE or original
+before the sampler has spent any time.
+"""
+
+from typing import Any
+
+from comfy_api.latest import io
+from torch import Tensor
+
+from ..omni_core.views import (
+    VIEW_STRIDE,
+    Views,
+    latent_shape,
+    map_views,
+    split,
+    stitch,
+    stitch_onto,
+)
+from ..sphere_core.files.images import MAX_WIDTH
+from ..sphere_core.geometry import Viewports
+from .sockets import (
+    Latent,
+    LoadedOmni,
+    OmniSocket,
+    ViewsSocket,
+    from_latent,
+    from_masked,
+    match_batches,
+    to_image,
+    to_latent,
+)
+from .vae import sdxl_codec
+
+CATEGORY = "omnipano/omni²"
+
+
+def _vae_input() -> io.Input:
+    return io.Vae.Input("vae", tooltip="The SDXL VAE.")
+
+
+def _views_outputs() -> list[io.Output]:
+    return [
+        ViewsSocket.Output(display_name="views"),
+        io.Image.Output(display_name="images", tooltip="Up, front, right, back, left and down."),
+    ]
+
+
+def _views_result(views: Views) -> io.NodeOutput:
+    return io.NodeOutput(views, to_image(views.pixels.flatten(0, 1)))
+
+
+class SplitViews(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoSplitViews",
+            display_name="Split Views",
+            category=CATEGORY,
+            description="Cut a panorama into Omni²'s six overlapping views.",
+            inputs=[
+                io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
+                io.Int.Input(
+                    "size",
+                    default=Viewports.size,
+                    min=VIEW_STRIDE,
+                    max=2048,
+                    step=VIEW_STRIDE,
+                    tooltip="The side of each view, in pixels. A connected model sets it instead.",
+                ),
+                io.Float.Input(
+                    "fov",
+                    default=Viewports.fov,
+                    min=91.0,
+                    max=150.0,
+                    step=1.0,
+                    tooltip="Degrees across each view. A connected model sets it instead.",
+                ),
+                OmniSocket.Input(
+                    "model", optional=True, tooltip="Use the layout that this model was trained on."
+                ),
+                io.Mask.Input(
+                    "mask", optional=True, tooltip="The part to inpaint or outpaint. It goes black."
+                ),
+            ],
+            outputs=_views_outputs(),
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        panorama: Tensor,
+        size: int,
+        fov: float,
+        model: LoadedOmni | None = None,
+        mask: Tensor | None = None,
+    ) -> io.NodeOutput:
+        layout = (model.omni.traits.layout if model else None) or Viewports(size, fov)
+        pixels, holes = from_masked(panorama, mask, "The panorama")
+        return _views_result(split(pixels, layout, holes))
+
+
+class EncodeViews(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoEncodeViews",
+            display_name="Encode Views",
+            category=CATEGORY,
+            description="Turn views into latents for the Omni² Sampler.",
+            inputs=[ViewsSocket.Input("views", tooltip="From Split Views."), _vae_input()],
+            outputs=[io.Latent.Output(display_name="latent")],
+        )
+
+    @classmethod
+    def execute(cls, views: Views, vae: Any) -> io.NodeOutput:
+        latent_shape(views.layout)  # the VAE would silently crop other sizes
+        latents = map_views(sdxl_codec(vae).encode, views.pixels)
+        return io.NodeOutput(to_latent(latents, views.layout))
+
+
+class DecodeViews(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoDecodeViews",
+            display_name="Decode Views",
+            category=CATEGORY,
+            description="Turn the latents of a panorama into its six views.",
+            inputs=[
+                io.Latent.Input("latent", lazy=True, tooltip="From the Omni² Sampler."),
+                _vae_input(),
+            ],
+            outputs=_views_outputs(),
+        )
+
+    @classmethod
+    def check_lazy_status(cls, latent: Latent | None, vae: Any) -> list[str]:
+        if latent is None:
+            sdxl_codec(vae)
+        return ["latent"]
+
+    @classmethod
+    def execute(cls, latent: Latent, vae: Any) -> io.NodeOutput:
+        latents, layout = from_latent(latent, "The latent")
+        if layout is None:
+            raise ValueError("This latent is one ordinary picture. Decode it with VAE Decode.")
+        return _views_result(Views(map_views(sdxl_codec(vae).decode, latents), layout))
+
+
+class StitchViews(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoStitchViews",
+            display_name="Stitch Views",
+            category=CATEGORY,
+            description="Blend six views into a panorama, or carry their edit onto the original.",
+            inputs=[
+                ViewsSocket.Input("views", lazy=True, tooltip="From Decode Views."),
+                io.Int.Input(
+                    "width",
+                    default=0,
+                    min=0,
+                    max=MAX_WIDTH,
+                    step=2,
+                    tooltip="0 is four view widths. A connected original sets it instead.",
+                ),
+                io.Image.Input(
+                    "original",
+                    optional=True,
+                    tooltip="The panorama before the edit. The result has its size, and its "
+                    "detail wherever the content didn't change.",
+                ),
+                io.Mask.Input(
+                    "mask",
+                    optional=True,
+                    tooltip="The part of the original to replace. The rest comes back untouched.",
+                ),
+            ],
+            outputs=[io.Image.Output(display_name="panorama")],
+        )
+
+    @classmethod
+    def check_lazy_status(
+        cls,
+        views: Views | None,
+        width: int,
+        original: Tensor | None = None,
+        mask: Tensor | None = None,
+    ) -> list[str]:
+        if original is None and mask is not None:
+            raise ValueError("The mask says which pixels of the original to keep. Connect both.")
+        if original is None and width % 2:
+            raise ValueError(f"A 2:1 panorama can't be {width} pixels wide. Use an even width.")
+        if original is not None and views is None:
+            from_masked(original, mask, "The original")
+        return ["views"]
+
+    @classmethod
+    def execute(
+        cls, views: Views, width: int, original: Tensor | None = None, mask: Tensor | None = None
+    ) -> io.NodeOutput:
+        if original is None:
+            return io.NodeOutput(to_image(stitch(views, width)))
+        known, holes = from_masked(original, mask, "The original")
+        pixels, known = match_batches({"views": views.pixels, "original": known}).values()
+        return io.NodeOutput(to_image(stitch_onto(Views(pixels, views.layout), known, holes)))

@@ -1,0 +1,59 @@
+"""Score the starter on prompts, rooms and photographs that it never trained on."""
+
+import random
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from itertools import count
+
+import torch
+from torch import Tensor
+
+from ...sphere_core.colour import to_linear, to_srgb
+from ...sphere_core.metrics import ws_psnr
+from ..any2omni.light import WORDINGS, relight
+from ..any2omni.raycast import render
+from ..any2omni.rooms import COLOURS, caption, random_room
+from ..prompts import words_of
+from ..sources import Source
+
+Maker = Callable[[str, list[Source]], Tensor]  # (prompt, inputs) -> panorama (1, 3, H, W)
+WALL_LIGHT = 0.85  # the lamp's mean strength on a wall, just above the horizon
+
+
+def wall_colour(panorama: Tensor) -> str:
+    """The name of the paint nearest to the median colour from 0° to 20° above the horizon."""
+    height = panorama.shape[-2]
+    seen = panorama[0, :, height * 7 // 18 : height // 2].flatten(1).median(1).values
+    paints = to_srgb(WALL_LIGHT * to_linear(torch.tensor(list(COLOURS.values()))))
+    return list(COLOURS)[int((paints - seen).norm(dim=1).argmin())]
+
+
+def unseen_prompts(trained: Collection[str]) -> Iterator[tuple[str, str]]:
+    """(prompt, wall colour), where no training caption or earlier prompt has the same words."""
+    seen = {frozenset(words_of(text)) for text in trained}
+    for index in count():
+        rng = random.Random(f"test_{index}")
+        room = random_room(rng)
+        prompt = caption(room, rng)
+        if prompt.startswith("A 360") and frozenset(words_of(prompt)) not in seen:
+            seen.add(frozenset(words_of(prompt)))
+            yield prompt, room.walls
+
+
+def removal_scores(make: Maker, width: int) -> Iterator[tuple[float, float]]:
+    """For new rooms, the WS-PSNR inside the piece on the left: (removed, input copied)."""
+    for index in count():
+        room = random_room(random.Random(f"test_{index}"))
+        for piece in (piece for piece in room.pieces if piece.side == "left"):
+            rest = replace(room, pieces=tuple(other for other in room.pieces if other != piece))
+            before, after = render(room, width), render(rest, width)
+            source, truth = before.colour[None], after.colour[None]
+            result = make(f"Remove the {piece.kind} on my left.", [Source(source)])
+            inside = before.depth != after.depth
+            yield ws_psnr(result, truth, inside), ws_psnr(source, truth, inside)
+
+
+def light_score(make: Maker, photo: Tensor, tone: str) -> tuple[float, float]:
+    """The WS-PSNR of a light edit at the photograph's own size: (relit, input copied)."""
+    truth = relight(photo, tone)
+    return ws_psnr(make(WORDINGS[0].format(tone), [Source(photo)]), truth), ws_psnr(photo, truth)

@@ -1,0 +1,59 @@
+"""Set everything up, then lint, type-check and test. Arguments go to pytest."""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from harness.browser import install_chromium
+from harness.environment import CACHE, PYTHON, ROOT, pip_install, run, set_up
+
+TOOLS = [
+    "build==1.6.1",
+    "diffusers==0.44.0",
+    "import-linter==2.18",
+    "mypy==2.5.0",
+    "playwright==1.66.1",
+    "py360convert==1.0.4",
+    "pytest==9.2.0",
+    "ruff==0.17.8",
+    "transformers==5.27.1",
+]
+# The oldest that the pinned ComfyUI accepts. One test runs the pack beside it.
+OLD_TRANSFORMERS = ["transformers==4.50.3", "tokenizers==0.21.4", "huggingface-hub==0.34.4"]
+SOURCE = ("nodes", "omni_core", "sphere_core")
+
+
+def tool(name: str, *arguments: str | Path, cwd: Path = ROOT) -> None:
+    print(f"== {name}", flush=True)
+    run(PYTHON.with_name(name + (".exe" if os.name == "nt" else "")), *arguments, cwd=cwd)
+
+
+def type_check() -> None:
+    """mypy needs the package under its own name, which the checkout may not have."""
+    with tempfile.TemporaryDirectory() as folder:
+        package = Path(folder, "omnipano")
+        for name in SOURCE:
+            shutil.copytree(ROOT / name, package / name)
+        for file in ROOT.glob("*.py"):
+            shutil.copy(file, package)
+        options = ["--config-file", ROOT / "pyproject.toml", "--cache-dir", CACHE / "mypy"]
+        tool("mypy", *options, "--package", "omnipano", cwd=package.parent)
+
+
+def main() -> None:
+    set_up()
+    pip_install("tools", *TOOLS)
+    target = ["--no-deps", "--upgrade", "--target", CACHE / "old-transformers"]
+    pip_install("old transformers", *target, *OLD_TRANSFORMERS)
+    install_chromium()
+    tool("ruff", "check", ".")
+    tool("ruff", "format", "--check", ".")
+    type_check()
+    tool("lint-imports", "--no-cache", "--config", ROOT / "pyproject.toml", cwd=CACHE)
+    tool("pytest", *sys.argv[1:])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Set up and drive a real ComfyUI, with the standard library alone."""

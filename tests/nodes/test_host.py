@@ -1,0 +1,98 @@
+"""How the nodes behave as ComfyUI's guests: schemas, progress, Cancel and memory."""
+
+import asyncio
+import io
+import time
+
+import aiohttp
+import psutil
+import pytest
+from diffusers import OmniGenTransformer2DModel
+from PIL import Image
+
+from harness.environment import ROOT
+from harness.server import PromptError
+from support import omnigen
+from support.graphs import latent_graph, node, run_latent
+
+NAMES = "Load Save OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews"
+MIB = 2**20
+
+
+def test_every_node_registers_with_tooltips_and_a_help_page(server):
+    ours = {k: v for k, v in server.call("/object_info").items() if k.startswith("OmniPano")}
+
+    assert set(ours) == {f"OmniPano{name}" for name in NAMES.split()}
+    for name, info in ours.items():
+        inputs = {**info["input"]["required"], **info["input"].get("optional", {})}
+        assert all(options["tooltip"] for _, options in inputs.values()), name
+        assert (ROOT / "web" / "docs" / f"{name}.md").is_file()
+
+
+def test_a_run_shows_progress_and_a_panorama_preview_and_can_be_cancelled(server):
+    async def watch():
+        steps, previews = [], []
+        async with (
+            aiohttp.ClientSession() as session,
+            session.ws_connect(f"{server.url}/ws?clientId=watcher") as socket,
+        ):
+            prompt_id = server.queue(latent_graph({}, {"steps": 1000}), client_id="watcher")
+            while len(previews) < 3:
+                message = await socket.receive(timeout=120)
+                if message.type == aiohttp.WSMsgType.BINARY:
+                    previews.append(Image.open(io.BytesIO(message.data[8:])))
+                elif message.json()["type"] == "progress":
+                    steps.append(message.json()["data"])
+        server.call("/interrupt", {})
+        return prompt_id, steps, previews
+
+    prompt_id, steps, previews = asyncio.run(watch())
+
+    assert [(step["value"], step["max"]) for step in steps[:2]] == [(1, 1000), (2, 1000)]
+    assert previews[0].width == 2 * previews[0].height
+    with pytest.raises(PromptError, match="execution_interrupted"):
+        server.wait(prompt_id)
+    assert run_latent(server, latent_graph({}, {})).shape == (6, 4, 16, 16)
+
+
+def test_case_10_memory_stays_flat_and_comes_back(server):
+    rope = {"short_factor": [1.0] * 32, "long_factor": [1.0] * 32}
+    sizes = {"hidden_size": 1024, "intermediate_size": 4096, "num_layers": 6}
+    heads = {"num_attention_heads": 16, "num_key_value_heads": 16}
+    model = OmniGenTransformer2DModel(
+        **{**omnigen.SHARED, **sizes, **heads}, rope_scaling=rope, pos_embed_max_size=16
+    )
+    weights = 4 * model.num_parameters()  # 400 MiB, of which each run's cache is 8%
+    omnigen.save_diffusers(model, server.base / "models" / "omnigen" / "large")
+    empty = node("EmptyLatentImage", width=64, height=64, batch_size=1)
+    process = psutil.Process(server.process.pid)
+
+    def used():
+        device = server.call("/system_stats")["devices"][0]
+        on_gpu = device["torch_vram_total"] if device["type"] == "cuda" else 0
+        return sum(p.memory_info().rss for p in (process, *process.children())) + on_gpu
+
+    def peak_of_run(seed):
+        sampler = {"single_view": ["empty", 0], "seed": seed}
+        prompt_id = server.queue(latent_graph({"model": "large"}, sampler, empty=empty))
+        peak = used()
+        while not server.call(f"/history/{prompt_id}"):
+            peak = max(peak, used())
+            time.sleep(0.01)
+        server.wait(prompt_id)
+        return peak
+
+    def used_after_freeing():
+        server.call("/free", {"unload_models": True, "free_memory": True})
+        for _ in range(2):  # the worker frees between jobs
+            source = node("EmptyImage", width=8, height=8, batch_size=1, color=0)
+            server.run({"1": source, "2": node("PreviewImage", images=["1", 0])})
+        return used()
+
+    before = used_after_freeing()
+    first, *later = (peak_of_run(seed) for seed in range(5))
+    after = used_after_freeing()
+
+    assert first > before + 0.8 * weights
+    assert max(later) < first + 64 * MIB
+    assert after < before + 0.25 * weights

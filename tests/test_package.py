@@ -1,0 +1,44 @@
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.metadata import requires
+
+from packaging.requirements import Requirement
+
+from harness.environment import ROOT
+from harness.server import PACK
+
+
+def test_both_lists_of_requirements_agree_and_can_downgrade_nothing():
+    listed = set(map(Requirement, (ROOT / "requirements.txt").read_text().split()))
+
+    assert listed == set(map(Requirement, requires("omnipano")))
+    assert {spec.operator for requirement in listed for spec in requirement.specifier} == {">="}
+    assert Requirement("torch") in listed
+    assert "transformers" not in {requirement.name for requirement in listed}
+
+
+def test_shipped_weights_are_small():
+    sizes = [path.stat().st_size for path in (ROOT / "assets").glob("*.safetensors")]
+
+    assert sizes and max(sizes) <= 12_000_000
+
+
+def test_the_wheel_holds_the_whole_pack_and_runs_outside_the_checkout(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "output"))
+    subprocess.run([sys.executable, "-m", "build", "--wheel", source], check=True, cwd=tmp_path)
+    zipfile.ZipFile(*source.glob("dist/*.whl")).extractall(site)
+    program = (
+        "import omnipano.cli as c; print(c.__file__); c.main('dataset rooms --count 1'.split())"
+    )
+    environment = {**os.environ, "PYTHONPATH": str(site)}
+
+    said = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=environment)
+
+    assert str(site) in said.decode()
+    assert (tmp_path / "rooms" / "manifest.jsonl").is_file()
+    wanted = {path.relative_to(source) for name in PACK for path in (source / name).rglob("*")}
+    assert [path for path in wanted if not (site / "omnipano" / path).exists()] == []
