@@ -19,29 +19,30 @@ DROPOUT = 0.1  # the share of samples that lose their condition, which trains gu
 
 @dataclass(frozen=True)
 class Sample:
-    """A condition and its target. With a `source`, the loss stresses what changed from it."""
+    """A condition and its target. With a `change`, the loss stresses where that pair differs."""
 
     prefix: Prefix
     target: Tensor
-    source: Tensor | None = None
+    change: tuple[Tensor, Tensor] | None = None
 
     @property
     def weights(self) -> Tensor:
-        if self.source is None:
-            return torch.ones_like(self.target)
-        return change_weights(self.source, self.target)
+        return change_weights(*self.change) if self.change else torch.ones_like(self.target)
 
 
 def sample_of(record: Record, latents: dict[Path, Tensor], tokenizer: Tokenizer) -> Sample:
     """A record, with the latents of its files."""
     inputs = [latents[path] for path in record.input_images]
-    source = inputs[0] if inputs and record.task in WEIGHTED_TASKS else None
-    prefix = tokenize(tokenizer, record.instruction, inputs)
-    return Sample(prefix, latents[record.output_image], source)
+    target = latents[record.output_image]
+    change = (inputs[0], target) if inputs and record.task in WEIGHTED_TASKS else None
+    return Sample(tokenize(tokenizer, record.instruction, inputs), target, change)
 
 
 class FlowObjective(nn.Module):
-    """The loss on `batch_size` samples, drawn in proportion to `odds` (evenly by default)."""
+    """The loss on `batch_size` samples, drawn in proportion to `odds` (evenly by default).
+
+    The logit of the time is normal, with the mean and deviation `times`.
+    """
 
     def __init__(
         self,
@@ -50,10 +51,12 @@ class FlowObjective(nn.Module):
         samples: Sequence[Sample],
         batch_size: int,
         odds: Tensor | None = None,
+        times: tuple[float, float] = (0.0, 1.0),
     ) -> None:
         super().__init__()
         self.model, self.samples, self.batch_size = model, samples, batch_size
         self.odds = torch.ones(len(samples)) if odds is None else odds
+        self.times = times
         self.unconditional = tokenize(tokenizer, UNCONDITIONAL)
 
     def forward(self, generator: torch.Generator) -> Tensor:
@@ -72,6 +75,6 @@ class FlowObjective(nn.Module):
         data = torch.stack([sample.target for sample in samples]).to(device)
         weights = torch.stack([sample.weights for sample in samples]).to(device)
         noise = torch.randn(data.shape, generator=generator).to(device)
-        t = torch.randn(len(samples), generator=generator).sigmoid().to(device)
+        t = torch.normal(*self.times, (len(samples),), generator=generator).sigmoid().to(device)
         cache = self.model.prefill([sample.prefix for sample in samples], token_count(data), device)
         return flow_loss(self.model(noised(data, noise, t), t, cache), data, noise, weights)

@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("photos", type=Path, help="a folder of real panoramas")
     parser.add_argument("work", type=Path, help="a folder for the data and the result")
     parser.add_argument("--rooms", type=int, default=640)
-    parser.add_argument("--steps", type=int, default=5200)
+    parser.add_argument("--steps", type=int, default=6200)
     args = parser.parse_args()
 
     data, output = args.work / "data", args.work / "omni_starter.safetensors"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -11,13 +12,17 @@ from torch.optim import Optimizer
 from ...sphere_core.training.loop import Schedule, train
 from ..any2omni.dataset import Record
 from ..model.transformer import OmniTransformer
-from ..objective import FlowObjective, sample_of
+from ..objective import FlowObjective, Sample, sample_of
 from ..prompts import UNCONDITIONAL, words_of
 from ..weights.checkpoint import save_checkpoint
 from ..weights.traits import Traits
 from .network import LAYOUT, build_network, build_tokenizer
 
 BATCH_SIZE = 8
+# The paper's objective teaches the model to copy its input, but hardly to read. Flat walls show
+# their colour from t = 0.1 on, so words matter only before that, where it draws 1% of its times.
+COPYING_STEPS = 1200
+NOISY_TIMES = (-1.2, 1.5)
 SHARES = {
     "text": 0.25,
     "light": 0.2,
@@ -47,9 +52,13 @@ def train_starter(
     counts = Counter(record.task for record in records)
     odds = torch.tensor([SHARES[record.task] / counts[record.task] for record in records])
     samples = [sample_of(record, latents, tokenizer) for record in records]
-    objective = FlowObjective(model, tokenizer, samples, BATCH_SIZE, odds)
-    schedule = Schedule(steps, warmup=50, decay=0.5)
-    train(objective, _optimizers(model), schedule, checkpoint, f"starter {len(records)}", report)
+    stages = [
+        (samples, (0.0, 1.0), Schedule(min(steps, COPYING_STEPS), warmup=50)),
+        (_stress_furniture(samples, records, latents), NOISY_TIMES, Schedule(steps, decay=0.5)),
+    ]
+    for chosen, times, schedule in stages:  # the second resumes from the first's checkpoint
+        objective = FlowObjective(model, tokenizer, chosen, BATCH_SIZE, odds, times)
+        train(objective, _optimizers(model), schedule, checkpoint, f"starter {len(odds)}", report)
     traits = Traits(
         LAYOUT,
         single_views=False,
@@ -60,6 +69,23 @@ def train_starter(
         image_guidance=1.0,
     )
     save_checkpoint(output, model, tokenizer, traits)
+
+
+def _stress_furniture(
+    samples: Sequence[Sample], records: Sequence[Record], latents: dict[Path, Tensor]
+) -> list[Sample]:
+    """Weigh all of a room's furniture in object edits. Else removing it all is the safe guess."""
+    furniture = {
+        record.output_image.parent: (latents[record.input_images[0]], latents[record.output_image])
+        for record in records
+        if record.task == "decorate"
+    }
+    return [
+        replace(sample, change=furniture[record.output_image.parent])
+        if record.task in ("remove", "add")
+        else sample
+        for sample, record in zip(samples, records, strict=True)
+    ]
 
 
 def _optimizers(model: OmniTransformer) -> list[Optimizer]:
