@@ -6,13 +6,16 @@ Lengths are in pixels of the small panorama, since a VAE's errors are a few pixe
 import torch
 from torch import Tensor
 
+from ..metrics.fidelity import row_areas
 from .filters import blur, dilate, ramp, resize
-from .tone import apply_tone, fit_tone
+from .tone import apply_tone, fit_tone, keeps_structure
 
 GRAIN = 1.5  # differences finer than this are the VAE's
 WINDOW = 3.0  # the reach of local statistics
-NOISE_FLOOR = (0.02, 0.07)  # bounds on the difference that counts as no change
-MARGIN = 4  # how far a change is grown, to take in its outline and its faint edge
+NOISE_FLOOR = (0.02, 0.08)  # bounds on the difference that counts as no change
+SPREAD = 32  # how far a change can spread through faint differences
+MARGIN = 2  # how far it is then grown, to take in its outline
+BLACK = 0.002  # a model fills what is pure black, so that says nothing of the edit's tone
 
 
 def transfer_edit(original: Tensor, before: Tensor, after: Tensor) -> Tensor:
@@ -26,9 +29,14 @@ def transfer_edit(original: Tensor, before: Tensor, after: Tensor) -> Tensor:
 
 
 def _transfer(original: Tensor, before: Tensor, after: Tensor) -> Tensor:
-    tone = fit_tone(blur(before, GRAIN)[0], blur(after, GRAIN)[0])
+    holes = dilate((before.amax(1, keepdim=True) < BLACK).to(before), 3 * MARGIN)
+    area = row_areas(before) * (1 - holes[0, 0])
+    pair = blur(before, GRAIN)[0], blur(after, GRAIN)[0]
+    tone = fit_tone(*pair, area) if area.any() else before.new_zeros(7, 3)
+    if tone.any() and not keeps_structure(*pair, area):  # a new picture, as from a depth map
+        return resize(after, original, "sharp").clamp(0, 1)
     before = apply_tone(before[0], tone)[None].clamp(0, 1)
-    changed, relit = _compare(blur(before, GRAIN), blur(after, GRAIN))
+    changed, relit = _changed(before, after, area > 0), _shared_texture(before, after)
 
     # original -> after where changed, plus the original's fine detail where it is only relit
     replaced, addition = changed * (1 - relit), changed * (after - relit * before)
@@ -37,22 +45,34 @@ def _transfer(original: Tensor, before: Tensor, after: Tensor) -> Tensor:
     return result.add_(resize(addition, original, "sharp")).clamp_(0, 1)
 
 
-def _compare(before: Tensor, after: Tensor) -> tuple[Tensor, Tensor]:
-    """Masks (1, 1, h, w): where the pictures differ, and where they still share their texture."""
-    difference = _local_power(after - before).sqrt()
-    textures = [image - blur(image, WINDOW) for image in (before, after)]
-    contrast, new_contrast = (_local_power(texture).sqrt() for texture in textures)
+def _changed(before: Tensor, after: Tensor, known: Tensor) -> Tensor:
+    """A mask (1, 1, h, w) of where the content differs, by hysteresis.
 
-    # A VAE errs in proportion to the contrast, and some models more than others.
-    floor = (2 * difference.median()).clamp(*NOISE_FLOOR)
-    tolerance = floor + torch.minimum(contrast, new_contrast)
-    changed = blur(dilate(ramp(difference / tolerance, 1, 1.3), MARGIN), GRAIN)
+    A VAE repaints fine texture, so only a difference well above the local contrast starts a
+    region. The region then spreads through fainter differences, such as the object's shadow.
+    """
+    difference = _local_power(blur(after - before, GRAIN), GRAIN).sqrt()
+    floor = (3 * difference[..., known].median()).nan_to_num().clamp(*NOISE_FLOOR)
+    contrast = torch.minimum(*(_local_power(_texture(x), WINDOW).sqrt() for x in (before, after)))
+    stretch = 2 - row_areas(before)  # near a pole, a pixel averages less of the sphere
+    region = (difference > stretch * (1.3 * floor + 1.5 * contrast)).to(before)
+    faint = ramp(difference / (floor + 0.5 * contrast), 0.8, 1)
+    for _ in range(SPREAD // 2):
+        region = torch.minimum(dilate(region, 2), faint)
+    return blur(dilate(region, MARGIN), 1)
 
-    shared = blur((textures[0] * textures[1]).mean(1, keepdim=True), WINDOW)
-    likeness = 2 * shared / (contrast.square() + new_contrast.square() + 1e-5)
-    relit = blur(1 - dilate(1 - ramp(likeness, 0.6, 0.8), MARGIN), GRAIN)
-    return changed, relit
+
+def _shared_texture(before: Tensor, after: Tensor) -> Tensor:
+    """A mask (1, 1, h, w) of where both show the same pattern, whatever their brightness."""
+    first, second = (_texture(blur(image, GRAIN)) for image in (before, after))
+    shared = blur((first * second).mean(1, keepdim=True), WINDOW)
+    likeness = 2 * shared / (_local_power(first, WINDOW) + _local_power(second, WINDOW) + 1e-5)
+    return blur(1 - dilate(1 - ramp(likeness, 0.6, 0.8), MARGIN), 1)
 
 
-def _local_power(image: Tensor) -> Tensor:
-    return blur(image.square().mean(1, keepdim=True), WINDOW)
+def _texture(image: Tensor) -> Tensor:
+    return image - blur(image, WINDOW)
+
+
+def _local_power(image: Tensor, reach: float) -> Tensor:
+    return blur(image.square().mean(1, keepdim=True), reach)

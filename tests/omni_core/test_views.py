@@ -2,6 +2,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
+from omnipano.omni_core.any2omni.room_pairs import room_scene
 from omnipano.omni_core.views import Views, map_views, split, stitch, stitch_onto
 from omnipano.sphere_core.geometry import Viewports
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
@@ -71,7 +72,18 @@ def test_a_pattern_of_the_wall_s_own_tone_leaves_no_ghost():
 def test_the_real_vae_s_errors_do_not_reach_an_unedited_photograph(codec, hotel):
     views = through(codec, split(hotel, LAYOUT))
 
-    assert ws_psnr(stitch_onto(views, hotel), hotel) > ws_psnr(stitch(views, 1024), hotel) + 12
+    assert (stitch_onto(views, hotel) == hotel).float().mean() > 0.99
+
+
+def test_an_object_leaves_a_busy_photograph_through_the_real_vae(codec, hotel):
+    body = cap(1024, -75, -25, 12)  # over the desk and the chair
+    original = torch.where(body, torch.tensor([0.7, 0.15, 0.1])[:, None, None] + grain(1024), hotel)
+    views = through(codec, split(hotel, LAYOUT))
+
+    result = stitch_onto(views, original)
+
+    assert ws_psnr(result, stitch(views, 1024), body) > 40
+    assert (result == original).float().mean() > 0.9
 
 
 def test_a_change_of_light_is_applied_to_the_full_detail(hotel):
@@ -89,6 +101,25 @@ def test_a_pool_of_light_keeps_the_detail_under_it():
     result = stitch_onto(split(relit, LAYOUT), original)
 
     assert ws_psnr(result, relit, cap(2048, 0, 0, 20)) > 40  # the grain is 31 dB
+
+
+@pytest.mark.parametrize("task", ["depth", "semantic"])
+@pytest.mark.parametrize("name", ["a", "b", "c"])
+def test_a_picture_made_from_a_map_takes_nothing_from_the_map(task, name):
+    pictures = {path.stem: image[None] for path, image in room_scene(name, 512).pictures.items()}
+    views = split(pictures["room"], LAYOUT)
+
+    assert ws_psnr(stitch_onto(views, pictures[task]), stitch(views)) > 45
+
+
+def test_black_is_filled_without_a_mask_and_the_rest_is_kept():
+    whole = scene(1024) + grain(1024)
+
+    result = stitch_onto(split(whole, LAYOUT), whole * cap(1024, 0, 0, 45))
+
+    middle = cap(1024, 0, 0, 35).expand_as(whole)
+    assert torch.equal(result[middle], whole[middle])
+    assert ws_psnr(result, scene(1024), ~cap(1024, 0, 0, 45)) > 35
 
 
 def test_with_a_mask_known_pixels_are_untouched_and_the_rest_is_new():
