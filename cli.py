@@ -4,7 +4,7 @@ import argparse
 import re
 import sys
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(args.run(args))
     except (OSError, ValueError, FloatingPointError) as error:
         print(f"omnipano: {error}", file=sys.stderr)
+        return 1
+    except RuntimeError as error:
+        if "out of memory" not in str(error):
+            raise
+        remedy = (
+            "Sample in ComfyUI, which can offload the model, or train with a smaller --view-size."
+        )
+        print(f"omnipano: the GPU ran out of memory. {remedy}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("omnipano: stopped.", file=sys.stderr)
@@ -102,15 +110,15 @@ def _generate(args: argparse.Namespace) -> Path:
     from .omni_core.generation import Request, choose_layout
     from .omni_core.pipeline import check_request, make_panorama
     from .omni_core.sources import read_source
-    from .omni_core.weights.loading import load_model
+    from .omni_core.weights.loading import describe, load_model
     from .omni_core.weights.lora import open_lora
     from .sphere_core.devices import best_device, fast_dtype
-    from .sphere_core.files.atomic import require_absent
+    from .sphere_core.files.atomic import require_writable
     from .sphere_core.files.images import image_format, write_image
     from .sphere_core.vae import load_codec
 
     output: Path = args.output
-    require_absent(output)
+    require_writable(output)
     image_format(output)
     if len(args.strength) > len(args.lora):
         raise ValueError("There are more --strength values than LoRAs. Give one for each --lora.")
@@ -119,13 +127,15 @@ def _generate(args: argparse.Namespace) -> Path:
     )
     sources = [read_source(path) for path in args.image]
     base = _open_model(args.model)
-    strengths = zip_longest(args.lora, args.strength, fillvalue=1.0)
+    strengths = zip(args.lora, chain(args.strength, repeat(1.0)), strict=False)
     loras = [open_lora(path, base, strength) for path, strength in strengths if strength]
-    device = best_device()
+    card = describe(base, loras)
+    layout = choose_layout(card.traits, [], args.allow_untrained)
+    check_request(card, request, layout, len(sources))
+    if sources and sources[0].mask is not None:
+        print(f"Only the transparent part of {args.image[0]} will change.", file=sys.stderr)
+    codec, device = load_codec(args.vae), best_device()
     model = load_model(base, loras, dtype=fast_dtype(device))
-    layout = choose_layout(model.traits, [], args.allow_untrained)
-    check_request(model, request, layout, len(sources))
-    codec = load_codec(args.vae)
     model.network.to(device)
     with tqdm(desc="Sampling", total=request.steps) as bar:
         panorama = make_panorama(model, codec, request, layout, sources, lambda *_: bar.update())

@@ -1,6 +1,7 @@
 """Nodes that read and write panoramas."""
 
 import json
+import re
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
@@ -11,7 +12,7 @@ from einops import rearrange
 from torch import Tensor
 
 from ..sphere_core.files.images import read_image, write_image
-from .folders import picture_names, picture_path, stamp
+from .folders import EXAMPLE_PREFIX, picture_names, picture_path, stamp
 from .sockets import to_image
 
 MAX_PREFIX_BYTES = 200
@@ -54,7 +55,10 @@ class LoadPanorama(io.ComfyNode):
     @classmethod
     def execute(cls, image: str) -> io.NodeOutput:
         panorama, holes = read_image(picture_path(image))
-        return io.NodeOutput(to_image(panorama), holes[:, 0])
+        pixels = to_image(panorama)
+        # The canvas shows a file of the input folder by itself, but can't reach a bundled one.
+        preview = ui.PreviewImage(pixels) if image.startswith(EXAMPLE_PREFIX) else None
+        return io.NodeOutput(pixels, holes[:, 0], ui=preview)
 
 
 class SavePanorama(io.ComfyNode):
@@ -103,8 +107,13 @@ class SavePanorama(io.ComfyNode):
 def _prefix_fault(prefix: str) -> str | None:
     """Judged by Windows' rules for anchors and separators, which are the stricter."""
     path = PureWindowsPath(prefix)
-    if path.anchor or ".." in path.parts or not path.name or "\0" in prefix:
+    if path.anchor or ".." in path.parts or not path.name:
         return f"{prefix!r} is not a name inside the output folder. Use one like omnipano/room."
+    if forbidden := re.search(r'[\x00-\x1f:?*"<>|]', prefix):
+        return (
+            f"A file name can't hold {forbidden[0]!r} on Windows. Take it out of the prefix. "
+            "For the date, write %year%-%month%-%day%."
+        )
     if len(prefix.encode()) > MAX_PREFIX_BYTES:
         return f"The filename prefix is longer than {MAX_PREFIX_BYTES} bytes. Shorten it."
     return None

@@ -33,7 +33,7 @@ def picture_path(name: str) -> Path:
         raise ValueError(f"{name} is outside ComfyUI's folders. Upload the picture instead.")
     if not (root / relative).is_file():
         raise FileNotFoundError(f"There is no picture {name}. Upload it, or choose another.")
-    return root / relative
+    return Path(root, relative)
 
 
 def model_paths() -> dict[str, Path]:

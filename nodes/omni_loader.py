@@ -3,21 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-import comfy.model_management as memory
-import comfy.ops
-import torch
-from comfy.model_patcher import ModelPatcher
 from comfy_api.latest import io
 
 from ..omni_core.weights.checkpoint import OMNIGEN, STARTER, download, open_checkpoint
-from ..omni_core.weights.loading import load_model
 from ..omni_core.weights.lora import open_lora
 from .folders import lora_names, lora_path, model_paths, stamp
-from .sockets import LoadedOmni, OmniSocket
+from .omni_model import PRECISIONS, OmniModel
+from .sockets import OmniSocket
 
 BUNDLED, FROM_HUB, NO_LORA = "starter (small demo)", "download hub_name", "none"
 LORA_SLOTS = (1, 2, 3)
-PRECISIONS = {"bf16": torch.bfloat16, "fp32": torch.float32, "fp16": torch.float16}
 
 
 def _lora_inputs(slot: int) -> list[io.Input]:
@@ -43,14 +38,6 @@ def _lora_inputs(slot: int) -> list[io.Input]:
 def _chosen_loras(inputs: dict[str, Any]) -> list[tuple[Path, float]]:
     slots = ((inputs.get(f"lora_{n}"), inputs.get(f"strength_{n}", 1.0)) for n in LORA_SLOTS)
     return [(lora_path(name), s) for name, s in slots if name and name != NO_LORA and s != 0]
-
-
-def _dtypes(precision: str, device: torch.device) -> tuple[torch.dtype, torch.dtype]:
-    """(compute, storage). A card with no bf16 computes in fp32 but keeps the weights small."""
-    if precision in PRECISIONS:
-        return PRECISIONS[precision], PRECISIONS[precision]
-    compute = torch.bfloat16 if memory.should_use_bf16(device) else torch.float32
-    return compute, torch.float32 if device.type == "cpu" else torch.bfloat16
 
 
 class OmniLoader(io.ComfyNode):
@@ -95,10 +82,10 @@ class OmniLoader(io.ComfyNode):
         cls, model: str, precision: str = "auto", hub_name: str = OMNIGEN, **slots: Any
     ) -> io.NodeOutput:
         local = {BUNDLED: STARTER, **model_paths()}
+        if model not in (*local, FROM_HUB):  # older ComfyUIs don't check the choice
+            raise FileNotFoundError(
+                f"{model} is not in models/omnigen. Copy it there, or choose another."
+            )
         base = open_checkpoint(download(hub_name.strip()) if model == FROM_HUB else local[model])
         loras = [open_lora(path, base, strength) for path, strength in _chosen_loras(slots)]
-        device = memory.get_torch_device()
-        dtype, storage = _dtypes(precision, device)
-        omni = load_model(base, loras, ops=comfy.ops.manual_cast, dtype=dtype, storage=storage)
-        patcher = ModelPatcher(omni.network, device, memory.unet_offload_device())
-        return io.NodeOutput(LoadedOmni(omni, patcher))
+        return io.NodeOutput(OmniModel(base, loras, precision))

@@ -21,8 +21,9 @@ from ..omni_core.views import latent_shape
 from ..omni_core.weights.traits import Traits
 from ..sphere_core.geometry import Viewports
 from ..sphere_core.vae import SCALE
+from .omni_model import OmniModel
 from .progress import Progress
-from .sockets import Latent, LoadedOmni, OmniSocket, from_latent, match_batches, to_latent
+from .sockets import Latent, OmniSocket, from_latent, match_batches, to_latent
 
 IMAGE_INPUTS = [f"image_{number}" for number in range(1, MAX_IMAGES + 1)]
 Decoded = tuple[Tensor, Viewports | None]
@@ -103,7 +104,7 @@ class OmniSampler(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        model: LoadedOmni,
+        model: OmniModel,
         prompt: str,
         negative: str,
         seed: int,
@@ -114,20 +115,21 @@ class OmniSampler(io.ComfyNode):
         **latents: Latent,
     ) -> io.NodeOutput:
         given = _read_inputs(latents)
-        layout, shape = _target(model.omni.traits, given, allow_untrained)
+        layout, shape = _target(model.card.traits, given, allow_untrained)
         batches = match_batches({name: views for name, (views, _) in given.items()})
         images = [batches[name] * SCALE for name in IMAGE_INPUTS if name in batches]
         plans = [
             plan(
-                model.omni,
+                model.card,
                 Request(prompt, negative, seed + index, steps, guidance, image_guidance),
                 [image[index] for image in images],
                 shape,
             )
             for index in range(max(map(len, batches.values()), default=1))
         ]
-        network, device = model.omni.network, model.patcher.load_device
-        memory.load_models_gpu([model.patcher], memory_required=working_bytes(network, plans[0]))
+        patcher = model.patcher()
+        network, device = patcher.model, patcher.load_device
+        memory.load_models_gpu([patcher], memory_required=working_bytes(network, plans[0]))
         progress = Progress(len(plans) * steps, layout, device)
         results = torch.cat([generate(network, each, device, progress) for each in plans])
         return io.NodeOutput(to_latent(results / SCALE, layout))

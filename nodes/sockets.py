@@ -1,6 +1,5 @@
 """The pack's own socket types, and conversions of ComfyUI's."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -11,7 +10,6 @@ from torch.nn import functional as F
 
 from ..omni_core.sources import Source
 from ..omni_core.views import latent_shape
-from ..omni_core.weights.loading import Omni
 from ..sphere_core.geometry import Viewports, require_full_sphere
 from ..sphere_core.vae import CHANNELS
 
@@ -19,18 +17,6 @@ OmniSocket = io.Custom("OMNIPANO_MODEL")
 ViewsSocket = io.Custom("OMNIPANO_VIEWS")
 Latent = dict[str, Any]
 LAYOUT_KEY = "omnipano_layout"
-
-
-@dataclass(frozen=True)
-class LoadedOmni:
-    """A model, and the ModelPatcher through which ComfyUI moves it."""
-
-    omni: Omni
-    patcher: Any
-
-    def get_models(self) -> list[Any]:
-        """How ComfyUI finds the patchers in a node's output."""
-        return [self.patcher]
 
 
 def from_panorama(image: Tensor, name: str) -> Tensor:

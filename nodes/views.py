@@ -9,6 +9,7 @@ from typing import Any
 from comfy_api.latest import io
 from torch import Tensor
 
+from ..omni_core.sources import Source
 from ..omni_core.views import (
     VIEW_STRIDE,
     Views,
@@ -20,9 +21,9 @@ from ..omni_core.views import (
 )
 from ..sphere_core.files.images import MAX_WIDTH
 from ..sphere_core.geometry import Viewports
+from .omni_model import OmniModel
 from .sockets import (
     Latent,
-    LoadedOmni,
     OmniSocket,
     ViewsSocket,
     from_latent,
@@ -49,6 +50,16 @@ def _views_outputs() -> list[io.Output]:
 
 def _views_result(views: Views) -> io.NodeOutput:
     return io.NodeOutput(views, to_image(views.pixels.flatten(0, 1)))
+
+
+def _original(image: Tensor, mask: Tensor | None) -> Source:
+    source = from_masked(image, mask, "The original")
+    if source.mask is not None and not source.mask.any():
+        raise ValueError(
+            "The mask marks nothing, so nothing would change. Load a picture with a transparent "
+            "part, paint a mask, or disconnect the mask to edit the whole panorama."
+        )
+    return source
 
 
 class SplitViews(io.ComfyNode):
@@ -93,10 +104,10 @@ class SplitViews(io.ComfyNode):
         panorama: Tensor,
         size: int,
         fov: float,
-        model: LoadedOmni | None = None,
+        model: OmniModel | None = None,
         mask: Tensor | None = None,
     ) -> io.NodeOutput:
-        layout = (model.omni.traits.layout if model else None) or Viewports(size, fov)
+        layout = (model.card.traits.layout if model else None) or Viewports(size, fov)
         pixels, holes = from_masked(panorama, mask, "The panorama")
         return _views_result(split(pixels, layout, holes))
 
@@ -195,7 +206,7 @@ class StitchViews(io.ComfyNode):
         if original is None and width % 2:
             raise ValueError(f"A 2:1 panorama can't be {width} pixels wide. Use an even width.")
         if original is not None and views is None:
-            from_masked(original, mask, "The original")
+            _original(original, mask)
         return ["views"]
 
     @classmethod
@@ -204,6 +215,6 @@ class StitchViews(io.ComfyNode):
     ) -> io.NodeOutput:
         if original is None:
             return io.NodeOutput(to_image(stitch(views, width)))
-        known, holes = from_masked(original, mask, "The original")
+        known, holes = _original(original, mask)
         pixels, known = match_batches({"views": views.pixels, "original": known}).values()
         return io.NodeOutput(to_image(stitch_onto(Views(pixels, views.layout), known, holes)))

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from ..sphere_core.devices import best_device, fast_dtype
-from ..sphere_core.files.atomic import require_absent
+from ..sphere_core.files.atomic import require_writable
 from ..sphere_core.geometry import Viewports
 from ..sphere_core.training.loop import Schedule, train
 from .any2omni.dataset import Record, pictures_of, read_dataset
@@ -43,7 +43,7 @@ def check_job(data: Path, output: Path, base: Checkpoint, recipe: Recipe) -> lis
     """Find every fault that would stop `train_lora` later, and return the records."""
     is_folder = output.is_dir() and output.suffix != ".safetensors"
     for path in (output / WEIGHTS_FILE, output / CONFIG_FILE) if is_folder else (output,):
-        require_absent(path)
+        require_writable(path)
     require_fits_grid(latent_shape(recipe.layout), base.config.grid_size)
     records = read_dataset(data)
     for record in records:
@@ -104,7 +104,7 @@ def train_lora(
 
     words = set().union(*(words_of(r.instruction) for r in records)) if base.traits.words else ()
     factors = get_peft_model_state_dict(network, save_embedding_layers=False)
-    file = save_lora(output, factors, settings, base.name, recipe.layout, words)
+    file = save_lora(output, factors, settings, base.family, recipe.layout, words)
     open_lora(file, base)
     shutil.rmtree(work)
     return file
@@ -116,7 +116,7 @@ def _run_id(
     """What a resumed run must share with its start: all but its length and its rate."""
     fixed = replace(recipe, steps=0, learning_rate=0)
     texts = [(record.task, record.instruction) for record in records]
-    digest = hashlib.sha256(repr((base.name, fixed, texts)).encode())
+    digest = hashlib.sha256(repr((base.family, fixed, texts)).encode())
     for encoded in latents.values():
         digest.update(encoded.numpy().tobytes())
     return digest.hexdigest()

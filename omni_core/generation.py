@@ -14,7 +14,7 @@ from .model.transformer import OmniTransformer
 from .prompts import image_tags, require_known_words, tokenize
 from .sampling import OnStep, guidance_weights, sample_euler, uniform_times
 from .views import VIEW_STRIDE
-from .weights.loading import Omni
+from .weights.loading import Card
 from .weights.traits import Traits
 
 MAX_TOKENS = 32768
@@ -97,11 +97,11 @@ def require_fits_grid(shape: Sequence[int], grid_size: int) -> None:
         )
 
 
-def plan(model: Omni, request: Request, images: Sequence[Tensor], shape: Sequence[int]) -> Plan:
+def plan(model: Card, request: Request, images: Sequence[Tensor], shape: Sequence[int]) -> Plan:
     """Make every check, quickly. `images` are scaled latents, and like `shape` are (V, C, h, w)."""
     traits = model.traits
     for size in (shape, *(image.shape for image in images)):
-        require_fits_grid(size, model.network.settings.grid_size)
+        require_fits_grid(size, model.config.grid_size)
     if not request.prompt.strip():
         raise ValueError("The prompt is empty. Describe the panorama, or the edit to make.")
     negative = request.negative.strip() or traits.negative_prompt
@@ -115,6 +115,11 @@ def plan(model: Omni, request: Request, images: Sequence[Tensor], shape: Sequenc
 
     text = request.guidance or (traits.edit_guidance if images else traits.text_guidance)
     image = (request.image_guidance or traits.image_guidance) if images else text
+    if request.negative.strip() and image == 1:
+        setting = "image_guidance" if images else "guidance"
+        raise ValueError(
+            f"With {setting} at 1, the negative prompt has no effect. Raise it above 1."
+        )
     terms = zip(guidance_weights(text, image), prefixes, strict=True)
     seed = (request.seed + len(images) * _EDIT_SEED_OFFSET) % 2**64
     checked = Plan(

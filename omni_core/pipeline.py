@@ -11,11 +11,11 @@ from .generation import Request, generate, plan
 from .sampling import OnStep
 from .sources import Source
 from .views import Views, latent_shape, map_views, split, stitch, stitch_onto
-from .weights.loading import Omni
+from .weights.loading import Card, Omni
 
 
-def check_request(model: Omni, request: Request, layout: Viewports, sources: int) -> None:
-    """Raise what `make_panorama` would, without a VAE."""
+def check_request(model: Card, request: Request, layout: Viewports, sources: int) -> None:
+    """Raise what `make_panorama` would, without a VAE or the weights."""
     shape = latent_shape(layout)
     plan(model, request, [torch.zeros(shape)] * sources, shape)
 

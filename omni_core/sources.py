@@ -17,7 +17,7 @@ class Source(NamedTuple):
 
 
 def read_source(path: Path) -> Source:
-    """A panorama file. Its transparent pixels are the part to fill."""
+    """A panorama file. Its transparent part is the one to fill; a faintly uneven alpha is none."""
     panorama, holes = read_image(path)
     require_full_sphere(panorama, str(path))
-    return Source(panorama, holes if holes.any() else None)
+    return Source(panorama, holes if holes.max() > 0.5 else None)

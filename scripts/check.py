@@ -43,6 +43,8 @@ def type_check() -> None:
 
 
 def main() -> None:
+    if sys.version_info < (3, 11):
+        sys.exit("The pinned test tools need Python 3.11 or newer. Run this script with one.")
     set_up()
     pip_install("tools", *TOOLS)
     target = ["--no-deps", "--upgrade", "--target", CACHE / "old-transformers"]

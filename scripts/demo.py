@@ -3,7 +3,9 @@
 import argparse
 import contextlib
 import json
+import shutil
 import sys
+from pathlib import Path
 
 from harness.environment import CACHE, ROOT, set_up
 from harness.server import serve
@@ -14,6 +16,14 @@ JOBS = {
     "instruction_edit": "The example panorama, relit",
     "outpaint": "Outpainted from one view",
 }
+
+
+def offer_workflows(folder: Path) -> None:
+    """Put the templates in the canvas's sidebar, but keep any that the user saved over."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for template in WORKFLOWS.glob("*.json"):
+        if not (folder / template.name).exists():
+            shutil.copy(template, folder)
 
 
 def main() -> None:
@@ -29,9 +39,8 @@ def main() -> None:
             print(f"{title}:", *server.run(graph), flush=True)
         print("These come from the small starter model, which is not for production.")
         if args.serve:
-            print(
-                f"The canvas is at {server.url}; look under Templates. Ctrl+C stops it.", flush=True
-            )
+            offer_workflows(server.base / "user" / "default" / "workflows")
+            print(f"The canvas is at {server.url}; see Workflows. Ctrl+C stops it.", flush=True)
             with contextlib.suppress(KeyboardInterrupt):
                 server.process.wait()
 

@@ -68,6 +68,7 @@ def test_rooms_train_a_lora_on_another_base_that_peft_loads(tmp_path):
     ("words", "message"),
     [
         (["generate", "a room", "-o", "photo.png"], "photo.png already exists"),
+        (["generate", "a room", "-o", "photo.png/out.png"], "not a folder"),
         (["generate", "a room", "-o", "out.gif"], "End it in .png"),
         (["generate", "a room", "-o", "out.png", "--image", "photo.png"], "photo.png is 40x30"),
         (["generate", "a room", "-o", "out.png", "--image", "gone.png"], "gone.png doesn't exist"),

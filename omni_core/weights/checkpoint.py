@@ -1,5 +1,6 @@
 """Open a base model: either public OmniGen layout, or one file of our own."""
 
+import hashlib
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -24,9 +25,13 @@ _UNUSED = "additional_embeddings.a_e.weight"  # Omni²'s authors define it and n
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A checked base model. `blocks` are as `gather` gives them, and not yet read from disk."""
+    """A checked base model. `blocks` are as `gather` gives them, and not yet read from disk.
+
+    LoRAs fit the bases of one `family`: OmniGen with its fine-tunes, or a single file of ours.
+    """
 
     name: str
+    family: str
     config: OmniConfig
     tokenizer: Tokenizer
     traits: Traits
@@ -72,13 +77,18 @@ def download(name: str) -> Path:
 
 
 def _open_own(path: Path, header: Mapping[str, Any]) -> Checkpoint:
-    fields = {k: tuple(v) if isinstance(v, list) else v for k, v in header["config"].items()}
+    tensors = map_tensors(path)
+    head = tensors.get("final_layer.linear.weight", torch.empty(0)).float().numpy().tobytes()
+    fields: dict[str, Any] = {
+        k: tuple(v) if isinstance(v, list) else v for k, v in header["config"].items()
+    }
     return Checkpoint(
         path.stem,
+        hashlib.sha256(head).hexdigest()[:16],
         OmniConfig(**fields),
         Tokenizer.from_str(header["tokenizer"]),
         Traits.from_json(header["traits"]),
-        gather(map_tensors(path)),
+        gather(tensors),
     )
 
 
@@ -102,12 +112,30 @@ def _open_public(path: Path) -> Checkpoint:
     if not files[0].exists():
         raise FileNotFoundError(f"{folder} holds no .safetensors weights. Download them into it.")
     files = [path] if path.is_file() and "-of-" not in path.name else files
-    blocks = gather({key: tensor for file in files for key, tensor in map_tensors(file).items()})
+    blocks = gather(_join(files))
     blocks.pop(_UNUSED, None)
     grid = math.isqrt(blocks["pos_embed"][0].shape[1]) if "pos_embed" in blocks else 1
     return Checkpoint(
-        root.name, _public_config(folder / "config.json", grid), tokenizer, Traits(), blocks
+        root.name,
+        "OmniGen-v1",
+        _public_config(folder / "config.json", grid),
+        tokenizer,
+        Traits(),
+        blocks,
     )
+
+
+def _join(shards: list[Path]) -> dict[str, Tensor]:
+    tensors: dict[str, Tensor] = {}
+    for shard in shards:
+        more = map_tensors(shard)
+        if more.keys() & tensors.keys():
+            raise ValueError(
+                f"{shard.parent} holds more than one model, {shard.name} among them. "
+                "Give each its own folder."
+            )
+        tensors.update(more)
+    return tensors
 
 
 def _public_config(path: Path, grid_size: int) -> OmniConfig:

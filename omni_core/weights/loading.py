@@ -8,6 +8,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from ...sphere_core.geometry import Viewports
+from ..model.config import OmniConfig
 from ..model.layers import Operations
 from ..model.transformer import OmniTransformer
 from .checkpoint import Checkpoint
@@ -18,12 +19,24 @@ AUTHORS_LAYOUT = Viewports(256, 100.0)  # their code trains at 100°, their pape
 
 
 @dataclass(frozen=True)
-class Omni:
-    """A transformer with its tokenizer, and what it was trained on."""
+class Card:
+    """All that is known of a model before its weights are read, and enough to check a request."""
 
-    network: OmniTransformer
+    config: OmniConfig
     tokenizer: Tokenizer
     traits: Traits
+
+
+@dataclass(frozen=True)
+class Omni(Card):
+    """A model that is ready to run."""
+
+    network: OmniTransformer
+
+
+def describe(base: Checkpoint, loras: Sequence[Lora] = ()) -> Card:
+    """The card of the model that `load_model` would make."""
+    return Card(base.config, base.tokenizer, _combine_traits(base.traits, loras))
 
 
 def load_model(
@@ -38,7 +51,7 @@ def load_model(
 
     Layers that cast their weights as they run may keep them in another dtype, `storage`.
     """
-    traits = combine_traits(base.traits, loras)
+    traits = _combine_traits(base.traits, loras)
     updates = [update for lora in loras for update in lora.updates]
     state = {}
     for key, blocks in base.blocks.items():
@@ -48,10 +61,10 @@ def load_model(
     with torch.device("meta"):
         network = OmniTransformer(base.config, ops, dtype)
     network.load_state_dict(state, assign=True)
-    return Omni(network.requires_grad_(False).eval(), base.tokenizer, traits)
+    return Omni(base.config, base.tokenizer, traits, network.requires_grad_(False).eval())
 
 
-def combine_traits(base: Traits, loras: Sequence[Lora]) -> Traits:
+def _combine_traits(base: Traits, loras: Sequence[Lora]) -> Traits:
     """A LoRA's layout overrides the base's. Where nothing names one, a LoRA is the authors'."""
     layouts = {lora.layout: lora.name for lora in loras if lora.layout}
     if len(layouts) > 1:

@@ -49,7 +49,19 @@ def open_lora(path: Path, base: Checkpoint, strength: float = 1.0) -> Lora:
         raise ValueError(f"{path} is not a LoRA. Name a .safetensors file or a peft folder.")
     header = read_header(file, KIND, VERSION)
     factors = _pair_factors(map_tensors(file), name, base)
+    if header and header["base"] != base.family:
+        raise ValueError(
+            f"The LoRA {name} was trained on other weights than {base.name}. "
+            "Load the model that it was trained on, or train it again on this one."
+        )
     settings = header["peft"] if header else _peft_settings(file)
+    if not settings.get("rank_pattern") and any(
+        len(a) != settings.get("r") for a, _ in factors.values()
+    ):
+        raise ValueError(
+            f"The {CONFIG_FILE} beside {name} gives another rank, so it belongs to another LoRA. "
+            "Keep each LoRA in its own folder, with its own config."
+        )
     updates = tuple(
         Update(place_of(f"{module}.weight"), down, up, strength * _scale(settings, module, down))
         for module, (down, up) in factors.items()
@@ -63,13 +75,13 @@ def save_lora(
     path: Path,
     factors: Mapping[str, Tensor],
     settings: Mapping[str, Any],
-    base_name: str,
+    family: str,
     layout: Viewports,
     words: Collection[str],
 ) -> Path:
     """Write peft's `factors` and `settings` as one .safetensors file, or else as a peft folder."""
     file = path if path.suffix == ".safetensors" else path / WEIGHTS_FILE
-    header = {"peft": settings, "base": base_name, "layout": asdict(layout), "words": sorted(words)}
+    header = {"peft": settings, "base": family, "layout": asdict(layout), "words": sorted(words)}
     write_tensors(file, {PEFT_PREFIX + k: v for k, v in factors.items()}, KIND, VERSION, header)
     if file != path:
         with atomic_write(path / CONFIG_FILE) as temporary:

@@ -40,7 +40,11 @@ def _opened(path: Path) -> Iterator[Image.Image]:
             f"{path.name} has more pixels than the limit of {MAX_WIDTH}x{MAX_WIDTH // 2}. "
             "Scale it down first."
         ) from None
-    except (OSError, SyntaxError, ImageCms.PyCMSError) as error:
+    except ImageCms.PyCMSError as error:
+        raise ValueError(
+            f"{path.name} has a colour profile that can't be used ({error}). Export it as sRGB."
+        ) from error
+    except (OSError, SyntaxError) as error:
         raise ValueError(
             f"{path.name} is cut off, damaged or not a PNG, JPEG, WebP or TIFF picture "
             f"({error}). Copy or export it again."

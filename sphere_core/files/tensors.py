@@ -25,6 +25,11 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (SafetensorError, pickle.UnpicklingError, EOFError, RuntimeError, ValueError) as error:
+        if "mmap" in str(error):
+            raise OSError(
+                f"There is not enough memory to map {path}. Close other programs, enlarge the "
+                "swap or page file, or use a smaller checkpoint."
+            ) from error
         raise ValueError(
             f"{path} is cut off or damaged ({str(error).partition(chr(10))[0]}). "
             "Download or copy it again."

@@ -102,11 +102,18 @@ FAULTS = {
     "96x64.*2:1.*128x64": template("instruction_edit", load={"image": "photo.png"}),
     "The original is 96x64": template("text_to_360", stitch={"original": ["photo", 0]}) | PHOTO,
     "Connect both": template("text_to_360", stitch={"mask": ["photo", 1]}) | PHOTO,
+    "mask marks nothing": template("outpaint", load={"image": "example: room.png"}),
+    "negative prompt has no effect": template(
+        "text_to_360", sampler={"negative": "red", "guidance": 1}
+    ),
+    "can't hold ':'": template("text_to_360", save={"filename_prefix": "%date:yyyy%"}),
     "not the SDXL VAE": template("text_to_360", vae={"vae_name": "other.safetensors"}),
     "tiny doesn't fit omni_starter": template("text_to_360", loader={"lora_1": TINY_LORA}),
     "32 px views.*128 px views.*Connect the model": without_model(template("instruction_edit")),
     "cut off or damaged.*again": template("text_to_360", loader={"model": "cut"}),
-    "value_not_in_list": template("text_to_360", loader={"model": "../../input"}),
+    "value_not_in_list|not in models/omnigen": template(
+        "text_to_360", loader={"model": "../../input"}
+    ),
     "Couldn't download": template("text_to_360", loader={"model": "download hub_name"}),
     "Shorten it": template("text_to_360", sampler={"prompt": "red " * 2000}),
     "know: castle.*knows are: .*walls": template("text_to_360", sampler={"prompt": "A castle"}),

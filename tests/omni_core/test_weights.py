@@ -62,6 +62,7 @@ def edit_config(**changes):
     [
         ("model.safetensors", cut, "model.safetensors is cut off.*again"),
         ("model.safetensors", lambda path: path.unlink(), "no .safetensors weights"),
+        ("model.safetensors", lambda p: shutil.copy(p, p.with_stem("tuned")), "its own folder"),
         ("tokenizer.json", cut, "tokenizer.json is cut off"),
         ("tokenizer.json", lambda path: path.unlink(), "tokenizer.json is missing"),
         ("config.json", lambda path: path.unlink(), "config.json is missing"),
@@ -112,7 +113,7 @@ def test_a_lora_s_layout_is_its_own_or_else_the_authors(base, tmp_path):
     factors = {key.removeprefix("base_model.model."): value for key, value in factors.items()}
     for fov in (105, 110):
         file = tmp_path / f"{fov}.safetensors"
-        save_lora(file, factors, {"lora_alpha": 6}, base.name, Viewports(64, fov), ())
+        save_lora(file, factors, {"r": 4, "lora_alpha": 6}, base.family, Viewports(64, fov), ())
 
     def layout(*names):
         return load_model(base, [open_lora(tmp_path / name, base) for name in names]).traits.layout
@@ -134,6 +135,20 @@ def test_a_lora_for_another_model_is_refused(base, tmp_path):
         open_lora(tmp_path / "sdxl.safetensors", base)
     with pytest.raises(ValueError, match="Choose an omni-lora"):
         open_lora(STARTER, base)
+
+
+def test_a_lora_for_other_weights_of_the_same_shape_is_refused(tmp_path):
+    starter = open_checkpoint(STARTER)
+    network = load_model(starter).network
+    network.final_layer.linear.weight *= 1.1
+    save_checkpoint(tmp_path / "retrained.safetensors", network, starter.tokenizer, starter.traits)
+    module = "llm.layers.0.self_attn.o_proj.lora_{}.weight".format
+    factors = {module("A"): torch.ones(1, 192), module("B"): torch.ones(192, 1)}
+    file = save_lora(tmp_path / "lora", factors, {"r": 1}, starter.family, Viewports(), ())
+
+    assert len(open_lora(file, starter).updates) == 1
+    with pytest.raises(ValueError, match="other weights than retrained"):
+        open_lora(file, open_checkpoint(tmp_path / "retrained.safetensors"))
 
 
 def test_a_lora_without_its_config_is_not_guessed_at(base, tmp_path):
