@@ -102,6 +102,11 @@ def _read_manifest(folder: Path) -> list[Record]:
     for number, line in enumerate(_read_text(folder / MANIFEST).split("\n"), 1):
         try:
             records += [_parse_record(json.loads(line), folder)] if line.strip() else []
+        except json.JSONDecodeError as error:
+            raise ValueError(
+                f"{folder / MANIFEST}, line {number} is not JSON ({error.msg}). "
+                "Write one whole JSON object a line, and nothing else."
+            ) from error
         except ValueError as error:
             raise ValueError(f"{folder / MANIFEST}, line {number}: {error}") from error
     return records
@@ -110,7 +115,7 @@ def _read_manifest(folder: Path) -> list[Record]:
 def _parse_record(fields: object, folder: Path) -> Record:
     match fields:
         case {"version": version} if version != VERSION:
-            raise ValueError(f"version {version!r} is not {VERSION}. Update omnipano.")
+            raise ValueError(f"version {version!r} is not the number {VERSION}. Update omnipano.")
         case {
             "task": task,
             "instruction": str(instruction),
