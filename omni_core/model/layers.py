@@ -92,8 +92,8 @@ class Block(nn.Module):
         x = x + self.self_attn["o_proj"](rearrange(attended, "b h n d -> b n (h d)"))
         normed = self.post_attention_layernorm(x).to(self.dtype)
         gate, up = self.mlp["gate_up_proj"](normed).chunk(2, -1)
-        x = x + self.mlp["down_proj"](F.silu(gate) * up)
-        return x
+        result: Tensor = x + self.mlp["down_proj"](F.silu(gate) * up)
+        return result
 
 
 class PatchEmbedder(nn.Module):
