@@ -102,7 +102,7 @@ def train_lora(
         report,
     )
 
-    words = set().union(*(words_of(r.instruction) for r in records)) if base.traits.words else ()
+    words = words_of(*(record.instruction for record in records)) if base.traits.words else ()
     factors = get_peft_model_state_dict(network, save_embedding_layers=False)
     file = save_lora(output, factors, settings, base.family, recipe.layout, words)
     open_lora(file, base)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ..sphere_core.geometry import Viewports
+from ..sphere_core.vae import STRIDE
 from .model.config import PATCH
 from .model.prefix import Prefix, token_count
 from .model.transformer import OmniTransformer
@@ -90,7 +91,7 @@ def require_single_views(traits: Traits) -> None:
 def require_fits_grid(shape: Sequence[int], grid_size: int) -> None:
     """Reject latents (..., h, w) that are not whole patches inside the position table."""
     if any(side % PATCH or not 0 < side <= PATCH * grid_size for side in shape[-2:]):
-        height, width = (side * VIEW_STRIDE // PATCH for side in shape[-2:])
+        height, width = (side * STRIDE for side in shape[-2:])
         raise ValueError(
             f"This model can't take a {width}x{height} view. Resize it so that each side is a "
             f"multiple of {VIEW_STRIDE}, and at most {grid_size * VIEW_STRIDE}."

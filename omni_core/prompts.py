@@ -68,9 +68,10 @@ def tokenize(tokenizer: Tokenizer, prompt: str, images: Sequence[Tensor] = ()) -
     return Prefix(tuple(pieces))
 
 
-def words_of(prompt: str) -> set[str]:
-    """A prompt's words in lower case, less its markup."""
-    return set(re.findall(r"\w+", _MENTION.sub(" ", prompt).replace(UNCONDITIONAL, " ").lower()))
+def words_of(*prompts: str) -> set[str]:
+    """The prompts' words in lower case, less their markup."""
+    plain = _MENTION.sub(" ", " ".join(prompts)).replace(UNCONDITIONAL, " ")
+    return set(re.findall(r"\w+", plain.lower()))
 
 
 def require_known_words(prompt: str, known: Collection[str]) -> None:

@@ -45,7 +45,7 @@ def train_starter(
     report: Callable[[int, float], None],
 ) -> None:
     """Train every weight on all nine tasks, and write the model to `output`."""
-    words = tuple(sorted(set().union(*(words_of(record.instruction) for record in records))))
+    words = tuple(sorted(words_of(*(record.instruction for record in records))))
     tokenizer = build_tokenizer(words)
     torch.manual_seed(0)
     model = build_network(tokenizer.get_vocab_size())
