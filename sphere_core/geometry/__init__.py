@@ -4,20 +4,29 @@ Axes: x right, y up, z forward. Yaw 0 is the panorama's centre; +yaw looks right
 and +roll turns the camera clockwise. Angles are degrees, and a field of view is horizontal.
 """
 
-from .equirect import Equirect, require_full_sphere
+from .cube import CubeCross, CubeStrip
+from .equirect import Equirect, PartialEquirect, require_full_sphere
+from .fisheye import DualFisheye, Fisheye, Stereographic
 from .perspective import Perspective
 from .projection import Chart, Projection, pixel_directions
-from .resampling import Filter, resample
+from .resampling import Filter, resample, resample_masked
 from .viewports import Viewports
 
 __all__ = [
     "Chart",
+    "CubeCross",
+    "CubeStrip",
+    "DualFisheye",
     "Equirect",
     "Filter",
+    "Fisheye",
+    "PartialEquirect",
     "Perspective",
     "Projection",
+    "Stereographic",
     "Viewports",
     "pixel_directions",
     "require_full_sphere",
     "resample",
+    "resample_masked",
 ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from .projection import Chart
 
@@ -20,14 +21,11 @@ class Equirect(Chart):
         return cls(image.shape[-1], image.shape[-2])
 
     def unproject(self, u: Tensor, v: Tensor) -> Tensor:
-        longitude, latitude = u * math.pi, v * (-math.pi / 2)
-        ring = latitude.cos()
-        return torch.stack([ring * longitude.sin(), latitude.sin(), ring * longitude.cos()], -1)
+        return _rays(u * math.pi, v * (-math.pi / 2))
 
     def project(self, rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        x, y, z = rays.movedim(-1, 0).contiguous()
-        latitude = torch.atan2(y, (x * x + z * z).sqrt())  # asin loses precision at the poles
-        return torch.atan2(x, z) / math.pi, latitude / (-math.pi / 2), torch.ones_like(x)
+        longitude, latitude = _longitude_latitude(rays)
+        return longitude / math.pi, latitude / (-math.pi / 2), torch.ones_like(longitude)
 
     def pad(self, image: Tensor, margin: int) -> Tensor:
         """Columns wrap at the seam. Past a pole lie the same rows, half a turn away."""
@@ -38,6 +36,50 @@ class Equirect(Chart):
         )
         columns = torch.arange(-margin, width + margin, device=image.device) % width
         return torch.cat([north, image, south], -2)[..., columns]
+
+
+@dataclass(frozen=True)
+class PartialEquirect(Chart):
+    """`fov` degrees of longitude by `vertical_fov` of latitude, centred on `latitude`."""
+
+    fov: float = 180.0
+    vertical_fov: float = 180.0
+    latitude: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        reach = abs(self.latitude) + self.vertical_fov / 2
+        if not (0 < self.fov < 360.001 and self.vertical_fov > 0 and reach < 90.001):
+            raise ValueError(
+                f"{self.fov:g}° by {self.vertical_fov:g}° around latitude {self.latitude:g} "
+                "doesn't fit on the sphere. Use a smaller fov or pitch, or a wider picture."
+            )
+
+    def unproject(self, u: Tensor, v: Tensor) -> Tensor:
+        latitude = self.latitude - v * (self.vertical_fov / 2)
+        return _rays((u * (self.fov / 2)).deg2rad(), latitude.deg2rad())
+
+    def project(self, rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        longitude, latitude = (angle.rad2deg() for angle in _longitude_latitude(rays))
+        u, v = longitude / (self.fov / 2), (self.latitude - latitude) / (self.vertical_fov / 2)
+        return u, v, (u.abs().maximum(v.abs()) < 1 + 1e-6).to(u)
+
+    def pad(self, image: Tensor, margin: int) -> Tensor:
+        """A band that goes all the way round wraps at the seam."""
+        rows = F.pad(image, [0, 0, margin, margin], mode="replicate")
+        return F.pad(
+            rows, [margin] * 2 + [0] * 2, "circular" if self.fov > 359.999 else "replicate"
+        )
+
+
+def _rays(longitude: Tensor, latitude: Tensor) -> Tensor:
+    ring = latitude.cos()
+    return torch.stack([ring * longitude.sin(), latitude.sin(), ring * longitude.cos()], -1)
+
+
+def _longitude_latitude(rays: Tensor) -> tuple[Tensor, Tensor]:
+    x, y, z = rays.movedim(-1, 0).contiguous()
+    return torch.atan2(x, z), torch.atan2(y, (x * x + z * z).sqrt())  # asin is coarse at the poles
 
 
 def require_full_sphere(image: Tensor, name: str = "This image") -> None:

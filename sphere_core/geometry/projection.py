@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple, Protocol
 
 import torch
 from torch import Tensor
@@ -36,8 +36,29 @@ class Projection(Protocol):
     def tiles(self) -> tuple[Tile, ...]: ...
 
 
+@dataclass(frozen=True, kw_only=True)
+class Aimed:
+    """Something turned by `yaw`, then tilted by `pitch`, then rolled."""
+
+    yaw: float = 0.0
+    pitch: float = 0.0
+    roll: float = 0.0
+
+    def mount(self, chart: "Chart") -> "Chart":
+        """A chart that was aimed in this one's frame, aimed in the world's."""
+        inner, outer = (
+            torch.tensor(camera_axes(part.yaw, part.pitch, part.roll), dtype=torch.float64)
+            for part in (chart, self)
+        )
+        right, _, forward = inner @ outer
+        yaw, pitch = angles_of(*forward.tolist())
+        level_right, level_up, _ = right.new_tensor(camera_axes(yaw, pitch, 0))
+        roll = math.degrees(math.atan2(-right @ level_up, right @ level_right))
+        return replace(chart, yaw=yaw, pitch=pitch, roll=roll)
+
+
 @dataclass(frozen=True)
-class Chart(ABC):
+class Chart(Aimed, ABC):
     """A rectangle of pixels, aimed somewhere on the sphere. Alone, it is a projection too.
 
     Chart coordinates (u, v) run from -1 at the left and top edges to 1 at the right and bottom,
@@ -47,9 +68,7 @@ class Chart(ABC):
 
     width: int
     height: int
-    yaw: float = field(default=0.0, kw_only=True)
-    pitch: float = field(default=0.0, kw_only=True)
-    roll: float = field(default=0.0, kw_only=True)
+    abuts: ClassVar[bool] = False  # whether other charts of its picture lie right past its edges
 
     def __post_init__(self) -> None:
         if min(self.width, self.height) < 1:
@@ -66,8 +85,15 @@ class Chart(ABC):
         The weight is 0 where the chart doesn't see the ray, and blends charts that overlap.
         """
 
+    def shows(self, u: Tensor, v: Tensor) -> Tensor | bool:
+        """Whether the pixels at chart coordinates are part of the picture."""
+        return True
+
     def pad(self, image: Tensor, margin: int) -> Tensor:
-        """Extend (B, C, H, W) by what lies beyond each edge, for lookups that reach past it."""
+        """Extend (B, C, H, W) by what lies beyond each edge, for lookups that reach past it.
+
+        Pixels that the chart doesn't show are filled too, even when `margin` is 0.
+        """
         return F.pad(image, [margin] * 4, mode="replicate")
 
     @property
@@ -96,6 +122,11 @@ def camera_axes(yaw: float, pitch: float, roll: float) -> list[list[float]]:
         [sr * right + cr * up for right, up in level_axes],
         [cp * sy, sp, cp * cy],
     ]
+
+
+def angles_of(x: float, y: float, z: float) -> tuple[float, float]:
+    """The yaw and pitch of a direction."""
+    return math.degrees(math.atan2(x, z)), math.degrees(math.atan2(y, math.hypot(x, z)))
 
 
 def centres(count: int, like: Tensor) -> Tensor:

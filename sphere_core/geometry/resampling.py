@@ -16,7 +16,7 @@ from .projection import Chart, Projection, centres
 Filter = Literal["smooth", "sharp", "bilinear", "nearest"]
 
 MARGIN = 2  # pixels that a bicubic lookup reaches past an edge
-BAND_PIXELS = 1 << 18  # target pixels in flight, which bounds the working memory
+BLOCK = 512  # the side of the target pixels in flight, which bounds the working memory
 MAX_TAPS = 12  # per axis; beyond that the source is reduced first
 
 
@@ -36,21 +36,50 @@ def resample(
         pitch = float(_pixel_angles(source).median())
         ratios = _pixel_angles(target) / pitch
         reduction = max(1, int(ratios.min() / 2), math.ceil(ratios.max() / MAX_TAPS))
-        charts = [(chart, _reduce(pixels, reduction)) for chart, pixels in charts]
+        charts = [(chart, _reduce(chart, pixels, reduction)) for chart, pixels in charts]
         pitch *= reduction
         taps = max(1, math.ceil(ratios.max() / reduction - 0.1))
     charts = [(chart, chart.pad(pixels, MARGIN)) for chart, pixels in charts]
+    _fill_margins(charts)
     mode = {"smooth": "bilinear", "sharp": "bicubic"}.get(filter, filter)
 
     result = image.new_zeros(*image.shape[:2], target.height, target.width)
     for tile in target.tiles:
-        u, v = centres(tile.chart.width, work), centres(tile.chart.height, work)
-        rows = max(1, BAND_PIXELS // tile.chart.width)
-        for top in range(0, tile.chart.height, rows):
-            footprint = _footprint(tile.chart, u, v[top : top + rows, None], taps, pitch)
+        chart = tile.chart
+        across, down = centres(chart.width, work), centres(chart.height, work)[:, None]
+        for top, left in product(range(0, chart.height, BLOCK), range(0, chart.width, BLOCK)):
+            rows, columns = slice(top, top + BLOCK), slice(left, left + BLOCK)
+            u, v = across[columns], down[rows]
+            footprint = _footprint(chart, u, v, taps, pitch)
             total = sum(_look_up(charts, directions, mode) for directions in footprint)
-            tile.crop(result)[..., top : top + rows, :] = total / taps**2
+            tile.crop(result)[..., rows, columns] = total * (chart.shows(u, v) / taps**2)
     return result
+
+
+def resample_masked(
+    image: Tensor,
+    mask: Tensor | None,
+    source: Projection,
+    target: Projection,
+    filter: Filter = "smooth",
+) -> tuple[Tensor, Tensor]:
+    """Resample a picture and its mask (B, 1, H, W), which becomes 1 where there is no picture too.
+
+    Pixels keep their brightness beside what the source doesn't see, and beside its black holes.
+    Bicubic overshoot stays within the picture's own range.
+    """
+    if mask is None:
+        planes = torch.cat([image, torch.ones_like(image[:, :1])], 1)
+    else:
+        empty = (mask == 1) & (image == 0).all(1, keepdim=True)
+        planes = torch.cat([image, (~empty).to(image), 1 - mask], 1)
+    moved, channels = resample(planes, source, target, filter), image.shape[1]
+    picture = moved[:, :channels] / moved[:, channels, None].clamp(min=1e-3)
+    if filter == "sharp":
+        low, high = image.amin((1, 2, 3), True), image.amax((1, 2, 3), True)
+        picture = picture.clamp_(low, high) * (moved[:, channels, None] > 0)
+    holes = (1 - moved[:, -1:]).clamp_(0, 1)
+    return picture, holes.masked_fill_(holes < 1e-5, 0)  # rounding is no hole
 
 
 def _require_picture(image: Tensor, source: Projection, filter: Filter) -> None:
@@ -80,12 +109,22 @@ def _pixel_angles(projection: Projection) -> Tensor:
     return torch.stack([torch.maximum(*pair) for pair in sides])
 
 
-def _reduce(pixels: Tensor, factor: int) -> Tensor:
+def _reduce(chart: Chart, pixels: Tensor, factor: int) -> Tensor:
     """The same picture (B, C, H, W) with about `factor` times fewer pixels each way."""
     if factor == 1:
         return pixels
     size = [math.ceil(side / factor) for side in pixels.shape[-2:]]
-    return F.interpolate(pixels, size, mode="bilinear", antialias=True)
+    return F.interpolate(chart.pad(pixels, 0), size, mode="bilinear", antialias=True)
+
+
+def _fill_margins(charts: list[tuple[Chart, Tensor]]) -> None:
+    """Where padded charts meet edge to edge, write into each margin what its neighbours show."""
+    whole, first, last = slice(None), slice(MARGIN), slice(-MARGIN, None)
+    for chart, padded in (pair for pair in charts if pair[0].abuts):
+        v, u = (centres(n, padded) * (n / (n - 2 * MARGIN)) for n in padded.shape[-2:])
+        for rows, columns in ((first, whole), (last, whole), (whole, first), (whole, last)):
+            beyond = chart.directions(u[columns], v[rows, None])
+            padded[..., rows, columns] = _look_up(charts, beyond, "bilinear")
 
 
 def _footprint(chart: Chart, u: Tensor, v: Tensor, taps: int, pitch: float) -> Iterator[Tensor]:
@@ -111,6 +150,8 @@ def _look_up(charts: list[tuple[Chart, Tensor]], directions: Tensor, mode: str) 
     weights = directions.new_zeros(directions.shape[:2])
     for chart, padded in charts:
         u, v, weight = chart.locate(directions)
+        if weight.is_cpu and not weight.any():  # on a GPU, asking would cost more than it saves
+            continue
         inset = 1 - 2 * MARGIN / u.new_tensor([padded.shape[-1], padded.shape[-2]])
         grid = torch.stack([u, v], -1).clamp(-1, 1) * inset
         grid = grid.expand(batch, -1, -1, -1)

@@ -3,6 +3,7 @@
 import math
 
 import torch
+from scipy.spatial.transform import Rotation
 
 
 def erp_rays(width, height=None):
@@ -48,3 +49,83 @@ def cap(width, yaw, pitch, radius):
 
 def psnr(a, b):
     return float(-10 * (a - b).square().mean().log10())
+
+
+def turned(rays, yaw=0, pitch=0, roll=0):
+    """Rays of a camera's own frame in the world's, by three plain rotations."""
+    matrix = Rotation.from_euler("YXZ", [yaw, -pitch, -roll], degrees=True).as_matrix()
+    return rays @ torch.from_numpy(matrix).T
+
+
+def _plane(width, height):
+    """Pixel centres, with x from -1 to 1 rightwards and y upwards at the same scale."""
+    x = (torch.arange(width, dtype=torch.float64) + 0.5 - width / 2) / (width / 2)
+    y = (height / 2 - 0.5 - torch.arange(height, dtype=torch.float64)) / (width / 2)
+    return torch.meshgrid(x, y, indexing="xy")
+
+
+def _radial(x, y, angle):
+    bearing = torch.atan2(y, x)
+    return torch.stack([angle.sin() * bearing.cos(), angle.sin() * bearing.sin(), angle.cos()], -1)
+
+
+def fisheye_rays(width, height, fov):
+    """NaN outside the circle."""
+    x, y = _plane(width, height)
+    radius = x.hypot(y)
+    return _radial(x, y, torch.where(radius <= 1, radius * math.radians(fov / 2), math.nan))
+
+
+def planet_rays(width, height, fov):
+    x, y = _plane(width, height)
+    angle = 2 * (x.hypot(y) * math.tan(math.radians(fov / 4))).atan()
+    return turned(_radial(x, y, angle), pitch=-90)
+
+
+def band_rays(width, height, fov, latitude=0):
+    x, y = _plane(width, height)
+    lon, lat = (x * fov / 2).deg2rad(), (latitude + y * fov / 2).deg2rad()
+    return torch.stack([lat.cos() * lon.sin(), lat.sin(), lat.cos() * lon.cos()], -1)
+
+
+def face_rays(size):
+    """Front, right, back, left, up and down, as OpenGL defines a cube map's faces."""
+    s, t = _plane(size, size)
+    t, one = -t, torch.ones_like(s)
+    faces = [(s, -t, one), (one, -t, -s), (-s, -t, -one), (-one, -t, s), (s, one, t), (s, -one, -t)]
+    return [torch.nn.functional.normalize(torch.stack(face, -1), dim=-1) for face in faces]
+
+
+def cross_rays(size):
+    """NaN in the six empty cells."""
+    front, right, back, left, up, down = face_rays(size)
+    none = front * math.nan
+    rows = [[none, up, none, none], [left, front, right, back], [none, down, none, none]]
+    return torch.cat([torch.cat(row, 1) for row in rows])
+
+
+def kind_rays(kind, width):
+    """(pictures, H, W, 3) for each kind at its usual fov, as dense as a panorama of `width`."""
+    quarter, half = width // 4, width // 2
+    lens = fisheye_rays(half * 19 // 18, half * 19 // 18, 190) if kind == "dual-fisheye" else None
+    make = {
+        "equirect": lambda: [erp_rays(width)],
+        "equirect-180": lambda: [band_rays(half, half, 180)],
+        "equirect-partial": lambda: [band_rays(half, quarter, 180)],
+        "perspective": lambda: [camera_rays(quarter * 5 // 4, quarter, 90, 0, 0)],
+        "fisheye": lambda: [fisheye_rays(half, half, 180)],
+        "dual-fisheye": lambda: [torch.cat([lens, turned(lens, yaw=180)], 1)],
+        "little-planet": lambda: [planet_rays(width * 3 // 2, width * 3 // 2, 270)],
+        "cube-cross": lambda: [cross_rays(quarter)],
+        "cube-strip": lambda: [torch.cat(face_rays(quarter), 1)],
+        "cube-faces": lambda: face_rays(quarter),
+    }
+    return torch.stack(make[kind]())
+
+
+def fine_waves(rays):
+    """(pictures, 3, H, W): two waves of 64 radians a unit in each channel, and black for NaN."""
+    generator = torch.Generator().manual_seed(0)
+    axes = torch.nn.functional.normalize(torch.randn(6, 3, generator=generator), dim=-1)
+    phases = 64 * rays.float() @ axes.T + torch.arange(6)
+    return (0.5 + 0.24 * phases.sin().unflatten(-1, (3, 2)).sum(-1)).nan_to_num().movedim(-1, 1)
