@@ -8,6 +8,8 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .sphere_core.kinds import EYES, FILTERS, KINDS
+
 if TYPE_CHECKING:
     from .omni_core.weights.checkpoint import Checkpoint
 
@@ -37,6 +39,34 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="omnipano", description="Make and edit 360° panoramas.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    convert = commands.add_parser(
+        "convert",
+        help="change a picture's projection or format",
+        epilog=f"KIND: {', '.join(KINDS)}.",
+    )
+    convert.set_defaults(run=_convert)
+    add = convert.add_argument
+    add("input", metavar="IN", type=Path, help="a picture, or any one face of a cube")
+    add("output", metavar="OUT", type=Path, help="a new .png, .jpg, .webp, .tif, .exr or .hdr file")
+    for flag, name in (("--from", "source"), ("--to", "target")):
+        add(
+            flag,
+            dest=name,
+            choices=KINDS,
+            default="equirect",
+            metavar="KIND",
+            help="(default: equirect)",
+        )
+    add("--size", type=_size, default=(0, 0), metavar="WxH", help="(default: the source's density)")
+    add("--yaw", type=_degrees, default=0, help="degrees to the right")
+    add("--pitch", type=_degrees, default=0, help="degrees up")
+    add("--roll", type=_degrees, default=0, help="degrees clockwise")
+    add("--fov", type=_degrees, default=0, help="degrees across the result, or else the source")
+    add("--from-fov", type=_degrees, default=0, help="of the source, when both have one")
+    add("--level", action="store_true", help="the angles are the source's tilt: undo it")
+    add("--eye", choices=EYES, default="mono", help="the half of a stereo pair to read")
+    add("--filter", choices=FILTERS, default="smooth")
 
     model = argparse.ArgumentParser(add_help=False)
     add = model.add_argument
@@ -96,6 +126,28 @@ def _room_width(text: str) -> int:
     return _natural(text, 64, 8192)
 
 
+def _size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"([1-9]\d*)[xX]([1-9]\d*)", text)):
+        raise argparse.ArgumentTypeError(f"write a size like 4096x2048, not {text}")
+    return int(match[1]), int(match[2])
+
+
+def _degrees(text: str) -> float:
+    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", text):
+        raise argparse.ArgumentTypeError(f"write degrees like -22.5, not {text}")
+    return float(text)
+
+
+def _convert(args: argparse.Namespace) -> str:
+    from .sphere_core.conversion import Conversion
+    from .sphere_core.files.converting import convert_file
+
+    (width, height), aim = args.size, (args.yaw, args.pitch, args.roll)
+    options = args.fov, args.from_fov, args.level, args.eye, args.filter
+    conversion = Conversion(args.source, args.target, width, height, *aim, *options)
+    return "\n".join(map(str, convert_file(args.input, args.output, conversion)))
+
+
 def _open_model(name: str | None) -> "Checkpoint":
     from .omni_core.weights.checkpoint import STARTER, download, open_checkpoint
 
@@ -114,7 +166,8 @@ def _generate(args: argparse.Namespace) -> Path:
     from .omni_core.weights.lora import open_lora
     from .sphere_core.devices import best_device, fast_dtype
     from .sphere_core.files.atomic import require_writable
-    from .sphere_core.files.images import image_format, write_image
+    from .sphere_core.files.picture import image_format
+    from .sphere_core.files.writing import write_image
     from .sphere_core.vae import load_codec
 
     output: Path = args.output
@@ -126,6 +179,8 @@ def _generate(args: argparse.Namespace) -> Path:
         args.prompt, args.negative, args.seed, args.steps, args.guidance, args.image_guidance
     )
     sources = [read_source(path) for path in args.image]
+    if sources:
+        image_format(output, sources[0].panorama.shape[-1])
     base = _open_model(args.model)
     strengths = zip(args.lora, chain(args.strength, repeat(1.0)), strict=False)
     loras = [open_lora(path, base, strength) for path, strength in strengths if strength]

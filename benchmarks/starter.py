@@ -14,7 +14,8 @@ from omnipano.omni_core.starter.data import HELD_OUT
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.sphere_core.devices import best_device, fast_dtype
-from omnipano.sphere_core.files.images import read_image, write_image
+from omnipano.sphere_core.files.images import read_image
+from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.vae import load_codec
 
 

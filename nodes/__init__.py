@@ -2,9 +2,15 @@
 
 from comfy_api.latest import ComfyExtension, io
 
-from .files import LoadPanorama, SavePanorama
+from .cameras import CameraNode
+from .load import LoadPanorama
+from .measure import Measure
 from .omni_loader import OmniLoader
 from .omni_sampler import OmniSampler
+from .preview import PreviewPanorama
+from .reproject import Reproject
+from .save import SavePanorama
+from .view_edits import ExtractView, InsertView
 from .views import DecodeViews, EncodeViews, SplitViews, StitchViews
 
 
@@ -13,6 +19,12 @@ class OmniPanoExtension(ComfyExtension):
         return [
             LoadPanorama,
             SavePanorama,
+            PreviewPanorama,
+            Measure,
+            CameraNode,
+            ExtractView,
+            InsertView,
+            Reproject,
             OmniLoader,
             SplitViews,
             EncodeViews,

@@ -5,7 +5,7 @@ from pathlib import Path, PurePath
 
 import folder_paths
 
-from ..sphere_core.files.images import FORMATS
+from ..sphere_core.files.picture import FORMATS
 
 EXAMPLES = Path(__file__).parents[1] / "assets" / "examples"
 EXAMPLE_PREFIX = "example: "

@@ -6,10 +6,10 @@ import torch
 from comfy_api.latest import io
 from einops import rearrange
 from torch import Tensor
-from torch.nn import functional as F
 
 from ..omni_core.sources import Source
 from ..omni_core.views import latent_shape
+from ..sphere_core.flat import scale
 from ..sphere_core.geometry import Viewports, require_full_sphere
 from ..sphere_core.vae import CHANNELS
 
@@ -19,13 +19,48 @@ Latent = dict[str, Any]
 LAYOUT_KEY = "omnipano_layout"
 
 
+def from_image(image: Tensor, name: str) -> Tensor:
+    """An IMAGE as fp32 (B, C, H, W)."""
+    if not image.numel() or not image.isfinite().all():
+        raise ValueError(
+            f"{name} is empty or holds NaN. Check the node that made it, or run it in fp32."
+        )
+    return rearrange(image, "b h w c -> b c h w").float()
+
+
 def from_panorama(image: Tensor, name: str) -> Tensor:
     """An IMAGE that shows the whole sphere, as fp32 RGB (B, 3, H, W)."""
-    pixels = rearrange(image, "b h w c -> b c h w")
+    pixels = from_image(image, name)
     require_full_sphere(pixels, name)
-    if not len(pixels) or not pixels.isfinite().all():
-        raise ValueError(f"{name} is empty or holds NaN. Check the node that made it.")
-    return (pixels[:, :3] if pixels.shape[1] >= 3 else pixels[:, :1].expand(-1, 3, -1, -1)).float()
+    return _rgb(pixels)
+
+
+def from_masked(image: Tensor, mask: Tensor | None, name: str) -> Source:
+    """A panorama and its MASK."""
+    return Source(*with_mask(from_panorama(image, name), mask))
+
+
+def from_transparent(image: Tensor, mask: Tensor | None, name: str) -> tuple[Tensor, Tensor | None]:
+    """An IMAGE of any shape as RGB, and where it is transparent: by `mask`, or else its alpha."""
+    pixels, holes = with_mask(from_image(image, name), mask)
+    if holes is None and pixels.shape[1] == 4:
+        holes = (1 - pixels[:, 3:]).clamp(0, 1)
+    return _rgb(pixels), holes
+
+
+def with_mask(pixels: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | None]:
+    """Pixels and their MASK, at one size and batch. Load Image's 64x64 stand-in is no mask."""
+    if mask is None or (mask.shape[-2:] == (64, 64) and not mask.any()):
+        return pixels, None
+    (height, width), (rows, columns) = pixels.shape[-2:], mask.shape[-2:]
+    if abs(columns * height - rows * width) > max(0.05 * rows * width, width, columns):
+        raise ValueError(
+            f"The mask is {columns}x{rows}, another shape than its picture's {width}x{height}. "
+            "Connect a mask that was made for this picture."
+        )
+    planes = from_image(mask.reshape(-1, rows, columns, 1), "The mask").to(pixels).clamp(0, 1)
+    pixels, planes = match_batches({"the picture": pixels, "the mask": planes}).values()
+    return pixels, scale(planes, pixels.shape[-2:])
 
 
 def to_image(pixels: Tensor) -> Tensor:
@@ -33,16 +68,8 @@ def to_image(pixels: Tensor) -> Tensor:
     return rearrange(pixels, "b c h w -> b h w c").contiguous()
 
 
-def from_masked(image: Tensor, mask: Tensor | None, name: str) -> Source:
-    """An IMAGE and its MASK, at one size and batch. Load Image's 64x64 stand-in is no mask."""
-    panorama = from_panorama(image, name)
-    if mask is None or (mask.shape[-2:] == (64, 64) and not mask.any()):
-        return Source(panorama)
-    planes = mask.reshape(-1, 1, *mask.shape[-2:]).to(panorama).clamp(0, 1)
-    require_full_sphere(planes, "The mask")
-    if planes.shape[-2:] != panorama.shape[-2:]:
-        planes = F.interpolate(planes, panorama.shape[-2:], mode="bilinear", antialias=True)
-    return Source(*match_batches({"the panorama": panorama, "the mask": planes}).values())
+def _rgb(pixels: Tensor) -> Tensor:
+    return pixels[:, :3] if pixels.shape[1] >= 3 else pixels[:, :1].expand(-1, 3, -1, -1)
 
 
 def match_batches(batches: dict[str, Tensor]) -> dict[str, Tensor]:

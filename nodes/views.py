@@ -19,8 +19,8 @@ from ..omni_core.views import (
     stitch,
     stitch_onto,
 )
-from ..sphere_core.files.images import MAX_WIDTH
 from ..sphere_core.geometry import Viewports
+from ..sphere_core.limits import MAX_WIDTH
 from .omni_model import OmniModel
 from .sockets import (
     Latent,

@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from ..sphere_core.files.atomic import atomic_write
-from ..sphere_core.files.images import to_bytes
+from ..sphere_core.files.eight_bit import to_bytes
 from ..sphere_core.geometry import Viewports
 from ..sphere_core.vae import SCALE
 from .sources import read_source

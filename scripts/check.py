@@ -6,8 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness.browser import install_chromium
 from harness.environment import CACHE, PYTHON, ROOT, pip_install, run, set_up
+from harness.programs import install_chromium, install_exiftool
 
 TOOLS = [
     "build==1.6.1",
@@ -50,6 +50,7 @@ def main() -> None:
     target = ["--no-deps", "--upgrade", "--target", CACHE / "old-transformers"]
     pip_install("old transformers", *target, *OLD_TRANSFORMERS)
     install_chromium()
+    install_exiftool()
     tool("ruff", "check", ".")
     tool("ruff", "format", "--check", ".")
     type_check()

@@ -1,7 +1,11 @@
-"""The sRGB transfer curve (IEC 61966-2-1)."""
+"""Colour spaces: the sRGB curve (IEC 61966-2-1), and other primaries than sRGB's."""
 
 import torch
+from einops import einsum
 from torch import Tensor
+
+SRGB_CHROMATICITIES = (0.64, 0.33, 0.30, 0.60, 0.15, 0.06, 0.3127, 0.3290)  # x, y of R, G, B, white
+BRADFORD = ((0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296))
 
 
 def to_linear(srgb: Tensor) -> Tensor:
@@ -13,3 +17,34 @@ def to_srgb(light: Tensor) -> Tensor:
     """Display values from light, clipped to 0..1."""
     light = light.clamp(0, 1)
     return torch.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def hdr_to_display(light: Tensor) -> Tensor:
+    """The sRGB curve between 0 and 1, and no change outside.
+
+    So the picture looks right, and a sun keeps its energy when pixels are averaged.
+    """
+    return torch.where((light > 0) & (light < 1), to_srgb(light), light)
+
+
+def hdr_from_display(values: Tensor) -> Tensor:
+    """The inverse of `hdr_to_display`."""
+    return torch.where((values > 0) & (values < 1), to_linear(values), values)
+
+
+def primaries(chromaticities: tuple[float, ...]) -> Tensor:
+    """The matrix from linear RGB to XYZ, given x and y of red, green, blue and white."""
+    x, y = torch.tensor(chromaticities, dtype=torch.float64).view(4, 2).T
+    xyz = torch.stack([x, y, 1 - x - y])
+    scales: Tensor = torch.linalg.solve(xyz[:, :3], xyz[:, 3] / y[3])
+    return xyz[:, :3] * scales
+
+
+def to_srgb_primaries(light: Tensor, to_xyz: Tensor) -> Tensor:
+    """Linear (B, 3, H, W) in sRGB's primaries, with white adapted to white. Nothing is clipped."""
+    cones, srgb = to_xyz.new_tensor(BRADFORD), primaries(SRGB_CHROMATICITIES)
+    gains = (cones @ srgb.sum(1)) / (cones @ to_xyz.sum(1))
+    matrix = torch.linalg.solve(cones @ srgb, gains[:, None] * cones @ to_xyz)
+    if torch.allclose(matrix, torch.eye(3).to(matrix), atol=1e-3):
+        return light
+    return einsum(matrix.to(light), light, "o i, b i h w -> b o h w")

@@ -8,7 +8,10 @@ from pathlib import Path
 from torch import Tensor
 
 from ...sphere_core.files.atomic import atomic_write
-from ...sphere_core.files.images import FORMATS, write_image
+from ...sphere_core.files.picture import FORMATS
+from ...sphere_core.files.writing import write_image
+
+SUFFIXES = [suffix for suffix, kind in FORMATS.items() if 8 in kind.bits]  # HDR has no exposure
 
 VERSION = 1
 MANIFEST = "manifest.jsonl"
@@ -56,7 +59,7 @@ def read_dataset(folder: Path) -> list[Record]:
     records = _read_manifest(folder) if (folder / MANIFEST).exists() else _read_captioned(folder)
     if not records:
         raise ValueError(
-            f"{folder} holds nothing to train on. Fill it with panoramas ({', '.join(FORMATS)}), "
+            f"{folder} holds nothing to train on. Fill it with panoramas ({', '.join(SUFFIXES)}), "
             "each with a .txt caption of the same name, or run `omnipano dataset rooms`."
         )
     return records
@@ -71,7 +74,7 @@ def pictures_of(records: Iterable[Record]) -> list[Path]:
 def panoramas_in(folder: Path) -> list[Path]:
     """A folder's pictures, less the hidden companions that macOS leaves beside them."""
     files = sorted(folder.iterdir())
-    return [path for path in files if path.suffix.lower() in FORMATS and path.name[0] != "."]
+    return [path for path in files if path.suffix.lower() in SUFFIXES and path.name[0] != "."]
 
 
 def _read_text(path: Path) -> str:

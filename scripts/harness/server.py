@@ -68,7 +68,8 @@ class Server:
     def run(self, graph: dict, **fields) -> list[Path]:
         """Run a graph, and return the files that it saved."""
         outputs = self.wait(self.queue(graph, **fields))
-        images = (image for node in sorted(outputs) for image in outputs[node].get("images", []))
+        lists = (outputs[n].get("files") or outputs[n].get("images", []) for n in sorted(outputs))
+        images = (image for files in lists for image in files)
         saved = (image for image in images if image["type"] == "output")
         return [self.output / image["subfolder"] / image["filename"] for image in saved]
 

@@ -1,4 +1,4 @@
-"""Bring an edit that was made at low resolution back to the full-size panorama."""
+"""Edits of a full-size panorama: from a smaller one, from a flat view, or painted."""
 
 from .masked import fill_masked
 from .transfer import transfer_edit

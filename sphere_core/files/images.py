@@ -1,106 +1,97 @@
-"""Pictures on disk, as sRGB tensors in 0..1."""
+"""Read pictures and panoramas from disk."""
 
-import io
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import torch
-from einops import rearrange
-from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 from torch import Tensor
 
-from .atomic import atomic_write
+from ..geometry import Equirect, resample_masked
+from ..limits import require_size
+from . import eight_bit
+from .gpano import Crop, find_crop, number, parse_xmp
+from .picture import Picture
 
-FORMATS = {
-    ".png": "PNG",
-    ".jpg": "JPEG",
-    ".jpeg": "JPEG",
-    ".webp": "WEBP",
-    ".tif": "TIFF",
-    ".tiff": "TIFF",
-}
-MAX_WIDTH = 16384
-MAX_PIXELS = MAX_WIDTH * MAX_WIDTH // 2
+PNG, TIFF, FLOATS = (b"\x89PNG",), (b"II", b"MM"), (b"v/1\x01", b"#?")  # how files begin
+PNG_BITS = 24  # the byte that holds a PNG's depth
+LEVEL = 0.01  # degrees of tilt that are not worth a resampling
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
-    """A picture of an allowed size, whose failures to read become messages with a remedy."""
+def read_picture(path: Path) -> Picture:
+    """A picture, upright and in sRGB's primaries, whatever its 360 tags say."""
+    return _read(path)[0]
+
+
+def read_panorama(path: Path) -> Picture:
+    """A picture, levelled and placed on the whole sphere if its GPano tags call for that."""
+    picture, xmp = _read(path)
     try:
-        with Image.open(path, formats=sorted(set(FORMATS.values()))) as file:
-            if file.width * file.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            yield file
-    except FileNotFoundError:
-        raise FileNotFoundError(f"{path} doesn't exist. Check its name and folder.") from None
-    except Image.DecompressionBombError:
+        tags = parse_xmp(xmp)
+        crop = find_crop(tags, picture.colour.shape[-1], picture.colour.shape[-2])
+        _, pitch, roll = (number(tags, f"Pose{a}Degrees") for a in ("Heading", "Pitch", "Roll"))
+    except ValueError as error:
         raise ValueError(
-            f"{path.name} has more pixels than the limit of {MAX_WIDTH}x{MAX_WIDTH // 2}. "
-            "Scale it down first."
-        ) from None
-    except ImageCms.PyCMSError as error:
-        raise ValueError(
-            f"{path.name} has a colour profile that can't be used ({error}). Export it as sRGB."
+            f"{path.name} has 360 tags that can't be used: {error}. Correct or remove them, or "
+            "open it as an untagged image."
         ) from error
+    if crop is None:
+        return picture
+    remedy = "Scale it down first, or open it as an untagged image."
+    require_size(*crop[:2], f"The sphere that {path.name} is tagged as a part of", remedy)
+    return _level(_place(replace(picture, tags=tags), crop), pitch, roll)
+
+
+def read_image(path: Path) -> tuple[Tensor, Tensor]:
+    """A panorama (1, 3, H, W) as a screen shows it, in 0..1, and its mask (1, 1, H, W) of holes."""
+    picture = read_panorama(path)
+    colour = picture.shown().clamp_(0, 1)
+    return colour, torch.zeros_like(colour[:, :1]) if picture.holes is None else picture.holes
+
+
+def _read(path: Path) -> tuple[Picture, bytes]:
+    if not path.is_file():
+        raise FileNotFoundError(f"{path} doesn't exist. Check its name and folder.")
+    with path.open("rb") as file:
+        start = file.read(PNG_BITS + 1)
+    try:
+        if start.startswith(TIFF + FLOATS) or (start.startswith(PNG) and start[-1] == 16):
+            from . import deep  # so that other pictures load without its library
+
+            if deep.is_deep(path):
+                return deep.read(path)
+        return eight_bit.read(path)
     except (OSError, SyntaxError) as error:
         raise ValueError(
-            f"{path.name} is cut off, damaged or not a PNG, JPEG, WebP or TIFF picture "
+            f"{path.name} is cut off, damaged or not a PNG, JPEG, WebP, TIFF, EXR or HDR picture "
             f"({error}). Copy or export it again."
         ) from error
 
 
-def read_image(path: Path) -> tuple[Tensor, Tensor]:
-    """An upright picture (1, 3, H, W), and its mask (1, 1, H, W): 1 where it is transparent."""
-    with _opened(path) as file:
-        picture = ImageOps.exif_transpose(file)
-        colour = rearrange(_srgb(picture), "h w c -> 1 c h w")
-    if not picture.has_transparency_data:
-        return colour, torch.zeros_like(colour[:, :1])
-    alpha = torch.from_numpy(np.array(picture.convert("RGBA").getchannel("A")))
-    return colour, rearrange(1 - alpha / 255, "h w -> 1 1 h w")
+def _place(picture: Picture, crop: Crop) -> Picture:
+    """Copy the pixels to their place on an empty sphere, across the seam if need be."""
+    if crop[:2] == crop[4:] and not crop.left:
+        return picture
+    size = crop.full_height, crop.full_width
+    colour, holes = torch.zeros(1, 3, *size), torch.ones(1, 1, *size)
+    rows = slice(crop.top, crop.top + crop.height)
+    columns = torch.arange(crop.left, crop.left + crop.width) % crop.full_width
+    colour[..., rows, columns] = picture.colour
+    holes[..., rows, columns] = 0 if picture.holes is None else picture.holes
+    return replace(picture, colour=colour, holes=holes)
 
 
-def _srgb(picture: Image.Image) -> Tensor:
-    """(H, W, 3) in 0..1."""
-    if picture.mode.startswith("I") or picture.mode == "F":  # deep grey, which convert() clips
-        white = 1 if picture.mode == "F" else 65535
-        return torch.from_numpy(np.array(picture, np.float32) / white)[..., None].repeat(1, 1, 3)
-    profile = picture.info.get("icc_profile")
-    if profile and picture.mode not in ("1", "L", "LA"):
-        inks = picture if picture.mode == "CMYK" else picture.convert("RGB")
-        srgb = ImageCms.createProfile("sRGB")
-        converted = ImageCms.profileToProfile(inks, io.BytesIO(profile), srgb, outputMode="RGB")
-        picture = converted or picture
-    return torch.from_numpy(np.array(picture.convert("RGB"))) / 255
-
-
-def image_format(path: Path) -> str:
-    """The file format that a name asks for."""
-    if path.suffix.lower() not in FORMATS:
-        raise ValueError(f"{path.name} names no picture format. End it in {', '.join(FORMATS)}.")
-    return FORMATS[path.suffix.lower()]
-
-
-def to_bytes(image: Tensor) -> Tensor:
-    """Round values in 0..1 to 8 bits."""
-    return (image.float().clamp(0, 1) * 255).round().byte()
-
-
-def write_image(path: Path, image: Tensor, text: Mapping[str, str] | None = None) -> None:
-    """Write (C, H, W) as a new 8-bit file. A PNG also keeps `text`."""
-    if not image.isfinite().all():
-        raise ValueError(
-            "This picture holds NaN or infinite values, which would be saved as black. "
-            "Run the step that made it in bf16 or fp32."
-        )
-    kind = image_format(path)
-    pixels = rearrange(to_bytes(image), "c h w -> h w c").squeeze(-1)
-    chunks = PngImagePlugin.PngInfo()
-    for key, value in (text or {}).items():
-        chunks.add_text(key, value)
-    options = {"PNG": {"pnginfo": chunks, "compress_level": 4}, "TIFF": {}}
-    with atomic_write(path) as temporary:
-        picture = Image.fromarray(pixels.cpu().numpy())
-        picture.save(temporary, kind, **options.get(kind, {"quality": 95}))
+def _level(picture: Picture, pitch: float, roll: float) -> Picture:
+    """Undo the camera's tilt as a viewer would, and make the sphere 2:1."""
+    height, width = picture.colour.shape[-2:]
+    if max(abs(pitch), abs(roll)) < LEVEL and abs(width - 2 * height) <= 1:
+        return picture
+    source, rows = Equirect(width, height, pitch=pitch, roll=roll), (width + 1) // 2
+    require_size(2 * rows, rows, "The levelled sphere")
+    colour, holes = resample_masked(
+        picture.colour,
+        picture.holes,
+        source,
+        Equirect(2 * rows, rows),
+        "smooth" if picture.linear else "sharp",
+    )
+    return replace(picture, colour=colour, holes=holes)

@@ -5,6 +5,8 @@ import math
 import torch
 from torch import Tensor
 
+QUIET = 1e-5  # added to both steps of a ratio, so that a plain picture scores 1
+
 
 def row_areas(panorama: Tensor) -> Tensor:
     """The solid angle (H, 1) of a pixel in each row, relative to one on the horizon."""
@@ -22,4 +24,4 @@ def ws_psnr(panorama: Tensor, reference: Tensor, mask: Tensor | None = None) -> 
 def seam_ratio(panorama: Tensor) -> float:
     """The mean step across the wrap over that between other columns. About 1 is seamless."""
     across = (panorama[..., 0] - panorama[..., -1]).abs().mean()
-    return float(across / panorama.diff(dim=-1).abs().mean())
+    return float((across + QUIET) / (panorama.diff(dim=-1).abs().mean() + QUIET))

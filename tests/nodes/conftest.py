@@ -1,11 +1,13 @@
 import pytest
 import torch
 from PIL import Image
+from playwright.sync_api import sync_playwright
 from safetensors.torch import load_file, save_file
 
 from harness.environment import VAE
 from harness.server import serve
 from support import omnigen
+from support.canvas import launch, open_canvas
 from support.paths import EXAMPLES
 
 
@@ -35,3 +37,22 @@ def server(tmp_path_factory):
     offline = {"HF_HUB_CACHE": str(base / "hub"), "HF_HUB_OFFLINE": "1"}
     with serve(base, base / "output", pack_name="My-Omni.Pano", variables=offline) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def playwright():
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    with launch(playwright) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def canvas(server, browser):
+    """The real frontend, with the classic canvas."""
+    with open_canvas(browser, server) as page:
+        yield page

@@ -15,7 +15,8 @@ from harness.server import PromptError
 from support import omnigen
 from support.graphs import latent_graph, node, run_latent
 
-NAMES = "Load Save OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews"
+NAMES = """Load Save Preview Measure Camera ExtractView InsertView Reproject
+OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews"""
 MIB = 2**20
 
 

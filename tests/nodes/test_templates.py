@@ -1,15 +1,19 @@
 import json
+from pathlib import Path
 
 import pytest
 import torch
-from playwright.sync_api import sync_playwright
 
-from harness.browser import chromium_path
 from omnipano.omni_core.any2omni.light import relight
 from omnipano.omni_core.starter.scores import wall_colour
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
-from support.graphs import pixels, template
+from support.canvas import load, run
+from support.files import exiftool
+from support.graphs import ours, pixels, template
 from support.paths import EXAMPLES, TEMPLATES, WORKFLOWS
+from support.sphere import cap
+
+EXPORT = "async w => { await app.loadGraphData(w); return (await app.graphToPrompt()).output }"
 
 
 def test_text_to_360_draws_the_room_that_it_asks_for(server):
@@ -35,29 +39,83 @@ def test_outpainting_keeps_the_known_view_and_carries_its_walls_round(server):
     assert wall_colour(result) == wall_colour(pixels(EXAMPLES / "room.png"))
 
 
-@pytest.fixture(scope="module")
-def canvas(server):
-    server.call("/settings", {"Comfy.TutorialCompleted": True})
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=flags)
-        page = browser.new_page()
-        page.goto(server.url)
-        ready = "() => window.app?.graph && LiteGraph.registered_node_types.OmniPanoLoad"
-        page.wait_for_function(ready, timeout=120_000)
-        yield page
-        browser.close()
-
-
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_a_template_exports_to_its_api_twin_in_the_real_canvas(server, canvas, name):
     workflow = json.loads((WORKFLOWS / f"{name}.json").read_bytes())
-    export = "async w => { await app.loadGraphData(w); return (await app.graphToPrompt()).output }"
 
-    exported = canvas.evaluate(export, workflow)
+    exported = canvas.evaluate(EXPORT, workflow)
 
     for node in exported.values():
         del node["_meta"]
     assert exported == template(name)
     assert name in server.call("/workflow_templates")["My-Omni.Pano"]
     assert (WORKFLOWS / f"{name}.jpg").is_file()
+
+
+def test_a_released_workflow_opens_with_the_same_settings_and_its_prompt_is_accepted(
+    server, canvas
+):
+    released = Path(__file__).with_name("released")
+    workflow, prompt = (
+        json.loads((released / n).read_bytes()) for n in ("outpaint.json", "outpaint_api.json")
+    )
+
+    exported = canvas.evaluate(EXPORT, workflow)
+
+    assert exported.keys() == prompt.keys()
+    for name, node in prompt.items():
+        assert exported[name]["inputs"].items() >= node["inputs"].items()
+    for graph in (exported, prompt):
+        graph["6"]["inputs"]["panorama"] = ["7", 0]
+        (saved,) = server.run({name: graph[name] for name in "67"})
+        assert torch.equal(pixels(saved), pixels(EXAMPLES / "room_front.png")[:, :3])
+
+
+def test_view_and_export_saves_a_tagged_jpeg_and_a_page(server):
+    jpeg, page = server.run(template("view_and_export"))
+
+    assert exiftool(jpeg)["InitialViewHeadingDegrees"] == 45
+    assert page.suffix == ".html"
+
+
+def test_edit_one_view_changes_only_what_is_painted(server, hotel):
+    result = pixels(*server.run(template("edit_one_view")))
+
+    inside, outside = cap(1024, -163, 0, 5)[0, 0], ~cap(1024, -163, 0, 19)[0, 0]
+    assert (result - (1 - hotel))[..., inside].abs().mean() < 0.03
+    assert torch.equal(result[..., outside], hotel[..., outside])
+
+
+def test_the_logo_covers_the_nadir_in_five_nodes(server, hotel):
+    graph = template("cover_the_tripod")
+
+    result = pixels(*server.run(graph))
+
+    assert len(graph) == 5
+    assert (result[0, :, -68].mean(-1) * 255).tolist() == pytest.approx([24, 44, 72], abs=5)
+    assert (result - hotel)[..., :-80, :].abs().mean() < 0.005
+
+
+def test_the_skybox_becomes_its_panorama_and_six_faces(server, hotel):
+    panorama, *faces = server.run(template("convert_a_skybox"))
+
+    assert ws_psnr(pixels(panorama), hotel) > 30 and len(faces) == 6
+
+
+def test_the_canvas_uploads_an_hdr(server, canvas, tmp_path):
+    (tmp_path / "sky.hdr").write_bytes(
+        b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n" + b"\x80" * 8
+    )
+    load(canvas, {"2": ours("Load", image="photo.png"), "3": ours("Save", panorama=["2", 0])})
+
+    with canvas.expect_file_chooser() as chooser:
+        canvas.evaluate(
+            "app.graph.getNodeById(2).widgets.find((w) => /EXR/.test(w.name)).callback()"
+        )
+    chooser.value.set_files(tmp_path / "sky.hdr")
+    canvas.wait_for_function("app.graph.getNodeById(2).widgets[0].value === 'sky.hdr'")
+    (saved,) = server.wait(run(canvas))["3"]["images"]
+
+    assert pixels(server.output / "tests" / saved["filename"]).mean() == pytest.approx(
+        0.735, abs=0.004
+    )

@@ -6,7 +6,7 @@ import torch
 from omnipano.omni_core.any2omni.dataset import Record, read_dataset, write_dataset
 from omnipano.omni_core.any2omni.room_pairs import room_scene
 from omnipano.omni_core.latents import encode_files
-from omnipano.sphere_core.files.images import write_image
+from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.geometry import Viewports
 
 LINE = {

@@ -26,6 +26,37 @@ def node(class_type, **inputs):
     return {"class_type": class_type, "inputs": inputs}
 
 
+def ours(name, **inputs):
+    """One of the pack's nodes, with the canvas's defaults for the inputs that it must have."""
+    angles = {"yaw": 0, "pitch": 0, "roll": 0}
+    camera = {**angles, "fov": 90, "width": 256, "height": 256}
+    sizes = {"width": 0, "height": 0, "fov": 0, "source_fov": 0}
+    choices = {"source": "equirect", "target": "equirect", "eye": "mono", "filter": "smooth"}
+    defaults = {
+        "Camera": {**camera, "lens": "perspective"},
+        "Preview": {**camera, "fps": 12, "strokes": ""},
+        "Reproject": {**angles, **sizes, **choices, "level": False},
+        "InsertView": {"feather": 8, "match_tone": False, "width": 0},
+        "Save": {"filename_prefix": f"tests/{uuid.uuid4().hex}"},
+    }
+    return node(f"OmniPano{name}", **{**defaults.get(name, {}), **inputs})
+
+
+def mask_saver(name, link):
+    """Nodes that save a MASK as a picture."""
+    return {
+        f"{name} image": node("MaskToImage", mask=link),
+        name: ours("Save", panorama=[f"{name} image", 0]),
+    }
+
+
+def put(server, name, picture):
+    """Store (1, C, H, W) in the input folder, in 8 bits."""
+    values = (picture[0].permute(1, 2, 0) * 255).round().byte().squeeze(-1)
+    Image.fromarray(values.numpy()).save(server.base / "input" / name)
+    return name
+
+
 def latent_graph(loader, sampler, **extra):
     """A sampler whose latent is saved as it is, which spares the VAE's time."""
     graph = template("text_to_360", loader=loader, sampler={"steps": 2, **sampler})

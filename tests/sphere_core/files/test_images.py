@@ -7,7 +7,8 @@ import torch
 from PIL import Image
 
 from omnipano.sphere_core.files.atomic import atomic_write
-from omnipano.sphere_core.files.images import read_image, write_image
+from omnipano.sphere_core.files.images import read_image
+from omnipano.sphere_core.files.writing import write_image
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (8, 16, 3), dtype=np.uint8)
 EXPECTED = torch.from_numpy(PIXELS).permute(2, 0, 1)[None] / 255

@@ -1,0 +1,286 @@
+"""The viewer in the real frontend, judged by screenshots."""
+
+import io
+
+import pytest
+import torch
+from torch.nn import functional as F
+
+from support.canvas import load, open_canvas, run, settle
+from support.graphs import mask_saver, node, ours, pixels, put
+from support.sphere import cap, erp_rays, psnr, waves
+
+PICTURE = waves(erp_rays(512), 14)
+CANVAS = ".omnipano-viewer canvas"
+NODE = "app.graph.getNodeById(2)"
+
+
+@pytest.fixture(scope="module", params=["classic", "nodes 2.0"])
+def page(request, server, browser):
+    put(server, "sphere.png", PICTURE)
+    with open_canvas(browser, server, nodes_2=request.param != "classic") as opened:
+        yield opened
+
+
+once = pytest.mark.parametrize("page", ["nodes 2.0"], indirect=True)
+
+
+def preview(**inputs):
+    return {
+        "1": ours("Load", image="sphere.png"),
+        "2": ours("Preview", panorama=["1", 0], **inputs),
+    }
+
+
+def show(page, graph):
+    load(page, graph)
+    run(page)
+    wait_for_pictures(page)
+
+
+def wait_for_pictures(page):
+    page.wait_for_function(
+        """() => { const notices = [...document.querySelectorAll(".omnipano-viewer .notice")];
+          return notices.length && notices.every((notice) => !notice.textContent) }"""
+    )
+    settle(page)
+
+
+def screenshot(page):
+    """What the user sees of the viewer."""
+    settle(page)
+    return pixels(io.BytesIO(page.screenshot(clip=page.locator(CANVAS).bounding_box())))[:, :3]
+
+
+def widget(page, name):
+    return page.evaluate(f"name => {NODE}.widgets.find((w) => w.name === name).value", name)
+
+
+def drag(page, *spots):
+    """Through points from -1 to 1 rightwards and upwards, in halves of the canvas's width."""
+    box = page.locator(CANVAS).bounding_box()
+    half = box["width"] / 2
+    first, *rest = (
+        (box["x"] + half * (1 + x), box["y"] + box["height"] / 2 - half * y) for x, y in spots
+    )
+    page.mouse.move(*first)
+    page.mouse.down()
+    for spot in rest:
+        page.mouse.move(*spot, steps=4)
+    page.mouse.up()
+    settle(page)
+
+
+def press(page, name):
+    page.click(f".omnipano-viewer [name={name}]")
+    settle(page)
+
+
+def extracted(server, shape, **aim):
+    graph = {
+        "1": ours("Load", image="sphere.png"),
+        "2": ours("Camera", **aim, width=shape[-1], height=shape[-2]),
+        "3": ours("ExtractView", panorama=["1", 0], camera=["2", 0]),
+        "4": ours("Save", panorama=["3", 0]),
+    }
+    return pixels(*server.run(graph))
+
+
+def matches_extract_view(server, page, **aim):
+    seen = screenshot(page)
+    inner = (..., slice(2, -24), slice(2, -2))  # the angles are written along the bottom
+    return psnr(seen[inner], extracted(server, seen.shape, **aim)[inner]) > 37
+
+
+def test_cases_13_and_14_it_shows_what_extract_view_gives(server, page):
+    aim = {"yaw": 150, "pitch": 55, "roll": 20, "fov": 100}
+    show(page, preview(**aim))
+
+    assert matches_extract_view(server, page, **aim)
+    assert not matches_extract_view(server, page, **{**aim, "yaw": 151})
+    for button, yaw, pitch in (("seam", 180, 0), ("zenith", 0, 90), ("nadir", 0, -90)):
+        press(page, button)
+        assert matches_extract_view(server, page, **{**aim, "yaw": yaw, "pitch": pitch})
+    assert page.inner_text(".omnipano-viewer .angles") == "yaw 0.0°  pitch -90.0°  fov 100.0°"
+
+
+def test_case_16_it_follows_a_resize_and_a_drag_turns_only_the_view(server, page):
+    show(page, preview())
+    where = f"[...{NODE}.pos, app.canvas.ds.scale, ...app.canvas.ds.offset]"
+    before, place = page.locator(CANVAS).bounding_box(), page.evaluate(where)
+
+    page.evaluate(
+        f"{NODE}.setSize([...{NODE}.size].map((n) => n + 120)), app.canvas.setDirty(true, true)"
+    )
+    page.wait_for_function(
+        f"document.querySelector('{CANVAS}').clientHeight > {before['height'] + 100}"
+    )
+    drag(page, (0, 0), (-0.5, -0.25))
+    page.mouse.wheel(0, -100)
+    page.wait_for_function(f"{NODE}.widgets.find((w) => w.name === 'fov').value < 85")
+
+    assert page.locator(CANVAS).bounding_box()["width"] == pytest.approx(
+        before["width"] + 120, abs=3
+    )
+    assert page.evaluate(where) == place
+    aim = {name: widget(page, name) for name in ("yaw", "pitch", "fov")}
+    assert (aim["yaw"], aim["pitch"]) == pytest.approx((26.6, 14.0), abs=0.4)  # the arctangents
+    assert matches_extract_view(server, page, **aim)
+
+
+def test_the_graph_s_undo_takes_back_a_turn_and_keeps_the_viewer_alive(server, page):
+    show(page, preview())
+    press(page, "seam")
+    press(page, "zenith")
+
+    page.keyboard.press("Control+z")
+    page.wait_for_function(f"{NODE}?.widgets[0].value === 180")
+    wait_for_pictures(page)
+
+    assert matches_extract_view(server, page, yaw=180)
+
+
+def test_case_25_the_view_that_was_dragged_to_is_an_output(server, page):
+    graph = {**preview(fov=70, width=300, height=100), "3": ours("Save", panorama=["2", 1])}
+    show(page, graph)
+
+    drag(page, (0.52, 0.19), (-0.52, -0.19))
+    (saved,) = server.wait(run(page))["3"]["images"]
+
+    yaw, pitch = widget(page, "yaw"), widget(page, "pitch")
+    assert (yaw, pitch) == pytest.approx((40, 15), abs=0.5)
+    view = pixels(server.output / saved["subfolder"] / saved["filename"])
+    assert torch.equal(view, extracted(server, view.shape, yaw=yaw, pitch=pitch, fov=70))
+
+
+def test_case_24_masks_lie_where_they_were_painted_and_survive_a_reload(server, page):
+    show(page, {**preview(), **mask_saver("3", ["2", 2]), **mask_saver("4", ["2", 3])})
+    for place, tool in (("seam", "red"), ("zenith", "green"), ("front", "red")):
+        press(page, place)
+        page.select_option(".omnipano-viewer [name=tool]", tool)
+        settle(page)
+        drag(page, (-0.364, 0), (0.364, 0))  # 20° each way, with a brush of 4.6°
+    press(page, "undo")
+    press(page, "seam")
+
+    page.evaluate("app.loadGraphData(JSON.parse(JSON.stringify(app.graph.serialize())))")
+    outputs = server.wait(run(page))
+    wait_for_pictures(page)
+
+    red, green = (
+        pixels(server.output / "tests" / outputs[n]["images"][0]["filename"])[:, :1] == 1
+        for n in "34"
+    )
+    paths = [[(180 + k, 0) for k in range(-20, 21)], [(90, 90 + k) for k in range(-20, 21)]]
+    for mask, path in zip((red, green), paths, strict=True):
+        inner, outer = (sum(cap(512, *point, radius) for point in path) > 0 for radius in (4, 5.2))
+        assert mask[inner].all() and not mask[~outer].any()
+    seen = screenshot(page)
+    tint = seen - extracted(server, seen.shape, yaw=180) / 2
+    assert tint[0, :, seen.shape[-2] // 2, seen.shape[-1] // 2].tolist() == pytest.approx(
+        [0.5, 0, 0], abs=0.03
+    )
+
+
+@once
+def test_before_is_on_the_left_and_full_screen_fills_the_screen(page):
+    blue = node("EmptyImage", width=64, height=32, batch_size=1, color=0xFF)
+    show(page, {**preview(before=["3", 0]), "3": blue})
+
+    left, right = screenshot(page)[0, :, 30:-30].chunk(2, -1)
+    press(page, "full")
+    page.wait_for_function("document.fullscreenElement")
+    width = page.locator(CANVAS).bounding_box()["width"]
+    press(page, "full")
+
+    assert left[0, :, 2:-2].max() < 0.02 < 0.3 < right[0].mean()
+    assert width > 1300
+
+
+@once
+def test_case_26_two_viewers_play_at_their_own_rates_while_one_is_dragged(server, page):
+    graph = {"0": node("EmptyImage", width=64, height=32, batch_size=1, color=0)}
+    for k in range(1, 16):
+        graph[f"f{k}"] = node("EmptyImage", width=64, height=32, batch_size=1, color=k * 16 << 16)
+        graph[f"b{k}"] = node(
+            "ImageBatch", image1=[f"b{k - 1}" if k > 1 else "0", 0], image2=[f"f{k}", 0]
+        )
+    graph |= {n: ours("Preview", panorama=["b15", 0], fps=fps) for n, fps in (("2", 8), ("3", 24))}
+    show(page, graph)
+    # The test sets the page's clock, so the machine's speed doesn't matter.
+    page.evaluate(
+        """() => { window.clock = 1e6; performance.now = () => clock;
+          for (const button of document.querySelectorAll("[name=play]")) button.click() }"""
+    )
+    frames = f"""async (seconds) => {{ clock += 1000 * seconds;
+      for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+      return [...document.querySelectorAll("{CANVAS}")].map((canvas) =>
+        Math.round(canvas.getContext("2d").getImageData(9, 9, 1, 1).data[0] / 16))
+        .sort((a, b) => a - b) }}"""
+
+    first = page.evaluate(frames, 0.26)
+    page.mouse.move(300, 560)
+    page.mouse.down()
+    page.mouse.move(360, 560)
+    second = page.evaluate(frames, 0.625)
+    page.mouse.up()
+    page.evaluate("delete performance.now")
+
+    assert (first, second) == ([2, 6], [5, 7])  # 21 frames wrap to 5
+    assert widget(page, "yaw") < -5
+
+
+@once
+def test_case_15_twenty_viewers_share_one_context(page):
+    others = {
+        str(k): ours("Preview", panorama=["1", 0], yaw=k, width=8, height=8) for k in range(3, 22)
+    }
+    show(page, {**preview(), **others})
+    page.evaluate(
+        """async () => { for (let k = 0; k < 30; k++) {
+          const node = app.graph.add(LiteGraph.createNode("OmniPanoPreview"));
+          node.onExecuted(app.nodeOutputs[2]);
+          for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+          app.graph.remove(node) } }"""
+    )
+    settle(page)
+
+    greens = page.evaluate(
+        f"""[...document.querySelectorAll("{CANVAS}")].map(
+          (canvas) => canvas.getContext("2d").getImageData(9, 9, 1, 1).data[1])"""
+    )
+    assert len(greens) == 20 and min(greens) > 15  # the picture's darkest is 25
+    assert page.evaluate("[...contexts].filter((gl) => !gl.isContextLost()).length") <= 2
+
+
+def test_case_14_without_webgl_it_says_so_and_before_any_viewer_loads_no_library(server, browser):
+    with open_canvas(browser, server) as page:
+        fetched = "performance.getEntriesByType('resource').map((entry) => entry.name).join()"
+        assert "three.mjs" not in page.evaluate(fetched)
+        page.evaluate("window.noWebGL = true")
+        load(page, preview())
+        run(page)
+
+        page.get_by_text("This viewer needs WebGL 2").wait_for()
+
+
+def test_the_saved_page_opens_on_its_view_with_no_network(server, browser):
+    aim = {"yaw": 170, "pitch": 20, "fov": 80}
+    graph = {
+        "1": ours("Load", image=put(server, "sphere.png", PICTURE)),
+        "2": ours("Camera", **aim),
+        "3": ours(
+            "Save", panorama=["1", 0], camera=["2", 0], web_viewer=True, filename_prefix="R&amp;D's"
+        ),
+    }
+    _, saved = server.run(graph)
+
+    with browser.new_page(offline=True, viewport={"width": 500, "height": 400}) as page:
+        page.goto(saved.as_uri())
+        page.wait_for_function("viewer.isLoaded()")
+        settle(page)
+        seen, title = pixels(io.BytesIO(page.screenshot()))[:, :3], page.title()
+
+    truth = extracted(server, seen.shape, **aim)
+    assert psnr(*(F.pad(image, [-50] * 4) for image in (seen, truth))) > 35  # less its buttons
+    assert title == saved.stem and b"OmniPano" not in saved.read_bytes()

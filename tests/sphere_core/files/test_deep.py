@@ -1,0 +1,127 @@
+import struct
+
+import av
+import numpy as np
+import OpenImageIO as oiio
+import pytest
+import torch
+from PIL import Image
+
+from omnipano.sphere_core.files.images import read_picture
+from omnipano.sphere_core.files.picture import Picture
+from omnipano.sphere_core.files.writing import write_picture
+from support.files import adobe_rgb_profile, ffmpeg_floats
+
+VALUES = torch.rand(1, 3, 8, 16, generator=torch.Generator().manual_seed(0))
+
+
+def store(path, planes, depth, **attributes):
+    spec = oiio.ImageSpec(planes.shape[-1], planes.shape[-2], planes.shape[1], depth)
+    for name, value in attributes.items():
+        spec.attribute(name, *value)
+    file = oiio.ImageOutput.create(str(path))
+    assert file.open(str(path), spec)
+    assert file.write_image(planes[0].permute(1, 2, 0).contiguous().numpy())
+    file.close()
+    return path
+
+
+def srgb(light):
+    light = light.clamp(0, 1)
+    return torch.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+@pytest.mark.parametrize("name", ["深い.png", "deep.tif"])
+def test_sixteen_bits_are_what_ffmpeg_reads_and_come_back(tmp_path, name):
+    holes = (VALUES[:, :1] * 3).round() / 3
+    write_picture(tmp_path / name, Picture(VALUES, holes, 16), {"workflow": "{}"})
+
+    with av.open(str(tmp_path / name)) as file:
+        theirs = next(file.decode(video=0)).to_ndarray(format="rgba64le") / 65535
+    ours = read_picture(tmp_path / name)
+
+    assert np.abs(theirs[..., :3] - VALUES[0].permute(1, 2, 0).numpy()).max() < 0.51 / 65535
+    assert ours.bits == 16 and (ours.colour - VALUES).abs().max() < 0.51 / 65535
+    torch.testing.assert_close(ours.holes, holes)
+
+
+@pytest.mark.parametrize(("name", "tolerance"), [("a.exr", 0), ("a.hdr", 2**-7)])
+def test_light_is_what_ffmpeg_reads_and_comes_back_unclipped(tmp_path, name, tolerance):
+    light = (12 * VALUES[:, :1] - 5).exp() * (1 + VALUES)
+    write_picture(tmp_path / name, Picture(light, bits=32, linear=True))
+
+    ours = read_picture(tmp_path / name)
+
+    for read in (torch.from_numpy(ffmpeg_floats(tmp_path / name)), ours.colour[0]):
+        assert ((read - light).abs() <= tolerance * light.amax(1)).all()
+    assert ours.linear
+    torch.testing.assert_close(ours.shown().clamp(0, 1), srgb(ours.colour))
+    torch.testing.assert_close(Picture(ours.shown()).light(), ours.colour)
+
+
+def test_an_exr_s_alpha_is_premultiplied_in_the_file_alone(tmp_path):
+    write_picture(tmp_path / "a.exr", Picture(VALUES, torch.full((1, 1, 8, 16), 0.75), 32, True))
+
+    assert np.array_equal(ffmpeg_floats(tmp_path / "a.exr"), VALUES[0] / 4)
+    assert torch.equal(read_picture(tmp_path / "a.exr").colour, VALUES)
+
+
+@pytest.mark.parametrize("name", ["8.png", "8.jpg", "16.png", "16.tif", "32.tif"])
+def test_adobe_rgb_becomes_srgb(tmp_path, name):
+    path, linear = tmp_path / name, name == "32.tif"
+    values = (torch.tensor([120, 160, 90]) / 255)[None, :, None, None].expand(1, 3, 8, 16)
+    profile = adobe_rgb_profile(1 if linear else 563 / 256)
+    depth = {"8": "uint8", "16": "uint16", "32": "float"}[path.stem]
+    store(path, values, depth, ICCProfile=(f"uint8[{len(profile)}]", np.frombuffer(profile, "u1")))
+    matrix = torch.tensor([[1.39836, -0.39836, 0], [0, 1, 0], [0, -0.04293, 1.04293]])
+    expected = srgb(matrix @ values[0, :, 0, 0] ** (1 if linear else 563 / 256))
+
+    error = (read_picture(path).shown()[0, :, 0, 0] - expected).abs().max()
+
+    assert error < (2 / 255 if depth == "uint8" else 3e-4)
+
+
+def test_an_exr_in_rec_2020_is_converted(tmp_path):
+    corners = (0.708, 0.292, 0.170, 0.797, 0.131, 0.046, 0.3127, 0.3290)
+    red = torch.tensor([10.0, 0, 0]).view(1, 3, 1, 1)
+    store(tmp_path / "a.exr", red, "float", chromaticities=("float[8]", corners))
+
+    read = read_picture(tmp_path / "a.exr").colour.flatten().tolist()
+
+    assert read == pytest.approx([16.605, -1.246, -0.182], abs=2e-3)  # ITU-R BT.2407
+
+
+def test_a_sixteen_bit_tiff_stored_sideways_is_read_upright(tmp_path):
+    store(tmp_path / "a.tif", VALUES.rot90(1, (2, 3)), "uint16", Orientation=(6,))
+
+    assert (read_picture(tmp_path / "a.tif").colour - VALUES).abs().max() < 1e-4
+
+
+def test_a_grey_float_tiff_is_data(tmp_path):
+    Image.fromarray(VALUES[0, 0].numpy() * 3).save(tmp_path / "depth.tif")
+
+    assert torch.equal(read_picture(tmp_path / "depth.tif").shown()[0, 2], VALUES[0, 0] * 3)
+
+
+@pytest.mark.parametrize("name", ["cut.exr", "cut.hdr", "cut.tif", "cut.png"])
+def test_a_cut_off_deep_picture_is_named(tmp_path, name):
+    write_picture(
+        tmp_path / name, Picture(VALUES.repeat(1, 1, 20, 1) * torch.rand(160, 1), bits=16)
+    )
+    data = (tmp_path / name).read_bytes()
+    (tmp_path / name).write_bytes(data[: len(data) * 2 // 3])
+
+    with pytest.raises(ValueError, match=f"{name} is cut off"):
+        read_picture(tmp_path / name)
+
+
+def test_oversized_floats_are_refused_from_their_header(tmp_path):
+    header, no_pixels = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 8193 +X 16386\n", bytes(1 << 23)
+    (tmp_path / "a.hdr").write_bytes(header + no_pixels)
+    small, large = (struct.pack("<4i", 0, 0, *corner) for corner in ((15, 7), (16385, 8192)))
+    data = store(tmp_path / "a.exr", VALUES, "half").read_bytes()
+    (tmp_path / "a.exr").write_bytes(data.replace(small, large) + no_pixels)
+
+    for name in ("a.hdr", "a.exr"):
+        with pytest.raises(ValueError, match="16386x8193, more pixels than the limit"):
+            read_picture(tmp_path / name)

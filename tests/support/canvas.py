@@ -1,0 +1,69 @@
+"""The real frontend in Chromium."""
+
+from harness.programs import chromium_path
+
+COUNT_CONTEXTS = """
+window.contexts = new Set();
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+  if (kind.startsWith("webgl") && window.noWebGL) return null;
+  const context = getContext.call(this, kind, ...rest);
+  if (context && kind.startsWith("webgl")) contexts.add(context);
+  return context;
+};
+"""
+
+
+def launch(playwright):
+    flags = ["--disable-background-networking", "--disable-component-update"]
+    return playwright.chromium.launch(
+        executable_path=chromium_path(), args=[*flags, "--enable-unsafe-swiftshader"]
+    )
+
+
+def open_canvas(browser, server, nodes_2=False):
+    settings = {"Comfy.TutorialCompleted": True, "Comfy.Minimap.Visible": False}
+    server.call("/settings", {**settings, "Comfy.VueNodes.Enabled": nodes_2})
+    page = browser.new_page(viewport={"width": 1400, "height": 1100})
+    page.set_default_timeout(120_000)
+    page.add_init_script(COUNT_CONTEXTS)
+    page.goto(server.url)
+    page.wait_for_function("() => window.app?.extensionManager?.workflow?.activeWorkflow")
+    page.wait_for_function("() => LiteGraph.registered_node_types.OmniPanoLoad")
+    page.wait_for_function("() => !app.extensionManager.spinner")
+    page.set_default_timeout(30_000)
+    return page
+
+
+def load(page, graph):
+    """Open an API graph, with node "2" in a free corner at its natural scale."""
+    page.evaluate(
+        """async (graph) => {
+          await app.loadApiJson(graph, "test");
+          app.graph.nodes.forEach((node, k) => (node.pos = [1500, 200 * k]));
+          app.graph.getNodeById(2).pos = [150, 160];
+          Object.assign(app.canvas.ds, { scale: 1, offset: [0, 0] });
+          app.canvas.setDirty(true, true);
+        }""",
+        graph,
+    )
+
+
+def run(page):
+    """Press Run, and wait for the end."""
+    ending = page.evaluate(
+        """() => new Promise((resolve) => {
+          for (const name of ["execution_success", "execution_error"])
+            app.api.addEventListener(name, (event) => resolve(event.detail), { once: true });
+          app.queuePrompt(0);
+          setTimeout(() => resolve({ exception_message: "The prompt never ended." }), 120000);
+        })"""
+    )
+    assert "exception_message" not in ending, ending
+    return ending["prompt_id"]
+
+
+def settle(page):
+    page.evaluate(
+        "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame) }"
+    )

@@ -1,0 +1,94 @@
+// ComfyUI loads this with every page, so it only adds the widgets. The viewer loads on first use.
+import { api } from "../../scripts/api.js";
+import { app } from "../../scripts/app.js";
+
+const viewers = new WeakMap(); // node -> promise of its viewer
+
+function chain(object, name, after) {
+  const original = object[name];
+  object[name] = function (...values) {
+    const result = original?.apply(this, values);
+    after(...values);
+    return result;
+  };
+}
+
+const widgetOf = (node, name) => node.widgets.find((widget) => widget.name === name);
+
+function addViewer(node) {
+  const element = document.createElement("div");
+  element.style.minHeight = "240px";
+  const options = { getMinHeight: () => 260, hideOnZoom: false, serialize: false };
+  node.addDOMWidget("viewer", "omnipano_viewer", element, options).serialize = false;
+  const strokes = widgetOf(node, "strokes");
+  strokes.hidden = strokes.options.hidden = true;
+  node.setSize([Math.max(node.size[0], 480), node.computeSize()[1] + 80]);
+
+  const host = {
+    get: (name) => widgetOf(node, name).value,
+    set: (name, value) => (widgetOf(node, name).value = value),
+    aims: () => node.outputs.slice(0, 2).some((output) => output.links?.length),
+    url: (file) => api.apiURL(`/view?${new URLSearchParams(file)}`),
+    redraw: () => node.setDirtyCanvas(true),
+    commit() {
+      const history = app.extensionManager.workflow?.activeWorkflow?.changeTracker;
+      (history?.captureCanvasState ?? history?.checkState)?.call(history); // it has had both names
+    },
+  };
+  const viewer = import("./viewer/viewer.mjs").then(({ Viewer }) => new Viewer(element, host));
+  viewer.catch((error) => (element.textContent = `The viewer didn't load: ${error}`));
+  viewers.set(node, viewer);
+  chain(node, "onExecuted", (output) => viewer.then((it) => it.show(output)));
+  // After an undo, Nodes 2.0 leaves the old node's element on the page, in place of the new one's.
+  chain(node, "onRemoved", () => {
+    element.dataset.omnipanoWas = node.id;
+    viewer.then((it) => it.stop());
+  });
+  chain(node, "onAdded", () => {
+    document.querySelector(`[data-omnipano-was="${CSS.escape(node.id)}"]`)?.replaceWith(element);
+    viewer.then((it) => it.start());
+  });
+}
+
+// The stock button offers only the formats that a browser can show.
+function addDeepUpload(node) {
+  const upload = async (file) => {
+    const body = new FormData();
+    body.append("image", file);
+    const reply = await api.fetchApi("/upload/image", { method: "POST", body });
+    if (!reply.ok) {
+      const detail = `${reply.statusText}. Copy ${file.name} into ComfyUI's input folder instead.`;
+      app.extensionManager.toast.add({ severity: "error", summary: "Upload failed", detail });
+      return;
+    }
+    const { name } = await reply.json();
+    const list = widgetOf(node, "image");
+    if (!list.options.values.includes(name)) list.options.values.push(name);
+    list.value = name;
+    list.callback?.(name);
+  };
+  const choose = () => {
+    const input = document.createElement("input");
+    Object.assign(input, { type: "file", accept: ".exr,.hdr,.tif,.tiff" });
+    input.onchange = () => upload(input.files[0]);
+    input.click();
+  };
+  const button = node.addWidget("button", "upload EXR, HDR or TIFF", "", choose, {
+    serialize: false,
+  });
+  button.serialize = false;
+}
+
+app.registerExtension({
+  name: "omnipano",
+  nodeCreated(node) {
+    if (node.comfyClass === "OmniPanoPreview") addViewer(node);
+    if (node.comfyClass === "OmniPanoLoad") addDeepUpload(node);
+  },
+  // Coming back to a tab, or undoing, builds the nodes anew and restores their outputs this way.
+  onNodeOutputsUpdated(outputs) {
+    for (const [id, output] of Object.entries(outputs)) {
+      viewers.get(app.graph.getNodeById(id))?.then((it) => it.show(output));
+    }
+  },
+});

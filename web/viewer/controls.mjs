@@ -1,0 +1,103 @@
+// The viewer's buttons and pointer handling.
+import { clamp, degrees, radians, rayThrough, wrap } from "./sphere.mjs";
+import { COLOURS } from "./strokes.mjs";
+
+export const LAYOUT = `
+  <div class="stage"><canvas></canvas><p class="notice"></p><output class="angles"></output>
+    <span class="sides" hidden>before | after</span></div>
+  <div class="bar compare" hidden>
+    <input name="split" type="range" min="0" max="100" value="50" title="Before and after"></div>
+  <div class="bar batch" hidden><button name="play">Play</button>
+    <input name="frame" type="range" min="0" value="0" title="Picture of the batch">
+    <output class="count"></output></div>
+  <div class="bar">
+    <button name="front">Front</button><button name="seam">Seam</button>
+    <button name="zenith">Zenith</button><button name="nadir">Nadir</button>
+    <select name="tool" title="What a drag does. The right button always looks around.">
+      <option value="look">Look</option>
+      ${COLOURS.map((colour) => `<option value="${colour}">Paint ${colour}</option>`).join("")}
+      <option value="erase">Erase</option></select>
+    <button name="full">Full screen</button></div>
+  <div class="bar paint" hidden>
+    <input name="brush" type="range" min="1" max="40" value="8" title="Brush size">
+    <button name="undo">Undo</button><button name="clear">Clear</button></div>`;
+
+const AIMS = { front: [0, 0], seam: [180, 0], zenith: [0, 90], nadir: [0, -90] };
+
+export function connect(viewer) {
+  const { element, canvas, host, painting } = viewer;
+  const on = (name, action) => viewer.part(name).addEventListener("click", action);
+  for (const [name, [yaw, pitch]] of Object.entries(AIMS)) {
+    on(name, () => (viewer.aim({ yaw, pitch }), host.commit()));
+  }
+  on("play", () => viewer.togglePlayback());
+  on("undo", () => painting.locked || (painting.undo(), viewer.saveStrokes()));
+  on("clear", () => (painting.load(""), viewer.saveStrokes()));
+  on("full", () =>
+    document.fullscreenElement ? document.exitFullscreen() : element.requestFullscreen(),
+  );
+
+  // Nodes 2.0 keeps the wheel for the graph, unless a marked element has the focus.
+  element.dataset.captureWheel = "true";
+  element.tabIndex = -1;
+  canvas.addEventListener("pointerdown", (event) => drag(viewer, event));
+  canvas.addEventListener("pointermove", (event) => (viewer.cursor = spotOf(canvas, event)));
+  canvas.addEventListener("pointerleave", () => (viewer.cursor = null));
+  canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+  canvas.addEventListener("wheel", (event) => zoom(viewer, event), { passive: false });
+  for (const name of [
+    "pointerdown",
+    "pointerup",
+    "mousedown",
+    "dblclick",
+    "contextmenu",
+    "wheel",
+  ]) {
+    element.addEventListener(name, (event) => event.stopPropagation());
+  }
+}
+
+/** From -1 to 1 across the canvas, and upwards. The graph may be zoomed. */
+function spotOf(canvas, { clientX, clientY }) {
+  const { left, top, width, height } = canvas.getBoundingClientRect();
+  return [(2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height];
+}
+
+function zoom(viewer, event) {
+  event.preventDefault();
+  const factor = Math.exp(clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) / 1000);
+  viewer.aim({ fov: clamp(viewer.camera().fov * factor, 1, 170) });
+}
+
+function drag(viewer, down) {
+  const { canvas, painting } = viewer;
+  const tool = viewer.part("tool").value;
+  const paints = tool !== "look" && down.button === 0 && !down.shiftKey;
+  if (!viewer.frames.length || (paints && painting.locked)) return;
+  const [camera, extent] = [viewer.camera(), viewer.extent()];
+  const onPlane = (event) => spotOf(canvas, event).map((value, k) => value * extent[k]);
+  const start = onPlane(down);
+
+  const look = (event) => {
+    const [x, y] = onPlane(event).map((now, k) => degrees(Math.atan(start[k]) - Math.atan(now)));
+    const [sine, cosine] = [Math.sin(radians(camera.roll)), Math.cos(radians(camera.roll))];
+    const [yaw, pitch] = [camera.yaw + x * cosine + y * sine, camera.pitch + y * cosine - x * sine];
+    viewer.aim({ yaw: wrap(yaw), pitch: clamp(pitch, -90, 90) });
+  };
+  const paint = (event) =>
+    painting.extend(rayThrough(viewer.camera(), ...onPlane(event)), event.type === "pointerup");
+
+  if (paints) {
+    painting.begin(tool, viewer.brushRadius());
+    paint(down);
+  }
+  down.preventDefault();
+  viewer.element.focus({ preventScroll: true });
+  canvas.setPointerCapture(down.pointerId);
+  canvas.onpointermove = canvas.onpointerup = paints ? paint : look;
+  canvas.onlostpointercapture = () => {
+    canvas.onpointermove = canvas.onpointerup = null;
+    if (paints) viewer.saveStrokes();
+    else viewer.host.commit();
+  };
+}

@@ -1,0 +1,197 @@
+// A panorama viewer. The node's widgets hold its state, and it redraws when anything differs.
+import { connect, LAYOUT } from "./controls.mjs";
+import { renderer } from "./renderer.mjs";
+import { clamp, degrees, radians } from "./sphere.mjs";
+import { Painting } from "./strokes.mjs";
+
+const style = Object.assign(document.createElement("link"), { rel: "stylesheet" });
+style.href = new URL("./viewer.css", import.meta.url);
+document.head.append(style);
+
+const NO_WEBGL =
+  "This viewer needs WebGL 2. Turn on the browser's graphics acceleration. The node's outputs still work.";
+
+export class Viewer {
+  frames = [];
+  before = [];
+  painting = new Painting();
+  notice = "Run the workflow to see the panorama.";
+  cursor = null;
+  playing = null; // when playback began, and on which frame
+
+  constructor(element, host) {
+    Object.assign(this, { element, host });
+    element.classList.add("omnipano-viewer");
+    element.innerHTML = LAYOUT;
+    this.canvas = element.querySelector("canvas");
+    connect(this);
+  }
+
+  part(name) {
+    return this.element.querySelector(`[name=${name}], .${name}`);
+  }
+
+  start() {
+    cancelAnimationFrame(this.request);
+    this.request = requestAnimationFrame(() => (this.start(), this.update()));
+  }
+
+  stop() {
+    cancelAnimationFrame(this.request);
+    this.release();
+  }
+
+  release() {
+    if (!this.frames.length) return;
+    for (const source of [...this.frames, ...this.before, this.painting.map]) {
+      renderer()?.release(source);
+    }
+  }
+
+  /** Load the files that the node reports. The last pictures stay until the new ones are in. */
+  async show({ panoramas, before = [] }) {
+    const wanted = JSON.stringify(panoramas);
+    if (!panoramas || wanted === this.wanted) return;
+    this.wanted = wanted;
+    const load = (file) =>
+      new Promise((resolve, reject) => {
+        const image = Object.assign(new Image(), { onload: () => resolve(image), onerror: reject });
+        image.src = this.host.url(file);
+      });
+    const lists = [panoramas, before].map((files) => Promise.all(files.map(load)));
+    const loaded = await Promise.all(lists).catch(() => null);
+    if (wanted !== this.wanted) return;
+    this.release();
+    [this.frames, this.before] = loaded ?? [[], []];
+    this.notice = !loaded
+      ? "The preview is gone. Run the workflow again."
+      : renderer()
+        ? ""
+        : NO_WEBGL;
+    this.part("frame").max = Math.max(0, this.frames.length - 1);
+  }
+
+  camera() {
+    const names = ["yaw", "pitch", "roll", "fov"];
+    return Object.fromEntries(names.map((name) => [name, Number(this.host.get(name))]));
+  }
+
+  aim(angles) {
+    for (const [name, value] of Object.entries(angles))
+      this.host.set(name, Number(value.toFixed(1)));
+    this.host.redraw();
+  }
+
+  /** Half the size of the node's view on the plane z = 1. */
+  viewExtent() {
+    const across = Math.tan(radians(this.camera().fov) / 2);
+    return [across, (across * this.host.get("height")) / this.host.get("width")];
+  }
+
+  /** The same for the canvas, which shows all of that view while the graph uses it. */
+  extent() {
+    const [across, down] = this.viewExtent();
+    const shape = this.canvas.height / this.canvas.width;
+    const shown = this.host.aims() ? Math.max(across, down / shape) : across;
+    return [shown, shown * shape];
+  }
+
+  /** In degrees. The slider is in hundredths of half the canvas, so zooming in paints finer. */
+  brushRadius() {
+    return clamp(degrees(Math.atan((this.part("brush").value / 100) * this.extent()[0])), 0.2, 45);
+  }
+
+  saveStrokes() {
+    this.strokes = this.painting.text;
+    this.host.set("strokes", this.strokes);
+    this.host.commit();
+  }
+
+  togglePlayback() {
+    const frame = this.part("frame").valueAsNumber;
+    this.playing = this.playing ? null : { since: performance.now(), frame };
+    this.part("play").textContent = this.playing ? "Pause" : "Play";
+  }
+
+  update() {
+    const { canvas, host, frames, painting } = this;
+    if (!canvas.clientWidth || !canvas.clientHeight) return;
+    if (this.strokes !== host.get("strokes")) painting.load((this.strokes = host.get("strokes")));
+    if (this.playing && frames.length) {
+      const steps = Math.floor(((performance.now() - this.playing.since) / 1000) * host.get("fps"));
+      this.part("frame").value = (this.playing.frame + steps) % frames.length;
+    }
+    const zoom = clamp(
+      Math.ceil(canvas.getBoundingClientRect().width / canvas.clientWidth - 0.05),
+      1,
+      3,
+    );
+    const size = [canvas.clientWidth, canvas.clientHeight];
+    const pixels = size.map((side) => Math.round(side * zoom * devicePixelRatio));
+    const inputs = ["frame", "split", "tool", "brush"].map((name) => this.part(name).value);
+    const brush = inputs[2] !== "look" && this.cursor;
+    const pictures = [
+      frames[0]?.src,
+      this.notice,
+      painting.revision,
+      frames[0] && renderer()?.restorations,
+    ];
+    const state = JSON.stringify([
+      this.camera(),
+      this.viewExtent(),
+      host.aims(),
+      pixels,
+      inputs,
+      brush,
+      pictures,
+    ]);
+    if (state === this.drawn) return;
+    this.drawn = state;
+    [canvas.width, canvas.height] = pixels;
+    this.label();
+    if (!this.notice) this.draw(brush);
+  }
+
+  label() {
+    const { yaw, pitch, fov } = this.camera();
+    const locked = this.painting.locked
+      ? "These strokes can't be read. Update omnipano, or Clear."
+      : "";
+    this.part("notice").textContent = this.notice || locked;
+    this.part("angles").value =
+      `yaw ${yaw.toFixed(1)}°  pitch ${pitch.toFixed(1)}°  fov ${fov.toFixed(1)}°`;
+    this.part("count").value = `${this.part("frame").valueAsNumber + 1} / ${this.frames.length}`;
+    this.part("batch").hidden = this.frames.length < 2;
+    this.part("compare").hidden = this.part("sides").hidden = !this.before.length;
+    this.part("sides").style.left = `${this.part("split").value}%`;
+    this.part("paint").hidden = this.part("tool").value === "look";
+  }
+
+  draw(brush) {
+    const { canvas, painting } = this;
+    const index = this.part("frame").valueAsNumber;
+    const before = this.before[Math.min(index, this.before.length - 1)];
+    const split = before ? this.part("split").value / 50 - 1 : -1;
+    const extent = this.extent();
+    const after = this.frames[index];
+    renderer().draw(canvas, { camera: this.camera(), extent, after, before, split, painting });
+
+    const pen = canvas.getContext("2d");
+    const [x, y] = [canvas.width / 2, canvas.height / 2];
+    if (this.host.aims()) {
+      const [across, down] = this.viewExtent().map((half) => (half / extent[0]) * x);
+      pen.fillStyle = "#0009";
+      pen.rect(0, 0, 2 * x, 2 * y);
+      pen.rect(x - across, y - down, 2 * across, 2 * down);
+      pen.fill("evenodd");
+    }
+    pen.fillStyle = pen.strokeStyle = "white";
+    if (before) pen.fillRect(x + split * x - 0.5, 0, 1, 2 * y);
+    if (brush) {
+      const radius = (Math.tan(radians(this.brushRadius())) / extent[0]) * x;
+      pen.beginPath();
+      pen.arc(x + brush[0] * x, y - brush[1] * y, radius, 0, 2 * Math.PI);
+      pen.stroke();
+    }
+  }
+}
