@@ -9,7 +9,7 @@ from ..sphere_core.conversion import Conversion
 from ..sphere_core.kinds import EYES, FILTERS, KINDS
 from ..sphere_core.limits import MAX_WIDTH
 from .cameras import CATEGORY, angle_inputs
-from .sockets import from_image, to_image, with_mask
+from .sockets import from_transparent, to_image
 
 
 def _fov_input(name: str, tooltip: str) -> io.Input:
@@ -56,5 +56,5 @@ class Reproject(io.ComfyNode):
 
     @classmethod
     def execute(cls, image: Tensor, mask: Tensor | None = None, **settings: Any) -> io.NodeOutput:
-        pixels, holes = Conversion(**settings)(*with_mask(from_image(image, "The image"), mask))
+        pixels, holes = Conversion(**settings)(*from_transparent(image, mask, "The image"))
         return io.NodeOutput(to_image(pixels), holes[:, 0])

@@ -41,11 +41,18 @@ def from_masked(image: Tensor, mask: Tensor | None, name: str) -> Source:
 
 
 def from_transparent(image: Tensor, mask: Tensor | None, name: str) -> tuple[Tensor, Tensor | None]:
-    """An IMAGE of any shape as RGB, and where it is transparent: by `mask`, or else its alpha."""
+    """An IMAGE of any shape as RGB, and where it is transparent: by `mask` and its alpha."""
     pixels, holes = with_mask(from_image(image, name), mask)
-    if holes is None and pixels.shape[1] == 4:
-        holes = (1 - pixels[:, 3:]).clamp(0, 1)
+    if pixels.shape[1] == 4 and (pixels[:, 3] < 1).any():
+        clear = (1 - pixels[:, 3:]).clamp(0, 1)
+        holes = clear if holes is None else holes.maximum(clear)
     return _rgb(pixels), holes
+
+
+def from_holed(image: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | None]:
+    """The same, for an IMAGE that must show the whole sphere."""
+    require_full_sphere(image[..., 0], "The panorama")
+    return from_transparent(image, mask, "The panorama")
 
 
 def with_mask(pixels: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | None]:
@@ -98,6 +105,8 @@ def from_latent(latent: Latent, name: str) -> tuple[Tensor, Viewports | None]:
         )
     if layout is None:
         return samples[:, None], None
+    if not isinstance(layout, Viewports):
+        raise ValueError(f"{name} holds {layout}, not six views. Take it from Encode Views.")
     views, *cell = latent_shape(layout)
     if len(samples) % views or list(samples.shape[1:]) != cell:
         raise ValueError(

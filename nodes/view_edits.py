@@ -11,7 +11,7 @@ from ..sphere_core.edits.insertion import Insertion, Layer, natural_width
 from ..sphere_core.geometry import Equirect, resample_masked
 from ..sphere_core.limits import MAX_WIDTH
 from .cameras import CATEGORY, Camera, CameraSocket
-from .sockets import from_masked, from_transparent, match_batches, to_image, with_mask
+from .sockets import from_holed, from_transparent, match_batches, to_image, with_mask
 
 STRETCH = 1.05  # models round sizes, which changes a view's shape by less than this
 
@@ -37,7 +37,7 @@ class ExtractView(io.ComfyNode):
 
     @classmethod
     def execute(cls, panorama: Tensor, camera: Camera, mask: Tensor | None = None) -> io.NodeOutput:
-        pixels, holes = from_masked(panorama, mask, "The panorama")
+        pixels, holes = from_holed(panorama, mask)
         view, holes = resample_masked(pixels, holes, Equirect.of(pixels), camera)
         return io.NodeOutput(to_image(view), holes[:, 0])
 
@@ -111,13 +111,14 @@ class InsertView(io.ComfyNode):
         missing: Tensor | None = None,
     ) -> io.NodeOutput:
         colour, clear = from_transparent(view, transparency, "The view")
-        edited = panorama is not None and transparency is None and missing is None
-        camera = _fit(camera, colour, must_match=edited and clear is None)
+        edited = panorama is not None and transparency is None and clear is None
+        if not edited or not _same_shape(colour, camera, required=missing is None):
+            camera, edited = replace(camera, width=view.shape[2], height=view.shape[1]), False
         holes: Tensor | None
         if panorama is None:
             pixels, holes = _empty_sphere(width, camera)
         else:
-            pixels, holes = from_masked(panorama, missing, "The panorama")
+            pixels, holes = from_holed(panorama, missing)
         parts = {
             "the view": colour,
             "the mask": with_mask(colour, mask)[1],
@@ -135,18 +136,17 @@ class InsertView(io.ComfyNode):
         return io.NodeOutput(to_image(pixels), holes[:, 0], changed[:, 0])
 
 
-def _fit(camera: Camera, view: Tensor, must_match: bool) -> Camera:
-    """A photo or logo keeps its own shape. An edited view must have kept the camera's."""
+def _same_shape(view: Tensor, camera: Camera, required: bool) -> bool:
+    """An edited view must have kept the camera's shape. A photo or logo has its own."""
     height, width = view.shape[-2:]
-    if not must_match:
-        return replace(camera, width=width, height=height)
-    if not 1 / STRETCH < (width / height) / (camera.width / camera.height) < STRETCH:
+    same = 1 / STRETCH < (width / height) / (camera.width / camera.height) < STRETCH
+    if required and not same:
         raise ValueError(
             f"The view is {width}x{height}, another shape than the camera's "
             f"{camera.width}x{camera.height}. If it was extracted, undo the crop or stretch. If it "
             "is a photo or logo, connect its mask from Load to transparency."
         )
-    return camera
+    return same
 
 
 def _empty_sphere(width: int, camera: Camera) -> tuple[Tensor, Tensor]:

@@ -11,8 +11,9 @@ from torch import Tensor
 
 from ..sphere_core.devices import best_device, fast_dtype
 from ..sphere_core.files.atomic import require_writable
+from ..sphere_core.files.images import read_whole
 from ..sphere_core.geometry import Viewports
-from ..sphere_core.training.loop import Schedule, train
+from ..sphere_core.training.loop import Schedule, train, work_folder
 from .any2omni.dataset import Record, pictures_of, read_dataset
 from .generation import require_fits_grid
 from .latents import encode_files
@@ -53,8 +54,9 @@ def check_job(data: Path, output: Path, base: Checkpoint, recipe: Recipe) -> lis
             )
         except ValueError as error:
             raise ValueError(f"The text for {record.output_image}: {error}") from error
+    targets = {record.output_image for record in records}
     for path in pictures_of(records):
-        read_source(path)
+        (read_whole if path in targets else read_source)(path)
     return records
 
 
@@ -73,7 +75,7 @@ def train_lora(
     """
     from peft import LoraConfig, get_peft_model_state_dict, inject_adapter_in_model
 
-    work = Path(f"{output.resolve()}.omnipano-training")
+    work = work_folder(output)
     latents = encode_files(watch(pictures_of(records)), recipe.layout, encode, work / "latents")
     samples = [sample_of(record, latents, base.tokenizer) for record in records]
 

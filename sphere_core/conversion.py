@@ -68,6 +68,8 @@ class Conversion:
         placing = second.whole and not first.whole
         density = width / _degrees(self.source, source_fov)
         size = self._size(min(density, PLACED_WIDTH / 360) if placing else density, fov)
+        if self.source == self.target and first.shape and not (self.width or self.height):
+            size = width, height
         aim, ahead = (self.yaw, self.pitch, self.roll), (0.0, 0.0, 0.0)
         source_aim, target_aim = (aim, ahead) if placing or self.level else (ahead, aim)
         source = projection(self.source, width, height, source_fov, *source_aim)
@@ -92,8 +94,8 @@ class Conversion:
     def _size(self, density: float, fov: float) -> tuple[int, int]:
         """The result's, at about `density` pixels a degree unless a size was asked for."""
         across, down = KINDS[self.target].shape or (1, 1)
-        if self.target == "equirect-partial" and fov > 180:
-            across = 2
+        if self.target == "equirect-partial":  # no taller than the room up to the nearer pole
+            across = math.ceil(fov / max(1, 180 - 2 * abs(self.pitch)))
         if self.width and self.height:
             size = self.width, self.height
         elif self.width or self.height:

@@ -88,7 +88,9 @@ app.registerExtension({
   // Coming back to a tab, or undoing, builds the nodes anew and restores their outputs this way.
   onNodeOutputsUpdated(outputs) {
     for (const [id, output] of Object.entries(outputs)) {
-      viewers.get(app.graph.getNodeById(id))?.then((it) => it.show(output));
+      const [own, inside] = id.split(":").reverse();
+      const graph = inside ? app.graph.subgraphs?.get(inside) : app.graph;
+      viewers.get(graph?.getNodeById(own))?.then((it) => it.show(output));
     }
   },
 });

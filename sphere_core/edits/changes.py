@@ -1,11 +1,16 @@
 """Find where a view was edited, by comparing it with the view as it was extracted."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import torch
+from PIL import Image
 from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..flat import grow, scale, soften
+from ..files.eight_bit import to_bytes
+from ..flat import grow
 
 ROUNDING = 1.5 / 255  # what a trip through an 8-bit file can change
 GAP = 2  # changes this close are one region, which then grows by as much
@@ -16,22 +21,28 @@ def changed_region(view: Tensor, extracted: Tensor) -> Tensor:
 
     Highlights that an editor only clipped are no change.
     """
-    size = view.shape[-2:]
-    if size == extracted.shape[-2:]:
-        differs = _differs(view, extracted, ROUNDING)
-    else:  # every scaler treats fine texture in its own way, so allow for that
-        common = torch.Size(map(min, size, extracted.shape[-2:]))
-        new, old = (scale(picture, common) for picture in (view, extracted))
-        texture = grow((old - soften(old)).abs().amax(1, keepdim=True), 2)
-        differs = _differs(soften(new), soften(old), ROUNDING + 0.5 * texture)
-        differs = F.interpolate(differs, size, mode="nearest-exact")
+    size, tolerance = view.shape[-2:], ROUNDING
+    if size != extracted.shape[-2:]:
+        extracted = min(_scalings(extracted, size), key=lambda old: _misfit(view, old))
+        tolerance *= 2  # a scaler may round too
+    difference = torch.minimum((view - extracted).abs(), (view - extracted.clamp(0, 1)).abs())
+    differs = (difference > tolerance + 1e-3 * extracted.abs()).any(1, keepdim=True).to(view)
     region = torch.maximum(differs, _flat_paint(view, differs))
     return 1 - grow(1 - grow(region, 2 * GAP), GAP)
 
 
-def _differs(new: Tensor, old: Tensor, tolerance: Tensor | float) -> Tensor:
-    difference = torch.minimum((new - old).abs(), (new - old.clamp(0, 1)).abs())
-    return (difference > tolerance + 1e-3 * old.abs()).any(1, keepdim=True).to(new)
+def _scalings(picture: Tensor, size: torch.Size) -> Iterator[Tensor]:
+    """The picture as each common scaler would give it. What another one adds is an edit."""
+    for mode in ("nearest-exact", "area", "bilinear", "bicubic"):
+        yield F.interpolate(picture, size, mode=mode)
+    planes = [Image.fromarray(plane) for plane in to_bytes(picture[0]).cpu().numpy()]
+    for kind in (Image.Resampling.BILINEAR, Image.Resampling.BICUBIC, Image.Resampling.LANCZOS):
+        scaled = np.stack([plane.resize((size[1], size[0]), kind) for plane in planes])
+        yield torch.from_numpy(scaled)[None].to(picture) / 255
+
+
+def _misfit(view: Tensor, old: Tensor) -> float:
+    return float((view - old).abs().clamp(max=ROUNDING).mean())
 
 
 def _flat_paint(view: Tensor, differs: Tensor) -> Tensor:

@@ -58,8 +58,13 @@ class Insertion:
         fade = _fade(region, self.feather * width / self.camera.width)
         sphere, colour = Equirect.of(panorama), layer.colour
         if self.edited:
-            changed = changed_region(colour, resample(panorama, sphere, self.camera))
+            extracted = resample(panorama, sphere, self.camera)
+            changed = changed_region(colour, extracted)
             region = region * (changed if layer.mask is None else (changed * region).any())
+            if layer.mask is not None:  # an outpainting must not fade into the black that it fills
+                empty = grow(1 - grow((extracted != 0).any(1, keepdim=True).to(frame), 1), 2)
+                empty = scale(empty, frame.shape[-2:]) * grow((region > 0).to(frame), 1)
+                region, fade = region.maximum(empty), fade.maximum(empty)
         if self.match_tone:
             beneath, holes = resample_masked(panorama, missing, sphere, lens)
             colour = _match_tone(colour, beneath, region, frame * (holes == 0))

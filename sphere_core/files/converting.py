@@ -3,12 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
+import torch
+from torch import Tensor
+
 from ..conversion import Conversion
 from ..geometry import PartialEquirect
 from .atomic import require_writable
 from .gpano import Crop, make_tags, number
 from .images import read_panorama, read_picture
-from .picture import image_format
+from .picture import Picture, image_format
 from .publishing import Publication
 from .skybox import face_paths, read_faces
 from .writing import write_picture
@@ -32,7 +35,7 @@ def convert_file(source: Path, output: Path, conversion: Conversion) -> list[Pat
     turn = -conversion.yaw if conversion.level else conversion.yaw
     heading = number(picture.tags, "PoseHeadingDegrees") + turn if picture.tags else 0
     linear = picture.linear or (floats and picture.bits == 32)  # floats pass as they are
-    for path, *planes in zip(paths, *conversion(picture.colour, picture.holes), strict=True):
+    for path, *planes in zip(paths, *_convert(picture, conversion), strict=True):
         result = replace(picture, colour=planes[0][None], holes=planes[1][None], linear=linear)
         result = Publication(tag=conversion.target == "equirect", heading=heading).tagged(
             path, result
@@ -41,3 +44,13 @@ def convert_file(source: Path, output: Path, conversion: Conversion) -> list[Pat
             result = replace(result, tags=make_tags(Crop.of(target), heading))
         write_picture(path, result)
     return paths
+
+
+def _convert(picture: Picture, conversion: Conversion) -> tuple[Tensor, Tensor]:
+    """At the edge of a hole, the colour is that of the picture alone, not mixed with the hole's."""
+    if picture.holes is None or not picture.holes.any():
+        return conversion(picture.colour)
+    both = torch.cat([picture.colour, picture.colour * (1 - picture.holes)], 1)
+    moved, holes = conversion(both, picture.holes)
+    plain, premultiplied = moved.chunk(2, 1)
+    return torch.where((holes > 0) & (holes < 0.99), premultiplied / (1 - holes), plain), holes

@@ -60,6 +60,8 @@ def read(path: Path) -> tuple[Picture, bytes]:
     upright = oiio.ImageBufAlgo.reorient(image) if image.orientation != 1 else image
     pixels = torch.from_numpy(upright.get_pixels(oiio.FLOAT, upright.roi_full))
     planes = rearrange(pixels, "h w c -> 1 c h w").nan_to_num_(0, 65504, -65504)
+    if spec.format.basetype == oiio.INT32:  # how Pillow and its kin store 16-bit grey
+        planes *= 2**31 / 65535
     colour = planes[:, :1].repeat(1, 3, 1, 1) if grey else planes[:, :3]
 
     holes = None

@@ -1,6 +1,5 @@
 """Google's GPano tags in XMP, which say where a picture lies on the sphere."""
 
-import math
 from collections.abc import Mapping
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -44,8 +43,8 @@ def parse_xmp(packet: bytes) -> dict[str, str]:
         return {}
     try:
         root = ElementTree.fromstring(packet[packet.find(b"<") : packet.rfind(b">") + 1])
-    except (ElementTree.ParseError, LookupError) as error:
-        raise ValueError(f"they are not valid XML ({error})") from error
+    except (ElementTree.ParseError, LookupError, ValueError):
+        return {}  # no viewer could use them either
     fields = [
         pair for part in root.iter() for pair in [(part.tag, part.text or ""), *part.attrib.items()]
     ]
@@ -66,43 +65,36 @@ def to_xmp(tags: Mapping[str, str]) -> bytes:
 
 
 def number(tags: Mapping[str, str], name: str) -> float:
-    """A tag's value, or 0 without it. Some programs write a decimal comma."""
+    """A tag's value, or 0 if it has no usable one. Some programs write a decimal comma."""
     try:
-        value = float((tags.get(name) or "0").replace(",", "."))
+        value = float(tags.get(name, "0").replace(",", "."))
     except ValueError:
-        value = math.nan
-    if not abs(value) < 1e9:
-        raise ValueError(f"{name} is {tags[name][:40]!r}, which is no usable number")
-    return value
+        return 0
+    return value if abs(value) < 1e9 else 0
 
 
 def find_crop(tags: Mapping[str, str], width: int, height: int) -> Crop | None:
     """Where a picture of this size lies, if the tags say so.
 
-    Editors keep the tags as they were. A picture that was scaled still lies there; one that was
-    cut to another shape is an ordinary picture, as Google's specification asks.
+    Editors keep the tags as they were, or update only some. A picture that was scaled still lies
+    where they say. One that they no longer fit is the whole sphere if it is 2:1, and otherwise an
+    ordinary picture, as Google's specification asks.
     """
     if tags.get("ProjectionType", "equirectangular").lower() != "equirectangular" or not tags:
         return None
+    whole = Crop(width, height, 0, 0, width, height) if abs(width - 2 * height) <= 1 else None
     *place, tagged_width, tagged_height = (number(tags, name) for name in CROP_TAGS)
-    if min(place[:2]) <= 0:
-        return Crop(width, height, 0, 0, width, height) if abs(width - 2 * height) <= 1 else None
-    scale = width / (tagged_width or width)
-    if abs((tagged_height or height) * scale - height) > 1 + 0.002 * height:
-        return None
+    if min(*place[:2], tagged_width, tagged_height) <= 0 or (whole and not any(place[2:])):
+        return whole
+    scale = width / tagged_width
     full_width, full_height, left, top = (round(value * scale) for value in place)
-    if (
-        width > full_width + 2
-        or height > full_height + 2
-        or not -2 <= top <= full_height - height + 2
-    ):
-        raise ValueError(
-            f"they put {width}x{height} at row {top} of a sphere of {full_width}x{full_height}"
-        )
+    same_shape = abs(tagged_height * scale - height) <= 1 + 0.002 * height
+    inside = width <= full_width + 2 and -2 <= top <= full_height - height + 2
+    if not (same_shape and inside and 1.9 < place[0] / place[1] < 2.1):
+        return whole
     full_width, full_height = max(full_width, width), max(full_height, height)
-    return Crop(
-        full_width, full_height, left, min(max(top, 0), full_height - height), width, height
-    )
+    top = min(max(top, 0), full_height - height)
+    return Crop(full_width, full_height, left, top, width, height)
 
 
 def make_tags(crop: Crop, heading: float = 0, view: Perspective | None = None) -> dict[str, str]:

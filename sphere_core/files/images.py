@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ..geometry import Equirect, resample_masked
+from ..geometry import Equirect, require_full_sphere, resample_masked
 from ..limits import require_size
 from . import eight_bit
 from .gpano import Crop, find_crop, number, parse_xmp
@@ -25,19 +25,13 @@ def read_picture(path: Path) -> Picture:
 def read_panorama(path: Path) -> Picture:
     """A picture, levelled and placed on the whole sphere if its GPano tags call for that."""
     picture, xmp = _read(path)
-    try:
-        tags = parse_xmp(xmp)
-        crop = find_crop(tags, picture.colour.shape[-1], picture.colour.shape[-2])
-        _, pitch, roll = (number(tags, f"Pose{a}Degrees") for a in ("Heading", "Pitch", "Roll"))
-    except ValueError as error:
-        raise ValueError(
-            f"{path.name} has 360 tags that can't be used: {error}. Correct or remove them, or "
-            "open it as an untagged image."
-        ) from error
+    tags = parse_xmp(xmp)
+    crop = find_crop(tags, picture.colour.shape[-1], picture.colour.shape[-2])
     if crop is None:
         return picture
-    remedy = "Scale it down first, or open it as an untagged image."
+    remedy = "Scale it down first, or remove its 360 tags."
     require_size(*crop[:2], f"The sphere that {path.name} is tagged as a part of", remedy)
+    pitch, roll = number(tags, "PosePitchDegrees"), number(tags, "PoseRollDegrees")
     return _level(_place(replace(picture, tags=tags), crop), pitch, roll)
 
 
@@ -46,6 +40,18 @@ def read_image(path: Path) -> tuple[Tensor, Tensor]:
     picture = read_panorama(path)
     colour = picture.shown().clamp_(0, 1)
     return colour, torch.zeros_like(colour[:, :1]) if picture.holes is None else picture.holes
+
+
+def read_whole(path: Path) -> Tensor:
+    """A panorama to learn from, which must show the whole sphere."""
+    picture = read_panorama(path)
+    require_full_sphere(picture.colour, str(path))
+    if picture.tags and picture.holes is not None and picture.holes.mean() > 0.01:
+        raise ValueError(
+            f"{path} is only a part of a sphere, so a model would learn to draw black. "
+            "Fill it, or take it out of the folder."
+        )
+    return picture.shown().clamp_(0, 1)
 
 
 def _read(path: Path) -> tuple[Picture, bytes]:

@@ -59,12 +59,13 @@ def crop_to_known(picture: Picture) -> tuple[Picture, Crop]:
     if picture.holes is None or (picture.holes == 1).all():
         return picture, Crop(width, height, 0, 0, width, height)
     known = picture.holes[0, 0] < 1
-    (top, bottom), (left, right) = (
-        known.any(axis).nonzero()[[0, -1], 0].tolist() for axis in (1, 0)
-    )
+    top, bottom = known.any(1).nonzero()[[0, -1], 0].tolist()
+    used = known.any(0).nonzero()[:, 0]
+    gaps = used.diff(prepend=used[-1:] - width)  # the widest need not be the one at the seam
+    left, count = int(used[gaps.argmax()]), width + 1 - int(gaps.max())
     colour, holes = (
-        planes[..., top : bottom + 1, left : right + 1]
+        planes[..., top : bottom + 1, :].roll(-left, -1)[..., :count]
         for planes in (picture.colour, picture.holes)
     )
-    crop = Crop(width, height, left, top, right + 1 - left, bottom + 1 - top)
+    crop = Crop(width, height, left, top, count, bottom + 1 - top)
     return replace(picture, colour=colour, holes=holes), crop

@@ -35,6 +35,11 @@ class Schedule:
         return min(1, (step + 1) / (self.warmup + 1), falling)
 
 
+def work_folder(output: Path) -> Path:
+    """Where a run keeps what it needs to resume, until `output` is written."""
+    return Path(f"{output.resolve()}.omnipano-training")
+
+
 def train(
     objective: nn.Module,
     optimizers: Sequence[Optimizer],

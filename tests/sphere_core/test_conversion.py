@@ -203,7 +203,11 @@ def test_masks_and_batches_follow_their_pictures():
         (Conversion(target="cube-strip", width=100), (1, 8, 16), "100x16.*6:1"),
         (Conversion(width=16386), (1, 8, 16), "limit of 16384x8192"),
         (Conversion(target="dual-fisheye", fov=170), (1, 8, 16), "from 180 to 360"),
-        (Conversion(target="equirect-partial", pitch=30), (1, 8, 16), "doesn't fit on the sphere"),
+        (
+            Conversion(target="equirect-partial", width=8, height=8, pitch=30),
+            (1, 8, 16),
+            "doesn't fit on the sphere",
+        ),
     ],
 )
 def test_impossible_conversions_name_a_remedy(conversion, shape, message):

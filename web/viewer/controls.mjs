@@ -66,7 +66,12 @@ function spotOf(canvas, { clientX, clientY }) {
 function zoom(viewer, event) {
   event.preventDefault();
   const factor = Math.exp(clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) / 1000);
-  viewer.aim({ fov: clamp(viewer.camera().fov * factor, 1, 170) });
+  // A trackpad's steps are smaller than the widget's, so they add up here.
+  const { fov } = viewer.camera();
+  viewer.exactFov = clamp((Math.abs(viewer.exactFov - fov) < 0.06 ? viewer.exactFov : fov) * factor, 1, 170);
+  viewer.aim({ fov: viewer.exactFov });
+  clearTimeout(viewer.zooming);
+  viewer.zooming = setTimeout(() => viewer.host.commit(), 400);
 }
 
 function drag(viewer, down) {

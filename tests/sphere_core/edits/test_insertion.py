@@ -46,6 +46,25 @@ def test_a_view_that_was_only_scaled_changes_nothing(hotel, size, scaler):
     assert (insert(hotel, scaled).panorama - hotel).abs().max() <= 1 / 255
 
 
+@pytest.mark.parametrize("size", [(200, 266), (384, 512)])
+def test_a_faint_edit_of_a_scaled_view_is_found_and_the_rest_is_exact(hotel, size):
+    view = torch.nn.functional.interpolate(extract(hotel), size, mode="bicubic")
+
+    result = insert(hotel, view + 6 / 255 * spot(Perspective(*size[::-1], 80), 15))
+
+    assert (result.changed[cap(1024, 175, -20, 14)] == 1).all()
+    assert (result.changed[~cap(1024, 175, -20, 17)] == 0).all()
+
+
+def test_an_outpainting_doesn_t_fade_into_the_black_that_it_fills():
+    partial = 0.5 * cap(1024, 175, -20, 15).expand(1, 3, -1, -1)
+    holes = (extract(partial)[:, :1] < 0.499).float()
+
+    result = insert(partial, torch.full((1, 3, 192, 256), 0.5), mask=holes, feather=8).panorama
+
+    assert result[..., cap(1024, 175, -20, 25)[0, 0]].min() > 0.45
+
+
 def test_clipped_highlights_keep_their_light():
     bright = SMOOTH * 3
 

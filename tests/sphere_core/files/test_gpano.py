@@ -6,7 +6,7 @@ import torch
 from PIL import Image
 
 from omnipano.sphere_core.files.gpano import NAMESPACE, find_crop, parse_xmp
-from omnipano.sphere_core.files.images import read_panorama, read_picture
+from omnipano.sphere_core.files.images import read_panorama, read_picture, read_whole
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.publishing import Publication
 from omnipano.sphere_core.files.writing import write_picture
@@ -99,13 +99,15 @@ def test_a_scaled_crop_across_the_seam_keeps_its_place(tmp_path):
     assert ((picture.colour - PICTURE) * (1 - picture.holes)).abs().max() < 0.002
 
 
-def test_a_jpeg_of_a_partial_sphere_is_cropped_and_comes_back(tmp_path):
+@pytest.mark.parametrize("left", [40, 200])
+def test_a_jpeg_of_a_partial_sphere_is_cropped_and_comes_back(tmp_path, left):
     holes = torch.ones(1, 1, 128, 256)
-    holes[..., 20:70, 40:200] = 0
+    holes[..., 20:70, :160] = 0
+    holes = holes.roll(left, -1)
 
     Publication().write(tmp_path / "a.jpg", Picture(PICTURE, holes))
 
-    assert exiftool(tmp_path / "a.jpg").items() >= crop_tags(256, 40, 20, 160, 50).items()
+    assert exiftool(tmp_path / "a.jpg").items() >= crop_tags(256, left, 20, 160, 50).items()
     assert torch.equal(read_panorama(tmp_path / "a.jpg").holes, holes)
 
 
@@ -132,15 +134,32 @@ def test_tags_that_describe_another_picture_move_nothing(tmp_path, tags):
 
 
 @pytest.mark.parametrize(
-    ("tags", "message"),
+    "tags",
     [
-        (crop_tags(256, 0, 100, 256, 128), "at row 100 of a sphere of 256x128.*untagged"),
-        (crop_tags(40000, 0, 0, 256, 128), "40000x20000, more pixels than the limit"),
+        crop_tags(256, 0, 100, 256, 128),
+        crop_tags(512, 0, 0, 256, 128),
+        {"FullPanoWidthPixels": 100, "FullPanoHeightPixels": 50},
     ],
 )
-def test_impossible_tags_are_named(tmp_path, tags, message):
-    with pytest.raises(ValueError, match=message):
-        read_panorama(tagged(tmp_path / "a.jpg", PICTURE, **tags))
+def test_a_2_to_1_picture_with_stale_tags_is_the_whole_sphere(tmp_path, tags):
+    picture = read_panorama(tagged(tmp_path / "a.png", PICTURE, **tags))
+
+    assert (picture.colour - PICTURE).abs().max() < 0.002 and picture.holes is None
+
+
+def test_a_tagged_stereo_pair_is_not_squashed(tmp_path):
+    tags = {**crop_tags(256, 0, 0, 256, 256), "FullPanoHeightPixels": 256}
+
+    path = tagged(tmp_path / "a.png", PICTURE.repeat(1, 1, 2, 1), **tags)
+
+    assert read_panorama(path).colour.shape == (1, 3, 256, 256)
+
+
+def test_a_part_of_a_sphere_past_the_limit_is_refused_and_so_is_one_to_train_on(tmp_path):
+    with pytest.raises(ValueError, match="40000x20000, more pixels than the limit"):
+        read_panorama(tagged(tmp_path / "a.jpg", PICTURE, **crop_tags(40000, 9, 9, 256, 128)))
+    with pytest.raises(ValueError, match="only a part of a sphere"):
+        read_whole(tagged(tmp_path / "b.jpg", PICTURE, **crop_tags(400, 9, 9, 256, 128)))
 
 
 def test_a_jpeg_with_a_second_picture_and_other_xmp_is_one_panorama(tmp_path):
@@ -152,7 +171,7 @@ def test_a_jpeg_with_a_second_picture_and_other_xmp_is_one_panorama(tmp_path):
     assert picture.colour.shape == (1, 3, 32, 64) and picture.holes is None
 
 
-def test_damaged_xmp_gives_a_place_on_the_sphere_or_a_message():
+def test_damaged_xmp_gives_a_place_on_the_sphere_or_none():
     fields = " ".join(f'p:{name}="{value}"' for name, value in crop_tags(200, 5, 9, 80, 40).items())
     packet, rng = f'<d xmlns:p="{NAMESPACE}" {fields}/>\0'.encode(), random.Random(0)
     assert find_crop(parse_xmp(packet), 80, 40) == (200, 100, 5, 9, 80, 40)
@@ -161,8 +180,5 @@ def test_damaged_xmp_gives_a_place_on_the_sphere_or_a_message():
         damaged = bytearray(packet)
         for _ in range(2):
             damaged[rng.randrange(len(packet))] = rng.choice(b'-0189e.,"<x\xff')
-        try:
-            crop = find_crop(parse_xmp(bytes(damaged)), 80, 40)
-        except ValueError:
-            continue
+        crop = find_crop(parse_xmp(bytes(damaged)), 80, 40)
         assert not crop or (crop.full_width >= 80 and 0 <= crop.top <= crop.full_height - 40)
