@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from einops import repeat
@@ -58,8 +59,8 @@ def require_finite(values: Tensor) -> Tensor:
     return values
 
 
-def load_codec(source: str = SDXL_VAE) -> Codec:
-    """Load a hub name or a diffusers folder. The codec takes and gives fp32 on the CPU."""
+def load_vae(source: str = SDXL_VAE) -> tuple[Any, torch.device, torch.dtype]:
+    """diffusers' module for a hub name or folder, with the device and precision that it is in."""
     from diffusers import AutoencoderKL
 
     device = best_device()
@@ -71,7 +72,12 @@ def load_codec(source: str = SDXL_VAE) -> Codec:
             f"Couldn't load the VAE {source} ({error}). Check your connection, or name a folder "
             f"that holds config.json and diffusion_pytorch_model.safetensors of {SDXL_VAE}."
         ) from error
-    vae.requires_grad_(False).to(device, memory_format=torch.channels_last)
+    return vae.requires_grad_(False).to(device, memory_format=torch.channels_last), device, dtype
+
+
+def load_codec(source: str = SDXL_VAE) -> Codec:
+    """The codec takes and gives fp32 on the CPU."""
+    vae, device, dtype = load_vae(source)
     vae.enable_slicing()
 
     def encode(pixels: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ from pathlib import Path
 from torch import Tensor
 
 from ...sphere_core.files.atomic import atomic_write
+from ...sphere_core.files.images import read_whole
 from ...sphere_core.files.picture import FORMATS
 from ...sphere_core.files.writing import write_image
 
@@ -63,6 +64,25 @@ def read_dataset(folder: Path) -> list[Record]:
             "each with a .txt caption of the same name, or run `omnipano dataset rooms`."
         )
     return records
+
+
+def captioned_panoramas(folder: Path) -> list[tuple[Path, str]]:
+    """A dataset's text records alone, once each picture has been seen to load."""
+    pairs = [(r.output_image, r.instruction) for r in read_dataset(folder) if r.task == "text"]
+    if not pairs:
+        raise ValueError(f'{folder / MANIFEST} has no record of the task "text". Add some.')
+    for path in dict(pairs):
+        read_whole(path)
+    return pairs
+
+
+def training_panoramas(folder: Path) -> list[Path]:
+    """The same pictures, where no captions are needed."""
+    if not folder.is_dir() or (folder / MANIFEST).exists() or not panoramas_in(folder):
+        return list(dict(captioned_panoramas(folder)))
+    for path in panoramas_in(folder):
+        read_whole(path)
+    return panoramas_in(folder)
 
 
 def pictures_of(records: Iterable[Record]) -> list[Path]:

@@ -37,7 +37,7 @@ def _scalings(picture: Tensor, size: torch.Size) -> Iterator[Tensor]:
         yield F.interpolate(picture, size, mode=mode)
     planes = [Image.fromarray(plane) for plane in to_bytes(picture[0]).cpu().numpy()]
     for kind in (Image.Resampling.BILINEAR, Image.Resampling.BICUBIC, Image.Resampling.LANCZOS):
-        scaled = np.stack([plane.resize((size[1], size[0]), kind) for plane in planes])
+        scaled = np.stack([np.array(plane.resize((size[1], size[0]), kind)) for plane in planes])
         yield torch.from_numpy(scaled)[None].to(picture) / 255
 
 

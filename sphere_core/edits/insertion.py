@@ -9,7 +9,7 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..flat import grow, scale, soften
+from ..flat import grow, scale, soften, spread
 from ..geometry import Chart, Equirect, resample, resample_masked
 from ..geometry.projection import centres
 from ..geometry.windows import cap_window
@@ -101,21 +101,8 @@ def _match_tone(colour: Tensor, beneath: Tensor, region: Tensor, known: Tensor) 
     size = error.abs().amax(1, keepdim=True)
     outer = (1 - grow(inside, 1)) * grow(inside, TONE_BAND) * (size > ROUNDING)
     trust = (outer + 0.02 * (inside - core)) * known * (1 - ramp(size, *DRIFT))
-    shifted = colour + _spread(error * trust, trust)
+    shifted = colour + spread(error * trust, trust)
     return shifted.clamp(colour.min().clamp(max=0), colour.max().clamp(min=1))
-
-
-def _spread(weighted: Tensor, weights: Tensor) -> Tensor:
-    """Smooth values that follow the weighted ones, by pooling to one pixel and filling back up."""
-    size = weights.shape[-2:]
-    if size.numel() == 1:
-        return weighted / weights.clamp(min=1e-9)
-    coarse = _spread(*(F.avg_pool2d(x, 2, ceil_mode=True) for x in (weighted, weights)))
-    prior = scale(coarse, size)
-    if max(size) > 32:  # finer differences are texture
-        return prior
-    doubt = 0.5 * weights.mean() + 1e-9
-    return (weighted + doubt * prior) / (weights + doubt)
 
 
 def _composite(

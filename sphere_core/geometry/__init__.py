@@ -7,6 +7,7 @@ and +roll turns the camera clockwise. Angles are degrees, and a field of view is
 from .cube import CubeCross, CubeStrip
 from .equirect import Equirect, PartialEquirect, require_full_sphere
 from .fisheye import DualFisheye, Fisheye, Stereographic
+from .icosahedron import Icosahedron
 from .perspective import Perspective
 from .projection import Chart, Projection, pixel_directions
 from .resampling import Filter, resample, resample_masked
@@ -20,6 +21,7 @@ __all__ = [
     "Equirect",
     "Filter",
     "Fisheye",
+    "Icosahedron",
     "PartialEquirect",
     "Perspective",
     "Projection",

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -23,7 +24,7 @@ class Tile(NamedTuple):
         return rows.narrow(-1, self.left, self.chart.width)
 
 
-class Projection(Protocol):
+class Projection(Hashable, Protocol):
     """A picture of the sphere, laid out from charts."""
 
     @property

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache, reduce
 from itertools import product
 from typing import Literal, get_args
 
@@ -28,32 +29,38 @@ def resample(
     Overlapping charts of the source are blended, and directions that it doesn't see come out 0.
     Values are not clipped. The result has the device and dtype of `image`.
     """
-    _require_picture(image, source, filter)
-    work = image.to(torch.promote_types(image.dtype, torch.float32))
-    charts = [(tile.chart, tile.crop(work)) for tile in source.tiles]
-    taps, pitch = 1, 0.0
-    if filter in ("smooth", "sharp"):
-        pitch = float(_pixel_angles(source).median())
-        ratios = _pixel_angles(target) / pitch
-        reduction = max(1, int(ratios.min() / 2), math.ceil(ratios.max() / MAX_TAPS))
-        charts = [(chart, _reduce(chart, pixels, reduction)) for chart, pixels in charts]
-        pitch *= reduction
-        taps = max(1, math.ceil(ratios.max() / reduction - 0.1))
-    charts = [(chart, chart.pad(pixels, MARGIN)) for chart, pixels in charts]
-    _fill_margins(charts)
-    mode = {"smooth": "bilinear", "sharp": "bicubic"}.get(filter, filter)
-
+    lookup = Lookup(image, source, filter)
     result = image.new_zeros(*image.shape[:2], target.height, target.width)
     for tile in target.tiles:
         chart = tile.chart
-        across, down = centres(chart.width, work), centres(chart.height, work)[:, None]
+        across, down = (centres(n, lookup.image) for n in (chart.width, chart.height))
         for top, left in product(range(0, chart.height, BLOCK), range(0, chart.width, BLOCK)):
             rows, columns = slice(top, top + BLOCK), slice(left, left + BLOCK)
-            u, v = across[columns], down[rows]
-            footprint = _footprint(chart, u, v, taps, pitch)
-            total = sum(_look_up(charts, directions, mode) for directions in footprint)
-            tile.crop(result)[..., rows, columns] = total * (chart.shows(u, v) / taps**2)
+            u, v = across[columns], down[rows, None]
+            pixels = lookup.over(target, chart, u, v)
+            tile.crop(result)[..., rows, columns] = pixels * chart.shows(u, v)
     return result
+
+
+class Lookup:
+    """A picture made ready to be read: the inside of `resample`, for callers that read it often."""
+
+    def __init__(self, image: Tensor, source: Projection, filter: Filter) -> None:
+        _require_picture(image, source, filter)
+        self.image = image.to(torch.promote_types(image.dtype, torch.float32))
+        self.source, self.filter = source, filter
+        self._padded: dict[int, list[tuple[Chart, Tensor]]] = {}  # by reduction
+
+    def over(self, target: Projection, chart: Chart, u: Tensor, v: Tensor) -> Tensor:
+        """(B, C, h, w) for pixels of one of the target's charts. They may lie past its edges."""
+        shrinks = self.filter in ("smooth", "sharp")
+        reduction, taps, pitch = _plan(self.source, target) if shrinks else (1, 1, 0.0)
+        if reduction not in self._padded:
+            self._padded = {reduction: _pad_charts(self.image, self.source, reduction)}
+        mode = {"smooth": "bilinear", "sharp": "bicubic"}.get(self.filter, self.filter)
+        footprint = _footprint(chart, u, v, taps, pitch)
+        looks = (_look_up(self._padded[reduction], directions, mode) for directions in footprint)
+        return reduce(torch.add, looks) / taps**2
 
 
 def resample_masked(
@@ -65,14 +72,11 @@ def resample_masked(
 ) -> tuple[Tensor, Tensor]:
     """Resample a picture and its mask (B, 1, H, W), which becomes 1 where there is no picture too.
 
-    Pixels keep their brightness beside what the source doesn't see, and beside its black holes.
-    Bicubic overshoot stays within the picture's own range.
+    Pixels keep their brightness beside what the source doesn't see, and bicubic overshoot stays
+    within the picture's own range.
     """
-    if mask is None:
-        planes = torch.cat([image, torch.ones_like(image[:, :1])], 1)
-    else:
-        empty = (mask == 1) & (image == 0).all(1, keepdim=True)
-        planes = torch.cat([image, (~empty).to(image), 1 - mask], 1)
+    ones = torch.ones_like(image[:, :1])
+    planes = torch.cat([image, ones, *([] if mask is None else [1 - mask])], 1)
     moved, channels = resample(planes, source, target, filter), image.shape[1]
     picture = moved[:, :channels] / moved[:, channels, None].clamp(min=1e-3)
     if filter == "sharp":
@@ -102,11 +106,30 @@ def _pixel_sides(chart: Chart, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
     return across.norm(dim=-1), down.norm(dim=-1)
 
 
+def _plan(source: Projection, target: Projection) -> tuple[int, int, float]:
+    """How much to reduce the source, the taps a side, and the reduced pixels' width in radians."""
+    pitch = float(_pixel_angles(source).median())
+    ratios = _pixel_angles(target) / pitch
+    reduction = max(1, int(ratios.min() / 2), math.ceil(ratios.max() / MAX_TAPS))
+    return reduction, max(1, math.ceil(ratios.max() / reduction - 0.1)), pitch * reduction
+
+
+@lru_cache(maxsize=16)
 def _pixel_angles(projection: Projection) -> Tensor:
     """The longer side, in radians, of a spread of the projection's pixels."""
     spread = centres(9, torch.empty(0, dtype=torch.float64))
     sides = (_pixel_sides(tile.chart, spread, spread[:, None]) for tile in projection.tiles)
     return torch.stack([torch.maximum(*pair) for pair in sides])
+
+
+def _pad_charts(image: Tensor, source: Projection, reduction: int) -> list[tuple[Chart, Tensor]]:
+    """Each chart with its pixels, reduced and then given a margin."""
+    reduced = (
+        (tile.chart, _reduce(tile.chart, tile.crop(image), reduction)) for tile in source.tiles
+    )
+    charts = [(chart, chart.pad(pixels, MARGIN)) for chart, pixels in reduced]
+    _fill_margins(charts)
+    return charts
 
 
 def _reduce(chart: Chart, pixels: Tensor, factor: int) -> Tensor:

@@ -1,0 +1,69 @@
+"""Score the ASIG starter's rooms, sampled with and without seam-aware padding."""
+
+import argparse
+from contextlib import nullcontext
+from itertools import pairwise
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+
+from omnipano.omni_core.any2omni.rooms import COLOURS, FLOORS
+from omnipano.omni_core.starter.scores import wall_colour
+from omnipano.sphere_core.asig.autoencoder import SphereVae
+from omnipano.sphere_core.asig.bases import starter_base
+from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
+from omnipano.sphere_core.asig.hooks import seam_aware
+from omnipano.sphere_core.asig.padding import border_step, seam_pad
+from omnipano.sphere_core.asig.rendering import decode_sphere, render
+from omnipano.sphere_core.asig.unet_training import size_conditioning
+from omnipano.sphere_core.files.writing import write_image
+from omnipano.sphere_core.geometry import Equirect
+from omnipano.sphere_core.vae import load_vae
+
+
+def sample(base, text, padded: bool, seed: int) -> torch.Tensor:
+    """25 steps of DDIM with no guidance, as unscaled latents."""
+    pad = seam_pad if padded else torch.clone
+    x = pad(torch.randn(10, 4, 16, 16, generator=torch.Generator().manual_seed(seed)))
+    added = {"text_embeds": text.pooled, "time_ids": torch.tensor([size_conditioning(16)] * 10)}
+    with seam_aware(base.unet) if padded else nullcontext():
+        for now, then in pairwise(torch.linspace(999, 0, 26).round().long()):
+            a, b = base.signal[now], base.signal[then]
+            v = pad(base.unet(x, now, text.context, added_cond_kwargs=added).sample)
+            clean, noise = a.sqrt() * x - (1 - a).sqrt() * v, a.sqrt() * v + (1 - a).sqrt() * x
+            x = b.sqrt() * clean + (1 - b).sqrt() * noise
+    return clean / base.latent_scale
+
+
+@torch.no_grad()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pictures", type=Path, help="a new folder")
+    parser.add_argument("--latents", type=Path, help="the training latents, to look for copies")
+    parser.add_argument("--count", type=int, default=len(COLOURS))
+    args = parser.parse_args()
+
+    (base, encode), vae, field = starter_base(), SphereVae(*load_vae()), load_field(SHIPPED).field
+    right, steps, made = 0, [], []
+    for seed, colour in enumerate([*COLOURS][: args.count]):
+        text = encode(f"{colour} walls and a {FLOORS[seed % 3]} floor")
+        padded, plain = (sample(base, text, each, seed) for each in (True, False))
+        (panorama,) = render(decode_sphere(vae, padded, field), field, [Equirect(512, 256)])
+        write_image(args.pictures / f"{colour}.png", panorama[0])
+        right += wall_colour(panorama) == colour
+        steps.append([border_step(padded), border_step(plain)])
+        made.append(padded.flatten())
+    print(f"Wall colour: {right} of {len(made)}")
+    print("Border step: {:.2f} with padding, {:.2f} without".format(*torch.tensor(steps).mean(0)))
+    if args.latents:
+        rooms = torch.stack(
+            [load_file(path)["latents"].flatten() for path in args.latents.iterdir()]
+        )
+        ours = torch.cdist(torch.stack(made), rooms).amin(1)
+        among = torch.cdist(rooms, rooms).fill_diagonal_(torch.inf).amin(1)
+        print(f"Nearest training room: {ours.min():.0f} at least; among them, {among.median():.0f}")
+
+
+if __name__ == "__main__":
+    main()

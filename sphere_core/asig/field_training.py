@@ -1,0 +1,163 @@
+"""Stage 1 (Eq. 7): train the field, and perhaps the decoder, on views of real panoramas."""
+
+import copy
+import hashlib
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call
+from torch.nn import functional as F
+
+from ..devices import best_device
+from ..files.tensors import map_tensors
+from ..geometry import Perspective, resample
+from ..metrics.perceptual import VGG16, Perceptual
+from ..training.loop import Schedule, train, work_folder
+from .autoencoder import FEATURE_LEVELS, SphereVae
+from .field import Field, FieldConfig, normalise
+from .field_files import TrainedField, load_field, save_field
+from .rendering import Sphere, render
+from .scenes import cache_scenes, posed
+
+DECODER_RATE = 1.8e-5  # the paper's
+JUDGED = 2  # views a step that the perceptual and adversarial losses see
+
+
+@dataclass(frozen=True)
+class FieldRecipe:
+    """`perceptual` and `adversarial` weigh their losses against L1."""
+
+    level: int = 3
+    turns: int = 2
+    steps: int = 1200
+    learning_rate: float = 3e-3
+    views: int = 5
+    perceptual: float = 0.1
+    adversarial: float = 0.001
+    tune_decoder: bool = False
+    seed: int = 0
+    vgg: str = VGG16
+    config: FieldConfig = FieldConfig()  # noqa: RUF009 (it is frozen)
+
+
+class FieldObjective(nn.Module):
+    """One scene and several pinhole views a step. The critic's own loss is added, detached."""
+
+    def __init__(
+        self,
+        field: Field,
+        scenes: Sequence[Path],
+        recipe: FieldRecipe,
+        perceptual: Perceptual | None,
+        tuned: SphereVae | None,
+    ) -> None:
+        super().__init__()
+        self.field, self.scenes, self.recipe, self.perceptual = field, scenes, recipe, perceptual
+        self.tuned, self.vae = tuned, tuned.module if tuned else None
+        self.critic = nn.Sequential(
+            *(nn.Conv2d(3, 32, 4, 2, 1), nn.LeakyReLU(0.2)),
+            *(nn.Conv2d(32, 64, 4, 2, 1), nn.LeakyReLU(0.2)),
+            *(nn.Conv2d(64, 64, 4, 2, 1), nn.LeakyReLU(0.2)),
+            nn.Conv2d(64, 1, 3, 1, 1),
+        )
+
+    def forward(self, generator: torch.Generator) -> Tensor:
+        chosen = self.scenes[int(torch.randint(len(self.scenes), (), generator=generator))]
+        scene = {k: v.to(self.field.shortcut.weight.device) for k, v in map_tensors(chosen).items()}
+        sphere = self._sphere(scene)
+        cameras = _cameras(self.recipe.views, sphere.rgb.shape[-1], generator)
+        drawn, panorama = torch.cat([*render(sphere, self.field, cameras)]), scene["truth"] / 255
+        source = posed(panorama, scene["pose"].tolist())
+        truth = torch.cat([resample(panorama, source, each, "sharp") for each in cameras])
+        loss = F.l1_loss(drawn, truth.clamp_(0, 1))
+        drawn, truth = (x[:JUDGED].to(memory_format=torch.channels_last) for x in (drawn, truth))
+        if self.perceptual is not None:
+            loss = loss + self.recipe.perceptual * self.perceptual(drawn, truth)
+        if self.recipe.adversarial:
+            loss = loss + self.recipe.adversarial * self._hinge(2 * drawn - 1, 2 * truth - 1)
+        return loss
+
+    def _sphere(self, scene: dict[str, Tensor]) -> Sphere:
+        field = self.field
+        if self.tuned:
+            rgb, thin = self.tuned.decode(
+                scene["latents"], lambda k, x: field.thin(k, normalise(x))
+            )
+        else:
+            rgb = scene["rgb"]
+            dtype = torch.bfloat16 if torch.is_autocast_enabled(rgb.device.type) else rgb.dtype
+            stored = (scene[str(k)].movedim(-1, 1).to(dtype) for k in range(FEATURE_LEVELS))
+            thin = [field.thin(level, maps) for level, maps in enumerate(stored)]
+        return Sphere(rgb, field.refine(thin, rgb))
+
+    def _hinge(self, drawn: Tensor, truth: Tensor) -> Tensor:
+        """The field's loss against a frozen critic, plus the critic's on frozen pictures."""
+        frozen = {name: weight.detach() for name, weight in self.critic.named_parameters()}
+        fooling: Tensor = -functional_call(self.critic, frozen, drawn).float().mean()
+        real, fake = self.critic(torch.cat([truth, drawn.detach()])).float().chunk(2)
+        return fooling + F.relu(1 - real).mean() + F.relu(1 + fake).mean()
+
+
+def _cameras(count: int, size: int, generator: torch.Generator) -> list[Perspective]:
+    """Anywhere on the sphere, from about as dense as patches of `size` to twice that."""
+    side, cameras = min(size * 3 // 4, 256), []
+    for yaw, rise, zoom in torch.rand(count, 3, generator=generator):
+        fov = 2 * torch.atan(1.1 * side / size / 2 ** zoom.square()).rad2deg()
+        pitch = (2 * rise - 1).asin().rad2deg()
+        cameras.append(
+            Perspective(side, side, float(fov), yaw=float(360 * yaw), pitch=float(pitch))
+        )
+    return cameras
+
+
+def train_field(
+    panoramas: Sequence[Path],
+    output: Path,
+    vae: SphereVae,
+    recipe: FieldRecipe,
+    report: Callable[[int, float], None],
+    watch: Callable[[Sequence[Path]], Iterable[Path]] = iter,
+    cache: Path | None = None,
+) -> TrainedField:
+    """Train, save, and return the file once it has loaded back. `watch` wraps the encoding.
+
+    Until then a folder beside `output` holds a checkpoint and, without `cache`, the features.
+    """
+    work = work_folder(output)
+    perceptual = Perceptual(recipe.vgg) if recipe.perceptual else None
+    scenes = cache_scenes(watch(panoramas), vae, recipe.level, recipe.turns, True, cache or work)
+    torch.manual_seed(recipe.seed)
+    field = Field(replace(recipe.config, feature_channels=vae.feature_channels()))
+    tuned = _trainable(vae) if recipe.tune_decoder else None
+    objective = FieldObjective(field, scenes, recipe, perceptual, tuned)
+    groups = [
+        {"params": [*field.parameters()], "lr": recipe.learning_rate},
+        {"params": [*objective.critic.parameters()], "lr": 2e-4},
+        {"params": [*tuned.module.parameters()] if tuned else [], "lr": DECODER_RATE},
+    ]
+    fixed = replace(recipe, steps=0, learning_rate=0), [scene.name for scene in scenes]
+    train(
+        objective,
+        [torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.0)],
+        Schedule(recipe.steps, warmup=min(30, recipe.steps // 10), decay=0.6, seed=recipe.seed),
+        work / "checkpoint.pt",
+        hashlib.sha256(repr(fixed).encode()).hexdigest(),
+        report,
+    )
+    save_field(
+        output, TrainedField(field, vae.signature(), tuned.decoder_weights() if tuned else {})
+    )
+    trained = load_field(output)
+    shutil.rmtree(work)
+    return trained
+
+
+def _trainable(vae: SphereVae) -> SphereVae:
+    """An fp32 copy of the decoding half, which leaves the caller's VAE as it was."""
+    names = ("quant_conv", "post_quant_conv", "decoder")
+    module = nn.ModuleDict({name: copy.deepcopy(getattr(vae.module, name)) for name in names})
+    return SphereVae(module.float().requires_grad_(), best_device(), torch.float32)

@@ -1,0 +1,84 @@
+"""Seam-aware padding (Eq. 3 and 4): fill each patch's corners from its neighbours."""
+
+from functools import lru_cache
+
+import torch
+from einops import rearrange
+from torch import Tensor
+
+from ..geometry.icosahedron import PATCHES, Icosahedron
+from ..geometry.projection import centres
+
+
+def own_cells(size: int) -> Tensor:
+    """The cells (size, size) that are a patch's own: its diamond, less its two right edges."""
+    offsets = 2 * torch.arange(size) + 1 - size
+    return (offsets + 1).abs() + offsets.abs()[:, None] < size
+
+
+@lru_cache(maxsize=16)
+@torch.inference_mode(False)
+def padding_table(size: int, device: torch.device) -> Tensor:
+    """For each of the 10 * size² cells, the own cell of any patch that lies in its direction.
+
+    Two patches are solved, and the rest follow by turns of 72°.
+    """
+    if size == 1:
+        return torch.arange(PATCHES, device=device)
+    charts = [tile.chart for tile in Icosahedron(size).tiles]
+    steps, area = centres(size, torch.empty(0, dtype=torch.float64)), size * size
+    directions = torch.stack([chart.directions(steps, steps[:, None]) for chart in charts[:2]])
+    table = torch.arange(2 * area).view(2, size, size)
+    for patch in range(2):
+        corners = ~own_cells(size)
+        wanted, found = directions[patch][corners], table[patch][corners]
+        for neighbour in ((patch + step) % PATCHES for step in (-2, -1, 1, 2)):
+            u, v, weight = charts[neighbour].locate(wanted)
+            # Many fall midway between two cells. The inner one is always inside the diamond.
+            column, row = ((((1 - 0.05 / size) * t + 1) * (size / 2)).long() for t in (u, v))
+            found = torch.where(weight > 0, neighbour * area + row * size + column, found)
+        table[patch][corners] = found
+    turns = torch.arange(0, PATCHES, 2)[:, None] * area
+    table = ((table.flatten() + turns) % (PATCHES * area)).flatten()
+    return table[table].int().to(device)  # a right edge is the next patch's left
+
+
+def seam_pad(maps: Tensor) -> Tensor:
+    """Overwrite the corners of (scenes * 10, C, size, size), in one gather."""
+    require_patches(maps)
+    size = maps.shape[-1]
+    cells = rearrange(maps, "(b p) c h w -> b (p h w) c", p=PATCHES)
+    padded = cells.index_select(1, padding_table(size, maps.device))
+    return rearrange(padded, "b (p h w) c -> (b p) c h w", p=PATCHES, h=size)
+
+
+def require_patches(maps: Tensor, name: str = "This batch") -> None:
+    """Reject what can't be whole scenes of ten square patches."""
+    if maps.ndim != 4 or not len(maps) or len(maps) % PATCHES:
+        raise ValueError(
+            f"{name} has shape {tuple(maps.shape)}, but a sphere is {PATCHES} patches, so the "
+            "batch must be a multiple of ten. Use Empty Sphere or Encode Sphere, and don't cut it."
+        )
+    height, width = maps.shape[-2:]
+    if height != width or (width % 2 and width > 1):
+        raise ValueError(
+            f"{name} holds {width}x{height} maps, but patches are squares of an even size. "
+            "Take out any node that resizes or tiles the latent."
+        )
+
+
+def stack(maps: Tensor) -> Tensor:
+    """Patches as one picture a scene, in the `Icosahedron` projection."""
+    return rearrange(maps, "(b p) c h w -> b c (p h) w", p=PATCHES)
+
+
+def unstack(picture: Tensor) -> Tensor:
+    """The inverse of `stack`."""
+    return rearrange(picture, "b c (p h) w -> (b p) c h w", p=PATCHES)
+
+
+def border_step(maps: Tensor) -> float:
+    """The mean step between neighbouring cells of different patches, over that inside a patch."""
+    own = own_cells(maps.shape[-1]).to(maps.device)
+    steps, left, right = seam_pad(maps).diff(dim=-1).abs(), own[:, :-1], own[:, 1:]
+    return float(steps[..., left != right].mean() / steps[..., left & right].mean())

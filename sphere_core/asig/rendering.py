@@ -1,0 +1,76 @@
+"""Draw any camera from a decoded sphere."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import TypeVar
+
+import torch
+from torch import Tensor
+
+from ..geometry import Chart, Fisheye, Icosahedron, Perspective, Stereographic
+from ..geometry.resampling import BLOCK, Lookup
+from .autoencoder import SphereVae
+from .field import HALO, Field, normalise
+from .padding import stack
+
+Lens = TypeVar("Lens", bound=Perspective | Fisheye | Stereographic)
+
+
+@dataclass(frozen=True)
+class Sphere:
+    """One scene's decoded patches (10, 3, size, size) and, with a field, their refined features."""
+
+    rgb: Tensor
+    features: Tensor | None = None
+
+    def to(self, device: torch.device | str) -> "Sphere":
+        """The same scene on another device."""
+        features = None if self.features is None else self.features.to(device)
+        return Sphere(self.rgb.to(device), features)
+
+
+def decode_sphere(vae: SphereVae, latents: Tensor, field: Field | None) -> Sphere:
+    """Raw features are gigabytes at level 6, so each level is thinned as soon as it exists."""
+    if field is None:
+        return Sphere(vae.decode(latents)[0])
+    with torch.autocast(vae.device.type, vae.dtype, enabled=vae.dtype != torch.float32):
+        rgb, thinned = vae.decode(latents, lambda level, maps: field.thin(level, normalise(maps)))
+        return Sphere(rgb, field.refine(thinned, rgb).half())
+
+
+def render(
+    sphere: Sphere, field: Field | None, cameras: Iterable[Chart], block: int = BLOCK
+) -> Iterator[Tensor]:
+    """Each camera's picture (1, 3, H, W), unclipped.
+
+    Each block is drawn with a halo of its true surroundings, so nothing shows where blocks meet,
+    nor at a panorama's seam.
+    """
+    mesh = Icosahedron(sphere.rgb.shape[-1])
+    colours = Lookup(stack(sphere.rgb), mesh, "sharp")
+    features = None if sphere.features is None else Lookup(stack(sphere.features), mesh, "smooth")
+
+    def steps(start: int, count: int) -> Tensor:
+        pixels = torch.arange(start - HALO, min(start + block, count) + HALO).to(sphere.rgb)
+        return (2 * pixels + 1) / count - 1
+
+    for camera in cameras:
+        picture = sphere.rgb.new_empty(1, 3, camera.height, camera.width)
+        for top, left in product(range(0, camera.height, block), range(0, camera.width, block)):
+            u, v = steps(left, camera.width), steps(top, camera.height)[:, None]
+            plain = colours.over(camera, camera, u, v)
+            drawn = plain[..., HALO:-HALO, HALO:-HALO]
+            if field is not None and features is not None:
+                drawn = drawn + field(features.over(camera, camera, u, v), plain)
+            shown = camera.shows(u[HALO:-HALO], v[HALO:-HALO])
+            picture[..., top : top + block, left : left + block] = drawn * shown
+        yield picture
+
+
+def fly_through(start: Lens, end: Perspective | Fisheye | Stereographic, frames: int) -> list[Lens]:
+    """Even steps of each angle and the fov, with the size and lens of `start`."""
+    names = ("yaw", "pitch", "roll", "fov")
+    first, last = (torch.tensor([getattr(one, name) for name in names]) for one in (start, end))
+    path = first.double().lerp(last.double(), torch.linspace(0, 1, frames).double()[:, None])
+    return [replace(start, **dict(zip(names, step, strict=True))) for step in path.tolist()]

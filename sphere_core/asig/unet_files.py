@@ -1,0 +1,40 @@
+"""A UNet that was trained on patches, on disk: a LoRA, or all its weights."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor
+
+from ..files.tensors import read_header, write_tensors
+
+KIND, VERSION = "asig-unet", 1
+FAMILIES = {2048: "SDXL", 1024: "SD 2", 768: "SD 1.5", 64: "the ASIG starter"}  # by text width
+
+
+@dataclass(frozen=True)
+class Card:
+    """What trained weights need. `words` are all that a starter knows; other models have none."""
+
+    family: str
+    level: int
+    lora: bool
+    words: tuple[str, ...] = ()
+
+
+def save_unet(path: Path, weights: Mapping[str, Tensor], card: Card, **more: Any) -> None:
+    """Write a new file in fp16, under diffusers' names."""
+    halves = {name: weight.half() for name, weight in weights.items()}
+    write_tensors(path, halves, KIND, VERSION, {**asdict(card), **more})
+
+
+def read_card(path: Path) -> Card:
+    """From the file's header alone."""
+    header = read_header(path, KIND, VERSION)
+    if header is None:
+        raise ValueError(
+            f"{path.name} was not trained on patches. Choose a file from the ASIG Trainer or "
+            "`omnipano train asig`, and add other LoRAs after this node with Load LoRA."
+        )
+    return Card(header["family"], header["level"], header["lora"], tuple(header["words"]))

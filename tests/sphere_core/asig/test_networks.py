@@ -1,0 +1,56 @@
+import pytest
+import torch
+
+from omnipano.sphere_core.asig.autoencoder import SphereVae
+from omnipano.sphere_core.asig.hooks import padded_convolutions, seam_aware, shared_norms
+from omnipano.sphere_core.asig.padding import seam_pad
+from omnipano.sphere_core.vae import load_vae
+from support.diffusion import full_sdxl, tiny_sd15, tiny_vae
+
+LATENTS = torch.randn(10, 4, 4, 4, generator=torch.Generator().manual_seed(0))
+
+
+def test_sdxl_has_49_convolutions_to_pad_and_its_decoder_35():
+    unet = full_sdxl()
+
+    assert unet.num_parameters() == 2_567_463_684
+    assert len(padded_convolutions(unet)) == 49
+    assert len(padded_convolutions(load_vae()[0].decoder)) == 35
+
+
+@pytest.mark.parametrize("kind", ["unet", "decoder"])
+def test_an_identity_table_gives_the_stock_network_and_the_real_one_joins_patches(kind):
+    network = tiny_sd15() if kind == "unet" else tiny_vae().decoder
+    text, changed = torch.ones(10, 2, 768), LATENTS.clone()
+    changed[1] += 1
+
+    def run(latents):
+        return network(latents, 500, text).sample if kind == "unet" else network(latents)
+
+    stock = run(LATENTS)
+    with seam_aware(network, lambda maps: maps):
+        assert torch.equal(run(LATENTS), stock)
+    with seam_aware(network):
+        assert (run(changed) - run(LATENTS))[0].abs().max() > 1e-3
+    with pytest.raises(ValueError, match="multiple of ten"), seam_aware(network):
+        run(LATENTS[:7])
+    assert torch.equal(run(changed)[0], stock[0])
+
+
+@pytest.mark.parametrize("shape", [(20, 4, 6, 6), (20, 4, 36)])
+def test_shared_norms_take_one_mean_and_variance_a_scene(shape):
+    norm = torch.nn.GroupNorm(2, 4).requires_grad_(False)
+    maps = torch.rand(shape) + torch.arange(20.0).view(-1, *[1] * (len(shape) - 1))
+    groups = maps.view(2, 10, 2, -1)
+    variance, mean = torch.var_mean(groups, (1, 3), correction=0, keepdim=True)
+
+    with shared_norms(norm):
+        shared = norm(maps)
+
+    torch.testing.assert_close(shared, ((groups - mean) / (variance + 1e-5).sqrt()).view(shape))
+
+
+def test_a_corner_s_own_values_never_reach_the_decoded_picture():
+    vae = SphereVae(tiny_vae(), torch.device("cpu"), torch.float32)
+
+    assert torch.equal(vae.decode(LATENTS)[0], vae.decode(seam_pad(LATENTS))[0])

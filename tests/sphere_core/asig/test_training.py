@@ -1,0 +1,108 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from harness.environment import VAE
+from omnipano.sphere_core.asig.autoencoder import SphereVae, to_patches
+from omnipano.sphere_core.asig.bases import Base, Text
+from omnipano.sphere_core.asig.field_training import FieldRecipe, train_field
+from omnipano.sphere_core.asig.padding import seam_pad
+from omnipano.sphere_core.asig.rendering import decode_sphere, render
+from omnipano.sphere_core.asig.unet_training import PaddedNoiseObjective
+from omnipano.sphere_core.geometry import Equirect, resample
+from omnipano.sphere_core.metrics import ws_psnr
+from omnipano.sphere_core.metrics.perceptual import Perceptual
+from omnipano.sphere_core.vae import load_vae
+from support.diffusion import tiny_vae
+from support.paths import EXAMPLES
+
+PHOTO = [EXAMPLES / "hotel_room.jpg"]
+QUICK = FieldRecipe(level=1, turns=1, steps=4, views=2, perceptual=0)
+
+
+@pytest.fixture
+def vae():
+    return SphereVae(tiny_vae(), torch.device("cpu"), torch.float32)
+
+
+@pytest.mark.parametrize("predicts_v", [False, True])
+def test_eq_8_is_zero_for_the_true_padded_noise_and_drops_a_tenth_of_the_texts(
+    tmp_path, predicts_v
+):
+    clean, signal, seen = seam_pad(torch.randn(10, 4, 4, 4)), torch.linspace(0.9, 0.1, 1000), []
+    save_file({"latents": clean.contiguous() * 2}, tmp_path / "a.safetensors")
+
+    class Oracle(torch.nn.Module):
+        device, config = "cpu", SimpleNamespace(addition_embed_type=None)
+
+        def forward(self, noisy, times, context, added_cond_kwargs):
+            seen.extend([noisy, times.view(-1, 10), context.view(-1, 10)])
+            a, start = signal[times].view(-1, 1, 1, 1), clean.repeat(len(noisy) // 10, 1, 1, 1)
+            noise = (noisy - a.sqrt() * start) / (1 - a).sqrt()
+            return SimpleNamespace(
+                sample=a.sqrt() * noise - (1 - a).sqrt() * start if predicts_v else noise
+            )
+
+    texts = [Text(torch.full((1, 1, 1), value), None) for value in (1.0, 0.0)]
+    objective = PaddedNoiseObjective(
+        Base(Oracle(), signal, predicts_v, 0.5),
+        [(tmp_path / "a.safetensors", texts[0])],
+        texts[1],
+        600,
+    )
+
+    assert objective(torch.Generator().manual_seed(0)) < 1e-10
+
+    noisy, times, given = seen
+    assert torch.equal(noisy, seam_pad(noisy))
+    assert (times == times[:, :1]).all() and (given == given[:, :1]).all()
+    assert 1 - given.mean() == pytest.approx(0.1, abs=0.035)
+
+
+def test_a_field_learns_to_undo_its_decoder_s_faults(tmp_path, vae, hotel):
+    recipe, sphere = replace(QUICK, steps=40, learning_rate=1e-2), Equirect(96, 48)
+
+    field = train_field(PHOTO, tmp_path / "f.safetensors", vae, recipe, lambda *_: None).field
+
+    scene = decode_sphere(vae, vae.encode(to_patches(Equirect.of(hotel), hotel, 1)), field)
+    truth = resample(hotel, Equirect.of(hotel), sphere)
+    corrected, plain = (ws_psnr(*render(scene, each, [sphere]), truth) for each in (field, None))
+    assert corrected > plain + 1
+    assert [path.name for path in tmp_path.iterdir()] == ["f.safetensors"]
+
+
+def test_a_tuned_decoder_is_saved_under_a_checkpoint_s_names_and_the_vae_is_left_alone(
+    tmp_path, vae
+):
+    before = {name: weight.clone() for name, weight in vae.decoder_weights().items()}
+    recipe = replace(QUICK, steps=2, tune_decoder=True)
+
+    tuned = train_field(PHOTO, tmp_path / "f.safetensors", vae, recipe, lambda *_: None).decoder
+
+    assert tuned.keys() == before.keys()
+    assert (
+        0
+        < (tuned["decoder.conv_out.weight"] - before["decoder.conv_out.weight"]).abs().max()
+        < 1e-3
+    )
+    assert all(torch.equal(weight, before[name]) for name, weight in vae.decoder_weights().items())
+
+
+def test_decoder_weights_are_named_as_in_the_real_checkpoint():
+    ours, theirs = SphereVae(*load_vae()).decoder_weights(), load_file(VAE)
+
+    assert ours.keys() == {key for key in theirs if key.startswith(("decoder.", "post_quant"))}
+    for name, weight in ours.items():
+        torch.testing.assert_close(weight.cpu(), theirs[name].to(weight.dtype))
+
+
+def test_lpips_minds_a_blur_more_than_a_shift_of_the_same_error(hotel):
+    lpips, picture = Perceptual(), hotel[..., 256:352, 300:396]
+    blurred = torch.nn.functional.avg_pool2d(picture, 5, 1, 2, count_include_pad=False)
+    shifted = picture + (blurred - picture).square().mean().sqrt()
+
+    assert lpips(picture, picture) == 0
+    assert lpips(blurred, picture) > 0.15 > 4 * lpips(shifted, picture)
