@@ -1,0 +1,1 @@
+"""Panoramas from flat models, with no training."""

@@ -1,0 +1,57 @@
+"""Join the left and right edges of what a flat network sees."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+
+@contextmanager
+def circular_convolutions(networks: Iterable[nn.Module]) -> Iterator[None]:
+    """Let each 2D convolution pad its sides with the opposite side. Top and bottom are left.
+
+    Layers are known by their attributes, since a ControlNet LoRA's are no `nn.Conv2d`.
+    """
+    layers: set[Any] = {layer for network in networks for layer in network.modules()}
+    with ExitStack() as undo:
+        for layer in layers:
+            if not hasattr(layer, "kernel_size") or not hasattr(layer, "groups"):
+                continue
+            padding = layer.padding
+            rows, columns = (padding, padding) if isinstance(padding, int) else padding
+            if columns:
+                undo.callback(setattr, layer, "padding", padding)
+                layer.padding = (rows, 0)
+                undo.enter_context(layer.register_forward_pre_hook(partial(_wrap_input, columns)))
+        yield
+
+
+def _wrap_input(columns: int, _: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
+    maps = inputs[0]
+    return torch.cat([maps[..., -columns:], maps, maps[..., :columns]], -1)
+
+
+def margin_for(width: int) -> int:
+    """The columns to repeat for a latent of this width: an eighth, in whole tokens."""
+    return min(width, 8 * max(1, round(width / 64)))
+
+
+def widen(planes: Tensor, margin: int) -> Tensor:
+    """Repeat the first columns after the last. The picture's own keep their positions."""
+    return torch.cat([planes, planes[..., :margin]], -1)
+
+
+def fold(wide: Tensor, margin: int) -> Tensor:
+    """Undo `widen`, fading from the copy, which saw what lies to its left, to the original."""
+    planes = wide[..., :-margin].clone()
+    planes[..., :margin] = wide[..., -margin:].lerp(wide[..., :margin], fade_in(margin).to(wide))
+    return planes
+
+
+def fade_in(length: int) -> Tensor:
+    """From 0 to 1 over the middle half: a network's output is worst right at an edge."""
+    share = ((torch.arange(length) + 0.5) * (2 / length) - 0.5).clamp(0, 1)
+    return share * share * (3 - 2 * share)
