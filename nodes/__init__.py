@@ -2,6 +2,7 @@
 
 from comfy_api.latest import ComfyExtension, io
 
+from . import asig, seamless
 from .cameras import CameraNode
 from .load import LoadPanorama
 from .measure import Measure
@@ -31,4 +32,6 @@ class OmniPanoExtension(ComfyExtension):
             OmniSampler,
             DecodeViews,
             StitchViews,
+            *asig.NODES,
+            *seamless.NODES,
         ]

@@ -1,17 +1,23 @@
 """The files that a graph may name: bundled ones, and those inside ComfyUI's folders."""
 
 import os
-from pathlib import Path, PurePath
+import re
+from pathlib import Path, PurePath, PureWindowsPath
 
 import folder_paths
 
+from ..sphere_core.files.atomic import require_writable
 from ..sphere_core.files.picture import FORMATS
 
 EXAMPLES = Path(__file__).parents[1] / "assets" / "examples"
 EXAMPLE_PREFIX = "example: "
-MODELS = "omnigen"
+EXAMPLE_DATASET = "example: one hotel room"
+MODELS, FIELDS = "omnigen", "asig_fields"
+MAX_PREFIX_BYTES = 200
 
 folder_paths.add_model_folder_path(MODELS, str(Path(folder_paths.models_dir, MODELS)))
+for _root in (folder_paths.models_dir, folder_paths.get_output_directory()):
+    folder_paths.add_model_folder_path(FIELDS, str(Path(_root, FIELDS)))
 
 
 def picture_names() -> list[str]:
@@ -61,10 +67,62 @@ def lora_path(name: str) -> Path:
     return Path(folder_paths.get_full_path_or_raise("loras", name))
 
 
+def field_names() -> list[str]:
+    """The safetensors files in the folders for fields."""
+    return [
+        name for name in folder_paths.get_filename_list(FIELDS) if name.endswith(".safetensors")
+    ]
+
+
+def field_path(name: str) -> Path:
+    """The file behind a listed field."""
+    return Path(folder_paths.get_full_path_or_raise(FIELDS, name))
+
+
+def dataset_names() -> list[str]:
+    """The bundled example, then the folders right inside the input folder."""
+    root = Path(folder_paths.get_input_directory())
+    return [EXAMPLE_DATASET, *sorted(path.name for path in root.glob("[!.]*") if path.is_dir())]
+
+
+def dataset_path(name: str) -> Path:
+    """The folder behind a listed dataset."""
+    if name not in dataset_names():
+        raise FileNotFoundError(
+            f"The input folder has no folder {name}. Put your panoramas in one."
+        )
+    return EXAMPLES if name == EXAMPLE_DATASET else Path(folder_paths.get_input_directory(), name)
+
+
+def new_weights_path(folder: str, name: str) -> Path:
+    """Where a trainer saves: in a part of the output folder that the loaders list."""
+    if fault := prefix_fault(name):
+        raise ValueError(fault)
+    path = Path(folder_paths.get_output_directory(), folder, f"{name}.safetensors")
+    require_writable(path)
+    return path
+
+
+def prefix_fault(prefix: str) -> str | None:
+    """Judged by Windows' rules for anchors and separators, which are the stricter."""
+    path = PureWindowsPath(prefix)
+    if path.anchor or ".." in path.parts or not path.name:
+        return f"{prefix!r} is not a name inside the output folder. Use one like omnipano/room."
+    if forbidden := re.search(r'[\x00-\x1f:?*"<>|]', prefix):
+        return (
+            f"A file name can't hold {forbidden[0]!r} on Windows. Take it out of the prefix. "
+            "For the date, write %year%-%month%-%day%."
+        )
+    if len(prefix.encode()) > MAX_PREFIX_BYTES:
+        return f"The filename prefix is longer than {MAX_PREFIX_BYTES} bytes. Shorten it."
+    return None
+
+
 def stamp(path: Path) -> tuple[int, int]:
     """Changes when the file does, so that ComfyUI's cache lets go of what it loaded."""
     return path.stat().st_mtime_ns, path.stat().st_size
 
 
 def _examples() -> dict[str, Path]:
-    return {EXAMPLE_PREFIX + path.name: path for path in sorted(EXAMPLES.iterdir())}
+    pictures = (path for path in sorted(EXAMPLES.iterdir()) if path.suffix in FORMATS)
+    return {EXAMPLE_PREFIX + path.name: path for path in pictures}

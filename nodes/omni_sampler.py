@@ -1,10 +1,13 @@
 """The node that samples an Omni² model."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import comfy.model_management as memory
 import torch
+from comfy.latent_formats import SDXL
 from comfy_api.latest import io
+from einops import rearrange
 from torch import Tensor
 
 from ..omni_core.generation import (
@@ -19,7 +22,7 @@ from ..omni_core.generation import (
 from ..omni_core.prompts import MAX_IMAGES
 from ..omni_core.views import latent_shape
 from ..omni_core.weights.traits import Traits
-from ..sphere_core.geometry import Viewports
+from ..sphere_core.geometry import Equirect, Viewports, resample
 from ..sphere_core.vae import SCALE
 from .omni_model import OmniModel
 from .progress import Progress
@@ -130,9 +133,16 @@ class OmniSampler(io.ComfyNode):
         patcher = model.patcher()
         network, device = patcher.model, patcher.load_device
         memory.load_models_gpu([patcher], memory_required=working_bytes(network, plans[0]))
-        progress = Progress(len(plans) * steps, layout, device)
+        progress = Progress(len(plans) * steps, device, SDXL(), partial(_as_panorama, layout))
         results = torch.cat([generate(network, each, device, progress) for each in plans])
         return io.NodeOutput(to_latent(results / SCALE, layout))
+
+
+def _as_panorama(layout: Viewports | None, clean: Tensor) -> Tensor:
+    stacked, size = rearrange(clean, "1 v c h w -> 1 c (v h) w"), clean.shape[-1]
+    if layout is None:
+        return stacked
+    return resample(stacked, Viewports(size, layout.fov), Equirect(4 * size, 2 * size), "bilinear")
 
 
 def _read_inputs(latents: dict[str, Latent]) -> dict[str, Decoded]:

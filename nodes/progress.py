@@ -1,34 +1,56 @@
-"""ComfyUI's progress bar, live preview and Cancel, for a sampler of ours."""
+"""ComfyUI's progress bar, live preview and Cancel, for loops of ours."""
 
-import comfy.latent_formats
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
 import comfy.model_management as memory
 import comfy.utils
 import latent_preview
 import torch
-from einops import rearrange
 from torch import Tensor
 
-from ..sphere_core.geometry import Equirect, Viewports, resample
+Item = TypeVar("Item")
 
 
 class Progress:
-    """Call it after each step with the clean estimate, as scaled latents (1, V, C, h, w)."""
+    """Call it after each step with the clean estimate. `picture` lays that out as one latent."""
 
-    def __init__(self, total: int, layout: Viewports | None, device: torch.device) -> None:
-        self.bar, self.layout = comfy.utils.ProgressBar(total), layout
-        self.previewer = latent_preview.get_previewer(device, comfy.latent_formats.SDXL())
+    def __init__(
+        self,
+        total: int,
+        device: torch.device,
+        latent_format: Any,
+        picture: Callable[[Tensor], Tensor],
+    ) -> None:
+        self.bar, self.picture = comfy.utils.ProgressBar(total), picture
+        self.previewer = latent_preview.get_previewer(device, latent_format)
 
     def __call__(self, _step: int, clean: Tensor) -> None:
         memory.throw_exception_if_processing_interrupted()
         preview = self.previewer and self.previewer.decode_latent_to_preview_image(
-            "JPEG", self._picture(clean)
+            "JPEG", self.picture(clean)
         )
         self.bar.update_absolute(self.bar.current + 1, preview=preview)
 
-    def _picture(self, clean: Tensor) -> Tensor:
-        stacked = rearrange(clean, "1 v c h w -> 1 c (v h) w")
-        if self.layout is None:
-            return stacked
-        size = clean.shape[-1]
-        cells = Viewports(size, self.layout.fov)
-        return resample(stacked, cells, Equirect(4 * size, 2 * size), "bilinear")
+
+def watch(items: Sequence[Item]) -> Iterator[Item]:
+    """Count them off on the bar."""
+    bar = comfy.utils.ProgressBar(len(items))
+    for item in items:
+        memory.throw_exception_if_processing_interrupted()
+        yield item
+        bar.update(1)
+
+
+def loss_reporter(steps: int) -> Callable[[int, float], None]:
+    """A `report` for the training loop, which logs the loss fifty times a run."""
+    bar = comfy.utils.ProgressBar(steps)
+
+    def report(step: int, loss: float) -> None:
+        memory.throw_exception_if_processing_interrupted()
+        bar.update_absolute(step)
+        if step % max(1, steps // 50) == 0:
+            logging.info("omnipano: step %d of %d, loss %.4f", step, steps, loss)
+
+    return report

@@ -1,9 +1,8 @@
 """The node that writes panoramas."""
 
 import json
-import re
 from itertools import count
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import folder_paths
 from comfy.cli_args import args
@@ -16,10 +15,10 @@ from ..sphere_core.files.skybox import AXES, WORDS
 from ..sphere_core.files.writing import QUALITY
 from ..sphere_core.geometry import Perspective
 from .cameras import Camera, CameraSocket
+from .folders import prefix_fault
 from .screen import BROWSER_FORMATS, thumbnail
 from .sockets import from_transparent
 
-MAX_PREFIX_BYTES = 200
 FORMATS = {
     "png": (".png", 8),
     "png 16-bit": (".png", 16),
@@ -97,7 +96,7 @@ class SavePanorama(io.ComfyNode):
     @classmethod
     def validate_inputs(cls, filename_prefix: str | None) -> bool | str:
         """A prefix that comes from another node is None here, and is checked when it arrives."""
-        return filename_prefix is None or _prefix_fault(filename_prefix) or True
+        return filename_prefix is None or prefix_fault(filename_prefix) or True
 
     @classmethod
     def execute(
@@ -115,7 +114,7 @@ class SavePanorama(io.ComfyNode):
         camera: Camera | None = None,
         mask: Tensor | None = None,
     ) -> io.NodeOutput:
-        if fault := _prefix_fault(filename_prefix):
+        if fault := prefix_fault(filename_prefix):
             raise ValueError(fault)
         graphs = {"prompt": cls.hidden.prompt, **(cls.hidden.extra_pnginfo or {})}
         kept = keep_workflow and not args.disable_metadata
@@ -162,18 +161,3 @@ def _save(
         images.append(saved[0] if suffix in BROWSER_FORMATS else thumbnail(picture.shown()))
         files += saved
     return {"images": images, "files": files}
-
-
-def _prefix_fault(prefix: str) -> str | None:
-    """Judged by Windows' rules for anchors and separators, which are the stricter."""
-    path = PureWindowsPath(prefix)
-    if path.anchor or ".." in path.parts or not path.name:
-        return f"{prefix!r} is not a name inside the output folder. Use one like omnipano/room."
-    if forbidden := re.search(r'[\x00-\x1f:?*"<>|]', prefix):
-        return (
-            f"A file name can't hold {forbidden[0]!r} on Windows. Take it out of the prefix. "
-            "For the date, write %year%-%month%-%day%."
-        )
-    if len(prefix.encode()) > MAX_PREFIX_BYTES:
-        return f"The filename prefix is longer than {MAX_PREFIX_BYTES} bytes. Shorten it."
-    return None

@@ -9,14 +9,22 @@ from ..sphere_core.vae import Codec, require_finite, require_sdxl_latents
 from .sockets import to_image
 
 
-def sdxl_codec(vae: Any) -> Codec:
-    """Wrap a VAE, once it is known to be SDXL's."""
+def any_codec(vae: Any) -> Codec:
+    """A VAE that was made for video has a time axis in its latents, and gives frames."""
 
     def encode(pixels: Tensor) -> Tensor:
         return require_finite(vae.encode(to_image(pixels)).float().cpu())
 
     def decode(latents: Tensor) -> Tensor:
-        return require_finite(rearrange(vae.decode(latents), "b h w c -> b c h w").float().cpu())
+        return require_finite(
+            rearrange(vae.decode(latents), "... h w c -> (...) c h w").float().cpu()
+        )
 
-    require_sdxl_latents(encode)
     return Codec(encode, decode)
+
+
+def sdxl_codec(vae: Any) -> Codec:
+    """The same, once the VAE is known to be SDXL's."""
+    codec = any_codec(vae)
+    require_sdxl_latents(codec.encode)
+    return codec

@@ -15,6 +15,7 @@ JOBS = {
     "text_to_360": "Generated from text",
     "instruction_edit": "The example panorama, relit",
     "outpaint": "Outpainted from one view",
+    "asig_text_to_sphere": "Generated on the icosahedron",
 }
 
 
@@ -37,7 +38,7 @@ def main() -> None:
         for name, title in JOBS.items():
             graph = json.loads((WORKFLOWS / "api" / f"{name}.json").read_bytes())
             print(f"{title}:", *server.run(graph), flush=True)
-        print("These come from the small starter model, which is not for production.")
+        print("These come from the small starter models, which are not for production.")
         if args.serve:
             offer_workflows(server.base / "user" / "default" / "workflows")
             print(f"The canvas is at {server.url}; see Workflows. Ctrl+C stops it.", flush=True)

@@ -79,11 +79,21 @@ function addDeepUpload(node) {
   button.serialize = false;
 }
 
+// Shows the sentence that the node reports.
+function addNote(node) {
+  const element = document.createElement("div");
+  element.style.cssText = "font: 11px sans-serif; color: var(--input-text, #ddd); overflow: auto";
+  const options = { getMinHeight: () => 70, serialize: false };
+  node.addDOMWidget("note", "omnipano_note", element, options).serialize = false;
+  chain(node, "onExecuted", ({ note }) => (element.textContent = note?.[0] ?? ""));
+}
+
 app.registerExtension({
   name: "omnipano",
   nodeCreated(node) {
     if (node.comfyClass === "OmniPanoPreview") addViewer(node);
     if (node.comfyClass === "OmniPanoLoad") addDeepUpload(node);
+    if (node.comfyClass === "OmniPanoWrapModel") addNote(node);
   },
   // Coming back to a tab, or undoing, builds the nodes anew and restores their outputs this way.
   onNodeOutputsUpdated(outputs) {

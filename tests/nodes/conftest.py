@@ -1,10 +1,13 @@
+import subprocess
+import sys
+
 import pytest
 import torch
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from safetensors.torch import load_file, save_file
 
-from harness.environment import VAE
+from harness.environment import ROOT, VAE, comfyui_path
 from harness.server import serve
 from support import omnigen
 from support.canvas import launch, open_canvas
@@ -18,6 +21,8 @@ def server(tmp_path_factory):
     models = base / "models"
     for folder in (base / "input", models / "vae", models / "loras"):
         folder.mkdir(parents=True)
+    maker = ROOT / "tests" / "support" / "native_models.py"
+    subprocess.run([sys.executable, maker, models], cwd=comfyui_path(), check=True)
     oracle = omnigen.tiny_diffusers()
     omnigen.save_original(oracle, models / "omnigen" / "original")
     omnigen.save_diffusers(oracle, models / "omnigen" / "diffusers")

@@ -16,7 +16,9 @@ from support import omnigen
 from support.graphs import latent_graph, node, run_latent
 
 NAMES = """Load Save Preview Measure Camera ExtractView InsertView Reproject
-OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews"""
+OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews ASIGLoader EmptySphere
+EncodeSphere SAPSampler DecodeSphere FieldLoader RenderSphere ASIGTrainer FieldTrainer
+WrapModel WrapEncode WrapDecode Repaint Upscale"""
 MIB = 2**20
 
 

@@ -59,7 +59,7 @@ def run(page):
           setTimeout(() => resolve({ exception_message: "The prompt never ended." }), 120000);
         })"""
     )
-    assert "exception_message" not in ending, ending
+    assert "exception_message" not in ending, ending["exception_message"]
     return ending["prompt_id"]
 
 

@@ -26,7 +26,7 @@ def node(class_type, **inputs):
     return {"class_type": class_type, "inputs": inputs}
 
 
-def ours(name, **inputs):
+def ours(name, /, **inputs):
     """One of the pack's nodes, with the canvas's defaults for the inputs that it must have."""
     angles = {"yaw": 0, "pitch": 0, "roll": 0}
     camera = {**angles, "fov": 90, "width": 256, "height": 256}
@@ -37,6 +37,9 @@ def ours(name, **inputs):
         "Preview": {**camera, "fps": 12, "strokes": ""},
         "Reproject": {**angles, **sizes, **choices, "level": False},
         "InsertView": {"feather": 8, "match_tone": False, "width": 0},
+        "WrapModel": {"method": "exact if possible"},
+        "WrapEncode": {"tile": 0},
+        "WrapDecode": {"tile": 0},
         "Save": {"filename_prefix": f"tests/{uuid.uuid4().hex}"},
     }
     return node(f"OmniPano{name}", **{**defaults.get(name, {}), **inputs})

@@ -1,0 +1,199 @@
+"""Nodes between panoramas, a sphere's latents, and the cameras that look at it."""
+
+import copy
+from typing import Any
+
+import comfy.model_management as memory
+import comfy.utils
+import torch
+from comfy_api.latest import io
+from torch import Tensor
+
+from ...sphere_core.asig.autoencoder import to_patches
+from ...sphere_core.asig.field_files import TrainedField
+from ...sphere_core.asig.rendering import decode_sphere, fly_through, render
+from ...sphere_core.geometry import Chart, Equirect, Icosahedron
+from ...sphere_core.geometry.icosahedron import PATCHES
+from ...sphere_core.geometry.projection import centres
+from ...sphere_core.limits import MAX_PIXELS, MAX_WIDTH
+from ...sphere_core.vae import CHANNELS, STRIDE
+from ..cameras import Camera, CameraSocket
+from ..sockets import Latent, from_panorama, to_image, with_mask
+from .sockets import (
+    CATEGORY,
+    FieldSocket,
+    Spheres,
+    SphereSocket,
+    from_sphere_latent,
+    level_input,
+    to_sphere_latent,
+)
+from .vae import loaded
+
+LEVELS = "Each level doubles the detail. The starter is 3. The paper is 6, about 3200x1600."
+MAX_RENDERED = 8 * MAX_PIXELS
+
+
+class EmptySphere(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoEmptySphere",
+            display_name="Empty Sphere",
+            category=CATEGORY,
+            description="Ten empty patches for each scene to generate.",
+            inputs=[
+                level_input(3, LEVELS),
+                io.Int.Input("batch_size", default=1, min=1, max=64, tooltip="How many scenes."),
+            ],
+            outputs=[io.Latent.Output(display_name="latent")],
+        )
+
+    @classmethod
+    def execute(cls, level: int, batch_size: int) -> io.NodeOutput:
+        size = Icosahedron.at_level(level).size
+        return io.NodeOutput(
+            to_sphere_latent(torch.zeros(batch_size * PATCHES, CHANNELS, size, size))
+        )
+
+
+class EncodeSphere(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoEncodeSphere",
+            display_name="Encode Sphere",
+            category=CATEGORY,
+            description="Turn a panorama into the latents of ten patches.",
+            inputs=[
+                io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
+                io.Vae.Input("vae", tooltip="SDXL's or SD 1.5's."),
+                level_input(3, LEVELS),
+            ],
+            outputs=[io.Latent.Output(display_name="latent")],
+        )
+
+    @classmethod
+    def execute(cls, panorama: Tensor, vae: Any, level: int) -> io.NodeOutput:
+        scenes = from_panorama(panorama, "The panorama").split(1)
+        with loaded(vae, STRIDE * Icosahedron.at_level(level).size) as codec:
+            patches = (to_patches(Equirect.of(scene), scene, level) for scene in scenes)
+            return io.NodeOutput(
+                to_sphere_latent(torch.cat([codec.encode(p).cpu() for p in patches]))
+            )
+
+
+class DecodeSphere(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoDecodeSphere",
+            display_name="Decode Sphere",
+            category=CATEGORY,
+            description="Decode the patches once, for any number of cameras.",
+            inputs=[
+                io.Latent.Input("latent", lazy=True, tooltip="From SAP Sampler or Encode Sphere."),
+                io.Vae.Input("vae", tooltip="The one that the field was trained for."),
+                FieldSocket.Input("field", optional=True, tooltip="Without it, plain resampling."),
+            ],
+            outputs=[
+                SphereSocket.Output(display_name="sphere"),
+                io.Image.Output(
+                    display_name="patches", tooltip="Ten a scene, with padded corners."
+                ),
+            ],
+        )
+
+    @classmethod
+    def check_lazy_status(
+        cls, latent: Latent | None, vae: Any, field: TrainedField | None = None
+    ) -> list[str]:
+        """So a wrong VAE is refused before the sampler has spent any time."""
+        with loaded(vae, STRIDE) as codec:  # loading also takes off any tuned decoder
+            if field is not None:
+                field.require_vae(codec)
+        return ["latent"]
+
+    @classmethod
+    def execute(cls, latent: Latent, vae: Any, field: TrainedField | None = None) -> io.NodeOutput:
+        patches = from_sphere_latent(latent)
+        with loaded(vae, STRIDE * patches.shape[-1], field.decoder if field else None) as codec:
+            network = copy.deepcopy(field.field).to(codec.device) if field else None
+            scenes = [
+                decode_sphere(codec, one, network).to("cpu") for one in patches.split(PATCHES)
+            ]
+        pictures = torch.cat([scene.rgb for scene in scenes]).clamp_(0, 1)
+        return io.NodeOutput(Spheres(scenes, field.field if field else None), to_image(pictures))
+
+
+class RenderSphere(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoRenderSphere",
+            display_name="Render Sphere",
+            category=CATEGORY,
+            description="Draw a panorama, a view, a fisheye or a fly-through of a decoded sphere.",
+            inputs=[
+                SphereSocket.Input("sphere", tooltip="From Decode Sphere."),
+                io.Int.Input(
+                    "width",
+                    default=0,
+                    min=0,
+                    max=MAX_WIDTH,
+                    step=2,
+                    tooltip="Of the panorama, with no camera. 0 is four patch widths.",
+                ),
+                io.Int.Input(
+                    "frames", default=24, min=2, max=4096, tooltip="From camera to last_camera."
+                ),
+                CameraSocket.Input("camera", optional=True, tooltip="Without it, a panorama."),
+                CameraSocket.Input("last_camera", optional=True, tooltip="Ends a fly-through."),
+                io.Mask.Input("shape", optional=True, tooltip="1 inside an irregular outline."),
+            ],
+            outputs=[
+                io.Image.Output(display_name="image", tooltip="Each scene's frames, in turn."),
+                io.Mask.Output(display_name="mask", tooltip="1 outside the lens or the shape."),
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        sphere: Spheres,
+        width: int,
+        frames: int,
+        camera: Camera | None = None,
+        last_camera: Camera | None = None,
+        shape: Tensor | None = None,
+    ) -> io.NodeOutput:
+        cameras = _cameras(width or 4 * sphere.scenes[0].rgb.shape[-1], frames, camera, last_camera)
+        first, count = cameras[0], len(cameras) * len(sphere.scenes)
+        if count * first.width * first.height > MAX_RENDERED:
+            raise ValueError(
+                f"{count} pictures of {first.width}x{first.height} are more than the limit of "
+                f"{MAX_RENDERED // 10**6} million pixels. Ask for fewer frames, or smaller ones."
+            )
+        inside = torch.ones(1, 1, first.height, first.width)
+        inside *= first.shows(centres(first.width, inside), centres(first.height, inside)[:, None])
+        _, outline = with_mask(inside.expand(count, -1, -1, -1), shape)
+        inside = inside.expand(count, -1, -1, -1) if outline is None else inside * outline
+
+        device, bar = memory.get_torch_device(), comfy.utils.ProgressBar(count)
+        field, pictures = copy.deepcopy(sphere.field), []
+        for scene in sphere.scenes:
+            for picture in render(scene.to(device), field and field.to(device), cameras):
+                memory.throw_exception_if_processing_interrupted()
+                pictures.append(picture.clamp_(0, 1).cpu())
+                bar.update(1)
+        return io.NodeOutput(to_image(torch.cat(pictures) * (inside > 0)), 1 - inside[:, 0])
+
+
+def _cameras(width: int, frames: int, first: Camera | None, last: Camera | None) -> list[Chart]:
+    if first is not None:
+        return [first] if last is None else [*fly_through(first, last, frames)]
+    if last is not None:
+        raise ValueError("A fly-through needs both ends. Connect camera as well as last_camera.")
+    if width % 2:
+        raise ValueError(f"A 2:1 panorama can't be {width} pixels wide. Use an even width.")
+    return [Equirect(width, width // 2)]

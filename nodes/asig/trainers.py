@@ -1,0 +1,138 @@
+"""Nodes for ASIG's two training stages."""
+
+from typing import Any
+
+import comfy.model_management as memory
+import torch
+from comfy_api.latest import io
+
+from ...omni_core.any2omni.dataset import captioned_panoramas, training_panoramas
+from ...sphere_core.asig.bases import Text
+from ...sphere_core.asig.field_training import FieldRecipe, train_field
+from ...sphere_core.asig.unet_training import UnetRecipe, train_unet
+from ...sphere_core.geometry import Icosahedron
+from ...sphere_core.vae import STRIDE
+from ..folders import FIELDS, dataset_names, dataset_path, new_weights_path
+from ..progress import loss_reporter, watch
+from ..sampling import seed_input
+from .sockets import CATEGORY, FieldSocket, level_input
+from .unet import family_of, to_base, with_weights
+from .vae import loaded
+
+
+def _job_inputs(name: str, folder: str, steps: int, turns: int) -> list[io.Input]:
+    return [
+        io.Vae.Input("vae", tooltip="The checkpoint's VAE."),
+        io.Combo.Input(
+            "dataset", options=dataset_names(), tooltip="A folder inside the input folder."
+        ),
+        io.String.Input("name", default=name, tooltip=f"Of the new file in output/{folder}."),
+        io.Int.Input("steps", default=steps, min=1, max=10**7, tooltip="The paper: 100,000."),
+        io.Int.Input(
+            "turns", default=turns, min=1, max=64, tooltip="How many ways each panorama is turned."
+        ),
+        seed_input(control_after_generate=False),
+    ]
+
+
+def _number(name: str, default: float, most: float, tooltip: str) -> io.Input:
+    return io.Float.Input(
+        name, default=default, min=0.0, max=most, step=1e-6, round=False, tooltip=tooltip
+    )
+
+
+class ASIGTrainer(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        usual = UnetRecipe()
+        return io.Schema(
+            node_id="OmniPanoASIGTrainer",
+            display_name="ASIG Trainer",
+            category=CATEGORY,
+            description="Teach a UNet to draw on the sphere, from captioned panoramas.",
+            inputs=[
+                io.Model.Input("model", tooltip="SDXL, SD 1.5, or the ASIG starter."),
+                io.Clip.Input("clip", tooltip="The model's own. It is not trained."),
+                *_job_inputs("my_asig", "loras", usual.steps, usual.turns),
+                level_input(0, "0 is the model's own, or else 6.", least=0),
+                io.Int.Input(
+                    "batch_size",
+                    default=usual.batch_size,
+                    min=1,
+                    max=1024,
+                    tooltip="Scenes a step.",
+                ),
+                _number("learning_rate", 0.0, 0.1, "0 suits the model and the rank."),
+                io.Int.Input(
+                    "rank",
+                    default=usual.rank,
+                    min=0,
+                    max=512,
+                    tooltip="Of the LoRA. 0 trains every weight.",
+                ),
+            ],
+            outputs=[io.Model.Output(display_name="model", tooltip="With the saved file applied.")],
+            is_output_node=True,
+        )
+
+    @classmethod
+    def execute(
+        cls, model: Any, clip: Any, vae: Any, dataset: str, name: str, **settings: Any
+    ) -> io.NodeOutput:
+        output, recipe = new_weights_path("loras", name), UnetRecipe(**settings)
+        family_of(model)
+        samples = captioned_panoramas(dataset_path(dataset))
+        texts = {
+            text: _encode(clip, text) for text in watch([*{"", *(text for _, text in samples)}])
+        }
+        memory.unload_all_models()
+        with loaded(vae, 256) as codec, torch.inference_mode(False):
+            report = loss_reporter(recipe.steps)
+            train_unet(samples, texts, output, to_base(model), codec, recipe, report, watch)
+        return io.NodeOutput(with_weights(model, output))
+
+
+def _encode(clip: Any, caption: str) -> Text:
+    context, extra = clip.encode_from_tokens_scheduled(clip.tokenize(caption))[0]
+    return Text(context, extra.get("pooled_output"))
+
+
+class FieldTrainer(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        usual = FieldRecipe()
+        return io.Schema(
+            node_id="OmniPanoFieldTrainer",
+            display_name="Field Trainer",
+            category=CATEGORY,
+            description="Train a neural field for a VAE, from panoramas.",
+            inputs=[
+                *_job_inputs("my_field", FIELDS, usual.steps, usual.turns),
+                level_input(usual.level, "A field trained at one level serves at any."),
+                _number("learning_rate", usual.learning_rate, 0.1, "Of the field."),
+                _number(
+                    "perceptual",
+                    usual.perceptual,
+                    10.0,
+                    "LPIPS, beside L1. Above 0, it downloads VGG16 (550 MB).",
+                ),
+                _number("adversarial", usual.adversarial, 10.0, "The critic's weight, beside L1."),
+                io.Boolean.Input(
+                    "tune_decoder",
+                    default=False,
+                    tooltip="Train a copy of the decoder too. It is far slower.",
+                ),
+            ],
+            outputs=[FieldSocket.Output(display_name="field")],
+            is_output_node=True,
+        )
+
+    @classmethod
+    def execute(cls, vae: Any, dataset: str, name: str, **settings: Any) -> io.NodeOutput:
+        output, recipe = new_weights_path(FIELDS, name), FieldRecipe(**settings)
+        panoramas = training_panoramas(dataset_path(dataset))
+        memory.unload_all_models()
+        size = STRIDE * Icosahedron.at_level(recipe.level).size
+        with loaded(vae, size) as codec, torch.inference_mode(False):
+            report = loss_reporter(recipe.steps)
+            return io.NodeOutput(train_field(panoramas, output, codec, recipe, report, watch))

@@ -1,0 +1,55 @@
+"""The node that enlarges a panorama with any upscale model."""
+
+from typing import Any
+
+import torch
+from comfy_api.latest import io
+from torch import Tensor
+
+from ...sphere_core.limits import MAX_WIDTH
+from ...sphere_core.seamless.upscaling import upscale
+from ..progress import watch
+from ..sockets import from_image, from_panorama, to_image
+from .wrap_model import CATEGORY
+
+TILE = 480  # ComfyUI cuts anything larger than 512 again
+
+
+class Upscale(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoUpscale",
+            display_name="Upscale Panorama",
+            category=CATEGORY,
+            description="Enlarge with an upscale model, with no seam and no pinched poles.",
+            inputs=[
+                io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
+                io.UpscaleModel.Input("upscale_model", tooltip="From Load Upscale Model."),
+                io.Int.Input(
+                    "width",
+                    default=0,
+                    min=0,
+                    max=MAX_WIDTH,
+                    step=2,
+                    tooltip=f"0 is the model's own scale, up to {MAX_WIDTH}.",
+                ),
+            ],
+            outputs=[io.Image.Output(display_name="panorama")],
+        )
+
+    @classmethod
+    def execute(cls, panorama: Tensor, upscale_model: Any, width: int) -> io.NodeOutput:
+        from comfy_extras.nodes_upscale_model import ImageUpscaleWithModel
+
+        pixels = from_panorama(panorama, "The panorama")
+        if width % 2:
+            raise ValueError(f"A 2:1 panorama can't be {width} pixels wide. Use an even width.")
+        width = width or min(MAX_WIDTH, 2 * round(pixels.shape[-2] * upscale_model.scale))
+
+        def model(piece: Tensor) -> Tensor:
+            (larger,) = ImageUpscaleWithModel.execute(upscale_model, to_image(piece)).args
+            return from_image(larger, "The upscale model's picture").cpu()
+
+        results = [upscale(model, scene, width, TILE, watch) for scene in pixels.split(1)]
+        return io.NodeOutput(to_image(torch.cat(results)))

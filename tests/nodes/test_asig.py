@@ -1,0 +1,295 @@
+"""The ASIG nodes through /prompt."""
+
+import uuid
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from harness.environment import comfyui_path
+from harness.server import PromptError
+from omnipano.cli import main
+from omnipano.omni_core.starter.scores import wall_colour
+from omnipano.sphere_core.asig.bases import starter_base
+from omnipano.sphere_core.asig.hooks import seam_aware
+from omnipano.sphere_core.asig.padding import border_step, seam_pad
+from omnipano.sphere_core.files.tensors import read_header
+from omnipano.sphere_core.metrics import seam_ratio
+from omnipano.sphere_core.vae import SCALE
+from support.diffusion import save_pipeline, tiny_vae
+from support.graphs import node, ours, pixels, run_latent, template
+from support.paths import EXAMPLES
+
+SETTINGS = {
+    "seed": 0,
+    "steps": 3,
+    "cfg": 2,
+    "sampler_name": "euler",
+    "scheduler": "normal",
+    "denoise": 1,
+}
+TINY = {"0": node("CheckpointLoaderSimple", ckpt_name="tiny_sd15.safetensors")}
+VAE = node("VAELoader", vae_name="sdxl_vae.safetensors")
+EXAMPLE = "example: one hotel room"
+
+
+def sampling(prompt="blue walls", level=3, scenes=1, stock=False, loader=None, **settings):
+    """With the starter, or with what `loader` gives."""
+    inputs = {**SETTINGS, "model": ["1", 0], "positive": ["2", 0], "negative": ["3", 0], **settings}
+    sampler = ours("SAPSampler", **{"latent": ["4", 0], "allow_untrained": False, **inputs})
+    return {
+        "1": loader or ours("ASIGLoader", weights="none"),
+        "2": node("CLIPTextEncode", clip=["1", 1], text=prompt),
+        "3": node("CLIPTextEncode", clip=["1", 1], text=""),
+        "4": ours("EmptySphere", level=level, batch_size=scenes),
+        "5": node("KSampler", latent_image=["4", 0], **inputs) if stock else sampler,
+        "saver": node(
+            "SaveLatent", samples=["5", 0], filename_prefix=f"latents/{uuid.uuid4().hex}"
+        ),
+    }
+
+
+def on_tiny(weights, **settings):
+    loader = ours("ASIGLoader", weights=weights, model=["0", 0], clip=["0", 1])
+    return {**TINY, **sampling(level=2, steps=2, loader=loader, **settings)}
+
+
+def decoded(graph):
+    extra = {"vae": VAE, "6": ours("DecodeSphere", latent=["5", 0], vae=["vae", 0])}
+    return {**graph, **extra, "7": ours("RenderSphere", sphere=["6", 0], width=0, frames=2)}
+
+
+@torch.no_grad()
+def test_a_step_equals_diffusers_unet_under_the_padding(server):
+    ours_ = run_latent(server, sampling(steps=1, cfg=1))
+
+    base, encode = starter_base()
+    noise = seam_pad(torch.randn(10, 4, 16, 16, generator=torch.Generator().manual_seed(0)))
+    context, pooled = encode("blue walls")
+    sizes = torch.tensor([[128, 128, 0, 0, 128, 128]] * 10)
+    with seam_aware(base.unet):
+        v = base.unet(
+            noise, 999, context, added_cond_kwargs={"text_embeds": pooled, "time_ids": sizes}
+        )
+    torch.testing.assert_close(ours_ * SCALE, seam_pad(-v.sample), atol=5e-3, rtol=0)
+
+
+@pytest.mark.parametrize("loader", [None, TINY["0"]], ids=["starter", "sd15"])
+def test_the_padding_never_leaks_into_another_branch_or_prompt(server, loader):
+    level = 2 if loader else 3
+    plain = sampling(level=level, stock=True, loader=loader)
+    before = run_latent(server, plain)
+
+    padded = run_latent(
+        server,
+        sampling(level=level, loader=loader, allow_untrained=True, sampler_name="euler_ancestral"),
+    )
+    plain["3"]["inputs"]["text"] = " "  # the same tokens, but nothing comes from the cache
+    after = run_latent(server, plain)
+
+    assert torch.equal(after, before)
+    assert torch.equal(padded, seam_pad(padded)) and not torch.equal(before, seam_pad(before))
+
+
+def test_scenes_of_a_batch_are_separate_and_partial_denoising_keeps_the_room(server):
+    one, two = run_latent(server, sampling()), run_latent(server, sampling(scenes=2))
+    source = {"vae": VAE, "load": ours("Load", image="example: room.png")}
+    source["4"] = ours("EncodeSphere", panorama=["load", 0], vae=["vae", 0], level=3)
+    kept, lightly = (
+        run_latent(server, {**sampling(denoise=share), **source}) for share in (0, 0.2)
+    )
+
+    torch.testing.assert_close(two[:10], one, atol=0.02, rtol=0)
+    assert (two[10:] - one).abs().mean() > 0.1
+    assert 0 < (lightly - kept).abs().mean() < 0.3 * (one - kept).abs().mean()
+
+
+def test_the_template_draws_its_room_and_a_new_camera_only_renders(server):
+    graph = template("asig_text_to_sphere")
+
+    panorama = pixels(*server.run(graph))
+    graph["9"]["inputs"]["yaw"] = 77
+    prompt_id = server.queue(graph)
+    server.wait(prompt_id)
+
+    assert wall_colour(panorama) == "green" and seam_ratio(panorama) < 2
+    events = dict(server.call(f"/history/{prompt_id}")[prompt_id]["status"]["messages"])
+    reused = {graph[name]["class_type"] for name in events["execution_cached"]["nodes"]}
+    assert {"OmniPanoSAPSampler", "OmniPanoDecodeSphere"} <= reused
+
+
+def test_padding_makes_the_starter_s_patches_meet(server):
+    padded, plain = (run_latent(server, sampling(stock=stock, steps=20)) for stock in (False, True))
+
+    assert border_step(padded) < 0.7 * border_step(plain)
+
+
+def test_a_fly_through_in_an_irregular_shape(server):
+    graph = decoded(sampling(level=2, allow_untrained=True))
+    graph["a"], graph["b"] = (ours("Camera", yaw=yaw, width=32, height=32) for yaw in (0, 360))
+    graph["disc"] = ours("Load", image="example: logo.png")
+    graph["shape"] = node("InvertMask", mask=["disc", 1])
+    graph["7"]["inputs"] |= {
+        "camera": ["a", 0],
+        "last_camera": ["b", 0],
+        "frames": 3,
+        "shape": ["shape", 0],
+    }
+    graph["8"] = ours("Save", panorama=["7", 0], mask=["7", 1])
+
+    first, middle, last = map(pixels, server.run(graph))
+
+    assert (first - last).abs().max() < 0.005 < (first - middle).abs().max()
+    assert first[0, :, 0, 0].tolist() == [0] * 4 and first[0, 3, 16, 16] == 1
+
+
+def refusals():
+    cut = {
+        **sampling(latent=["cut", 0]),
+        "cut": node("LatentFromBatch", samples=["4", 0], batch_index=0, length=7),
+    }
+    flat = {**sampling(), "4": node("EmptyLatentImage", width=128, height=128, batch_size=10)}
+    area = node(
+        "ConditioningSetArea", conditioning=["2", 0], width=64, height=64, x=0, y=0, strength=1
+    )
+    flux = {"flux": node("UNETLoader", unet_name="tiny_flux.safetensors", weight_dtype="default")}
+    taesd = {**decoded(sampling()), **TINY, "8": ours("Save", panorama=["7", 0])}
+    taesd["6"]["inputs"]["vae"] = ["0", 2]
+    return {
+        "multiple of ten": cut,
+        "not a sphere's ten patches": flat,
+        "trained at level 3": sampling(level=4),
+        "doesn't know castle": sampling("a castle"),
+        "sets area": {**sampling(positive=["area", 0]), "area": area},
+        "not trained on patches": sampling(level=2, loader=TINY["0"]),
+        "never seen patches": on_tiny("none"),
+        "Flux model can't be patched": {
+            **sampling(model=["flux", 0], allow_untrained=True),
+            **flux,
+        },
+        "VAE can't be patched": taesd,
+    }
+
+
+@pytest.mark.parametrize("message", refusals())
+def test_what_can_t_work_is_refused(server, message):
+    with pytest.raises(PromptError, match=message):
+        server.run(refusals()[message])
+
+
+def test_the_training_template_makes_a_lora_that_both_loaders_apply_alike(server):
+    graph = template("asig_train")
+    graph["3"]["inputs"] |= {"steps": 12, "batch_size": 1, "name": "hotel"}
+    graph["4"]["inputs"] |= {
+        "steps": 2,
+        "level": 2,
+        "turns": 1,
+        "name": "hotel",
+        "tune_decoder": True,
+        "perceptual": 0,
+    }
+    source = {"vae": VAE, "5": ours("EmptySphere", level=2, batch_size=1)}
+
+    def stock_decode(nonce):
+        extra = {
+            "d": node("VAEDecode", samples=["e", 0], vae=["vae", 0]),
+            "s": ours("Save", panorama=["d", 0]),
+        }
+        return pixels(
+            *server.run(
+                {
+                    "vae": VAE,
+                    "e": node("EmptyLatentImage", width=32, height=32, batch_size=nonce),
+                    **extra,
+                }
+            )[:1]
+        )
+
+    before = stock_decode(1)
+    server.run(graph)
+
+    by_ours = run_latent(server, sampling(loader=ours("ASIGLoader", weights="hotel.safetensors")))
+    stock = node(
+        "LoraLoaderModelOnly", model=["1", 0], lora_name="hotel.safetensors", strength_model=1
+    )
+    by_stock = run_latent(server, {**sampling(model=["lora", 0]), "lora": stock})
+    assert torch.equal(by_ours, by_stock)
+    assert (by_ours - run_latent(server, sampling())).abs().mean() > 0.05
+    run_latent(server, sampling("a hotel", loader=ours("ASIGLoader", weights="hotel.safetensors")))
+
+    tuned = {**decoded(source), "f": ours("FieldLoader", field="hotel.safetensors")}
+    tuned["6"]["inputs"]["field"] = ["f", 0]
+    server.run({**tuned, "8": ours("Save", panorama=["7", 0])})
+    assert (stock_decode(2) - before).abs().max() < 0.005
+    with pytest.raises(PromptError, match="already exists"):
+        server.run({**graph, "3": {**graph["3"], "inputs": {**graph["3"]["inputs"], "steps": 5}}})
+
+
+@pytest.mark.parametrize("rank", [4, 0])
+def test_the_command_s_weights_and_the_node_s_are_interchangeable(server, tmp_path, rank):
+    loras, sizes = server.output / "loras", {"steps": 2, "level": 2, "batch_size": 1, "rank": rank}
+    model = save_pipeline(tmp_path / "sd15", comfyui_path() / "comfy" / "sd1_tokenizer")
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in sizes.items()]
+    trainer = ours(
+        "ASIGTrainer",
+        model=["0", 0],
+        clip=["0", 1],
+        vae=["vae", 0],
+        dataset=EXAMPLE,
+        name=f"node{rank}",
+        turns=1,
+        seed=0,
+        learning_rate=1e-3,
+        **sizes,
+    )
+
+    words = [
+        "train",
+        "asig",
+        EXAMPLES,
+        "-o",
+        loras / f"command{rank}.safetensors",
+        "--model",
+        model,
+    ]
+    assert main([*map(str, words), *options, "--learning-rate=1e-3"]) == 0
+    server.run({**TINY, "vae": VAE, "train": trainer})
+
+    names = [f"{maker}{rank}.safetensors" for maker in ("command", "node")]
+    first, second = ({k: v.shape for k, v in load_file(loras / name).items()} for name in names)
+    assert first == second
+    assert read_header(loras / names[0], "asig-unet", 1) == read_header(
+        loras / names[1], "asig-unet", 1
+    )
+    untrained = run_latent(
+        server, sampling(level=2, steps=2, loader=TINY["0"], allow_untrained=True)
+    )
+    for name in names:
+        assert not torch.allclose(run_latent(server, on_tiny(name)), untrained, rtol=0, atol=0.01)
+    with pytest.raises(PromptError, match=r"is for SD 1\.5, not the ASIG starter"):
+        server.run(sampling(loader=ours("ASIGLoader", weights=names[0])))
+
+
+def test_the_command_s_field_loads_in_the_node_and_refuses_another_vae_before_sampling(
+    server, tmp_path
+):
+    tiny_vae().save_pretrained(tmp_path / "vae")
+    output = server.base / "models" / "asig_fields" / "other.safetensors"
+    words = ["train", "field", EXAMPLES, "-o", output, "--vae", tmp_path / "vae", "--perceptual", 0]
+    assert main([*map(str, words), "--steps=2", "--level=2", "--turns=1"]) == 0
+    graph = {**decoded(sampling(seed=99)), "f": ours("FieldLoader", field=output.name)}
+    graph["6"]["inputs"]["field"] = ["f", 0]
+    graph["saver"] = ours("Save", panorama=["7", 0])
+
+    with pytest.raises(PromptError, match="trained for another VAE") as refusal:
+        server.run(graph)
+
+    assert "5" not in refusal.value.executed
+
+
+def test_a_real_panorama_is_rendered_again(server, hotel):
+    panorama = pixels(*server.run(template("asig_rerender")))
+
+    assert (
+        torch.nn.functional.interpolate(hotel, panorama.shape[-2:], mode="area") - panorama
+    ).abs().mean() < 0.03
