@@ -20,12 +20,12 @@ LAYOUT_KEY = "omnipano_layout"
 
 
 def from_image(image: Tensor, name: str) -> Tensor:
-    """An IMAGE as fp32 (B, C, H, W)."""
+    """An IMAGE as fp32 (B, C, H, W), on the CPU."""
     if not image.numel() or not image.isfinite().all():
         raise ValueError(
             f"{name} is empty or holds NaN. Check the node that made it, or run it in fp32."
         )
-    return rearrange(image, "b h w c -> b c h w").float()
+    return rearrange(image, "b h w c -> b c h w").to("cpu", torch.float32)
 
 
 def from_panorama(image: Tensor, name: str) -> Tensor:

@@ -16,7 +16,7 @@ from ..folders import FIELDS, dataset_names, dataset_path, new_weights_path
 from ..progress import loss_reporter, watch
 from ..sampling import seed_input
 from .sockets import CATEGORY, FieldSocket, level_input
-from .unet import family_of, to_base, with_weights
+from .unet import card_of, family_of, to_base, with_weights
 from .vae import loaded
 
 
@@ -86,7 +86,8 @@ class ASIGTrainer(io.ComfyNode):
             text: _encode(clip, text) for text in watch([*{"", *(text for _, text in samples)}])
         }
         memory.unload_all_models()
-        with loaded(vae, 256) as codec, torch.inference_mode(False):
+        size = STRIDE * Icosahedron.at_level(recipe.level_for(card_of(model))).size
+        with loaded(vae, size) as codec, torch.inference_mode(False):
             report = loss_reporter(recipe.steps)
             train_unet(samples, texts, output, to_base(model), codec, recipe, report, watch)
         return io.NodeOutput(with_weights(model, output))

@@ -76,7 +76,7 @@ def starter_model() -> Any:
     config.latent_format, config.sampling_settings = comfy.latent_formats.SDXL(), {"zsnr": True}
     model = comfy.model_base.SDXL(config, comfy.model_base.ModelType.V_PREDICTION)
     names = comfy.utils.unet_to_diffusers(config.unet_config)
-    weights = {names[name]: weight for name, weight in map_tensors(starter.STARTER).items()}
+    weights = {names[name]: half.float() for name, half in map_tensors(starter.STARTER).items()}
     model.diffusion_model.load_state_dict(weights)
     devices = memory.get_torch_device(), memory.unet_offload_device()
     patcher = comfy.model_patcher.ModelPatcher(model, *devices)

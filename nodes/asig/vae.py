@@ -30,6 +30,7 @@ def loaded(vae: Any, size: int, tuned: Mapping[str, Tensor] | None = None) -> It
         yield codec
     except torch.cuda.OutOfMemoryError as error:
         raise RuntimeError(
-            f"Ten patches of {size} pixels need about {needed / 1e9:.0f} GB for the VAE. "
-            "Use a lower level, or start ComfyUI with --cpu-vae."
+            f"The GPU has no room for ten patches of {size} pixels, for which the VAE alone needs "
+            f"about {needed / 1e9:.0f} GB. Use a lower level. To encode or decode, you can also "
+            "start ComfyUI with --cpu-vae; to train, use a LoRA, and don't tune the decoder."
         ) from error

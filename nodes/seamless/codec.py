@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import torch
 from comfy_api.latest import io
 from torch import Tensor
 
@@ -60,8 +61,9 @@ class WrapEncode(io.ComfyNode):
         if fitted != Equirect(width, height):
             pixels = resample(pixels, Equirect(width, height), fitted, "sharp")
         cells = _cells(tile, height * width, ratio)
-        latents = in_tiles(any_codec(vae).encode, pixels.clamp(0, 1), *cells, ratio, watch)
-        return io.NodeOutput({"samples": latents})
+        scenes = pixels.clamp(0, 1).split(1)  # a video VAE would take a batch for frames
+        latents = [in_tiles(any_codec(vae).encode, one, *cells, ratio, watch) for one in scenes]
+        return io.NodeOutput({"samples": torch.cat(latents)})
 
 
 class WrapDecode(io.ComfyNode):

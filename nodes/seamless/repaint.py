@@ -1,10 +1,12 @@
 """The node that paints the sphere with a flat model."""
 
 import logging
+import math
 from typing import Any
 
 import comfy.model_base
 import comfy.sample
+import node_helpers
 import torch
 from comfy_api.latest import io
 from torch import Tensor
@@ -113,7 +115,12 @@ class Repaint(io.ComfyNode):
         def paint(view: Tensor, free: Tensor, visit: Visit) -> Tensor:
             pitch, own_seed = visit.camera.pitch, int(torch.randint(2**31, (), generator=seeds))
             text = (sky if pitch > STEEP else ground if pitch < -STEEP else None) or positive
-            settings = _steps(steps, visit), cfg, sampler_name, scheduler, text, negative
+            texts = [text, negative]
+            if _is_for_inpainting(model):
+                hidden = codec.encode(view.lerp(torch.full_like(view, 0.5), free))
+                extra = {"concat_latent_image": hidden, "concat_mask": free}
+                texts = [node_helpers.conditioning_set_values(each, extra) for each in texts]
+            settings = _steps(steps, visit), cfg, sampler_name, scheduler, *texts
 
             def sample(latent: Tensor, cells: Tensor) -> Tensor:
                 noise = comfy.sample.prepare_noise(latent, own_seed)
@@ -134,6 +141,12 @@ class Repaint(io.ComfyNode):
             )
             results.append(repaint(paint, scene, where, visits, watch))
         return io.NodeOutput(to_image(torch.cat(results)))
+
+
+def _is_for_inpainting(model: Any) -> bool:
+    """Whether it takes a mask and the picture with that part hidden, beside the noisy latent."""
+    layers = model.model.model_config.unet_config
+    return bool(layers.get("in_channels", 0) > 2 * layers.get("out_channels", math.inf))
 
 
 def _steps(steps: int, visit: Visit) -> int:

@@ -100,6 +100,12 @@ def _sample_wide(
             "This latent is not one picture, so it can't be wrapped. Bypass Wrap Model."
         )
     guider, size = executor.class_obj, noise.shape[-2:]
+    patches = guider.model_options["transformer_options"].get("patches", {}).values()
+    if any(hasattr(patch, "image") for group in patches for patch in group):
+        raise ValueError(
+            "A control that comes as a model patch keeps its picture to itself, so it can't follow "
+            "wrapped margins. Use a ControlNet with Apply ControlNet, or bypass Wrap Model."
+        )
     width, margin = size[1], margin_for(size[1])
     controls: dict[Any, Any] = {}
     for cond in (cond for group in guider.conds.values() for cond in group):

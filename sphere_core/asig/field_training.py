@@ -1,6 +1,5 @@
 """Stage 1 (Eq. 7): train the field, and perhaps the decoder, on views of real panoramas."""
 
-import copy
 import hashlib
 import shutil
 from collections.abc import Callable, Iterable, Sequence
@@ -157,7 +156,19 @@ def train_field(
 
 
 def _trainable(vae: SphereVae) -> SphereVae:
-    """An fp32 copy of the decoding half, which leaves the caller's VAE as it was."""
-    names = ("quant_conv", "post_quant_conv", "decoder")
-    module = nn.ModuleDict({name: copy.deepcopy(getattr(vae.module, name)) for name in names})
-    return SphereVae(module.float().requires_grad_(), best_device(), torch.float32)
+    """A new decoder with the same weights. ComfyUI's layers own memory, and can't be copied."""
+    from diffusers import AutoencoderKL
+
+    weights = vae.decoder_weights()
+    blocks = sum(".up.0.block." in name and name.endswith("conv1.bias") for name in weights)
+    module = AutoencoderKL(
+        down_block_types=("DownEncoderBlock2D",) * FEATURE_LEVELS,
+        up_block_types=("UpDecoderBlock2D",) * FEATURE_LEVELS,
+        block_out_channels=vae.feature_channels()[::-1],
+        layers_per_block=blocks - 1,
+    )
+    del module.encoder
+    tuned = SphereVae(module, best_device(), torch.float32)
+    for name, weight in tuned.decoder_weights().items():
+        weight.copy_(weights[name])
+    return tuned

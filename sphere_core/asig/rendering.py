@@ -34,9 +34,11 @@ def decode_sphere(vae: SphereVae, latents: Tensor, field: Field | None) -> Spher
     """Raw features are gigabytes at level 6, so each level is thinned as soon as it exists."""
     if field is None:
         return Sphere(vae.decode(latents)[0])
-    with torch.autocast(vae.device.type, vae.dtype, enabled=vae.dtype != torch.float32):
-        rgb, thinned = vae.decode(latents, lambda level, maps: field.thin(level, normalise(maps)))
-        return Sphere(rgb, field.refine(thinned, rgb).half())
+    # Only the field: on CUDA, autocast would put the decoder's largest maps in fp32.
+    mixed = torch.autocast(vae.device.type, vae.dtype, enabled=vae.dtype != torch.float32)
+    thin, refine = mixed(field.thin), mixed(field.refine)
+    rgb, thinned = vae.decode(latents, lambda level, maps: thin(level, normalise(maps)))
+    return Sphere(rgb, refine(thinned, rgb).half())
 
 
 def render(

@@ -18,7 +18,7 @@ from .autoencoder import SphereVae, to_patches
 from .field import normalise
 
 # A field's panoramas, in patch widths. Even turns have no more detail than the patches hold, as
-# at level 6. A field that only knows finer ones takes the decoder's detail for error, and blurs it.
+# is usual at level 6.
 WIDTHS = (3.2, 8)
 TILT = 30  # degrees, so that borders and vertices meet all kinds of content
 

@@ -42,6 +42,10 @@ class UnetRecipe:
     rank: int = 32
     seed: int = 0
 
+    def level_for(self, card: Card | None) -> int:
+        """The one asked for, or the model's own, or the paper's."""
+        return self.level or (card.level if card else 6)
+
 
 def size_conditioning(latent_size: int) -> list[int]:
     """SDXL's original size, crop and target size: each patch is a whole picture."""
@@ -101,7 +105,7 @@ def train_unet(
     Until the file has loaded back, a folder beside `output` holds the latents and a checkpoint.
     """
     work, unet = work_folder(output), base.unet
-    level = recipe.level or (base.card.level if base.card else 6)
+    level = recipe.level_for(base.card)
     files = cache_scenes(
         watch([path for path, _ in samples]), vae, level, recipe.turns, False, work
     )

@@ -51,7 +51,9 @@ class Diamond(Chart):
         folded = _read(_tables(u.device, u.dtype)[0], u.abs() - 1.5 * beyond, beyond / 2 - v.abs())
         rays = F.normalize(folded, dim=-1)
         edge = rays.new_tensor(_edge_normal())
-        rays = torch.where(beyond[..., None] > 0, rays - 2 * (rays @ edge)[..., None] * edge, rays)
+        rays = torch.where(
+            beyond[..., None] > 0, rays - 2 * (rays * edge).sum(-1, True) * edge, rays
+        )
         signs = [torch.where(u < 0, -1, 1), torch.where(v > 0, -1, 1), torch.ones_like(u)]
         return rays * torch.stack(signs, -1)
 

@@ -104,12 +104,20 @@ class Chart(Aimed, ABC):
     def directions(self, u: Tensor, v: Tensor) -> Tensor:
         """World directions (..., 3) of chart coordinates, which broadcast together."""
         rays = self.unproject(*torch.broadcast_tensors(u, v))
-        return rays @ rays.new_tensor(camera_axes(self.yaw, self.pitch, self.roll))
+        return _turn(rays, rays.new_tensor(camera_axes(self.yaw, self.pitch, self.roll)))
 
     def locate(self, directions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """(u, v, weight) of world directions (..., 3)."""
         axes = directions.new_tensor(camera_axes(self.yaw, self.pitch, self.roll))
-        return self.project(directions @ axes.T)
+        return self.project(_turn(directions, axes.T))
+
+
+def _turn(rays: Tensor, matrix: Tensor) -> Tensor:
+    """In full precision, also while a model trains: in bf16 a ray is off by several pixels."""
+    if rays.is_meta or not torch.is_autocast_enabled(rays.device.type):
+        return rays @ matrix
+    with torch.autocast(rays.device.type, enabled=False):
+        return rays @ matrix
 
 
 def camera_axes(yaw: float, pitch: float, roll: float) -> list[list[float]]:

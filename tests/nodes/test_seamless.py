@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 from harness.server import PromptError
 from omnipano.sphere_core.metrics import seam_ratio
 from support.graphs import node, ours, pixels, put, run_latent
-from support.sphere import erp_rays, waves
+from support.sphere import cap, erp_rays, waves
 
 NOISE = torch.randn(1, 16, 32, 64, generator=torch.Generator().manual_seed(0))
 SMALL = NOISE[:, :4, :8, :16]
@@ -253,6 +253,23 @@ def test_cases_6_and_7_nothing_leaks_and_no_weights_are_copied(server):
     assert torch.equal(denoised(server, SMALL), before)
     assert torch.equal(decoded(server, SMALL, stock=True), picture)
     assert grown < 60e6  # the UNet is 108 MB
+
+
+def test_an_inpainting_checkpoint_is_not_shown_what_it_must_paint_over(server):
+    loader = {
+        "u": node("UNETLoader", unet_name="tiny_inpainting.safetensors", weight_dtype="default")
+    }
+    mask, thing, beside = (
+        cap(256, *place).float() for place in ((0, 0, 25), (0, 0, 4), (36, 0, 4))
+    )
+    grey = torch.full((1, 3, 128, 256), 0.3)
+
+    plain, hidden, seen = (
+        repainted(server, grey + 0.6 * spot, mask, ["u", 0], loader, strength=1)
+        for spot in (0, thing, beside)
+    )
+
+    assert ((hidden - plain) * mask).abs().mean() < 0.5 * ((seen - plain) * mask).abs().mean()
 
 
 def test_sky_and_ground_have_their_own_prompts(server):

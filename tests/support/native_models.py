@@ -66,7 +66,11 @@ def main(models):
         **{**layout, **depths},
     )
     layer = "diffusion_model.double_blocks.0.img_attn.proj"
+    inpainting = {names[k]: v for k, v in tiny_sd15().state_dict().items()}
+    first = inpainting["input_blocks.0.0.weight"]  # of its extra inputs, it sees the picture
+    inpainting["input_blocks.0.0.weight"] = torch.cat([first, 0 * first[:, :1], 30 * first], 1)
     files = {
+        "diffusion_models/tiny_inpainting": inpainting,
         "checkpoints/tiny_sd15": checkpoint,
         "controlnet/tiny": {f"control_model.{k}": v for k, v in filled(control).items()},
         "diffusion_models/tiny_flux": filled(flux),

@@ -116,6 +116,18 @@ def test_other_batches_are_refused(shape, message):
         seam_pad(torch.zeros(shape))
 
 
+def test_geometry_keeps_its_precision_while_a_model_trains_in_bf16():
+    picture, sphere, mesh = waves(erp_rays(128)), Equirect(128, 64, yaw=10), Icosahedron(32)
+
+    def round_trip():
+        return resample(resample(picture, sphere, mesh), mesh, sphere, "sharp")
+
+    with torch.autocast("cpu", torch.bfloat16):
+        mixed = round_trip()
+
+    assert torch.equal(mixed, round_trip())
+
+
 def test_a_panorama_comes_back_from_its_patches():
     picture, sphere, mesh = waves(erp_rays(1024)), Equirect(1024, 512), Icosahedron(256)
 
