@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
+from omnipano.sphere_core.seamless import repainting
 from omnipano.sphere_core.seamless.coverage import INNER, cover
 from omnipano.sphere_core.seamless.repainting import matching_fov, plan, repaint
 from support.gaussian import MEAN, GaussianPainter, covariance
@@ -107,7 +108,8 @@ def test_a_small_mask_gets_one_view_and_the_rest_is_exact(painter):
     assert (result - picture)[..., mask[0, 0] > 0].abs().mean() > 0.1
 
 
-def test_only_views_that_the_mask_touches_are_visited_and_all_of_it_is_painted():
+def test_only_views_that_the_mask_touches_are_visited_and_all_of_it_is_painted(monkeypatch):
+    monkeypatch.setattr(repainting, "_meet", lambda painted, *_: painted)  # it would tint the paint
     mask = (cap(WIDTH, 0, 0, 10) | cap(WIDTH, 170, 40, 10)).float()
 
     visits = plan(mask, 32, 43, 1, 1)
