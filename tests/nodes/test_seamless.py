@@ -255,21 +255,17 @@ def test_cases_6_and_7_nothing_leaks_and_no_weights_are_copied(server):
     assert grown < 60e6  # the UNet is 108 MB
 
 
-def test_an_inpainting_checkpoint_is_not_shown_what_it_must_paint_over(server):
+def test_an_inpainting_checkpoint_paints_the_mask_and_nothing_else(server):
     loader = {
         "u": node("UNETLoader", unet_name="tiny_inpainting.safetensors", weight_dtype="default")
     }
-    mask, thing, beside = (
-        cap(256, *place).float() for place in ((0, 0, 25), (0, 0, 4), (36, 0, 4))
-    )
-    grey = torch.full((1, 3, 128, 256), 0.3)
+    mask, grey = cap(256, 0, 0, 25), torch.full((1, 3, 128, 256), 51 / 255)
 
-    plain, hidden, seen = (
-        repainted(server, grey + 0.6 * spot, mask, ["u", 0], loader, strength=1)
-        for spot in (0, thing, beside)
+    changed = (repainted(server, grey, mask.float(), ["u", 0], loader, strength=1) != grey).any(
+        1, True
     )
 
-    assert ((hidden - plain) * mask).abs().mean() < 0.5 * ((seen - plain) * mask).abs().mean()
+    assert changed[mask].float().mean() > 0.9 and not changed[~mask].any()
 
 
 def test_sky_and_ground_have_their_own_prompts(server):

@@ -37,7 +37,7 @@ def main(models):
     import comfy.sd1_clip
     import comfy.utils
     from comfy.cldm.cldm import ControlNet
-    from comfy.ldm.flux.model import Flux
+    from comfy.ldm.flux.model import Flux, FluxParams
     from comfy.taesd.taesd import TAESD
     from spandrel.architectures.Compact import Compact
 
@@ -57,7 +57,7 @@ def main(models):
         **{"hidden_size": 128, "mlp_ratio": 4.0, "num_heads": 1, "depth": 1, "patch_size": 2},
         **{"depth_single_blocks": 1, "axes_dim": [16, 56, 56], "theta": 10_000, "qkv_bias": True},
         guidance_embed=False,
-        txt_ids_dims=[],
+        **({"txt_ids_dims": []} if "txt_ids_dims" in FluxParams.__annotations__ else {}),
         operations=comfy.ops.disable_weight_init,
     )
     control = ControlNet(
@@ -67,8 +67,8 @@ def main(models):
     )
     layer = "diffusion_model.double_blocks.0.img_attn.proj"
     inpainting = {names[k]: v for k, v in tiny_sd15().state_dict().items()}
-    first = inpainting["input_blocks.0.0.weight"]  # of its extra inputs, it sees the picture
-    inpainting["input_blocks.0.0.weight"] = torch.cat([first, 0 * first[:, :1], 30 * first], 1)
+    first = inpainting["input_blocks.0.0.weight"]
+    inpainting["input_blocks.0.0.weight"] = torch.cat([first, first[:, :1], first], 1)
     files = {
         "diffusion_models/tiny_inpainting": inpainting,
         "checkpoints/tiny_sd15": checkpoint,

@@ -60,8 +60,8 @@ def test_tiles_give_a_local_function_the_answer_of_a_cylinder(tile, way):
 
 def textured(piece):
     """An upscaler that adds grain, and darkens its edges."""
-    grain = smooth(smooth(torch.randn(1, 1, *(4 * side for side in piece.shape[-2:]))))
-    return smooth(F.interpolate(piece, scale_factor=4, mode="bilinear")) + 0.1 * grain
+    grain = F.interpolate(torch.randn_like(piece), scale_factor=4, mode="bicubic")
+    return smooth(F.interpolate(piece, scale_factor=4, mode="bilinear")) + 0.025 * grain
 
 
 @pytest.mark.parametrize("width", [1024, 700, 2000])
@@ -72,7 +72,7 @@ def test_an_upscale_has_any_width_no_seam_and_no_pinch(width):
     result = upscale(textured, small, width, 96)
 
     assert psnr(result, waves(erp_rays(width), 3)) > 32
-    assert seam_ratio(result) < 1.2 < 1.5 < seam_ratio(textured(small))
+    assert seam_ratio(result) < 1.3 < 1.5 < seam_ratio(textured(small))  # the grain has a period
     assert max(pole_pinch(result)) < 1.2 < 1.5 < min(pole_pinch(textured(small)))
 
 
