@@ -59,9 +59,13 @@ def test_tiles_give_a_local_function_the_answer_of_a_cylinder(tile, way):
 
 
 def textured(piece):
-    """An upscaler that adds grain, and darkens its edges."""
+    """An upscaler that adds grain, darkens its edges, and drifts in tone from side to side."""
     grain = F.interpolate(torch.randn_like(piece), scale_factor=4, mode="bicubic")
-    return smooth(F.interpolate(piece, scale_factor=4, mode="bilinear")) + 0.025 * grain
+    return (
+        smooth(F.interpolate(piece, scale_factor=4, mode="bilinear"))
+        + 0.025 * grain
+        + torch.linspace(-0.02, 0.02, grain.shape[-1])
+    )
 
 
 @pytest.mark.parametrize("width", [1024, 700, 2000])
@@ -71,9 +75,9 @@ def test_an_upscale_has_any_width_no_seam_and_no_pinch(width):
 
     result = upscale(textured, small, width, 96)
 
-    assert psnr(result, waves(erp_rays(width), 3)) > 32
-    assert seam_ratio(result) < 1.3 < 1.5 < seam_ratio(textured(small))  # the grain has a period
-    assert max(pole_pinch(result)) < 1.2 < 1.5 < min(pole_pinch(textured(small)))
+    assert psnr(result, waves(erp_rays(width), 3)) > 30
+    assert seam_ratio(result) < 1.3 < 2 < seam_ratio(textured(small))  # the grain has a period
+    assert max(pole_pinch(result)) < 1.2 < 1.35 < min(pole_pinch(textured(small)))
 
 
 def test_an_upscale_keeps_light_that_its_model_would_clip():
