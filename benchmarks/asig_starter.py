@@ -2,7 +2,6 @@
 
 import argparse
 from contextlib import nullcontext
-from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -12,28 +11,20 @@ from omnipano.omni_core.any2omni.rooms import COLOURS, FLOORS
 from omnipano.omni_core.starter.scores import wall_colour
 from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.bases import starter_base
+from omnipano.sphere_core.asig.denoising import sample_ddim
 from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.hooks import seam_aware
 from omnipano.sphere_core.asig.padding import border_step, seam_pad
 from omnipano.sphere_core.asig.rendering import decode_sphere, render
-from omnipano.sphere_core.asig.unet_training import size_conditioning
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.geometry import Equirect
 from omnipano.sphere_core.vae import load_vae
 
 
 def sample(base, text, padded: bool, seed: int) -> torch.Tensor:
-    """25 steps of DDIM with no guidance, as unscaled latents."""
-    pad = seam_pad if padded else torch.clone
-    x = pad(torch.randn(10, 4, 16, 16, generator=torch.Generator().manual_seed(seed)))
-    added = {"text_embeds": text.pooled, "time_ids": torch.tensor([size_conditioning(16)] * 10)}
+    """25 steps with no guidance."""
     with seam_aware(base.unet) if padded else nullcontext():
-        for now, then in pairwise(torch.linspace(999, 0, 26).round().long()):
-            a, b = base.signal[now], base.signal[then]
-            v = pad(base.unet(x, now, text.context, added_cond_kwargs=added).sample)
-            clean, noise = a.sqrt() * x - (1 - a).sqrt() * v, a.sqrt() * v + (1 - a).sqrt() * x
-            x = b.sqrt() * clean + (1 - b).sqrt() * noise
-    return clean / base.latent_scale
+        return sample_ddim(base, text, text, 16, seed, 25, 1, seam_pad if padded else torch.clone)
 
 
 @torch.no_grad()

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from diffusers import UNet2DModel
 
-from omnipano.omni_core.any2omni.dataset import panoramas_in
+from omnipano.omni_core.any2omni.folders import panoramas_in
 from omnipano.sphere_core.files.images import read_whole
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
@@ -15,8 +15,9 @@ from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
 from omnipano.sphere_core.seamless.repainting import plan, repaint
 from omnipano.sphere_core.seamless.wrap import circular_convolutions
-from omnipano.sphere_core.training.loop import Schedule, train
+from omnipano.sphere_core.training.loop import Lesson, Schedule, train
 from omnipano.sphere_core.training.progress import loss_bar
+from omnipano.sphere_core.training.run import Run
 
 SIZE, FOV, WIDTH, STEPS = 48, 76, 192, 25
 DEVIATION = 0.25  # of pictures, so that the model sees unit variance
@@ -59,7 +60,8 @@ class FlatModel(torch.nn.Module):
         output = self.unet(noisy * gain, 100 * sigma.log().flatten(), prompts).sample
         return gain**2 * noisy + sigma * gain * output
 
-    def forward(self, generator):
+    def forward(self, generators):
+        (generator,) = generators
         picks, device = torch.randint(len(self.views), (12,), generator=generator), self.unet.device
         sigma = (1.5 * torch.randn(12, 1, 1, 1, generator=generator)).exp().to(device)
         clean = self.views[picks].to(device)
@@ -127,10 +129,12 @@ def main() -> None:
     model = FlatModel([path for path in panoramas_in(args.photos) if "puresky" not in path.stem])
     optimizer, schedule = (
         torch.optim.AdamW(model.parameters(), 2e-3),
-        Schedule(args.steps, 1, 50, 0.5),
+        Schedule(args.steps, 1, 1, 50, 0.5),
     )
-    with loss_bar(args.steps) as report:
-        train(model, [optimizer], schedule, args.work / "checkpoint.pt", "flat", report)
+    with loss_bar() as report:
+        train(
+            Lesson(model, [optimizer], schedule, "flat"), Run(args.work, report, folder=args.work)
+        )
     with torch.no_grad():
         scenes = [three_ways(model.cpu(), seed) for seed in range(8)]
     print("| | Seam ratio | Zenith pinch | Nadir pinch |")

@@ -4,10 +4,13 @@ from comfy_api.latest import ComfyExtension, io
 
 from . import asig, seamless
 from .cameras import CameraNode
+from .dataset_review import ReviewDataset
+from .datasets import AddPair, DatasetFromFolder, DatasetFromObjects, DatasetFromPairs
 from .load import LoadPanorama
 from .measure import Measure
 from .omni_loader import OmniLoader
 from .omni_sampler import OmniSampler
+from .omni_trainer import OmniTrainer
 from .preview import PreviewPanorama
 from .reproject import Reproject
 from .save import SavePanorama
@@ -32,6 +35,12 @@ class OmniPanoExtension(ComfyExtension):
             OmniSampler,
             DecodeViews,
             StitchViews,
+            OmniTrainer,
+            DatasetFromFolder,
+            DatasetFromPairs,
+            DatasetFromObjects,
+            AddPair,
+            ReviewDataset,
             *asig.NODES,
             *seamless.NODES,
         ]

@@ -8,14 +8,16 @@ import folder_paths
 
 from ..sphere_core.files.atomic import require_writable
 from ..sphere_core.files.picture import FORMATS
+from ..sphere_core.training.run import WORK_SUFFIX
 
 EXAMPLES = Path(__file__).parents[1] / "assets" / "examples"
 EXAMPLE_PREFIX = "example: "
 EXAMPLE_DATASET = "example: one hotel room"
-MODELS, FIELDS = "omnigen", "asig_fields"
+MODELS, FIELDS, HELPERS = "omnigen", "asig_fields", "omnipano_helpers"
 MAX_PREFIX_BYTES = 200
 
-folder_paths.add_model_folder_path(MODELS, str(Path(folder_paths.models_dir, MODELS)))
+for _name in (MODELS, HELPERS):
+    folder_paths.add_model_folder_path(_name, str(Path(folder_paths.models_dir, _name)))
 for _root in (folder_paths.models_dir, folder_paths.get_output_directory()):
     folder_paths.add_model_folder_path(FIELDS, str(Path(_root, FIELDS)))
 
@@ -59,7 +61,7 @@ def model_paths() -> dict[str, Path]:
 def lora_names() -> list[str]:
     """The safetensors files under models/loras."""
     names = folder_paths.get_filename_list("loras")
-    return [name for name in names if name.endswith(".safetensors")]
+    return list(filter(_is_weights, names))
 
 
 def lora_path(name: str) -> Path:
@@ -69,9 +71,7 @@ def lora_path(name: str) -> Path:
 
 def field_names() -> list[str]:
     """The safetensors files in the folders for fields."""
-    return [
-        name for name in folder_paths.get_filename_list(FIELDS) if name.endswith(".safetensors")
-    ]
+    return list(filter(_is_weights, folder_paths.get_filename_list(FIELDS)))
 
 
 def field_path(name: str) -> Path:
@@ -94,12 +94,41 @@ def dataset_path(name: str) -> Path:
     return EXAMPLES if name == EXAMPLE_DATASET else Path(folder_paths.get_input_directory(), name)
 
 
-def new_weights_path(folder: str, name: str) -> Path:
+def new_dataset_path(name: str) -> Path:
+    """Where a dataset is built: right inside the input folder, which the trainers list."""
+    name = name.strip()
+    if prefix_fault(name) or re.search(r"[/\\]|^\.|\.$", name):
+        raise ValueError(f"{name!r} can't name a folder. Use a plain name, like my_dataset.")
+    return Path(folder_paths.get_input_directory(), name)
+
+
+def folder_stamp(name: str | None) -> object:
+    """Changes with the files right inside a listed folder. A connected input comes as None."""
+    if name not in dataset_names():
+        return None
+    return [(path.name, stamp(path)) for path in sorted(dataset_path(name).glob("*.*"))]
+
+
+def helper_source(name: str) -> str:
+    """The path of a model in the folder for helpers, or else its hub name."""
+    name = name.strip()
+    if name and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", name):
+        raise ValueError(f"{name!r} is neither a hub name nor a name in models/{HELPERS}.")
+    found = (Path(root, name) for root in folder_paths.get_folder_paths(HELPERS))
+    return next((str(path) for path in found if name and path.exists()), name)
+
+
+def weights_path(folder: str, name: str) -> Path:
     """Where a trainer saves: in a part of the output folder that the loaders list."""
     if fault := prefix_fault(name):
         raise ValueError(fault)
-    path = Path(folder_paths.get_output_directory(), folder, f"{name}.safetensors")
-    require_writable(path)
+    file = f"{name.removesuffix('.safetensors')}.safetensors"
+    return Path(folder_paths.get_output_directory(), folder, file)
+
+
+def new_weights_path(folder: str, name: str) -> Path:
+    """The same, if nothing is there yet."""
+    require_writable(path := weights_path(folder, name))
     return path
 
 
@@ -121,6 +150,11 @@ def prefix_fault(prefix: str) -> str | None:
 def stamp(path: Path) -> tuple[int, int]:
     """Changes when the file does, so that ComfyUI's cache lets go of what it loaded."""
     return path.stat().st_mtime_ns, path.stat().st_size
+
+
+def _is_weights(name: str) -> bool:
+    """An unfinished training keeps its latents in safetensors too."""
+    return name.endswith(".safetensors") and WORK_SUFFIX not in name
 
 
 def _examples() -> dict[str, Path]:

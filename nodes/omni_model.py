@@ -20,7 +20,7 @@ class OmniModel:
 
     def __init__(self, base: Checkpoint, loras: Sequence[Lora], precision: str) -> None:
         self.card = describe(base, loras)
-        self._precision = precision
+        self.path, self.has_loras, self.precision = base.path, bool(loras), precision
         self._files: tuple[Checkpoint, Sequence[Lora]] | None = (base, loras)
         self._patcher: Any = None
 
@@ -28,7 +28,7 @@ class OmniModel:
         """The ModelPatcher through which ComfyUI moves the transformer, its `model`."""
         if self._files:
             device = memory.get_torch_device()
-            dtype, storage = _dtypes(self._precision, device)
+            dtype, storage = _dtypes(self.precision, device)
             omni = load_model(*self._files, ops=comfy.ops.manual_cast, dtype=dtype, storage=storage)
             self._patcher = ModelPatcher(omni.network, device, memory.unet_offload_device())
             self._files = None

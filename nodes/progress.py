@@ -1,6 +1,5 @@
 """ComfyUI's progress bar, live preview and Cancel, for loops of ours."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -41,16 +40,3 @@ def watch(items: Sequence[Item]) -> Iterator[Item]:
         memory.throw_exception_if_processing_interrupted()
         yield item
         bar.update(1)
-
-
-def loss_reporter(steps: int) -> Callable[[int, float], None]:
-    """A `report` for the training loop, which logs the loss fifty times a run."""
-    bar = comfy.utils.ProgressBar(steps)
-
-    def report(step: int, loss: float) -> None:
-        memory.throw_exception_if_processing_interrupted()
-        bar.update_absolute(step)
-        if step % max(1, steps // 50) == 0:
-            logging.info("omnipano: step %d of %d, loss %.4f", step, steps, loss)
-
-    return report

@@ -15,6 +15,7 @@ from ..sphere_core.vae import CHANNELS
 
 OmniSocket = io.Custom("OMNIPANO_MODEL")
 ViewsSocket = io.Custom("OMNIPANO_VIEWS")
+DatasetSocket = io.Custom("COMBO,STRING")  # a folder's name, which fits a list or a text input
 Latent = dict[str, Any]
 LAYOUT_KEY = "omnipano_layout"
 

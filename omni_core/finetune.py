@@ -1,31 +1,36 @@
 """Train an Omni² LoRA on a dataset folder."""
 
 import hashlib
-import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from ..sphere_core.devices import best_device, fast_dtype
 from ..sphere_core.files.atomic import require_writable
 from ..sphere_core.files.images import read_whole
 from ..sphere_core.geometry import Viewports
-from ..sphere_core.training.loop import Schedule, train, work_folder
-from .any2omni.dataset import Record, pictures_of, read_dataset
-from .generation import require_fits_grid
+from ..sphere_core.training.loop import Lesson, Schedule, finish, train
+from ..sphere_core.training.run import Run
+from ..sphere_core.vae import SCALE, Codec
+from .any2omni.dataset import Record, pictures_of, read_dataset, scenes_of
+from .generation import Request, generate, plan, require_fits_grid
 from .latents import encode_files
+from .model.transformer import OmniTransformer
 from .objective import FlowObjective, sample_of
+from .presets import PRESETS
 from .prompts import tokenize, words_of
 from .sources import read_source
-from .views import latent_shape
+from .views import Views, latent_shape, map_views, stitch
 from .weights.checkpoint import Checkpoint
-from .weights.loading import load_model
+from .weights.loading import Omni, load_model
 from .weights.lora import CONFIG_FILE, WEIGHTS_FILE, open_lora, save_lora
 
 LARGE_WIDTH = 1024  # from this hidden size on, memory matters more than speed
+SAMPLE_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,20 @@ class Recipe:
     seed: int = 0
 
 
-def check_job(data: Path, output: Path, base: Checkpoint, recipe: Recipe) -> list[Record]:
+def choose_recipe(
+    base: Checkpoint, preset: str = "short", view_size: int = 0, fov: float = 0, **settings: Any
+) -> Recipe:
+    """A preset, on the base's own layout or else the paper's. Each setting but 0 overrides it."""
+    usual = base.traits.layout or Viewports()
+    given = {name: value for name, value in settings.items() if value}
+    return Recipe(
+        Viewports(view_size or usual.size, float(fov) or usual.fov), **PRESETS[preset] | given
+    )
+
+
+def check_job(data: Path, base: Checkpoint, recipe: Recipe, run: Run) -> list[Record]:
     """Find every fault that would stop `train_lora` later, and return the records."""
+    output = run.output
     is_folder = output.is_dir() and output.suffix != ".safetensors"
     for path in (output / WEIGHTS_FILE, output / CONFIG_FILE) if is_folder else (output,):
         require_writable(path)
@@ -55,61 +72,73 @@ def check_job(data: Path, output: Path, base: Checkpoint, recipe: Recipe) -> lis
         except ValueError as error:
             raise ValueError(f"The text for {record.output_image}: {error}") from error
     targets = {record.output_image for record in records}
-    for path in pictures_of(records):
+    for path in run.watch(pictures_of(records)):
         (read_whole if path in targets else read_source)(path)
     return records
 
 
+def add_lora(network: OmniTransformer, rank: int) -> dict[str, Any]:
+    """Make a new LoRA the only part that trains, in fp32, and return peft's settings for it."""
+    from peft import LoraConfig, inject_adapter_in_model
+
+    targets = ["qkv_proj", "o_proj"]
+    settings = {"peft_type": "LORA", "r": rank, "lora_alpha": rank, "target_modules": targets}
+    inject_adapter_in_model(LoraConfig(**settings, init_lora_weights="gaussian"), network)
+    for weight in network.parameters():
+        if weight.requires_grad:
+            weight.data = weight.data.float()
+    return settings
+
+
 def train_lora(
-    records: Sequence[Record],
-    output: Path,
-    base: Checkpoint,
-    recipe: Recipe,
-    encode: Callable[[Tensor], Tensor],
-    report: Callable[[int, float], None],
-    watch: Callable[[list[Path]], Iterable[Path]] = iter,
-) -> Path:
-    """Train, save, and return the file once it has loaded back. `watch` wraps the encoding.
+    records: Sequence[Record], base: Checkpoint, recipe: Recipe, codec: Codec, run: Run
+) -> None:
+    """Train on all tasks mixed, save, and return once the file has loaded back."""
+    from peft import get_peft_model_state_dict
 
-    Latents and a checkpoint wait in a folder beside `output` until then, so a run can resume.
-    """
-    from peft import LoraConfig, get_peft_model_state_dict, inject_adapter_in_model
-
-    work = work_folder(output)
-    latents = encode_files(watch(pictures_of(records)), recipe.layout, encode, work / "latents")
-    samples = [sample_of(record, latents, base.tokenizer) for record in records]
+    cache = run.work / "latents"
+    encode = partial(encode_files, layout=recipe.layout, encode=codec.encode, cache=cache)
+    latents = run.cached(encode, pictures_of(records))
+    taught, unseen = run.split(records, scenes_of(records))
 
     large = base.config.hidden_size >= LARGE_WIDTH
-    network = load_model(base, dtype=fast_dtype(best_device()) if large else torch.float32).network
-    network.recompute = large
-    settings = {
-        "peft_type": "LORA",
-        "r": recipe.rank,
-        "lora_alpha": recipe.rank,
-        "target_modules": ["qkv_proj", "o_proj"],
-    }
+    model = load_model(base, dtype=run.dtype if large else torch.float32)
+    model.network.recompute = large
     torch.manual_seed(recipe.seed)
-    inject_adapter_in_model(LoraConfig(**settings, init_lora_weights="gaussian"), network)
-    weights = [weight for weight in network.parameters() if weight.requires_grad]
-    for weight in weights:
-        weight.data = weight.data.float()
+    settings = add_lora(model.network, recipe.rank)
+    weights = [weight for weight in model.network.parameters() if weight.requires_grad]
+
+    def objective(chosen: Sequence[Record]) -> FlowObjective:
+        samples = [sample_of(record, latents, base.tokenizer) for record in chosen]
+        return FlowObjective(model.network, base.tokenizer, samples)
 
     at_once = 1 if large else recipe.batch_size
-    train(
-        FlowObjective(network, base.tokenizer, samples, at_once),
+    lesson = Lesson(
+        objective(taught),
         [torch.optim.AdamW(weights, recipe.learning_rate, weight_decay=0.0)],
-        Schedule(recipe.steps, recipe.batch_size // at_once, seed=recipe.seed),
-        work / "checkpoint.pt",
+        Schedule(recipe.steps, recipe.batch_size, at_once, seed=recipe.seed),
         _run_id(records, latents, base, recipe),
-        report,
+        base.family,
+        objective(unseen) if unseen else None,
+        partial(_sample, model, codec, (unseen or taught)[0], latents, recipe.layout),
     )
+    train(lesson, run)
+    if run.team.leads:
+        words = words_of(*(record.instruction for record in records)) if base.traits.words else ()
+        factors = get_peft_model_state_dict(model.network, save_embedding_layers=False)
+        open_lora(save_lora(run.output, factors, settings, base.family, recipe.layout, words), base)
+        finish(run)
 
-    words = words_of(*(record.instruction for record in records)) if base.traits.words else ()
-    factors = get_peft_model_state_dict(network, save_embedding_layers=False)
-    file = save_lora(output, factors, settings, base.family, recipe.layout, words)
-    open_lora(file, base)
-    shutil.rmtree(work)
-    return file
+
+def _sample(
+    model: Omni, codec: Codec, record: Record, latents: dict[Path, Tensor], layout: Viewports
+) -> Tensor:
+    """The same record from the same noise each time, so that samples show progress."""
+    card = replace(model, traits=replace(model.traits, words=None))
+    request = Request(record.instruction.strip() or ".", steps=SAMPLE_STEPS)
+    checked = plan(card, request, [latents[p] for p in record.input_images], latent_shape(layout))
+    views = generate(model.network, checked, model.network.pos_embed.device)
+    return stitch(Views(map_views(codec.decode, views / SCALE), layout))[0]
 
 
 def _run_id(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from tokenizers import Tokenizer
@@ -30,6 +31,14 @@ class Sample:
         return change_weights(*self.change) if self.change else torch.ones_like(self.target)
 
 
+class Draw(NamedTuple):
+    """A sample, with its noise and its time."""
+
+    sample: Sample
+    noise: Tensor
+    t: Tensor
+
+
 def sample_of(record: Record, latents: dict[Path, Tensor], tokenizer: Tokenizer) -> Sample:
     """A record, with the latents of its files."""
     inputs = [latents[path] for path in record.input_images]
@@ -39,7 +48,7 @@ def sample_of(record: Record, latents: dict[Path, Tensor], tokenizer: Tokenizer)
 
 
 class FlowObjective(nn.Module):
-    """The loss on `batch_size` samples, drawn in proportion to `odds` (evenly by default).
+    """The loss on samples that are drawn in proportion to `odds` (evenly by default).
 
     The logit of the time is normal, with the mean and deviation `times`.
     """
@@ -49,32 +58,34 @@ class FlowObjective(nn.Module):
         model: OmniTransformer,
         tokenizer: Tokenizer,
         samples: Sequence[Sample],
-        batch_size: int,
         odds: Tensor | None = None,
         times: tuple[float, float] = (0.0, 1.0),
     ) -> None:
         super().__init__()
-        self.model, self.samples, self.batch_size = model, samples, batch_size
+        self.model, self.samples, self.times = model, samples, times
         self.odds = torch.ones(len(samples)) if odds is None else odds
-        self.times = times
         self.unconditional = tokenize(tokenizer, UNCONDITIONAL)
 
-    def forward(self, generator: torch.Generator) -> Tensor:
-        picks = torch.multinomial(self.odds, self.batch_size, True, generator=generator)
-        dropped = torch.rand(self.batch_size, generator=generator) < DROPOUT
+    def forward(self, generators: Sequence[torch.Generator]) -> Tensor:
         # Samples with as many images have about the same length, so they share a pass.
-        groups: dict[int, list[Sample]] = {}
-        for index, drop in zip(picks.tolist(), dropped.tolist(), strict=True):
-            sample = self.samples[index]
-            sample = Sample(self.unconditional, sample.target) if drop else sample
-            groups.setdefault(len(sample.prefix.pieces), []).append(sample)
-        return torch.cat([self._losses(group, generator) for group in groups.values()]).mean()
+        groups: dict[int, list[Draw]] = {}
+        for draw in map(self._draw, generators):
+            groups.setdefault(len(draw.sample.prefix.pieces), []).append(draw)
+        return torch.cat([self._losses(group) for group in groups.values()]).mean()
 
-    def _losses(self, samples: list[Sample], generator: torch.Generator) -> Tensor:
+    def _draw(self, generator: torch.Generator) -> Draw:
+        sample = self.samples[int(torch.multinomial(self.odds, 1, generator=generator))]
+        if torch.rand((), generator=generator) < DROPOUT:
+            sample = Sample(self.unconditional, sample.target)
+        noise = torch.randn(sample.target.shape, generator=generator)
+        return Draw(sample, noise, torch.normal(*self.times, (), generator=generator).sigmoid())
+
+    def _losses(self, draws: list[Draw]) -> Tensor:
         device = self.model.pos_embed.device
-        data = torch.stack([sample.target for sample in samples]).to(device)
-        weights = torch.stack([sample.weights for sample in samples]).to(device)
-        noise = torch.randn(data.shape, generator=generator).to(device)
-        t = torch.normal(*self.times, (len(samples),), generator=generator).sigmoid().to(device)
-        cache = self.model.prefill([sample.prefix for sample in samples], token_count(data), device)
+        parts = ((sample.target, sample.weights, noise, t) for sample, noise, t in draws)
+        data, weights, noise, t = (
+            torch.stack(part).to(device) for part in zip(*parts, strict=True)
+        )
+        prefixes = [draw.sample.prefix for draw in draws]
+        cache = self.model.prefill(prefixes, token_count(data), device)
         return flow_loss(self.model(noised(data, noise, t), t, cache), data, noise, weights)

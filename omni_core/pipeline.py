@@ -20,6 +20,27 @@ def check_request(model: Card, request: Request, layout: Viewports, sources: int
     plan(model, request, [torch.zeros(shape)] * sources, shape)
 
 
+def make_views(
+    model: Omni,
+    codec: Codec,
+    request: Request,
+    layout: Viewports,
+    sources: Sequence[Source] = (),
+    on_step: OnStep | None = None,
+) -> Views:
+    """The model's own six views."""
+    inputs = [split(source.panorama, layout, source.mask).pixels[0] for source in sources]
+    images = [codec.encode(views) * SCALE for views in inputs]
+    checked = plan(model, request, images, latent_shape(layout))
+    latents = generate(model.network, checked, model.network.pos_embed.device, on_step)
+    return Views(map_views(codec.decode, latents / SCALE), layout)
+
+
+def finish_views(views: Views, sources: Sequence[Source]) -> Tensor:
+    """A panorama (1, 3, H, W). An edit comes back on its first source, at that size."""
+    return stitch_onto(views, *sources[0]) if sources else stitch(views)
+
+
 def make_panorama(
     model: Omni,
     codec: Codec,
@@ -28,10 +49,5 @@ def make_panorama(
     sources: Sequence[Source] = (),
     on_step: OnStep | None = None,
 ) -> Tensor:
-    """A panorama (1, 3, H, W). An edit comes back on its first source, at that size."""
-    inputs = [split(source.panorama, layout, source.mask).pixels[0] for source in sources]
-    images = [codec.encode(views) * SCALE for views in inputs]
-    checked = plan(model, request, images, latent_shape(layout))
-    latents = generate(model.network, checked, model.network.pos_embed.device, on_step)
-    views = Views(map_views(codec.decode, latents / SCALE), layout)
-    return stitch_onto(views, *sources[0]) if sources else stitch(views)
+    """Both in turn."""
+    return finish_views(make_views(model, codec, request, layout, sources, on_step), sources)

@@ -18,11 +18,16 @@ TOOLS = [
     "py360convert==1.0.4",
     "pytest==9.2.0",
     "ruff==0.17.8",
+    "timm==1.0.32",
+    "torch-fidelity==0.4.0",
+    "torchmetrics==1.9.0",
     "transformers==5.27.1",
 ]
 # The oldest that the pinned ComfyUI accepts. One test runs the pack beside it.
 OLD_TRANSFORMERS = ["transformers==4.50.3", "tokenizers==0.21.4", "huggingface-hub==0.34.4"]
-SOURCE = ("nodes", "omni_core", "sphere_core")
+# Without their dependencies, which would bring a second OpenCV.
+BARE = ["opencv-python-headless==5.1.0.95", "pypiqe==1.2"]
+SOURCE = ("commands", "nodes", "omni_core", "sphere_core")
 
 
 def tool(name: str, *arguments: str | Path, cwd: Path = ROOT) -> None:
@@ -47,6 +52,7 @@ def main() -> None:
         sys.exit("The pinned test tools need Python 3.11 or newer. Run this script with one.")
     set_up()
     pip_install("tools", *TOOLS)
+    pip_install("oracles", "--no-deps", *BARE)
     target = ["--no-deps", "--upgrade", "--target", CACHE / "old-transformers"]
     pip_install("old transformers", *target, *OLD_TRANSFORMERS)
     install_chromium()

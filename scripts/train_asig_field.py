@@ -6,13 +6,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from omnipano.omni_core.any2omni.dataset import panoramas_in
+from omnipano.omni_core.any2omni.folders import panoramas_in
 from omnipano.omni_core.starter.data import HELD_OUT
 from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.field import FieldConfig
 from omnipano.sphere_core.asig.field_training import FieldRecipe, train_field
 from omnipano.sphere_core.files.atomic import require_absent
 from omnipano.sphere_core.training.progress import loss_bar
+from omnipano.sphere_core.training.run import Example, Run
 from omnipano.sphere_core.vae import load_vae
 
 VARIANTS = {
@@ -36,8 +37,10 @@ def main() -> None:
     photos = [path for path in panoramas_in(args.photos) if not path.stem.endswith(unused)]
     recipe = replace(FieldRecipe(), steps=args.steps, config=VARIANTS[args.variant])
     vae = SphereVae(*load_vae())
-    with loss_bar(args.steps) as report:
-        train_field(photos, output, vae, recipe, report, tqdm, args.work / "features")
+    with loss_bar() as report:
+        examples = [Example(path, "", path.stem) for path in photos]
+        run = Run(output, report, tqdm, held_out=0)
+        train_field(examples, vae, recipe, run, args.work / "features")
     print(output)
 
 

@@ -18,8 +18,9 @@ from omnipano.sphere_core.asig.unet_files import Card, save_unet
 from omnipano.sphere_core.asig.unet_training import PaddedNoiseObjective
 from omnipano.sphere_core.files.atomic import require_absent
 from omnipano.sphere_core.files.writing import write_image
-from omnipano.sphere_core.training.loop import Schedule, train
+from omnipano.sphere_core.training.loop import Lesson, Schedule, train
 from omnipano.sphere_core.training.progress import loss_bar
+from omnipano.sphere_core.training.run import Run
 from omnipano.sphere_core.vae import load_vae
 
 BATCH_SIZE, WIDTH = 3, 768
@@ -61,11 +62,11 @@ def main() -> None:
     torch.manual_seed(0)
     base, encode = starter_base(trained=False)
     scenes = list(zip(files, map(encode, captions.values()), strict=True))
-    objective = PaddedNoiseObjective(base, scenes, encode(""), BATCH_SIZE)
-    schedule = Schedule(args.steps, warmup=100, decay=0.5)
-    with loss_bar(args.steps) as report, seam_aware(base.unet):
-        checkpoint = args.work / "checkpoint.pt"
-        train(objective, optimizers(base.unet), schedule, checkpoint, f"asig {args.rooms}", report)
+    objective = PaddedNoiseObjective(base, scenes, encode(""))
+    schedule = Schedule(args.steps, BATCH_SIZE, BATCH_SIZE, warmup=100, decay=0.5)
+    with loss_bar() as report, seam_aware(base.unet):
+        lesson = Lesson(objective, optimizers(base.unet), schedule, f"asig {args.rooms}")
+        train(lesson, Run(output, report, folder=args.work))
     card = Card(base.family, LEVEL, lora=False, words=words_in(*captions.values()))
     save_unet(output, base.unet.state_dict(), card)
     print(output)

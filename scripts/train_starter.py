@@ -5,13 +5,15 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from omnipano.omni_core.any2omni.dataset import MANIFEST, pictures_of, read_dataset, write_dataset
+from omnipano.omni_core.any2omni.building import build_dataset
+from omnipano.omni_core.any2omni.dataset import pictures_of, read_dataset
 from omnipano.omni_core.latents import encode_files
-from omnipano.omni_core.starter.data import starter_scenes
+from omnipano.omni_core.starter.data import starter_jobs
 from omnipano.omni_core.starter.network import LAYOUT
 from omnipano.omni_core.starter.training import train_starter
 from omnipano.sphere_core.files.atomic import require_absent
 from omnipano.sphere_core.training.progress import loss_bar
+from omnipano.sphere_core.training.run import Run
 from omnipano.sphere_core.vae import load_codec
 
 
@@ -25,13 +27,12 @@ def main() -> None:
 
     data, output = args.work / "data", args.work / "omni_starter.safetensors"
     require_absent(output)
-    if not (data / MANIFEST).exists():
-        write_dataset(data, tqdm(starter_scenes(args.photos, args.rooms), "Scenes"))
+    build_dataset(data, starter_jobs(args.photos, args.rooms), tqdm)
     records = read_dataset(data)
     paths = tqdm(pictures_of(records), "Encoding")
     latents = encode_files(paths, LAYOUT, load_codec().encode, args.work / "latents")
-    with loss_bar(args.steps) as report:
-        train_starter(records, latents, args.steps, args.work / "checkpoint.pt", output, report)
+    with loss_bar() as report:
+        train_starter(records, latents, args.steps, Run(output, report, folder=args.work))
     print(output)
 
 

@@ -17,3 +17,9 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device, dtype: torch.dtype | None = None) -> torch.autocast:
+    """Run fp32 weights in `dtype`, or else in the device's fast one."""
+    dtype = dtype or fast_dtype(device)
+    return torch.autocast(device.type, dtype, enabled=dtype != torch.float32)

@@ -26,3 +26,6 @@ KINDS = {
 }
 EYES = ("mono", "top", "bottom", "left", "right")
 FILTERS = ("smooth", "sharp", "bilinear", "nearest")
+
+# The networks behind published FIDs and CLIP scores.
+STANDARD_INCEPTION, STANDARD_CLIP = "inception-2015-12-05", "openai/clip-vit-base-patch32"

@@ -4,12 +4,14 @@ from peft import PeftModel
 from PIL import Image
 
 from omnipano.cli import main
-from omnipano.omni_core.any2omni.dataset import TASKS, read_dataset
+from omnipano.omni_core.any2omni.dataset import read_dataset
+from omnipano.omni_core.any2omni.defaults import TASKS
 from omnipano.omni_core.starter.scores import wall_colour
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.omni_core.weights.lora import open_lora
 from omnipano.sphere_core.geometry import Viewports
+from omnipano.sphere_core.training.run import work_folder
 from support import omnigen
 from support.graphs import pixels
 
@@ -41,7 +43,8 @@ def test_a_lora_from_captioned_panoramas_teaches_the_starter_a_new_word(tmp_path
     red, green, blue = pixels(tmp_path / "after.png").mean((0, 2, 3))
     assert min(green, blue) > red + 0.3
     assert open_lora(lora, open_checkpoint(STARTER)).layout == Viewports(32, 110)
-    assert {path.name for path in tmp_path.iterdir()} == {"data", lora.name, "after.png"}
+    kept = {path.name for path in work_folder(lora).iterdir()}
+    assert kept == {"finished.state", "loss.csv", "loss.png", "samples"}
 
 
 def test_rooms_train_a_lora_on_another_base_that_peft_loads(tmp_path):

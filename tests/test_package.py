@@ -14,8 +14,10 @@ from harness.server import PACK
 def test_both_lists_of_requirements_agree_and_can_downgrade_nothing():
     listed = set(map(Requirement, (ROOT / "requirements.txt").read_text().split()))
 
-    assert listed == set(map(Requirement, requires("omnipano")))
-    assert {spec.operator for requirement in listed for spec in requirement.specifier} == {">="}
+    declared = set(map(Requirement, requires("omnipano")))
+
+    assert listed == {requirement for requirement in declared if not requirement.marker}
+    assert {spec.operator for requirement in declared for spec in requirement.specifier} == {">="}
     assert Requirement("torch") in listed
     assert "transformers" not in {requirement.name for requirement in listed}
 

@@ -2,6 +2,7 @@
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
 
+const REPORTERS = /^OmniPano(WrapModel|AddPair|\w*Dataset\w*|\w+Trainer)$/;
 const viewers = new WeakMap(); // node -> promise of its viewer
 
 function chain(object, name, after) {
@@ -79,11 +80,13 @@ function addDeepUpload(node) {
   button.serialize = false;
 }
 
-// Shows the sentence that the node reports.
+// Shows what the node reports.
 function addNote(node) {
   const element = document.createElement("div");
   element.style.cssText = "font: 11px sans-serif; color: var(--input-text, #ddd); overflow: auto";
-  const options = { getMinHeight: () => 70, serialize: false };
+  element.style.whiteSpace = "pre-line";
+  const height = node.comfyClass.startsWith("OmniPanoDataset") ? 150 : 70;
+  const options = { getMinHeight: () => height, getMaxHeight: () => height, serialize: false };
   node.addDOMWidget("note", "omnipano_note", element, options).serialize = false;
   chain(node, "onExecuted", ({ note }) => (element.textContent = note?.[0] ?? ""));
 }
@@ -93,7 +96,7 @@ app.registerExtension({
   nodeCreated(node) {
     if (node.comfyClass === "OmniPanoPreview") addViewer(node);
     if (node.comfyClass === "OmniPanoLoad") addDeepUpload(node);
-    if (node.comfyClass === "OmniPanoWrapModel") addNote(node);
+    if (REPORTERS.test(node.comfyClass)) addNote(node);
   },
   // Coming back to a tab, or undoing, builds the nodes anew and restores their outputs this way.
   onNodeOutputsUpdated(outputs) {

@@ -10,10 +10,10 @@ from comfy.patcher_extension import WrappersMP
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.asig.denoising import size_conditioning
 from ...sphere_core.asig.hooks import seam_aware
 from ...sphere_core.asig.padding import seam_pad, stack
 from ...sphere_core.asig.unet_files import Card
-from ...sphere_core.asig.unet_training import size_conditioning
 from ...sphere_core.geometry import Equirect, Icosahedron, resample
 from ...sphere_core.geometry.icosahedron import PATCHES
 from ..progress import Progress

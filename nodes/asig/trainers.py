@@ -3,19 +3,20 @@
 from typing import Any
 
 import comfy.model_management as memory
-import torch
 from comfy_api.latest import io
 
 from ...omni_core.any2omni.dataset import captioned_panoramas, training_panoramas
 from ...sphere_core.asig.bases import Text
+from ...sphere_core.asig.field_files import load_field
 from ...sphere_core.asig.field_training import FieldRecipe, train_field
 from ...sphere_core.asig.unet_training import UnetRecipe, train_unet
 from ...sphere_core.geometry import Icosahedron
 from ...sphere_core.vae import STRIDE
-from ..folders import FIELDS, dataset_names, dataset_path, new_weights_path
-from ..progress import loss_reporter, watch
+from ..folders import FIELDS, dataset_path
+from ..progress import watch
 from ..sampling import seed_input
-from .sockets import CATEGORY, FieldSocket, level_input
+from ..training import CATEGORY, Training, dataset_input, name_input, number_input, run_inputs
+from .sockets import FieldSocket, level_input
 from .unet import card_of, family_of, to_base, with_weights
 from .vae import loaded
 
@@ -23,22 +24,14 @@ from .vae import loaded
 def _job_inputs(name: str, folder: str, steps: int, turns: int) -> list[io.Input]:
     return [
         io.Vae.Input("vae", tooltip="The checkpoint's VAE."),
-        io.Combo.Input(
-            "dataset", options=dataset_names(), tooltip="A folder inside the input folder."
-        ),
-        io.String.Input("name", default=name, tooltip=f"Of the new file in output/{folder}."),
+        dataset_input(),
+        name_input(name, folder),
         io.Int.Input("steps", default=steps, min=1, max=10**7, tooltip="The paper: 100,000."),
         io.Int.Input(
             "turns", default=turns, min=1, max=64, tooltip="How many ways each panorama is turned."
         ),
         seed_input(control_after_generate=False),
     ]
-
-
-def _number(name: str, default: float, most: float, tooltip: str) -> io.Input:
-    return io.Float.Input(
-        name, default=default, min=0.0, max=most, step=1e-6, round=False, tooltip=tooltip
-    )
 
 
 class ASIGTrainer(io.ComfyNode):
@@ -62,7 +55,7 @@ class ASIGTrainer(io.ComfyNode):
                     max=1024,
                     tooltip="Scenes a step.",
                 ),
-                _number("learning_rate", 0.0, 0.1, "0 suits the model and the rank."),
+                number_input("learning_rate", 0.0, 0.1, "0 suits the model and the rank."),
                 io.Int.Input(
                     "rank",
                     default=usual.rank,
@@ -70,6 +63,7 @@ class ASIGTrainer(io.ComfyNode):
                     max=512,
                     tooltip="Of the LoRA. 0 trains every weight.",
                 ),
+                *run_inputs(),
             ],
             outputs=[io.Model.Output(display_name="model", tooltip="With the saved file applied.")],
             is_output_node=True,
@@ -79,18 +73,17 @@ class ASIGTrainer(io.ComfyNode):
     def execute(
         cls, model: Any, clip: Any, vae: Any, dataset: str, name: str, **settings: Any
     ) -> io.NodeOutput:
-        output, recipe = new_weights_path("loras", name), UnetRecipe(**settings)
+        training = Training("loras", name, settings)
+        recipe = UnetRecipe(**settings)
         family_of(model)
-        samples = captioned_panoramas(dataset_path(dataset))
-        texts = {
-            text: _encode(clip, text) for text in watch([*{"", *(text for _, text in samples)}])
-        }
+        examples = captioned_panoramas(dataset_path(dataset))
+        captions = [*{"", *(example.caption for example in examples)}]
+        texts = {caption: _encode(clip, caption) for caption in watch(captions)}
         memory.unload_all_models()
         size = STRIDE * Icosahedron.at_level(recipe.level_for(card_of(model))).size
-        with loaded(vae, size) as codec, torch.inference_mode(False):
-            report = loss_reporter(recipe.steps)
-            train_unet(samples, texts, output, to_base(model), codec, recipe, report, watch)
-        return io.NodeOutput(with_weights(model, output))
+        with loaded(vae, size) as codec, training.learning() as run:
+            train_unet(examples, texts, to_base(model), codec, recipe, run)
+        return io.NodeOutput(with_weights(model, run.output), ui=training.shown())
 
 
 def _encode(clip: Any, caption: str) -> Text:
@@ -110,19 +103,22 @@ class FieldTrainer(io.ComfyNode):
             inputs=[
                 *_job_inputs("my_field", FIELDS, usual.steps, usual.turns),
                 level_input(usual.level, "A field trained at one level serves at any."),
-                _number("learning_rate", usual.learning_rate, 0.1, "Of the field."),
-                _number(
+                number_input("learning_rate", usual.learning_rate, 0.1, "Of the field."),
+                number_input(
                     "perceptual",
                     usual.perceptual,
                     10.0,
                     "LPIPS, beside L1. Above 0, it downloads VGG16 (550 MB).",
                 ),
-                _number("adversarial", usual.adversarial, 10.0, "The critic's weight, beside L1."),
+                number_input(
+                    "adversarial", usual.adversarial, 10.0, "The critic's weight, beside L1."
+                ),
                 io.Boolean.Input(
                     "tune_decoder",
                     default=False,
                     tooltip="Train a copy of the decoder too. It is far slower.",
                 ),
+                *run_inputs(),
             ],
             outputs=[FieldSocket.Output(display_name="field")],
             is_output_node=True,
@@ -130,10 +126,10 @@ class FieldTrainer(io.ComfyNode):
 
     @classmethod
     def execute(cls, vae: Any, dataset: str, name: str, **settings: Any) -> io.NodeOutput:
-        output, recipe = new_weights_path(FIELDS, name), FieldRecipe(**settings)
-        panoramas = training_panoramas(dataset_path(dataset))
+        training = Training(FIELDS, name, settings)
+        recipe, examples = FieldRecipe(**settings), training_panoramas(dataset_path(dataset))
         memory.unload_all_models()
         size = STRIDE * Icosahedron.at_level(recipe.level).size
-        with loaded(vae, size) as codec, torch.inference_mode(False):
-            report = loss_reporter(recipe.steps)
-            return io.NodeOutput(train_field(panoramas, output, codec, recipe, report, watch))
+        with loaded(vae, size) as codec, training.learning() as run:
+            train_field(examples, codec, recipe, run)
+        return io.NodeOutput(load_field(run.output), ui=training.shown())

@@ -1,22 +1,18 @@
 """A dataset on disk: pictures and a JSON Lines manifest, or just captioned panoramas."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from torch import Tensor
-
-from ...sphere_core.files.atomic import atomic_write
 from ...sphere_core.files.images import read_whole
-from ...sphere_core.files.picture import FORMATS
-from ...sphere_core.files.writing import write_image
-
-SUFFIXES = [suffix for suffix, kind in FORMATS.items() if 8 in kind.bits]  # HDR has no exposure
+from ...sphere_core.files.text import read_text
+from ...sphere_core.training.run import Example
+from .defaults import TASKS
+from .folders import SUFFIXES, captions_in, panoramas_in, require_panoramas
 
 VERSION = 1
-MANIFEST = "manifest.jsonl"
-TASKS = ("text", "inpaint", "outpaint", "depth", "semantic", "remove", "add", "light", "decorate")
+MANIFEST, REJECTED = "manifest.jsonl", "rejected.txt"
 
 
 @dataclass(frozen=True)
@@ -27,33 +23,10 @@ class Record:
     instruction: str
     input_images: tuple[Path, ...]
     output_image: Path
+    scene: str = ""
 
 
-@dataclass(frozen=True)
-class Scene:
-    """Panoramas (3, H, W) by relative file name, and the records that use them."""
-
-    pictures: dict[Path, Tensor]
-    records: list[Record]
-
-
-def write_dataset(folder: Path, scenes: Iterable[Scene]) -> int:
-    """Write a new dataset and count its records. The manifest appears last."""
-    if folder.exists() and any(folder.iterdir()):
-        raise FileExistsError(f"{folder} is not empty. Choose a new folder for the dataset.")
-    lines = []
-    for scene in scenes:
-        for name, picture in scene.pictures.items():
-            write_image(folder / name, picture)
-        for record in scene.records:
-            fields = {"version": VERSION, **vars(record)}
-            lines.append(json.dumps(fields, default=Path.as_posix) + "\n")
-    with atomic_write(folder / MANIFEST) as temporary:
-        temporary.write_text("".join(lines), encoding="utf-8")
-    return len(lines)
-
-
-def read_dataset(folder: Path) -> list[Record]:
+def read_all(folder: Path) -> list[Record]:
     """The records of a folder's manifest or, with none, of its captioned panoramas."""
     if not folder.is_dir():
         raise FileNotFoundError(f"{folder} is not a folder. Name the folder of your panoramas.")
@@ -61,28 +34,57 @@ def read_dataset(folder: Path) -> list[Record]:
     if not records:
         raise ValueError(
             f"{folder} holds nothing to train on. Fill it with panoramas ({', '.join(SUFFIXES)}), "
-            "each with a .txt caption of the same name, or run `omnipano dataset rooms`."
+            "each with a .txt caption of the same name, or build a dataset."
         )
     return records
 
 
-def captioned_panoramas(folder: Path) -> list[tuple[Path, str]]:
+def read_rejected(folder: Path) -> set[Path]:
+    """The pictures that the user has struck out."""
+    lines = read_text(folder / REJECTED).split("\n") if (folder / REJECTED).exists() else []
+    return {folder / line.strip().replace("\\", "/") for line in lines if line.strip()}
+
+
+def read_dataset(folder: Path) -> list[Record]:
+    """The records that use no rejected picture."""
+    records, rejected = read_all(folder), read_rejected(folder)
+    if not (kept := [record for record in records if rejected.isdisjoint(pictures_of([record]))]):
+        raise ValueError(f"{folder / REJECTED} rejects every pair. Restore some.")
+    return kept
+
+
+def examples_in(folder: Path) -> list[Example]:
+    """A folder's panoramas, or a dataset's results, each with its caption if it has one."""
+    if not (folder / MANIFEST).exists():
+        paths, texts = require_panoramas(folder), captions_in(folder)
+        kept = sorted({*paths} - read_rejected(folder))
+        return [Example(path, texts.get(path.stem, ""), path.name) for path in kept]
+    records = read_dataset(folder)
+    captions = {r.output_image: r.instruction for r in reversed(records) if r.task == "text"}
+    scenes = dict(zip((record.output_image for record in records), scenes_of(records), strict=True))
+    return [Example(path, captions.get(path, ""), scene) for path, scene in scenes.items()]
+
+
+def captioned_panoramas(folder: Path) -> list[Example]:
     """A dataset's text records alone, once each picture has been seen to load."""
-    pairs = [(r.output_image, r.instruction) for r in read_dataset(folder) if r.task == "text"]
-    if not pairs:
+    records = read_dataset(folder)
+    pairs = zip(records, scenes_of(records), strict=True)
+    examples = [Example(r.output_image, r.instruction, s) for r, s in pairs if r.task == "text"]
+    if not examples:
         raise ValueError(f'{folder / MANIFEST} has no record of the task "text". Add some.')
-    for path in dict(pairs):
+    for path in {example.path for example in examples}:
         read_whole(path)
-    return pairs
+    return examples
 
 
-def training_panoramas(folder: Path) -> list[Path]:
-    """The same pictures, where no captions are needed."""
-    if not folder.is_dir() or (folder / MANIFEST).exists() or not panoramas_in(folder):
-        return list(dict(captioned_panoramas(folder)))
-    for path in panoramas_in(folder):
-        read_whole(path)
-    return panoramas_in(folder)
+def training_panoramas(folder: Path) -> list[Example]:
+    """The same pictures, once each, where no captions are needed."""
+    if (folder / MANIFEST).exists():
+        return list({example.path: example for example in captioned_panoramas(folder)}.values())
+    examples = examples_in(folder)
+    for example in examples:
+        read_whole(example.path)
+    return examples
 
 
 def pictures_of(records: Iterable[Record]) -> list[Path]:
@@ -91,38 +93,37 @@ def pictures_of(records: Iterable[Record]) -> list[Path]:
     return list(dict.fromkeys(paths))
 
 
-def panoramas_in(folder: Path) -> list[Path]:
-    """A folder's pictures, less the hidden companions that macOS leaves beside them."""
-    files = sorted(folder.iterdir())
-    return [path for path in files if path.suffix.lower() in SUFFIXES and path.name[0] != "."]
+def scenes_of(records: Sequence[Record]) -> list[str]:
+    """A name for each record's scene. Records that share a picture are of one scene too."""
+    from scipy.cluster.hierarchy import DisjointSet
 
-
-def _read_text(path: Path) -> str:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise ValueError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
-    return text
+    groups = DisjointSet(range(len(records)))
+    first: dict[Path | str, int] = {}
+    for index, record in enumerate(records):
+        for link in (*pictures_of([record]), record.scene or record.output_image):
+            groups.merge(index, first.setdefault(link, index))
+    names: dict[int, str] = {}
+    return [
+        names.setdefault(groups[index], record.scene or f"{index} {record.output_image.name}")
+        for index, record in enumerate(records)
+    ]
 
 
 def _read_captioned(folder: Path) -> list[Record]:
-    captions = {path.stem: path for path in folder.iterdir() if path.suffix.lower() == ".txt"}
-    records = []
+    captions, records = captions_in(folder), []
     for picture in panoramas_in(folder):
-        words = _read_text(captions[picture.stem]).split() if picture.stem in captions else []
-        if not words:
+        if not captions.get(picture.stem):
             raise ValueError(
-                f"{picture} has no caption. Describe it in {picture.stem}.txt beside it."
+                f"{picture} has no caption. Describe it in {picture.stem}.txt beside it, or build "
+                "a dataset from the folder, which writes captions."
             )
-        records.append(Record("text", " ".join(words), (), picture))
+        records.append(Record("text", captions[picture.stem], (), picture))
     return records
 
 
 def _read_manifest(folder: Path) -> list[Record]:
     records = []
-    for number, line in enumerate(_read_text(folder / MANIFEST).split("\n"), 1):
+    for number, line in enumerate(read_text(folder / MANIFEST).split("\n"), 1):
         try:
             records += [_parse_record(json.loads(line), folder)] if line.strip() else []
         except json.JSONDecodeError as error:
@@ -144,9 +145,10 @@ def _parse_record(fields: object, folder: Path) -> Record:
             "instruction": str(instruction),
             "input_images": list(inputs),
             "output_image": str(output),
+            **rest,
         } if task in TASKS and all(isinstance(name, str) for name in inputs):
             paths = [folder / name.replace("\\", "/") for name in (output, *inputs)]
-            return Record(task, instruction, tuple(paths[1:]), paths[0])
+            return Record(task, instruction, tuple(paths[1:]), paths[0], str(rest.get("scene", "")))
     raise ValueError(
         f'a record needs "task" (one of {", ".join(TASKS)}), "instruction" (text), '
         '"input_images" (a list of file names) and "output_image" (a file name).'

@@ -8,7 +8,8 @@ from torch import Tensor
 
 from ...sphere_core.colour import to_linear, to_srgb
 from ...sphere_core.geometry import Equirect, resample
-from .dataset import Record, Scene
+from .building import Scene
+from .dataset import Record
 
 GAINS = {
     "warm": (1.35, 0.92, 0.45),

@@ -3,28 +3,36 @@
 import random
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
 from einops import rearrange, repeat
 from torch import Tensor
 
-from ...sphere_core.geometry import Equirect, Perspective, resample
-from .dataset import TASKS, Record, Scene
+from .building import Job, Scene
+from .dataset import Record
+from .defaults import TASKS
+from .generation_pairs import hole_mask, view_mask
+from .given_pairs import DECORATE, WHITE_DEPTH
 from .light import GAINS, light_scene
 from .raycast import render
 from .rooms import COLOURS, Piece, caption, random_room
 
-WHITE_DEPTH = 5.0  # metres; near is dark
 PALETTE = torch.tensor(list(COLOURS.values()))  # label k of a semantic map has colour k
 
 
+def room_job(name: str, width: int, tasks: Collection[str] = TASKS) -> Job:
+    """That room, in the folder `name`."""
+    return Job(name, partial(room_scene, name, width, tasks), (width, sorted(tasks)))
+
+
 def room_scene(name: str, width: int, tasks: Collection[str] = TASKS) -> Scene:
-    """The records of `tasks` for the room that `name` seeds, with pictures in that folder."""
+    """The records of `tasks` for the room that `name` seeds."""
     rng = random.Random(name)
     room = random_room(rng)
     furnished = render(room, width)
-    full = Path(name, "room.png")
+    full = Path("room.png")
     scene = Scene({full: furnished.colour}, [])
 
     def store(stem: str, picture: Tensor) -> Path:
@@ -45,14 +53,12 @@ def room_scene(name: str, width: int, tasks: Collection[str] = TASKS) -> Scene:
         pair("add", _object_edit("Add", piece, rng, 0.8), without)
     if "decorate" in tasks:
         empty = render(replace(room, pieces=()), width).colour
-        pair("decorate", "Well decorate this room.", store("empty", empty))
+        pair("decorate", DECORATE, store("empty", empty))
     if "inpaint" in tasks:
-        hole = _window(width, rng.uniform(30, 70), rng.uniform(0, 360), rng.uniform(-30, 20))
-        source = store("hole", furnished.colour * (1 - hole))
+        source = store("hole", furnished.colour * (1 - hole_mask(width, rng)))
         pair("inpaint", f"Inpaint: {caption(room, rng)}", source)
     if "outpaint" in tasks:
-        seen = _window(width, rng.uniform(70, 110), rng.choice([0, rng.uniform(0, 360)]), 0)
-        source = store("part", furnished.colour * seen)
+        source = store("part", furnished.colour * view_mask(width, rng))
         pair("outpaint", "outpaint", source)
         pair("outpaint", f"outpaint: {caption(room, rng)}", source)
     if "depth" in tasks:
@@ -73,9 +79,3 @@ def _object_edit(verb: str, piece: Piece, rng: random.Random, colour_chance: flo
     what = piece.phrase if rng.random() < colour_chance else f"{piece.kind} on my {piece.side}"
     article = "a" if verb == "Add" and rng.random() < 0.3 else "the"
     return f"{verb} {article} {what}{rng.choice(['.', '.', ''])}"
-
-
-def _window(width: int, fov: float, yaw: float, pitch: float) -> Tensor:
-    """A mask (1, H, W) that is 1 where a square camera sees the panorama."""
-    camera = Perspective(1, 1, fov, yaw=yaw, pitch=pitch)
-    return resample(torch.ones(1, 1, 1, 1), camera, Equirect(width, width // 2), "nearest")[0]

@@ -1,13 +1,14 @@
 """The starter's training set: rooms, and light edits of real panoramas."""
 
 import random
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ...sphere_core.files.images import read_image
-from ..any2omni.dataset import Scene, panoramas_in
+from ..any2omni.building import Job, Scene
+from ..any2omni.folders import panoramas_in
 from ..any2omni.light import light_scene, vary
-from ..any2omni.room_pairs import room_scene
+from ..any2omni.room_pairs import room_job
 
 WIDTH = 512
 # Never trained on. The first is the bundled example.
@@ -30,16 +31,21 @@ DEAR_TASKS = ("outpaint", "depth", "inpaint", "outpaint", "semantic", "light")
 TURNS_PER_PHOTO = 4
 
 
-def starter_scenes(photos: Path, rooms: int) -> Iterator[Scene]:
+def starter_jobs(photos: Path, rooms: int) -> list[Job]:
     """Every scene, in a fixed order."""
-    rng = random.Random(0)
-    for path in panoramas_in(photos):
-        if path.stem not in HELD_OUT:
-            panorama = read_image(path)[0][0]
-            for turn in range(TURNS_PER_PHOTO):
-                name = Path("photos", f"{path.stem}_{turn}.png")
-                tones = ["warm", rng.choice(["cold", "dim", "bright"])]
-                yield light_scene(name, vary(panorama, WIDTH, rng), tones)
-    for index in range(rooms):
-        tasks = (*CHEAP_TASKS, DEAR_TASKS[index % len(DEAR_TASKS)])
-        yield room_scene(f"train_{index:04}", WIDTH, tasks)
+    lit = [
+        Job(f"photos/{path.stem}_{turn}", partial(_relit, path, turn), WIDTH, (path,))
+        for path in panoramas_in(photos)
+        for turn in range(TURNS_PER_PHOTO)
+        if path.stem not in HELD_OUT
+    ]
+    return lit + [
+        room_job(f"train_{index:04}", WIDTH, (*CHEAP_TASKS, DEAR_TASKS[index % len(DEAR_TASKS)]))
+        for index in range(rooms)
+    ]
+
+
+def _relit(path: Path, turn: int) -> Scene:
+    rng = random.Random(f"{path.stem}_{turn}")
+    tones = ["warm", rng.choice(["cold", "dim", "bright"])]
+    return light_scene(Path("photo.png"), vary(read_image(path)[0][0], WIDTH, rng), tones)

@@ -36,8 +36,8 @@ def build_tokenizer(words: Iterable[str]) -> Tokenizer:
     return tokenizer
 
 
-def build_network(vocab_size: int) -> OmniTransformer:
-    """A new starter, drawn from torch's global seed."""
+def build_network(vocab_size: int, grid: int = GRID) -> OmniTransformer:
+    """A new starter for views of up to `GRID` tokens a side, drawn from torch's global seed."""
     config = OmniConfig(
         hidden_size=192,
         intermediate_size=512,
@@ -63,7 +63,7 @@ def build_network(vocab_size: int) -> OmniTransformer:
         _fill_position_table(model)
         for layer in (0, 1, 3):
             _aim_at_input(
-                model.get_parameter(f"llm.layers.{layer}.self_attn.qkv_proj.weight"), config
+                model.get_parameter(f"llm.layers.{layer}.self_attn.qkv_proj.weight"), config, grid
             )
     return model
 
@@ -76,7 +76,7 @@ def _fill_position_table(model: OmniTransformer) -> None:
     model.pos_embed[0, :, IS_IMAGE] = 2
 
 
-def _aim_at_input(qkv: torch.Tensor, config: OmniConfig, gain: float = 1.3) -> None:
+def _aim_at_input(qkv: torch.Tensor, config: OmniConfig, grid: int, gain: float = 1.3) -> None:
     """Make the first head look from each noisy token at the same place of the input panorama.
 
     Every edit needs that link, and a short run would spend most of its steps finding it. The
@@ -89,7 +89,7 @@ def _aim_at_input(qkv: torch.Tensor, config: OmniConfig, gain: float = 1.3) -> N
     for side in (queries, keys):
         side *= 0.2
         side[:, -GRID:, PLACE] = gain * torch.eye(2 * GRID).view(2, GRID, -1)
-    distance = 6 * GRID**2 + 13
+    distance = 6 * grid**2 + 13
     for pair in (6, 7):
         phase = -distance * config.rope_theta ** (-pair / half)
         queries[:, pair, IS_IMAGE] = gain * torch.tensor([math.cos(phase), math.sin(phase)])

@@ -1,7 +1,7 @@
 """Train the starter from nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
-from ...sphere_core.training.loop import Schedule, train
+from ...sphere_core.training.loop import Lesson, Schedule, train
+from ...sphere_core.training.run import Run
 from ..any2omni.dataset import Record
 from ..model.transformer import OmniTransformer
 from ..objective import FlowObjective, Sample, sample_of
@@ -40,11 +41,9 @@ def train_starter(
     records: Sequence[Record],
     latents: dict[Path, Tensor],
     steps: int,
-    checkpoint: Path,
-    output: Path,
-    report: Callable[[int, float], None],
+    run: Run,
 ) -> None:
-    """Train every weight on all nine tasks, and write the model to `output`."""
+    """Train every weight on all nine tasks, and write the model."""
     words = tuple(sorted(words_of(*(record.instruction for record in records))))
     tokenizer = build_tokenizer(words)
     torch.manual_seed(0)
@@ -52,13 +51,14 @@ def train_starter(
     counts = Counter(record.task for record in records)
     odds = torch.tensor([SHARES[record.task] / counts[record.task] for record in records])
     samples = [sample_of(record, latents, tokenizer) for record in records]
+    whole = Schedule(steps, BATCH_SIZE, BATCH_SIZE)
     stages = [
-        (samples, (0.0, 1.0), Schedule(min(steps, COPYING_STEPS), warmup=50)),
-        (_stress_furniture(samples, records, latents), NOISY_TIMES, Schedule(steps, decay=0.5)),
+        (samples, (0.0, 1.0), replace(whole, steps=min(steps, COPYING_STEPS), warmup=50)),
+        (_stress_furniture(samples, records, latents), NOISY_TIMES, replace(whole, decay=0.5)),
     ]
     for chosen, times, schedule in stages:  # the second resumes from the first's checkpoint
-        objective = FlowObjective(model, tokenizer, chosen, BATCH_SIZE, odds, times)
-        train(objective, _optimizers(model), schedule, checkpoint, f"starter {len(odds)}", report)
+        objective = FlowObjective(model, tokenizer, chosen, odds, times)
+        train(Lesson(objective, optimizers(model), schedule, f"starter {len(odds)}"), run)
     traits = Traits(
         LAYOUT,
         single_views=False,
@@ -68,7 +68,7 @@ def train_starter(
         edit_guidance=1.0,
         image_guidance=1.0,
     )
-    save_checkpoint(output, model, tokenizer, traits)
+    save_checkpoint(run.output, model, tokenizer, traits)
 
 
 def _stress_furniture(
@@ -88,7 +88,7 @@ def _stress_furniture(
     ]
 
 
-def _optimizers(model: OmniTransformer) -> list[Optimizer]:
+def optimizers(model: OmniTransformer) -> list[Optimizer]:
     """Muon for the layers' matrices, which suits a short run, and AdamW for the rest."""
     matrices = {weight for weight in model.llm.layers.parameters() if weight.ndim == 2}
     weights = list(model.parameters())

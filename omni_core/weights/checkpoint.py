@@ -30,6 +30,7 @@ class Checkpoint:
     LoRAs fit the bases of one `family`: OmniGen with its fine-tunes, or a single file of ours.
     """
 
+    path: Path
     name: str
     family: str
     config: OmniConfig
@@ -83,6 +84,7 @@ def _open_own(path: Path, header: Mapping[str, Any]) -> Checkpoint:
         k: tuple(v) if isinstance(v, list) else v for k, v in header["config"].items()
     }
     return Checkpoint(
+        path,
         path.stem,
         hashlib.sha256(head).hexdigest()[:16],
         OmniConfig(**fields),
@@ -116,6 +118,7 @@ def _open_public(path: Path) -> Checkpoint:
     blocks.pop(_UNUSED, None)
     grid = math.isqrt(blocks["pos_embed"][0].shape[1]) if "pos_embed" in blocks else 1
     return Checkpoint(
+        path,
         root.name,
         "OmniGen-v1",
         _public_config(folder / "config.json", grid),

@@ -1,9 +1,10 @@
 """Stage 1 (Eq. 7): train the field, and perhaps the decoder, on views of real panoramas."""
 
 import hashlib
-import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from dataclasses import field as dataclass_field
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -11,11 +12,11 @@ from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn import functional as F
 
-from ..devices import best_device
 from ..files.tensors import map_tensors
-from ..geometry import Perspective, resample
+from ..geometry import Equirect, Perspective, resample
 from ..metrics.perceptual import VGG16, Perceptual
-from ..training.loop import Schedule, train, work_folder
+from ..training.loop import Lesson, Schedule, finish, train
+from ..training.run import Example, Run
 from .autoencoder import FEATURE_LEVELS, SphereVae
 from .field import Field, FieldConfig, normalise
 from .field_files import TrainedField, load_field, save_field
@@ -41,10 +42,11 @@ class FieldRecipe:
     seed: int = 0
     vgg: str = VGG16
     config: FieldConfig = FieldConfig()  # noqa: RUF009 (it is frozen)
+    batch_size: int = dataclass_field(default=1, repr=False)  # a resumed run may change it
 
 
 class FieldObjective(nn.Module):
-    """One scene and several pinhole views a step. The critic's own loss is added, detached."""
+    """A sample is one scene in several pinhole views. The critic's own loss is added, detached."""
 
     def __init__(
         self,
@@ -64,9 +66,24 @@ class FieldObjective(nn.Module):
             nn.Conv2d(64, 1, 3, 1, 1),
         )
 
-    def forward(self, generator: torch.Generator) -> Tensor:
-        chosen = self.scenes[int(torch.randint(len(self.scenes), (), generator=generator))]
-        scene = {k: v.to(self.field.shortcut.weight.device) for k, v in map_tensors(chosen).items()}
+    def forward(self, generators: Sequence[torch.Generator]) -> Tensor:
+        return self.loss_on(self.scenes, generators)
+
+    def loss_on(self, files: Sequence[Path], generators: Sequence[torch.Generator]) -> Tensor:
+        """The mean loss of one of `files` for each generator."""
+        return torch.stack([self._loss(files, generator) for generator in generators]).mean()
+
+    def panorama(self, file: Path) -> Tensor:
+        """A scene as the field now draws it, (3, H, W)."""
+        sphere = self._sphere(self._read(file))
+        size = sphere.rgb.shape[-1]
+        return next(render(sphere, self.field, [Equirect(4 * size, 2 * size)]))[0]
+
+    def _read(self, file: Path) -> dict[str, Tensor]:
+        return {k: v.to(self.field.shortcut.weight.device) for k, v in map_tensors(file).items()}
+
+    def _loss(self, files: Sequence[Path], generator: torch.Generator) -> Tensor:
+        scene = self._read(files[int(torch.randint(len(files), (), generator=generator))])
         sphere = self._sphere(scene)
         cameras = _cameras(self.recipe.views, sphere.rgb.shape[-1], generator)
         drawn, panorama = torch.cat([*render(sphere, self.field, cameras)]), scene["truth"] / 255
@@ -114,48 +131,48 @@ def _cameras(count: int, size: int, generator: torch.Generator) -> list[Perspect
 
 
 def train_field(
-    panoramas: Sequence[Path],
-    output: Path,
+    examples: Sequence[Example],
     vae: SphereVae,
     recipe: FieldRecipe,
-    report: Callable[[int, float], None],
-    watch: Callable[[Sequence[Path]], Iterable[Path]] = iter,
+    run: Run,
     cache: Path | None = None,
-) -> TrainedField:
-    """Train, save, and return the file once it has loaded back. `watch` wraps the encoding.
-
-    Until then a folder beside `output` holds a checkpoint and, without `cache`, the features.
-    """
-    work = work_folder(output)
+) -> None:
+    """Train, save, and return once the file has loaded back. A `cache` keeps the features."""
     perceptual = Perceptual(recipe.vgg) if recipe.perceptual else None
-    scenes = cache_scenes(watch(panoramas), vae, recipe.level, recipe.turns, True, cache or work)
+    files = run.cached(
+        lambda paths: cache_scenes(paths, vae, recipe.level, recipe.turns, True, cache or run.work),
+        [example.path for example in examples],
+    )
+    taught, unseen = run.split(files, [e.scene for e in examples for _ in range(recipe.turns)])
     torch.manual_seed(recipe.seed)
     field = Field(replace(recipe.config, feature_channels=vae.feature_channels()))
-    tuned = _trainable(vae) if recipe.tune_decoder else None
-    objective = FieldObjective(field, scenes, recipe, perceptual, tuned)
+    tuned = _trainable(vae, run.team.device) if recipe.tune_decoder else None
+    objective = FieldObjective(field, taught, recipe, perceptual, tuned)
     groups = [
         {"params": [*field.parameters()], "lr": recipe.learning_rate},
         {"params": [*objective.critic.parameters()], "lr": 2e-4},
         {"params": [*tuned.module.parameters()] if tuned else [], "lr": DECODER_RATE},
     ]
-    fixed = replace(recipe, steps=0, learning_rate=0), [scene.name for scene in scenes]
-    train(
+    fixed = replace(recipe, steps=0, learning_rate=0), [file.name for file in files]
+    warmup = min(30, recipe.steps // 10)
+    lesson = Lesson(
         objective,
         [torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.0)],
-        Schedule(recipe.steps, warmup=min(30, recipe.steps // 10), decay=0.6, seed=recipe.seed),
-        work / "checkpoint.pt",
+        Schedule(recipe.steps, recipe.batch_size, 1, warmup, 0.6, recipe.seed),
         hashlib.sha256(repr(fixed).encode()).hexdigest(),
-        report,
+        repr(vae.signature().bfloat16().tolist()),
+        partial(objective.loss_on, unseen) if unseen else None,
+        lambda: run.autocast()(objective.panorama)((unseen or taught)[0]),
     )
-    save_field(
-        output, TrainedField(field, vae.signature(), tuned.decoder_weights() if tuned else {})
-    )
-    trained = load_field(output)
-    shutil.rmtree(work)
-    return trained
+    train(lesson, run)
+    if run.team.leads:
+        decoder = tuned.decoder_weights() if tuned else {}
+        save_field(run.output, TrainedField(field, vae.signature(), decoder))
+        load_field(run.output)
+        finish(run)
 
 
-def _trainable(vae: SphereVae) -> SphereVae:
+def _trainable(vae: SphereVae, device: torch.device) -> SphereVae:
     """A new decoder with the same weights. ComfyUI's layers own memory, and can't be copied."""
     from diffusers import AutoencoderKL
 
@@ -168,7 +185,7 @@ def _trainable(vae: SphereVae) -> SphereVae:
         layers_per_block=blocks - 1,
     )
     del module.encoder
-    tuned = SphereVae(module, best_device(), torch.float32)
+    tuned = SphereVae(module, device, torch.float32)
     for name, weight in tuned.decoder_weights().items():
         weight.copy_(weights[name])
     return tuned

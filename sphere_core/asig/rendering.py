@@ -8,6 +8,7 @@ from typing import TypeVar
 import torch
 from torch import Tensor
 
+from ..devices import mixed_precision
 from ..geometry import Chart, Fisheye, Icosahedron, Perspective, Stereographic
 from ..geometry.resampling import BLOCK, Lookup
 from .autoencoder import SphereVae
@@ -35,7 +36,7 @@ def decode_sphere(vae: SphereVae, latents: Tensor, field: Field | None) -> Spher
     if field is None:
         return Sphere(vae.decode(latents)[0])
     # Only the field: on CUDA, autocast would put the decoder's largest maps in fp32.
-    mixed = torch.autocast(vae.device.type, vae.dtype, enabled=vae.dtype != torch.float32)
+    mixed = mixed_precision(vae.device, vae.dtype)
     thin, refine = mixed(field.thin), mixed(field.refine)
     rgb, thinned = vae.decode(latents, lambda level, maps: thin(level, normalise(maps)))
     return Sphere(rgb, refine(thinned, rgb).half())

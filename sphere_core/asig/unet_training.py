@@ -1,8 +1,7 @@
 """Stage 2 (Eq. 8): train a UNet on patches, as a LoRA or in full."""
 
 import hashlib
-import shutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,18 +10,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..devices import best_device, fast_dtype
 from ..files.tensors import map_tensors
+from ..geometry import Equirect, Icosahedron
 from ..geometry.icosahedron import PATCHES
-from ..training.loop import Schedule, train, work_folder
+from ..training.loop import Lesson, Schedule, finish, train
+from ..training.run import Example, Run
 from ..vae import STRIDE
 from .autoencoder import SphereVae
 from .bases import Base, Text
+from .denoising import predict, sample_ddim
 from .hooks import seam_aware
 from .padding import seam_pad
+from .rendering import decode_sphere, render
 from .scenes import cache_scenes
 from .starter import words_in
-from .unet_files import Card, read_card, save_unet
+from .unet_files import Card, save_unet
 
 TEXT_DROPOUT = 0.1
 LARGE = 20_000_000  # parameters, from which memory matters more than speed
@@ -47,108 +49,90 @@ class UnetRecipe:
         return self.level or (card.level if card else 6)
 
 
-def size_conditioning(latent_size: int) -> list[int]:
-    """SDXL's original size, crop and target size: each patch is a whole picture."""
-    side = STRIDE * latent_size
-    return [side, side, 0, 0, side, side]
-
-
 class PaddedNoiseObjective(nn.Module):
     """The mean squared error over all cells, with one timestep for each scene's ten patches."""
 
-    def __init__(
-        self, base: Base, scenes: Sequence[tuple[Path, Text]], empty: Text, at_once: int
-    ) -> None:
+    def __init__(self, base: Base, scenes: Sequence[tuple[Path, Text]], empty: Text) -> None:
         super().__init__()
         self.unet, self.base, self.scenes, self.empty = base.unet, base, scenes, empty
-        self.at_once = at_once
 
-    def forward(self, generator: torch.Generator) -> Tensor:
-        base, device, count = self.base, self.unet.device, self.at_once
-        picks = torch.randint(len(self.scenes), (count,), generator=generator).tolist()
-        files, texts = zip(*(self.scenes[pick] for pick in picks), strict=True)
-        dropped = torch.rand(count, generator=generator) < TEXT_DROPOUT
-        given = [self.empty if drop else text for text, drop in zip(texts, dropped, strict=True)]
-        clean = torch.cat([map_tensors(file)["latents"] for file in files]) * base.latent_scale
-        noise = seam_pad(torch.randn(clean.shape, generator=generator))
-        times = torch.randint(len(base.signal), (count,), generator=generator)
-        times = times.repeat_interleave(PATCHES)
-        signal = base.signal[times, None, None, None]
+    def forward(self, generators: Sequence[torch.Generator]) -> Tensor:
+        texts, *parts = zip(*map(self._draw, generators), strict=True)
+        clean, noise, times = map(torch.cat, parts)
+        signal = self.base.signal[times, None, None, None]
         noisy = signal.sqrt() * clean + (1 - signal).sqrt() * noise
-        target = signal.sqrt() * noise - (1 - signal).sqrt() * clean if base.predicts_v else noise
+        velocity = signal.sqrt() * noise - (1 - signal).sqrt() * clean
+        output = predict(self.base, noisy, times, texts)
+        return F.mse_loss(output, (velocity if self.base.predicts_v else noise).to(output))
 
-        def by_patch(parts: Iterable[Tensor]) -> Tensor:
-            return torch.cat([part.expand(PATCHES, *part.shape[1:]) for part in parts]).to(device)
-
-        added = {}
-        if self.unet.config.addition_embed_type:
-            sizes = torch.tensor(size_conditioning(clean.shape[-1]), device=device)
-            pooled = by_patch(text.pooled for text in given if text.pooled is not None)
-            added = {"text_embeds": pooled.float(), "time_ids": sizes.expand(len(clean), -1)}
-        context = by_patch(text.context for text in given).float()
-        output = self.unet(noisy.to(device), times.to(device), context, added_cond_kwargs=added)
-        return F.mse_loss(output.sample.float(), target.to(device))
+    def _draw(self, generator: torch.Generator) -> tuple[Text, Tensor, Tensor, Tensor]:
+        """A scene's text, latents, noise and times."""
+        file, text = self.scenes[int(torch.randint(len(self.scenes), (), generator=generator))]
+        dropped = torch.rand((), generator=generator) < TEXT_DROPOUT
+        clean = map_tensors(file)["latents"] * self.base.latent_scale
+        noise = seam_pad(torch.randn(clean.shape, generator=generator))
+        time = torch.randint(len(self.base.signal), (), generator=generator)
+        return self.empty if dropped else text, clean, noise, time.repeat(PATCHES)
 
 
 def train_unet(
-    samples: Sequence[tuple[Path, str]],
+    examples: Sequence[Example],
     texts: Mapping[str, Text],
-    output: Path,
     base: Base,
     vae: SphereVae,
     recipe: UnetRecipe,
-    report: Callable[[int, float], None],
-    watch: Callable[[Sequence[Path]], Iterable[Path]] = iter,
-) -> Card:
-    """Train on (panorama, caption) pairs and save. `texts` encodes each caption, and "" too.
-
-    Until the file has loaded back, a folder beside `output` holds the latents and a checkpoint.
-    """
-    work, unet = work_folder(output), base.unet
-    level = recipe.level_for(base.card)
-    files = cache_scenes(
-        watch([path for path, _ in samples]), vae, level, recipe.turns, False, work
+    run: Run,
+) -> None:
+    """Train, save, and return once the file has loaded back. `texts` has each caption, and ""."""
+    unet, level = base.unet, recipe.level_for(base.card)
+    files = run.cached(
+        lambda paths: cache_scenes(paths, vae, level, recipe.turns, False, run.work),
+        [example.path for example in examples],
     )
-    captions = [caption for _, caption in samples for _ in range(recipe.turns)]
-    scenes = [(file, texts[caption]) for file, caption in zip(files, captions, strict=True)]
+    turned = [example for example in examples for _ in range(recipe.turns)]
+    scenes = [(file, texts[each.caption]) for file, each in zip(files, turned, strict=True)]
+    taught, unseen = run.split(scenes, [example.scene for example in turned])
 
     large = unet.num_parameters() > LARGE
     torch.manual_seed(recipe.seed)
-    weights = _make_trainable(unet, recipe.rank, large)
-    at_once = 1 if large else recipe.batch_size
+    weights = make_trainable(unet, recipe.rank, large, run.dtype)
     usual = (LORA_RATE if large else STARTER_RATE) if recipe.rank else FULL_RATE
-    fixed = (
-        replace(recipe, steps=0, learning_rate=0),
+    captions, names = [example.caption for example in turned], [file.name for file in files]
+    fixed = replace(recipe, steps=0, learning_rate=0), base.family, names, captions
+    at_once, size = 1 if large else recipe.batch_size, Icosahedron.at_level(level).size
+
+    def sample() -> Tensor:
+        with run.autocast():
+            latents = sample_ddim(base, (unseen or taught)[0][1], texts[""], size)
+        sphere = Equirect(4 * STRIDE * size, 2 * STRIDE * size)
+        return next(render(decode_sphere(vae, latents, None), None, [sphere]))[0]
+
+    lesson = Lesson(
+        PaddedNoiseObjective(base, taught, texts[""]),
+        [torch.optim.AdamW(weights, recipe.learning_rate or usual, weight_decay=0.01)],
+        Schedule(recipe.steps, recipe.batch_size, at_once, recipe.steps // 25, 0.5, recipe.seed),
+        hashlib.sha256(repr(fixed).encode()).hexdigest(),
         base.family,
-        [f.name for f in files],
-        captions,
+        PaddedNoiseObjective(base, unseen, texts[""]) if unseen else None,
+        sample,
     )
     with seam_aware(unet):  # also while the backward pass recomputes
-        train(
-            PaddedNoiseObjective(base, scenes, texts[""], at_once),
-            [torch.optim.AdamW(weights, recipe.learning_rate or usual, weight_decay=0.01)],
-            Schedule(
-                recipe.steps, recipe.batch_size // at_once, recipe.steps // 25, 0.5, recipe.seed
-            ),
-            work / "checkpoint.pt",
-            hashlib.sha256(repr(fixed).encode()).hexdigest(),
-            report,
-        )
-
+        train(lesson, run)
+    if not run.team.leads:
+        return
     words = words_in(*base.card.words, *captions) if base.card and base.card.words else ()
     trained = _lora_weights(unet, recipe.rank) if recipe.rank else unet.state_dict()
-    save_unet(output, trained, Card(base.family, level, bool(recipe.rank), words))
-    if map_tensors(output).keys() != trained.keys():
-        raise OSError(f"{output} didn't load back whole. Check the disk, and run again to resume.")
-    shutil.rmtree(work)
-    return read_card(output)
+    save_unet(run.output, trained, Card(base.family, level, bool(recipe.rank), words))
+    if map_tensors(run.output).keys() != trained.keys():
+        raise OSError(f"{run.output} didn't load back whole. Delete it, and run again to resume.")
+    finish(run)
 
 
-def _make_trainable(unet: Any, rank: int, large: bool) -> list[Tensor]:
-    """The weights to train, in fp32."""
+def make_trainable(unet: Any, rank: int, large: bool, dtype: torch.dtype) -> list[Tensor]:
+    """The weights to train, in fp32. A large model's frozen ones are kept in `dtype`."""
     from peft import LoraConfig, inject_adapter_in_model
 
-    unet.to(fast_dtype(best_device()) if large and rank else torch.float32).requires_grad_()
+    unet.to(dtype if large and rank else torch.float32).requires_grad_()
     if rank:
         config = LoraConfig(r=rank, lora_alpha=rank, target_modules=LORA_TARGETS)
         inject_adapter_in_model(config, unet)

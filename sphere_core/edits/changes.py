@@ -1,5 +1,6 @@
-"""Find where a view was edited, by comparing it with the view as it was extracted."""
+"""Find where a picture was edited, by comparing it with what it was."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,6 +12,8 @@ from torch.nn import functional as F
 
 from ..files.eight_bit import to_bytes
 from ..flat import grow
+from ..geometry import Equirect, pixel_directions
+from ..geometry.projection import angles_of
 
 ROUNDING = 1.5 / 255  # what a trip through an 8-bit file can change
 GAP = 2  # changes this close are one region, which then grows by as much
@@ -53,3 +56,13 @@ def _flat_paint(view: Tensor, differs: Tensor) -> Tensor:
     flat = ((grow(view, 1) + grow(-view, 1)).amax(1) < 1e-5)[0].cpu().numpy()
     patches = ndimage.binary_propagation(flat & (differs[0, 0] > 0).cpu().numpy(), mask=flat)
     return grow(torch.from_numpy(patches).to(view)[None, None], 1)
+
+
+def centre_of_change(before: Tensor, after: Tensor) -> tuple[float, float, float]:
+    """The yaw, pitch and rough radius, in degrees, of where two panoramas (1, C, H, W) differ."""
+    if before.shape != after.shape or not (change := (after - before).abs().amax(1)[0]).any():
+        raise ValueError("Nothing was removed: these panoramas are alike, or differ in size.")
+    rays = pixel_directions(Equirect.of(before))
+    weights = change.square() * rays[..., [0, 2]].norm(dim=-1)
+    mean = (rays * weights[..., None]).sum((0, 1)) / weights.sum()
+    return *angles_of(*mean.tolist()), math.degrees(math.acos(max(-1, min(1, 2 * mean.norm() - 1))))

@@ -1,10 +1,13 @@
 """Writes that either finish or leave nothing."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+NO_ROOM = 2**20  # bytes
 
 
 def require_absent(path: Path) -> None:
@@ -35,5 +38,17 @@ def atomic_write(path: Path, *, replace: bool = False) -> Iterator[Path]:
         if not replace:
             require_absent(path)
         temporary.replace(path)
+    except Exception as error:  # each library has its own way to say that a write failed
+        if shutil.disk_usage(path.parent).free < NO_ROOM:
+            raise OSError(
+                f"The disk is full, so {path} couldn't be written. Free some space and run again."
+            ) from error
+        raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Delete what killed writes left in a folder of ours."""
+    for partial in folder.glob(".*.part"):
+        partial.unlink()

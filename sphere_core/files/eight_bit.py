@@ -29,7 +29,7 @@ def read(path: Path) -> tuple[Picture, bytes]:
                 require_size(*file.size, path.name)
                 picture = ImageOps.exif_transpose(file)
                 xmp = file.info.get("xmp") or b""
-        colour = rearrange(torch.from_numpy(np.array(_srgb(picture))), "h w c -> 1 c h w") / 255
+        colour = from_pillow(_srgb(picture))
     except Image.DecompressionBombError:
         raise ValueError(
             f"{path.name} has more pixels than the limit of {MAX_WIDTH}x{MAX_PIXELS // MAX_WIDTH}. "
@@ -58,6 +58,16 @@ def _srgb(picture: Image.Image) -> Image.Image:
 def to_bytes(image: Tensor) -> Tensor:
     """Round values in 0..1 to 8 bits."""
     return image.float().clamp(0, 1).mul_(255).round_().byte()
+
+
+def to_pillow(planes: Tensor) -> Image.Image:
+    """Grey, RGB or RGBA (C, H, W) in 0..1."""
+    return Image.fromarray(rearrange(to_bytes(planes), "c h w -> h w c").squeeze(-1).cpu().numpy())
+
+
+def from_pillow(picture: Image.Image) -> Tensor:
+    """RGB as (1, 3, H, W) in 0..1."""
+    return rearrange(torch.from_numpy(np.array(picture)), "h w c -> 1 c h w") / 255
 
 
 def png_chunks(tags: Mapping[str, str], notes: Mapping[str, str]) -> PngImagePlugin.PngInfo:
@@ -93,5 +103,4 @@ def write(
         options = {"xmp": to_xmp(tags) if tags else b"", "exif": exif_block(notes)}
         options |= {"quality": quality, "subsampling": 0 if quality >= 90 else 2}
         options |= {"lossless": quality == 100, "exact": True}
-    pixels = rearrange(to_bytes(planes), "c h w -> h w c").squeeze(-1)
-    Image.fromarray(pixels.cpu().numpy()).save(file, kind, **options)
+    to_pillow(planes).save(file, kind, **options)

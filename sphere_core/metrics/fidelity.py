@@ -1,10 +1,14 @@
 """How close a panorama (..., H, W) in 0..1 is to a reference, and how well it closes."""
 
 import math
+from itertools import combinations
 
 import torch
 from torch import Tensor
 
+from ..geometry import Viewports, resample_masked
+
+VISIBLE, EXACT = 0.04, 60.0  # a change of colour, and the decibels of an error below 8-bit rounding
 QUIET = 1e-5  # added to both steps of a ratio, so that a plain picture scores 1
 
 
@@ -25,3 +29,26 @@ def seam_ratio(panorama: Tensor) -> float:
     """The mean step across the wrap over that between other columns. About 1 is seamless."""
     across = (panorama[..., 0] - panorama[..., -1]).abs().mean()
     return float((across + QUIET) / (panorama.diff(dim=-1).abs().mean() + QUIET))
+
+
+def view_agreement(views: Tensor, layout: Viewports) -> float:
+    """PSNR in dB between the views (6, C, S, S) of one panorama, where they overlap."""
+    cameras, error, area = [tile.chart for tile in layout.tiles], 0.0, 0.0
+    for (view, camera), (other, its) in combinations(zip(views, cameras, strict=True), 2):
+        seen, holes = resample_masked(other[None], None, its, camera, "bilinear")
+        error += float(((seen - view).square().mean(1) * (holes == 0)).sum())
+        area += float((holes == 0).sum())
+    return -10 * math.log10(max(error / area, 1e-10))
+
+
+def edit_fidelity(result: Tensor, source: Tensor, truth: Tensor) -> tuple[float, float]:
+    """WS-PSNR inside the part that the true edit changes, and outside it.
+
+    A part that is next to nothing scores NaN, and an exact one `EXACT`.
+    """
+    changed = (truth - source).abs().amax(-3, keepdim=True) > VISIBLE
+    inside, outside = (
+        min(ws_psnr(result, truth, part), EXACT) if part.float().mean() > 1e-4 else math.nan
+        for part in (changed, ~changed)
+    )
+    return inside, outside

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
-from einops import rearrange
 from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 
+from ..files.eight_bit import from_pillow
 from ..geometry import Equirect, Perspective, resample
 from .fidelity import seam_ratio, ws_psnr
 from .poles import pole_pinch
@@ -45,5 +44,4 @@ def weak_spots(panorama: Tensor, figures: Figures) -> Tensor:
     pen, font = ImageDraw.Draw(strip), ImageFont.load_default(30)
     for index, caption in enumerate(figures.captions()):
         pen.text(((index + 0.5) * SIDE, CAPTION / 2), caption, "white", font, "mm", align="center")
-    captions = rearrange(torch.from_numpy(np.array(strip)), "h w c -> 1 c h w").to(views) / 255
-    return torch.cat([views.clamp(0, 1), captions], -2)
+    return torch.cat([views.clamp(0, 1), from_pillow(strip).to(views)], -2)

@@ -1,8 +1,11 @@
-"""The state of an unfinished training run, on disk."""
+"""The state of a training run, on disk."""
 
+import os
 import pickle
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -13,43 +16,69 @@ from ..files.atomic import atomic_write
 VERSION = 1
 
 
-def store(
-    path: Path,
-    run_id: str,
-    step: int,
-    weights: Mapping[str, Tensor],
-    optimizers: Sequence[Optimizer],
-) -> None:
-    """Replace the run's checkpoint."""
-    state = {
-        "version": VERSION,
-        "run_id": run_id,
-        "step": step,
-        "weights": {name: weight.detach() for name, weight in weights.items()},
-        "optimizers": [optimizer.state_dict() for optimizer in optimizers],
-    }
-    with atomic_write(path, replace=True) as temporary:
-        torch.save(state, temporary)
+@dataclass
+class State:
+    """`run_id` names the data and settings, and `base` the model that training started from."""
+
+    run_id: str
+    base: str
+    weights: Mapping[str, Tensor]
+    optimizers: Sequence[Optimizer]
+    step: int = 0
+    losses: list[tuple[int, float]] = field(default_factory=list)
+    held_out: list[tuple[int, float]] = field(default_factory=list)
+
+    def store(self, path: Path) -> None:
+        """Replace the run's checkpoint, once the new one is safely on the disk."""
+        saved = {
+            **vars(self),
+            "version": VERSION,
+            "weights": {name: weight.detach() for name, weight in self.weights.items()},
+            "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
+        }
+        with atomic_write(path, replace=True) as temporary, temporary.open("wb") as file:
+            torch.save(saved, file)
+            file.flush()
+            os.fsync(file.fileno())
+
+    def restore(self, path: Path) -> None:
+        """Take up this same run where it stopped."""
+        saved = _read(path)
+        if saved["run_id"] != self.run_id:
+            raise ValueError(
+                f"{path} belongs to a run with other data or settings. Repeat that run's settings "
+                "to resume it, or choose another output name."
+            )
+        self._load(saved)
+
+    def inherit(self, path: Path) -> None:
+        """Go on from another run of the same model, whose data may differ."""
+        saved = _read(path)
+        ours, theirs = (
+            {name: weight.shape for name, weight in weights.items()}
+            for weights in (self.weights, saved["weights"])
+        )
+        if (ours, self.base) != (theirs, saved["base"]):
+            raise ValueError(
+                f"{path} is from another model or rank. Resume it with the ones that it had."
+            )
+        self._load(saved)
+
+    def _load(self, saved: dict[str, Any]) -> None:
+        with torch.no_grad():
+            for name, weight in self.weights.items():
+                weight.copy_(saved["weights"][name])
+        for optimizer, its in zip(self.optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(its)
+        self.step = saved["step"]
+        self.losses, self.held_out = saved.get("losses", []), saved.get("held_out", [])
 
 
-def restore(
-    path: Path, run_id: str, weights: Mapping[str, Tensor], optimizers: Sequence[Optimizer]
-) -> int:
-    """Load a checkpoint into `weights` and `optimizers`, and say how many steps it has done."""
+def _read(path: Path) -> dict[str, Any]:
     try:
-        state = torch.load(path, map_location="cpu", weights_only=True)
+        saved: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
     except (RuntimeError, OSError, EOFError, pickle.UnpicklingError) as error:
         raise ValueError(f"{path} is cut off or damaged. Delete it to start afresh.") from error
-    if state["version"] != VERSION:
+    if saved["version"] != VERSION:
         raise ValueError(f"{path} is from a newer omnipano. Update omnipano to resume it.")
-    if state["run_id"] != run_id:
-        raise ValueError(
-            f"{path} belongs to a run with other data or settings. Repeat that run's command to "
-            "resume it, or choose another output name."
-        )
-    with torch.no_grad():
-        for name, weight in weights.items():
-            weight.copy_(state["weights"][name])
-    for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
-        optimizer.load_state_dict(saved)
-    return int(state["step"])
+    return saved

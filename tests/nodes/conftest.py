@@ -3,6 +3,7 @@ import sys
 
 import pytest
 import torch
+from huggingface_hub import snapshot_download
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from safetensors.torch import load_file, save_file
@@ -38,6 +39,10 @@ def server(tmp_path_factory):
     save_file(other, models / "vae" / "other.safetensors")
     Image.open(EXAMPLES / "hotel_room.jpg").resize((96, 64)).save(base / "input" / "photo.png")
 
+    helper = models / "omnipano_helpers" / "detr"
+    snapshot_download(
+        "facebook/detr-resnet-50", allow_patterns=["*.json", "*.safetensors"], local_dir=helper
+    )
     omnigen.cache_as_download(models / "omnigen" / "diffusers", base / "hub", "tiny/gen")
     offline = {"HF_HUB_CACHE": str(base / "hub"), "HF_HUB_OFFLINE": "1"}
     with serve(base, base / "output", pack_name="My-Omni.Pano", variables=offline) as running:

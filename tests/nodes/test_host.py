@@ -18,7 +18,8 @@ from support.graphs import latent_graph, node, run_latent
 NAMES = """Load Save Preview Measure Camera ExtractView InsertView Reproject
 OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews ASIGLoader EmptySphere
 EncodeSphere SAPSampler DecodeSphere FieldLoader RenderSphere ASIGTrainer FieldTrainer
-WrapModel WrapEncode WrapDecode Repaint Upscale"""
+WrapModel WrapEncode WrapDecode Repaint Upscale OmniTrainer DatasetFromFolder DatasetFromPairs
+DatasetFromObjects AddPair ReviewDataset"""
 MIB = 2**20
 
 

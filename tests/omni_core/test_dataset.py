@@ -3,8 +3,7 @@ import json
 import pytest
 import torch
 
-from omnipano.omni_core.any2omni.dataset import Record, read_dataset, write_dataset
-from omnipano.omni_core.any2omni.room_pairs import room_scene
+from omnipano.omni_core.any2omni.dataset import Record, read_dataset
 from omnipano.omni_core.latents import encode_files
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.geometry import Viewports
@@ -53,18 +52,6 @@ def test_a_faulty_dataset_names_its_fault(tmp_path, files, message):
 
     with pytest.raises(ValueError, match=message):
         read_dataset(tmp_path)
-
-
-def test_a_written_dataset_reads_back_and_is_never_overwritten(tmp_path):
-    scene = room_scene("a", 64)
-    write_dataset(tmp_path, [scene])
-
-    records = read_dataset(tmp_path)
-
-    assert [r.instruction for r in records] == [r.instruction for r in scene.records]
-    assert all(path.is_file() for r in records for path in (*r.input_images, r.output_image))
-    with pytest.raises(FileExistsError):
-        write_dataset(tmp_path, [scene])
 
 
 def test_latents_are_cached_by_content(tmp_path):

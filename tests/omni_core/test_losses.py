@@ -1,7 +1,8 @@
 import pytest
 import torch
 
-from omnipano.omni_core.any2omni.dataset import TASKS, Record
+from omnipano.omni_core.any2omni.dataset import Record
+from omnipano.omni_core.any2omni.defaults import TASKS
 from omnipano.omni_core.losses import change_weights, flow_loss, noised
 from omnipano.omni_core.objective import FlowObjective, Sample, sample_of
 from omnipano.omni_core.prompts import tokenize
@@ -58,7 +59,7 @@ def test_the_true_velocity_has_no_loss_and_a_tenth_of_conditions_are_dropped():
     tokenizer, model, data = omnigen.tiny_tokenizer(), Exact(), torch.full((6, 4, 2, 2), 2.0)
     sample = Sample(tokenize(tokenizer, "edit", [data]), data)
 
-    loss = FlowObjective(model, tokenizer, [sample], 2000)(torch.Generator().manual_seed(0))
+    loss = FlowObjective(model, tokenizer, [sample])([torch.Generator().manual_seed(0)] * 2000)
 
     dropped = [prefix for prefix in model.prefixes if len(prefix.pieces) == 1]
     assert loss < 1e-8

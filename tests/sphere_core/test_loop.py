@@ -1,58 +1,100 @@
+import errno
+import subprocess
+import sys
+from types import SimpleNamespace
+
 import pytest
 import torch
+from PIL import Image
 
-from omnipano.sphere_core.training.loop import Schedule, train
-
-
-class NoisyBowl(torch.nn.Module):
-    """The mean squared distance to points scattered about 3."""
-
-    def __init__(self):
-        super().__init__()
-        self.centre = torch.nn.Parameter(torch.zeros(2))
-
-    def forward(self, generator):
-        return (self.centre - 3 - 0.3 * torch.randn(8, 2, generator=generator)).square().mean()
+from omnipano.sphere_core.training.run import Run, work_folder
+from support import bowl
+from support.bowl import learn
 
 
-class Killed(Exception):
-    pass
+def test_training_finds_the_minimum_however_a_batch_is_cut_up(tmp_path):
+    whole, pieces = learn(tmp_path / "a", 150, at_once=16), learn(tmp_path / "b", 150, at_once=5)
+
+    assert (whole - 3).abs().max() < 0.05
+    torch.testing.assert_close(whole, pieces)
 
 
-def run(path, steps, die_at=None, run_id="bowl", rate=0.2):
-    bowl, seen = NoisyBowl(), []
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, RuntimeError])
+def test_a_stopped_run_keeps_its_last_step_and_resumes_exactly(tmp_path, stop):
+    def report(status):
+        if status.step == 4:
+            raise stop
 
-    def report(step, _loss):
-        seen.append(step)
-        if step == die_at:
-            raise Killed
+    seen = []
+    with pytest.raises(stop):
+        learn(tmp_path / "stopped", 6, report=report)
 
-    schedule = Schedule(steps, accumulation=2, warmup=2, decay=0.7, checkpoint_every=3)
-    train(bowl, [torch.optim.Adam(bowl.parameters(), rate)], schedule, path, run_id, report)
-    return bowl.centre.detach().cpu(), seen
+    resumed = learn(tmp_path / "stopped", 6, report=seen.append)
 
-
-def test_training_finds_the_minimum(tmp_path):
-    assert (run(tmp_path / "state.pt", 150)[0] - 3).abs().max() < 0.05
+    assert [status.step for status in seen] == [5, 6]
+    assert [step for step, _ in seen[-1].losses] == [1, 2, 3, 4, 5, 6]
+    assert torch.equal(resumed, learn(tmp_path / "whole", 6))
 
 
-def test_a_killed_run_resumes_exactly(tmp_path):
-    with pytest.raises(Killed):
-        run(tmp_path / "killed.pt", 6, die_at=4)
+def test_kill_9_during_a_save_loses_no_earlier_checkpoint(tmp_path):
+    work, seen = work_folder(tmp_path / "bowl"), []
+    assert subprocess.run([sys.executable, bowl.__file__, tmp_path], check=False).returncode
+    assert list(work.glob(".*.part"))
 
-    resumed, steps = run(tmp_path / "killed.pt", 6)
+    resumed = learn(tmp_path, 9, report=seen.append)
 
-    assert steps == [4, 5, 6]
-    assert torch.equal(resumed, run(tmp_path / "whole.pt", 6)[0])
+    assert seen[0].step == 4 and not list(work.glob(".*.part"))
+    assert torch.equal(resumed, learn(tmp_path / "whole", 9))
+
+
+def test_reviews_score_fixed_draws_and_change_no_weight(tmp_path):
+    def extras(model):
+        return {"held_out": model, "sample": lambda: torch.full((3, 8, 16), 0.5)}
+
+    seen = []
+    reviewed = learn(tmp_path, 50, extras=extras, review_every=20, report=seen.append)
+
+    steps, losses = zip(*seen[-1].held_out, strict=True)
+    work = work_folder(tmp_path / "bowl")
+    assert steps == (0, 20, 40, 50)
+    assert losses[0] == pytest.approx(9.09, abs=0.7) and losses[-1] < 0.3  # 3² + 0.3², then 0.3²
+    assert sorted(path.stem[-2:] for path in (work / "samples").iterdir()) == ["20", "40", "50"]
+    assert len(Image.open(work / "loss.png").getcolors(10**6)) > 50
+    assert len((work / "loss.csv").read_text().splitlines()) == 51
+    assert torch.equal(reviewed, learn(tmp_path / "plain", 50, review_every=0))
+
+
+def test_scenes_are_held_out_whole_and_whatever_their_order(tmp_path):
+    run, scenes = Run(tmp_path, held_out=0.25), [f"scene {index // 3}" for index in range(36)]
+
+    taught, unseen = run.split(scenes, scenes)
+
+    assert (len(taught), len(unseen)) == (27, 9) and not {*taught} & {*unseen}
+    assert {*run.split(scenes[::-1], scenes[::-1])[1]} == {*unseen}
 
 
 def test_another_run_s_checkpoint_is_not_resumed(tmp_path):
-    run(tmp_path / "state.pt", 3)
+    learn(tmp_path, 3)
 
     with pytest.raises(ValueError, match="other data or settings"):
-        run(tmp_path / "state.pt", 6, run_id="another")
+        learn(tmp_path, 6, run_id="another")
 
 
 def test_a_loss_that_blows_up_stops_the_run(tmp_path):
-    with pytest.raises(FloatingPointError, match="lower learning rate"):
-        run(tmp_path / "state.pt", 6, rate=1e30)
+    with pytest.raises(FloatingPointError, match=r"NaN or infinite at step 2.*lower learning rate"):
+        learn(tmp_path, 6, rate=1e30)
+
+
+def test_a_full_disk_is_named_and_the_last_checkpoint_stays(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    learn(tmp_path, 3)
+    before = (work_folder(tmp_path / "bowl") / "checkpoint.pt").read_bytes()
+    monkeypatch.setattr("os.fsync", fail)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
+
+    with pytest.raises(OSError, match="The disk is full"):
+        learn(tmp_path, 6)
+
+    assert (work_folder(tmp_path / "bowl") / "checkpoint.pt").read_bytes() == before

@@ -3,24 +3,32 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from diffusers import StableDiffusionXLPipeline
 from safetensors.torch import load_file, save_file
 
 from harness.environment import VAE
 from omnipano.sphere_core.asig.autoencoder import SphereVae, to_patches
-from omnipano.sphere_core.asig.bases import Base, Text
+from omnipano.sphere_core.asig.bases import Base, Text, starter_base
+from omnipano.sphere_core.asig.field_files import load_field
 from omnipano.sphere_core.asig.field_training import FieldRecipe, train_field
 from omnipano.sphere_core.asig.padding import seam_pad
 from omnipano.sphere_core.asig.rendering import decode_sphere, render
-from omnipano.sphere_core.asig.unet_training import PaddedNoiseObjective
+from omnipano.sphere_core.asig.unet_training import PaddedNoiseObjective, UnetRecipe, train_unet
 from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.metrics.perceptual import Perceptual
+from omnipano.sphere_core.training.run import Example, Run
 from omnipano.sphere_core.vae import load_vae
 from support.diffusion import tiny_vae
 from support.paths import EXAMPLES
 
-PHOTO = [EXAMPLES / "hotel_room.jpg"]
+PHOTO = [Example(EXAMPLES / "hotel_room.jpg", "", "hotel")]
 QUICK = FieldRecipe(level=1, turns=1, steps=4, views=2, perceptual=0)
+
+
+def trained_field(folder, vae, recipe, examples=PHOTO, **options):
+    train_field(examples, vae, recipe, Run(folder / "f.safetensors", **options))
+    return load_field(folder / "f.safetensors")
 
 
 @pytest.fixture
@@ -51,10 +59,9 @@ def test_eq_8_is_zero_for_the_true_padded_noise_and_drops_a_tenth_of_the_texts(
         Base(Oracle(), signal, predicts_v, 0.5),
         [(tmp_path / "a.safetensors", texts[0])],
         texts[1],
-        600,
     )
 
-    assert objective(torch.Generator().manual_seed(0)) < 1e-10
+    assert objective([torch.Generator().manual_seed(0)] * 600) < 1e-10
 
     noisy, times, given = seen
     assert torch.equal(noisy, seam_pad(noisy))
@@ -65,13 +72,13 @@ def test_eq_8_is_zero_for_the_true_padded_noise_and_drops_a_tenth_of_the_texts(
 def test_a_field_learns_to_undo_its_decoder_s_faults(tmp_path, vae, hotel):
     recipe, sphere = replace(QUICK, steps=40, learning_rate=1e-2), Equirect(96, 48)
 
-    field = train_field(PHOTO, tmp_path / "f.safetensors", vae, recipe, lambda *_: None).field
+    field = trained_field(tmp_path, vae, recipe).field
 
     scene = decode_sphere(vae, vae.encode(to_patches(Equirect.of(hotel), hotel, 1)), field)
     truth = resample(hotel, Equirect.of(hotel), sphere)
     corrected, plain = (ws_psnr(*render(scene, each, [sphere]), truth) for each in (field, None))
     assert corrected > plain + 1
-    assert [path.name for path in tmp_path.iterdir()] == ["f.safetensors"]
+    assert [path.name for path in tmp_path.rglob("*.safetensors")] == ["f.safetensors"]
 
 
 def test_a_tuned_decoder_is_saved_under_a_checkpoint_s_names_and_the_vae_is_left_alone(
@@ -80,7 +87,7 @@ def test_a_tuned_decoder_is_saved_under_a_checkpoint_s_names_and_the_vae_is_left
     before = {name: weight.clone() for name, weight in vae.decoder_weights().items()}
     recipe = replace(QUICK, steps=2, tune_decoder=True)
 
-    tuned = train_field(PHOTO, tmp_path / "f.safetensors", vae, recipe, lambda *_: None).decoder
+    tuned = trained_field(tmp_path, vae, recipe).decoder
 
     assert tuned.keys() == before.keys()
     assert (
@@ -89,6 +96,25 @@ def test_a_tuned_decoder_is_saved_under_a_checkpoint_s_names_and_the_vae_is_left
         < 1e-3
     )
     assert all(torch.equal(weight, before[name]) for name, weight in vae.decoder_weights().items())
+
+
+def test_both_trainers_score_held_out_scenes_and_draw_samples(tmp_path, vae):
+    examples, seen = [*PHOTO, Example(EXAMPLES / "room.png", "", "room")], []
+    options = {"held_out": 0.5, "review_every": 2, "report": seen.append}
+    base, encode = starter_base()
+
+    trained_field(tmp_path, vae, replace(QUICK, steps=2), examples, **options)
+    recipe, run = UnetRecipe(1, steps=2, batch_size=1), Run(tmp_path / "u.safetensors", **options)
+    train_unet(examples, {"": encode("")}, base, vae, recipe, run)
+
+    for status in seen[1::2]:
+        (_, before), (step, after) = status.held_out
+        assert step == 2 and before != after and status.sample.shape == (3, 64, 128)
+    # diffusers reads the LoRA into peft's layers
+    fresh = starter_base()[0].unet
+    factors, alphas = StableDiffusionXLPipeline.lora_state_dict(load_file(run.output))
+    fresh.load_lora_adapter(factors, prefix="unet", network_alphas=alphas, adapter_name="default")
+    torch.testing.assert_close(fresh.state_dict(), base.unet.state_dict(), atol=3e-4, rtol=0)
 
 
 def test_decoder_weights_are_named_as_in_the_real_checkpoint():

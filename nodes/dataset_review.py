@@ -1,0 +1,44 @@
+"""The node that shows a dataset's contact sheets, and rejects pairs."""
+
+from comfy_api.latest import io
+
+from ..omni_core.any2omni.review import contact_sheets, judge
+from ..sphere_core.files.eight_bit import from_pillow
+from .folders import EXAMPLE_DATASET, dataset_path, folder_stamp
+from .screen import thumbnail
+from .sockets import DatasetSocket
+from .training import CATEGORY, dataset_input
+
+
+class ReviewDataset(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoReviewDataset",
+            display_name="Review Dataset",
+            category=CATEGORY,
+            description="Show a dataset's pairs, and strike out the bad ones.",
+            inputs=[
+                dataset_input(),
+                io.Int.Input("sheet", default=1, min=1, max=10**6, tooltip="Each has 12 pairs."),
+                io.String.Input(
+                    "reject", default="", tooltip="Numbers, as in 3, 7-9. The dataset keeps them."
+                ),
+                io.String.Input("restore", default="", tooltip="Rejected numbers to take back."),
+            ],
+            outputs=[DatasetSocket.Output(display_name="dataset")],
+            is_output_node=True,
+        )
+
+    @classmethod
+    def fingerprint_inputs(cls, dataset: str | None = None, **_: object) -> object:
+        return folder_stamp(dataset)
+
+    @classmethod
+    def execute(cls, dataset: str, sheet: int, reject: str, restore: str) -> io.NodeOutput:
+        if dataset == EXAMPLE_DATASET and reject.strip():
+            raise ValueError("The example is part of the pack. Review a dataset of your own.")
+        folder = dataset_path(dataset)
+        note = judge(folder, reject, restore)
+        (page,) = contact_sheets(folder, [sheet])
+        return io.NodeOutput(dataset, ui={"images": [thumbnail(from_pillow(page))], "note": [note]})

@@ -1,0 +1,143 @@
+"""Build a dataset one scene at a time, so that a stopped build resumes."""
+
+import hashlib
+import json
+import shutil
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from torch import Tensor
+
+from ...sphere_core.files.atomic import atomic_write
+from ...sphere_core.files.images import read_whole
+from ...sphere_core.files.tensors import read_json
+from ...sphere_core.files.text import read_text
+from ...sphere_core.files.writing import write_image
+from .dataset import MANIFEST, VERSION, Record
+
+# A scene's own record of what it holds. It takes its second name once the manifest lists that.
+PENDING, LISTED = "pending.json", "scene.json"
+PAIRS = "pairs"
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Panoramas (3, H, W) by file name, the records that use them, and any counts to report."""
+
+    pictures: dict[Path, Tensor]
+    records: list[Record]
+    counts: Counter[str] = field(default_factory=Counter)
+
+
+class Job(NamedTuple):
+    """`make` fills the dataset's folder `name`, from the files `sources` and its `settings`.
+
+    Jobs of one `scene` show the same place, so training holds them out together.
+    """
+
+    name: str
+    make: Callable[[], Scene]
+    settings: object
+    sources: tuple[Path, ...] = ()
+    scene: str = ""
+
+
+def build_dataset(
+    folder: Path,
+    jobs: Sequence[Job],
+    watch: Callable[[Sequence[Any]], Iterable[Any]] = iter,
+) -> Counter[str]:
+    """Do the jobs that are not yet done, add them to the manifest, and sum all their counts."""
+    if not (folder / MANIFEST).exists() and any(folder.glob("[!.]*")):
+        raise FileExistsError(f"{folder} is not empty. Choose a new folder for the dataset.")
+    digests = {job.name: _digest(job) for job in watch(jobs)}
+    if len(digests) < len(jobs):
+        (name, _), *_ = Counter(job.name for job in jobs).most_common(1)
+        raise ValueError(f"Two pictures would both be stored as {name}. Rename one of them.")
+    todo = [job for job in jobs if not _is_done(folder / job.name, digests[job.name])]
+    _require_readable(watch(list(dict.fromkeys(path for job in todo for path in job.sources))))
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / MANIFEST).exists():
+        (folder / MANIFEST).touch()
+    try:
+        for job in watch(todo):
+            _store(folder, job, digests[job.name])
+    finally:
+        _list_pending(folder, jobs)
+    total: Counter[str] = Counter()
+    for job in jobs:
+        total.update(read_json(folder / job.name / LISTED)["counts"])
+    return total
+
+
+def summarise(counts: Counter[str]) -> str:
+    """One line for each count, with the pairs last."""
+    names = sorted(counts, key=lambda name: name.endswith(PAIRS))
+    lines = [f"{name}: {counts[name]}" for name in names]
+    return "\n".join(lines if any(n.endswith(PAIRS) for n in names) else [*lines, f"{PAIRS}: 0"])
+
+
+def _digest(job: Job) -> str:
+    digest = hashlib.sha256(ascii(job.settings).encode())
+    for path in job.sources:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def _is_done(place: Path, digest: str) -> bool:
+    notes = [place / name for name in (LISTED, PENDING) if (place / name).is_file()]
+    if place.exists() and (not notes or read_json(notes[0])["digest"] != digest):
+        raise FileExistsError(
+            f"{place} was built from other pictures, text or settings. Repeat those to resume, or "
+            "give the dataset a new name."
+        )
+    return place.exists()
+
+
+def _require_readable(paths: Iterable[Path]) -> None:
+    faults = []
+    for path in paths:
+        try:
+            read_whole(path)
+        except ValueError as error:
+            faults.append(f"{path.parent}: {error}" if str(path) not in str(error) else str(error))
+    if faults:
+        more = [f"{len(faults) - 10} more pictures have faults."] if len(faults) > 10 else []
+        raise ValueError("\n".join(faults[:10] + more))
+
+
+def _store(folder: Path, job: Job, digest: str) -> None:
+    """The scene's folder appears whole, or not at all."""
+    scene, place, draft = job.make(), folder / job.name, folder / ".draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    for name, picture in scene.pictures.items():
+        write_image(draft / name, picture)
+    lines = []
+    for record in scene.records:
+        inputs = tuple(job.name / path for path in record.input_images)
+        placed = replace(record, input_images=inputs, output_image=job.name / record.output_image)
+        fields = {"version": VERSION, **vars(placed), "scene": job.scene or job.name}
+        lines.append(json.dumps(fields, default=Path.as_posix))
+    counts = {**scene.counts, **Counter(f"{record.task} {PAIRS}" for record in scene.records)}
+    with atomic_write(draft / PENDING) as temporary:
+        note = {"version": VERSION, "digest": digest, "counts": counts, "lines": lines}
+        temporary.write_text(json.dumps(note), encoding="utf-8")
+    place.parent.mkdir(parents=True, exist_ok=True)
+    draft.rename(place)
+
+
+def _list_pending(folder: Path, jobs: Sequence[Job]) -> None:
+    """Append to the manifest. What it holds already, the user's edits included, stays."""
+    notes = [path for job in jobs if (path := folder / job.name / PENDING).exists()]
+    if not notes:
+        return
+    old = read_text(folder / MANIFEST).rstrip("\n")
+    listed = set(old.split("\n"))
+    new = [line for note in notes for line in read_json(note)["lines"] if line not in listed]
+    with atomic_write(folder / MANIFEST, replace=True) as temporary:
+        temporary.write_text("".join(f"{line}\n" for line in [old, *new] if line), encoding="utf-8")
+    for note in notes:
+        note.replace(note.with_name(LISTED))

@@ -1,0 +1,172 @@
+"""Pairs that exist already: in two folders, or in Structured3D's layout (§3.1, §3.2.2)."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ...sphere_core.files.images import read_image, read_picture, read_whole
+from ...sphere_core.files.picture import FORMATS
+from .building import Job, Scene
+from .dataset import Record
+from .folders import (
+    SUFFIXES,
+    Captioner,
+    Copies,
+    captions_in,
+    job_name,
+    names_a_side,
+    require_panoramas,
+    scene_name,
+)
+from .generation_pairs import describer
+from .light import WORDINGS
+
+MAP_TASKS = ("depth", "semantic")  # whose instruction is a caption of the result
+DECORATE, PLAIN_CAPTION = "Well decorate this room.", "A 360 view"
+WHITE_DEPTH = 5.0  # metres; near is dark
+ROOMS = "**/2D_rendering/*/panorama"
+
+
+class Pair(NamedTuple):
+    """An empty `instruction` stands for a caption. A depth map is `white` at that value."""
+
+    task: str
+    instruction: str
+    source: Path
+    target: Path
+    white: float | None = None
+
+
+def paired_jobs(
+    sources: Path,
+    targets: Path,
+    task: str,
+    copies: Copies,
+    instruction: str = "",
+    captioner: Captioner | None = None,
+) -> list[Job]:
+    """Pictures pair by name. A .txt beside either gives the words, or else `instruction` does."""
+    if sources.resolve() == targets.resolve():
+        raise ValueError(f"{sources} is given as both inputs and results. Choose two folders.")
+    inputs = _by_stem(require_panoramas(sources, FORMATS if task == "depth" else SUFFIXES))
+    outputs = _by_stem(require_panoramas(targets))
+    for ours, theirs, other in ((inputs, outputs, targets), (outputs, inputs, sources)):
+        if lone := [path for stem, path in ours.items() if stem not in theirs]:
+            raise FileNotFoundError(
+                f"{lone[0]} has no partner named {lone[0].stem} in {other} ({len(lone)} in all "
+                "have none). Add the missing pictures, or take out the lone ones."
+            )
+    # A caption of the result says nothing of how to get there, so an edit prefers `instruction`.
+    of_results = captions_in(targets) if task in MAP_TASKS or not instruction.strip() else {}
+    texts, jobs = {**of_results, **captions_in(sources)}, []
+    usual = instruction.strip() or (DECORATE if task == "decorate" else "")
+    for stem, target in outputs.items():
+        pair = Pair(task, texts.get(stem) or usual, inputs[stem], target)
+        if not pair.instruction and task not in MAP_TASKS:
+            raise ValueError(
+                f"Nothing says how {pair.source} is edited. Give an instruction for all the pairs, "
+                f"or write one in {stem}.txt beside it."
+            )
+        describe = describer(target, "", captioner)
+        for turn in copies.turns_for(pair.instruction):
+            name = job_name(f"{task}_{targets.resolve().name}", pair.source, turn)
+            jobs.append(_job(name, scene_name(target), [pair], describe, captioner, copies, turn))
+    return jobs
+
+
+def structured3d_jobs(root: Path, copies: Copies, captioner: Captioner | None = None) -> list[Job]:
+    """All four kinds of pair for each room, as far as the download holds their pictures."""
+    if not (rooms := sorted(root.glob(ROOMS))):
+        raise FileNotFoundError(
+            f"{root} holds no scene_*/2D_rendering/*/panorama folders. Name the folder into which "
+            "you unpacked Structured3D's panoramas."
+        )
+    jobs = []
+    for room in rooms:
+        raw = room / "full" / "rgb_rawlight.png"
+        if not raw.is_file():
+            raise FileNotFoundError(f"{raw} is missing. Unpack it again, or delete that room.")
+        lit = {tone: raw.with_stem(f"rgb_{tone}light") for tone in ("warm", "cold")}
+        pairs = [
+            Pair("depth", "", raw.with_stem("depth"), raw, WHITE_DEPTH * 1000 / 65535),
+            Pair("semantic", "", raw.with_stem("semantic"), raw),
+            *(Pair("light", WORDINGS[0].format(tone), raw, path) for tone, path in lit.items()),
+            Pair("decorate", DECORATE, room / "empty" / raw.name, raw),
+        ]
+        found = [pair for pair in pairs if pair.source.is_file() and pair.target.is_file()]
+        house, describe = room.parents[2].name, describer(raw, "", captioner)
+        for turn in range(copies.turns):
+            name = f"structured3d/{house}_{room.parent.name}_{turn}"
+            missing = len(pairs) - len(found)
+            jobs.append(_job(name, house, found, describe, captioner, copies, turn, missing))
+    return jobs
+
+
+def _by_stem(paths: Sequence[Path]) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for path in paths:
+        if found.setdefault(path.stem, path) != path:
+            raise ValueError(f"{path} and {found[path.stem].name} share a name. Keep one of them.")
+    return found
+
+
+def _job(
+    name: str,
+    place: str,
+    pairs: Sequence[Pair],
+    describe: Callable[[], str],
+    captioner: Captioner | None,
+    copies: Copies,
+    turn: int,
+    missing: int = 0,
+) -> Job:
+    files = tuple(dict.fromkeys(path for pair in pairs for path in (pair.source, pair.target)))
+    settings = copies.width, copies.seed, [(p.task, p.instruction or captioner) for p in pairs]
+    share = copies.random(name).random() if turn else 0
+    return Job(
+        name, partial(_scene, pairs, describe, copies, share, missing), settings, files, place
+    )
+
+
+def _scene(
+    pairs: Sequence[Pair], describe: Callable[[], str], copies: Copies, share: float, missing: int
+) -> Scene:
+    scene, names = Scene({}, []), dict[Path, Path]()
+    if missing:
+        scene.counts["left out for want of a picture"] += missing
+
+    def store(path: Path, read: Callable[[Path], Tensor], exact: bool = False) -> Path:
+        if path not in names:
+            names[path] = Path(f"{len(names)}_{path.stem}.png")
+            scene.pictures[names[path]] = copies.fit(
+                read(path), share, "nearest" if exact else "smooth"
+            )
+        return names[path]
+
+    for task, instruction, source, target, white in pairs:
+        words = instruction or describe()
+        words = PLAIN_CAPTION if not words or (share and names_a_side(words)) else words
+        read = partial(_read_depth, white=white) if task == "depth" else _read_input
+        given = store(source, read, exact=task == "semantic")
+        scene.records.append(Record(task, words, (given,), store(target, read_whole)))
+    return scene
+
+
+def _read_input(path: Path) -> Tensor:
+    colour, holes = read_image(path)
+    return colour * (1 - holes)
+
+
+def _read_depth(path: Path, white: float | None) -> Tensor:
+    """An 8-bit map stays as it is. A deeper one has units, so its far end is made white."""
+    picture = read_picture(path)
+    if picture.bits == 8:
+        return picture.colour
+    distances = picture.colour[0, 0].flatten()
+    seen = distances[distances < 65504]  # as the sky's infinity is read
+    far = white or float(torch.kthvalue(seen, max(1, len(seen) * 99 // 100)).values)
+    return (picture.colour / max(far, 1e-9)).clamp(0, 1)

@@ -1,0 +1,121 @@
+"""Removal and addition pairs: inpaint each object, put it back, swap, and combine (§3.2.1)."""
+
+import hashlib
+import random
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ...sphere_core.edits.changes import centre_of_change
+from ...sphere_core.edits.insertion import Insertion, Layer
+from ...sphere_core.files.eight_bit import to_bytes
+from ...sphere_core.files.images import read_whole
+from ...sphere_core.flat import grow
+from ...sphere_core.geometry import Chart
+from ...sphere_core.geometry.projection import camera_axes
+from ...sphere_core.geometry.viewports import AIMS
+from .building import Job, Scene
+from .dataset import Record, examples_in
+from .folders import Copies, job_name, scene_name
+from .objects import Detector, Found, Segmenter, Thing, find_objects, instruction
+
+Inpainter = Callable[[Tensor, Tensor], Tensor]  # (view (1, 3, h, w), mask (1, 1, h, w)) -> view
+MARGIN, FEATHER = 8, 3  # pixels of a view, which take in an object's fringe and contact shadow
+MOST_TOGETHER = 3
+WHOLE = Path("panorama.png")
+
+
+class Tools(NamedTuple):
+    """The three models. The `repr` of each tells it from others."""
+
+    detect: Detector
+    segment: Segmenter
+    inpaint: Inpainter
+
+
+def object_jobs(folder: Path, copies: Copies, tools: Tools) -> list[Job]:
+    """A turned copy shows its objects on other sides, and brings new ones clear of the edges."""
+    return [
+        Job(
+            job_name("objects", path, turn),
+            partial(_scene_of_file, path, copies, turn, tools),
+            (copies.width, copies.seed, tools),
+            (path,),
+            scene_name(path),
+        )
+        for path, _, _ in examples_in(folder)
+        for turn in range(copies.turns)
+    ]
+
+
+def own_job(task: str, words: str, label: str, target: Tensor, source: Tensor | None = None) -> Job:
+    """One pair of panoramas (1, 3, H, W) from elsewhere.
+
+    With the `label` of a removed object, both that and its addition are worded from where it was.
+    """
+    if (source is None) != (task == "text"):
+        raise ValueError('A "text" pair has no input picture, and every other task needs one.')
+    if bool(words) == bool(label) or (label and task != "remove"):
+        raise ValueError('Give an instruction, or else, for "remove", the label of the object.')
+    given, made = Path("input.png"), Path("result.png")
+    scene = Scene({made: target[0], **({} if source is None else {given: source[0]})}, [])
+    if source is not None and label:
+        yaw, pitch, _ = centre_of_change(source, target)
+        ahead = torch.tensor(camera_axes(yaw, pitch, 0)[2])
+        side = max(AIMS, key=lambda side: torch.tensor(camera_axes(*AIMS[side], 0)[2]) @ ahead)
+        scene.records.extend(_records([Thing(label, side)], given, made, random.Random(label)))
+    else:
+        scene.records.append(Record(task, words, () if source is None else (given,), made))
+    digest = hashlib.sha256(ascii(scene.records).encode())
+    for picture in scene.pictures.values():
+        digest.update(to_bytes(picture).contiguous().numpy().tobytes())
+    return Job(f"own/{digest.hexdigest()[:16]}", lambda: scene, None)
+
+
+def _scene_of_file(path: Path, copies: Copies, turn: int, tools: Tools) -> Scene:
+    rng, large = copies.random(path.name, turn), read_whole(path)
+    small = copies.fit(large)[None]
+    shift = rng.randrange(small.shape[-1]) if turn else 0
+    large = large.roll(round(shift * large.shape[-1] / small.shape[-1]), -1)
+    scene = Scene({WHOLE: small[0].roll(shift, -1)}, [])
+    scene.counts["copies of panoramas"] += 1
+    _add_pairs(scene, find_objects(large, tools.detect, tools.segment, scene.counts), tools, rng)
+    return scene if scene.records else Scene({}, [], scene.counts)
+
+
+def _add_pairs(scene: Scene, objects: Sequence[Found], tools: Tools, rng: random.Random) -> None:
+    """One pair for each object, and one for a few of them that leave each other alone."""
+    panorama = scene.pictures[WHOLE][None]
+    together, taken, things = panorama, torch.zeros_like(panorama[:, :1]), list[Thing]()
+    for number, (thing, camera, view, mask) in enumerate(rng.sample(objects, len(objects)), 1):
+        hole = grow(mask, MARGIN)
+        without, changed = _put_back(tools.inpaint(view, hole), hole, camera, panorama)
+        scene.pictures[name := Path(f"without_{number}.png")] = without[0]
+        scene.records.extend(_records([thing], WHOLE, name, rng))
+        named = {word for other in things for word in (other.label, other.beside) if word}
+        apart = not (changed * taken).any() and not named & {thing.label, thing.beside}
+        if apart and len(things) < MOST_TOGETHER:
+            together, taken = torch.where(changed > 0, without, together), taken + changed
+            things.append(thing)
+    if len(things) > 1:
+        scene.pictures[name := Path("without_several.png")] = together[0]
+        scene.records.extend(_records(things, WHOLE, name, rng))
+
+
+def _put_back(view: Tensor, hole: Tensor, camera: Chart, panorama: Tensor) -> tuple[Tensor, Tensor]:
+    insert = Insertion(camera, edited=False, feather=FEATHER)
+    result = insert(Layer(view, hole), panorama, torch.zeros_like(panorama[:, :1]))
+    return result.panorama, result.changed
+
+
+def _records(things: Sequence[Thing], full: Path, bare: Path, rng: random.Random) -> list[Record]:
+    """Each way round, in the paper's words and in others."""
+    return [
+        Record(task, instruction(task, things, variation), (source,), target)
+        for task, source, target in (("remove", full, bare), ("add", bare, full))
+        for variation in (None, rng)
+    ]

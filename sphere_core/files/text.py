@@ -1,0 +1,14 @@
+"""Text that users write."""
+
+from pathlib import Path
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, with or without Windows' mark. UTF-16 that lacks its own would pass as NULs."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise ValueError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
+    return text

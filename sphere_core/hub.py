@@ -1,0 +1,50 @@
+"""Optional libraries, and other people's models by their hub name or folder."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import torch
+
+USUAL_REMEDY = "Check the name and your connection, or choose another."
+
+
+def library(name: str, extra: str) -> Any:
+    """Import what only one of the pack's extras needs."""
+    try:
+        return import_module(name)
+    except ImportError as error:
+        raise OSError(
+            f"This needs {name}, which didn't load ({error}). In omnipano's folder, run "
+            f'`pip install ".[{extra}]"`.'
+        ) from error
+
+
+@contextmanager
+def fetching(name: str, role: str, remedy: str = USUAL_REMEDY) -> Iterator[None]:
+    """Say which model couldn't be had."""
+    try:
+        yield
+    except (OSError, ValueError, KeyError, ImportError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise OSError(f"Couldn't load the {role} {name} ({cause}). {remedy}") from error
+
+
+def load_pretrained(
+    name: str, role: str, kinds: Sequence[str], device: torch.device, extra: str = "dataset"
+) -> tuple[Any, Any]:
+    """A processor and a model of the first of transformers' `kinds` that suits it.
+
+    Only safetensors are read, and none of a repository's own code is run.
+    """
+    transformers, safe = library("transformers", extra), {"trust_remote_code": False}
+    with fetching(name, role):
+        config = transformers.AutoConfig.from_pretrained(name, **safe)
+        classes = (getattr(transformers, kind) for kind in kinds)
+        kind = next((each for each in classes if type(config) in each._model_mapping), None)
+        if kind is None:
+            raise ValueError(f"a {config.model_type} model is no {role}")
+        model = kind.from_pretrained(name, use_safetensors=True, **safe)
+        processor = transformers.AutoProcessor.from_pretrained(name, **safe)
+    return processor, model.to(device, torch.float32).eval()

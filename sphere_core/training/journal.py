@@ -1,0 +1,63 @@
+"""What a run shows of itself: a plot of its loss, and sample panoramas."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from torch import Tensor
+
+from ..files.atomic import atomic_write
+from ..files.eight_bit import to_pillow
+from ..files.writing import write_image
+from .run import PLOT, Status
+
+Curve = Sequence[tuple[int, float]]
+WIDTH, PLOT_HEIGHT, POINTS = 768, 320, 200
+
+
+def plot(losses: Curve, held_out: Curve) -> Image.Image:
+    """A long run is drawn as the means of `POINTS` stretches."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(WIDTH / 100, PLOT_HEIGHT / 100), layout="constrained")
+    axes = figure.subplots()
+    stretches = np.array_split(np.array(losses), min(POINTS, len(losses)))
+    axes.plot(*np.transpose([stretch.mean(0) for stretch in stretches]), label="training")
+    if held_out:
+        axes.plot(*np.transpose(held_out), "o-", label="held out")
+    axes.set(xlabel="step", ylabel="loss")
+    axes.legend(loc="upper right")
+    axes.grid(alpha=0.3)
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=100)
+    return Image.open(file).convert("RGB")
+
+
+def dashboard(status: Status) -> Image.Image:
+    """The plot, with the last sample below it."""
+    curves = plot(status.losses, status.held_out)
+    if status.sample is None:
+        return curves
+    page = Image.new("RGB", (WIDTH, PLOT_HEIGHT + WIDTH // 2))
+    page.paste(curves)
+    page.paste(to_pillow(status.sample).resize((WIDTH, WIDTH // 2)), (0, PLOT_HEIGHT))
+    return page
+
+
+def save_plot(work: Path, losses: Curve, held_out: Curve) -> None:
+    """As a picture, and as a table."""
+    with atomic_write(work / PLOT, replace=True) as temporary:
+        plot(losses, held_out).save(temporary, "PNG")
+    scored = dict(held_out)
+    rows = (f"{step},{loss},{scored.get(step, '')}\n" for step, loss in losses)
+    with atomic_write(work / "loss.csv", replace=True) as temporary:
+        temporary.write_text("".join(["step,training,held_out\n", *rows]), encoding="utf-8")
+
+
+def save_sample(work: Path, step: int, panorama: Tensor) -> None:
+    """A resumed run may draw a step's sample again."""
+    path = work / "samples" / f"step_{step:06}.jpg"
+    path.unlink(missing_ok=True)
+    write_image(path, panorama)

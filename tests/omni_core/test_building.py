@@ -1,0 +1,170 @@
+"""Datasets from folders, from pairs and from Structured3D, and their review."""
+
+import json
+from dataclasses import dataclass, field
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from omnipano.cli import main
+from omnipano.omni_core.any2omni.building import build_dataset
+from omnipano.omni_core.any2omni.dataset import pictures_of, read_dataset, scenes_of
+from omnipano.omni_core.any2omni.folders import Copies
+from omnipano.omni_core.any2omni.generation_pairs import folder_jobs
+from omnipano.omni_core.any2omni.review import contact_sheets, judge
+from support.graphs import pixels
+
+
+def noise(path, seed=0, size=(64, 128)):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(np.random.default_rng(seed).integers(1, 256, (*size, 3), np.uint8)).save(path)
+    return path
+
+
+def dataset(*words):
+    return main(["dataset", *map(str, words)])
+
+
+@dataclass
+class Counting:
+    """A captioner that fails on its call number `fails`."""
+
+    fails: int = field(default=0, repr=False)
+    calls: int = field(default=0, repr=False)
+
+    def __call__(self, _panorama):
+        self.calls += 1
+        if self.calls == self.fails:
+            raise KeyboardInterrupt
+        return "A 360 view of noise"
+
+
+@pytest.fixture
+def photos(tmp_path):
+    for seed, name in enumerate(["a", "b 'é 山'", "c"]):
+        noise(tmp_path / "photos" / f"{name}.png", seed)
+    (tmp_path / "photos" / "a.txt").write_text('A "hall" with a door on my left')
+    return tmp_path / "photos"
+
+
+def test_a_folder_gives_turned_pairs_but_words_that_name_a_side_are_never_turned(tmp_path, photos):
+    captioner = Counting()
+
+    counts = build_dataset(
+        tmp_path / "out", folder_jobs(photos, Copies(turns=3), captioner=captioner)
+    )
+
+    records = read_dataset(tmp_path / "out")
+    texts = [record for record in records if record.task == "text"]
+    assert captioner.calls == 2 and len(texts) == counts["text pairs"] == 1 + 3 + 3
+    assert len(set(scenes_of(records))) == 3
+    original, shifts = pixels(photos / "c.png"), []
+    for turned in (pixels(record.output_image) for record in texts[-3:]):
+        shifts += [k for k in range(128) if torch.equal(turned, original.roll(k, -1))]
+    assert len(set(shifts)) == 3 and shifts[0] == 0
+    for record in (record for record in records if record.input_images):
+        source, target = map(pixels, pictures_of([record]))
+        black = (source == 0).all(1, keepdim=True)
+        assert torch.equal(source, target * ~black)
+        assert (black.float().mean() > 0.5) == (record.task == "outpaint") and black.any()
+        assert record.instruction.lower().startswith(record.task)
+
+
+def test_a_stopped_build_resumes_to_the_same_dataset_and_keeps_the_user_s_edits(tmp_path, photos):
+    def build(name, captioner, copies=Copies()):  # noqa: B008
+        build_dataset(tmp_path / name, folder_jobs(photos, copies, captioner=captioner))
+        return (tmp_path / name / "manifest.jsonl").read_text().splitlines()
+
+    with pytest.raises(KeyboardInterrupt):
+        build("stopped", Counting(fails=2))
+    manifest, second = tmp_path / "stopped" / "manifest.jsonl", Counting()
+    manifest.write_text("\n".join(manifest.read_text().splitlines()[1:]))
+
+    assert build("stopped", second) == build("whole", Counting())[1:]
+    assert second.calls == 1
+    with pytest.raises(FileExistsError, match="other pictures, text or settings"):
+        build("stopped", second, Copies(width=64))
+
+
+def test_paired_folders_match_by_name_and_a_deep_map_is_scaled(tmp_path):
+    noise(tmp_path / "rooms" / "one.jpg").with_suffix(".txt").write_text("A loft")
+    (tmp_path / "maps").mkdir()
+    millimetres = np.full((64, 128), 4000, np.uint16)
+    millimetres[:32] = 1000
+    Image.fromarray(millimetres).save(tmp_path / "maps" / "one.png")
+
+    assert (
+        dataset("pairs", "depth", tmp_path / "maps", tmp_path / "rooms", "-o", tmp_path / "o") == 0
+    )
+
+    (record,) = read_dataset(tmp_path / "o")
+    assert (record.task, record.instruction) == ("depth", "A loft")
+    assert pixels(record.input_images[0])[0, 0, [0, -1], 0].tolist() == pytest.approx(
+        [0.25, 1], abs=0.003
+    )
+
+
+def test_structured3d_gives_its_four_tasks_turned_alike(tmp_path, capsys):
+    room = tmp_path / "S3D" / "scene_00007" / "2D_rendering" / "485142" / "panorama"
+    names = ["full/rgb_rawlight", "full/rgb_warmlight", "full/semantic", "empty/rgb_rawlight"]
+    files = {name: pixels(noise(room / f"{name}.png", seed)) for seed, name in enumerate(names)}
+    Image.fromarray(np.full((64, 128), 2500, np.uint16)).save(room / "full" / "depth.png")
+    options = ["-o", tmp_path / "o", "--turns", 2, "--captioner", "none"]
+
+    assert dataset("structured3d", tmp_path, *options) == 0
+
+    records = read_dataset(tmp_path / "o")
+    depth, semantic, light, decorate = ([*map(pixels, pictures_of([r]))] for r in records[4:])
+    (shift,) = (k for k in range(1, 128) if torch.equal(depth[1], files[names[0]].roll(k, -1)))
+    for picture, name in zip((light[0], light[1], semantic[0], decorate[0]), names, strict=True):
+        assert torch.equal(picture, files[name].roll(shift, -1))
+    assert depth[0].mean() == pytest.approx(0.5, abs=0.003)
+    assert records[2].instruction == "Turn the image into warmlight tone."
+    assert "for want of a picture: 2" in capsys.readouterr().err  # it has no cold light
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["folder", "empty"], "empty holds no panoramas"),
+        (["folder", "broken"], "cut.png is cut off"),
+        (["folder", "photos", "--tasks", "text", "--width", "65"], "even width"),
+        (["objects", "gone"], "gone is not a folder"),
+        (["pairs", "decorate", "broken", "photos"], "cut.png has no partner named cut in photos"),
+        (["pairs", "light", "broken", "twin"], "Give an instruction"),
+        (["pairs", "light", "twin", "twin"], "two folders"),
+        (["structured3d", "photos"], "holds no scene_*"),
+    ],
+)
+def test_a_fault_is_named_before_any_model_loads(photos, monkeypatch, capsys, words, message):
+    monkeypatch.chdir(photos.parent)
+    monkeypatch.setattr("omnipano.omni_core.any2omni.pretrained.load_pretrained", pytest.fail)
+    (photos.parent / "empty").mkdir()
+    whole = noise(photos.parent / "twin" / "cut.png").read_bytes()
+    noise(photos.parent / "broken" / "cut.png").write_bytes(whole[:500])
+
+    assert dataset(*words, "-o", "out") == 1
+
+    assert message in capsys.readouterr().err and not (photos.parent / "out").exists()
+
+
+def test_a_rejected_pair_leaves_training_both_ways_round_and_can_be_restored(tmp_path):
+    dataset("rooms", "-o", tmp_path, "--count", 2, "--width", 64)
+    before, manifest = read_dataset(tmp_path), (tmp_path / "manifest.jsonl").read_bytes()
+    (clean,) = contact_sheets(tmp_path, [1])
+
+    assert dataset("review", tmp_path, "--reject", "2") == 0
+
+    gone = [record for record in before if record not in read_dataset(tmp_path)]
+    assert [record.task for record in gone] == ["text", "remove", "add"]
+    (crossed,) = contact_sheets(tmp_path, [1])
+    assert crossed.getpixel((978, 126)) == (255, 0, 0) != clean.getpixel((978, 126))
+    assert (tmp_path / "contact_sheets" / "sheet_0002.jpg").is_file()
+    assert "rejected: 2" in judge(tmp_path, reject="4 - 5,", restore="2")
+    assert (tmp_path / "manifest.jsonl").read_bytes() == manifest
+    assert json.loads(manifest.splitlines()[0])["version"] == 1
+    for bad in ("0", "999", "5-4", "two"):
+        with pytest.raises(ValueError, match="names no pair"):
+            judge(tmp_path, bad)
