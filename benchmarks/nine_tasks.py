@@ -53,19 +53,21 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a new folder for the pictures and scores")
     parser.add_argument("--model", type=Path, default=STARTER)
     parser.add_argument("--rooms", type=int, default=10)
+    parser.add_argument("--fast", action="store_true", help="sample with the fast preset")
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
     args = parser.parse_args()
     device = best_device()
     model, codec = load_model(open_checkpoint(args.model), dtype=fast_dtype(device)), load_codec()
     model.network.to(device)
     mean = torch.stack([case(f"train_{index:04}", "text")[2] for index in range(100)]).mean(0)
-    seeds, scores = count(), {}
+    scores = {}
 
     print("| Task | Starter | Copy the input | The mean picture | Lead over the better |")
-    for task in TASKS:
-        rows = []
+    for task in args.tasks:
+        rows, seeds = [], count(2 * args.rooms * TASKS.index(task))
         for index in range(args.rooms):
             prompt, sources, truth = case(f"unseen_{index}", task)
-            requests = [Request(prompt, seed=next(seeds)) for _ in range(2)]
+            requests = [Request(prompt, seed=next(seeds), fast=args.fast) for _ in range(2)]
             draws = [make_panorama(model, codec, r, model.traits.layout, sources) for r in requests]
             given = sources[0].panorama if sources else torch.zeros_like(truth)
             rows.append((crps(draws, truth), distance(given, truth), distance(mean, truth)))

@@ -30,6 +30,7 @@ def add_sampling_options(parser: argparse.ArgumentParser) -> None:
     add("--strength", type=float, action="append", default=[], help="of each --lora (default: 1)")
     add("--negative", default="", help="what to steer away from (default: the model's own)")
     add("--steps", type=positive, default=50)
+    add("--fast", action="store_true", help="a third of the steps, with a better solver")
     add("--guidance", type=float, default=0, help="of the text (default: the model's own)")
     add("--image-guidance", type=float, default=0, help="of the images (default: the model's own)")
     add("--allow-untrained", action="store_true", help="sample six views from stock OmniGen")
@@ -46,7 +47,8 @@ def open_base(name: str | None) -> "Checkpoint":
 def request_of(args: argparse.Namespace, prompt: str) -> "Request":
     from ..omni_core.generation import Request
 
-    return Request(prompt, args.negative, args.seed, args.steps, args.guidance, args.image_guidance)
+    guidance = args.guidance, args.image_guidance
+    return Request(prompt, args.negative, args.seed, args.steps, *guidance, args.fast)
 
 
 class Choice(NamedTuple):

@@ -72,7 +72,7 @@ def generate(args: argparse.Namespace) -> Path:
     if sources and sources[0].mask is not None:
         print(f"Only the transparent part of {args.image[0]} will change.", file=sys.stderr)
     codec, model = load_codec(args.vae), choice.load()
-    with tqdm(desc="Sampling", total=request.steps) as bar:
+    with tqdm(desc="Sampling", total=len(request.times) - 1) as bar:
         made = make_panorama(model, codec, request, choice.layout, sources, lambda *_: bar.update())
     write_image(output, made[0])
     return output

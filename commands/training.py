@@ -93,6 +93,7 @@ def _require_new_weights(output: Path) -> None:
 
 def train_omni(args: argparse.Namespace) -> Path:
     from ..omni_core.finetune import check_job, choose_recipe, train_lora
+    from ..omni_core.weights.lora import weights_file
     from ..sphere_core.vae import load_codec
 
     with _running(args) as run:
@@ -100,7 +101,7 @@ def train_omni(args: argparse.Namespace) -> Path:
         recipe = choose_recipe(base, **given(args, *SHARED, "preset", "rank", "view_size", "fov"))
         records = check_job(args.data, base, recipe, run)
         train_lora(records, base, recipe, load_codec(args.vae), run)
-    return run.output
+    return weights_file(run.output)
 
 
 def train_asig(args: argparse.Namespace) -> Path:

@@ -7,7 +7,10 @@ from ..sphere_core.files.eight_bit import from_pillow
 from .folders import EXAMPLE_DATASET, dataset_path, folder_stamp
 from .screen import thumbnail
 from .sockets import DatasetSocket
+from .staleness import Staleness
 from .training import CATEGORY, dataset_input
+
+_judged = Staleness(lambda folder: folder_stamp(folder.name))
 
 
 class ReviewDataset(io.ComfyNode):
@@ -31,8 +34,8 @@ class ReviewDataset(io.ComfyNode):
         )
 
     @classmethod
-    def fingerprint_inputs(cls, dataset: str | None = None, **_: object) -> object:
-        return folder_stamp(dataset)
+    def fingerprint_inputs(cls, **inputs: object) -> object:
+        return _judged.fingerprint(tuple(map(inputs.get, ("sheet", "reject", "restore"))))
 
     @classmethod
     def execute(cls, dataset: str, sheet: int, reject: str, restore: str) -> io.NodeOutput:
@@ -40,5 +43,6 @@ class ReviewDataset(io.ComfyNode):
             raise ValueError("The example is part of the pack. Review a dataset of your own.")
         folder = dataset_path(dataset)
         note = judge(folder, reject, restore)
+        _judged.remember((sheet, reject, restore), folder)
         (page,) = contact_sheets(folder, [sheet])
         return io.NodeOutput(dataset, ui={"images": [thumbnail(from_pillow(page))], "note": [note]})

@@ -1,6 +1,7 @@
 """Nodes that build a dataset in the input folder, or add to one."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import comfy.model_management as memory
@@ -23,9 +24,11 @@ from .folders import dataset_path, folder_stamp, helper_source, new_dataset_path
 from .progress import watch
 from .sampling import seed_input
 from .sockets import DatasetSocket, from_panorama, match_batches
+from .staleness import Staleness
 from .training import CATEGORY, dataset_input
 
 STRUCTURED3D = "all four, from Structured3D"
+_built = Staleness(Path.exists)
 
 
 def _schema(name: str, title: str, description: str, inputs: list[io.Input]) -> io.Schema:
@@ -67,23 +70,29 @@ def _captioner_input() -> io.Input:
 
 
 def _captioner(name: str) -> Any:
-    return choose_captioner(helper_source(name), memory.get_torch_device())
+    captioner = choose_captioner(helper_source(name), memory.get_torch_device())
+    if captioner:
+        memory.unload_all_models()
+    return captioner
 
 
 def _build(name: str, jobs: Sequence[Job]) -> io.NodeOutput:
     folder = new_dataset_path(name)
-    return io.NodeOutput(folder.name, ui={"note": [summarise(build_dataset(folder, jobs, watch))]})
+    note = summarise(build_dataset(folder, jobs, watch))
+    _built.remember(None, folder)
+    return io.NodeOutput(folder.name, ui={"note": [note]})
 
 
-class FolderNode(io.ComfyNode):
-    """Runs again when the files of a chosen folder change."""
+class Builder(io.ComfyNode):
+    """Runs again when the files of a chosen folder change, or a dataset has been deleted."""
 
     @classmethod
     def fingerprint_inputs(cls, **inputs: Any) -> object:
-        return [folder_stamp(inputs.get(key)) for key in ("folder", "results")]
+        names = (inputs.get("folder"), inputs.get("results"))
+        return _built.fingerprint(None), [folder_stamp(n) for n in names if isinstance(n, str)]
 
 
-class DatasetFromFolder(FolderNode):
+class DatasetFromFolder(Builder):
     @classmethod
     def define_schema(cls) -> io.Schema:
         inputs = [
@@ -105,7 +114,7 @@ class DatasetFromFolder(FolderNode):
         return _build(name, folder_jobs(source, Copies(**settings), tasks, _captioner(captioner)))
 
 
-class DatasetFromPairs(FolderNode):
+class DatasetFromPairs(Builder):
     @classmethod
     def define_schema(cls) -> io.Schema:
         inputs = [
@@ -139,7 +148,7 @@ class DatasetFromPairs(FolderNode):
         return _build(name, paired_jobs(source, targets, task, copies, instruction, helper))
 
 
-class DatasetFromObjects(FolderNode):
+class DatasetFromObjects(Builder):
     @classmethod
     def define_schema(cls) -> io.Schema:
         inputs = [
@@ -189,7 +198,7 @@ class DatasetFromObjects(FolderNode):
         return _build(name, jobs)
 
 
-class AddPair(io.ComfyNode):
+class AddPair(Builder):
     @classmethod
     def define_schema(cls) -> io.Schema:
         inputs = [

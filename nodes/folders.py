@@ -6,6 +6,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 
 import folder_paths
 
+from ..omni_core.any2omni.dataset import MANIFEST, pictures_of, read_all
 from ..sphere_core.files.atomic import require_writable
 from ..sphere_core.files.picture import FORMATS
 from ..sphere_core.training.run import WORK_SUFFIX
@@ -91,7 +92,16 @@ def dataset_path(name: str) -> Path:
         raise FileNotFoundError(
             f"The input folder has no folder {name}. Put your panoramas in one."
         )
-    return EXAMPLES if name == EXAMPLE_DATASET else Path(folder_paths.get_input_directory(), name)
+    if name == EXAMPLE_DATASET:
+        return EXAMPLES
+    root = Path(os.path.normpath(folder_paths.get_input_directory()))
+    for path in pictures_of(read_all(root / name)) if (root / name / MANIFEST).exists() else ():
+        if not Path(os.path.normpath(path)).is_relative_to(root):
+            raise ValueError(
+                f"The manifest of {name} names {path}, which is outside ComfyUI's input folder. "
+                "Copy the pictures into the dataset, or use the command line."
+            )
+    return root / name
 
 
 def new_dataset_path(name: str) -> Path:
@@ -102,11 +112,11 @@ def new_dataset_path(name: str) -> Path:
     return Path(folder_paths.get_input_directory(), name)
 
 
-def folder_stamp(name: str | None) -> object:
-    """Changes with the files right inside a listed folder. A connected input comes as None."""
-    if name not in dataset_names():
-        return None
-    return [(path.name, stamp(path)) for path in sorted(dataset_path(name).glob("*.*"))]
+def folder_stamp(name: str) -> object:
+    """Changes with what lies right inside a listed folder."""
+    listed = name != EXAMPLE_DATASET and name in dataset_names()
+    paths = Path(folder_paths.get_input_directory(), name).glob("[!.]*") if listed else ()
+    return [(path.name, stamp(path)) for path in sorted(paths) if path.exists()]
 
 
 def helper_source(name: str) -> str:

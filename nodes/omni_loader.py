@@ -8,7 +8,7 @@ from comfy_api.latest import io
 from ..omni_core.weights.checkpoint import OMNIGEN, STARTER, download, open_checkpoint
 from ..omni_core.weights.lora import open_lora
 from .folders import lora_names, lora_path, model_paths, stamp
-from .omni_model import PRECISIONS, OmniModel
+from .omni_model import FP8, PRECISIONS, OmniModel
 from .sockets import OmniSocket
 
 BUNDLED, FROM_HUB, NO_LORA = "starter (small demo)", "download hub_name", "none"
@@ -57,9 +57,10 @@ class OmniLoader(io.ComfyNode):
                 ),
                 io.Combo.Input(
                     "precision",
-                    options=["auto", *PRECISIONS],
+                    options=["auto", *PRECISIONS, FP8],
                     optional=True,
-                    tooltip="auto is bf16 where the card has it, else fp32. fp16 can overflow.",
+                    tooltip="auto is bf16 where the card has it, else fp32. fp16 can overflow. "
+                    "fp8 weights take half the memory.",
                 ),
                 io.String.Input(
                     "hub_name",

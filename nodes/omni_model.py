@@ -13,6 +13,7 @@ from ..omni_core.weights.loading import describe, load_model
 from ..omni_core.weights.lora import Lora
 
 PRECISIONS = {"bf16": torch.bfloat16, "fp32": torch.float32, "fp16": torch.float16}
+FP8 = "fp8 weights"
 
 
 class OmniModel:
@@ -44,4 +45,6 @@ def _dtypes(precision: str, device: torch.device) -> tuple[torch.dtype, torch.dt
     if precision in PRECISIONS:
         return PRECISIONS[precision], PRECISIONS[precision]
     compute = torch.bfloat16 if memory.should_use_bf16(device) else torch.float32
+    if precision == FP8:
+        return compute, torch.float8_e4m3fn
     return compute, torch.float32 if device.type == "cpu" else torch.bfloat16

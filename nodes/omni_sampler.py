@@ -96,6 +96,13 @@ class OmniSampler(io.ComfyNode):
                     tooltip="Connect an Empty Latent Image to make one ordinary picture of that "
                     "size. Without it, the result is of image_1's kind, or else a panorama.",
                 ),
+                io.Boolean.Input(
+                    "fast",
+                    default=False,
+                    optional=True,
+                    tooltip="Take about a third of the steps, with a better solver and less "
+                    "guidance at the end.",
+                ),
             ],
             outputs=[
                 io.Latent.Output(
@@ -115,6 +122,7 @@ class OmniSampler(io.ComfyNode):
         guidance: float,
         image_guidance: float,
         allow_untrained: bool,
+        fast: bool = False,
         **latents: Latent,
     ) -> io.NodeOutput:
         given = _read_inputs(latents)
@@ -124,7 +132,7 @@ class OmniSampler(io.ComfyNode):
         plans = [
             plan(
                 model.card,
-                Request(prompt, negative, seed + index, steps, guidance, image_guidance),
+                Request(prompt, negative, seed + index, steps, guidance, image_guidance, fast),
                 [image[index] for image in images],
                 shape,
             )
@@ -133,7 +141,8 @@ class OmniSampler(io.ComfyNode):
         patcher = model.patcher()
         network, device = patcher.model, patcher.load_device
         memory.load_models_gpu([patcher], memory_required=working_bytes(network, plans[0]))
-        progress = Progress(len(plans) * steps, device, SDXL(), partial(_as_panorama, layout))
+        total = sum(len(each.times) - 1 for each in plans)
+        progress = Progress(total, device, SDXL(), partial(_as_panorama, layout))
         results = torch.cat([generate(network, each, device, progress) for each in plans])
         return io.NodeOutput(to_latent(results / SCALE, layout))
 

@@ -9,6 +9,7 @@ from ..sphere_core.conversion import Conversion
 from ..sphere_core.kinds import EYES, FILTERS, KINDS
 from ..sphere_core.limits import MAX_WIDTH
 from .cameras import CATEGORY, angle_inputs
+from .offloading import on_best_device
 from .sockets import from_transparent, to_image
 
 
@@ -56,5 +57,6 @@ class Reproject(io.ComfyNode):
 
     @classmethod
     def execute(cls, image: Tensor, mask: Tensor | None = None, **settings: Any) -> io.NodeOutput:
-        pixels, holes = Conversion(**settings)(*from_transparent(image, mask, "The image"))
+        source = from_transparent(image, mask, "The image")
+        pixels, holes = on_best_device(Conversion(**settings), *source)
         return io.NodeOutput(to_image(pixels), holes[:, 0])

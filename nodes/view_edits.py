@@ -1,6 +1,7 @@
 """Nodes that take one flat view out of a panorama, and put one in."""
 
 from dataclasses import replace
+from functools import partial
 
 import torch
 from comfy_api.latest import io
@@ -11,6 +12,7 @@ from ..sphere_core.edits.insertion import Insertion, Layer, natural_width
 from ..sphere_core.geometry import Equirect, resample_masked
 from ..sphere_core.limits import MAX_WIDTH
 from .cameras import CATEGORY, Camera, CameraSocket
+from .offloading import on_best_device
 from .sockets import from_holed, from_transparent, match_batches, to_image, with_mask
 
 STRETCH = 1.05  # models round sizes, which changes a view's shape by less than this
@@ -38,7 +40,8 @@ class ExtractView(io.ComfyNode):
     @classmethod
     def execute(cls, panorama: Tensor, camera: Camera, mask: Tensor | None = None) -> io.NodeOutput:
         pixels, holes = from_holed(panorama, mask)
-        view, holes = resample_masked(pixels, holes, Equirect.of(pixels), camera)
+        shoot = partial(resample_masked, source=Equirect.of(pixels), target=camera)
+        view, holes = on_best_device(shoot, pixels, holes)
         return io.NodeOutput(to_image(view), holes[:, 0])
 
 

@@ -13,13 +13,21 @@ from .model.config import PATCH
 from .model.prefix import Prefix, token_count
 from .model.transformer import OmniTransformer
 from .prompts import image_tags, require_known_words, tokenize
-from .sampling import OnStep, guidance_weights, sample_euler, uniform_times
+from .sampling import (
+    OnStep,
+    early_times,
+    guidance_weights,
+    sample_euler,
+    sample_multistep,
+    uniform_times,
+)
 from .views import VIEW_STRIDE
 from .weights.loading import Card
 from .weights.traits import Traits
 
 MAX_TOKENS = 32768
 MAX_STEPS = 1000
+FAST_SHARE, GUIDED_UNTIL = 0.36, 0.6  # the fast way's share of the steps, and the time it guides to
 # OmniGen edits a picture badly from the noise that made it, so edits draw from other seeds.
 _EDIT_SEED_OFFSET = 0x9E3779B9
 
@@ -34,10 +42,17 @@ class Request:
     steps: int = 50
     guidance: float = 0.0
     image_guidance: float = 0.0
+    fast: bool = False
 
     def __post_init__(self) -> None:
         if not 1 <= self.steps <= MAX_STEPS:
             raise ValueError(f"Can't take {self.steps} steps. Use 1 to {MAX_STEPS}.")
+
+    @property
+    def times(self) -> list[float]:
+        """Those that bound the steps that are really taken."""
+        fewer = max(1, round(self.steps * FAST_SHARE))
+        return early_times(fewer) if self.fast else uniform_times(self.steps)
 
 
 class Branch(NamedTuple):
@@ -53,6 +68,7 @@ class Plan(NamedTuple):
     branches: list[Branch]
     noise: Tensor
     times: list[float]
+    fast: bool = False
 
     @property
     def lengths(self) -> list[int]:
@@ -126,7 +142,8 @@ def plan(model: Card, request: Request, images: Sequence[Tensor], shape: Sequenc
     checked = Plan(
         [Branch(weight, prefix) for weight, prefix in terms if weight],
         torch.randn(1, *shape, generator=torch.Generator().manual_seed(seed)),
-        uniform_times(request.steps),
+        request.times,
+        request.fast,
     )
     if max(checked.lengths) > MAX_TOKENS:
         raise ValueError(
@@ -146,14 +163,23 @@ def generate(
 
     def velocity(x: Tensor, t: float) -> Tensor:
         time = x.new_full((1,), t)
+        if checked.fast and t > GUIDED_UNTIL:
+            told: Tensor = network(x, time, caches[0])
+            return told
         guided = torch.zeros_like(x)
         for branch, cache in zip(checked.branches, caches, strict=True):
             guided += branch.weight * network(x, time, cache)
-        if not guided.isfinite().all():
-            raise FloatingPointError(_overflow_message(network.dtype))
         return guided
 
-    return sample_euler(velocity, checked.noise.to(device), checked.times, on_step).cpu()
+    def watch(done: int, clean: Tensor) -> None:
+        if done == 1:  # asking at every step would make the GPU wait, and a NaN stays to the end
+            _require_finite(clean, network.dtype)
+        if on_step:
+            on_step(done, clean)
+
+    solve = sample_multistep if checked.fast else sample_euler
+    result = solve(velocity, checked.noise.to(device), checked.times, watch)
+    return _require_finite(result.cpu(), network.dtype)
 
 
 def working_bytes(network: OmniTransformer, checked: Plan) -> int:
@@ -167,10 +193,12 @@ def working_bytes(network: OmniTransformer, checked: Plan) -> int:
     return cache + max(checked.lengths) * per_token + mask
 
 
-def _overflow_message(dtype: torch.dtype) -> str:
-    if dtype == torch.float16:
-        return "The model overflowed in fp16, whose limit is 65504. Set precision to bf16 or fp32."
-    return (
-        "The model gave NaN or infinite values. Lower the guidance and the LoRA strengths, or "
+def _require_finite(latents: Tensor, dtype: torch.dtype) -> Tensor:
+    if latents.isfinite().all():
+        return latents
+    raise FloatingPointError(
+        "The model overflowed in fp16, whose limit is 65504. Set precision to bf16 or fp32."
+        if dtype == torch.float16
+        else "The model gave NaN or infinite values. Lower the guidance and the LoRA strengths, or "
         "download the weights again."
     )

@@ -26,6 +26,25 @@ def sample_euler(
     return x
 
 
+def early_times(steps: int) -> list[float]:
+    """Times that crowd towards the noise, where a picture's layout and colours are decided."""
+    return [(step / steps) ** 1.5 for step in range(steps + 1)]
+
+
+def sample_multistep(
+    velocity: Velocity, x: Tensor, times: Sequence[float], on_step: OnStep | None = None
+) -> Tensor:
+    """Adams and Bashforth's method of second order, which costs what Euler's does."""
+    last: tuple[Tensor, float] | None = None
+    for done, (t, next_t) in enumerate(pairwise(times), 1):
+        v = velocity(x, t)
+        if on_step:
+            on_step(done, x + (1 - t) * v)
+        midway = v if last is None else v + (v - last[0]) * ((next_t - t) / (2 * (t - last[1])))
+        x, last = x + (next_t - t) * midway, (v, t)
+    return x
+
+
 def guidance_weights(text: float, image: float) -> tuple[float, float, float]:
     """The weights of c, i and u in v = u + image (i - u) + text (c - i).
 

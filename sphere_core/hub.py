@@ -36,7 +36,7 @@ def load_pretrained(
 ) -> tuple[Any, Any]:
     """A processor and a model of the first of transformers' `kinds` that suits it.
 
-    Only safetensors are read, and none of a repository's own code is run.
+    Only tensors are read, and none of a repository's own code is run.
     """
     transformers, safe = library("transformers", extra), {"trust_remote_code": False}
     with fetching(name, role):
@@ -45,6 +45,6 @@ def load_pretrained(
         kind = next((each for each in classes if type(config) in each._model_mapping), None)
         if kind is None:
             raise ValueError(f"a {config.model_type} model is no {role}")
-        model = kind.from_pretrained(name, use_safetensors=True, **safe)
+        model = kind.from_pretrained(name, weights_only=True, **safe)
         processor = transformers.AutoProcessor.from_pretrained(name, **safe)
     return processor, model.to(device, torch.float32).eval()

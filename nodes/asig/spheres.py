@@ -14,7 +14,6 @@ from ...sphere_core.asig.field_files import TrainedField
 from ...sphere_core.asig.rendering import decode_sphere, fly_through, render
 from ...sphere_core.geometry import Chart, Equirect, Icosahedron
 from ...sphere_core.geometry.icosahedron import PATCHES
-from ...sphere_core.geometry.projection import centres
 from ...sphere_core.limits import MAX_PIXELS, MAX_WIDTH
 from ...sphere_core.vae import CHANNELS, STRIDE
 from ..cameras import Camera, CameraSocket
@@ -174,8 +173,7 @@ class RenderSphere(io.ComfyNode):
                 f"{count} pictures of {first.width}x{first.height} are more than the limit of "
                 f"{MAX_RENDERED // 10**6} million pixels. Ask for fewer frames, or smaller ones."
             )
-        inside = torch.ones(1, 1, first.height, first.width)
-        inside *= first.shows(centres(first.width, inside), centres(first.height, inside)[:, None])
+        inside = first.shown(torch.empty(0))
         _, outline = with_mask(inside.expand(count, -1, -1, -1), shape)
         inside = inside.expand(count, -1, -1, -1) if outline is None else inside * outline
 

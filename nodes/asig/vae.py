@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import comfy.model_management as memory
@@ -11,7 +12,8 @@ from torch import Tensor
 from ...sphere_core.asig.autoencoder import SphereVae
 from ...sphere_core.geometry.icosahedron import PATCHES
 
-MAPS_IN_FLIGHT = 4 * 256  # channels at full size
+# Channels at full size: for all ten patches at once, for one at work, and for those that wait.
+WHOLE, WORKING, WAITING = 4 * 256 * PATCHES, 6 * 256, 256 * PATCHES
 
 
 @contextmanager
@@ -24,13 +26,14 @@ def loaded(vae: Any, size: int, tuned: Mapping[str, Tensor] | None = None) -> It
     if tuned:
         patcher = patcher.clone()
         patcher.add_patches({name: ("set", (weight,)) for name, weight in tuned.items()})
-    needed = PATCHES * size * size * MAPS_IN_FLIGHT * memory.dtype_size(vae.vae_dtype)
+    channel = size * size * memory.dtype_size(vae.vae_dtype)
+    needed = channel * (WHOLE if size < codec.patchwise_from else WORKING + WAITING)
     memory.load_models_gpu([patcher], memory_required=needed, force_full_load=True)
+    roomy = memory.get_free_memory(vae.device) > 1.2 * needed
     try:
-        yield codec
+        yield codec if roomy else replace(codec, store=torch.device("cpu"))
     except torch.cuda.OutOfMemoryError as error:
         raise RuntimeError(
-            f"The GPU has no room for ten patches of {size} pixels, for which the VAE alone needs "
-            f"about {needed / 1e9:.0f} GB. Use a lower level. To encode or decode, you can also "
-            "start ComfyUI with --cpu-vae; to train, use a LoRA, and don't tune the decoder."
+            f"The GPU has no room for patches of {size} pixels. Use a lower level, or start "
+            "ComfyUI with --cpu-vae."
         ) from error

@@ -2,13 +2,16 @@
 
 import hashlib
 import json
+import re
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from filelock import FileLock, Timeout
 from torch import Tensor
 
 from ...sphere_core.files.atomic import atomic_write
@@ -21,6 +24,7 @@ from .dataset import MANIFEST, VERSION, Record
 # A scene's own record of what it holds. It takes its second name once the manifest lists that.
 PENDING, LISTED = "pending.json", "scene.json"
 PAIRS = "pairs"
+_PLACE = re.compile(r'"output_image": "([^"]*)/')
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,12 @@ def build_dataset(
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / MANIFEST).exists():
         (folder / MANIFEST).touch()
-    try:
-        for job in watch(todo):
-            _store(folder, job, digests[job.name])
-    finally:
-        _list_pending(folder, jobs)
+    with _alone_in(folder):
+        try:
+            for job in watch(todo):
+                _store(folder, job, digests[job.name])
+        finally:
+            _list_pending(folder, jobs)
     total: Counter[str] = Counter()
     for job in jobs:
         total.update(read_json(folder / job.name / LISTED)["counts"])
@@ -78,6 +83,15 @@ def summarise(counts: Counter[str]) -> str:
     names = sorted(counts, key=lambda name: name.endswith(PAIRS))
     lines = [f"{name}: {counts[name]}" for name in names]
     return "\n".join(lines if any(n.endswith(PAIRS) for n in names) else [*lines, f"{PAIRS}: 0"])
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            yield
+    except Timeout:
+        raise OSError(f"Another build is writing to {folder}. Wait for it to end.") from None
 
 
 def _digest(job: Job) -> str:
@@ -130,14 +144,15 @@ def _store(folder: Path, job: Job, digest: str) -> None:
 
 
 def _list_pending(folder: Path, jobs: Sequence[Job]) -> None:
-    """Append to the manifest. What it holds already, the user's edits included, stays."""
+    """Append to the manifest. Its lines stay as the user has them, but for a rebuilt scene's."""
     notes = [path for job in jobs if (path := folder / job.name / PENDING).exists()]
     if not notes:
         return
-    old = read_text(folder / MANIFEST).rstrip("\n")
-    listed = set(old.split("\n"))
-    new = [line for note in notes for line in read_json(note)["lines"] if line not in listed]
+    fresh = {json.dumps(note.parent.relative_to(folder).as_posix())[1:-1] for note in notes}
+    lines = read_text(folder / MANIFEST).split("\n")
+    old = [line for line in lines if fresh.isdisjoint(_PLACE.findall(line))]
+    new = [line for note in notes for line in read_json(note)["lines"]]
     with atomic_write(folder / MANIFEST, replace=True) as temporary:
-        temporary.write_text("".join(f"{line}\n" for line in [old, *new] if line), encoding="utf-8")
+        temporary.write_text("".join(f"{line}\n" for line in old + new if line), encoding="utf-8")
     for note in notes:
         note.replace(note.with_name(LISTED))

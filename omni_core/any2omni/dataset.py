@@ -81,10 +81,10 @@ def training_panoramas(folder: Path) -> list[Example]:
     """The same pictures, once each, where no captions are needed."""
     if (folder / MANIFEST).exists():
         return list({example.path: example for example in captioned_panoramas(folder)}.values())
-    examples = examples_in(folder)
-    for example in examples:
-        read_whole(example.path)
-    return examples
+    paths = sorted({*require_panoramas(folder)} - read_rejected(folder))
+    for path in paths:
+        read_whole(path)
+    return [Example(path, "", path.name) for path in paths]
 
 
 def pictures_of(records: Iterable[Record]) -> list[Path]:

@@ -69,7 +69,7 @@ def _window(width: int, fov: float, yaw: float, pitch: float) -> Tensor:
 def _scene(
     path: Path, describe: Callable[[], str], copies: Copies, turn: int, tasks: Collection[str]
 ) -> Scene:
-    rng, caption = copies.random(path.name, turn), describe()
+    rng, caption = copies.random(scene_name(path), turn), describe()
     panorama = copies.fit(read_whole(path), rng.random() if turn else 0)
     whole, hole, part = map(Path, ("panorama.png", "hole.png", "part.png"))
     scene, width = Scene({whole: panorama}, []), panorama.shape[-1]

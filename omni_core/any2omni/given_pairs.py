@@ -1,5 +1,6 @@
 """Pairs that exist already: in two folders, or in Structured3D's layout (§3.1, §3.2.2)."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ...sphere_core.files.images import read_image, read_picture, read_whole
+from ...sphere_core.files.images import read_image, read_panorama, read_whole, tilt_of
 from ...sphere_core.files.picture import FORMATS
 from .building import Job, Scene
 from .dataset import Record
@@ -49,7 +50,7 @@ def paired_jobs(
     instruction: str = "",
     captioner: Captioner | None = None,
 ) -> list[Job]:
-    """Pictures pair by name. A .txt beside either gives the words, or else `instruction` does."""
+    """Pictures pair by name. A .txt by the input, or by a map's result, beats `instruction`."""
     if sources.resolve() == targets.resolve():
         raise ValueError(f"{sources} is given as both inputs and results. Choose two folders.")
     inputs = _by_stem(require_panoramas(sources, FORMATS if task == "depth" else SUFFIXES))
@@ -60,8 +61,7 @@ def paired_jobs(
                 f"{lone[0]} has no partner named {lone[0].stem} in {other} ({len(lone)} in all "
                 "have none). Add the missing pictures, or take out the lone ones."
             )
-    # A caption of the result says nothing of how to get there, so an edit prefers `instruction`.
-    of_results = captions_in(targets) if task in MAP_TASKS or not instruction.strip() else {}
+    of_results = captions_in(targets) if task in MAP_TASKS else {}
     texts, jobs = {**of_results, **captions_in(sources)}, []
     usual = instruction.strip() or (DECORATE if task == "decorate" else "")
     for stem, target in outputs.items():
@@ -148,12 +148,23 @@ def _scene(
         return names[path]
 
     for task, instruction, source, target, white in pairs:
+        _require_one_pose(source, target)
         words = instruction or describe()
         words = PLAIN_CAPTION if not words or (share and names_a_side(words)) else words
         read = partial(_read_depth, white=white) if task == "depth" else _read_input
         given = store(source, read, exact=task == "semantic")
         scene.records.append(Record(task, words, (given,), store(target, read_whole)))
     return scene
+
+
+def _require_one_pose(source: Path, target: Path) -> None:
+    """Nothing says whether an untagged partner was made before its picture was levelled."""
+    tilts = (tilt_of(read_panorama(path).tags) for path in (source, target))
+    if math.dist(*tilts) > 0.1:
+        raise ValueError(
+            f"{source} and {target} are tagged with different tilts, so they would not line up. "
+            "Give both the same 360 tags, or take the tags off both."
+        )
 
 
 def _read_input(path: Path) -> Tensor:
@@ -163,7 +174,7 @@ def _read_input(path: Path) -> Tensor:
 
 def _read_depth(path: Path, white: float | None) -> Tensor:
     """An 8-bit map stays as it is. A deeper one has units, so its far end is made white."""
-    picture = read_picture(path)
+    picture = read_panorama(path)
     if picture.bits == 8:
         return picture.colour
     distances = picture.colour[0, 0].flatten()

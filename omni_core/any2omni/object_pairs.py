@@ -77,7 +77,7 @@ def own_job(task: str, words: str, label: str, target: Tensor, source: Tensor | 
 
 
 def _scene_of_file(path: Path, copies: Copies, turn: int, tools: Tools) -> Scene:
-    rng, large = copies.random(path.name, turn), read_whole(path)
+    rng, large = copies.random(scene_name(path), turn), read_whole(path)
     small = copies.fit(large)[None]
     shift = rng.randrange(small.shape[-1]) if turn else 0
     large = large.roll(round(shift * large.shape[-1] / small.shape[-1]), -1)

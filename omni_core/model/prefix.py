@@ -31,7 +31,7 @@ class Prefix:
             for piece in self.pieces
             for size in ([1] * len(piece) if piece.ndim == 1 else [token_count(piece)])
         ]
-        return torch.repeat_interleave(torch.tensor(sizes))
+        return torch.tensor([turn for turn, size in enumerate(sizes) for _ in range(size)])
 
 
 class Arrangement(NamedTuple):

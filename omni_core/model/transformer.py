@@ -63,7 +63,8 @@ class OmniTransformer(nn.Module):
     def prefill(self, prefixes: Sequence[Prefix], noisy_tokens: int, device: torch.device) -> Cache:
         """Read a batch of prefixes. RoPE depends on how many noisy tokens will follow them."""
         lengths, real, sees = arrange(prefixes, device)
-        x = pad_sequence([self._embed(prefix, device) for prefix in prefixes], batch_first=True)
+        embedded = [self._embed(prefix, device) for prefix in prefixes]
+        x = pad_sequence(embedded, batch_first=True)
         whole = lengths + 1 + noisy_tokens
         angles = rotary(self.settings, torch.arange(x.shape[1], device=device)[None], whole)
         *early, last = self._blocks
@@ -75,7 +76,8 @@ class OmniTransformer(nn.Module):
 
         following = lengths[:, None] + torch.arange(1 + noisy_tokens, device=device)
         mask = F.pad(real, (0, 1 + noisy_tokens), value=True)[:, None, None]
-        return Cache(layers, rotary(self.settings, following, whole), None if real.all() else mask)
+        even = len({len(tokens) for tokens in embedded}) == 1
+        return Cache(layers, rotary(self.settings, following, whole), None if even else mask)
 
     def forward(self, noisy: Tensor, t: Tensor, cache: Cache) -> Tensor:
         """The velocity, data - noise, of views (B, V, C, h, w) at times (B,), where 0 is noise."""

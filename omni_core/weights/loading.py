@@ -56,12 +56,18 @@ def load_model(
     state = {}
     for key, blocks in base.blocks.items():
         weight = _merge(blocks, [update for update in updates if update.place.key == key])
-        # Norms act on the fp32 residual stream.
-        state[key] = weight.to(torch.float32 if key.endswith("norm.weight") else storage or dtype)
+        state[key] = weight.to(_stored_as(key, storage or dtype))
     with torch.device("meta"):
         network = OmniTransformer(base.config, ops, dtype)
     network.load_state_dict(state, assign=True)
     return Omni(base.config, base.tokenizer, traits, network.requires_grad_(False).eval())
+
+
+def _stored_as(key: str, storage: torch.dtype) -> torch.dtype:
+    """Norms act on the fp32 residual stream, and only the layers' large matrices bear fp8."""
+    if key.endswith("norm.weight"):
+        return torch.float32
+    return torch.bfloat16 if storage.itemsize == 1 and "_proj." not in key else storage
 
 
 def _combine_traits(base: Traits, loras: Sequence[Lora]) -> Traits:

@@ -71,6 +71,11 @@ def open_lora(path: Path, base: Checkpoint, strength: float = 1.0) -> Lora:
     return Lora(name, updates, Viewports(**header["layout"]), tuple(header["words"]))
 
 
+def weights_file(path: Path) -> Path:
+    """Where `save_lora` puts the weights."""
+    return path if path.suffix == ".safetensors" else path / WEIGHTS_FILE
+
+
 def save_lora(
     path: Path,
     factors: Mapping[str, Tensor],
@@ -80,7 +85,7 @@ def save_lora(
     words: Collection[str],
 ) -> Path:
     """Write peft's `factors` and `settings` as one .safetensors file, or else as a peft folder."""
-    file = path if path.suffix == ".safetensors" else path / WEIGHTS_FILE
+    file = weights_file(path)
     header = {"peft": settings, "base": family, "layout": asdict(layout), "words": sorted(words)}
     write_tensors(file, {PEFT_PREFIX + k: v for k, v in factors.items()}, KIND, VERSION, header)
     if file != path:

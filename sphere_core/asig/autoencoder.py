@@ -4,17 +4,23 @@ import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from ..geometry import Equirect, Icosahedron, resample
 from ..vae import STRIDE, require_finite
+from .field import EPS, GROUPS, normalise
 from .hooks import seam_aware, shared_norms
 from .padding import require_patches, seam_pad, unstack
+from .patchwise import Scene, standardise
 
 FEATURE_LEVELS = 4
+# (level, features that are normalised over the scene) -> what to keep.
+Keep = Callable[[int, Tensor], Tensor]
 _LDM_NAMES = {
     r"up_blocks\.(\d)\.resnets": lambda m: f"up.{FEATURE_LEVELS - 1 - int(m[1])}.block",
     r"up_blocks\.(\d)\.upsamplers\.0": lambda m: f"up.{FEATURE_LEVELS - 1 - int(m[1])}.upsample",
@@ -33,18 +39,43 @@ def to_patches(panorama: Equirect, pixels: Tensor, level: int) -> Tensor:
     return unstack(resample(pixels, panorama, mesh, "sharp")).clamp(0, 1)
 
 
+def _parts(half: Any) -> tuple[list[tuple[Any, Any]], list[Any], Any]:
+    """Of an encoder or decoder: each level's blocks and resampler, the middle and the last norm."""
+    if hasattr(half, "mid_block"):
+        name = "up" if hasattr(half, "up_blocks") else "down"
+        levels = [
+            (level.resnets, (getattr(level, f"{name}samplers") or [None])[0])
+            for level in getattr(half, f"{name}_blocks")
+        ]
+        return levels, [half.mid_block], half.conv_norm_out
+    name = "up" if hasattr(half, "up") else "down"
+    levels = [(level.block, getattr(level, f"{name}sample", None)) for level in getattr(half, name)]
+    middle = [
+        partial(half.mid.block_1, temb=None),
+        half.mid.attn_1,
+        partial(half.mid.block_2, temb=None),
+    ]
+    return levels[::-1] if name == "up" else levels, middle, half.norm_out
+
+
 @dataclass(frozen=True)
 class SphereVae:
-    """`module` computes on `device` in `dtype`. Each call takes one scene, and gives fp32."""
+    """`module` computes on `device` in `dtype`. Each call takes one scene, and gives fp32.
+
+    Patches of `patchwise_from` pixels or more pass one at a time, while the rest wait on `store`.
+    """
 
     module: Any
     device: torch.device
     dtype: torch.dtype
+    store: torch.device | None = None  # by default, `device`
+    patchwise_from: int = 512
 
     def __post_init__(self) -> None:
         parts = (getattr(self.module, name, None) for name in ("quant_conv", "post_quant_conv"))
         if (
             not all(isinstance(part, nn.Conv2d) for part in parts)
+            or not any(hasattr(self.module.decoder, name) for name in ("up", "up_blocks"))
             or len(self._taps()) != FEATURE_LEVELS
         ):
             raise ValueError(
@@ -53,27 +84,73 @@ class SphereVae:
 
     def encode(self, patches: Tensor) -> Tensor:
         """Pictures in 0..1 as unscaled latents, with their corners padded as in generation."""
-        with shared_norms(self.module.encoder):
-            moments = self.module.quant_conv(self.module.encoder(self._cast(2 * patches - 1)))
-        return seam_pad(require_finite(moments.chunk(2, 1)[0].float()))
+        encoder, maps = self.module.encoder, self._cast(2 * patches - 1)
+        if patches.shape[-1] < self.patchwise_from:
+            with shared_norms(encoder):
+                encoded = encoder(maps)
+        else:
+            encoded = self._encode_patchwise(maps)
+        return seam_pad(require_finite(self.module.quant_conv(encoded).chunk(2, 1)[0].float()))
 
-    def decode(
-        self, latents: Tensor, keep: Callable[[int, Tensor], Tensor] | None = None
-    ) -> tuple[Tensor, list[Tensor]]:
+    def decode(self, latents: Tensor, keep: Keep | None = None) -> tuple[Tensor, list[Tensor]]:
         """Padded pictures, and what `keep` makes of each level's features, coarsest first."""
         require_patches(latents)
+        maps = self.module.post_quant_conv(self._cast(latents))
+        whole = STRIDE * latents.shape[-1] < self.patchwise_from or maps.requires_grad
+        pixels, kept = (self._decode_whole if whole else self._decode_patchwise)(maps, keep)
+        return seam_pad(require_finite(pixels.float()) / 2 + 0.5), kept
+
+    def _decode_whole(self, maps: Tensor, keep: Keep | None) -> tuple[Tensor, list[Tensor]]:
         decoder = self.module.decoder
         kept: list[Tensor] = []
 
-        def tap(_: object, __: object, maps: Tensor) -> None:
+        def tap(_: object, __: object, features: Tensor) -> None:
             if keep is not None:
-                kept.append(keep(len(kept), maps))
+                kept.append(keep(len(kept), normalise(features)))
 
         with seam_aware(decoder), shared_norms(decoder), ExitStack() as hooks:
             for layer in self._taps():
                 hooks.enter_context(layer.register_forward_hook(tap))
-            pixels = decoder(self.module.post_quant_conv(self._cast(latents)))
-        return seam_pad(require_finite(pixels.float()) / 2 + 0.5), kept
+            return decoder(maps), kept
+
+    def _decode_patchwise(self, maps: Tensor, keep: Keep | None) -> tuple[Tensor, list[Tensor]]:
+        decoder, kept = self.module.decoder, []
+        levels, middle, norm = _parts(decoder)
+        with seam_aware(decoder), shared_norms(decoder):
+            for layer in (decoder.conv_in, *middle):
+                maps = layer(maps)
+        scene = Scene.of(maps, self.store or self.device, padded=True)
+        for level, (blocks, upsampler) in enumerate(levels):
+            for block in blocks:
+                scene.residual(block)
+            if keep is not None:
+                moments = scene.standardiser(GROUPS, EPS)
+                features = (standardise(patch.to(self.device), *moments) for patch in scene.maps)
+                kept.append(torch.cat([keep(level, patch) for patch in features]))
+            if upsampler is not None:
+                scene.apply(partial(F.interpolate, scale_factor=2.0))
+                scene.convolve(upsampler.conv)
+        scene.apply(scene.activation(norm))
+        scene.convolve(decoder.conv_out)
+        return torch.cat(scene.maps).to(self.device), kept
+
+    def _encode_patchwise(self, maps: Tensor) -> Tensor:
+        encoder, scene = (
+            self.module.encoder,
+            Scene.of(maps, self.store or self.device, padded=False),
+        )
+        levels, middle, norm = _parts(encoder)
+        scene.apply(encoder.conv_in)
+        for blocks, downsampler in levels:
+            for block in blocks:
+                scene.residual(block)
+            if downsampler is not None:
+                scene.apply(downsampler)
+        maps = torch.cat(scene.maps).to(self.device)
+        with shared_norms(encoder):
+            for layer in (*middle, norm, F.silu, encoder.conv_out):
+                maps = layer(maps)
+        return maps
 
     def feature_channels(self) -> tuple[int, ...]:
         """Of each level that `decode` offers."""
@@ -98,10 +175,7 @@ class SphereVae:
 
     def _taps(self) -> list[Any]:
         """The last residual block of each level."""
-        decoder = self.module.decoder
-        if hasattr(decoder, "up_blocks"):
-            return [level.resnets[-1] for level in decoder.up_blocks]
-        return [level.block[-1] for level in reversed(getattr(decoder, "up", []))]
+        return [blocks[-1] for blocks, _ in _parts(self.module.decoder)[0]]
 
     def _cast(self, maps: Tensor) -> Tensor:
         return maps.to(self.device, self.dtype, memory_format=torch.channels_last)

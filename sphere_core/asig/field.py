@@ -15,7 +15,7 @@ from ..vae import STRIDE
 from .padding import seam_pad, stack, unstack
 
 HALO = 2  # pixels that the sampler needs around those that it draws
-GROUPS = 32  # as in the decoder's own norms
+GROUPS, EPS = 32, 1e-6  # as in the decoder's own norms
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class FieldConfig:
 
 def normalise(features: Tensor) -> Tensor:
     """A decoder's features, whose size runs to thousands, at unit variance over the scene."""
-    return unstack(F.group_norm(stack(features), GROUPS, eps=1e-6))
+    return unstack(F.group_norm(stack(features), GROUPS, eps=EPS))
 
 
 class SphericalBlock(nn.Module):

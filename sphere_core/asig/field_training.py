@@ -18,7 +18,7 @@ from ..metrics.perceptual import VGG16, Perceptual
 from ..training.loop import Lesson, Schedule, finish, train
 from ..training.run import Example, Run
 from .autoencoder import FEATURE_LEVELS, SphereVae
-from .field import Field, FieldConfig, normalise
+from .field import Field, FieldConfig
 from .field_files import TrainedField, load_field, save_field
 from .rendering import Sphere, render
 from .scenes import cache_scenes, posed
@@ -100,9 +100,7 @@ class FieldObjective(nn.Module):
     def _sphere(self, scene: dict[str, Tensor]) -> Sphere:
         field = self.field
         if self.tuned:
-            rgb, thin = self.tuned.decode(
-                scene["latents"], lambda k, x: field.thin(k, normalise(x))
-            )
+            rgb, thin = self.tuned.decode(scene["latents"], field.thin)
         else:
             rgb = scene["rgb"]
             dtype = torch.bfloat16 if torch.is_autocast_enabled(rgb.device.type) else rgb.dtype

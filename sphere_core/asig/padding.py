@@ -43,6 +43,21 @@ def padding_table(size: int, device: torch.device) -> Tensor:
     return table[table].int().to(device)  # a right edge is the next patch's left
 
 
+@lru_cache(maxsize=8)
+def corner_sources(size: int, device: torch.device) -> list[tuple[int, Tensor, int, Tensor]]:
+    """The same table, as (patch, some of its cells, the patch that fills them, and from where)."""
+    area, parts = size * size, []
+    table = padding_table(size, torch.device("cpu")).view(PATCHES, area)
+    for patch, sources in enumerate(table):
+        moved = sources != torch.arange(patch * area, (patch + 1) * area)
+        for neighbour in (sources[moved] // area).unique().tolist():
+            cells = (moved & (sources // area == neighbour)).nonzero()[:, 0]
+            parts.append(
+                (patch, cells.int().to(device), neighbour, (sources[cells] % area).to(device))
+            )
+    return parts
+
+
 def seam_pad(maps: Tensor) -> Tensor:
     """Overwrite the corners of (scenes * 10, C, size, size), in one gather."""
     require_patches(maps)

@@ -12,7 +12,7 @@ from ..devices import mixed_precision
 from ..geometry import Chart, Fisheye, Icosahedron, Perspective, Stereographic
 from ..geometry.resampling import BLOCK, Lookup
 from .autoencoder import SphereVae
-from .field import HALO, Field, normalise
+from .field import HALO, Field
 from .padding import stack
 
 Lens = TypeVar("Lens", bound=Perspective | Fisheye | Stereographic)
@@ -20,7 +20,10 @@ Lens = TypeVar("Lens", bound=Perspective | Fisheye | Stereographic)
 
 @dataclass(frozen=True)
 class Sphere:
-    """One scene's decoded patches (10, 3, size, size) and, with a field, their refined features."""
+    """One scene's decoded patches (10, 3, size, size) and, with a field, their refined features.
+
+    In fp32 and with their channels last, they are read where they lie, with no copy.
+    """
 
     rgb: Tensor
     features: Tensor | None = None
@@ -38,8 +41,8 @@ def decode_sphere(vae: SphereVae, latents: Tensor, field: Field | None) -> Spher
     # Only the field: on CUDA, autocast would put the decoder's largest maps in fp32.
     mixed = mixed_precision(vae.device, vae.dtype)
     thin, refine = mixed(field.thin), mixed(field.refine)
-    rgb, thinned = vae.decode(latents, lambda level, maps: thin(level, normalise(maps)))
-    return Sphere(rgb, refine(thinned, rgb).half())
+    rgb, thinned = vae.decode(latents, thin)
+    return Sphere(rgb, refine(thinned, rgb).to(torch.float32, memory_format=torch.channels_last))
 
 
 def render(

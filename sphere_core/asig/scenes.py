@@ -15,7 +15,6 @@ from ..files.images import read_whole
 from ..geometry import Equirect, Icosahedron, resample
 from ..vae import STRIDE
 from .autoencoder import SphereVae, to_patches
-from .field import normalise
 
 # A field's panoramas, in patch widths. Even turns have no more detail than the patches hold, as
 # is usual at level 6.
@@ -72,7 +71,7 @@ def _encode(
     latents = vae.encode(to_patches(posed(panorama, pose), panorama, level))
     if not for_field:
         return {"latents": latents}
-    rgb, features = vae.decode(latents, lambda _, maps: normalise(maps).bfloat16().cpu())
+    rgb, features = vae.decode(latents, lambda _, maps: maps.bfloat16().cpu())
     stored = {str(k): maps.movedim(1, -1) for k, maps in enumerate(features)}
     truth = {"pose": torch.tensor(pose), "truth": to_bytes(panorama)}
     return {"latents": latents, "rgb": rgb, **truth, **stored}

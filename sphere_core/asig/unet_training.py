@@ -105,7 +105,8 @@ def train_unet(
         with run.autocast():
             latents = sample_ddim(base, (unseen or taught)[0][1], texts[""], size)
         sphere = Equirect(4 * STRIDE * size, 2 * STRIDE * size)
-        return next(render(decode_sphere(vae, latents, None), None, [sphere]))[0]
+        with torch.inference_mode():  # as ComfyUI's VAE expects
+            return next(render(decode_sphere(vae, latents, None), None, [sphere]))[0]
 
     lesson = Lesson(
         PaddedNoiseObjective(base, taught, texts[""]),

@@ -11,7 +11,6 @@ from torch.nn import functional as F
 
 from ..flat import grow, scale, soften, spread
 from ..geometry import Chart, Equirect, resample, resample_masked
-from ..geometry.projection import centres
 from ..geometry.windows import cap_window
 from .changes import ROUNDING, changed_region
 from .filters import ramp
@@ -52,8 +51,7 @@ class Insertion:
     def __call__(self, layer: Layer, panorama: Tensor, missing: Tensor) -> Inserted:
         height, width = layer.colour.shape[-2:]
         lens = replace(self.camera, width=width, height=height)
-        frame = torch.ones_like(layer.colour[:, :1])
-        frame = frame * lens.shows(centres(width, frame), centres(height, frame)[:, None])
+        frame = lens.shown(layer.colour)
         region = frame if layer.mask is None else frame * layer.mask
         fade = _fade(region, self.feather * width / self.camera.width)
         sphere, colour = Equirect.of(panorama), layer.colour

@@ -1,5 +1,6 @@
 """Read pictures and panoramas from disk."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,8 +32,12 @@ def read_panorama(path: Path) -> Picture:
         return picture
     remedy = "Scale it down first, or remove its 360 tags."
     require_size(*crop[:2], f"The sphere that {path.name} is tagged as a part of", remedy)
-    pitch, roll = number(tags, "PosePitchDegrees"), number(tags, "PoseRollDegrees")
-    return _level(_place(replace(picture, tags=tags), crop), pitch, roll)
+    return _level(_place(replace(picture, tags=tags), crop), *tilt_of(tags))
+
+
+def tilt_of(tags: Mapping[str, str]) -> tuple[float, float]:
+    """The pitch and roll of the camera that took a panorama."""
+    return number(tags, "PosePitchDegrees"), number(tags, "PoseRollDegrees")
 
 
 def read_image(path: Path) -> tuple[Tensor, Tensor]:

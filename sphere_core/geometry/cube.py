@@ -6,7 +6,7 @@ from typing import ClassVar
 from torch import Tensor
 
 from .perspective import Perspective
-from .projection import Aimed, Tile
+from .projection import Aimed, Tile, camera_axes
 
 # (yaw, pitch) of each face. Up has the front face below it, and down has it above.
 FACES = {
@@ -53,6 +53,29 @@ class CubeStrip(Aimed):
             Tile(self.mount(CubeFace(size, size, yaw=yaw, pitch=pitch)), row * size, column * size)
             for (yaw, pitch), (row, column) in zip(FACES.values(), self.cells, strict=True)
         )
+
+    def faces_of(self, directions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """(u, v) of world directions on the face that each one meets, and that face's number."""
+        x, y, z = self.from_world(directions).unbind(-1)
+        across, up, ahead = x.abs(), y.abs(), z.abs()
+        level = across.maximum(ahead)
+        upright, sideways, depth = (
+            (level - up).sign_().clamp_(min=0),
+            (across - ahead).sign_().clamp_(min=0),
+            level.maximum(up),
+        )
+        x_sign, y_sign, z_sign = x.sign(), y.sign(), z.sign()
+        u = x.lerp((x * z_sign).lerp_(z * -x_sign, sideways), upright)
+        v = (z * y_sign).lerp_(-y, upright)
+        face = (4.5 - y_sign / 2).lerp_((1 - z_sign).lerp_(2 - x_sign, sideways), upright)
+        return u.div_(depth), v.div_(depth), face.int()
+
+    def face_directions(self, u: Tensor, v: Tensor, face: Tensor) -> Tensor:
+        """The inverse, up to length. It holds past a face's edges too."""
+        right, up, ahead = u.new_tensor([camera_axes(*aim, 0) for aim in FACES.values()])[
+            face
+        ].unbind(-2)
+        return self.to_world(right * u[..., None] - up * v[..., None] + ahead)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .projection import Chart
+from .projection import Chart, join
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class PartialEquirect(Chart):
 
 def _rays(longitude: Tensor, latitude: Tensor) -> Tensor:
     ring = latitude.cos()
-    return torch.stack([ring * longitude.sin(), latitude.sin(), ring * longitude.cos()], -1)
+    return join(ring * longitude.sin(), latitude.sin(), ring * longitude.cos())
 
 
 def _longitude_latitude(rays: Tensor) -> tuple[Tensor, Tensor]:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .projection import Aimed, Chart, Tile, centres
+from .projection import Aimed, Chart, Tile, centres, join
 
 RIM = 2  # pixels inside an image circle that lookups would mix with the black around it
 
@@ -28,7 +28,7 @@ class Fisheye(Chart):
         x, y = u * half, v * (-half * self.height / self.width)
         angle = torch.hypot(x, y)
         shrink = torch.sinc(angle / math.pi)
-        return torch.stack([x * shrink, y * shrink, angle.cos()], -1)
+        return join(x * shrink, y * shrink, angle.cos())
 
     def project(self, rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         x, y, z = rays.movedim(-1, 0).contiguous()
@@ -115,7 +115,7 @@ class Stereographic(Chart):
         across, down = self.extent
         x, y = u * across, v * -down
         scale = 2 / (1 + x * x + y * y)
-        return torch.stack([x * scale, y * scale, scale - 1], -1)
+        return join(x * scale, y * scale, scale - 1)
 
     def project(self, rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         across, down = self.extent

@@ -9,6 +9,7 @@ triangle's left edge. Barycentres would not line up from one level to the next.
 import math
 from dataclasses import dataclass
 from functools import cache
+from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -45,8 +46,11 @@ def vertices(level: int) -> Tensor:
 class Diamond(Chart):
     """One patch. It draws its whole square, but only the diamond is ever read."""
 
+    plain_edges: ClassVar[bool] = True
+
     def unproject(self, u: Tensor, v: Tensor) -> Tensor:
         """A corner mirrors the diamond in their shared edge, both flat and on the sphere."""
+        u, v = torch.broadcast_tensors(u, v)
         beyond = (u.abs() + v.abs() - 1).clamp(min=0)
         folded = _read(_tables(u.device, u.dtype)[0], u.abs() - 1.5 * beyond, beyond / 2 - v.abs())
         rays = F.normalize(folded, dim=-1)

@@ -3,11 +3,9 @@
 import math
 from dataclasses import dataclass
 
-import torch
 from torch import Tensor
-from torch.nn import functional as F
 
-from .projection import Chart
+from .projection import Chart, join
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,9 @@ class Perspective(Chart):
 
     def unproject(self, u: Tensor, v: Tensor) -> Tensor:
         across, down = self.extent
-        return F.normalize(torch.stack([u * across, v * -down, torch.ones_like(u)], -1), dim=-1)
+        x, y = u * across, v * -down
+        z = (x * x + (y * y + 1)).rsqrt_()
+        return join(x * z, y * z, z)
 
     def project(self, rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The weight falls linearly from the centre to each edge."""

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -45,6 +45,16 @@ class Aimed:
     pitch: float = 0.0
     roll: float = 0.0
 
+    def to_world(self, rays: Tensor) -> Tensor:
+        """Rays (..., 3) of this frame, in the world's."""
+        axes = camera_axes(self.yaw, self.pitch, self.roll)
+        return _turn(rays, zip(*axes, strict=True)) if self.yaw or self.pitch or self.roll else rays
+
+    def from_world(self, rays: Tensor) -> Tensor:
+        """The inverse."""
+        axes = camera_axes(self.yaw, self.pitch, self.roll)
+        return _turn(rays, axes) if self.yaw or self.pitch or self.roll else rays
+
     def mount(self, chart: "Chart") -> "Chart":
         """A chart that was aimed in this one's frame, aimed in the world's."""
         inner, outer = (
@@ -70,6 +80,7 @@ class Chart(Aimed, ABC):
     width: int
     height: int
     abuts: ClassVar[bool] = False  # whether other charts of its picture lie right past its edges
+    plain_edges: ClassVar[bool] = False  # whether lookups may just stop at its edges, unpadded
 
     def __post_init__(self) -> None:
         if min(self.width, self.height) < 1:
@@ -77,7 +88,7 @@ class Chart(Aimed, ABC):
 
     @abstractmethod
     def unproject(self, u: Tensor, v: Tensor) -> Tensor:
-        """Unit rays (..., 3) through chart coordinates, in the chart's own frame."""
+        """Unit rays (..., 3) through chart coordinates that broadcast, in the chart's own frame."""
 
     @abstractmethod
     def project(self, rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -103,21 +114,32 @@ class Chart(Aimed, ABC):
 
     def directions(self, u: Tensor, v: Tensor) -> Tensor:
         """World directions (..., 3) of chart coordinates, which broadcast together."""
-        rays = self.unproject(*torch.broadcast_tensors(u, v))
-        return _turn(rays, rays.new_tensor(camera_axes(self.yaw, self.pitch, self.roll)))
+        return self.to_world(self.unproject(u, v))
 
     def locate(self, directions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """(u, v, weight) of world directions (..., 3)."""
-        axes = directions.new_tensor(camera_axes(self.yaw, self.pitch, self.roll))
-        return self.project(_turn(directions, axes.T))
+        return self.project(self.from_world(directions))
+
+    def shown(self, like: Tensor) -> Tensor:
+        """A mask (1, 1, H, W) of the pixels that are part of the picture."""
+        u, v = centres(self.width, like), centres(self.height, like)[:, None]
+        return like.new_ones(1, 1, self.height, self.width) * self.shows(u, v)
 
 
-def _turn(rays: Tensor, matrix: Tensor) -> Tensor:
-    """In full precision, also while a model trains: in bf16 a ray is off by several pixels."""
-    if rays.is_meta or not torch.is_autocast_enabled(rays.device.type):
-        return rays @ matrix
-    with torch.autocast(rays.device.type, enabled=False):
-        return rays @ matrix
+def join(x: Tensor, y: Tensor, z: Tensor) -> Tensor:
+    """Vectors (..., 3), stored as three planes, on which arithmetic is several times quicker."""
+    return torch.stack(torch.broadcast_tensors(x, y, z)).movedim(0, -1)
+
+
+def _turn(rays: Tensor, rows: Iterable[Sequence[float]]) -> Tensor:
+    """By sums, since autocast and TF32 would round a matrix product by several pixels."""
+    turned = rays.new_empty(3, *rays.shape[:-1])
+    for plane, row in zip(turned, rows, strict=True):
+        terms = [pair for pair in zip(rays.unbind(-1), row, strict=True) if abs(pair[1]) > 1e-15]
+        torch.mul(*terms[0], out=plane)
+        for part, weight in terms[1:]:
+            plane.add_(part, alpha=weight)
+    return turned.movedim(0, -1)
 
 
 def camera_axes(yaw: float, pitch: float, roll: float) -> list[list[float]]:

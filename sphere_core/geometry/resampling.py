@@ -1,8 +1,7 @@
 """Move pixels, masks, depth or features from one projection to another."""
 
 import math
-from collections.abc import Iterator
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import product
 from typing import Literal, get_args
 
@@ -10,7 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from .cube import CubeStrip
+from .equirect import Equirect
+from .footprints import Footprint
+from .perspective import Perspective
 from .projection import Chart, Projection, centres
+from .tables import Whole, resample_by_table
 
 # "smooth" and "sharp" interpolate bilinearly and bicubically, and average over each target pixel
 # where the picture shrinks. "bilinear" and "nearest" are one plain lookup at the pixel's centre.
@@ -18,7 +22,6 @@ Filter = Literal["smooth", "sharp", "bilinear", "nearest"]
 
 MARGIN = 2  # pixels that a bicubic lookup reaches past an edge
 BLOCK = 512  # the side of the target pixels in flight, which bounds the working memory
-MAX_TAPS = 12  # per axis; beyond that the source is reduced first
 
 
 def resample(
@@ -29,13 +32,27 @@ def resample(
     Overlapping charts of the source are blended, and directions that it doesn't see come out 0.
     Values are not clipped. The result has the device and dtype of `image`.
     """
+    _require_picture(image, source, filter)
+    footprint = _footprint(source, target, filter)
+    bilinear = filter in ("smooth", "bilinear") and footprint.reduction == 1
+    plain = image.is_cpu and not image.requires_grad and source.height > 8
+    if bilinear and plain and isinstance(source, Whole):
+        return resample_by_table(image, source, target, footprint)
+    return resample_by_lookup(image, source, target, filter)
+
+
+def resample_by_lookup(
+    image: Tensor, source: Projection, target: Projection, filter: Filter
+) -> Tensor:
+    """The general way, for any source and filter."""
     lookup = Lookup(image, source, filter)
+    block = BLOCK if image.is_cpu else 4 * BLOCK
     result = image.new_zeros(*image.shape[:2], target.height, target.width)
     for tile in target.tiles:
         chart = tile.chart
         across, down = (centres(n, lookup.image) for n in (chart.width, chart.height))
-        for top, left in product(range(0, chart.height, BLOCK), range(0, chart.width, BLOCK)):
-            rows, columns = slice(top, top + BLOCK), slice(left, left + BLOCK)
+        for top, left in product(range(0, chart.height, block), range(0, chart.width, block)):
+            rows, columns = slice(top, top + block), slice(left, left + block)
             u, v = across[columns], down[rows, None]
             pixels = lookup.over(target, chart, u, v)
             tile.crop(result)[..., rows, columns] = pixels * chart.shows(u, v)
@@ -53,14 +70,13 @@ class Lookup:
 
     def over(self, target: Projection, chart: Chart, u: Tensor, v: Tensor) -> Tensor:
         """(B, C, h, w) for pixels of one of the target's charts. They may lie past its edges."""
-        shrinks = self.filter in ("smooth", "sharp")
-        reduction, taps, pitch = _plan(self.source, target) if shrinks else (1, 1, 0.0)
-        if reduction not in self._padded:
+        footprint = _footprint(self.source, target, self.filter)
+        if (reduction := footprint.reduction) not in self._padded:
             self._padded = {reduction: _pad_charts(self.image, self.source, reduction)}
         mode = {"smooth": "bilinear", "sharp": "bicubic"}.get(self.filter, self.filter)
-        footprint = _footprint(chart, u, v, taps, pitch)
-        looks = (_look_up(self._padded[reduction], directions, mode) for directions in footprint)
-        return reduce(torch.add, looks) / taps**2
+        rays = footprint.directions(chart, u, v)
+        looks = (_look_up(self._padded[reduction], directions, mode) for directions in rays)
+        return reduce(torch.add, looks) / footprint.side**2
 
 
 def resample_masked(
@@ -75,6 +91,10 @@ def resample_masked(
     Pixels keep their brightness beside what the source doesn't see, and bicubic overshoot stays
     within the picture's own range.
     """
+    filled = type(target) in (Equirect, CubeStrip, Perspective)
+    if mask is None and filter != "sharp" and isinstance(source, Whole) and filled:
+        moved = resample(image, source, target, filter)
+        return moved, moved.new_zeros(len(moved), 1, *moved.shape[-2:])
     ones = torch.ones_like(image[:, :1])
     planes = torch.cat([image, ones, *([] if mask is None else [1 - mask])], 1)
     moved, channels = resample(planes, source, target, filter), image.shape[1]
@@ -84,6 +104,10 @@ def resample_masked(
         picture = picture.clamp_(low, high) * (moved[:, channels, None] > 0)
     holes = (1 - moved[:, -1:]).clamp_(0, 1)
     return picture, holes.masked_fill_(holes < 1e-5, 0)  # rounding is no hole
+
+
+def _footprint(source: Projection, target: Projection, filter: Filter) -> Footprint:
+    return Footprint.between(source, target) if filter in ("smooth", "sharp") else Footprint()
 
 
 def _require_picture(image: Tensor, source: Projection, filter: Filter) -> None:
@@ -98,36 +122,15 @@ def _require_picture(image: Tensor, source: Projection, filter: Filter) -> None:
         raise ValueError(f"This image holds {image.dtype}. Convert it to floating point first.")
 
 
-def _pixel_sides(chart: Chart, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
-    """The width and height, in radians, of the pixels centred on (u, v)."""
-    du, dv = 1 / chart.width, 1 / chart.height
-    across = chart.directions(u + du, v) - chart.directions(u - du, v)
-    down = chart.directions(u, v + dv) - chart.directions(u, v - dv)
-    return across.norm(dim=-1), down.norm(dim=-1)
-
-
-def _plan(source: Projection, target: Projection) -> tuple[int, int, float]:
-    """How much to reduce the source, the taps a side, and the reduced pixels' width in radians."""
-    pitch = float(_pixel_angles(source).median())
-    ratios = _pixel_angles(target) / pitch
-    reduction = max(1, int(ratios.min() / 2), math.ceil(ratios.max() / MAX_TAPS))
-    return reduction, max(1, math.ceil(ratios.max() / reduction - 0.1)), pitch * reduction
-
-
-@lru_cache(maxsize=16)
-def _pixel_angles(projection: Projection) -> Tensor:
-    """The longer side, in radians, of a spread of the projection's pixels."""
-    spread = centres(9, torch.empty(0, dtype=torch.float64))
-    sides = (_pixel_sides(tile.chart, spread, spread[:, None]) for tile in projection.tiles)
-    return torch.stack([torch.maximum(*pair) for pair in sides])
-
-
 def _pad_charts(image: Tensor, source: Projection, reduction: int) -> list[tuple[Chart, Tensor]]:
     """Each chart with its pixels, reduced and then given a margin."""
     reduced = (
         (tile.chart, _reduce(tile.chart, tile.crop(image), reduction)) for tile in source.tiles
     )
-    charts = [(chart, chart.pad(pixels, MARGIN)) for chart, pixels in reduced]
+    charts = [
+        (chart, pixels if chart.plain_edges else chart.pad(pixels, MARGIN))
+        for chart, pixels in reduced
+    ]
     _fill_margins(charts)
     return charts
 
@@ -137,7 +140,9 @@ def _reduce(chart: Chart, pixels: Tensor, factor: int) -> Tensor:
     if factor == 1:
         return pixels
     size = [math.ceil(side / factor) for side in pixels.shape[-2:]]
-    return F.interpolate(chart.pad(pixels, 0), size, mode="bilinear", antialias=True)
+    return F.interpolate(
+        pixels if chart.plain_edges else chart.pad(pixels, 0), size, mode="bilinear", antialias=True
+    )
 
 
 def _fill_margins(charts: list[tuple[Chart, Tensor]]) -> None:
@@ -150,22 +155,6 @@ def _fill_margins(charts: list[tuple[Chart, Tensor]]) -> None:
             padded[..., rows, columns] = _look_up(charts, beyond, "bilinear")
 
 
-def _footprint(chart: Chart, u: Tensor, v: Tensor, taps: int, pitch: float) -> Iterator[Tensor]:
-    """Directions of a `taps` x `taps` grid in each pixel, for source pixels `pitch` radians wide.
-
-    A source pixel already averages over its own width, and widths add in quadrature. So the grid
-    spans only the rest of the target pixel, and closes to a point where nothing shrinks.
-    """
-    if taps == 1:
-        yield chart.directions(u, v)
-        return
-    across, down = (
-        (1 - (pitch / side).square()).clamp(min=0).sqrt() for side in _pixel_sides(chart, u, v)
-    )
-    for du, dv in product([(2 * tap + 1) / taps - 1 for tap in range(taps)], repeat=2):
-        yield chart.directions(u + across * (du / chart.width), v + down * (dv / chart.height))
-
-
 def _look_up(charts: list[tuple[Chart, Tensor]], directions: Tensor, mode: str) -> Tensor:
     """Blend what padded charts (B, C, ...) show in `directions` (h, w, 3), as (B, C, h, w)."""
     batch, channels = charts[0][1].shape[:2]
@@ -175,9 +164,9 @@ def _look_up(charts: list[tuple[Chart, Tensor]], directions: Tensor, mode: str) 
         u, v, weight = chart.locate(directions)
         if weight.is_cpu and not weight.any():  # on a GPU, asking would cost more than it saves
             continue
-        inset = 1 - 2 * MARGIN / u.new_tensor([padded.shape[-1], padded.shape[-2]])
-        grid = torch.stack([u, v], -1).clamp(-1, 1) * inset
-        grid = grid.expand(batch, -1, -1, -1)
-        total = total + weight * F.grid_sample(padded, grid, mode, align_corners=False)
+        down, across = (1 - (0 if chart.plain_edges else 2 * MARGIN / n) for n in padded.shape[-2:])
+        grid = torch.stack([u.clamp(-1, 1) * across, v.clamp(-1, 1) * down], -1)
+        seen = F.grid_sample(padded, grid.expand(batch, -1, -1, -1), mode, "border", False)
+        total = total + weight * seen
         weights = weights + weight
     return total / weights.clamp(min=torch.finfo(weights.dtype).tiny)

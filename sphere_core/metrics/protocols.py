@@ -1,6 +1,7 @@
 """The papers' comparisons between a set of panoramas and a set of real ones."""
 
 import random
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -99,12 +100,12 @@ class _AsGiven(nn.Identity):
 def _run(name: str, *sets: Tensor, **options: Any) -> float:
     """One of torchmetrics' measures, on the features of one set, or of a real and a made one."""
     module, _, kind = name.partition(".")
-    metric = getattr(library(f"torchmetrics.image.{module}", EXTRA), kind)(
-        _AsGiven(sets[0].shape[1]), **options
-    )
-    for index, features in enumerate(sets):
-        metric.update(features, **({"real": index == 0} if len(sets) == 2 else {}))
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
+    with warnings.catch_warnings(), torch.random.fork_rng(devices=[]):
+        warnings.simplefilter("ignore", UserWarning)  # that it keeps the features in memory
+        torch.default_generator.manual_seed(0)
+        measures = library(f"torchmetrics.image.{module}", EXTRA)
+        metric = getattr(measures, kind)(_AsGiven(sets[0].shape[1]), **options)
+        for index, features in enumerate(sets):
+            metric.update(features, **({"real": index == 0} if len(sets) == 2 else {}))
         result = metric.compute()
     return float(result[0] if isinstance(result, tuple) else result)

@@ -55,7 +55,7 @@ def _spans(length: int, tile: int, overlap: int) -> Spans:
 def _window(length: int, overlap: int, fades_in: bool, fades_out: bool) -> Tensor:
     window = torch.ones(length)
     if fades_in:
-        window[:overlap] *= fade_in(overlap)
+        window[:overlap] *= fade_in(overlap, window)
     if fades_out:
-        window[-overlap:] *= fade_in(overlap).flip(0)
+        window[-overlap:] *= fade_in(overlap, window).flip(0)
     return window

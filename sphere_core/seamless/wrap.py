@@ -47,11 +47,11 @@ def widen(planes: Tensor, margin: int) -> Tensor:
 def fold(wide: Tensor, margin: int) -> Tensor:
     """Undo `widen`, fading from the copy, which saw what lies to its left, to the original."""
     planes = wide[..., :-margin].clone()
-    planes[..., :margin] = wide[..., -margin:].lerp(wide[..., :margin], fade_in(margin).to(wide))
+    planes[..., :margin] = wide[..., -margin:].lerp(wide[..., :margin], fade_in(margin, wide))
     return planes
 
 
-def fade_in(length: int) -> Tensor:
+def fade_in(length: int, like: Tensor) -> Tensor:
     """From 0 to 1 over the middle half: a network's output is worst right at an edge."""
-    share = ((torch.arange(length) + 0.5) * (2 / length) - 0.5).clamp(0, 1)
-    return share * share * (3 - 2 * share)
+    share = ((torch.arange(length, device=like.device) + 0.5) * (2 / length) - 0.5).clamp(0, 1)
+    return (share * share * (3 - 2 * share)).to(like)

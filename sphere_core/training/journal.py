@@ -1,7 +1,9 @@
 """What a run shows of itself: a plot of its loss, and sample panoramas."""
 
 import io
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,17 @@ from .run import PLOT, Status
 
 Curve = Sequence[tuple[int, float]]
 WIDTH, PLOT_HEIGHT, POINTS = 768, 320, 200
+
+
+@contextmanager
+def _unless_open() -> Iterator[None]:
+    """Windows won't replace a file that a program has open, which is no reason to stop a run."""
+    try:
+        yield
+    except PermissionError as error:
+        logging.warning(
+            "omnipano: close %s to let it be updated", error.filename2 or error.filename
+        )
 
 
 def plot(losses: Curve, held_out: Curve) -> Image.Image:
@@ -46,6 +59,7 @@ def dashboard(status: Status) -> Image.Image:
     return page
 
 
+@_unless_open()
 def save_plot(work: Path, losses: Curve, held_out: Curve) -> None:
     """As a picture, and as a table."""
     with atomic_write(work / PLOT, replace=True) as temporary:
@@ -56,6 +70,7 @@ def save_plot(work: Path, losses: Curve, held_out: Curve) -> None:
         temporary.write_text("".join(["step,training,held_out\n", *rows]), encoding="utf-8")
 
 
+@_unless_open()
 def save_sample(work: Path, step: int, panorama: Tensor) -> None:
     """A resumed run may draw a step's sample again."""
     path = work / "samples" / f"step_{step:06}.jpg"

@@ -1,5 +1,6 @@
 """Optimise an objective, with checkpoints from which a run resumes exactly."""
 
+import logging
 import math
 import shutil
 import time
@@ -183,7 +184,13 @@ def _review(lesson: Lesson, run: Run, state: State) -> Tensor | None:
     save_plot(run.work, state.losses, state.held_out)
     if lesson.sample is None:
         return None
-    sample = lesson.sample().cpu()
+    try:
+        sample = lesson.sample().cpu()
+    except torch.cuda.OutOfMemoryError:
+        logging.warning(
+            "omnipano: the GPU has no room to draw a sample, so training goes on without"
+        )
+        return None
     save_sample(run.work, state.step, sample)
     return sample
 

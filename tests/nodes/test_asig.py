@@ -1,12 +1,14 @@
 """The ASIG nodes through /prompt."""
 
+import subprocess
+import sys
 import uuid
 
 import pytest
 import torch
 from safetensors.torch import load_file
 
-from harness.environment import comfyui_path
+from harness.environment import ROOT, comfyui_path
 from harness.server import PromptError
 from omnipano.cli import main
 from omnipano.omni_core.starter.scores import wall_colour
@@ -293,3 +295,11 @@ def test_a_real_panorama_is_rendered_again(server, hotel):
     assert (
         torch.nn.functional.interpolate(hotel, panorama.shape[-2:], mode="area") - panorama
     ).abs().mean() < 0.03
+
+
+def test_comfyui_s_own_vae_gives_the_same_patch_by_patch():
+    program = ROOT / "tests" / "support" / "native_vae.py"
+
+    assert (
+        subprocess.run([sys.executable, program], cwd=comfyui_path(), check=False).returncode == 0
+    )

@@ -135,3 +135,14 @@ def test_bad_input_is_refused_with_its_remedy_before_sampling(server, message):
         server.run(FAULTS[message])
 
     assert IDS["sampler"] not in refusal.value.executed
+
+
+def test_fp8_weights_follow_full_ones_and_fast_sampling_follows_the_paper_s(server):
+    def sample(loader, **sampler):
+        return run_latent(server, latent_graph(loader, sampler))
+
+    full, small = sample({"precision": "fp32"}), sample({"precision": "fp8 weights"})
+    paper, fast, short = sample({}, steps=50), sample({}, steps=50, fast=True), sample({}, steps=3)
+
+    assert 0 < (small - full).norm() < 0.1 * full.norm()
+    assert 0 < (fast - paper).norm() < 0.5 * (short - paper).norm()

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import json
 import shutil
 
 import aiohttp
@@ -139,6 +140,32 @@ def test_the_other_dataset_templates_chain_into_one_dataset(server):
     words = {r.instruction for r in read_dataset(server.base / "input" / "my_own_pairs")}
     assert {"Invert the colours on my left.", "Well decorate this room."} < words
     assert any(text.startswith("Remove the tv on my left") for text in words)
+
+
+def test_the_cache_follows_a_dataset_but_not_a_node_s_own_writing(server):
+    graph = template("omni_train")
+    graph["7"]["inputs"] |= {"name": "cached", "width": 64}
+    folder = server.base / "input" / "cached"
+
+    def reused(reject, restore=""):
+        graph["8"]["inputs"] |= {"reject": reject, "restore": restore}
+        server.wait(prompt_id := server.queue({key: graph[key] for key in "78"}))
+        events = dict(server.call(f"/history/{prompt_id}")[prompt_id]["status"]["messages"])
+        return sorted(events["execution_cached"]["nodes"])
+
+    assert [reused("2"), reused("2"), reused("", "2"), reused("2")] == [
+        [],
+        ["7", "8"],
+        ["7"],
+        ["7"],
+    ]
+    assert (folder / "rejected.txt").read_text()
+    shutil.rmtree(folder)
+    assert reused("2") == [] and len(read_dataset(folder)) == 7
+    line = {"task": "text", "instruction": "a", "input_images": [], "output_image": "../../a.png"}
+    (folder / "manifest.jsonl").write_text(json.dumps(line))
+    with pytest.raises(PromptError, match="outside ComfyUI's input folder"):
+        server.run(training("x", dataset="cached"))
 
 
 def changed(name, key, **inputs):

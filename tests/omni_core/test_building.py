@@ -1,6 +1,7 @@
 """Datasets from folders, from pairs and from Structured3D, and their review."""
 
 import json
+import shutil
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -86,6 +87,9 @@ def test_a_stopped_build_resumes_to_the_same_dataset_and_keeps_the_user_s_edits(
     assert second.calls == 1
     with pytest.raises(FileExistsError, match="other pictures, text or settings"):
         build("stopped", second, Copies(width=64))
+    (photos / "a.txt").write_text("A lobby")
+    shutil.rmtree(tmp_path / "stopped" / "photos_whole" / "a_png_0")
+    assert "hall" not in (rebuilt := "".join(build("stopped", second))) and "lobby" in rebuilt
 
 
 def test_paired_folders_match_by_name_and_a_deep_map_is_scaled(tmp_path):

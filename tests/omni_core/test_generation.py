@@ -1,3 +1,4 @@
+import math
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from diffusers import FlowMatchEulerDiscreteScheduler
 from harness.environment import CACHE
 from omnipano.omni_core.generation import Request, choose_layout, generate, plan
 from omnipano.omni_core.prompts import OMNIGEN_NEGATIVE, tokenize
+from omnipano.omni_core.sampling import early_times, sample_euler, sample_multistep
 from omnipano.omni_core.weights.checkpoint import open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.omni_core.weights.traits import Traits
@@ -83,6 +85,7 @@ TWO_STEPS = """
 import sys, torch, transformers
 from pathlib import Path
 from omnipano.omni_core.generation import Request, generate, plan
+from omnipano.omni_core.sampling import early_times, sample_euler, sample_multistep
 from omnipano.omni_core.weights.checkpoint import open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 model = load_model(open_checkpoint(Path(sys.argv[1])))
@@ -127,3 +130,24 @@ def test_views_of_another_layout_are_refused_even_with_consent():
 def test_a_size_that_the_model_cannot_take_is_refused(base, shape, message):
     with pytest.raises(ValueError, match=message):
         plan(load_model(base), Request("a"), [], shape)
+
+
+def test_the_fast_solver_is_of_second_order():
+    def error(solve, steps):
+        end = solve(lambda x, t: x * math.cos(t), torch.ones(1).double(), early_times(steps))
+        return abs(float(end) - math.exp(math.sin(1)))
+
+    assert error(sample_multistep, 40) / error(sample_multistep, 80) == pytest.approx(4, rel=0.2)
+    assert error(sample_multistep, 18) < 0.5 * error(sample_euler, 18)
+
+
+@pytest.mark.parametrize("guidance", [1, 3])
+def test_the_fast_preset_does_at_most_two_fifths_of_the_work(base, guidance):
+    model, calls = load_model(base), []
+    model.network.register_forward_hook(lambda *_: calls.append(fast))
+
+    for fast in (False, True):
+        request = Request("a room", guidance=guidance, fast=fast)
+        generate(model.network, plan(model, request, [], (6, 4, 2, 2)), CPU)
+
+    assert calls.count(False) == (50 if guidance == 1 else 100) >= calls.count(True) / 0.4

@@ -176,7 +176,7 @@ def test_an_open_vocabulary_detector_answers_only_with_its_classes(tmp_path, des
 def test_lama_loads_under_any_prefix_and_paints_only_the_mask(tmp_path, desk):
     from spandrel.architectures.LaMa import LaMa
 
-    network, view, mask = LaMa().eval(), desk[..., :64, :64], torch.zeros(1, 1, 64, 64)
+    network, view, mask = LaMa(in_nc=4).eval(), desk[..., :64, :64], torch.zeros(1, 1, 64, 64)
     mask[..., 20:40, 20:40] = 1
     weights = {
         k.replace("model.model", "generator.model"): v for k, v in network.state_dict().items()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -54,3 +56,19 @@ def test_a_corner_s_own_values_never_reach_the_decoded_picture():
     vae = SphereVae(tiny_vae(), torch.device("cpu"), torch.float32)
 
     assert torch.equal(vae.decode(LATENTS)[0], vae.decode(seam_pad(LATENTS))[0])
+
+
+@torch.no_grad()
+def test_patch_by_patch_gives_what_all_at_once_does():
+    module = tiny_vae()
+    for weight in module.parameters():  # so that the norms' own weights matter
+        weight += 0.1 * torch.randn_like(weight) * (weight.ndim == 1)
+    whole = SphereVae(module, torch.device("cpu"), torch.float32)
+    frugal, pictures = replace(whole, patchwise_from=0), torch.rand(10, 3, 32, 32)
+
+    def keep(_level, features):
+        return features[:, :5]
+
+    close = {"atol": 1e-4, "rtol": 0}
+    torch.testing.assert_close(frugal.decode(LATENTS, keep), whole.decode(LATENTS, keep), **close)
+    torch.testing.assert_close(frugal.encode(pictures), whole.encode(pictures), **close)

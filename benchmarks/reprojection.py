@@ -1,0 +1,146 @@
+"""Time and memory of `resample` beside its peers, all bilinear, on fp32 RGB with channels last.
+
+Install the peers first: py360convert, opencv-python-headless, pytorch360convert and pyequilib.
+"""
+
+import argparse
+import math
+import multiprocessing
+from statistics import geometric_mean
+
+import torch
+from measuring import DEVICE, MIB, peak_growth, seconds
+
+from omnipano.sphere_core.geometry import CubeStrip, Equirect, Perspective, resample
+from omnipano.sphere_core.geometry.tables import forget_tables
+
+TASKS = ("view", "to cube", "from cube", "rotate")
+
+
+def ours(task, n, filter="bilinear"):
+    forget_tables()
+    sphere, cube = Equirect(4 * n, 2 * n), CubeStrip(n)
+    source, target = {
+        "view": (sphere, Perspective(n, n, 90, yaw=150, pitch=55)),
+        "to cube": (sphere, cube),
+        "from cube": (cube, sphere),
+        "rotate": (sphere, Equirect(4 * n, 2 * n, yaw=40, pitch=30)),
+    }[task]
+    return lambda image: resample(image[None], source, target, filter)
+
+
+def py360convert(task, n):
+    import py360convert as tool
+
+    for owner in (tool.utils, tool.utils.EquirecSampler, tool.utils.CubeFaceSampler):
+        for name in dir(owner):
+            getattr(getattr(owner, name), "cache_clear", lambda: None)()
+    job = {
+        "view": lambda x: tool.e2p(x, 90, 150, 55, (n, n)),
+        "to cube": lambda x: tool.e2c(x, n, cube_format="horizon"),
+        "from cube": lambda x: tool.c2e(x, 2 * n, 4 * n, cube_format="horizon"),
+    }.get(task)
+    return (
+        (lambda image: job(image.permute(1, 2, 0).numpy()))
+        if job and DEVICE.type == "cpu"
+        else None
+    )
+
+
+def pytorch360convert(task, n):
+    import pytorch360convert as tool
+
+    return {
+        "view": lambda x: tool.e2p(x, 90.0, 150, 55, (n, n)),
+        "to cube": lambda x: tool.e2c(x, n, cube_format="horizon"),
+        "from cube": lambda x: tool.c2e(x, 2 * n, 4 * n, cube_format="horizon"),
+        "rotate": lambda x: tool.e2e(x, 0.0, 40, 30),
+    }[task]
+
+
+def pyequilib(task, n):
+    import equilib as tool
+
+    if task == "from cube":
+        return tool.Cube2Equi(2 * n, 4 * n, "horizon")
+    job, yaw, pitch = {
+        "view": (tool.Equi2Pers(n, n, 90), 150, 55),
+        "to cube": (tool.Equi2Cube(n, "horizon"), 0, 0),
+        "rotate": (tool.Equi2Equi(), 40, 30),
+    }[task]
+    return lambda x: job(x, {"roll": 0.0, "yaw": math.radians(yaw), "pitch": math.radians(pitch)})
+
+
+def ours_smooth(task, n):
+    return ours(task, n, "smooth")
+
+
+PEERS = (py360convert, pytorch360convert, pyequilib)
+
+
+def picture(task, n):
+    size = (n, 6 * n) if task == "from cube" else (2 * n, 4 * n)
+    return torch.rand(*size, 3, device=DEVICE).permute(2, 0, 1)
+
+
+def first_and_repeated(tool, task, n, image):
+    job = tool(task, n)
+    return job and (seconds(lambda: job(image)), seconds(lambda: job(image)))
+
+
+def time_table(n, rounds):
+    print(
+        f"\n| {4 * n}x{2 * n}, ms, first / repeated | Ours | Fastest peer | Ratio | Ours, smooth |"
+    )
+    ratios = []
+    for task in TASKS:
+        image, tools = picture(task, n), (ours, ours_smooth, *PEERS)
+        runs = [[first_and_repeated(tool, task, n, image) for tool in tools] for _ in range(rounds)]
+        best = [
+            [1000 * min(x) for x in zip(*ts, strict=True)]
+            for ts in zip(*runs, strict=True)
+            if ts[0]
+        ]
+        own, smooth, peer = *best[:2], [min(times) for times in zip(*best[2:], strict=True)]
+        ratios.append([theirs / mine for theirs, mine in zip(peer, own, strict=True)])
+        cells = ["{:.0f} / {:.0f}".format(*times) for times in (own, peer, smooth)]
+        cells.insert(2, "{:.2f} / {:.2f}".format(*ratios[-1]))
+        print(f"| {task} | {' | '.join(cells)} |", flush=True)
+    print("Geometric mean: {:.2f} / {:.2f}".format(*map(geometric_mean, zip(*ratios, strict=True))))
+
+
+def memory_of(tool, task, n):
+    tool(task, 16) and tool(task, 16)(picture(task, 16))  # so that the library is loaded
+    job, image = tool(task, n), picture(task, n)
+    return job and peak_growth(lambda: job(image))
+
+
+def memory_table(n, peers):
+    """Each first call is in a process of its own, forked where the GPU allows it."""
+    context = multiprocessing.get_context("spawn" if DEVICE.type == "cuda" else None)
+    print(f"\n| {4 * n}x{2 * n} | Ours, s | Ours, MiB | Leanest peer, MiB |")
+    for task in TASKS:
+        results = []
+        for tool in (ours, *peers):
+            with context.Pool(1) as pool:
+                results.append(pool.apply(memory_of, (tool, task, n)))
+        (taken, own), *others = filter(None, results)
+        leanest = f"{min(peak for _, peak in others) / MIB:.0f}" if others else ""
+        print(f"| {task} | {taken:.2f} | {own / MIB:.0f} | {leanest} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--face", type=int, default=1024, help="a quarter of the panorama's width")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--time-only", action="store_true")
+    args = parser.parse_args()
+    print(f"{DEVICE}, {torch.get_num_threads()} threads")
+    if not args.time_only:  # before this process has threads to fork
+        memory_table(2 * args.face, PEERS)
+        memory_table(4 * args.face, ())
+    time_table(args.face, args.rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""How a target's pixels cover a source's, for filters that average where a picture shrinks."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from .projection import Chart, Projection, centres
+
+MAX_TAPS = 12  # per axis; beyond that the source is reduced first
+
+
+class Footprint(NamedTuple):
+    """How much to reduce the source, the looks a side, and the reduced pixels' width in radians."""
+
+    reduction: int = 1
+    side: int = 1
+    pitch: float = 0.0
+
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def between(source: Projection, target: Projection) -> "Footprint":
+        """The one that lets no detail of the source alias."""
+        pitch = float(_pixel_angles(source).median())
+        ratios = _pixel_angles(target) / pitch
+        reduction = max(1, int(ratios.min() / 2), math.ceil(ratios.max() / MAX_TAPS))
+        side = max(1, math.ceil(ratios.max() / reduction - 0.1))
+        return (
+            Footprint(reduction, side, pitch * reduction) if reduction * side > 1 else Footprint()
+        )
+
+    def directions(self, chart: Chart, u: Tensor, v: Tensor) -> Iterator[Tensor]:
+        """Those of a `side` x `side` grid in each pixel.
+
+        A source pixel already averages over its own width, and widths add in quadrature. So the
+        grid spans only the rest of the target pixel, and closes to a point where nothing shrinks.
+        """
+        if self.side == 1:
+            yield chart.directions(u, v)
+            return
+        across, down = (
+            (1 - (self.pitch / side).square()).clamp(min=0).sqrt()
+            for side in _pixel_sides(chart, u, v)
+        )
+        for du, dv in product([(2 * k + 1) / self.side - 1 for k in range(self.side)], repeat=2):
+            yield chart.directions(u + across * (du / chart.width), v + down * (dv / chart.height))
+
+
+def _pixel_sides(chart: Chart, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
+    """The width and height, in radians, of the pixels centred on (u, v)."""
+    du, dv = 1 / chart.width, 1 / chart.height
+    across = chart.directions(u + du, v) - chart.directions(u - du, v)
+    down = chart.directions(u, v + dv) - chart.directions(u, v - dv)
+    return across.square().sum(-1).sqrt(), down.square().sum(-1).sqrt()
+
+
+@lru_cache(maxsize=16)
+def _pixel_angles(projection: Projection) -> Tensor:
+    """The longer side, in radians, of a spread of the projection's pixels."""
+    spread = centres(9, torch.empty(0, dtype=torch.float64))
+    sides = (_pixel_sides(tile.chart, spread, spread[:, None]) for tile in projection.tiles)
+    return torch.stack([torch.maximum(*pair) for pair in sides])

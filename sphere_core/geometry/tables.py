@@ -1,0 +1,195 @@
+"""The CPU's quick way to resample a whole sphere bilinearly: tables of pixels and weights.
+
+A table reads the picture where it lies, with no padded copy, and is kept for the next call.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import torch
+from einops import rearrange
+from torch import Tensor
+from torch.nn import functional as F
+
+from .cube import CubeStrip
+from .equirect import Equirect
+from .footprints import Footprint
+from .projection import Projection, Tile, centres
+
+Whole = Equirect | CubeStrip
+CACHE_BYTES = 600 * 2**20  # of all kept tables; one may take half. A 4K panorama's is 256 MiB.
+BAND = 2**16  # target pixels in flight for each core, which then fit its cache
+
+
+class Taps(NamedTuple):
+    """N results, each the sum of K source pixels: their numbers and weights, both (N, K)."""
+
+    pixels: Tensor
+    weights: Tensor
+
+    def read(self, values: Tensor) -> Tensor:
+        """(N, C), from the source's pixels (H * W, C)."""
+        return F.embedding_bag(self.pixels, values, mode="sum", per_sample_weights=self.weights)
+
+
+class Look(NamedTuple):
+    """One bilinear lookup for each pixel. The few `at_edges` of the source have their own taps."""
+
+    taps: Taps
+    at_edges: Tensor
+    edge_taps: Taps
+
+    def read(self, values: Tensor) -> Tensor:
+        result = self.taps.read(values)
+        result[self.at_edges] = self.edge_taps.read(values)
+        return result
+
+
+class Band(NamedTuple):
+    """Some `rows` of one of the target's tiles: the mean of their `looks`, where it is `shown`."""
+
+    tile: Tile
+    rows: slice
+    looks: Iterable[Look]
+    shown: Tensor | bool
+
+
+_kept: OrderedDict[object, tuple[list[Band], int]] = OrderedDict()
+_lock = threading.Lock()
+
+
+def resample_by_table(
+    image: Tensor, source: Whole, target: Projection, footprint: Footprint
+) -> Tensor:
+    """`resample`, for a footprint with no reduction. The result is laid out as `image` is."""
+    interleaved = image.shape[1] > 1 and image.stride(1) == 1
+    layout = torch.channels_last if interleaved else torch.contiguous_format
+    pixels = image.to(torch.promote_types(image.dtype, torch.float32)).contiguous(
+        memory_format=layout
+    )
+    size = (*image.shape[:2], target.height, target.width)
+    result = torch.empty(size, dtype=image.dtype, device=image.device, memory_format=layout)
+    if sum(tile.chart.width * tile.chart.height for tile in target.tiles) < size[2] * size[3]:
+        result.zero_()
+    pattern = "b c h w -> b h w c" if interleaved else "b c h w -> (b c) h w 1"
+    sheets, outputs = rearrange(pixels, pattern).flatten(1, 2), rearrange(result, pattern)
+    for tile, rows, looks, shown in _table(source, target, footprint, pixels):
+        columns = slice(tile.left, tile.left + tile.chart.width)
+        parts = outputs[:, tile.top : tile.top + tile.chart.height, columns][:, rows]
+        totals: list[Tensor] = []
+        for look in looks:
+            seen = [look.read(sheet) for sheet in sheets]
+            totals = [a.add_(b) for a, b in zip(totals, seen, strict=True)] if totals else seen
+        for part, total in zip(parts, totals, strict=True):
+            total = total.div_(footprint.side**2) if footprint.side > 1 else total
+            total = total.view(part.shape)
+            part.copy_(total if isinstance(shown, bool) else total * shown[..., None])
+    return result
+
+
+def kept_bytes() -> int:
+    """The size of the tables that are kept."""
+    return sum(size for _, size in _kept.values())
+
+
+def forget_tables() -> None:
+    """Free them."""
+    with _lock:
+        _kept.clear()
+
+
+def _table(source: Whole, target: Projection, footprint: Footprint, like: Tensor) -> Iterable[Band]:
+    """One that is too large to keep is made band by band, and dropped."""
+    bands, key = _bands(source, target, footprint, like), (source, target, footprint, like.dtype)
+    per_pixel = 4 * footprint.side**2 * (4 + like.element_size())
+    size = per_pixel * sum(tile.chart.width * tile.chart.height for tile in target.tiles)
+    if size > CACHE_BYTES // 2:
+        return bands
+    with _lock:
+        if key not in _kept:
+            while kept_bytes() + size > CACHE_BYTES:
+                _kept.popitem(last=False)
+            whole = [band._replace(looks=list(band.looks)) for band in bands]
+            edges = (look.edge_taps for band in whole for look in band.looks)
+            _kept[key] = whole, size + sum(t.pixels.nbytes + t.weights.nbytes for t in edges)
+        _kept.move_to_end(key)
+        return _kept[key][0]
+
+
+def _bands(source: Whole, target: Projection, footprint: Footprint, like: Tensor) -> Iterator[Band]:
+    pixels, tiles = BAND * torch.get_num_threads(), source.tiles
+    for tile in target.tiles:
+        chart, step = tile.chart, max(1, pixels // tile.chart.width)
+        u, down = centres(chart.width, like), centres(chart.height, like)
+        for top in range(0, chart.height, step):
+            v = down[top : top + step, None]
+            looks = (_look(source, tiles, rays) for rays in footprint.directions(chart, u, v))
+            yield Band(tile, slice(top, top + step), looks, chart.shows(u, v))
+
+
+def _look(source: Whole, tiles: tuple[Tile, ...], directions: Tensor) -> Look:
+    """A tap past the edge of its tile is itself looked up, in the direction that it points."""
+    x, y, owner = _place(source, tiles, directions)
+    width, height = tiles[0].chart.width, tiles[0].chart.height
+    beyond = torch.maximum(
+        (x - (width - 1) / 2).abs_() - (width - 1) / 2,
+        (y - (height - 1) / 2).abs_() - (height - 1) / 2,
+    )
+    at_edges = (beyond > 0).nonzero()[:, 0]
+    taps = _taps(source, tiles, x, y, owner)
+    if not len(at_edges):
+        return Look(taps, at_edges, Taps(taps.pixels[:0], taps.weights[:0]))
+    x, y = x[at_edges], y[at_edges]
+    u = (2 * (x.floor()[:, None] + x.new_tensor([0, 1, 0, 1])) + 1) / width - 1
+    v = (2 * (y.floor()[:, None] + y.new_tensor([0, 0, 1, 1])) + 1) / height - 1
+    outer = _weights(x - x.floor(), y - y.floor())
+    corners = (
+        source.directions(u, v)
+        if isinstance(source, Equirect)
+        else source.face_directions(u, v, owner[at_edges, None])
+    )
+    inner = _taps(source, tiles, *_place(source, tiles, corners))
+    weights = inner.weights.view(-1, 4, 4) * outer[..., None]
+    return Look(taps, at_edges, Taps(inner.pixels.view(-1, 16), weights.view(-1, 16)))
+
+
+def _place(
+    source: Whole, tiles: tuple[Tile, ...], directions: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Flat lists of x and y in a tile, where pixel k has its centre at k, and of a cube's face."""
+    u, v, owner = (
+        source.locate(directions) if isinstance(source, Equirect) else source.faces_of(directions)
+    )
+    across, down = tiles[0].chart.width / 2, tiles[0].chart.height / 2
+    return (
+        u.mul_(across).add_(across - 0.5).flatten(),
+        v.mul_(down).add_(down - 0.5).flatten(),
+        owner.flatten(),
+    )
+
+
+def _taps(source: Whole, tiles: tuple[Tile, ...], x: Tensor, y: Tensor, owner: Tensor) -> Taps:
+    """The four pixels around each place, which is first moved inside its tile."""
+    width, height = tiles[0].chart.width, tiles[0].chart.height
+    left, top = x.floor().clamp_(0, width - 2), y.floor().clamp_(0, height - 2)
+    first = left.int().add_(top.int(), alpha=source.width)
+    if len(tiles) > 1:
+        starts = first.new_tensor([tile.top * source.width + tile.left for tile in tiles])
+        first += starts.index_select(0, owner)
+    pixels = first.new_empty(len(first), 4)
+    for column, step in zip(pixels.T, (0, 1, source.width, source.width + 1), strict=True):
+        torch.add(first, step, out=column)
+    return Taps(pixels, _weights((x - left).clamp_(0, 1), (y - top).clamp_(0, 1)))
+
+
+def _weights(right: Tensor, down: Tensor) -> Tensor:
+    """(N, 4), row by row."""
+    weights, both = right.new_empty(len(right), 4), right * down
+    lower = down - both
+    for column, part in zip(
+        weights.T, ((1 - right).sub_(lower), right - both, lower, both), strict=True
+    ):
+        column.copy_(part)
+    return weights
