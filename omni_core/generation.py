@@ -15,7 +15,6 @@ from .model.transformer import OmniTransformer
 from .prompts import image_tags, require_known_words, tokenize
 from .sampling import (
     OnStep,
-    early_times,
     guidance_weights,
     sample_euler,
     sample_multistep,
@@ -27,7 +26,7 @@ from .weights.traits import Traits
 
 MAX_TOKENS = 32768
 MAX_STEPS = 1000
-FAST_SHARE, GUIDED_UNTIL = 0.36, 0.6  # the fast way's share of the steps, and the time it guides to
+FAST_SHARE, GUIDED_UNTIL = 0.36, 0.8  # the fast way's share of the steps, and the time it guides to
 # OmniGen edits a picture badly from the noise that made it, so edits draw from other seeds.
 _EDIT_SEED_OFFSET = 0x9E3779B9
 
@@ -51,8 +50,7 @@ class Request:
     @property
     def times(self) -> list[float]:
         """Those that bound the steps that are really taken."""
-        fewer = max(1, round(self.steps * FAST_SHARE))
-        return early_times(fewer) if self.fast else uniform_times(self.steps)
+        return uniform_times(max(1, round(self.steps * (FAST_SHARE if self.fast else 1))))
 
 
 class Branch(NamedTuple):

@@ -26,11 +26,6 @@ def sample_euler(
     return x
 
 
-def early_times(steps: int) -> list[float]:
-    """Times that crowd towards the noise, where a picture's layout and colours are decided."""
-    return [(step / steps) ** 1.5 for step in range(steps + 1)]
-
-
 def sample_multistep(
     velocity: Velocity, x: Tensor, times: Sequence[float], on_step: OnStep | None = None
 ) -> Tensor:

@@ -3,11 +3,14 @@
 A table reads the picture where it lies, with no padded copy, and is kept for the next call.
 """
 
+import math
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from einops import rearrange
 from torch import Tensor
@@ -20,7 +23,7 @@ from .projection import Projection, Tile, centres
 
 Whole = Equirect | CubeStrip
 CACHE_BYTES = 600 * 2**20  # of all kept tables; one may take half. A 4K panorama's is 256 MiB.
-BAND = 2**16  # target pixels in flight for each core, which then fit its cache
+SIDE = 256  # of the target pixels in flight on each core, which then fit its cache
 
 
 class Taps(NamedTuple):
@@ -47,16 +50,16 @@ class Look(NamedTuple):
         return result
 
 
-class Band(NamedTuple):
-    """Some `rows` of one of the target's tiles: the mean of their `looks`, where it is `shown`."""
+class Block(NamedTuple):
+    """Part of one of the target's tiles: the mean of its `looks`, where it is `shown`."""
 
-    tile: Tile
     rows: slice
+    columns: slice
     looks: Iterable[Look]
     shown: Tensor | bool
 
 
-_kept: OrderedDict[object, tuple[list[Band], int]] = OrderedDict()
+_kept: OrderedDict[object, tuple[list[Block], int]] = OrderedDict()
 _lock = threading.Lock()
 
 
@@ -64,29 +67,33 @@ def resample_by_table(
     image: Tensor, source: Whole, target: Projection, footprint: Footprint
 ) -> Tensor:
     """`resample`, for a footprint with no reduction. The result is laid out as `image` is."""
-    interleaved = image.shape[1] > 1 and image.stride(1) == 1
-    layout = torch.channels_last if interleaved else torch.contiguous_format
-    pixels = image.to(torch.promote_types(image.dtype, torch.float32)).contiguous(
-        memory_format=layout
+    pixels = image.to(torch.promote_types(image.dtype, torch.float32))
+    batch, channels = image.shape[:2]
+    interleaved = channels > 1 and image.stride(1) == 1
+    shape = (batch, target.height, target.width, channels)
+    # NumPy asks for huge pages, which are several times quicker to fill.
+    memory = torch.from_numpy(np.zeros(math.prod(shape), pixels.new_empty(0).numpy().dtype))
+    result = (
+        memory.view(shape).movedim(-1, 1)
+        if interleaved
+        else memory.view(batch, channels, *shape[1:3])
     )
-    size = (*image.shape[:2], target.height, target.width)
-    result = torch.empty(size, dtype=image.dtype, device=image.device, memory_format=layout)
-    if sum(tile.chart.width * tile.chart.height for tile in target.tiles) < size[2] * size[3]:
-        result.zero_()
-    pattern = "b c h w -> b h w c" if interleaved else "b c h w -> (b c) h w 1"
-    sheets, outputs = rearrange(pixels, pattern).flatten(1, 2), rearrange(result, pattern)
-    for tile, rows, looks, shown in _table(source, target, footprint, pixels):
-        columns = slice(tile.left, tile.left + tile.chart.width)
-        parts = outputs[:, tile.top : tile.top + tile.chart.height, columns][:, rows]
+    # A table is read once for pixels whose channels lie together, so a small picture is rearranged.
+    together = interleaved or pixels.nbytes < min(CACHE_BYTES // 4, 4 * memory.nbytes)
+    pattern = "b c h w -> b h w c" if together else "b c h w -> (b c) h w 1"
+    sheets, outputs = (
+        rearrange(pixels, pattern).contiguous().flatten(1, 2),
+        rearrange(result, pattern),
+    )
+    for rows, columns, looks, shown in _table(source, target, footprint, pixels):
         totals: list[Tensor] = []
         for look in looks:
             seen = [look.read(sheet) for sheet in sheets]
             totals = [a.add_(b) for a, b in zip(totals, seen, strict=True)] if totals else seen
-        for part, total in zip(parts, totals, strict=True):
-            total = total.div_(footprint.side**2) if footprint.side > 1 else total
-            total = total.view(part.shape)
-            part.copy_(total if isinstance(shown, bool) else total * shown[..., None])
-    return result
+        for part, total in zip(outputs[:, rows, columns], totals, strict=True):
+            mean = (total.div_(footprint.side**2) if footprint.side > 1 else total).view(part.shape)
+            part.copy_(mean if isinstance(shown, bool) else mean * shown[..., None])
+    return result.to(image.dtype)
 
 
 def kept_bytes() -> int:
@@ -100,33 +107,38 @@ def forget_tables() -> None:
         _kept.clear()
 
 
-def _table(source: Whole, target: Projection, footprint: Footprint, like: Tensor) -> Iterable[Band]:
-    """One that is too large to keep is made band by band, and dropped."""
-    bands, key = _bands(source, target, footprint, like), (source, target, footprint, like.dtype)
+def _table(
+    source: Whole, target: Projection, footprint: Footprint, like: Tensor
+) -> Iterable[Block]:
+    """One that is too large to keep is made block by block, and dropped."""
+    blocks, key = _blocks(source, target, footprint, like), (source, target, footprint, like.dtype)
     per_pixel = 4 * footprint.side**2 * (4 + like.element_size())
     size = per_pixel * sum(tile.chart.width * tile.chart.height for tile in target.tiles)
     if size > CACHE_BYTES // 2:
-        return bands
+        return blocks
     with _lock:
         if key not in _kept:
             while kept_bytes() + size > CACHE_BYTES:
                 _kept.popitem(last=False)
-            whole = [band._replace(looks=list(band.looks)) for band in bands]
-            edges = (look.edge_taps for band in whole for look in band.looks)
+            whole = [block._replace(looks=list(block.looks)) for block in blocks]
+            edges = (look.edge_taps for block in whole for look in block.looks)
             _kept[key] = whole, size + sum(t.pixels.nbytes + t.weights.nbytes for t in edges)
         _kept.move_to_end(key)
         return _kept[key][0]
 
 
-def _bands(source: Whole, target: Projection, footprint: Footprint, like: Tensor) -> Iterator[Band]:
-    pixels, tiles = BAND * torch.get_num_threads(), source.tiles
-    for tile in target.tiles:
-        chart, step = tile.chart, max(1, pixels // tile.chart.width)
-        u, down = centres(chart.width, like), centres(chart.height, like)
-        for top in range(0, chart.height, step):
-            v = down[top : top + step, None]
+def _blocks(
+    source: Whole, target: Projection, footprint: Footprint, like: Tensor
+) -> Iterator[Block]:
+    """Squares, whose source pixels lie close together. Each core gets one's worth of rows."""
+    height, tiles = SIDE * torch.get_num_threads(), source.tiles
+    for chart, top, left in target.tiles:
+        across, down = centres(chart.width, like), centres(chart.height, like)
+        for y, x in product(range(0, chart.height, height), range(0, chart.width, SIDE)):
+            u, v = across[x : x + SIDE], down[y : y + height, None]
             looks = (_look(source, tiles, rays) for rays in footprint.directions(chart, u, v))
-            yield Band(tile, slice(top, top + step), looks, chart.shows(u, v))
+            rows, columns = slice(top + y, top + y + len(v)), slice(left + x, left + x + len(u))
+            yield Block(rows, columns, looks, chart.shows(u, v))
 
 
 def _look(source: Whole, tiles: tuple[Tile, ...], directions: Tensor) -> Look:

@@ -11,7 +11,7 @@ from diffusers import FlowMatchEulerDiscreteScheduler
 from harness.environment import CACHE
 from omnipano.omni_core.generation import Request, choose_layout, generate, plan
 from omnipano.omni_core.prompts import OMNIGEN_NEGATIVE, tokenize
-from omnipano.omni_core.sampling import early_times, sample_euler, sample_multistep
+from omnipano.omni_core.sampling import sample_euler, sample_multistep, uniform_times
 from omnipano.omni_core.weights.checkpoint import open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.omni_core.weights.traits import Traits
@@ -85,7 +85,7 @@ TWO_STEPS = """
 import sys, torch, transformers
 from pathlib import Path
 from omnipano.omni_core.generation import Request, generate, plan
-from omnipano.omni_core.sampling import early_times, sample_euler, sample_multistep
+from omnipano.omni_core.sampling import uniform_times, sample_euler, sample_multistep
 from omnipano.omni_core.weights.checkpoint import open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 model = load_model(open_checkpoint(Path(sys.argv[1])))
@@ -134,7 +134,7 @@ def test_a_size_that_the_model_cannot_take_is_refused(base, shape, message):
 
 def test_the_fast_solver_is_of_second_order():
     def error(solve, steps):
-        end = solve(lambda x, t: x * math.cos(t), torch.ones(1).double(), early_times(steps))
+        end = solve(lambda x, t: x * math.cos(t), torch.ones(1).double(), uniform_times(steps))
         return abs(float(end) - math.exp(math.sin(1)))
 
     assert error(sample_multistep, 40) / error(sample_multistep, 80) == pytest.approx(4, rel=0.2)

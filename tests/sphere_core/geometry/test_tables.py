@@ -39,7 +39,7 @@ def test_a_table_gives_what_the_general_lookup_does(seed, monkeypatch):
     )
     image = image.contiguous(memory_format=torch.channels_last) if seed % 2 else image
     filter = rng.choice(["smooth", "bilinear"])
-    monkeypatch.setattr(tables, "BAND", 1000)
+    monkeypatch.setattr(tables, "SIDE", 32)
     tables.forget_tables()
 
     first, again = (resample(image, source, target, filter) for _ in range(2))
