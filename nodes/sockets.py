@@ -11,6 +11,7 @@ from ..omni_core.sources import Source
 from ..omni_core.views import latent_shape
 from ..sphere_core.flat import scale
 from ..sphere_core.geometry import Viewports, require_full_sphere
+from ..sphere_core.limits import MAX_WIDTH
 from ..sphere_core.vae import CHANNELS
 
 OmniSocket = io.Custom("OMNIPANO_MODEL")
@@ -20,13 +21,22 @@ Latent = dict[str, Any]
 LAYOUT_KEY = "omnipano_layout"
 
 
+def width_input(tooltip: str) -> io.Input:
+    """The width of a panorama to make. The tooltip says what 0 stands for."""
+    return io.Int.Input("width", default=0, min=0, max=MAX_WIDTH, step=2, tooltip=tooltip)
+
+
 def from_image(image: Tensor, name: str) -> Tensor:
     """An IMAGE as fp32 (B, C, H, W), on the CPU."""
-    if not image.numel() or not image.isfinite().all():
+    return rearrange(_require_values(image, name), "b h w c -> b c h w")
+
+
+def _require_values(values: Tensor, name: str) -> Tensor:
+    if not values.numel() or not values.isfinite().all():
         raise ValueError(
             f"{name} is empty or holds NaN. Check the node that made it, or run it in fp32."
         )
-    return rearrange(image, "b h w c -> b c h w").to("cpu", torch.float32)
+    return values.to("cpu", torch.float32)
 
 
 def from_panorama(image: Tensor, name: str) -> Tensor:
@@ -36,8 +46,8 @@ def from_panorama(image: Tensor, name: str) -> Tensor:
     return _rgb(pixels)
 
 
-def from_masked(image: Tensor, mask: Tensor | None, name: str) -> Source:
-    """A panorama and its MASK."""
+def from_masked(image: Tensor, mask: Tensor | None, name: str = "The panorama") -> Source:
+    """A panorama and its MASK alone, where a stray alpha would confine an edit to nothing."""
     return Source(*with_mask(from_panorama(image, name), mask))
 
 
@@ -50,23 +60,24 @@ def from_transparent(image: Tensor, mask: Tensor | None, name: str) -> tuple[Ten
     return _rgb(pixels), holes
 
 
-def from_holed(image: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | None]:
+def from_holed(image: Tensor, mask: Tensor | None) -> Source:
     """The same, for an IMAGE that must show the whole sphere."""
     require_full_sphere(image[..., 0], "The panorama")
-    return from_transparent(image, mask, "The panorama")
+    return Source(*from_transparent(image, mask, "The panorama"))
 
 
 def with_mask(pixels: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | None]:
     """Pixels and their MASK, at one size and batch. Load Image's 64x64 stand-in is no mask."""
     if mask is None or (mask.shape[-2:] == (64, 64) and not mask.any()):
         return pixels, None
+    mask = _require_values(mask, "The mask")
     (height, width), (rows, columns) = pixels.shape[-2:], mask.shape[-2:]
     if abs(columns * height - rows * width) > max(0.05 * rows * width, width, columns):
         raise ValueError(
             f"The mask is {columns}x{rows}, another shape than its picture's {width}x{height}. "
             "Connect a mask that was made for this picture."
         )
-    planes = from_image(mask.reshape(-1, rows, columns, 1), "The mask").to(pixels).clamp(0, 1)
+    planes = mask.reshape(-1, 1, rows, columns).clamp(0, 1)
     pixels, planes = match_batches({"the picture": pixels, "the mask": planes}).values()
     return pixels, scale(planes, pixels.shape[-2:])
 
@@ -95,15 +106,21 @@ def to_latent(views: Tensor, layout: Viewports | None) -> Latent:
     return {"samples": samples, **({LAYOUT_KEY: layout} if layout else {})}
 
 
+def samples_of(latent: Latent, name: str, channels: int = CHANNELS) -> Tensor:
+    """A LATENT's values in fp32, on the CPU."""
+    samples = _require_values(latent["samples"], name)
+    if samples.ndim < 4 or samples.shape[1] != channels:
+        raise ValueError(
+            f"{name} has shape {tuple(samples.shape)}, but {channels} channels are needed here. "
+            "Make it with the VAE that belongs to this model."
+        )
+    return samples
+
+
 def from_latent(latent: Latent, name: str) -> tuple[Tensor, Viewports | None]:
     """A LATENT as unscaled (B, V, C, h, w), and its layout if it holds panoramas."""
-    samples: Tensor = latent["samples"].to("cpu", torch.float32)
+    samples = samples_of(latent, name)
     layout: Viewports | None = latent.get(LAYOUT_KEY)
-    if samples.ndim != 4 or samples.shape[1] != CHANNELS or not len(samples):
-        raise ValueError(
-            f"{name} has shape {tuple(samples.shape)}, which is not an SDXL latent. "
-            "Encode it with the SDXL VAE."
-        )
     if layout is None:
         return samples[:, None], None
     if not isinstance(layout, Viewports):

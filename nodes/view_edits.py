@@ -10,10 +10,9 @@ from torch import Tensor
 from ..sphere_core.conversion import PLACED_WIDTH
 from ..sphere_core.edits.insertion import Insertion, Layer, natural_width
 from ..sphere_core.geometry import Equirect, resample_masked
-from ..sphere_core.limits import MAX_WIDTH
 from .cameras import CATEGORY, Camera, CameraSocket
 from .offloading import on_best_device
-from .sockets import from_holed, from_transparent, match_batches, to_image, with_mask
+from .sockets import from_holed, from_transparent, match_batches, to_image, width_input, with_mask
 
 STRETCH = 1.05  # models round sizes, which changes a view's shape by less than this
 
@@ -68,14 +67,7 @@ class InsertView(io.ComfyNode):
                     default=False,
                     tooltip="Shift the view's colours to meet the panorama's at the border.",
                 ),
-                io.Int.Input(
-                    "width",
-                    default=0,
-                    min=0,
-                    max=MAX_WIDTH,
-                    step=2,
-                    tooltip="Of the empty sphere, with no panorama. 0 keeps the photo's detail.",
-                ),
+                width_input("Of the empty sphere, with no panorama. 0 keeps the photo's detail."),
                 io.Image.Input("panorama", optional=True, tooltip="Without it, an empty sphere."),
                 io.Mask.Input(
                     "mask",
@@ -153,7 +145,5 @@ def _same_shape(view: Tensor, camera: Camera, required: bool) -> bool:
 
 
 def _empty_sphere(width: int, camera: Camera) -> tuple[Tensor, Tensor]:
-    if width % 2:
-        raise ValueError(f"A 2:1 panorama can't be {width} pixels wide. Use an even width.")
-    width = width or min(PLACED_WIDTH, -(-natural_width(camera) // 128) * 128)
-    return torch.zeros(1, 3, width // 2, width), torch.ones(1, 1, width // 2, width)
+    sphere = Equirect.at_width(width or min(PLACED_WIDTH, -(-natural_width(camera) // 128) * 128))
+    return torch.zeros(1, 3, sphere.height, sphere.width), sphere.shown(torch.empty(0))

@@ -19,8 +19,7 @@ from ..omni_core.views import (
     stitch,
     stitch_onto,
 )
-from ..sphere_core.geometry import Viewports
-from ..sphere_core.limits import MAX_WIDTH
+from ..sphere_core.geometry import Equirect, Viewports
 from .omni_model import OmniModel
 from .sockets import (
     Latent,
@@ -31,6 +30,7 @@ from .sockets import (
     match_batches,
     to_image,
     to_latent,
+    width_input,
 )
 from .vae import sdxl_codec
 
@@ -108,7 +108,7 @@ class SplitViews(io.ComfyNode):
         mask: Tensor | None = None,
     ) -> io.NodeOutput:
         layout = (model.card.traits.layout if model else None) or Viewports(size, fov)
-        pixels, holes = from_masked(panorama, mask, "The panorama")
+        pixels, holes = from_masked(panorama, mask)
         return _views_result(split(pixels, layout, holes))
 
 
@@ -170,14 +170,7 @@ class StitchViews(io.ComfyNode):
             description="Blend six views into a panorama, or carry their edit onto the original.",
             inputs=[
                 ViewsSocket.Input("views", lazy=True, tooltip="From Decode Views."),
-                io.Int.Input(
-                    "width",
-                    default=0,
-                    min=0,
-                    max=MAX_WIDTH,
-                    step=2,
-                    tooltip="0 is four view widths. A connected original sets it instead.",
-                ),
+                width_input("0 is four view widths. A connected original sets it instead."),
                 io.Image.Input(
                     "original",
                     optional=True,
@@ -203,8 +196,8 @@ class StitchViews(io.ComfyNode):
     ) -> list[str]:
         if original is None and mask is not None:
             raise ValueError("The mask says which pixels of the original to keep. Connect both.")
-        if original is None and width % 2:
-            raise ValueError(f"A 2:1 panorama can't be {width} pixels wide. Use an even width.")
+        if original is None and width:
+            Equirect.at_width(width)
         if original is not None and views is None:
             _original(original, mask)
         return ["views"]

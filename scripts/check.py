@@ -1,12 +1,17 @@
-"""Set everything up, then lint, type-check and test. Arguments go to pytest."""
+"""Set everything up, then lint, type-check and test. Arguments go to pytest.
+
+With --oldest first, run the node tests on the oldest ComfyUI and libraries that the pack declares.
+"""
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from harness.environment import CACHE, PYTHON, ROOT, pip_install, run, set_up
+from harness.oldest import set_up_oldest
 from harness.programs import install_chromium, install_exiftool
 
 TOOLS = [
@@ -30,9 +35,13 @@ BARE = ["opencv-python-headless==5.1.0.95", "pypiqe==1.2"]
 SOURCE = ("commands", "nodes", "omni_core", "sphere_core")
 
 
+def program(name: str) -> Path:
+    return PYTHON.with_name(name + (".exe" if os.name == "nt" else ""))
+
+
 def tool(name: str, *arguments: str | Path, cwd: Path = ROOT) -> None:
     print(f"== {name}", flush=True)
-    run(PYTHON.with_name(name + (".exe" if os.name == "nt" else "")), *arguments, cwd=cwd)
+    run(program(name), *arguments, cwd=cwd)
 
 
 def type_check() -> None:
@@ -47,6 +56,24 @@ def type_check() -> None:
         tool("mypy", *options, "--package", "omnipano", cwd=package.parent)
 
 
+def test_side_by_side() -> None:
+    """The node tests spend much of their time waiting, so the others run beside them."""
+    print("== pytest", flush=True)
+    halves = {**os.environ, "OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // 2))}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        log = Path(folder, "log")
+        commands = [
+            [program("pytest"), "-p", "no:cacheprovider", f"--basetemp={folder}/{index}", part]
+            for index, part in enumerate(("tests/nodes", "--ignore=tests/nodes"))
+        ]
+        with log.open("wb") as sink:
+            nodes = subprocess.Popen(commands[0], cwd=ROOT, env=halves, stdout=sink, stderr=sink)
+            codes = subprocess.call(commands[1], cwd=ROOT, env=halves), nodes.wait()
+        sys.stdout.buffer.write(log.read_bytes())
+    if any(codes):
+        sys.exit("Tests failed, for the reasons above.")
+
+
 def main() -> None:
     if sys.version_info < (3, 11):
         sys.exit("The pinned test tools need Python 3.11 or newer. Run this script with one.")
@@ -57,11 +84,17 @@ def main() -> None:
     pip_install("old transformers", *target, *OLD_TRANSFORMERS)
     install_chromium()
     install_exiftool()
+    if sys.argv[1:2] == ["--oldest"]:
+        run(program("pytest"), *sys.argv[2:] or ["tests/nodes"], cwd=ROOT, env=set_up_oldest())
+        return
     tool("ruff", "check", ".")
     tool("ruff", "format", "--check", ".")
     type_check()
     tool("lint-imports", "--no-cache", "--config", ROOT / "pyproject.toml", cwd=CACHE)
-    tool("pytest", *sys.argv[1:])
+    if sys.argv[1:]:
+        tool("pytest", *sys.argv[1:])
+    else:
+        test_side_by_side()
 
 
 if __name__ == "__main__":

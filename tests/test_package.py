@@ -9,6 +9,7 @@ from packaging.requirements import Requirement
 
 from harness.environment import ROOT
 from harness.server import PACK
+from omnipano.cli import main
 
 
 def test_both_lists_of_requirements_agree_and_can_downgrade_nothing():
@@ -44,3 +45,22 @@ def test_the_wheel_holds_the_whole_pack_and_runs_outside_the_checkout(tmp_path):
     assert (tmp_path / "rooms" / "manifest.jsonl").is_file()
     wanted = {path.relative_to(source) for name in PACK for path in (source / name).rglob("*")}
     assert [path for path in wanted if not (site / "omnipano" / path).exists()] == []
+
+
+def test_install_links_the_pack_once_and_never_over_anything(tmp_path, capsys):
+    nodes = tmp_path / "ComfyUI" / "custom_nodes"
+    assert main(["install", str(tmp_path)]) == 1
+    (nodes / "My Clone" / "sphere_core" / "geometry").mkdir(parents=True)
+    (nodes / "My Clone" / "sphere_core" / "geometry" / "icosahedron.py").touch()
+    assert main(["install", str(tmp_path)]) == 1
+    assert "My Clone is omnipano already" in capsys.readouterr().err
+    (nodes / "My Clone").rename(nodes / "My Clone.disabled")
+
+    assert main(["install", str(tmp_path)]) == main(["install", str(nodes.parent)]) == 0
+
+    assert (nodes / "omnipano").resolve() == ROOT and len(list(nodes.iterdir())) == 2
+    (nodes / "omnipano").unlink()
+
+
+def test_a_page_loads_little_script_until_a_viewer_opens():
+    assert 0 < sum(path.stat().st_size for path in (ROOT / "web").rglob("*.js")) < 50_000

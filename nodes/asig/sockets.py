@@ -9,7 +9,7 @@ from ...sphere_core.asig.field import Field
 from ...sphere_core.asig.padding import require_patches
 from ...sphere_core.asig.rendering import Sphere
 from ...sphere_core.geometry import Icosahedron
-from ..sockets import LAYOUT_KEY, Latent
+from ..sockets import LAYOUT_KEY, Latent, samples_of
 
 CATEGORY = "omnipano/asig"
 FieldSocket = io.Custom("OMNIPANO_FIELD")
@@ -36,11 +36,11 @@ def to_sphere_latent(patches: Tensor) -> Latent:
 
 def from_sphere_latent(latent: Latent) -> Tensor:
     """The inverse."""
-    patches: Tensor = latent["samples"]
+    patches = samples_of(latent, "The latent")
     require_patches(patches, "The latent")
     if latent.get(LAYOUT_KEY) != Icosahedron(patches.shape[-1]):
         raise ValueError(
             "This latent is not a sphere's ten patches, or was resized since. "
             "Start from Empty Sphere or Encode Sphere."
         )
-    return patches.float()
+    return patches

@@ -14,10 +14,10 @@ from ...sphere_core.asig.field_files import TrainedField
 from ...sphere_core.asig.rendering import decode_sphere, fly_through, render
 from ...sphere_core.geometry import Chart, Equirect, Icosahedron
 from ...sphere_core.geometry.icosahedron import PATCHES
-from ...sphere_core.limits import MAX_PIXELS, MAX_WIDTH
+from ...sphere_core.limits import MAX_PIXELS
 from ...sphere_core.vae import CHANNELS, STRIDE
 from ..cameras import Camera, CameraSocket
-from ..sockets import Latent, from_panorama, to_image, with_mask
+from ..sockets import Latent, from_panorama, to_image, width_input, with_mask
 from .sockets import (
     CATEGORY,
     FieldSocket,
@@ -135,14 +135,7 @@ class RenderSphere(io.ComfyNode):
             description="Draw a panorama, a view, a fisheye or a fly-through of a decoded sphere.",
             inputs=[
                 SphereSocket.Input("sphere", tooltip="From Decode Sphere."),
-                io.Int.Input(
-                    "width",
-                    default=0,
-                    min=0,
-                    max=MAX_WIDTH,
-                    step=2,
-                    tooltip="Of the panorama, with no camera. 0 is four patch widths.",
-                ),
+                width_input("Of the panorama, with no camera. 0 is four patch widths."),
                 io.Int.Input(
                     "frames", default=24, min=2, max=4096, tooltip="From camera to last_camera."
                 ),
@@ -192,6 +185,4 @@ def _cameras(width: int, frames: int, first: Camera | None, last: Camera | None)
         return [first] if last is None else [*fly_through(first, last, frames)]
     if last is not None:
         raise ValueError("A fly-through needs both ends. Connect camera as well as last_camera.")
-    if width % 2:
-        raise ValueError(f"A 2:1 panorama can't be {width} pixels wide. Use an even width.")
-    return [Equirect(width, width // 2)]
+    return [Equirect.at_width(width)]

@@ -10,7 +10,7 @@ from torch import Tensor
 from ...sphere_core.geometry import Equirect, resample
 from ...sphere_core.seamless.tiles import in_tiles
 from ..progress import watch
-from ..sockets import LAYOUT_KEY, Latent, from_transparent, to_image
+from ..sockets import LAYOUT_KEY, Latent, from_transparent, samples_of, to_image
 from ..vae import any_codec
 from .wrap_model import CATEGORY
 
@@ -86,6 +86,7 @@ class WrapDecode(io.ComfyNode):
     def execute(cls, latent: Latent, vae: Any, tile: int) -> io.NodeOutput:
         if layout := latent.get(LAYOUT_KEY):
             raise ValueError(f"This latent holds {layout}. Use Decode Views or Decode Sphere.")
-        samples, ratio = latent["samples"], vae.spacial_compression_decode()
+        samples = samples_of(latent, "The latent", vae.latent_channels)
+        ratio = vae.spacial_compression_decode()
         cells = _cells(tile, samples.shape[-2:].numel() * ratio**2, ratio)
         return io.NodeOutput(to_image(in_tiles(any_codec(vae).decode, samples, *cells, 1, watch)))

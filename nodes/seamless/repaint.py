@@ -12,12 +12,11 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.geometry import Equirect, resample
-from ...sphere_core.limits import MAX_WIDTH
 from ...sphere_core.seamless.latent_painting import paint_latents
 from ...sphere_core.seamless.repainting import Visit, matching_fov, plan, repaint
 from ..progress import watch
 from ..sampling import denoise_input, require_no_places, sampling_inputs
-from ..sockets import from_holed, to_image, with_mask
+from ..sockets import from_holed, to_image, width_input, with_mask
 from ..vae import any_codec
 from .wrap_model import CATEGORY, unwrapped
 
@@ -67,14 +66,7 @@ class Repaint(io.ComfyNode):
                     step=1.0,
                     tooltip="Of each view. 0 is the widest that keeps the panorama's detail.",
                 ),
-                io.Int.Input(
-                    "width",
-                    default=0,
-                    min=0,
-                    max=MAX_WIDTH,
-                    step=2,
-                    tooltip="Scale the panorama to this first. 0 keeps its size.",
-                ),
+                width_input("Scale the panorama to this first. 0 keeps its size."),
                 io.Mask.Input("mask", optional=True, tooltip="What to paint. Without it, all."),
                 io.Conditioning.Input("sky", optional=True, tooltip="For views that look up."),
                 io.Conditioning.Input("ground", optional=True, tooltip="For views that look down."),
@@ -167,9 +159,7 @@ def _prepare(
         empty = (pixels == 0).all(1, keepdim=True)
         if (holes * empty).sum() > 0.9 * holes.sum():
             raise ValueError("The masked part is empty, and would stay dark. Set strength to 1.")
-    if width % 2:
-        raise ValueError(f"A 2:1 panorama can't be {width} pixels wide. Use an even width.")
     if width and width != pixels.shape[-1]:
-        pixels = resample(pixels, Equirect.of(pixels), Equirect(width, width // 2))
+        pixels = resample(pixels, Equirect.of(pixels), Equirect.at_width(width))
         holes = None if holes is None else with_mask(pixels, holes[:, 0])[1]
     return pixels, torch.ones_like(pixels[:, :1]) if holes is None else holes

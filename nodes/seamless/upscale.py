@@ -6,10 +6,11 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.geometry import Equirect
 from ...sphere_core.limits import MAX_WIDTH
 from ...sphere_core.seamless.upscaling import upscale
 from ..progress import watch
-from ..sockets import from_image, from_panorama, to_image
+from ..sockets import from_image, from_panorama, to_image, width_input
 from .wrap_model import CATEGORY
 
 TILE = 480  # ComfyUI cuts anything larger than 512 again
@@ -26,14 +27,7 @@ class Upscale(io.ComfyNode):
             inputs=[
                 io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
                 io.UpscaleModel.Input("upscale_model", tooltip="From Load Upscale Model."),
-                io.Int.Input(
-                    "width",
-                    default=0,
-                    min=0,
-                    max=MAX_WIDTH,
-                    step=2,
-                    tooltip=f"0 is the model's own scale, up to {MAX_WIDTH}.",
-                ),
+                width_input(f"0 is the model's own scale, up to {MAX_WIDTH}."),
             ],
             outputs=[io.Image.Output(display_name="panorama")],
         )
@@ -43,9 +37,8 @@ class Upscale(io.ComfyNode):
         from comfy_extras.nodes_upscale_model import ImageUpscaleWithModel
 
         pixels = from_panorama(panorama, "The panorama")
-        if width % 2:
-            raise ValueError(f"A 2:1 panorama can't be {width} pixels wide. Use an even width.")
-        width = width or min(MAX_WIDTH, 2 * round(pixels.shape[-2] * upscale_model.scale))
+        usual = min(MAX_WIDTH, 2 * round(pixels.shape[-2] * upscale_model.scale))
+        width = Equirect.at_width(width or usual).width
 
         def model(piece: Tensor) -> Tensor:
             (larger,) = ImageUpscaleWithModel.execute(upscale_model, to_image(piece)).args

@@ -32,10 +32,7 @@ class Copies:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.width % 2:
-            raise ValueError(
-                f"A 2:1 panorama can't be {self.width} pixels wide. Use an even width."
-            )
+        Equirect.at_width(self.width)
 
     def random(self, *names: object) -> random.Random:
         """The choices of one job, which don't depend on what else is built."""

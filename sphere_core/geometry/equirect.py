@@ -20,6 +20,13 @@ class Equirect(Chart):
         require_full_sphere(image)
         return cls(image.shape[-1], image.shape[-2])
 
+    @classmethod
+    def at_width(cls, width: int) -> "Equirect":
+        """A level, full panorama."""
+        if width % 2:
+            raise ValueError(f"A 2:1 panorama can't be {width} pixels wide. Use an even width.")
+        return cls(width, width // 2)
+
     def unproject(self, u: Tensor, v: Tensor) -> Tensor:
         return _rays(u * math.pi, v * (-math.pi / 2))
 

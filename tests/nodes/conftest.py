@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -43,6 +44,8 @@ def server(tmp_path_factory):
     snapshot_download(
         "facebook/detr-resnet-50", allow_patterns=["*.json", "*.safetensors"], local_dir=helper
     )
+    (base / "custom_nodes").mkdir()
+    shutil.copy(ROOT / "tests" / "support" / "odd_nodes.py", base / "custom_nodes")
     omnigen.cache_as_download(models / "omnigen" / "diffusers", base / "hub", "tiny/gen")
     offline = {"HF_HUB_CACHE": str(base / "hub"), "HF_HUB_OFFLINE": "1"}
     with serve(base, base / "output", pack_name="My-Omni.Pano", variables=offline) as running:

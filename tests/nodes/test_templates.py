@@ -1,10 +1,15 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import torch
 
+from harness.environment import ROOT
 from omnipano.omni_core.any2omni.light import relight
+from omnipano.omni_core.any2omni.rooms import COLOURS
 from omnipano.omni_core.starter.scores import wall_colour
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from support.canvas import load, run
@@ -14,6 +19,17 @@ from support.paths import EXAMPLES, TEMPLATES, WORKFLOWS
 from support.sphere import cap
 
 EXPORT = "async w => { await app.loadGraphData(w); return (await app.graphToPrompt()).output }"
+UNTIDY = """() => {
+  const box = ({ pos: [x, y], size: [w, h] }, title = 0) => [x, y - title, x + w, y + h];
+  const meet = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+  const holds = (a, b) => a[0] <= b[0] && a[1] <= b[1] && a[2] >= b[2] && a[3] >= b[3];
+  const { nodes, groups } = app.graph;
+  return nodes.filter((node) =>
+    !LiteGraph.registered_node_types[node.type] ||
+    nodes.some((other) => other !== node && meet(box(node, 30), box(other, 30))) ||
+    !(/Note/.test(node.type) || groups.some((it) => it.title && holds(box(it), box(node, 30))))
+  ).map((node) => node.type);
+}"""
 
 
 def test_text_to_360_draws_the_room_that_it_asks_for(server):
@@ -39,8 +55,15 @@ def test_outpainting_keeps_the_known_view_and_carries_its_walls_round(server):
     assert wall_colour(result) == wall_colour(pixels(EXAMPLES / "room.png"))
 
 
+def test_every_node_is_in_a_template_and_every_template_is_tested(server):
+    used = {part["class_type"] for name in TEMPLATES for part in template(name).values()}
+
+    assert {name for name in server.call("/object_info") if name.startswith("OmniPano")} < used
+    assert sorted(TEMPLATES) == sorted(server.call("/workflow_templates")["My-Omni.Pano"])
+
+
 @pytest.mark.parametrize("name", TEMPLATES)
-def test_a_template_exports_to_its_api_twin_in_the_real_canvas(server, canvas, name):
+def test_a_template_opens_tidily_and_exports_to_its_api_twin_in_the_real_canvas(canvas, name):
     workflow = json.loads((WORKFLOWS / f"{name}.json").read_bytes())
 
     exported = canvas.evaluate(EXPORT, workflow)
@@ -48,8 +71,44 @@ def test_a_template_exports_to_its_api_twin_in_the_real_canvas(server, canvas, n
     for node in exported.values():
         del node["_meta"]
     assert exported == template(name)
-    assert name in server.call("/workflow_templates")["My-Omni.Pano"]
+    assert canvas.evaluate(UNTIDY) == []
+    assert [part["type"] for part in workflow["nodes"]].count("MarkdownNote") == 1
     assert (WORKFLOWS / f"{name}.jpg").is_file()
+    for part in workflow["nodes"]:
+        files = {
+            v for v in part.get("widgets_values") or () if str(v).endswith((".safetensors", ".pth"))
+        }
+        assert files == {model["name"] for model in part["properties"].get("models", ())}
+
+
+@pytest.mark.parametrize(
+    ("name", "yaw", "colour"),
+    [
+        ("inpaint", 35, "green"),
+        ("depth_to_360", 0, "blue"),
+        ("semantic_to_360", 0, "blue"),
+        ("remove_object", -90, "green"),
+        ("add_object", 90, "yellow"),
+        ("decorate_room", 45, "green"),
+    ],
+)
+def test_a_task_s_template_puts_the_right_colour_there(server, name, yaw, colour):
+    result = pixels(*server.run(template(name, sampler={"fast": True})))
+
+    seen = result[0, :, cap(result.shape[-1], yaw, -18, 4)[0, 0]].median(1).values
+    likeness = torch.cosine_similarity(torch.tensor([*COLOURS.values()]), seen[None])
+    assert [*COLOURS][likeness.argmax()] == colour
+
+
+def test_the_api_example_fetches_its_panorama(server, tmp_path):
+    words = ["A room with blue walls", tmp_path / "room.png", "--server", server.url]
+    direct = {**os.environ, "no_proxy": "*"}
+
+    subprocess.run(
+        [sys.executable, ROOT / "scripts" / "queue_prompt.py", *words], check=True, env=direct
+    )
+
+    assert wall_colour(pixels(tmp_path / "room.png")) == "blue"
 
 
 def test_a_released_workflow_opens_with_the_same_settings_and_its_prompt_is_accepted(

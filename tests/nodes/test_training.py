@@ -168,14 +168,14 @@ def test_the_cache_follows_a_dataset_but_not_a_node_s_own_writing(server):
         server.run(training("x", dataset="cached"))
 
 
-def changed(name, key, **inputs):
+def changed(name, key, /, **inputs):
     graph = template(name)
     graph[key]["inputs"] |= inputs
     return graph
 
 
 FAULTS = {
-    "can't name a folder": changed("dataset_of_pairs", "1", name="../up"),
+    "can't name a folder": changed("dataset_from_your_nodes", "6", name="../up"),
     "neither a hub name": changed("dataset_of_objects", "1", detector="/etc/models"),
     "Couldn't load the detector": changed("dataset_of_objects", "1", detector="no/such"),
     "two folders": template("dataset_of_pairs"),

@@ -1,0 +1,26 @@
+"""What the pack adds to ComfyUI's start, and to each page load. Run it in ComfyUI's folder."""
+
+import asyncio
+import importlib
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, ".")
+
+
+def main() -> None:
+    importlib.import_module("comfy.cli_args").args.cpu = True
+    importlib.import_module("nodes")
+    importlib.import_module("comfy_api.latest")
+    start = time.perf_counter()
+    pack = importlib.import_module("omnipano")
+    for node in asyncio.run(asyncio.run(pack.comfy_entrypoint()).get_node_list()):
+        node.GET_SCHEMA()
+    print(f"Start: {time.perf_counter() - start:.2f} s")
+    scripts = Path(pack.__file__).with_name("web").rglob("*.js")
+    print(f"Script: {sum(path.stat().st_size for path in scripts) / 1000:.1f} kB")
+
+
+if __name__ == "__main__":
+    main()

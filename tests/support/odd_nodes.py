@@ -1,0 +1,69 @@
+"""A custom node for the test server, which gives what other packs' nodes may."""
+
+import torch
+
+
+def picture(height=32, width=64, channels=3, batch=1):
+    noise = torch.rand(batch, height, width, channels, generator=torch.Generator().manual_seed(0))
+    return 0.25 + noise / 2
+
+
+PICTURES = {
+    "plain": picture,
+    "half": lambda: picture().half(),
+    "rgba": lambda: torch.cat([picture(), torch.ones(1, 32, 64, 1)], -1),
+    "grey": lambda: picture(channels=1),
+    "odd": lambda: picture(33, 67),
+    "one pixel": lambda: picture(1, 1),
+    "empty": lambda: picture(batch=0),
+    "nan": lambda: picture().index_fill(1, torch.tensor([3]), torch.nan),
+}
+MASKS = {
+    "stand-in": lambda: torch.zeros(1, 64, 64),
+    "two axes": lambda: picture()[0, ..., 0].round(),
+    "half": lambda: picture()[..., 0].round().half(),
+    "empty": lambda: picture(batch=0)[..., 0],
+    "nan": lambda: torch.full((1, 32, 64), torch.nan),
+    "three": lambda: picture(batch=3)[..., 0],
+    "other shape": lambda: torch.ones(1, 50, 7),
+}
+LATENTS = {
+    "empty": lambda x: x[:0],
+    "nan": lambda x: x * torch.nan,
+    "half": lambda x: x.half(),
+    "cut": lambda x: x[..., :-1, :],
+    "16 channels": lambda x: x.repeat(1, 4, 1, 1),
+}
+
+
+class Odd:
+    RETURN_TYPES, FUNCTION, CATEGORY = ("IMAGE", "MASK", "LATENT"), "make", "tests"
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        return {"required": {"kind": ("STRING", {})}, "optional": {"latent": ("LATENT", {})}}
+
+    def make(self, kind, latent=None):
+        spoilt = latent and {**latent, "samples": LATENTS[kind](latent["samples"])}
+        return PICTURES.get(kind, picture)(), MASKS.get(kind, MASKS["half"])(), spoilt
+
+
+class Probe:
+    """Reports the shape and sum of a tensor, or of a latent's."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY, OUTPUT_NODE = (), "look", "tests", True
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        return {"required": {"value": ("*", {})}}
+
+    @classmethod
+    def VALIDATE_INPUTS(cls, input_types):
+        return True
+
+    def look(self, value):
+        values = (value["samples"] if isinstance(value, dict) else value).double()
+        return {"ui": {"probe": [list(values.shape), repr(float(values.abs().mean()))]}}
+
+
+NODE_CLASS_MAPPINGS = {"Odd": Odd, "Probe": Probe}
