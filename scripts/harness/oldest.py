@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import sys
 import tempfile
 import zipfile
@@ -22,7 +21,7 @@ def set_up_oldest() -> dict[str, str]:
     if not COMFYUI.exists():
         _fetch_comfyui()
     lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").split()
-    lowest = [line.replace(">=", "==") for line in lines if re.search(">=", line)]
+    lowest = [line.replace(">=", "==") for line in lines if ">=" in line]
     pip_install("oldest", "--no-deps", "--upgrade", "--target", LIBRARIES, *lowest, *OF_ITS_TIME)
     return {**os.environ, "COMFYUI_PATH": str(COMFYUI), "PYTHONPATH": str(LIBRARIES)}
 
