@@ -1,6 +1,7 @@
 """`omnipano install`: make a pip-installed pack visible to ComfyUI."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -23,15 +24,15 @@ def install(args: argparse.Namespace) -> Path:
     folder: Path | None = next((each for each in folders if each.is_dir()), None)
     if folder is None:
         raise FileNotFoundError(f"{args.comfyui} has no custom_nodes. Name ComfyUI's own folder.")
-    for entry in folder.iterdir():
+    for entry in (entry for entry in folder.iterdir() if entry.suffix != ".disabled"):
         if entry.resolve() == PACK:
             return entry
-        if (entry / SIGN).exists() and entry.suffix != ".disabled":
+        if (entry / SIGN).exists():
             raise FileExistsError(
                 f"{entry} is omnipano already, and two would clash. Keep it, or move it away."
             )
     link = folder / "omnipano"
-    if link.exists() or link.is_symlink():
+    if os.path.lexists(link):
         raise FileExistsError(f"{link} is in the way. Move it, or delete it if it is a dead link.")
     if sys.platform == "win32":  # a junction needs no special rights, as a symbolic link does
         import _winapi

@@ -79,17 +79,22 @@ def _captioner(name: str) -> Any:
 def _build(name: str, jobs: Sequence[Job]) -> io.NodeOutput:
     folder = new_dataset_path(name)
     note = summarise(build_dataset(folder, jobs, watch))
-    _built.remember(None, folder)
+    for job in jobs:
+        for request in (name, None):  # a connected name is None in a fingerprint
+            _built.remember(request, folder / job.name)
     return io.NodeOutput(folder.name, ui={"note": [note]})
 
 
 class Builder(io.ComfyNode):
-    """Runs again when the files of a chosen folder change, or a dataset has been deleted."""
+    """Runs again when the files of a chosen folder change, or what it built has been deleted."""
 
     @classmethod
     def fingerprint_inputs(cls, **inputs: Any) -> object:
         names = (inputs.get("folder"), inputs.get("results"))
-        return _built.fingerprint(None), [folder_stamp(n) for n in names if isinstance(n, str)]
+        name = inputs.get("name")
+        return _built.fingerprint(name if isinstance(name, str) else None), [
+            folder_stamp(n) for n in names if isinstance(n, str)
+        ]
 
 
 class DatasetFromFolder(Builder):

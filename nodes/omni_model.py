@@ -13,13 +13,15 @@ from ..omni_core.weights.loading import describe, load_model
 from ..omni_core.weights.lora import Lora
 
 PRECISIONS = {"bf16": torch.bfloat16, "fp32": torch.float32, "fp16": torch.float16}
-FP8 = "fp8 weights"
+FP8, EIGHT_BITS = "fp8 weights", torch.float8_e4m3fn
 
 
 class OmniModel:
     """Reads its weights when they are first needed, so a bad request never waits for them."""
 
     def __init__(self, base: Checkpoint, loras: Sequence[Lora], precision: str) -> None:
+        if precision == FP8 and not memory.supports_cast(memory.get_torch_device(), EIGHT_BITS):
+            raise ValueError("This device can't hold fp8 weights. Set precision to auto.")
         self.card = describe(base, loras)
         self.path, self.has_loras, self.precision = base.path, bool(loras), precision
         self._files: tuple[Checkpoint, Sequence[Lora]] | None = (base, loras)
@@ -46,5 +48,5 @@ def _dtypes(precision: str, device: torch.device) -> tuple[torch.dtype, torch.dt
         return PRECISIONS[precision], PRECISIONS[precision]
     compute = torch.bfloat16 if memory.should_use_bf16(device) else torch.float32
     if precision == FP8:
-        return compute, torch.float8_e4m3fn
+        return compute, EIGHT_BITS
     return compute, torch.float32 if device.type == "cpu" else torch.bfloat16

@@ -24,9 +24,11 @@ from ..omni_core.views import latent_shape
 from ..omni_core.weights.traits import Traits
 from ..sphere_core.geometry import Equirect, Viewports, resample
 from ..sphere_core.vae import SCALE
+from .latents import Latent, from_latent, to_latent
 from .omni_model import OmniModel
 from .progress import Progress
-from .sockets import Latent, OmniSocket, from_latent, match_batches, to_latent
+from .sampling import seed_input
+from .sockets import OmniSocket, match_batches
 
 IMAGE_INPUTS = [f"image_{number}" for number in range(1, MAX_IMAGES + 1)]
 Decoded = tuple[Tensor, Viewports | None]
@@ -58,14 +60,7 @@ class OmniSampler(io.ComfyNode):
                     default="",
                     tooltip="What to steer away from. Empty uses the model's own.",
                 ),
-                io.Int.Input(
-                    "seed",
-                    default=0,
-                    min=0,
-                    max=2**64 - 1,
-                    control_after_generate=True,
-                    tooltip="The same seed gives the same picture.",
-                ),
+                seed_input(),
                 io.Int.Input("steps", default=50, min=1, max=MAX_STEPS, tooltip="The paper: 50."),
                 _guidance_input(
                     "guidance",

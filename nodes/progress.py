@@ -9,6 +9,8 @@ import latent_preview
 import torch
 from torch import Tensor
 
+from .offloading import geometry_device
+
 Item = TypeVar("Item")
 
 
@@ -28,7 +30,7 @@ class Progress:
     def __call__(self, _step: int, clean: Tensor) -> None:
         memory.throw_exception_if_processing_interrupted()
         preview = self.previewer and self.previewer.decode_latent_to_preview_image(
-            "JPEG", self.picture(clean)
+            "JPEG", self.picture(clean.to(geometry_device())).to(clean.device)
         )
         self.bar.update_absolute(self.bar.current + 1, preview=preview)
 

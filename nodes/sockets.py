@@ -1,6 +1,4 @@
-"""The pack's own socket types, and conversions of ComfyUI's."""
-
-from typing import Any
+"""The pack's own socket types, and conversions of ComfyUI's IMAGE and MASK."""
 
 import torch
 from comfy_api.latest import io
@@ -8,17 +6,13 @@ from einops import rearrange
 from torch import Tensor
 
 from ..omni_core.sources import Source
-from ..omni_core.views import latent_shape
 from ..sphere_core.flat import scale
-from ..sphere_core.geometry import Viewports, require_full_sphere
+from ..sphere_core.geometry import require_full_sphere
 from ..sphere_core.limits import MAX_WIDTH
-from ..sphere_core.vae import CHANNELS
 
 OmniSocket = io.Custom("OMNIPANO_MODEL")
 ViewsSocket = io.Custom("OMNIPANO_VIEWS")
 DatasetSocket = io.Custom("COMBO,STRING")  # a folder's name, which fits a list or a text input
-Latent = dict[str, Any]
-LAYOUT_KEY = "omnipano_layout"
 
 
 def width_input(tooltip: str) -> io.Input:
@@ -28,10 +22,11 @@ def width_input(tooltip: str) -> io.Input:
 
 def from_image(image: Tensor, name: str) -> Tensor:
     """An IMAGE as fp32 (B, C, H, W), on the CPU."""
-    return rearrange(_require_values(image, name), "b h w c -> b c h w")
+    return rearrange(require_values(image, name), "b h w c -> b c h w")
 
 
-def _require_values(values: Tensor, name: str) -> Tensor:
+def require_values(values: Tensor, name: str) -> Tensor:
+    """In fp32, on the CPU."""
     if not values.numel() or not values.isfinite().all():
         raise ValueError(
             f"{name} is empty or holds NaN. Check the node that made it, or run it in fp32."
@@ -70,7 +65,7 @@ def with_mask(pixels: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | Non
     """Pixels and their MASK, at one size and batch. Load Image's 64x64 stand-in is no mask."""
     if mask is None or (mask.shape[-2:] == (64, 64) and not mask.any()):
         return pixels, None
-    mask = _require_values(mask, "The mask")
+    mask = require_values(mask, "The mask")
     (height, width), (rows, columns) = pixels.shape[-2:], mask.shape[-2:]
     if abs(columns * height - rows * width) > max(0.05 * rows * width, width, columns):
         raise ValueError(
@@ -98,37 +93,3 @@ def match_batches(batches: dict[str, Tensor]) -> dict[str, Tensor]:
         sizes = ", ".join(f"{name} has {len(batch)}" for name, batch in batches.items())
         raise ValueError(f"The batches don't match: {sizes}. Give each the same number, or one.")
     return {name: batch.expand(count, *batch.shape[1:]) for name, batch in batches.items()}
-
-
-def to_latent(views: Tensor, layout: Viewports | None) -> Latent:
-    """Unscaled latents (B, V, C, h, w) as a LATENT. With no layout, it is an ordinary one."""
-    samples = rearrange(views, "b v c h w -> (b v) c h w")
-    return {"samples": samples, **({LAYOUT_KEY: layout} if layout else {})}
-
-
-def samples_of(latent: Latent, name: str, channels: int = CHANNELS) -> Tensor:
-    """A LATENT's values in fp32, on the CPU."""
-    samples = _require_values(latent["samples"], name)
-    if samples.ndim < 4 or samples.shape[1] != channels:
-        raise ValueError(
-            f"{name} has shape {tuple(samples.shape)}, but {channels} channels are needed here. "
-            "Make it with the VAE that belongs to this model."
-        )
-    return samples
-
-
-def from_latent(latent: Latent, name: str) -> tuple[Tensor, Viewports | None]:
-    """A LATENT as unscaled (B, V, C, h, w), and its layout if it holds panoramas."""
-    samples = samples_of(latent, name)
-    layout: Viewports | None = latent.get(LAYOUT_KEY)
-    if layout is None:
-        return samples[:, None], None
-    if not isinstance(layout, Viewports):
-        raise ValueError(f"{name} holds {layout}, not six views. Take it from Encode Views.")
-    views, *cell = latent_shape(layout)
-    if len(samples) % views or list(samples.shape[1:]) != cell:
-        raise ValueError(
-            f"{name} should hold {layout}, but a node has resized it or cut its batch. "
-            "Connect it straight from Encode Views or the Omni² Sampler."
-        )
-    return rearrange(samples, "(b v) c h w -> b v c h w", v=views), layout

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 class Staleness:
-    """`look` sums up what matters of a folder."""
+    """`look` sums up what matters of a folder that a request left."""
 
     def __init__(self, look: Callable[[Path], object]) -> None:
         self._look, self._changes = look, dict[Hashable, int]()

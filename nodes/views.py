@@ -20,18 +20,9 @@ from ..omni_core.views import (
     stitch_onto,
 )
 from ..sphere_core.geometry import Equirect, Viewports
+from .latents import Latent, from_latent, to_latent
 from .omni_model import OmniModel
-from .sockets import (
-    Latent,
-    OmniSocket,
-    ViewsSocket,
-    from_latent,
-    from_masked,
-    match_batches,
-    to_image,
-    to_latent,
-    width_input,
-)
+from .sockets import OmniSocket, ViewsSocket, from_masked, match_batches, to_image, width_input
 from .vae import sdxl_codec
 
 CATEGORY = "omnipano/omni²"

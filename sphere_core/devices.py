@@ -23,3 +23,8 @@ def mixed_precision(device: torch.device, dtype: torch.dtype | None = None) -> t
     """Run fp32 weights in `dtype`, or else in the device's fast one."""
     dtype = dtype or fast_dtype(device)
     return torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """torch's allocator, CUDA itself and Apple's GPU each have their own exception for it."""
+    return "out of memory" in str(error)

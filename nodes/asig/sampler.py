@@ -16,9 +16,9 @@ from ...sphere_core.asig.padding import seam_pad, stack
 from ...sphere_core.asig.unet_files import Card
 from ...sphere_core.geometry import Equirect, Icosahedron, resample
 from ...sphere_core.geometry.icosahedron import PATCHES
+from ..latents import Latent
 from ..progress import Progress
 from ..sampling import denoise_input, require_no_places, sampling_inputs
-from ..sockets import Latent
 from .sockets import CATEGORY, from_sphere_latent, to_sphere_latent
 from .unet import WORDS, card_of, family_of
 

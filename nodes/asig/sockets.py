@@ -9,7 +9,7 @@ from ...sphere_core.asig.field import Field
 from ...sphere_core.asig.padding import require_patches
 from ...sphere_core.asig.rendering import Sphere
 from ...sphere_core.geometry import Icosahedron
-from ..sockets import LAYOUT_KEY, Latent, samples_of
+from ..latents import LAYOUT_KEY, Latent, samples_of
 
 CATEGORY = "omnipano/asig"
 FieldSocket = io.Custom("OMNIPANO_FIELD")

@@ -17,7 +17,9 @@ from ...sphere_core.geometry.icosahedron import PATCHES
 from ...sphere_core.limits import MAX_PIXELS
 from ...sphere_core.vae import CHANNELS, STRIDE
 from ..cameras import Camera, CameraSocket
-from ..sockets import Latent, from_panorama, to_image, width_input, with_mask
+from ..latents import Latent
+from ..offloading import geometry_device
+from ..sockets import from_panorama, to_image, width_input, with_mask
 from .sockets import (
     CATEGORY,
     FieldSocket,
@@ -170,7 +172,7 @@ class RenderSphere(io.ComfyNode):
         _, outline = with_mask(inside.expand(count, -1, -1, -1), shape)
         inside = inside.expand(count, -1, -1, -1) if outline is None else inside * outline
 
-        device, bar = memory.get_torch_device(), comfy.utils.ProgressBar(count)
+        device, bar = geometry_device(), comfy.utils.ProgressBar(count)
         field, pictures = copy.deepcopy(sphere.field), []
         for scene in sphere.scenes:
             for picture in render(scene.to(device), field and field.to(device), cameras):

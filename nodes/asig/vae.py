@@ -28,8 +28,9 @@ def loaded(vae: Any, size: int, tuned: Mapping[str, Tensor] | None = None) -> It
         patcher.add_patches({name: ("set", (weight,)) for name, weight in tuned.items()})
     channel = size * size * memory.dtype_size(vae.vae_dtype)
     needed = channel * (WHOLE if size < codec.patchwise_from else WORKING + WAITING)
-    memory.load_models_gpu([patcher], memory_required=needed, force_full_load=True)
-    roomy = memory.get_free_memory(vae.device) > 1.2 * needed
+    memory.load_models_gpu([patcher], memory_required=1.1 * needed, force_full_load=True)
+    # A newer ComfyUI's patcher also counts the weights that can make way.
+    roomy = getattr(patcher, "get_free_memory", memory.get_free_memory)(vae.device) > needed
     try:
         yield codec if roomy else replace(codec, store=torch.device("cpu"))
     except torch.cuda.OutOfMemoryError as error:

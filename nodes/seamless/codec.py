@@ -9,8 +9,9 @@ from torch import Tensor
 
 from ...sphere_core.geometry import Equirect, resample
 from ...sphere_core.seamless.tiles import in_tiles
+from ..latents import LAYOUT_KEY, Latent, samples_of
 from ..progress import watch
-from ..sockets import LAYOUT_KEY, Latent, from_transparent, samples_of, to_image
+from ..sockets import from_transparent, to_image
 from ..vae import any_codec
 from .wrap_model import CATEGORY
 

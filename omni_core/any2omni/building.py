@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,12 +18,11 @@ from ...sphere_core.files.images import read_whole
 from ...sphere_core.files.tensors import read_json
 from ...sphere_core.files.text import read_text
 from ...sphere_core.files.writing import write_image
-from .dataset import MANIFEST, VERSION, Record
+from .dataset import MANIFEST, VERSION, Record, parse_line, read_manifest
 
 # A scene's own record of what it holds. It takes its second name once the manifest lists that.
 PENDING, LISTED = "pending.json", "scene.json"
 PAIRS = "pairs"
-_PLACE = re.compile(r'"output_image": "([^"]*)/')
 
 
 @dataclass(frozen=True)
@@ -62,6 +60,8 @@ def build_dataset(
         (name, _), *_ = Counter(job.name for job in jobs).most_common(1)
         raise ValueError(f"Two pictures would both be stored as {name}. Rename one of them.")
     todo = [job for job in jobs if not _is_done(folder / job.name, digests[job.name])]
+    if (folder / MANIFEST).exists():
+        read_manifest(folder)
     _require_readable(watch(list(dict.fromkeys(path for job in todo for path in job.sources))))
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / MANIFEST).exists():
@@ -148,11 +148,17 @@ def _list_pending(folder: Path, jobs: Sequence[Job]) -> None:
     notes = [path for job in jobs if (path := folder / job.name / PENDING).exists()]
     if not notes:
         return
-    fresh = {json.dumps(note.parent.relative_to(folder).as_posix())[1:-1] for note in notes}
-    lines = read_text(folder / MANIFEST).split("\n")
-    old = [line for line in lines if fresh.isdisjoint(_PLACE.findall(line))]
-    new = [line for note in notes for line in read_json(note)["lines"]]
+    fresh = {note.parent: read_json(note)["lines"] for note in notes}
+    lines = []
+    for line in filter(str.strip, read_text(folder / MANIFEST).split("\n")):
+        place = parse_line(line, folder).output_image.parent
+        lines += fresh.get(
+            place, [line]
+        )  # in its old place, so that other pairs keep their numbers
+        if place in fresh:
+            fresh[place] = []
+    lines += [line for new in fresh.values() for line in new]
     with atomic_write(folder / MANIFEST, replace=True) as temporary:
-        temporary.write_text("".join(f"{line}\n" for line in old + new if line), encoding="utf-8")
+        temporary.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     for note in notes:
         note.replace(note.with_name(LISTED))

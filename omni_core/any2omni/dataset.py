@@ -30,7 +30,7 @@ def read_all(folder: Path) -> list[Record]:
     """The records of a folder's manifest or, with none, of its captioned panoramas."""
     if not folder.is_dir():
         raise FileNotFoundError(f"{folder} is not a folder. Name the folder of your panoramas.")
-    records = _read_manifest(folder) if (folder / MANIFEST).exists() else _read_captioned(folder)
+    records = read_manifest(folder) if (folder / MANIFEST).exists() else _read_captioned(folder)
     if not records:
         raise ValueError(
             f"{folder} holds nothing to train on. Fill it with panoramas ({', '.join(SUFFIXES)}), "
@@ -121,11 +121,12 @@ def _read_captioned(folder: Path) -> list[Record]:
     return records
 
 
-def _read_manifest(folder: Path) -> list[Record]:
+def read_manifest(folder: Path) -> list[Record]:
+    """Its records, which may be none."""
     records = []
     for number, line in enumerate(read_text(folder / MANIFEST).split("\n"), 1):
         try:
-            records += [_parse_record(json.loads(line), folder)] if line.strip() else []
+            records += [parse_line(line, folder)] if line.strip() else []
         except json.JSONDecodeError as error:
             raise ValueError(
                 f"{folder / MANIFEST}, line {number} is not JSON ({error.msg}). "
@@ -136,8 +137,9 @@ def _read_manifest(folder: Path) -> list[Record]:
     return records
 
 
-def _parse_record(fields: object, folder: Path) -> Record:
-    match fields:
+def parse_line(line: str, folder: Path) -> Record:
+    """One line of a folder's manifest."""
+    match json.loads(line):
         case {"version": version} if version != VERSION:
             raise ValueError(f"version {version!r} is not the number {VERSION}. Update omnipano.")
         case {

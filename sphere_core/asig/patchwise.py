@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from einops import rearrange, repeat
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -51,22 +52,16 @@ class Scene:
 
     def standardiser(self, groups: int, eps: float) -> tuple[Tensor, Tensor]:
         """The scene's mean and 1 / deviation of each channel's group, (1, C, 1, 1) in fp32."""
-        strips = (strip for patch in self.maps for strip in patch.to(self.device).split(64, 2))
-        sums = 0
-        for strip in strips:
+        moments = []
+        for strip in (strip for patch in self.maps for strip in patch.to(self.device).chunk(16, 2)):
             values = strip.float().movedim(1, -1).flatten(0, 2)
             centre = values.mean(0)
-            spread = (values - centre).square_().mean(0)
-            sums = (
-                sums + len(values) * torch.stack([centre, spread, centre.square()]).cpu().double()
-            )
-        count = len(self.maps) * self.maps[0][0, 0].numel()
-        mean, within, square = (torch.as_tensor(sums) / count).unflatten(1, (groups, -1)).mean(2)
-        gain = (within + square - mean.square() + eps).rsqrt()
-        repeats = self.maps[0].shape[1] // groups
-        mean, gain = (
-            x.float().repeat_interleave(repeats)[None, :, None, None].to(self.device)
-            for x in (mean, gain)
+            moments.append(torch.stack([centre, (values - centre).square_().mean(0)]))
+        # Sides are powers of two, so the strips weigh the same.
+        centres, spreads = rearrange(torch.stack(moments), "s m (g c) -> m g (s c)", g=groups)
+        gain = (spreads.mean(1) + centres.var(1, correction=0) + eps).rsqrt()
+        mean, gain = repeat(
+            torch.stack([centres.mean(1), gain]), "m g -> m 1 (g c) 1 1", c=len(centre) // groups
         )
         return mean, gain
 

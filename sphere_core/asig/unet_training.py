@@ -106,7 +106,8 @@ def train_unet(
             latents = sample_ddim(base, (unseen or taught)[0][1], texts[""], size)
         sphere = Equirect(4 * STRIDE * size, 2 * STRIDE * size)
         with torch.inference_mode():  # as ComfyUI's VAE expects
-            return next(render(decode_sphere(vae, latents, None), None, [sphere]))[0]
+            frugal = replace(vae, store=torch.device("cpu"))  # the UNet fills the card
+            return next(render(decode_sphere(frugal, latents, None).to("cpu"), None, [sphere]))[0]
 
     lesson = Lesson(
         PaddedNoiseObjective(base, taught, texts[""]),

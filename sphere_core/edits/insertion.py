@@ -112,7 +112,7 @@ def _composite(
     radius = 180 if whole else math.degrees(math.acos(corner))
     window, rows, columns = cap_window(Equirect.of(panorama), lens.yaw, lens.pitch, radius)
     solid, hard, soft = resample(weights, lens, window).split(1, 1)
-    if weights[:, 0].min() == 1 and premultiplied.max() <= 1:  # else bicubic lookups would ring
+    if weights[:, 0].min() == 1 and premultiplied.max() < 1.001:  # else bicubic would ring
         colour = resample_masked(premultiplied, None, lens, window, "sharp")[0]
     else:
         colour = resample(premultiplied, lens, window) / solid.clamp(min=1e-6)

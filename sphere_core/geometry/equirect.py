@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -13,6 +14,8 @@ from .projection import Chart, join
 @dataclass(frozen=True)
 class Equirect(Chart):
     """The whole sphere, with the direction (`yaw`, `pitch`) at the picture's centre."""
+
+    broadcasts: ClassVar[bool] = True
 
     @classmethod
     def of(cls, image: Tensor) -> "Equirect":
@@ -52,6 +55,7 @@ class PartialEquirect(Chart):
     fov: float = 180.0
     vertical_fov: float = 180.0
     latitude: float = 0.0
+    broadcasts: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

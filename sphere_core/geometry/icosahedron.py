@@ -50,7 +50,6 @@ class Diamond(Chart):
 
     def unproject(self, u: Tensor, v: Tensor) -> Tensor:
         """A corner mirrors the diamond in their shared edge, both flat and on the sphere."""
-        u, v = torch.broadcast_tensors(u, v)
         beyond = (u.abs() + v.abs() - 1).clamp(min=0)
         folded = _read(_tables(u.device, u.dtype)[0], u.abs() - 1.5 * beyond, beyond / 2 - v.abs())
         rays = F.normalize(folded, dim=-1)

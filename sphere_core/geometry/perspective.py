@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 from torch import Tensor
 
@@ -13,6 +14,7 @@ class Perspective(Chart):
     """A camera with square pixels that sees `fov` degrees from its left edge to its right."""
 
     fov: float = 90.0
+    broadcasts: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

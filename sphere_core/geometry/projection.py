@@ -80,6 +80,7 @@ class Chart(Aimed, ABC):
     width: int
     height: int
     abuts: ClassVar[bool] = False  # whether other charts of its picture lie right past its edges
+    broadcasts: ClassVar[bool] = False  # whether `unproject` takes a row and a column, to save work
     plain_edges: ClassVar[bool] = False  # whether lookups may just stop at its edges, unpadded
 
     def __post_init__(self) -> None:
@@ -88,7 +89,7 @@ class Chart(Aimed, ABC):
 
     @abstractmethod
     def unproject(self, u: Tensor, v: Tensor) -> Tensor:
-        """Unit rays (..., 3) through chart coordinates that broadcast, in the chart's own frame."""
+        """Unit rays (..., 3) through chart coordinates, in the chart's own frame."""
 
     @abstractmethod
     def project(self, rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -114,7 +115,8 @@ class Chart(Aimed, ABC):
 
     def directions(self, u: Tensor, v: Tensor) -> Tensor:
         """World directions (..., 3) of chart coordinates, which broadcast together."""
-        return self.to_world(self.unproject(u, v))
+        both = (u, v) if self.broadcasts else torch.broadcast_tensors(u, v)
+        return self.to_world(self.unproject(*both))
 
     def locate(self, directions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """(u, v, weight) of world directions (..., 3)."""

@@ -13,6 +13,7 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.optim import Optimizer
 
+from ..devices import is_out_of_memory
 from ..files.atomic import remove_partial_files
 from .checkpoints import State
 from .journal import save_plot, save_sample
@@ -186,7 +187,9 @@ def _review(lesson: Lesson, run: Run, state: State) -> Tensor | None:
         return None
     try:
         sample = lesson.sample().cpu()
-    except torch.cuda.OutOfMemoryError:
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
         logging.warning(
             "omnipano: the GPU has no room to draw a sample, so training goes on without"
         )

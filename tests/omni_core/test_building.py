@@ -90,6 +90,7 @@ def test_a_stopped_build_resumes_to_the_same_dataset_and_keeps_the_user_s_edits(
     (photos / "a.txt").write_text("A lobby")
     shutil.rmtree(tmp_path / "stopped" / "photos_whole" / "a_png_0")
     assert "hall" not in (rebuilt := "".join(build("stopped", second))) and "lobby" in rebuilt
+    assert read_dataset(tmp_path / "stopped")[0].instruction == "A lobby"
 
 
 def test_paired_folders_match_by_name_and_a_deep_map_is_scaled(tmp_path):

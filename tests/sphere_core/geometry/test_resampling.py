@@ -8,6 +8,7 @@ import torch
 from torch.nn import functional as F
 
 from omnipano.sphere_core.geometry import (
+    Chart,
     Equirect,
     Perspective,
     Viewports,
@@ -157,3 +158,16 @@ def test_the_work_stays_on_the_image_s_device():
 def test_impossible_requests_name_a_remedy(attempt, message):
     with pytest.raises(ValueError, match=message):
         attempt()
+
+
+def test_a_user_s_own_chart_gets_coordinates_of_one_shape():
+    class Pinhole(Chart):
+        def unproject(self, u, v):
+            return F.normalize(torch.stack([u, -v, torch.ones_like(u)], -1), dim=-1)
+
+        def project(self, rays):
+            return Perspective(1, 1).project(rays)
+
+    view = resample(PICTURE, ERP, Pinhole(40, 40, yaw=30), "bilinear")
+
+    assert (view - waves(camera_rays(40, 40, 90, 30, 0))).abs().max() < BOUND
