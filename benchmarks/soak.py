@@ -100,7 +100,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         base, maker = Path(name), ROOT / "tests" / "support" / "native_models.py"
         subprocess.run([sys.executable, maker, base / "models"], cwd=comfyui_path(), check=True)
-        with serve(base, base / "output") as server:
+        # The default cache keeps every result until RAM runs short, which would hide a leak.
+        with serve(base, base / "output", options=["--cache-classic"]) as server:
             before = pixels(*server.run(flat(0, wrapped=False)))
             for index in range(1, count + 1):
                 prompt_id = server.queue(mixed(6 * rng.randrange(10**6) + index))

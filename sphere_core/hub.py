@@ -45,6 +45,8 @@ def load_pretrained(
         kind = next((each for each in classes if type(config) in each._model_mapping), None)
         if kind is None:
             raise ValueError(f"a {config.model_type} model is no {role}")
-        model = kind.from_pretrained(name, weights_only=True, **safe)
+        if getattr(config, "use_pretrained_backbone", False):  # the model's own file holds it
+            config.use_pretrained_backbone = False
+        model = kind.from_pretrained(name, config=config, weights_only=True, **safe)
         processor = transformers.AutoProcessor.from_pretrained(name, **safe)
     return processor, model.to(device, torch.float32).eval()

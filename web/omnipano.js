@@ -47,7 +47,11 @@ function addViewer(node) {
   });
   chain(node, "onAdded", () => {
     document.querySelector(`[data-omnipano-was="${CSS.escape(node.id)}"]`)?.replaceWith(element);
-    viewer.then((it) => it.start());
+    viewer.then((it) => {
+      it.start();
+      const output = node.graph === app.graph && app.nodeOutputs?.[node.id];
+      if (output) it.show(output); // an older Nodes 2.0 restores outputs before it builds the nodes
+    });
   });
 }
 

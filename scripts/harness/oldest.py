@@ -23,7 +23,8 @@ def set_up_oldest() -> dict[str, str]:
     lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").split()
     lowest = [line.replace(">=", "==") for line in lines if ">=" in line]
     pip_install("oldest", "--no-deps", "--upgrade", "--target", LIBRARIES, *lowest, *OF_ITS_TIME)
-    return {**os.environ, "COMFYUI_PATH": str(COMFYUI), "PYTHONPATH": str(LIBRARIES)}
+    paths = {"COMFYUI_PATH": str(COMFYUI), "PYTHONPATH": str(LIBRARIES)}
+    return {**os.environ, **paths, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
 
 def _fetch_comfyui() -> None:

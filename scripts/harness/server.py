@@ -82,7 +82,11 @@ def has_gpu() -> bool:
 
 @contextmanager
 def serve(
-    base: Path, output: Path, pack_name: str = "omnipano", variables: dict | None = None
+    base: Path,
+    output: Path,
+    pack_name: str = "omnipano",
+    variables: dict | None = None,
+    options: Sequence[str] = (),
 ) -> Iterator[Server]:
     """Run ComfyUI with `base` as its data folder, which leaves ComfyUI's own untouched."""
     _copy_pack(base / "custom_nodes" / pack_name)
@@ -95,6 +99,7 @@ def serve(
     command += ["--base-directory", base, "--output-directory", output, "--disable-api-nodes"]
     command += ["--extra-model-paths-config", extra_paths, "--preview-method", "latent2rgb"]
     command += ["--database-url", "sqlite:///:memory:", *([] if has_gpu() else ["--cpu"])]
+    command += options
     log = base / "comfyui.log"
     with log.open("wb") as sink:
         process = subprocess.Popen(

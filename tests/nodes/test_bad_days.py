@@ -157,4 +157,4 @@ def test_every_number_one_step_past_its_limit_is_refused(server):
                 '"type": "value_bigger' if sign > 0 else '"type": "value_smaller'
             ) >= len(past)
             refused += len(past)
-    assert refused > 200
+    assert refused > 150

@@ -136,6 +136,7 @@ def test_the_graph_s_undo_takes_back_a_turn_and_keeps_the_viewer_alive(server, p
     page.keyboard.press("Control+z")
     page.wait_for_function(f"{NODE}?.widgets[0].value === 180")
     wait_for_pictures(page)
+    page.wait_for_timeout(1000)  # an older frontend lays the node out once more
 
     assert matches_extract_view(server, page, yaw=180)
 

@@ -42,6 +42,8 @@ def load(page, graph):
           await app.loadApiJson(graph, "test");
           app.graph.nodes.forEach((node, k) => (node.pos = [1500, 200 * k]));
           app.graph.getNodeById(2).pos = [150, 160];
+          // An older Nodes 2.0 reads positions only as it loads.
+          if (LiteGraph.vueNodesMode) await app.loadGraphData(app.graph.serialize());
           Object.assign(app.canvas.ds, { scale: 1, offset: [0, 0] });
           app.canvas.setDirty(true, true);
         }""",
