@@ -132,7 +132,7 @@ def memory_table(n, peers):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--face", type=int, default=1024, help="a quarter of the panorama's width")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--time-only", action="store_true")
     args = parser.parse_args()
     print(f"{DEVICE}, {torch.get_num_threads()} threads")

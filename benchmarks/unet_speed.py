@@ -111,7 +111,7 @@ def repainting(size):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", choices=SIZES, default="mid")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=6)
     args = parser.parse_args()
     field = load_field(SHIPPED).field.to(DEVICE)
     if DEVICE.type == "cpu":

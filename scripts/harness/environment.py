@@ -52,6 +52,9 @@ def set_up() -> None:
     """Make whatever is missing. The first run downloads several gigabytes."""
     if sys.version_info < (3, 10):  # noqa: UP036
         sys.exit("omnipano needs Python 3.10 or newer. Run this script with one.")
+    # pip compiles nothing here. Unless modules are kept compiled, each process takes half a minute.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(CACHE / "bytecode"))
     comfyui = comfyui_path()
     pinned = comfyui == PINNED.resolve()
     if not pinned and not (comfyui / "main.py").exists():

@@ -64,7 +64,9 @@ def seam_pad(maps: Tensor) -> Tensor:
     size = maps.shape[-1]
     cells = rearrange(maps, "(b p) c h w -> b (p h w) c", p=PATCHES)
     padded = cells.index_select(1, padding_table(size, maps.device))
-    return rearrange(padded, "b (p h w) c -> (b p) c h w", p=PATCHES, h=size)
+    result = rearrange(padded, "b (p h w) c -> (b p) c h w", p=PATCHES, h=size)
+    # Given another memory layout, a convolution would copy its weights into that one too.
+    return result.contiguous() if maps.is_contiguous() else result
 
 
 def require_patches(maps: Tensor, name: str = "This batch") -> None:

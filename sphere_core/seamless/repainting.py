@@ -94,7 +94,7 @@ def repaint(
         camera = visit.camera
         corner = math.degrees(math.atan(math.hypot(*camera.extent)))
         _visit(paint, state, todo, cap_window(sphere, camera.yaw, camera.pitch, corner), visit)
-    return torch.where(mask > 0, panorama.lerp(state, mask), panorama)
+    return torch.lerp(panorama, state, mask, out=state)
 
 
 def _visit(paint: Painter, state: Tensor, todo: Tensor, window: Window, visit: Visit) -> None:

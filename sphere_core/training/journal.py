@@ -31,12 +31,14 @@ def _unless_open() -> Iterator[None]:
 
 
 def plot(losses: Curve, held_out: Curve) -> Image.Image:
-    """A long run is drawn as the means of `POINTS` stretches."""
+    """One step's loss is mostly noise, so a longer run is drawn as the means of stretches."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(WIDTH / 100, PLOT_HEIGHT / 100), layout="constrained")
     axes = figure.subplots()
-    stretches = np.array_split(np.array(losses), min(POINTS, len(losses)))
+    stretches = np.array_split(
+        np.array(losses), min(POINTS, max(20, len(losses) // 10), len(losses))
+    )
     axes.plot(*np.transpose([stretch.mean(0) for stretch in stretches]), label="training")
     if held_out:
         axes.plot(*np.transpose(held_out), "o-", label="held out")

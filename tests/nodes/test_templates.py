@@ -55,10 +55,18 @@ def test_outpainting_keeps_the_known_view_and_carries_its_walls_round(server):
     assert wall_colour(result) == wall_colour(pixels(EXAMPLES / "room.png"))
 
 
-def test_every_node_is_in_a_template_and_every_template_is_tested(server):
+def test_every_node_is_in_a_template_and_each_template_has_its_own_note(server):
     used = {part["class_type"] for name in TEMPLATES for part in template(name).values()}
 
     assert {name for name in server.call("/object_info") if name.startswith("OmniPano")} < used
+    nodes = (
+        part
+        for n in TEMPLATES
+        for part in json.loads((WORKFLOWS / f"{n}.json").read_bytes())["nodes"]
+    )
+    assert len({part["widgets_values"][0] for part in nodes if "Note" in part["type"]}) == len(
+        TEMPLATES
+    )
     assert sorted(TEMPLATES) == sorted(server.call("/workflow_templates")["My-Omni.Pano"])
 
 

@@ -13,6 +13,12 @@ from support.sphere import cap, erp_rays, psnr, waves
 PICTURE = waves(erp_rays(512), 14)
 CANVAS = ".omnipano-viewer canvas"
 NODE = "app.graph.getNodeById(2)"
+CORNER = """() => {
+  const box = document.querySelector('[data-node-id="2"]')?.getBoundingClientRect();
+  const { pos, size } = app.graph.getNodeById(2);
+  const { x, y } = app.canvas.canvas.getBoundingClientRect();
+  return box ? [box.right, box.bottom] : [x + pos[0] + size[0], y + pos[1] + size[1]];
+}"""
 
 
 @pytest.fixture(scope="module", params=["classic", "nodes 2.0"])
@@ -109,9 +115,11 @@ def test_case_16_it_follows_a_resize_and_a_drag_turns_only_the_view(server, page
     where = f"[...{NODE}.pos, app.canvas.ds.scale, ...app.canvas.ds.offset]"
     before, place = page.locator(CANVAS).bounding_box(), page.evaluate(where)
 
-    page.evaluate(
-        f"{NODE}.setSize([...{NODE}.size].map((n) => n + 120)), app.canvas.setDirty(true, true)"
-    )
+    x, y = page.evaluate(CORNER)
+    page.mouse.move(x - 4, y - 4)
+    page.mouse.down()
+    page.mouse.move(x + 116, y + 116, steps=4)
+    page.mouse.up()
     page.wait_for_function(
         f"document.querySelector('{CANVAS}').clientHeight > {before['height'] + 100}"
     )
