@@ -3,7 +3,6 @@
 A table reads the picture where it lies, with no padded copy, and is kept for the next call.
 """
 
-import math
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
@@ -68,23 +67,13 @@ def resample_by_table(
 ) -> Tensor:
     """`resample`, for a footprint with no reduction. The result is laid out as `image` is."""
     pixels = image.to(torch.promote_types(image.dtype, torch.float32))
-    batch, channels = image.shape[:2]
-    interleaved = channels > 1 and image.stride(1) == 1
-    shape = (batch, target.height, target.width, channels)
-    # NumPy asks for huge pages, which are several times quicker to fill.
-    memory = torch.from_numpy(np.zeros(math.prod(shape), pixels.new_empty(0).numpy().dtype))
-    result = (
-        memory.view(shape).movedim(-1, 1)
-        if interleaved
-        else memory.view(batch, channels, *shape[1:3])
-    )
+    interleaved = image.shape[1] > 1 and image.stride(1) == 1
+    result = _blank(pixels, target, interleaved)
     # A table is read once for pixels whose channels lie together, so a small picture is rearranged.
-    together = interleaved or pixels.nbytes < min(CACHE_BYTES // 4, 4 * memory.nbytes)
+    together = interleaved or pixels.nbytes < min(CACHE_BYTES // 4, 4 * result.nbytes)
     pattern = "b c h w -> b h w c" if together else "b c h w -> (b c) h w 1"
-    sheets, outputs = (
-        rearrange(pixels, pattern).contiguous().flatten(1, 2),
-        rearrange(result, pattern),
-    )
+    sheets = rearrange(pixels, pattern).contiguous().flatten(1, 2)
+    outputs = rearrange(result, pattern)
     for rows, columns, looks, shown in _table(source, target, footprint, pixels):
         totals: list[Tensor] = []
         for look in looks:
@@ -105,6 +94,14 @@ def forget_tables() -> None:
     """Free them."""
     with _lock:
         _kept.clear()
+
+
+def _blank(like: Tensor, target: Projection, interleaved: bool) -> Tensor:
+    """Zeros from NumPy, which asks for huge pages. Those are several times quicker to fill."""
+    (batch, channels), size = like.shape[:2], (target.height, target.width)
+    shape = (batch, *size, channels) if interleaved else (batch, channels, *size)
+    zeros = torch.from_numpy(np.zeros(shape, like.new_empty(0).numpy().dtype))
+    return zeros.movedim(-1, 1) if interleaved else zeros
 
 
 def _table(

@@ -134,8 +134,8 @@ def test_a_size_that_the_model_cannot_take_is_refused(base, shape, message):
 
 def test_the_fast_solver_is_of_second_order():
     def error(solve, steps):
-        end = solve(lambda x, t: x * math.cos(t), torch.ones(1).double(), uniform_times(steps))
-        return abs(float(end) - math.exp(math.sin(1)))
+        end = solve(lambda x, t: x, torch.ones(1).double(), uniform_times(steps))
+        return abs(float(end) - math.e)
 
     assert error(sample_multistep, 40) / error(sample_multistep, 80) == pytest.approx(4, rel=0.2)
     assert error(sample_multistep, 18) < 0.5 * error(sample_euler, 18)

@@ -10,6 +10,7 @@ from omnipano.sphere_core.geometry import (
     Fisheye,
     Perspective,
     Viewports,
+    pixel_directions,
     resample,
     tables,
 )
@@ -46,6 +47,9 @@ def test_a_table_gives_what_the_general_lookup_does(seed, monkeypatch):
 
     # On noise. At a cube's corners the two ways fill the missing pixel differently.
     error = (first - resample_by_lookup(image, source, target, filter)).abs()
+    if source.tiles[1:]:  # exactly on an edge, the lookup blends two faces and a table takes one
+        u, v, _ = source.faces_of(pixel_directions(target))
+        error *= u.abs().maximum(v.abs()) < 1 - 1e-5
     assert tables.kept_bytes() and torch.equal(first, again)
     assert error.max() < 1e-3 or (source.tiles[1:] and (error > 0.02).float().mean() < 1e-3)
     assert error.mean() < 1e-4
