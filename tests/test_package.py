@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,14 @@ def test_both_lists_of_requirements_agree_and_can_downgrade_nothing():
     assert {spec.operator for requirement in declared for spec in requirement.specifier} == {">="}
     assert Requirement("torch") in listed
     assert "transformers" not in {requirement.name for requirement in listed}
+
+
+def test_the_pack_never_imports_itself_by_name_since_a_clone_has_any():
+    files = [*ROOT.glob("*.py"), *(file for name in PACK for file in (ROOT / name).rglob("*.py"))]
+    absolute = re.compile(rb"^\s*(from|import) omnipano\b", re.MULTILINE)
+
+    assert ROOT / "nodes" / "load.py" in files
+    assert [file for file in files if absolute.search(file.read_bytes())] == []
 
 
 def test_shipped_weights_are_small():
