@@ -4,7 +4,7 @@ from comfy_api.latest import io
 
 from ..omni_core.any2omni.review import contact_sheets, judge
 from ..sphere_core.files.eight_bit import from_pillow
-from .folders import EXAMPLE_DATASET, dataset_path, folder_stamp
+from .folders.datasets import EXAMPLE_DATASET, dataset_path, folder_stamp
 from .screen import thumbnail
 from .sockets import DatasetSocket
 from .staleness import Staleness

@@ -20,7 +20,8 @@ from ..omni_core.any2omni.pretrained import (
     HubSegmenter,
     choose_captioner,
 )
-from .folders import dataset_path, folder_stamp, helper_source, new_dataset_path
+from .folders.datasets import dataset_path, folder_stamp, new_dataset_path
+from .folders.models import helper_source
 from .progress import watch
 from .sampling import seed_input
 from .sockets import DatasetSocket, from_panorama, match_batches

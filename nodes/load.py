@@ -10,9 +10,10 @@ from ..sphere_core.files.gpano import number
 from ..sphere_core.files.images import read_panorama, read_picture
 from ..sphere_core.files.picture import Picture
 from ..sphere_core.files.skybox import find_faces, read_faces
-from .folders import EXAMPLE_PREFIX, picture_names, picture_path, stamp
+from .folders.pictures import EXAMPLE_PREFIX, picture_names, picture_path
 from .screen import BROWSER_FORMATS, thumbnail
 from .sockets import to_image
+from .staleness import stamp
 
 # The canvas saves the word "image" for its upload button, after the last widget. In a workflow
 # with no `open_as`, that word lands on it, so the default must keep this name.

@@ -7,9 +7,10 @@ from comfy_api.latest import io
 
 from ..omni_core.weights.checkpoint import OMNIGEN, STARTER, download, open_checkpoint
 from ..omni_core.weights.lora import open_lora
-from .folders import lora_names, lora_path, model_paths, stamp
+from .folders.models import lora_names, lora_path, model_paths
 from .omni_model import FP8, PRECISIONS, OmniModel
 from .sockets import OmniSocket
+from .staleness import stamp
 
 BUNDLED, FROM_HUB, NO_LORA = "starter (small demo)", "download hub_name", "none"
 LORA_SLOTS = (1, 2, 3)

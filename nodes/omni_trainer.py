@@ -12,7 +12,7 @@ from ..omni_core.views import VIEW_STRIDE
 from ..omni_core.weights.checkpoint import open_checkpoint
 from ..omni_core.weights.lora import open_lora
 from ..sphere_core.vae import Codec
-from .folders import dataset_path
+from .folders.datasets import dataset_path
 from .omni_model import OmniModel
 from .sampling import seed_input
 from .sockets import OmniSocket

@@ -15,7 +15,7 @@ from ..sphere_core.files.skybox import AXES, WORDS
 from ..sphere_core.files.writing import QUALITY
 from ..sphere_core.geometry import Perspective
 from .cameras import Camera, CameraSocket
-from .folders import prefix_fault
+from .folders.names import prefix_fault
 from .screen import BROWSER_FORMATS, thumbnail
 from .sockets import from_transparent
 

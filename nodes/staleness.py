@@ -1,15 +1,20 @@
-"""Tell ComfyUI's cache when a dataset is no longer as a node left it.
-
-A node's fingerprint is taken before it runs, and can't see its connected inputs. So a stamp of
-the folder won't do: the node's own writing would make it, and every trainer after it, run again.
-"""
+"""Tell ComfyUI's cache when a file or a dataset has changed."""
 
 from collections.abc import Callable, Hashable
 from pathlib import Path
 
 
+def stamp(path: Path) -> tuple[int, int]:
+    """Changes when the file does, so that ComfyUI's cache lets go of what it loaded."""
+    return path.stat().st_mtime_ns, path.stat().st_size
+
+
 class Staleness:
-    """`look` sums up what matters of a folder that a request left."""
+    """Whether a folder is still as a node left it. `look` sums up what matters of it.
+
+    A node's fingerprint is taken before it runs, and can't see its connected inputs. So a stamp of
+    the folder won't do: the node's own writing would make it, and each trainer after it, run again.
+    """
 
     def __init__(self, look: Callable[[Path], object]) -> None:
         self._look, self._changes = look, dict[Hashable, int]()

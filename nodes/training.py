@@ -12,12 +12,14 @@ import comfy.utils
 import torch
 from comfy_api.latest import io
 
+from ..sphere_core.devices import explaining_no_room
 from ..sphere_core.files.eight_bit import from_pillow
 from ..sphere_core.training.journal import dashboard
 from ..sphere_core.training.progress import summary
 from ..sphere_core.training.run import PRECISIONS, Run, Status
 from ..sphere_core.training.team import Team
-from .folders import dataset_names, new_weights_path, weights_path
+from .folders.datasets import dataset_names
+from .folders.models import new_weights_path, weights_path
 from .progress import watch
 from .screen import thumbnail
 
@@ -95,14 +97,12 @@ class Training:
     @contextmanager
     def learning(self) -> Iterator[Run]:
         """ComfyUI runs nodes in inference mode, whose tensors can't be trained."""
-        try:
-            with torch.inference_mode(False):
-                yield self.run
-        except torch.cuda.OutOfMemoryError as error:
-            raise RuntimeError(
-                "The GPU has no room for this training. Close other programs and train a LoRA in "
-                "bf16, on smaller views or at a lower level. The finished steps are kept."
-            ) from error
+        remedy = (
+            "Close other programs and train a LoRA in bf16, on smaller views or at a lower level. "
+            "The finished steps are kept."
+        )
+        with explaining_no_room("this training", remedy), torch.inference_mode(False):
+            yield self.run
 
     def shown(self) -> dict[str, Any]:
         """What stays on the node."""

@@ -1,4 +1,7 @@
-"""Where, and in what precision, to compute outside ComfyUI."""
+"""Where, and in what precision, to compute."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -28,3 +31,14 @@ def mixed_precision(device: torch.device, dtype: torch.dtype | None = None) -> t
 def is_out_of_memory(error: RuntimeError) -> bool:
     """torch's allocator, CUDA itself and Apple's GPU each have their own exception for it."""
     return "out of memory" in str(error)
+
+
+@contextmanager
+def explaining_no_room(job: str, remedy: str) -> Iterator[None]:
+    """Reword a lack of GPU memory. It stays the error on which ComfyUI unloads its models."""
+    try:
+        yield
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise torch.cuda.OutOfMemoryError(f"The GPU has no room for {job}. {remedy}") from error

@@ -13,6 +13,7 @@ from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.hooks import seam_aware
 from omnipano.sphere_core.asig.rendering import Sphere, render
 from omnipano.sphere_core.conversion import Conversion
+from omnipano.sphere_core.devices import explaining_no_room
 from omnipano.sphere_core.geometry import Fisheye
 from omnipano.sphere_core.kinds import KINDS
 from omnipano.sphere_core.seamless.wrap import circular_convolutions, fold, widen
@@ -74,3 +75,22 @@ def test_rendering_with_the_field():
         return next(render(sphere.to(device), field, [Fisheye(40, 40)]))
 
     same_as_on_the_cpu(draw, 0.01)
+
+
+@pytest.mark.parametrize(
+    ("raised", "expected"),
+    [
+        (torch.cuda.OutOfMemoryError("CUDA out of memory."), "no room for training. Wait."),
+        (RuntimeError("CUDA error: out of memory"), "no room for training. Wait."),
+        (RuntimeError("shapes differ"), "shapes differ"),
+    ],
+)
+def test_a_lack_of_memory_gets_the_innermost_remedy_and_the_type_that_comfyui_knows(
+    raised, expected
+):
+    outer, inner = explaining_no_room("the VAE", "Shrink."), explaining_no_room("training", "Wait.")
+
+    with pytest.raises(RuntimeError, match=expected) as caught, outer, inner:
+        raise raised
+
+    assert isinstance(caught.value, torch.cuda.OutOfMemoryError) == ("memory" in str(raised))

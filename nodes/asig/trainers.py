@@ -12,7 +12,8 @@ from ...sphere_core.asig.field_training import FieldRecipe, train_field
 from ...sphere_core.asig.unet_training import UnetRecipe, train_unet
 from ...sphere_core.geometry import Icosahedron
 from ...sphere_core.vae import STRIDE
-from ..folders import FIELDS, dataset_path
+from ..folders.datasets import dataset_path
+from ..folders.models import FIELDS
 from ..progress import watch
 from ..sampling import seed_input
 from ..training import CATEGORY, Training, dataset_input, name_input, number_input, run_inputs

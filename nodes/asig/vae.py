@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from ...sphere_core.asig.autoencoder import SphereVae
+from ...sphere_core.devices import explaining_no_room
 from ...sphere_core.geometry.icosahedron import PATCHES
 
 # Channels at full size: for all ten patches at once, for one at work, and for those that wait.
@@ -31,10 +32,6 @@ def loaded(vae: Any, size: int, tuned: Mapping[str, Tensor] | None = None) -> It
     memory.load_models_gpu([patcher], memory_required=1.1 * needed, force_full_load=True)
     # A newer ComfyUI's patcher also counts the weights that can make way.
     roomy = getattr(patcher, "get_free_memory", memory.get_free_memory)(vae.device) > needed
-    try:
+    remedy = "Use a lower level, or start ComfyUI with --cpu-vae."
+    with explaining_no_room(f"patches of {size} pixels", remedy):
         yield codec if roomy else replace(codec, store=torch.device("cpu"))
-    except torch.cuda.OutOfMemoryError as error:
-        raise RuntimeError(
-            f"The GPU has no room for patches of {size} pixels. Use a lower level, or start "
-            "ComfyUI with --cpu-vae."
-        ) from error

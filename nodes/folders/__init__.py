@@ -1,0 +1,1 @@
+"""The files that a graph may name: bundled ones, and those inside ComfyUI's folders."""

@@ -1,0 +1,53 @@
+"""Datasets and folders of panoramas, which lie right inside the input folder."""
+
+import os
+import re
+from pathlib import Path
+
+import folder_paths
+
+from ...omni_core.any2omni.dataset import MANIFEST, pictures_of, read_all
+from ..staleness import stamp
+from .names import prefix_fault
+from .pictures import EXAMPLES
+
+EXAMPLE_DATASET = "example: one hotel room"
+
+
+def dataset_names() -> list[str]:
+    """The bundled example, then the folders right inside the input folder."""
+    root = Path(folder_paths.get_input_directory())
+    return [EXAMPLE_DATASET, *sorted(path.name for path in root.glob("[!.]*") if path.is_dir())]
+
+
+def dataset_path(name: str) -> Path:
+    """The folder behind a listed dataset."""
+    if name not in dataset_names():
+        raise FileNotFoundError(
+            f"The input folder has no folder {name}. Put your panoramas in one."
+        )
+    if name == EXAMPLE_DATASET:
+        return EXAMPLES
+    root = Path(os.path.normpath(folder_paths.get_input_directory()))
+    for path in pictures_of(read_all(root / name)) if (root / name / MANIFEST).exists() else ():
+        if not Path(os.path.normpath(path)).is_relative_to(root):
+            raise ValueError(
+                f"The manifest of {name} names {path}, which is outside ComfyUI's input folder. "
+                "Copy the pictures into the dataset, or use the command line."
+            )
+    return root / name
+
+
+def new_dataset_path(name: str) -> Path:
+    """Where a dataset is built: right inside the input folder, which the trainers list."""
+    name = name.strip()
+    if prefix_fault(name) or re.search(r"[/\\]|^\.|\.$", name):
+        raise ValueError(f"{name!r} can't name a folder. Use a plain name, like my_dataset.")
+    return Path(folder_paths.get_input_directory(), name)
+
+
+def folder_stamp(name: str) -> object:
+    """Changes with what lies right inside a listed folder."""
+    listed = name != EXAMPLE_DATASET and name in dataset_names()
+    paths = Path(folder_paths.get_input_directory(), name).glob("[!.]*") if listed else ()
+    return [(path.name, stamp(path)) for path in sorted(paths) if path.exists()]
