@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import math
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +16,7 @@ from filelock import FileLock, Timeout
 from torch import Tensor
 
 from ...sphere_core.files.atomic import atomic_write
-from ...sphere_core.files.images import read_whole
+from ...sphere_core.files.images import read_panorama, require_whole, tilt_of
 from ...sphere_core.files.tensors import read_json
 from ...sphere_core.files.text import read_text
 from ...sphere_core.files.writing import write_image
@@ -23,6 +25,7 @@ from .dataset import MANIFEST, VERSION, Record, parse_line, read_manifest
 # A scene's own record of what it holds. It takes its second name once the manifest lists that.
 PENDING, LISTED = "pending.json", "scene.json"
 PAIRS = "pairs"
+Tilt = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,9 @@ def build_dataset(
     todo = [job for job in jobs if not _is_done(folder / job.name, digests[job.name])]
     if (folder / MANIFEST).exists():
         read_manifest(folder)
-    _require_readable(watch(list(dict.fromkeys(path for job in todo for path in job.sources))))
+    tilts = _inspect(watch(list(dict.fromkeys(path for job in todo for path in job.sources))))
+    for job in todo:
+        _require_one_pose(job.sources, tilts)
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / MANIFEST).exists():
         (folder / MANIFEST).touch()
@@ -111,16 +116,29 @@ def _is_done(place: Path, digest: str) -> bool:
     return place.exists()
 
 
-def _require_readable(paths: Iterable[Path]) -> None:
-    faults = []
+def _inspect(paths: Iterable[Path]) -> dict[Path, Tilt]:
+    """Each picture's tagged tilt, once all have loaded as whole spheres."""
+    tilts, faults = {}, []
     for path in paths:
         try:
-            read_whole(path)
+            require_whole(picture := read_panorama(path), path)
+            tilts[path] = tilt_of(picture.tags)
         except ValueError as error:
             faults.append(f"{path.parent}: {error}" if str(path) not in str(error) else str(error))
     if faults:
         more = [f"{len(faults) - 10} more pictures have faults."] if len(faults) > 10 else []
         raise ValueError("\n".join(faults[:10] + more))
+    return tilts
+
+
+def _require_one_pose(sources: Sequence[Path], tilts: Mapping[Path, Tilt]) -> None:
+    """Nothing says whether an untagged partner was made before its picture was levelled."""
+    for one, other in pairwise(sources):
+        if math.dist(tilts[one], tilts[other]) > 0.1:
+            raise ValueError(
+                f"{one} and {other} are tagged with different tilts, so they would not line up. "
+                "Give both the same 360 tags, or take the tags off both."
+            )
 
 
 def _store(folder: Path, job: Job, digest: str) -> None:

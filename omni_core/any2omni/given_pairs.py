@@ -1,6 +1,5 @@
 """Pairs that exist already: in two folders, or in Structured3D's layout (§3.1, §3.2.2)."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ...sphere_core.files.images import read_image, read_panorama, read_whole, tilt_of
+from ...sphere_core.files.images import read_image, read_panorama, read_whole
 from ...sphere_core.files.picture import FORMATS
 from .building import Job, Scene
 from .dataset import Record
@@ -148,23 +147,12 @@ def _scene(
         return names[path]
 
     for task, instruction, source, target, white in pairs:
-        _require_one_pose(source, target)
         words = instruction or describe()
         words = PLAIN_CAPTION if not words or (share and names_a_side(words)) else words
         read = partial(_read_depth, white=white) if task == "depth" else _read_input
         given = store(source, read, exact=task == "semantic")
         scene.records.append(Record(task, words, (given,), store(target, read_whole)))
     return scene
-
-
-def _require_one_pose(source: Path, target: Path) -> None:
-    """Nothing says whether an untagged partner was made before its picture was levelled."""
-    tilts = (tilt_of(read_panorama(path).tags) for path in (source, target))
-    if math.dist(*tilts) > 0.1:
-        raise ValueError(
-            f"{source} and {target} are tagged with different tilts, so they would not line up. "
-            "Give both the same 360 tags, or take the tags off both."
-        )
 
 
 def _read_input(path: Path) -> Tensor:

@@ -44,7 +44,10 @@ def judge(folder: Path, reject: str = "", restore: str = "") -> str:
     out, back = ({pictures[n - 1] for n in _numbers(s, len(pictures))} for s in (reject, restore))
     rejected = (before | out) - back
     if rejected != before:
-        names = sorted(path.relative_to(folder).as_posix() for path in rejected)
+        names = sorted(
+            (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+            for path in rejected
+        )
         with atomic_write(folder / REJECTED, replace=True) as temporary:
             temporary.write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
     count = len(rejected.intersection(pictures))

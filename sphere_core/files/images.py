@@ -50,13 +50,18 @@ def read_image(path: Path) -> tuple[Tensor, Tensor]:
 def read_whole(path: Path) -> Tensor:
     """A panorama to learn from, which must show the whole sphere."""
     picture = read_panorama(path)
+    require_whole(picture, path)
+    return picture.shown().clamp_(0, 1)
+
+
+def require_whole(picture: Picture, path: Path) -> None:
+    """Reject the picture in a file if it shows less than the whole sphere."""
     require_full_sphere(picture.colour, str(path))
     if picture.tags and picture.holes is not None and picture.holes.mean() > 0.01:
         raise ValueError(
             f"{path} is only a part of a sphere, so a model would learn to draw black. "
             "Fill it, or take it out of the folder."
         )
-    return picture.shown().clamp_(0, 1)
 
 
 def _read(path: Path) -> tuple[Picture, bytes]:

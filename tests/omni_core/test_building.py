@@ -15,6 +15,7 @@ from omnipano.omni_core.any2omni.dataset import pictures_of, read_dataset, scene
 from omnipano.omni_core.any2omni.folders import Copies
 from omnipano.omni_core.any2omni.generation_pairs import folder_jobs
 from omnipano.omni_core.any2omni.review import contact_sheets, judge
+from support.files import crop_tags, tag
 from support.graphs import pixels
 
 
@@ -153,6 +154,28 @@ def test_a_fault_is_named_before_any_model_loads(photos, monkeypatch, capsys, wo
     assert dataset(*words, "-o", "out") == 1
 
     assert message in capsys.readouterr().err and not (photos.parent / "out").exists()
+
+
+def test_a_pair_with_two_tilts_is_named_before_any_scene_is_built(tmp_path, capsys):
+    for name in ("in/a", "in/b", "out/a", "out/b"):
+        last = noise(tmp_path / f"{name}.jpg")
+    tag(last, PosePitchDegrees=5, ProjectionType="equirectangular", **crop_tags(128, 0, 0, 128, 64))
+
+    folders = tmp_path / "in", tmp_path / "out"
+    assert dataset("pairs", "decorate", *folders, "-o", tmp_path / "set") == 1
+
+    assert "different tilts" in capsys.readouterr().err and not (tmp_path / "set").exists()
+
+
+def test_a_picture_outside_the_dataset_can_be_rejected(tmp_path, photos):
+    fields = {"task": "text", "instruction": "A hall", "input_images": []}
+    lines = (json.dumps({**fields, "output_image": str(photos / f"{n}.png")}) for n in "ac")
+    (tmp_path / "set").mkdir()
+    (tmp_path / "set" / "manifest.jsonl").write_text("\n".join(lines))
+
+    judge(tmp_path / "set", reject="1")
+
+    assert pictures_of(read_dataset(tmp_path / "set")) == [photos / "c.png"]
 
 
 def test_a_rejected_pair_leaves_training_both_ways_round_and_can_be_restored(tmp_path):
