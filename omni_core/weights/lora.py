@@ -19,6 +19,8 @@ from .keys import Place, expected_shapes, place_of
 KIND, VERSION = "omni-lora", 1
 WEIGHTS_FILE, CONFIG_FILE = "adapter_model.safetensors", "adapter_config.json"
 PEFT_PREFIX = "base_model.model."
+# peft's ways to start a LoRA that leave the base as it is. PiSSA and its kin take a part out.
+PLAIN_STARTS = (True, False, "gaussian", "eva", "orthogonal", "mica", "nora")
 _FACTOR = re.compile(r"(?:base_model\.model\.|transformer\.)?(.+)\.lora_([AB])\.weight")
 
 
@@ -132,7 +134,17 @@ def _peft_settings(file: Path) -> dict[str, Any]:
             f"{file.name} doesn't say how strong it is: {CONFIG_FILE} is missing beside it. "
             "Copy the LoRA's whole folder."
         )
-    return read_json(file.with_name(CONFIG_FILE))
+    settings = read_json(file.with_name(CONFIG_FILE))
+    if (start := settings.get("init_lora_weights", True)) not in PLAIN_STARTS:
+        raise ValueError(
+            f"The LoRA in {file.parent} was trained on a base that {start} had changed. Save it "
+            "again as a plain one, with peft's path_initial_model_for_weight_conversion."
+        )
+    if option := next(filter(settings.get, ("alora_invocation_tokens", "layer_replication")), ""):
+        raise ValueError(
+            f"The LoRA in {file.parent} uses {option}, so it can't be merged. Train one without."
+        )
+    return settings
 
 
 def _scale(settings: Mapping[str, Any], module: str, down: Tensor) -> float:

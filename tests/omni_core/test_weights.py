@@ -77,6 +77,22 @@ def test_a_broken_model_folder_names_the_file(folder, name, damage, message):
         open_checkpoint(folder)
 
 
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ({"init_lora_weights": "pissa_niter_4"}, "base that pissa_niter_4 had changed"),
+        ({"init_lora_weights": "olora"}, "base that olora had changed"),
+        ({"alora_invocation_tokens": [5]}, "alora_invocation_tokens, so it can't be merged"),
+    ],
+)
+def test_a_lora_that_is_no_plain_sum_is_refused(base, tmp_path, option, message):
+    omnigen.save_lora(tmp_path)
+    edit_config(**option)(tmp_path / "adapter_config.json")
+
+    with pytest.raises(ValueError, match=message):
+        open_lora(tmp_path, base)
+
+
 @pytest.mark.parametrize("options", [{}, {"use_rslora": True}, {"alpha_pattern": {"o_proj": 20}}])
 def test_a_lora_merges_as_peft_merges_it(folder, base, tmp_path, options):
     expected = omnigen.save_lora(tmp_path / "lora", **options)
