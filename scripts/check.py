@@ -59,7 +59,9 @@ def type_check() -> None:
 def test_side_by_side() -> None:
     """The node tests spend much of their time waiting, so the others run beside them."""
     print("== pytest", flush=True)
-    halves = {**os.environ, "OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // 2))}
+    # Idle threads give up their core, and torch takes huge pages, which are quicker to fill.
+    shared = {**os.environ, "OMP_WAIT_POLICY": "PASSIVE", "THP_MEM_ALLOC_ENABLE": "1"}
+    half = {**shared, "OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // 2))}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         log = Path(folder, "log")
         commands = [
@@ -67,8 +69,8 @@ def test_side_by_side() -> None:
             for index, part in enumerate(("tests/nodes", "--ignore=tests/nodes"))
         ]
         with log.open("wb") as sink:
-            nodes = subprocess.Popen(commands[0], cwd=ROOT, env=halves, stdout=sink, stderr=sink)
-            codes = subprocess.call(commands[1], cwd=ROOT, env=halves), nodes.wait()
+            nodes = subprocess.Popen(commands[0], cwd=ROOT, env=shared, stdout=sink, stderr=sink)
+            codes = subprocess.call(commands[1], cwd=ROOT, env=half), nodes.wait()
         sys.stdout.buffer.write(log.read_bytes())
     if any(codes):
         sys.exit("Tests failed, for the reasons above.")

@@ -72,7 +72,7 @@ def test_rendering_with_the_field():
 
     def draw(device):
         field = load_field(SHIPPED).field.to(device)
-        return next(render(sphere.to(device), field, [Fisheye(40, 40)]))
+        return next(render(sphere.to(device), field, [Fisheye(64, 64)]))
 
     same_as_on_the_cpu(draw, 0.01)
 

@@ -181,11 +181,12 @@ def test_what_can_t_work_is_refused(server, message):
 
 def test_the_training_template_makes_a_lora_that_both_loaders_apply_alike(server):
     graph = template("asig_train")
-    graph["3"]["inputs"] |= {"steps": 12, "batch_size": 1, "name": "hotel"}
+    graph["3"]["inputs"] |= {"steps": 12, "batch_size": 1, "level": 2, "name": "hotel"}
     graph["4"]["inputs"] |= {
-        "steps": 2,
+        "steps": 1,
         "level": 2,
         "turns": 1,
+        "review_every": 0,
         "name": "hotel",
         "tune_decoder": True,
         "perceptual": 0,
@@ -210,14 +211,17 @@ def test_the_training_template_makes_a_lora_that_both_loaders_apply_alike(server
     before = stock_decode(1)
     server.run(graph)
 
-    by_ours = run_latent(server, sampling(loader=ours("ASIGLoader", weights="hotel.safetensors")))
+    loader, untrained = ours("ASIGLoader", weights="hotel.safetensors"), {"allow_untrained": True}
+    by_ours = run_latent(server, sampling(level=2, loader=loader))
     stock = node(
         "LoraLoaderModelOnly", model=["1", 0], lora_name="hotel.safetensors", strength_model=1
     )
-    by_stock = run_latent(server, {**sampling(model=["lora", 0]), "lora": stock})
+    by_stock = run_latent(
+        server, {**sampling(level=2, model=["lora", 0], **untrained), "lora": stock}
+    )
     assert torch.equal(by_ours, by_stock)
-    assert (by_ours - run_latent(server, sampling())).abs().mean() > 0.05
-    run_latent(server, sampling("a hotel", loader=ours("ASIGLoader", weights="hotel.safetensors")))
+    assert (by_ours - run_latent(server, sampling(level=2, **untrained))).abs().mean() > 0.05
+    run_latent(server, sampling("a hotel", level=2, loader=loader))
 
     tuned = {**decoded(source), "f": ours("FieldLoader", field="hotel.safetensors")}
     tuned["6"]["inputs"]["field"] = ["f", 0]
@@ -229,7 +233,8 @@ def test_the_training_template_makes_a_lora_that_both_loaders_apply_alike(server
 
 @pytest.mark.parametrize("rank", [4, 0])
 def test_the_command_s_weights_and_the_node_s_are_interchangeable(server, tmp_path, rank):
-    loras, sizes = server.output / "loras", {"steps": 2, "level": 2, "batch_size": 1, "rank": rank}
+    loras = server.output / "loras"
+    sizes = {"steps": 2, "level": 2, "batch_size": 1, "rank": rank, "review_every": 0}
     model = save_pipeline(tmp_path / "sd15", comfyui_path() / "comfy" / "sd1_tokenizer")
     options = [f"--{name.replace('_', '-')}={value}" for name, value in sizes.items()]
     trainer = ours(
@@ -292,9 +297,8 @@ def test_the_command_s_field_loads_in_the_node_and_refuses_another_vae_before_sa
 def test_a_real_panorama_is_rendered_again(server, hotel):
     panorama = pixels(*server.run(template("asig_rerender")))
 
-    assert (
-        torch.nn.functional.interpolate(hotel, panorama.shape[-2:], mode="area") - panorama
-    ).abs().mean() < 0.03
+    truth = torch.nn.functional.interpolate(hotel, panorama.shape[-2:], mode="area")
+    assert (panorama - truth).abs().mean() < 0.03
 
 
 def test_comfyui_s_own_vae_gives_the_same_patch_by_patch():

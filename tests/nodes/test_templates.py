@@ -32,14 +32,6 @@ UNTIDY = """() => {
 }"""
 
 
-def test_text_to_360_draws_the_room_that_it_asks_for(server):
-    panorama = pixels(*server.run(template("text_to_360")))
-
-    assert panorama.shape == (1, 3, 256, 512)
-    assert wall_colour(panorama) == "red"
-    assert seam_ratio(panorama) < 1.5
-
-
 def test_the_edit_relights_the_example_at_full_size(server, hotel):
     result, truth = pixels(*server.run(template("instruction_edit"))), relight(hotel, "warm")
 
@@ -109,7 +101,7 @@ def test_a_task_s_template_puts_the_right_colour_there(server, name, yaw, colour
     assert [*COLOURS][likeness.argmax()] == colour
 
 
-def test_the_api_example_fetches_its_panorama(server, tmp_path):
+def test_the_api_example_runs_text_to_360_and_fetches_the_room_that_it_asks_for(server, tmp_path):
     words = ["A room with blue walls", tmp_path / "room.png", "--server", server.url]
     direct = {**os.environ, "no_proxy": "*"}
 
@@ -117,7 +109,9 @@ def test_the_api_example_fetches_its_panorama(server, tmp_path):
         [sys.executable, ROOT / "scripts" / "queue_prompt.py", *words], check=True, env=direct
     )
 
-    assert wall_colour(pixels(tmp_path / "room.png")) == "blue"
+    panorama = pixels(tmp_path / "room.png")
+    assert panorama.shape == (1, 3, 256, 512)
+    assert wall_colour(panorama) == "blue" and seam_ratio(panorama) < 1.5
 
 
 def test_a_released_workflow_opens_with_the_same_settings_and_its_prompt_is_accepted(

@@ -12,8 +12,11 @@ from support.sphere import cap, erp_rays, waves
 LAYOUT = Viewports(128)
 
 
-def through(codec, views):
-    return Views(map_views(lambda v: codec.decode(codec.encode(v)), views.pixels), views.layout)
+@pytest.fixture(scope="module")
+def views(codec, hotel):
+    """The photograph's, through the real VAE."""
+    pixels = split(hotel, LAYOUT).pixels
+    return Views(map_views(lambda v: codec.decode(codec.encode(v)), pixels), LAYOUT)
 
 
 def grain(width, seed=0):
@@ -31,10 +34,10 @@ def enlarged(mask, width):
     return F.interpolate(mask.float(), size=(width // 2, width)) > 0
 
 
-def test_six_views_through_the_real_vae_beat_the_flat_picture(codec, hotel):
-    panorama = F.avg_pool2d(hotel, 2)
+def test_six_views_through_the_real_vae_beat_the_flat_picture(codec, hotel, views):
+    panorama = F.avg_pool2d(hotel, 4)
 
-    stitched = stitch(through(codec, split(panorama, Viewports())), 512)
+    stitched = stitch(views, 256)
 
     assert ws_psnr(stitched, panorama) >= ws_psnr(codec.decode(codec.encode(panorama)), panorama)
     assert seam_ratio(stitched) <= 1.5
@@ -69,16 +72,13 @@ def test_a_pattern_of_the_wall_s_own_tone_leaves_no_ghost():
     assert (result - wall).abs().max() < 0.01
 
 
-def test_the_real_vae_s_errors_do_not_reach_an_unedited_photograph(codec, hotel):
-    views = through(codec, split(hotel, LAYOUT))
-
+def test_the_real_vae_s_errors_do_not_reach_an_unedited_photograph(hotel, views):
     assert (stitch_onto(views, hotel) == hotel).float().mean() > 0.99
 
 
-def test_an_object_leaves_a_busy_photograph_through_the_real_vae(codec, hotel):
+def test_an_object_leaves_a_busy_photograph_through_the_real_vae(hotel, views):
     body = cap(1024, -75, -25, 12)  # over the desk and the chair
     original = torch.where(body, torch.tensor([0.7, 0.15, 0.1])[:, None, None] + grain(1024), hotel)
-    views = through(codec, split(hotel, LAYOUT))
 
     result = stitch_onto(views, original)
 

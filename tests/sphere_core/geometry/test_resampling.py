@@ -139,9 +139,9 @@ def test_coordinates_keep_their_precision_in_any_dtype(dtype):
 
 
 def test_the_work_stays_on_the_image_s_device():
-    result = resample(torch.empty(2, 3, 256, 512, device="meta"), ERP, Viewports(32))
+    result = resample(torch.empty(2, 3, 256, 512, device="meta"), ERP, Viewports(128))
 
-    assert (result.device.type, result.shape) == ("meta", (2, 3, 192, 32))
+    assert (result.device.type, result.shape) == ("meta", (2, 3, 768, 128))
 
 
 @pytest.mark.parametrize(
