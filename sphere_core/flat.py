@@ -1,6 +1,7 @@
 """Filters for flat pictures (B, C, h, w), which end at their edges."""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -22,20 +23,27 @@ def grow(planes: Tensor, radius: int) -> Tensor:
 
 def soften(planes: Tensor) -> Tensor:
     """The mean of each 3x3 neighbourhood."""
-    return F.avg_pool2d(F.pad(planes, [1] * 4, mode="replicate"), 3, 1)
+    return F.avg_pool2d(_repeat_edges(planes, 1), 3, 1)
 
 
 def blur(planes: Tensor, sigma: float) -> Tensor:
     """A Gaussian blur of `sigma` pixels. A wide one is done at a smaller size."""
     size, shrink = planes.shape[-2:], max(1, int(sigma / 3))
     small = scale(planes, torch.Size(math.ceil(side / shrink) for side in size))
-    radius, channels = math.ceil(2.5 * sigma / shrink), planes.shape[1]
-    offsets = torch.arange(-radius, radius + 1).to(planes) * shrink
+    return scale(gaussian(small, sigma / shrink, _repeat_edges), size)
+
+
+def gaussian(planes: Tensor, sigma: float, pad: Callable[[Tensor, int], Tensor]) -> Tensor:
+    """The blur itself. `pad` adds a margin of what lies beyond the edges."""
+    radius, channels = math.ceil(2.5 * sigma), planes.shape[1]
+    offsets = torch.arange(-radius, radius + 1).to(planes)
     kernel = (-0.5 * (offsets / sigma).square()).softmax(0).expand(channels, 1, 1, -1)
-    padded = F.pad(small, [radius] * 4, mode="replicate")
-    return scale(
-        F.conv2d(F.conv2d(padded, kernel, groups=channels), kernel.mT, groups=channels), size
-    )
+    rows = F.conv2d(pad(planes, radius), kernel, groups=channels)
+    return F.conv2d(rows, kernel.mT, groups=channels)
+
+
+def _repeat_edges(planes: Tensor, margin: int) -> Tensor:
+    return F.pad(planes, [margin] * 4, mode="replicate")
 
 
 def spread(weighted: Tensor, weights: Tensor, finest: int = 32) -> Tensor:

@@ -1,21 +1,15 @@
 """Neighbourhood filters for panoramas (B, C, H, W), which reach across the seam and the poles."""
 
-import math
-
-import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..flat import gaussian
 from ..geometry import Equirect, Filter, resample
 
 
 def blur(panorama: Tensor, sigma: float) -> Tensor:
     """A Gaussian blur of `sigma` pixels."""
-    radius, channels = math.ceil(2.5 * sigma), panorama.shape[1]
-    offsets = torch.arange(-radius, radius + 1).to(panorama)
-    kernel = (-0.5 * (offsets / sigma).square()).softmax(0).expand(channels, 1, 1, -1)
-    padded = Equirect.of(panorama).pad(panorama, radius)
-    return F.conv2d(F.conv2d(padded, kernel, groups=channels), kernel.mT, groups=channels)
+    return gaussian(panorama, sigma, Equirect.of(panorama).pad)
 
 
 def dilate(panorama: Tensor, radius: int) -> Tensor:
