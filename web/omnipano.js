@@ -18,7 +18,8 @@ const widgetOf = (node, name) => node.widgets.find((widget) => widget.name === n
 
 function addViewer(node) {
   const element = document.createElement("div");
-  element.style.minHeight = "240px";
+  element.style.cssText = "min-height: 240px; height: 100%";
+  element.classList.add("widget-expands"); // an older Nodes 2.0 gives spare height only to these
   const options = { getMinHeight: () => 260, hideOnZoom: false, serialize: false };
   node.addDOMWidget("viewer", "omnipano_viewer", element, options).serialize = false;
   const strokes = widgetOf(node, "strokes");
