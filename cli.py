@@ -22,7 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"omnipano: the GPU ran out of memory. {remedy}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("omnipano: stopped.", file=sys.stderr)
+        print(
+            "omnipano: stopped. A build or a training goes on when you repeat it.", file=sys.stderr
+        )
         return 130
     return 0
 

@@ -98,7 +98,8 @@ def train_omni(args: argparse.Namespace) -> Path:
 
     with _running(args) as run:
         base = open_base(args.model)
-        recipe = choose_recipe(base, **given(args, *SHARED, "preset", "rank", "view_size", "fov"))
+        settings = given(args, *SHARED, "preset", "rank", "view_size", "fov")
+        recipe = choose_recipe(base, run.inherited(), **settings)
         records = check_job(args.data, base, recipe, run)
         train_lora(records, base, recipe, load_codec(args.vae), run)
     return weights_file(run.output)

@@ -16,7 +16,15 @@ from .folders.datasets import dataset_path
 from .omni_model import OmniModel
 from .sampling import seed_input
 from .sockets import OmniSocket
-from .training import CATEGORY, Training, dataset_input, name_input, number_input, run_inputs
+from .training import (
+    CATEGORY,
+    Trainer,
+    Training,
+    dataset_input,
+    name_input,
+    number_input,
+    run_inputs,
+)
 from .vae import sdxl_codec
 
 
@@ -24,7 +32,7 @@ def _count_input(name: str, most: int, tooltip: str, step: int = 1) -> io.Input:
     return io.Int.Input(name, default=0, min=0, max=most, step=step, tooltip=tooltip)
 
 
-class OmniTrainer(io.ComfyNode):
+class OmniTrainer(Trainer):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(
@@ -68,7 +76,7 @@ class OmniTrainer(io.ComfyNode):
         training = Training("loras", name, settings)
         with training.learning() as run:
             base = open_checkpoint(model.path)  # the loader's own tensors are of inference mode
-            recipe = choose_recipe(base, **settings)
+            recipe = choose_recipe(base, run.inherited(), **settings)
             records = check_job(dataset_path(dataset), base, recipe, run)
             memory.unload_all_models()
             with torch.inference_mode():

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import comfy.model_management as memory
@@ -22,10 +23,12 @@ from .folders.datasets import dataset_names
 from .folders.models import new_weights_path, weights_path
 from .progress import watch
 from .screen import thumbnail
+from .staleness import Staleness
 
 CATEGORY = "omnipano/training"
 RUN_OPTIONS = ("precision", "held_out", "review_every")
 REDRAW_SECONDS = 5
+_saved = Staleness(Path.exists)
 
 
 def dataset_input(name: str = "dataset", tooltip: str = "", optional: bool = False) -> io.Input:
@@ -82,6 +85,14 @@ def run_inputs() -> list[io.Input]:
     ]
 
 
+class Trainer(io.ComfyNode):
+    """Runs again when what it saved has been deleted."""
+
+    @classmethod
+    def fingerprint_inputs(cls, **inputs: Any) -> object:
+        return _saved.fingerprint(str(inputs.get("name")))
+
+
 class Training:
     """The run of a trainer node. It takes the inputs that are its own out of `settings`."""
 
@@ -92,7 +103,7 @@ class Training:
         team = Team(memory.get_torch_device())
         self.run = Run(new_weights_path(folder, name), self._report, watch, team, **options)
         self._status: Status | None = None
-        self._drawn = -math.inf
+        self._name, self._drawn = name, -math.inf
 
     @contextmanager
     def learning(self) -> Iterator[Run]:
@@ -105,7 +116,8 @@ class Training:
             yield self.run
 
     def shown(self) -> dict[str, Any]:
-        """What stays on the node."""
+        """What stays on the node, once the run has ended well."""
+        _saved.remember(self._name, self.run.output)
         note = f"Saved {self.run.output.name}."
         if self._status is None:
             return {"note": [note]}

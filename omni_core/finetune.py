@@ -1,7 +1,7 @@
 """Train an Omni² LoRA on a dataset folder."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -46,14 +46,16 @@ class Recipe:
 
 
 def choose_recipe(
-    base: Checkpoint, preset: str = "short", view_size: int = 0, fov: float = 0, **settings: Any
+    base: Checkpoint, inherited: Mapping[str, Any], preset: str = "short", **settings: Any
 ) -> Recipe:
-    """A preset, on the base's own layout or else the paper's. Each setting but 0 overrides it."""
+    """A preset, on the base's own layout or else the paper's.
+
+    What is `inherited` from a resumed run overrides those, and so does each setting but 0.
+    """
     usual = base.traits.layout or Viewports()
-    given = {name: value for name, value in settings.items() if value}
-    return Recipe(
-        Viewports(view_size or usual.size, float(fov) or usual.fov), **PRESETS[preset] | given
-    )
+    chosen = {**PRESETS[preset], **inherited, **{k: v for k, v in settings.items() if v}}
+    layout = Viewports(chosen.pop("view_size", usual.size), float(chosen.pop("fov", usual.fov)))
+    return Recipe(layout, **chosen)
 
 
 def check_job(data: Path, base: Checkpoint, recipe: Recipe, run: Run) -> list[Record]:
@@ -121,6 +123,7 @@ def train_lora(
         base.family,
         objective(unseen) if unseen else None,
         partial(_sample, model, codec, (unseen or taught)[0], latents, recipe.layout),
+        {"view_size": recipe.layout.size, "fov": recipe.layout.fov, "rank": recipe.rank},
     )
     train(lesson, run)
     if run.team.leads:

@@ -4,6 +4,7 @@ import { app } from "../../scripts/app.js";
 
 const REPORTERS = /^OmniPano(WrapModel|AddPair|\w*Dataset\w*|\w+Trainer)$/;
 const viewers = new WeakMap(); // node -> promise of its viewer
+const notes = new WeakMap(); // node -> element
 
 function chain(object, name, after) {
   const original = object[name];
@@ -94,7 +95,13 @@ function addNote(node) {
   const options = { getMinHeight: () => height, getMaxHeight: () => height, serialize: false };
   node.addDOMWidget("note", "omnipano_note", element, options).serialize = false;
   chain(node, "onExecuted", ({ note }) => (element.textContent = note?.[0] ?? ""));
+  notes.set(node, element);
 }
+
+// Or a run that fails would leave the last one's success on show.
+api.addEventListener("executing", ({ detail }) =>
+  notes.get(app.graph.getNodeById(detail))?.replaceChildren(),
+);
 
 app.registerExtension({
   name: "omnipano",

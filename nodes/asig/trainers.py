@@ -16,7 +16,15 @@ from ..folders.datasets import dataset_path
 from ..folders.models import FIELDS
 from ..progress import watch
 from ..sampling import seed_input
-from ..training import CATEGORY, Training, dataset_input, name_input, number_input, run_inputs
+from ..training import (
+    CATEGORY,
+    Trainer,
+    Training,
+    dataset_input,
+    name_input,
+    number_input,
+    run_inputs,
+)
 from .sockets import FieldSocket, level_input
 from .unet import card_of, family_of, to_base, with_weights
 from .vae import loaded
@@ -35,7 +43,7 @@ def _job_inputs(name: str, folder: str, steps: int, turns: int) -> list[io.Input
     ]
 
 
-class ASIGTrainer(io.ComfyNode):
+class ASIGTrainer(Trainer):
     @classmethod
     def define_schema(cls) -> io.Schema:
         usual = UnetRecipe()
@@ -81,7 +89,7 @@ class ASIGTrainer(io.ComfyNode):
         captions = [*{"", *(example.caption for example in examples)}]
         texts = {caption: _encode(clip, caption) for caption in watch(captions)}
         memory.unload_all_models()
-        size = STRIDE * Icosahedron.at_level(recipe.level_for(card_of(model))).size
+        size = STRIDE * Icosahedron.at_level(recipe.level_for(card_of(model), training.run)).size
         with loaded(vae, size) as codec, training.learning() as run:
             train_unet(examples, texts, to_base(model), codec, recipe, run)
         return io.NodeOutput(with_weights(model, run.output), ui=training.shown())
@@ -92,7 +100,7 @@ def _encode(clip: Any, caption: str) -> Text:
     return Text(context, extra.get("pooled_output"))
 
 
-class FieldTrainer(io.ComfyNode):
+class FieldTrainer(Trainer):
     @classmethod
     def define_schema(cls) -> io.Schema:
         usual = FieldRecipe()

@@ -72,7 +72,12 @@ def weights_path(folder: str, name: str) -> Path:
 
 def new_weights_path(folder: str, name: str) -> Path:
     """The same, if nothing is there yet."""
-    require_writable(path := weights_path(folder, name))
+    if (path := weights_path(folder, name)).exists():
+        raise FileExistsError(
+            f"{path} already exists. Give a new name and, to train that one further, put {name} "
+            "in resume."
+        )
+    require_writable(path)
     return path
 
 

@@ -44,9 +44,9 @@ class UnetRecipe:
     rank: int = 32
     seed: int = 0
 
-    def level_for(self, card: Card | None) -> int:
-        """The one asked for, or the model's own, or the paper's."""
-        return self.level or (card.level if card else 6)
+    def level_for(self, card: Card | None, run: Run) -> int:
+        """The one asked for, or a resumed run's, or the model's own, or the paper's."""
+        return self.level or int(run.inherited().get("level", card.level if card else 6))
 
 
 class PaddedNoiseObjective(nn.Module):
@@ -84,7 +84,7 @@ def train_unet(
     run: Run,
 ) -> None:
     """Train, save, and return once the file has loaded back. `texts` has each caption, and ""."""
-    unet, level = base.unet, recipe.level_for(base.card)
+    unet, level = base.unet, recipe.level_for(base.card, run)
     files = run.cached(
         lambda paths: cache_scenes(paths, vae, level, recipe.turns, False, run.work),
         [example.path for example in examples],
@@ -117,6 +117,7 @@ def train_unet(
         base.family,
         PaddedNoiseObjective(base, unseen, texts[""]) if unseen else None,
         sample,
+        {"level": level},
     )
     with seam_aware(unet):  # also while the backward pass recomputes
         train(lesson, run)

@@ -18,12 +18,16 @@ VERSION = 1
 
 @dataclass
 class State:
-    """`run_id` names the data and settings, and `base` the model that training started from."""
+    """`run_id` names the data and settings, and `base` the model that training started from.
+
+    A run that goes on from this one keeps its `settings`, unless it is given others.
+    """
 
     run_id: str
     base: str
     weights: Mapping[str, Tensor]
     optimizers: Sequence[Optimizer]
+    settings: dict[str, float] = field(default_factory=dict)
     step: int = 0
     losses: list[tuple[int, float]] = field(default_factory=list)
     held_out: list[tuple[int, float]] = field(default_factory=list)
@@ -46,8 +50,8 @@ class State:
         saved = _read(path)
         if saved["run_id"] != self.run_id:
             raise ValueError(
-                f"{path} belongs to a run with other data or settings. Repeat that run's settings "
-                "to resume it, or choose another output name."
+                f"{path} belongs to a run with other data or settings. To resume it, change only "
+                "its steps and learning rate, and no pair. Or choose another output name."
             )
         self._load(saved)
 
@@ -74,9 +78,14 @@ class State:
         self.losses, self.held_out = saved.get("losses", []), saved.get("held_out", [])
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, float]:
+    """Those that a stored state hands on."""
+    return dict(_read(path, mmap=True).get("settings", {}))
+
+
+def _read(path: Path, mmap: bool = False) -> dict[str, Any]:
     try:
-        saved: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+        saved: dict[str, Any] = torch.load(path, "cpu", weights_only=True, mmap=mmap)
     except (RuntimeError, OSError, EOFError, pickle.UnpicklingError) as error:
         raise ValueError(f"{path} is cut off or damaged. Delete it to start afresh.") from error
     if saved["version"] != VERSION:

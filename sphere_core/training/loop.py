@@ -50,7 +50,7 @@ class Schedule:
 class Lesson(NamedTuple):
     """What to learn. `objective` is an `Objective` that holds the weights.
 
-    `run_id` and `base` are as in `State`. `sample` draws a panorama (3, H, W) with the weights.
+    `sample` draws a panorama (3, H, W) with them. `run_id`, `base` and `settings` are `State`'s.
     """
 
     objective: nn.Module
@@ -60,6 +60,7 @@ class Lesson(NamedTuple):
     base: str = ""
     held_out: Objective | None = None
     sample: Callable[[], Tensor] | None = None
+    settings: dict[str, float] | None = None
 
 
 def train(lesson: Lesson, run: Run) -> None:
@@ -115,7 +116,7 @@ def _start(lesson: Lesson, run: Run) -> State:
     if size < team.size:
         raise ValueError(f"A batch of {size} can't be shared by {team.size} processes. Raise it.")
     trained = {name: p for name, p in lesson.objective.named_parameters() if p.requires_grad}
-    state = State(lesson.run_id, lesson.base, trained, lesson.optimizers)
+    state = State(lesson.run_id, lesson.base, trained, lesson.optimizers, lesson.settings or {})
     if (run.work / CHECKPOINT).exists():
         state.restore(run.work / CHECKPOINT)
     elif run.resume:

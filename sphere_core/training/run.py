@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from ..devices import fast_dtype, mixed_precision
+from .checkpoints import read_settings
 from .team import Team
 
 Item = TypeVar("Item")
@@ -71,6 +72,10 @@ class Run:
     @property
     def dtype(self) -> torch.dtype:
         return PRECISIONS.get(self.precision) or fast_dtype(self.team.device)
+
+    def inherited(self) -> dict[str, float]:
+        """The settings of the finished run that this one resumes, if any."""
+        return read_settings(work_folder(self.resume) / FINISHED) if self.resume else {}
 
     def cached(self, encode: Callable[[Iterable[Path]], Result], paths: Sequence[Path]) -> Result:
         """`encode(paths)`, which keeps its work on disk, after each process has done its share."""

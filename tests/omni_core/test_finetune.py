@@ -29,8 +29,8 @@ def trained(output, base, recipe=RECIPE, **options):
 
 
 def test_the_paper_s_preset_is_section_5_1_1(base):
-    assert choose_recipe(base, "paper") == Recipe(Viewports(256, 110), 10_000, 16, 1e-3, 16)
-    assert choose_recipe(base, "paper", steps=7, rank=0).steps == 7
+    assert choose_recipe(base, {}, "paper") == Recipe(Viewports(256, 110), 10_000, 16, 1e-3, 16)
+    assert choose_recipe(base, {}, "paper", steps=7, rank=0).steps == 7
 
 
 def test_a_large_model_s_accumulation_and_checkpointing_change_nothing(tmp_path, base, monkeypatch):
@@ -53,6 +53,9 @@ def test_a_finished_run_goes_on_only_when_asked(tmp_path, base):
     torch.testing.assert_close(
         six, trained(tmp_path / "whole.safetensors", base, longer), rtol=0, atol=0
     )
+    inherited = Run(tmp_path / "next", resume=first).inherited()
+    assert choose_recipe(base, inherited, fov=0) == Recipe(RECIPE.layout, rank=1)
+    assert choose_recipe(base, inherited, view_size=32).layout == Viewports(32, 110)
     with pytest.raises(ValueError, match="another model or rank"):
         trained(tmp_path / "a.safetensors", base, replace(longer, rank=2), resume=first)
     with pytest.raises(ValueError, match="has done 3 steps"):
