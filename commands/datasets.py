@@ -42,7 +42,7 @@ def add_commands(commands: Commands) -> None:
     add("task", choices=defaults.PAIRED_TASKS)
     add("inputs", metavar="INPUTS", type=Path)
     add("results", metavar="RESULTS", type=Path)
-    add("--instruction", default="", help="for the pairs that have no .txt")
+    add("--instruction", default="", help="for every edit (default: its own .txt)")
 
     parser = kinds.add_parser("structured3d", parents=[described], help="pairs from Structured3D")
     parser.set_defaults(run=from_structured3d)
@@ -64,12 +64,12 @@ def add_commands(commands: Commands) -> None:
     add("-o", "--output", type=Path, default=Path("rooms"), help="(default: rooms)")
     add("--count", type=positive, default=100, help="how many rooms (default: 100)")
 
-    parser = kinds.add_parser("review", help="draw contact sheets, and reject pairs by number")
+    parser = kinds.add_parser("review", help="draw contact sheets, and reject pairs by their codes")
     parser.set_defaults(run=review)
     add = parser.add_argument
     add("dataset", metavar="DATASET", type=Path)
-    add("--reject", default="", metavar="NUMBERS", help="such as 3,7-9")
-    add("--restore", default="", metavar="NUMBERS")
+    add("--reject", default="", metavar="CODES", help="such as 3fa07,c41be")
+    add("--restore", default="", metavar="CODES")
     add("--sheets", type=positive, nargs="+", help="which to draw (default: all)")
 
 

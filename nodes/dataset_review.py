@@ -4,7 +4,7 @@ from comfy_api.latest import io
 
 from ..omni_core.any2omni.review import contact_sheets, judge
 from ..sphere_core.files.eight_bit import from_pillow
-from .folders.datasets import EXAMPLE_DATASET, dataset_path, folder_stamp
+from .folders.datasets import BUNDLED, dataset_path, folder_stamp
 from .screen import thumbnail
 from .sockets import DatasetSocket
 from .staleness import Staleness
@@ -25,9 +25,9 @@ class ReviewDataset(io.ComfyNode):
                 dataset_input(),
                 io.Int.Input("sheet", default=1, min=1, max=10**6, tooltip="Each has 12 pairs."),
                 io.String.Input(
-                    "reject", default="", tooltip="Numbers, as in 3, 7-9. The dataset keeps them."
+                    "reject", default="", tooltip="Codes from the sheets. The dataset keeps them."
                 ),
-                io.String.Input("restore", default="", tooltip="Rejected numbers to take back."),
+                io.String.Input("restore", default="", tooltip="Rejected codes to take back."),
             ],
             outputs=[DatasetSocket.Output(display_name="dataset")],
             is_output_node=True,
@@ -39,7 +39,7 @@ class ReviewDataset(io.ComfyNode):
 
     @classmethod
     def execute(cls, dataset: str, sheet: int, reject: str, restore: str) -> io.NodeOutput:
-        if dataset == EXAMPLE_DATASET and reject.strip():
+        if dataset in BUNDLED and reject.strip():
             raise ValueError("The example is part of the pack. Review a dataset of your own.")
         folder = dataset_path(dataset)
         note = judge(folder, reject, restore)

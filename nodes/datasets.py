@@ -33,13 +33,13 @@ _built = Staleness(Path.exists)
 
 
 def _schema(name: str, title: str, description: str, inputs: list[io.Input]) -> io.Schema:
-    words = "A folder in the input folder. If it is a dataset already, this adds to it."
+    words = "A folder in the input folder, or a dataset there to add to. Empty chooses a name."
     return io.Schema(
         node_id=f"OmniPano{name}",
         display_name=title,
         category=CATEGORY,
         description=description,
-        inputs=[io.String.Input("name", default="my_dataset", tooltip=words), *inputs],
+        inputs=[io.String.Input("name", default="", tooltip=words), *inputs],
         outputs=[
             DatasetSocket.Output(
                 display_name="dataset", tooltip="For a trainer, or the next dataset node's name."
@@ -77,9 +77,10 @@ def _captioner(name: str) -> Any:
     return captioner
 
 
-def _build(name: str, jobs: Sequence[Job]) -> io.NodeOutput:
-    folder = new_dataset_path(name)
-    note = summarise(build_dataset(folder, jobs, watch))
+def _build(name: str, source: str, jobs: Sequence[Job]) -> io.NodeOutput:
+    """With no `name`, each source has a dataset of its own, so that nothing is mixed unasked."""
+    folder = new_dataset_path(name.strip() or f"{source}_dataset")
+    note = f"In {folder.name}:\n{summarise(build_dataset(folder, jobs, watch))}"
     for job in jobs:
         for request in (name, None):  # a connected name is None in a fingerprint
             _built.remember(request, folder / job.name)
@@ -117,7 +118,8 @@ class DatasetFromFolder(Builder):
     def execute(cls, name: str, folder: str, captioner: str, **settings: Any) -> io.NodeOutput:
         tasks = [task for task in defaults.GENERATION_TASKS if settings.pop(task)]
         source = dataset_path(folder)
-        return _build(name, folder_jobs(source, Copies(**settings), tasks, _captioner(captioner)))
+        jobs = folder_jobs(source, Copies(**settings), tasks, _captioner(captioner))
+        return _build(name, source.name, jobs)
 
 
 class DatasetFromPairs(Builder):
@@ -129,7 +131,9 @@ class DatasetFromPairs(Builder):
             ),
             dataset_input("folder", "The inputs, or the folder that holds Structured3D."),
             dataset_input("results", "What each input should become, under the same name."),
-            io.String.Input("instruction", default="", tooltip="For the pairs that have no .txt."),
+            io.String.Input(
+                "instruction", default="", tooltip="For every edit. Empty takes each one's .txt."
+            ),
             _captioner_input(),
             *_copies_inputs(),
         ]
@@ -149,9 +153,9 @@ class DatasetFromPairs(Builder):
     ) -> io.NodeOutput:
         source, copies, helper = dataset_path(folder), Copies(**settings), _captioner(captioner)
         if task == STRUCTURED3D:
-            return _build(name, structured3d_jobs(source, copies, helper))
-        targets = dataset_path(results)
-        return _build(name, paired_jobs(source, targets, task, copies, instruction, helper))
+            return _build(name, source.name, structured3d_jobs(source, copies, helper))
+        jobs = paired_jobs(source, dataset_path(results), task, copies, instruction, helper)
+        return _build(name, f"{source.name}_{task}", jobs)
 
 
 class DatasetFromObjects(Builder):
@@ -199,9 +203,9 @@ class DatasetFromObjects(Builder):
             HubSegmenter(helper_source(segmenter), device=device),
             HubInpainter(helper_source(inpainter), device=device),
         )
-        jobs = object_jobs(dataset_path(folder), Copies(**settings), tools)
+        jobs = object_jobs(source := dataset_path(folder), Copies(**settings), tools)
         memory.unload_all_models()
-        return _build(name, jobs)
+        return _build(name, f"{source.name}_objects", jobs)
 
 
 class AddPair(Builder):
@@ -238,4 +242,4 @@ class AddPair(Builder):
         batches = {key: from_panorama(x, key) for key, x in given.items() if x is not None}
         pairs = zip(*(batch.split(1) for batch in match_batches(batches).values()), strict=True)
         jobs = (own_job(task, instruction.strip(), label.strip(), *pair) for pair in pairs)
-        return _build(name, list({job.name: job for job in jobs}.values()))
+        return _build(name, "my_pairs", list({job.name: job for job in jobs}.values()))

@@ -11,13 +11,17 @@ from ..staleness import stamp
 from .names import prefix_fault
 from .pictures import EXAMPLES
 
-EXAMPLE_DATASET = "example: one hotel room"
+BUNDLED = {
+    "example: one hotel room": EXAMPLES,
+    "example: an empty room": EXAMPLES.with_name("example_pair") / "empty",
+    "example: that room, furnished": EXAMPLES.with_name("example_pair") / "furnished",
+}
 
 
 def dataset_names() -> list[str]:
-    """The bundled example, then the folders right inside the input folder."""
+    """The bundled examples, then the folders right inside the input folder."""
     root = Path(folder_paths.get_input_directory())
-    return [EXAMPLE_DATASET, *sorted(path.name for path in root.glob("[!.]*") if path.is_dir())]
+    return [*BUNDLED, *sorted(path.name for path in root.glob("[!.]*") if path.is_dir())]
 
 
 def dataset_path(name: str) -> Path:
@@ -26,8 +30,8 @@ def dataset_path(name: str) -> Path:
         raise FileNotFoundError(
             f"The input folder has no folder {name}. Put your panoramas in one."
         )
-    if name == EXAMPLE_DATASET:
-        return EXAMPLES
+    if name in BUNDLED:
+        return BUNDLED[name]
     root = Path(os.path.normpath(folder_paths.get_input_directory()))
     for path in pictures_of(read_all(root / name)) if (root / name / MANIFEST).exists() else ():
         if not Path(os.path.normpath(path)).is_relative_to(root):
@@ -48,6 +52,6 @@ def new_dataset_path(name: str) -> Path:
 
 def folder_stamp(name: str) -> object:
     """Changes with what lies right inside a listed folder."""
-    listed = name != EXAMPLE_DATASET and name in dataset_names()
+    listed = name not in BUNDLED and name in dataset_names()
     paths = Path(folder_paths.get_input_directory(), name).glob("[!.]*") if listed else ()
     return [(path.name, stamp(path)) for path in sorted(paths) if path.exists()]

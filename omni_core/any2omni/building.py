@@ -7,7 +7,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ from .dataset import MANIFEST, VERSION, Record, parse_line, read_manifest
 
 # A scene's own record of what it holds. It takes its second name once the manifest lists that.
 PENDING, LISTED = "pending.json", "scene.json"
-PAIRS = "pairs"
+RECORDS = "records"
 Tilt = tuple[float, float]
 
 
@@ -76,18 +76,21 @@ def build_dataset(
             for job in watch(todo):
                 _store(folder, job, digests[job.name])
         finally:
-            _list_pending(folder, jobs)
+            _update_manifest(folder, jobs)
     total: Counter[str] = Counter()
     for job in jobs:
         total.update(read_json(folder / job.name / LISTED)["counts"])
+    places = {folder / job.name for job in jobs}
+    others = (r for r in read_manifest(folder) if r.output_image.parent not in places)
+    total.update(f"the dataset's other {RECORDS}" for _ in others)
     return total
 
 
 def summarise(counts: Counter[str]) -> str:
-    """One line for each count, with the pairs last."""
-    names = sorted(counts, key=lambda name: name.endswith(PAIRS))
-    lines = [f"{name}: {counts[name]}" for name in names]
-    return "\n".join(lines if any(n.endswith(PAIRS) for n in names) else [*lines, f"{PAIRS}: 0"])
+    """One line for each count, with the records last."""
+    names = sorted(counts, key=lambda name: name.endswith(RECORDS))
+    none = [] if any(name.endswith(RECORDS) for name in names) else [f"{RECORDS}: 0"]
+    return "\n".join([*(f"{name}: {counts[name]}" for name in names), *none])
 
 
 @contextmanager
@@ -110,8 +113,8 @@ def _is_done(place: Path, digest: str) -> bool:
     notes = [place / name for name in (LISTED, PENDING) if (place / name).is_file()]
     if place.exists() and (not notes or read_json(notes[0])["digest"] != digest):
         raise FileExistsError(
-            f"{place} was built from other pictures, text or settings. Repeat those to resume, or "
-            "give the dataset a new name."
+            f"{place} was built from other pictures, text or settings. Delete that folder to build "
+            "it anew, or give the dataset a new name."
         )
     return place.exists()
 
@@ -149,11 +152,11 @@ def _store(folder: Path, job: Job, digest: str) -> None:
         write_image(draft / name, picture)
     lines = []
     for record in scene.records:
-        inputs = tuple(job.name / path for path in record.input_images)
-        placed = replace(record, input_images=inputs, output_image=job.name / record.output_image)
-        fields = {"version": VERSION, **vars(placed), "scene": job.scene or job.name}
-        lines.append(json.dumps(fields, default=Path.as_posix))
-    counts = {**scene.counts, **Counter(f"{record.task} {PAIRS}" for record in scene.records)}
+        fields = {"version": VERSION, **vars(record), "scene": job.scene or job.name, "built": True}
+        if not record.parts:
+            del fields["parts"]
+        lines.append(json.dumps(fields, default=lambda path: f"{job.name}/{path.as_posix()}"))
+    counts = {**scene.counts, **Counter(f"{record.task} {RECORDS}" for record in scene.records)}
     with atomic_write(draft / PENDING) as temporary:
         note = {"version": VERSION, "digest": digest, "counts": counts, "lines": lines}
         temporary.write_text(json.dumps(note), encoding="utf-8")
@@ -161,22 +164,19 @@ def _store(folder: Path, job: Job, digest: str) -> None:
     draft.rename(place)
 
 
-def _list_pending(folder: Path, jobs: Sequence[Job]) -> None:
-    """Append to the manifest. Its lines stay as the user has them, but for a rebuilt scene's."""
+def _update_manifest(folder: Path, jobs: Sequence[Job]) -> None:
+    """List the new scenes, and drop the deleted ones. Other lines stay as the user has them."""
     notes = [path for job in jobs if (path := folder / job.name / PENDING).exists()]
-    if not notes:
-        return
     fresh = {note.parent: read_json(note)["lines"] for note in notes}
-    lines = []
-    for line in filter(str.strip, read_text(folder / MANIFEST).split("\n")):
+
+    def stays(line: str) -> bool:
         place = parse_line(line, folder).output_image.parent
-        lines += fresh.get(
-            place, [line]
-        )  # in its old place, so that other pairs keep their numbers
-        if place in fresh:
-            fresh[place] = []
-    lines += [line for new in fresh.values() for line in new]
-    with atomic_write(folder / MANIFEST, replace=True) as temporary:
-        temporary.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        return place not in fresh and (place.exists() or not json.loads(line).get("built"))
+
+    old = [line for line in read_text(folder / MANIFEST).split("\n") if line.strip()]
+    lines = [*filter(stays, old), *(line for new in fresh.values() for line in new)]
+    if lines != old:
+        with atomic_write(folder / MANIFEST, replace=True) as temporary:
+            temporary.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     for note in notes:
         note.replace(note.with_name(LISTED))

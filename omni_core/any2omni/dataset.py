@@ -1,9 +1,10 @@
 """A dataset on disk: pictures and a JSON Lines manifest, or just captioned panoramas."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ...sphere_core.files.images import read_whole
 from ...sphere_core.files.text import read_text
@@ -17,13 +18,20 @@ MANIFEST, REJECTED = "manifest.jsonl", "rejected.txt"
 
 @dataclass(frozen=True)
 class Record:
-    """One training sample: following `instruction` turns the inputs into the output."""
+    """One training sample: following `instruction` turns the inputs into the output.
+
+    If it combines several edits, `parts` are their own pictures.
+    """
 
     task: str
     instruction: str
     input_images: tuple[Path, ...]
     output_image: Path
     scene: str = ""
+    parts: tuple[Path, ...] = ()
+
+    def uses_any(self, pictures: Set[Path]) -> bool:
+        return not pictures.isdisjoint((*self.input_images, self.output_image, *self.parts))
 
 
 def read_all(folder: Path) -> list[Record]:
@@ -48,9 +56,19 @@ def read_rejected(folder: Path) -> set[Path]:
 def read_dataset(folder: Path) -> list[Record]:
     """The records that use no rejected picture."""
     records, rejected = read_all(folder), read_rejected(folder)
-    if not (kept := [record for record in records if rejected.isdisjoint(pictures_of([record]))]):
+    if not (kept := [record for record in records if not record.uses_any(rejected)]):
         raise ValueError(f"{folder / REJECTED} rejects every pair. Restore some.")
+    require_present(kept)
     return kept
+
+
+def require_present(records: Iterable[Record]) -> None:
+    """Name a picture that a manifest lists in vain."""
+    if gone := next((path for path in pictures_of(records) if not path.exists()), None):
+        raise FileNotFoundError(
+            f"{gone} doesn't exist. Put it back, or take its lines out of {MANIFEST}. If you "
+            "deleted a scene's whole folder, build the dataset again."
+        )
 
 
 def examples_in(folder: Path) -> list[Example]:
@@ -148,10 +166,18 @@ def parse_line(line: str, folder: Path) -> Record:
             "input_images": list(inputs),
             "output_image": str(output),
             **rest,
-        } if task in TASKS and all(isinstance(name, str) for name in inputs):
-            paths = [folder / name.replace("\\", "/") for name in (output, *inputs)]
-            return Record(task, instruction, tuple(paths[1:]), paths[0], str(rest.get("scene", "")))
+        } if task in TASKS and _are_names(inputs) and _are_names(parts := rest.get("parts", [])):
+            given, (made,), own = (_paths(names, folder) for names in (inputs, [output], parts))
+            return Record(task, instruction, given, made, str(rest.get("scene", "")), own)
     raise ValueError(
         f'a record needs "task" (one of {", ".join(TASKS)}), "instruction" (text), '
         '"input_images" (a list of file names) and "output_image" (a file name).'
     )
+
+
+def _paths(names: Any, folder: Path) -> tuple[Path, ...]:
+    return tuple(folder / name.replace("\\", "/") for name in names)
+
+
+def _are_names(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(name, str) for name in value)

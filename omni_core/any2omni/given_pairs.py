@@ -49,7 +49,13 @@ def paired_jobs(
     instruction: str = "",
     captioner: Captioner | None = None,
 ) -> list[Job]:
-    """Pictures pair by name. A .txt by the input, or by a map's result, beats `instruction`."""
+    """Pictures pair by name. A map's words are a caption, and an edit's the `instruction`.
+
+    An edit with no `instruction` and no usual one takes the .txt beside either picture.
+    """
+    usual = instruction.strip() or (DECORATE if task == "decorate" else "")
+    if usual and task in MAP_TASKS:
+        raise ValueError(f"A {task} pair is worded by its caption. Empty the instruction.")
     if sources.resolve() == targets.resolve():
         raise ValueError(f"{sources} is given as both inputs and results. Choose two folders.")
     inputs = _by_stem(require_panoramas(sources, FORMATS if task == "depth" else SUFFIXES))
@@ -60,15 +66,14 @@ def paired_jobs(
                 f"{lone[0]} has no partner named {lone[0].stem} in {other} ({len(lone)} in all "
                 "have none). Add the missing pictures, or take out the lone ones."
             )
-    of_results = captions_in(targets) if task in MAP_TASKS else {}
-    texts, jobs = {**of_results, **captions_in(sources)}, []
-    usual = instruction.strip() or (DECORATE if task == "decorate" else "")
+    texts, jobs = [] if usual else [captions_in(targets), captions_in(sources)], []
     for stem, target in outputs.items():
-        pair = Pair(task, texts.get(stem) or usual, inputs[stem], target)
-        if not pair.instruction and task not in MAP_TASKS:
+        written = [*dict.fromkeys(filter(None, (each.get(stem) for each in texts)))]
+        pair = Pair(task, next(iter(written), usual), inputs[stem], target)
+        if not usual and task not in MAP_TASKS and len(written) != 1:
             raise ValueError(
-                f"Nothing says how {pair.source} is edited. Give an instruction for all the pairs, "
-                f"or write one in {stem}.txt beside it."
+                f"It isn't clear how {pair.source} is edited. Give an instruction for all the "
+                f"pairs, or write one in {stem}.txt, in just one of the two folders."
             )
         describe = describer(target, "", captioner)
         for turn in copies.turns_for(pair.instruction):

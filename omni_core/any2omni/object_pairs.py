@@ -3,6 +3,7 @@
 import hashlib
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -90,20 +91,21 @@ def _scene_of_file(path: Path, copies: Copies, turn: int, tools: Tools) -> Scene
 def _add_pairs(scene: Scene, objects: Sequence[Found], tools: Tools, rng: random.Random) -> None:
     """One pair for each object, and one for a few of them that leave each other alone."""
     panorama = scene.pictures[WHOLE][None]
-    together, taken, things = panorama, torch.zeros_like(panorama[:, :1]), list[Thing]()
+    together, taken, things = panorama, torch.zeros_like(panorama[:, :1]), dict[Path, Thing]()
     for number, (thing, camera, view, mask) in enumerate(rng.sample(objects, len(objects)), 1):
         hole = grow(mask, MARGIN)
         without, changed = _put_back(tools.inpaint(view, hole), hole, camera, panorama)
         scene.pictures[name := Path(f"without_{number}.png")] = without[0]
         scene.records.extend(_records([thing], WHOLE, name, rng))
-        named = {word for other in things for word in (other.label, other.beside) if word}
+        named = {word for other in things.values() for word in (other.label, other.beside) if word}
         apart = not (changed * taken).any() and not named & {thing.label, thing.beside}
         if apart and len(things) < MOST_TOGETHER:
             together, taken = torch.where(changed > 0, without, together), taken + changed
-            things.append(thing)
+            things[name] = thing
     if len(things) > 1:
         scene.pictures[name := Path("without_several.png")] = together[0]
-        scene.records.extend(_records(things, WHOLE, name, rng))
+        records = _records([*things.values()], WHOLE, name, rng)
+        scene.records.extend(replace(record, parts=tuple(things)) for record in records)
 
 
 def _put_back(view: Tensor, hole: Tensor, camera: Chart, panorama: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,7 +1,10 @@
 """Contact sheets of a dataset's pairs, and the list of those that the user rejects."""
 
+import hashlib
 import re
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Mapping
+from itertools import count
 from pathlib import Path
 
 import torch
@@ -13,9 +16,10 @@ from ...sphere_core.files.atomic import atomic_write
 from ...sphere_core.files.eight_bit import to_pillow
 from ...sphere_core.files.images import read_image
 from ...sphere_core.geometry import Equirect, Perspective, resample
-from .dataset import REJECTED, Record, read_all, read_rejected
+from .dataset import REJECTED, Record, read_all, read_rejected, require_present
 
 COLUMNS, ROWS = 2, 6
+CODE = 5  # characters, unless another pair has those
 WIDTH, HEIGHT, LABEL, GAP = 320, 160, 40, 12  # pixels
 
 
@@ -25,11 +29,21 @@ def own_picture(record: Record) -> Path:
     return record.output_image if made_result else record.input_images[0]
 
 
-def pairs_of(folder: Path) -> dict[Path, Record]:
-    """The first record of each such picture. A pair's number is its place here, from 1."""
-    pairs: dict[Path, Record] = {}
+def pairs_of(folder: Path) -> dict[str, Record]:
+    """The first record of each such picture, by its code.
+
+    A code follows from the picture's name and its words. A number would come to mean another pair
+    when the dataset changed, or when a saved workflow met another dataset.
+    """
+    firsts: dict[Path, Record] = {}
     for record in read_all(folder):
-        pairs.setdefault(own_picture(record), record)
+        firsts.setdefault(own_picture(record), record)
+    pairs: dict[str, Record] = {}
+    for picture, record in firsts.items():
+        digest = hashlib.sha256(
+            ascii((_name(picture, folder), record.instruction)).encode()
+        ).hexdigest()
+        pairs[next(digest[:n] for n in count(CODE) if digest[:n] not in pairs)] = record
     return pairs
 
 
@@ -39,57 +53,54 @@ def page_count(folder: Path) -> int:
 
 
 def judge(folder: Path, reject: str = "", restore: str = "") -> str:
-    """Change the rejected pairs, given as numbers like "3, 7-9", and say how the dataset stands."""
-    pictures, before = list(pairs_of(folder)), read_rejected(folder)
-    out, back = ({pictures[n - 1] for n in _numbers(s, len(pictures))} for s in (reject, restore))
-    rejected = (before | out) - back
+    """Change the rejected pairs, given by their codes, and say how the dataset stands."""
+    pairs, before = pairs_of(folder), read_rejected(folder)
+    rejected = (before | _pictures(reject, pairs)) - _pictures(restore, pairs)
     if rejected != before:
-        names = sorted(
-            (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
-            for path in rejected
-        )
+        names = sorted(_name(path, folder) for path in rejected)
         with atomic_write(folder / REJECTED, replace=True) as temporary:
             temporary.write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
-    count = len(rejected.intersection(pictures))
-    return f"pairs: {len(pictures)}, rejected: {count}, sheets: {page_count(folder)}"
+    out = sum(record.uses_any(rejected) for record in pairs.values())
+    return f"pairs: {len(pairs)}, rejected: {out}, sheets: {page_count(folder)}"
 
 
 def contact_sheets(folder: Path, pages: Iterable[int]) -> Iterable[Image.Image]:
     """Sheets by their numbers, from 1. Each pair shows its input and its result."""
-    records, rejected, size = list(pairs_of(folder).values()), read_rejected(folder), COLUMNS * ROWS
+    pairs, rejected, size = list(pairs_of(folder).items()), read_rejected(folder), COLUMNS * ROWS
     across, down = 2 * WIDTH + GAP, HEIGHT + LABEL + GAP
     for page in pages:
-        start = (page - 1) * size
-        if not (shown := records[start : start + size]):
+        if not (shown := pairs[(page - 1) * size : page * size]):
             raise ValueError(f"There is no sheet {page}. Choose 1 to {page_count(folder)}.")
+        require_present(record for _, record in shown)
         sheet = Image.new("RGB", (COLUMNS * across, -(-len(shown) // COLUMNS) * down), "#202020")
-        for index, record in enumerate(shown):
-            crossed = not rejected.isdisjoint((*record.input_images, record.output_image))
+        for index, (code, record) in enumerate(shown):
             row, column = divmod(index, COLUMNS)
-            tile = _tile(start + index + 1, record, crossed)
+            tile = _tile(code, record, record.uses_any(rejected))
             sheet.paste(tile, (column * across + GAP // 2, row * down + GAP // 2))
         yield sheet
 
 
-def _numbers(text: str, count: int) -> list[int]:
-    numbers: list[int] = []
-    for word in re.sub(r"\s*-\s*", "-", text).replace(",", " ").split():
-        match = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", word)
-        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= count:
-            raise ValueError(
-                f"{word} names no pair. Write numbers from 1 to {count}, as in 3, 7-9."
-            )
-        numbers += range(int(match[1]), int(match[2] or match[1]) + 1)
-    return numbers
+def _name(path: Path, folder: Path) -> str:
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
 
 
-def _tile(number: int, record: Record, crossed: bool) -> Image.Image:
+def _pictures(text: str, pairs: Mapping[str, Record]) -> set[Path]:
+    codes = re.findall(r"\w+", text.lower())
+    if unknown := [code for code in codes if code not in pairs]:
+        raise ValueError(
+            f"{unknown[0]} names no pair of this dataset. Write the yellow codes from its sheets, "
+            "and take out any of another dataset."
+        )
+    return {own_picture(pairs[code]) for code in codes}
+
+
+def _tile(code: str, record: Record, crossed: bool) -> Image.Image:
     tile = Image.new("RGB", (2 * WIDTH, HEIGHT + LABEL))
     tile.paste(to_pillow(_side_by_side(record)), (0, LABEL))
     pen = ImageDraw.Draw(tile)
-    pen.text((6, LABEL / 2), str(number), "yellow", ImageFont.load_default(24), "lm")
-    words = f"{record.task}: {' '.join(record.instruction.split())}"
-    pen.text((80, 3), f"{words[:85]}\n{words[85:170]}", "white", ImageFont.load_default(14))
+    pen.text((6, LABEL / 2), code, "yellow", ImageFont.load_default(30), "lm")
+    words = textwrap.fill(f"{record.task}: {record.instruction}", 76, max_lines=2)
+    pen.text((124, 3), words, "white", ImageFont.load_default(14))
     for ends in ((0, LABEL, *tile.size), (0, tile.height, tile.width, LABEL)) if crossed else ():
         pen.line(ends, "red", 5)
     return tile
@@ -99,7 +110,7 @@ def _side_by_side(record: Record) -> Tensor:
     """One object would be lost in a whole panorama, so a camera looks at it."""
     pictures = [read_image(path)[0] for path in (*record.input_images[:1], record.output_image)]
     camera: Equirect | Perspective = Equirect(WIDTH, HEIGHT)
-    local = record.task in ("remove", "add") and len(pictures) == 2
+    local = record.task in ("remove", "add") and len(pictures) == 2 and not record.parts
     if local and pictures[0].shape == pictures[1].shape and not torch.equal(*pictures):
         yaw, pitch, radius = centre_of_change(*pictures)
         if radius < 35:

@@ -13,8 +13,9 @@ from safetensors.torch import load_file
 
 from harness.server import PromptError
 from omnipano.omni_core.any2omni.dataset import read_dataset
+from omnipano.omni_core.any2omni.review import pairs_of
 from omnipano.sphere_core.training.run import work_folder
-from support.graphs import latent_graph, node, run_latent, template
+from support.graphs import latent_graph, node, pixels, run_latent, template
 from support.paths import EXAMPLES
 
 EXAMPLE = "example: one hotel room"
@@ -109,18 +110,30 @@ def test_case_22_three_steps_and_three_more_are_six_at_either_precision(server):
 def test_the_template_builds_reviews_and_trains(server):
     graph = template("omni_train", loader={"model": "original"})
     graph["7"]["inputs"] |= {"name": "Café 山 'set'", "width": 128}
-    graph["8"]["inputs"]["reject"] = "2"
     graph["9"]["inputs"] |= {"steps": 2, "view_size": 16}
+    server.run({"7": graph["7"]})
+    folder = server.base / "input" / "Café 山 'set'"
+    graph["8"]["inputs"]["reject"] = list(pairs_of(folder))[1]
 
     outputs = server.wait(server.queue(graph))
 
-    tasks = [record.task for record in read_dataset(server.base / "input" / "Café 山 'set'")]
+    tasks = [record.task for record in read_dataset(folder)]
     assert (tasks.count("text"), tasks.count("inpaint"), tasks.count("outpaint")) == (2, 1, 4)
-    assert (
-        "inpaint pairs: 2" in outputs["7"]["note"][0] and "rejected: 1" in outputs["8"]["note"][0]
-    )
+    assert "rejected: 1" in outputs["8"]["note"][0]
     assert outputs["9"]["note"][0].startswith("Saved my_omni.safetensors. Step 2")
     assert outputs["8"]["images"] and outputs["9"]["images"]
+    server.run(graph)  # from the cache, or the file would be in its own way
+    (server.output / "loras" / "my_omni.safetensors").unlink()
+    server.run(graph)
+    assert weights(server, "my_omni")
+
+
+def test_the_pairs_template_runs_as_it_is_and_names_its_dataset_after_its_folder(server):
+    outputs = server.wait(server.queue(template("dataset_of_pairs")))
+
+    (record,) = read_dataset(server.base / "input" / "empty_decorate_dataset")
+    assert torch.equal(pixels(record.output_image), pixels(EXAMPLES / "room.png"))
+    assert outputs["1"]["note"] == ["In empty_decorate_dataset:\ndecorate records: 1"]
 
 
 def test_the_other_dataset_templates_chain_into_one_dataset(server):
@@ -153,15 +166,13 @@ def test_the_cache_follows_a_dataset_but_not_a_node_s_own_writing(server):
         events = dict(server.call(f"/history/{prompt_id}")[prompt_id]["status"]["messages"])
         return sorted(events["execution_cached"]["nodes"])
 
-    assert [reused("2"), reused("2"), reused("", "2"), reused("2")] == [
-        [],
-        ["7", "8"],
-        ["7"],
-        ["7"],
-    ]
+    assert reused("") == []
+    code = list(pairs_of(folder))[1]
+    turns = [reused(code), reused(code), reused("", code), reused(code)]
+    assert turns == [["7"], ["7", "8"], ["7"], ["7"]]
     assert (folder / "rejected.txt").read_text()
     shutil.rmtree(folder)
-    assert reused("2") == [] and len(read_dataset(folder)) == 7
+    assert reused(code) == [] and len(read_dataset(folder)) == 7
     line = {"task": "text", "instruction": "a", "input_images": [], "output_image": "../../a.png"}
     (folder / "manifest.jsonl").write_text(json.dumps(line))
     with pytest.raises(PromptError, match="outside ComfyUI's input folder"):
@@ -178,7 +189,7 @@ FAULTS = {
     "can't name a folder": changed("dataset_from_your_nodes", "6", name="../up"),
     "neither a hub name": changed("dataset_of_objects", "1", detector="/etc/models"),
     "Couldn't load the detector": changed("dataset_of_objects", "1", detector="no/such"),
-    "two folders": template("dataset_of_pairs"),
+    "two folders": changed("dataset_of_pairs", "1", results="example: an empty room"),
     "every other task needs one": changed("dataset_from_your_nodes", "6", task="text"),
     "no finished run to resume": training("x", resume="never"),
     "not a name inside": training("../x"),

@@ -14,7 +14,7 @@ from omnipano.omni_core.any2omni.building import build_dataset
 from omnipano.omni_core.any2omni.dataset import pictures_of, read_dataset, scenes_of
 from omnipano.omni_core.any2omni.folders import Copies
 from omnipano.omni_core.any2omni.generation_pairs import folder_jobs
-from omnipano.omni_core.any2omni.review import contact_sheets, judge
+from omnipano.omni_core.any2omni.review import contact_sheets, judge, pairs_of
 from support.files import crop_tags, tag
 from support.graphs import pixels
 
@@ -60,7 +60,7 @@ def test_a_folder_gives_turned_pairs_but_words_that_name_a_side_are_never_turned
 
     records = read_dataset(tmp_path / "out")
     texts = [record for record in records if record.task == "text"]
-    assert captioner.calls == 2 and len(texts) == counts["text pairs"] == 1 + 3 + 3
+    assert captioner.calls == 2 and len(texts) == counts["text records"] == 1 + 3 + 3
     assert len(set(scenes_of(records))) == 3
     original, shifts = pixels(photos / "c.png"), []
     for turned in (pixels(record.output_image) for record in texts[-3:]):
@@ -91,7 +91,49 @@ def test_a_stopped_build_resumes_to_the_same_dataset_and_keeps_the_user_s_edits(
     (photos / "a.txt").write_text("A lobby")
     shutil.rmtree(tmp_path / "stopped" / "photos_whole" / "a_png_0")
     assert "hall" not in (rebuilt := "".join(build("stopped", second))) and "lobby" in rebuilt
-    assert read_dataset(tmp_path / "stopped")[0].instruction == "A lobby"
+
+
+def test_a_deleted_scene_leaves_at_the_next_build_and_other_pairs_keep_their_codes(
+    tmp_path, photos
+):
+    def build():
+        return build_dataset(tmp_path / "out", folder_jobs(photos, Copies(), ["inpaint"]))
+
+    build()
+    first, *others = pairs_of(tmp_path / "out").items()
+    (photos / "a.png").unlink()
+    assert build()["the dataset's other records"] == 1
+    shutil.rmtree(first[1].output_image.parent)
+    with pytest.raises(FileNotFoundError, match="build the dataset again"):
+        read_dataset(tmp_path / "out")
+
+    build()
+
+    assert list(pairs_of(tmp_path / "out").items()) == others
+    with pytest.raises(ValueError, match=f"{first[0]} names no pair"):
+        judge(tmp_path / "out", first[0])
+
+
+@pytest.mark.parametrize(
+    ("words", "texts", "expected"),
+    [
+        (["light", "--instruction", "Dim it."], ["in", "out"], "Dim it."),
+        (["decorate"], ["in", "out"], "Well decorate this room."),
+        (["light"], ["in"], "Text of in"),
+        (["remove"], ["out"], "Text of out"),
+        (["semantic"], ["in", "out"], "Text of out"),
+        (["light"], ["in", "out"], None),
+        (["depth", "--instruction", "Dim it."], [], None),
+    ],
+)
+def test_a_caption_never_stands_in_for_a_given_instruction(tmp_path, words, texts, expected):
+    folders = [noise(tmp_path / name / "a.png").parent for name in ("in", "out")]
+    for name in texts:
+        (tmp_path / name / "a.txt").write_text(f"Text of {name}")
+
+    status = dataset("pairs", words[0], *folders, *words[1:], "-o", tmp_path / "set")
+
+    assert (None if status else read_dataset(tmp_path / "set")[0].instruction) == expected
 
 
 def test_paired_folders_match_by_name_and_a_deep_map_is_scaled(tmp_path):
@@ -173,7 +215,7 @@ def test_a_picture_outside_the_dataset_can_be_rejected(tmp_path, photos):
     (tmp_path / "set").mkdir()
     (tmp_path / "set" / "manifest.jsonl").write_text("\n".join(lines))
 
-    judge(tmp_path / "set", reject="1")
+    judge(tmp_path / "set", reject=next(iter(pairs_of(tmp_path / "set"))))
 
     assert pictures_of(read_dataset(tmp_path / "set")) == [photos / "c.png"]
 
@@ -181,18 +223,18 @@ def test_a_picture_outside_the_dataset_can_be_rejected(tmp_path, photos):
 def test_a_rejected_pair_leaves_training_both_ways_round_and_can_be_restored(tmp_path):
     dataset("rooms", "-o", tmp_path, "--count", 2, "--width", 64)
     before, manifest = read_dataset(tmp_path), (tmp_path / "manifest.jsonl").read_bytes()
-    (clean,) = contact_sheets(tmp_path, [1])
+    (clean,), codes = contact_sheets(tmp_path, [1]), list(pairs_of(tmp_path))
 
-    assert dataset("review", tmp_path, "--reject", "2") == 0
+    assert dataset("review", tmp_path, "--reject", codes[1]) == 0
 
     gone = [record for record in before if record not in read_dataset(tmp_path)]
     assert [record.task for record in gone] == ["text", "remove", "add"]
     (crossed,) = contact_sheets(tmp_path, [1])
     assert crossed.getpixel((978, 126)) == (255, 0, 0) != clean.getpixel((978, 126))
     assert (tmp_path / "contact_sheets" / "sheet_0002.jpg").is_file()
-    assert "rejected: 2" in judge(tmp_path, reject="4 - 5,", restore="2")
+    assert "rejected: 2" in judge(tmp_path, f"{codes[3].upper()},{codes[4]} ,", restore=codes[1])
     assert (tmp_path / "manifest.jsonl").read_bytes() == manifest
     assert json.loads(manifest.splitlines()[0])["version"] == 1
-    for bad in ("0", "999", "5-4", "two"):
+    for bad in ("2", codes[0][:4], "two"):
         with pytest.raises(ValueError, match="names no pair"):
             judge(tmp_path, bad)

@@ -30,6 +30,11 @@ def test_a_folder_of_captioned_panoramas_is_a_dataset(tmp_path, caption):
 def test_a_manifest_saved_on_windows_reads_the_same(tmp_path):
     line = json.dumps({**LINE, "input_images": ["a\\b.png"]}, ensure_ascii=False)
     (tmp_path / "manifest.jsonl").write_bytes(f"{line}\r\n\r\n".encode("utf-8-sig"))
+    (tmp_path / "a").mkdir()
+    for name in ("a/b.png", "c.png"):
+        with pytest.raises(FileNotFoundError, match=f"{name[-5:]} doesn't exist. Put it back"):
+            read_dataset(tmp_path)
+        (tmp_path / name).touch()
 
     expected = Record("light", "Warm é.", (tmp_path / "a" / "b.png",), tmp_path / "c.png")
     assert read_dataset(tmp_path) == [expected]

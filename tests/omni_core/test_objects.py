@@ -20,6 +20,7 @@ from omnipano.omni_core.any2omni.pretrained import (
     HubInpainter,
     HubSegmenter,
 )
+from omnipano.omni_core.any2omni.review import judge, pairs_of
 from omnipano.sphere_core.edits.patch_fill import fill_from_patches
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
@@ -87,6 +88,10 @@ def test_objects_apart_are_combined_and_a_turn_changes_their_side(tmp_path):
         sides.add(side := ["back", "left", "front", "right"][column])
         assert record.instruction.endswith(f"on my {side}.")
     assert len(sides) > 2
+    codes = {record.output_image: code for code, record in pairs_of(tmp_path / "out").items()}
+    single = both[0].output_image.with_name("without_1.png")
+    assert "rejected: 2," in judge(tmp_path / "out", codes[single])
+    assert both[0] not in (kept := read_dataset(tmp_path / "out")) and both[1] in kept
 
 
 def test_twins_are_told_apart_by_a_neighbour_or_their_order_or_not_at_all():
