@@ -16,7 +16,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"omnipano: {error}", file=sys.stderr)
         return 1
     except RuntimeError as error:
-        if "out of memory" not in str(error):
+        from .sphere_core.devices import is_out_of_memory  # late, since it imports torch
+
+        if not is_out_of_memory(error):
             raise
         remedy = "Sample in ComfyUI, which can offload the model, or train with smaller pictures."
         print(f"omnipano: the GPU ran out of memory. {remedy}", file=sys.stderr)

@@ -119,8 +119,7 @@ def views_study(study):
     singles = [Sample(text.prefix, view[None]) for text in texts for view in text.target]
     flat = study.trained("flat", study.network(), singles, 48)
     adapted = copy.deepcopy(flat)
-    add_lora(adapted, 16)
-    factors = [weight for weight in adapted.parameters() if weight.requires_grad]
+    _, factors = add_lora(adapted, 16)
     adam = [torch.optim.AdamW(factors, 1e-3, weight_decay=0.0)]
     makers = {
         "True rooms, through the VAE": lambda r, _: study.encode(r.pictures[Path("room.png")]),

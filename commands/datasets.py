@@ -140,12 +140,12 @@ def from_rooms(args: argparse.Namespace) -> Path:
 def review(args: argparse.Namespace) -> Path:
     from tqdm import tqdm
 
-    from ..omni_core.any2omni.review import contact_sheets, judge, page_count
+    from ..omni_core.any2omni.review import contact_sheets, judge, page_count, pairs_of
     from ..sphere_core.files.atomic import atomic_write
 
     print(judge(args.dataset, args.reject, args.restore), file=sys.stderr)
     folder: Path = args.dataset / "contact_sheets"
-    pages = args.sheets or range(1, page_count(args.dataset) + 1)
+    pages = args.sheets or range(1, page_count(pairs_of(args.dataset)) + 1)
     for page, sheet in zip(tqdm(pages), contact_sheets(args.dataset, pages), strict=True):
         with atomic_write(folder / f"sheet_{page:04}.jpg", replace=True) as temporary:
             sheet.save(temporary, "JPEG", quality=90)

@@ -109,7 +109,7 @@ def train_asig(args: argparse.Namespace) -> Path:
     from ..omni_core.any2omni.dataset import captioned_panoramas
     from ..sphere_core.asig.autoencoder import SphereVae
     from ..sphere_core.asig.bases import pipeline_base, starter_base
-    from ..sphere_core.asig.unet_training import UnetRecipe, train_unet
+    from ..sphere_core.asig.unet_training import UnetRecipe, encode_captions, train_unet
     from ..sphere_core.vae import load_vae
 
     _require_new_weights(args.output)
@@ -119,8 +119,7 @@ def train_asig(args: argparse.Namespace) -> Path:
         base, encode, vae = (
             pipeline_base(args.model) if args.model else (*starter_base(), SphereVae(*load_vae()))
         )
-        captions = [*{"", *(example.caption for example in examples)}]
-        texts = {caption: encode(caption) for caption in run.watch(captions)}
+        texts = encode_captions(examples, encode, run.watch)
         train_unet(examples, texts, base, vae, recipe, run)
     return run.output
 

@@ -26,7 +26,7 @@ from .progress import watch
 from .sampling import seed_input
 from .sockets import DatasetSocket, from_panorama, match_batches
 from .staleness import Staleness
-from .training import CATEGORY, dataset_input
+from .training import CATEGORY, dataset_input, turns_input
 
 STRUCTURED3D = "all four, from Structured3D"
 _built = Staleness(Path.exists)
@@ -54,9 +54,7 @@ def _copies_inputs() -> list[io.Input]:
         io.Int.Input(
             "width", default=Copies.width, min=64, max=8192, step=2, tooltip="To store at most."
         ),
-        io.Int.Input(
-            "turns", default=1, min=1, max=64, tooltip="How many ways each panorama is turned."
-        ),
+        turns_input(1),
         seed_input(control_after_generate=False),
     ]
 

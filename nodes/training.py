@@ -31,16 +31,22 @@ REDRAW_SECONDS = 5
 _saved = Staleness(Path.exists)
 
 
-def dataset_input(name: str = "dataset", tooltip: str = "", optional: bool = False) -> io.Input:
+def dataset_input(name: str = "dataset", tooltip: str = "") -> io.Input:
     """A folder inside the input folder."""
     words = tooltip or "A folder inside the input folder, or the output of a dataset node."
-    return io.Combo.Input(name, options=dataset_names(), optional=optional, tooltip=words)
+    return io.Combo.Input(name, options=dataset_names(), tooltip=words)
 
 
 def name_input(default: str, folder: str) -> io.Input:
     """The name of what a trainer saves."""
     words = f"Of the new file in output/{folder}. A stopped run goes on under its name."
     return io.String.Input("name", default=default, tooltip=words)
+
+
+def turns_input(default: int) -> io.Input:
+    """The number of turned copies."""
+    words = "How many ways each panorama is turned."
+    return io.Int.Input("turns", default=default, min=1, max=64, tooltip=words)
 
 
 def number_input(name: str, default: float, most: float, tooltip: str) -> io.Input:

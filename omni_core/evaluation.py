@@ -3,24 +3,23 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import torch
 
 from ..sphere_core.edits.filters import resize
-from ..sphere_core.files.atomic import atomic_write
 from ..sphere_core.files.images import read_whole
+from ..sphere_core.files.text import write_text
 from ..sphere_core.files.writing import write_image
 from ..sphere_core.geometry import Viewports
 from ..sphere_core.kinds import STANDARD_CLIP, STANDARD_INCEPTION
 from ..sphere_core.metrics.fidelity import edit_fidelity, view_agreement
 from ..sphere_core.metrics.networks import Classifier, Embedder
 from ..sphere_core.metrics.protocols import Figures, compare, survey
-from ..sphere_core.training.run import Example
+from ..sphere_core.training.run import Example, Watch
 from ..sphere_core.vae import Codec
 from .any2omni.dataset import Record, examples_in
 from .generation import Request
@@ -28,7 +27,6 @@ from .pipeline import finish_views, make_views
 from .sources import Source, read_source
 from .weights.loading import Omni
 
-Watch = Callable[[Sequence[Any]], Iterable[Any]]
 Table = Mapping[str, Figures]
 RELIABLE = 2048  # pictures, below which a FID is mostly its own bias
 FILLED = ("inpaint", "outpaint")
@@ -91,8 +89,7 @@ def write_report(
     parts = ["# Evaluation", "\n".join(f"- {note}" for note in notes), _markdown(sets)]
     parts += ["Decibels, by task:", _markdown(tasks)] if tasks else []
     for name, text in (("json", json.dumps(fields, indent=2)), ("md", "\n\n".join(parts))):
-        with atomic_write(folder / f"report.{name}") as temporary:
-            temporary.write_text(text + "\n", encoding="utf-8")
+        write_text(folder / f"report.{name}", text + "\n")
     return folder / "report.md"
 
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from ..sphere_core.files.atomic import require_writable
 from ..sphere_core.files.images import read_whole
 from ..sphere_core.geometry import Viewports
-from ..sphere_core.training.loop import Lesson, Schedule, finish, train
+from ..sphere_core.training.loop import Lesson, Schedule, finish, train, trainable_in_fp32
 from ..sphere_core.training.run import Run
 from ..sphere_core.vae import SCALE, Codec
 from .any2omni.dataset import Record, pictures_of, read_dataset, scenes_of
@@ -79,17 +79,14 @@ def check_job(data: Path, base: Checkpoint, recipe: Recipe, run: Run) -> list[Re
     return records
 
 
-def add_lora(network: OmniTransformer, rank: int) -> dict[str, Any]:
-    """Make a new LoRA the only part that trains, in fp32, and return peft's settings for it."""
+def add_lora(network: OmniTransformer, rank: int) -> tuple[dict[str, Any], list[Tensor]]:
+    """Make a new LoRA the only part that trains. Returns its peft settings and its weights."""
     from peft import LoraConfig, inject_adapter_in_model
 
     targets = ["qkv_proj", "o_proj"]
     settings = {"peft_type": "LORA", "r": rank, "lora_alpha": rank, "target_modules": targets}
     inject_adapter_in_model(LoraConfig(**settings, init_lora_weights="gaussian"), network)
-    for weight in network.parameters():
-        if weight.requires_grad:
-            weight.data = weight.data.float()
-    return settings
+    return settings, trainable_in_fp32(network)
 
 
 def train_lora(
@@ -107,8 +104,7 @@ def train_lora(
     model = load_model(base, dtype=run.dtype if large else torch.float32)
     model.network.recompute = large
     torch.manual_seed(recipe.seed)
-    settings = add_lora(model.network, recipe.rank)
-    weights = [weight for weight in model.network.parameters() if weight.requires_grad]
+    settings, weights = add_lora(model.network, recipe.rank)
 
     def objective(chosen: Sequence[Record]) -> FlowObjective:
         samples = [sample_of(record, latents, base.tokenizer) for record in chosen]

@@ -1,5 +1,6 @@
 """Nodes for ASIG's two training stages."""
 
+from functools import partial
 from typing import Any
 
 import comfy.model_management as memory
@@ -9,7 +10,7 @@ from ...omni_core.any2omni.dataset import captioned_panoramas, training_panorama
 from ...sphere_core.asig.bases import Text
 from ...sphere_core.asig.field_files import load_field
 from ...sphere_core.asig.field_training import FieldRecipe, train_field
-from ...sphere_core.asig.unet_training import UnetRecipe, train_unet
+from ...sphere_core.asig.unet_training import UnetRecipe, encode_captions, train_unet
 from ...sphere_core.geometry import Icosahedron
 from ...sphere_core.vae import STRIDE
 from ..folders.datasets import dataset_path
@@ -24,6 +25,7 @@ from ..training import (
     name_input,
     number_input,
     run_inputs,
+    turns_input,
 )
 from .sockets import FieldSocket, level_input
 from .unet import card_of, family_of, to_base, with_weights
@@ -36,9 +38,7 @@ def _job_inputs(name: str, folder: str, steps: int, turns: int) -> list[io.Input
         dataset_input(),
         name_input(name, folder),
         io.Int.Input("steps", default=steps, min=1, max=10**7, tooltip="The paper: 100,000."),
-        io.Int.Input(
-            "turns", default=turns, min=1, max=64, tooltip="How many ways each panorama is turned."
-        ),
+        turns_input(turns),
         seed_input(control_after_generate=False),
     ]
 
@@ -86,8 +86,7 @@ class ASIGTrainer(Trainer):
         recipe = UnetRecipe(**settings)
         family_of(model)
         examples = captioned_panoramas(dataset_path(dataset))
-        captions = [*{"", *(example.caption for example in examples)}]
-        texts = {caption: _encode(clip, caption) for caption in watch(captions)}
+        texts = encode_captions(examples, partial(_encode, clip), watch)
         memory.unload_all_models()
         size = STRIDE * Icosahedron.at_level(recipe.level_for(card_of(model), training.run)).size
         with loaded(vae, size) as codec, training.learning() as run:

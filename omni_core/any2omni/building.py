@@ -8,18 +8,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 from torch import Tensor
 
-from ...sphere_core.files.atomic import atomic_write
 from ...sphere_core.files.images import read_panorama, require_whole, tilt_of
 from ...sphere_core.files.tensors import read_json
-from ...sphere_core.files.text import read_text
+from ...sphere_core.files.text import read_text, write_text
 from ...sphere_core.files.writing import write_image
+from ...sphere_core.training.run import Watch
 from .dataset import MANIFEST, VERSION, Record, parse_line, read_manifest
 
 # A scene's own record of what it holds. It takes its second name once the manifest lists that.
@@ -50,15 +51,12 @@ class Job(NamedTuple):
     scene: str = ""
 
 
-def build_dataset(
-    folder: Path,
-    jobs: Sequence[Job],
-    watch: Callable[[Sequence[Any]], Iterable[Any]] = iter,
-) -> Counter[str]:
+def build_dataset(folder: Path, jobs: Sequence[Job], watch: Watch = iter) -> Counter[str]:
     """Do the jobs that are not yet done, add them to the manifest, and sum all their counts."""
     if not (folder / MANIFEST).exists() and any(folder.glob("[!.]*")):
         raise FileExistsError(f"{folder} is not empty. Choose a new folder for the dataset.")
-    digests = {job.name: _digest(job) for job in watch(jobs)}
+    digest = cache(_digest)  # a picture's turned copies share theirs
+    digests = {job.name: digest(ascii(job.settings), job.sources) for job in watch(jobs)}
     if len(digests) < len(jobs):
         (name, _), *_ = Counter(job.name for job in jobs).most_common(1)
         raise ValueError(f"Two pictures would both be stored as {name}. Rename one of them.")
@@ -102,9 +100,9 @@ def _alone_in(folder: Path) -> Iterator[None]:
         raise OSError(f"Another build is writing to {folder}. Wait for it to end.") from None
 
 
-def _digest(job: Job) -> str:
-    digest = hashlib.sha256(ascii(job.settings).encode())
-    for path in job.sources:
+def _digest(settings: str, sources: tuple[Path, ...]) -> str:
+    digest = hashlib.sha256(settings.encode())
+    for path in sources:
         digest.update(path.read_bytes())
     return digest.hexdigest()
 
@@ -157,9 +155,8 @@ def _store(folder: Path, job: Job, digest: str) -> None:
             del fields["parts"]
         lines.append(json.dumps(fields, default=lambda path: f"{job.name}/{path.as_posix()}"))
     counts = {**scene.counts, **Counter(f"{record.task} {RECORDS}" for record in scene.records)}
-    with atomic_write(draft / PENDING) as temporary:
-        note = {"version": VERSION, "digest": digest, "counts": counts, "lines": lines}
-        temporary.write_text(json.dumps(note), encoding="utf-8")
+    note = {"version": VERSION, "digest": digest, "counts": counts, "lines": lines}
+    write_text(draft / PENDING, json.dumps(note))
     place.parent.mkdir(parents=True, exist_ok=True)
     draft.rename(place)
 
@@ -176,7 +173,6 @@ def _update_manifest(folder: Path, jobs: Sequence[Job]) -> None:
     old = [line for line in read_text(folder / MANIFEST).split("\n") if line.strip()]
     lines = [*filter(stays, old), *(line for new in fresh.values() for line in new)]
     if lines != old:
-        with atomic_write(folder / MANIFEST, replace=True) as temporary:
-            temporary.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        write_text(folder / MANIFEST, "".join(f"{line}\n" for line in lines), replace=True)
     for note in notes:
         note.replace(note.with_name(LISTED))

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from itertools import count
 from pathlib import Path
 
@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 
 from ...sphere_core.edits.changes import centre_of_change
-from ...sphere_core.files.atomic import atomic_write
 from ...sphere_core.files.eight_bit import to_pillow
 from ...sphere_core.files.images import read_image
+from ...sphere_core.files.text import write_text
 from ...sphere_core.geometry import Equirect, Perspective, resample
 from .dataset import REJECTED, Record, read_all, read_rejected, require_present
 
@@ -47,9 +47,9 @@ def pairs_of(folder: Path) -> dict[str, Record]:
     return pairs
 
 
-def page_count(folder: Path) -> int:
-    """How many sheets show the whole dataset."""
-    return -(-len(pairs_of(folder)) // (COLUMNS * ROWS))
+def page_count(pairs: Sized) -> int:
+    """How many sheets show them all."""
+    return -(-len(pairs) // (COLUMNS * ROWS))
 
 
 def judge(folder: Path, reject: str = "", restore: str = "") -> str:
@@ -58,10 +58,9 @@ def judge(folder: Path, reject: str = "", restore: str = "") -> str:
     rejected = (before | _pictures(reject, pairs)) - _pictures(restore, pairs)
     if rejected != before:
         names = sorted(_name(path, folder) for path in rejected)
-        with atomic_write(folder / REJECTED, replace=True) as temporary:
-            temporary.write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
+        write_text(folder / REJECTED, "".join(f"{name}\n" for name in names), replace=True)
     out = sum(record.uses_any(rejected) for record in pairs.values())
-    return f"pairs: {len(pairs)}, rejected: {out}, sheets: {page_count(folder)}"
+    return f"pairs: {len(pairs)}, rejected: {out}, sheets: {page_count(pairs)}"
 
 
 def contact_sheets(folder: Path, pages: Iterable[int]) -> Iterable[Image.Image]:
@@ -70,7 +69,7 @@ def contact_sheets(folder: Path, pages: Iterable[int]) -> Iterable[Image.Image]:
     across, down = 2 * WIDTH + GAP, HEIGHT + LABEL + GAP
     for page in pages:
         if not (shown := pairs[(page - 1) * size : page * size]):
-            raise ValueError(f"There is no sheet {page}. Choose 1 to {page_count(folder)}.")
+            raise ValueError(f"There is no sheet {page}. Choose 1 to {page_count(pairs)}.")
         require_present(record for _, record in shown)
         sheet = Image.new("RGB", (COLUMNS * across, -(-len(shown) // COLUMNS) * down), "#202020")
         for index, (code, record) in enumerate(shown):

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from torch import Tensor
 
-from ...sphere_core.files.atomic import atomic_write
 from ...sphere_core.files.tensors import map_tensors, read_header, read_json, write_tensors
+from ...sphere_core.files.text import write_text
 from ...sphere_core.geometry import Viewports
 from .checkpoint import Checkpoint
 from .keys import Place, expected_shapes, place_of
@@ -91,8 +91,7 @@ def save_lora(
     header = {"peft": settings, "base": family, "layout": asdict(layout), "words": sorted(words)}
     write_tensors(file, {PEFT_PREFIX + k: v for k, v in factors.items()}, KIND, VERSION, header)
     if file != path:
-        with atomic_write(path / CONFIG_FILE) as temporary:
-            temporary.write_text(json.dumps(settings, indent=2), encoding="utf-8")
+        write_text(path / CONFIG_FILE, json.dumps(settings, indent=2))
     return file
 
 

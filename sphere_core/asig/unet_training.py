@@ -1,7 +1,7 @@
 """Stage 2 (Eq. 8): train a UNet on patches, as a LoRA or in full."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ from torch.nn import functional as F
 from ..files.tensors import map_tensors
 from ..geometry import Equirect, Icosahedron
 from ..geometry.icosahedron import PATCHES
-from ..training.loop import Lesson, Schedule, finish, train
-from ..training.run import Example, Run
+from ..training.loop import Lesson, Schedule, finish, train, trainable_in_fp32
+from ..training.run import Example, Run, Watch
 from ..vae import STRIDE
 from .autoencoder import SphereVae
 from .bases import Base, Text
@@ -75,6 +75,14 @@ class PaddedNoiseObjective(nn.Module):
         return self.empty if dropped else text, clean, noise, time.repeat(PATCHES)
 
 
+def encode_captions(
+    examples: Sequence[Example], encode: Callable[[str], Text], watch: Watch
+) -> dict[str, Text]:
+    """The `texts` of `train_unet`: each caption once, and the empty one."""
+    captions = [*{"", *(example.caption for example in examples)}]
+    return {caption: encode(caption) for caption in watch(captions)}
+
+
 def train_unet(
     examples: Sequence[Example],
     texts: Mapping[str, Text],
@@ -83,7 +91,7 @@ def train_unet(
     recipe: UnetRecipe,
     run: Run,
 ) -> None:
-    """Train, save, and return once the file has loaded back. `texts` has each caption, and ""."""
+    """Train, save, and return once the file has loaded back."""
     unet, level = base.unet, recipe.level_for(base.card, run)
     files = run.cached(
         lambda paths: cache_scenes(paths, vae, level, recipe.turns, False, run.work),
@@ -141,10 +149,7 @@ def make_trainable(unet: Any, rank: int, large: bool, dtype: torch.dtype) -> lis
         inject_adapter_in_model(config, unet)
     if large:
         unet.enable_gradient_checkpointing()
-    weights = [weight for weight in unet.train().parameters() if weight.requires_grad]
-    for weight in weights:
-        weight.data = weight.data.float()
-    return weights
+    return trainable_in_fp32(unet.train())
 
 
 def _lora_weights(unet: Any, rank: int) -> dict[str, Tensor]:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..geometry import Equirect, Perspective, resample
 from . import eight_bit
-from .atomic import atomic_write
+from .text import write_text
 
 VENDOR = Path(__file__).parents[2] / "web" / "vendor"
 SCREEN_WIDTH = 8192  # what phones and browsers can be trusted to show
@@ -55,5 +55,4 @@ def write_page(path: Path, panorama: Tensor, view: Perspective | None = None) ->
         for ending in ("LICENSE", "css", "mjs")
     )
     parts = {"licence": licence, "style": style, "script": script, "options": json.dumps(options)}
-    with atomic_write(path) as temporary:
-        temporary.write_text(PAGE.format(title=html.escape(path.stem), **parts), encoding="utf-8")
+    write_text(path, PAGE.format(title=html.escape(path.stem), **parts))

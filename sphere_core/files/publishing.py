@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ..conversion import Conversion
 from ..geometry import Perspective, require_full_sphere
-from .atomic import atomic_write
 from .gpano import Crop, make_tags
 from .page import write_page
 from .picture import Picture, image_format
 from .skybox import face_paths
+from .text import write_text
 from .writing import QUALITY, crop_to_known, holds_notes, write_picture
 
 
@@ -47,8 +47,7 @@ class Publication:
         if self.page:
             write_page(path.with_suffix(".html"), picture.shown(), self.view)
         if (workflow := self._sidecar(path)) is not None:
-            with atomic_write(path.with_suffix(".json")) as temporary:
-                temporary.write_text(json.dumps(json.loads(workflow), indent=1), encoding="utf-8")
+            write_text(path.with_suffix(".json"), json.dumps(json.loads(workflow), indent=1))
 
     def tagged(self, path: Path, picture: Picture) -> Picture:
         """A JPEG has no transparency, so it holds the known part and says where that lies."""

@@ -1,6 +1,8 @@
-"""Text that users write."""
+"""Text files."""
 
 from pathlib import Path
+
+from .atomic import atomic_write
 
 
 def read_text(path: Path) -> str:
@@ -12,3 +14,9 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         raise ValueError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
     return text
+
+
+def write_text(path: Path, text: str, *, replace: bool = False) -> None:
+    """As UTF-8, whole or not at all."""
+    with atomic_write(path, replace=replace) as temporary:
+        temporary.write_text(text, encoding="utf-8")

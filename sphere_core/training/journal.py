@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ..files.atomic import atomic_write
 from ..files.eight_bit import to_pillow
+from ..files.text import write_text
 from ..files.writing import write_image
 from .run import PLOT, Status
 
@@ -68,8 +69,7 @@ def save_plot(work: Path, losses: Curve, held_out: Curve) -> None:
         plot(losses, held_out).save(temporary, "PNG")
     scored = dict(held_out)
     rows = (f"{step},{loss},{scored.get(step, '')}\n" for step, loss in losses)
-    with atomic_write(work / "loss.csv", replace=True) as temporary:
-        temporary.write_text("".join(["step,training,held_out\n", *rows]), encoding="utf-8")
+    write_text(work / "loss.csv", "".join(["step,training,held_out\n", *rows]), replace=True)
 
 
 @_unless_open()

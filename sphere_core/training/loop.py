@@ -63,6 +63,14 @@ class Lesson(NamedTuple):
     settings: dict[str, float] | None = None
 
 
+def trainable_in_fp32(module: nn.Module) -> list[Tensor]:
+    """Put the weights that train in fp32, and list them."""
+    weights: list[Tensor] = [weight for weight in module.parameters() if weight.requires_grad]
+    for weight in weights:
+        weight.data = weight.data.float()
+    return weights
+
+
 def train(lesson: Lesson, run: Run) -> None:
     """Train, or go on from the run's checkpoint. Whatever stops it, the finished steps are kept.
 

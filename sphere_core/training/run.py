@@ -15,6 +15,7 @@ from .team import Team
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Watch = Callable[[Sequence[Any]], Iterable[Any]]  # wraps a slow loop, as tqdm does
 PRECISIONS = {"bf16": torch.bfloat16, "fp32": torch.float32}
 WORK_SUFFIX = ".omnipano-training"
 CHECKPOINT, FINISHED, PLOT = "checkpoint.pt", "finished.state", "loss.png"
@@ -48,7 +49,7 @@ class Run:
 
     output: Path
     report: Callable[[Status], None] = lambda _: None
-    watch: Callable[[Sequence[Any]], Iterable[Any]] = iter
+    watch: Watch = iter
     team: Team = field(default_factory=Team.alone)
     precision: str = "auto"
     held_out: float = 0.05

@@ -111,7 +111,7 @@ def test_the_template_builds_reviews_and_trains(server):
     graph = template("omni_train", loader={"model": "original"})
     graph["7"]["inputs"] |= {"name": "Café 山 'set'", "width": 128}
     graph["9"]["inputs"] |= {"steps": 2, "view_size": 16}
-    server.run({"7": graph["7"]})
+    built = server.wait(server.queue({"7": graph["7"]}))
     folder = server.base / "input" / "Café 山 'set'"
     graph["8"]["inputs"]["reject"] = list(pairs_of(folder))[1]
 
@@ -119,6 +119,7 @@ def test_the_template_builds_reviews_and_trains(server):
 
     tasks = [record.task for record in read_dataset(folder)]
     assert (tasks.count("text"), tasks.count("inpaint"), tasks.count("outpaint")) == (2, 1, 4)
+    assert "inpaint records: 2" in built["7"]["note"][0]
     assert "rejected: 1" in outputs["8"]["note"][0]
     assert outputs["9"]["note"][0].startswith("Saved my_omni.safetensors. Step 2")
     assert outputs["8"]["images"] and outputs["9"]["images"]
