@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from diffusers import UNet2DModel
 
-from omnipano.omni_core.any2omni.folders import panoramas_in
+from omnipano.omni_core.any2omni.listing import Listing
 from omnipano.sphere_core.files.images import read_whole
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
@@ -126,7 +126,9 @@ def main() -> None:
     args = parser.parse_args()
 
     torch.manual_seed(0)
-    model = FlatModel([path for path in panoramas_in(args.photos) if "puresky" not in path.stem])
+    model = FlatModel(
+        [path for path in Listing.of(args.photos).pictures if "puresky" not in path.stem]
+    )
     optimizer, schedule = (
         torch.optim.AdamW(model.parameters(), 2e-3),
         Schedule(args.steps, 1, 1, 50, 0.5),

@@ -19,21 +19,24 @@ from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.vae import load_codec
 
 
-def report(title: str, pairs: list[tuple[float, float]]) -> None:
-    ours, copied = map(fmean, zip(*pairs, strict=True))
-    least = min(a - b for a, b in pairs)
-    gains = f"{ours - copied:+.1f} dB, least {least:+.1f}"
-    print(f"{title} ({len(pairs)}): {ours:.1f} dB, copying {copied:.1f} dB; {gains}", flush=True)
+def report(title: str, rows: list[tuple[float, float, float]], third: str, worst) -> None:
+    ours, copied, others = zip(*rows, strict=True)
+    least = min(a - b for a, b, _ in rows)
+    print(
+        f"{title} ({len(rows)}): {fmean(ours):.1f} dB, copying {fmean(copied):.1f} dB, least gain "
+        f"{least:+.1f}; {third} {worst(others):.3f} at worst",
+        flush=True,
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="the folder of real panoramas, as .jpg")
-    parser.add_argument("data", type=Path, help="the starter's training set, to avoid its captions")
+    parser.add_argument("data", type=Path, nargs="?", help="the training set, to score unseen captions")
     parser.add_argument("--model", type=Path, default=STARTER)
     parser.add_argument("--prompts", type=int, default=50)
     parser.add_argument("--rooms", type=int, default=20)
-    parser.add_argument("--tones", nargs="+", default=["warm"])
+    parser.add_argument("--tones", nargs="+", default=["warm", "cold", "dim", "bright"])
     parser.add_argument("--pictures", type=Path, help="a new folder for every result")
     args = parser.parse_args()
     device = best_device()
@@ -48,16 +51,17 @@ def main() -> None:
             write_image(args.pictures / f"{request.seed:03} {prompt.rstrip('.')}.jpg", panorama[0])
         return panorama
 
-    trained = [record.instruction for record in read_dataset(args.data)]
-    prompts = islice(scores.unseen_prompts(trained), args.prompts)
-    right = sum(scores.wall_colour(make(prompt, [])) == walls for prompt, walls in prompts)
-    print(f"Wall colour: {right} of {args.prompts}; chance is 1 in {len(COLOURS)}", flush=True)
-    report(
-        "Removal, inside the object", list(islice(scores.removal_scores(make, 1024), args.rooms))
-    )
+    if args.data:
+        trained = [record.instruction for record in read_dataset(args.data)]
+        prompts = islice(scores.unseen_prompts(trained), args.prompts)
+        right = sum(scores.wall_colour(make(prompt, [])) == walls for prompt, walls in prompts)
+        print(f"Wall colour: {right} of {args.prompts}; chance is 1 in {len(COLOURS)}", flush=True)
+    removals = list(islice(scores.removal_scores(make, 1024), args.rooms))
+    report("Removal, inside the object", removals, "opposite hemisphere changed", max)
     photos = [read_image(args.photos / f"{name}.jpg")[0] for name in HELD_OUT]
     for tone in args.tones:
-        report(f"Light, {tone}", [scores.light_score(make, photo, tone) for photo in photos])
+        lit = [scores.light_score(make, photo, tone) for photo in photos]
+        report(f"Light, {tone}", lit, "detail correlation", min)
 
 
 if __name__ == "__main__":

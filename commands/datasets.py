@@ -91,11 +91,20 @@ def _captioner(args: argparse.Namespace) -> "Captioner | None":
     return choose_captioner(args.captioner, best_device())
 
 
-def _build(output: Path, jobs: Sequence["Job"]) -> Path:
+def name_left_out(*folders: Path) -> None:
+    """Say which of the folders' files won't be used."""
+    from ..omni_core.any2omni.dataset import left_out_of
+
+    if remarks := left_out_of(*folders):
+        print(remarks, file=sys.stderr)
+
+
+def _build(output: Path, jobs: Sequence["Job"], *folders: Path) -> Path:
     from tqdm import tqdm
 
     from ..omni_core.any2omni.building import build_dataset, summarise
 
+    name_left_out(*folders)
     print(summarise(build_dataset(output, jobs, partial(tqdm, leave=False))), file=sys.stderr)
     return output
 
@@ -104,7 +113,9 @@ def from_folder(args: argparse.Namespace) -> Path:
     from ..omni_core.any2omni.generation_pairs import folder_jobs
 
     return _build(
-        args.output, folder_jobs(args.folder, _copies(args), args.tasks, _captioner(args))
+        args.output,
+        folder_jobs(args.folder, _copies(args), args.tasks, _captioner(args)),
+        args.folder,
     )
 
 
@@ -112,7 +123,9 @@ def from_pairs(args: argparse.Namespace) -> Path:
     from ..omni_core.any2omni.given_pairs import paired_jobs
 
     settings = args.task, _copies(args), args.instruction, _captioner(args)
-    return _build(args.output, paired_jobs(args.inputs, args.results, *settings))
+    return _build(
+        args.output, paired_jobs(args.inputs, args.results, *settings), args.inputs, args.results
+    )
 
 
 def from_structured3d(args: argparse.Namespace) -> Path:
@@ -127,7 +140,7 @@ def from_objects(args: argparse.Namespace) -> Path:
 
     detector = HubDetector(args.detector, args.classes, args.threshold)
     tools = Tools(detector, HubSegmenter(args.segmenter), HubInpainter(args.inpainter))
-    return _build(args.output, object_jobs(args.folder, _copies(args), tools))
+    return _build(args.output, object_jobs(args.folder, _copies(args), tools), args.folder)
 
 
 def from_rooms(args: argparse.Namespace) -> Path:
@@ -141,12 +154,13 @@ def review(args: argparse.Namespace) -> Path:
     from tqdm import tqdm
 
     from ..omni_core.any2omni.review import contact_sheets, judge, page_count, pairs_of
-    from ..sphere_core.files.atomic import atomic_write
+    from ..sphere_core.files.atomic import write_files
+    from ..sphere_core.files.eight_bit import pillow_writer
 
     print(judge(args.dataset, args.reject, args.restore), file=sys.stderr)
     folder: Path = args.dataset / "contact_sheets"
     pages = args.sheets or range(1, page_count(pairs_of(args.dataset)) + 1)
     for page, sheet in zip(tqdm(pages), contact_sheets(args.dataset, pages), strict=True):
-        with atomic_write(folder / f"sheet_{page:04}.jpg", replace=True) as temporary:
-            sheet.save(temporary, "JPEG", quality=90)
+        writer = pillow_writer(sheet, "JPEG", quality=90)
+        write_files({folder / f"sheet_{page:04}.jpg": writer}, replace=True)
     return folder

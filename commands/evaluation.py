@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..omni_core.any2omni.defaults import NONE, TASKS
 from ..sphere_core.kinds import STANDARD_CLIP, STANDARD_INCEPTION
 from .arguments import Commands, positive
+from .datasets import name_left_out
 from .omni_options import Choice, add_sampling_options, request_of
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def evaluate(args: argparse.Namespace) -> Path:
     from ..sphere_core.vae import load_codec
 
     require_writable(args.output)
+    name_left_out(*filter(None, (args.data, args.results)))
     real, made = read_set(args.data), read_set(args.results) if args.results else []
     if not args.results:
         choice = Choice.of(args)

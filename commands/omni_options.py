@@ -33,7 +33,7 @@ def add_sampling_options(parser: argparse.ArgumentParser) -> None:
     add("--fast", action="store_true", help="a third of the steps, with a better solver")
     add("--guidance", type=float, default=0, help="of the text (default: the model's own)")
     add("--image-guidance", type=float, default=0, help="of the images (default: the model's own)")
-    add("--allow-untrained", action="store_true", help="sample six views from stock OmniGen")
+    add("--allow-untrained", action="store_true", help="sample what the model was never taught")
 
 
 def open_base(name: str | None) -> "Checkpoint":

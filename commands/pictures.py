@@ -2,9 +2,10 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from ..sphere_core.kinds import EYES, FILTERS, KINDS
+from ..sphere_core.kinds import EYES, FACE_NAMINGS, FILTERS, KINDS
 from .arguments import Commands, degrees, size
 from .omni_options import Choice, add_sampling_options, request_of
 
@@ -19,9 +20,9 @@ def add_commands(commands: Commands) -> None:
     add = parser.add_argument
     add("input", metavar="IN", type=Path, help="a picture, or any one face of a cube")
     add("output", metavar="OUT", type=Path, help="a new .png, .jpg, .webp, .tif, .exr or .hdr file")
-    kind = {"choices": KINDS, "default": "equirect", "metavar": "KIND"}
+    kind = {"choices": KINDS, "metavar": "KIND"}
     add("--from", dest="source", **kind, help="(default: equirect)")
-    add("--to", dest="target", **kind, help="(default: equirect)")
+    add("--to", dest="target", **kind, default="equirect", help="(default: equirect)")
     add("--size", type=size, default=(0, 0), metavar="WxH", help="(default: the source's density)")
     add("--yaw", type=degrees, default=0, help="degrees to the right")
     add("--pitch", type=degrees, default=0, help="degrees up")
@@ -31,12 +32,13 @@ def add_commands(commands: Commands) -> None:
     add("--level", action="store_true", help="the angles are the source's tilt: undo it")
     add("--eye", choices=EYES, default="mono", help="the half of a stereo pair to read")
     add("--filter", choices=FILTERS, default="smooth")
+    add("--faces", choices=FACE_NAMINGS, default="words", help="how cube-faces are named")
 
     parser = commands.add_parser("generate", help="make or edit a panorama")
     parser.set_defaults(run=generate)
     add = parser.add_argument
     add("prompt", metavar="PROMPT", help="a caption, or with --image an instruction")
-    add("-o", "--output", type=Path, required=True, help="a new .png, .jpg, .webp or .tif file")
+    add("-o", "--output", type=Path, required=True, help="a new picture; .exr keeps HDR")
     add("--image", type=Path, action="append", default=[], help="an input panorama; up to three")
     add_sampling_options(parser)
 
@@ -44,35 +46,48 @@ def add_commands(commands: Commands) -> None:
 def convert(args: argparse.Namespace) -> str:
     from ..sphere_core.conversion import Conversion
     from ..sphere_core.files.converting import convert_file
+    from ..sphere_core.files.skybox import ENGINES
 
     (width, height), aim = args.size, (args.yaw, args.pitch, args.roll)
     options = args.fov, args.from_fov, args.level, args.eye, args.filter
-    conversion = Conversion(args.source, args.target, width, height, *aim, *options)
-    return "\n".join(map(str, convert_file(args.input, args.output, conversion)))
+    conversion = Conversion(args.source or "equirect", args.target, width, height, *aim, *options)
+    files = convert_file(
+        args.input, args.output, conversion, ENGINES[args.faces], bool(args.source)
+    )
+    return "\n".join(map(str, files))
 
 
 def generate(args: argparse.Namespace) -> Path:
     from tqdm import tqdm
 
     from ..omni_core.pipeline import check_request, make_panorama
-    from ..omni_core.sources import read_source
+    from ..omni_core.sources import Source, read_sphere
+    from ..omni_core.suitability import is_photograph, require_editable
+    from ..omni_core.views import split
     from ..sphere_core.files.atomic import require_writable
-    from ..sphere_core.files.picture import image_format
-    from ..sphere_core.files.writing import write_image
+    from ..sphere_core.files.picture import Picture, image_format
+    from ..sphere_core.files.writing import write_picture
+    from ..sphere_core.geometry import Equirect
     from ..sphere_core.vae import load_codec
 
     output: Path = args.output
     require_writable(output)
     image_format(output)
-    request, sources = request_of(args, args.prompt), [read_source(path) for path in args.image]
-    if sources:
-        image_format(output, sources[0].panorama.shape[-1])
+    request, pictures = request_of(args, args.prompt), [read_sphere(path) for path in args.image]
+    sources = [Source.of(picture) for picture in pictures]
+    if pictures:
+        image_format(output, *pictures[0].size)
     choice = Choice.of(args)
     check_request(choice.card, request, choice.layout, len(sources))
+    if sources and not (args.allow_untrained or choice.loras):
+        views = split(sources[0].panorama, choice.layout, sources[0].mask)
+        require_editable(choice.card.traits, args.prompt, is_photograph(views.pixels))
     if sources and sources[0].mask is not None:
         print(f"Only the transparent part of {args.image[0]} will change.", file=sys.stderr)
     codec, model = load_codec(args.vae), choice.load()
     with tqdm(desc="Sampling", total=len(request.times) - 1) as bar:
         made = make_panorama(model, codec, request, choice.layout, sources, lambda *_: bar.update())
-    write_image(output, made[0])
+    first = pictures[0] if pictures else Picture(made)
+    info = replace(first.info, projection=Equirect.of(made))
+    write_picture(output, Picture(made, bits=first.bits, info=info))
     return output

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..omni_core.presets import PRESETS
 from .arguments import Commands, amount, given, natural, positive
+from .datasets import name_left_out
 from .omni_options import add_model_options, open_base
 
 if TYPE_CHECKING:
@@ -72,10 +73,13 @@ def _add_patch_options(parser: argparse.ArgumentParser) -> None:
 def _running(args: argparse.Namespace) -> Iterator["Run"]:
     from tqdm import tqdm
 
+    from ..sphere_core.hub import require_training_libraries
     from ..sphere_core.training.progress import loss_bar
     from ..sphere_core.training.run import Run
     from ..sphere_core.training.team import Team
 
+    require_training_libraries()
+    name_left_out(args.data)
     team, options = Team.launched(), given(args, "precision", "held_out", "review_every", "resume")
     with loss_bar() as report:
         watch = partial(tqdm, desc="Preparing", leave=False, disable=not team.leads)

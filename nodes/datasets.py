@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ..omni_core.any2omni import defaults
 from ..omni_core.any2omni.building import Job, build_dataset, summarise
+from ..omni_core.any2omni.dataset import left_out_of
 from ..omni_core.any2omni.folders import Copies
 from ..omni_core.any2omni.generation_pairs import folder_jobs
 from ..omni_core.any2omni.given_pairs import paired_jobs, structured3d_jobs
@@ -75,10 +76,11 @@ def _captioner(name: str) -> Any:
     return captioner
 
 
-def _build(name: str, source: str, jobs: Sequence[Job]) -> io.NodeOutput:
+def _build(name: str, source: str, jobs: Sequence[Job], *folders: Path) -> io.NodeOutput:
     """With no `name`, each source has a dataset of its own, so that nothing is mixed unasked."""
     folder = new_dataset_path(name.strip() or f"{source}_dataset")
     note = f"In {folder.name}:\n{summarise(build_dataset(folder, jobs, watch))}"
+    note = f"{left_out_of(*folders)}\n{note}".strip()
     for job in jobs:
         for request in (name, None):  # a connected name is None in a fingerprint
             _built.remember(request, folder / job.name)
@@ -117,7 +119,7 @@ class DatasetFromFolder(Builder):
         tasks = [task for task in defaults.GENERATION_TASKS if settings.pop(task)]
         source = dataset_path(folder)
         jobs = folder_jobs(source, Copies(**settings), tasks, _captioner(captioner))
-        return _build(name, source.name, jobs)
+        return _build(name, source.name, jobs, source)
 
 
 class DatasetFromPairs(Builder):
@@ -153,7 +155,7 @@ class DatasetFromPairs(Builder):
         if task == STRUCTURED3D:
             return _build(name, source.name, structured3d_jobs(source, copies, helper))
         jobs = paired_jobs(source, dataset_path(results), task, copies, instruction, helper)
-        return _build(name, f"{source.name}_{task}", jobs)
+        return _build(name, f"{source.name}_{task}", jobs, source, dataset_path(results))
 
 
 class DatasetFromObjects(Builder):
@@ -203,7 +205,7 @@ class DatasetFromObjects(Builder):
         )
         jobs = object_jobs(source := dataset_path(folder), Copies(**settings), tools)
         memory.unload_all_models()
-        return _build(name, f"{source.name}_objects", jobs)
+        return _build(name, f"{source.name}_objects", jobs, source)
 
 
 class AddPair(Builder):

@@ -12,6 +12,7 @@ from .sockets import require_values
 
 Latent = dict[str, Any]
 LAYOUT_KEY = "omnipano_layout"
+PHOTO_KEY, INSTRUCTION_KEY = "omnipano_is_photograph", "omnipano_instruction"
 
 
 def to_latent(views: Tensor, layout: Viewports | None) -> Latent:

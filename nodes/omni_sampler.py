@@ -20,11 +20,12 @@ from ..omni_core.generation import (
     working_bytes,
 )
 from ..omni_core.prompts import MAX_IMAGES
+from ..omni_core.suitability import require_editable
 from ..omni_core.views import latent_shape
 from ..omni_core.weights.traits import Traits
 from ..sphere_core.geometry import Equirect, Viewports, resample
 from ..sphere_core.vae import SCALE
-from .latents import Latent, from_latent, to_latent
+from .latents import INSTRUCTION_KEY, PHOTO_KEY, Latent, from_latent, to_latent
 from .omni_model import OmniModel
 from .progress import Progress
 from .sampling import seed_input
@@ -75,7 +76,7 @@ class OmniSampler(io.ComfyNode):
                     "allow_untrained",
                     default=False,
                     tooltip="For research: sample six views from a model with no panorama "
-                    "training. They won't match.",
+                    "training, or let the starter edit a photograph. Neither looks right.",
                 ),
                 *(
                     io.Latent.Input(
@@ -133,13 +134,16 @@ class OmniSampler(io.ComfyNode):
             )
             for index in range(max(map(len, batches.values()), default=1))
         ]
+        if not (allow_untrained or model.has_loras):
+            photograph = (latents.get("image_1") or {}).get(PHOTO_KEY, False)
+            require_editable(model.card.traits, prompt, photograph)
         patcher = model.patcher()
         network, device = patcher.model, patcher.load_device
         memory.load_models_gpu([patcher], memory_required=working_bytes(network, plans[0]))
         total = sum(len(each.times) - 1 for each in plans)
         progress = Progress(total, device, SDXL(), partial(_as_panorama, layout))
         results = torch.cat([generate(network, each, device, progress) for each in plans])
-        return io.NodeOutput(to_latent(results / SCALE, layout))
+        return io.NodeOutput(to_latent(results / SCALE, layout) | {INSTRUCTION_KEY: prompt})
 
 
 def _as_panorama(layout: Viewports | None, clean: Tensor) -> Tensor:

@@ -12,7 +12,6 @@ from ..omni_core.views import VIEW_STRIDE
 from ..omni_core.weights.checkpoint import open_checkpoint
 from ..omni_core.weights.lora import open_lora
 from ..sphere_core.vae import Codec
-from .folders.datasets import dataset_path
 from .omni_model import OmniModel
 from .sampling import seed_input
 from .sockets import OmniSocket
@@ -73,11 +72,11 @@ class OmniTrainer(Trainer):
                 "A LoRA trained on top of others would load only with them. Set the loader's LoRAs "
                 "to none. To train one of yours further, put its name in resume."
             )
-        training = Training("loras", name, settings)
+        training = Training("loras", name, dataset, settings)
         with training.learning() as run:
             base = open_checkpoint(model.path)  # the loader's own tensors are of inference mode
             recipe = choose_recipe(base, run.inherited(), **settings)
-            records = check_job(dataset_path(dataset), base, recipe, run)
+            records = check_job(training.data, base, recipe, run)
             memory.unload_all_models()
             with torch.inference_mode():
                 codec = sdxl_codec(vae)

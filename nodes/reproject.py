@@ -6,9 +6,11 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ..sphere_core.conversion import Conversion
+from ..sphere_core.files.info import Info
 from ..sphere_core.kinds import EYES, FILTERS, KINDS
 from ..sphere_core.limits import MAX_WIDTH
 from .cameras import CATEGORY, angle_inputs
+from .info import info_input, info_of, info_output, paired
 from .offloading import on_best_device
 from .sockets import from_transparent, to_image
 
@@ -48,15 +50,21 @@ class Reproject(io.ComfyNode):
                     tooltip="Smooth and sharp filter when shrinking. Use nearest for labels.",
                 ),
                 io.Mask.Input("mask", optional=True, tooltip="Moves with the image."),
+                info_input(),
             ],
             outputs=[
                 io.Image.Output(display_name="image"),
                 io.Mask.Output(display_name="mask", tooltip="Also 1 where there is no picture."),
+                info_output(),
             ],
         )
 
     @classmethod
-    def execute(cls, image: Tensor, mask: Tensor | None = None, **settings: Any) -> io.NodeOutput:
-        source = from_transparent(image, mask, "The image")
-        pixels, holes = on_best_device(Conversion(**settings), *source)
-        return io.NodeOutput(to_image(pixels), holes[:, 0])
+    def execute(
+        cls, image: Tensor, mask: Tensor | None = None, info: Info | None = None, **settings: Any
+    ) -> io.NodeOutput:
+        conversion, source = Conversion(**settings), from_transparent(image, mask, "The image")
+        info = info_of(image, info).converted(conversion, image.shape[2], image.shape[1])
+        pixels, holes = on_best_device(conversion, *source)
+        note = "Nothing was levelled: give the camera's pitch and roll." * conversion.levels_nothing
+        return io.NodeOutput(paired(to_image(pixels), info), holes[:, 0], info, ui={"note": [note]})

@@ -1,6 +1,5 @@
 """Temporary pictures for the canvas, which gets their names and fetches them itself."""
 
-import io as bytes_io
 import math
 import uuid
 from pathlib import Path
@@ -10,9 +9,9 @@ import torch
 from comfy_api.latest import io, ui
 from torch import Tensor
 
-from ..sphere_core.files import eight_bit
+from ..sphere_core.files.eight_bit import encode, to_pillow
 from ..sphere_core.files.page import SCREEN_WIDTH, screen_jpeg
-from ..sphere_core.flat import scale
+from ..sphere_core.image.filters import scale
 
 BROWSER_FORMATS = (".png", ".jpg", ".jpeg", ".webp")
 THUMBNAIL = 2048  # pixels on the longer side
@@ -23,9 +22,7 @@ def thumbnail(picture: Tensor) -> ui.SavedResult:
     """A picture (1, C, H, W) of any shape."""
     shrink = max(1, max(picture.shape[-2:]) / THUMBNAIL)
     size = torch.Size(math.ceil(side / shrink) for side in picture.shape[-2:])
-    file = bytes_io.BytesIO()
-    eight_bit.write(file, "JPEG", scale(picture.clamp(0, 1), size)[0], {}, {}, 90)
-    return _store(file.getvalue())
+    return _store(encode(to_pillow(scale(picture.clamp(0, 1), size)[0]), "JPEG", quality=90))
 
 
 def frames(panoramas: Tensor) -> list[ui.SavedResult]:

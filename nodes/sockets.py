@@ -6,13 +6,14 @@ from einops import rearrange
 from torch import Tensor
 
 from ..omni_core.sources import Source
-from ..sphere_core.flat import scale
 from ..sphere_core.geometry import require_full_sphere
+from ..sphere_core.image.filters import scale
 from ..sphere_core.limits import MAX_WIDTH
 
 OmniSocket = io.Custom("OMNIPANO_MODEL")
 ViewsSocket = io.Custom("OMNIPANO_VIEWS")
 DatasetSocket = io.Custom("COMBO,STRING")  # a folder's name, which fits a list or a text input
+FAINT = 0.1  # an alpha or a mask that nowhere reaches this marks nothing: it is a VAE's noise
 
 
 def width_input(tooltip: str) -> io.Input:
@@ -49,8 +50,9 @@ def from_masked(image: Tensor, mask: Tensor | None, name: str = "The panorama") 
 def from_transparent(image: Tensor, mask: Tensor | None, name: str) -> tuple[Tensor, Tensor | None]:
     """An IMAGE of any shape as RGB, and where it is transparent: by `mask` and its alpha."""
     pixels, holes = with_mask(from_image(image, name), mask)
-    if pixels.shape[1] == 4 and (pixels[:, 3] < 1).any():
+    if pixels.shape[1] == 4 and pixels[:, 3].min() < 1 - FAINT:
         clear = (1 - pixels[:, 3:]).clamp(0, 1)
+        clear = clear.masked_fill(clear < FAINT / 4, 0)
         holes = clear if holes is None else holes.maximum(clear)
     return _rgb(pixels), holes
 

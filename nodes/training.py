@@ -13,13 +13,15 @@ import comfy.utils
 import torch
 from comfy_api.latest import io
 
+from ..omni_core.any2omni.dataset import left_out_of
 from ..sphere_core.devices import explaining_no_room
 from ..sphere_core.files.eight_bit import from_pillow
+from ..sphere_core.hub import require_training_libraries
 from ..sphere_core.training.journal import dashboard
 from ..sphere_core.training.progress import summary
 from ..sphere_core.training.run import PRECISIONS, Run, Status
 from ..sphere_core.training.team import Team
-from .folders.datasets import dataset_names
+from .folders.datasets import dataset_names, dataset_path
 from .folders.models import new_weights_path, weights_path
 from .progress import watch
 from .screen import thumbnail
@@ -102,12 +104,17 @@ class Trainer(io.ComfyNode):
 class Training:
     """The run of a trainer node. It takes the inputs that are its own out of `settings`."""
 
-    def __init__(self, folder: str, name: str, settings: dict[str, Any]) -> None:
+    def __init__(self, folder: str, name: str, dataset: str, settings: dict[str, Any]) -> None:
+        require_training_libraries()
         options = {key: settings.pop(key) for key in RUN_OPTIONS if key in settings}
         if earlier := settings.pop("resume", "").strip():
             options["resume"] = weights_path(folder, earlier)
         team = Team(memory.get_torch_device())
         self.run = Run(new_weights_path(folder, name), self._report, watch, team, **options)
+        self.data = dataset_path(dataset)
+        self._left_out = left_out_of(self.data)
+        if self._left_out:
+            logging.warning("omnipano: %s", self._left_out)
         self._status: Status | None = None
         self._name, self._drawn = name, -math.inf
 
@@ -124,7 +131,7 @@ class Training:
     def shown(self) -> dict[str, Any]:
         """What stays on the node, once the run has ended well."""
         _saved.remember(self._name, self.run.output)
-        note = f"Saved {self.run.output.name}."
+        note = f"{self._left_out}\nSaved {self.run.output.name}.".strip()
         if self._status is None:
             return {"note": [note]}
         note += f" Step {self._status.step}: {summary(self._status)}."

@@ -7,14 +7,20 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ..sphere_core.conversion import PLACED_WIDTH
-from ..sphere_core.edits.insertion import Insertion, Layer, natural_width
+from ..sphere_core.edits.compositing import Kind
+from ..sphere_core.edits.insertion import Insertion, empty_sphere
 from ..sphere_core.geometry import Equirect, resample_masked
 from .cameras import CATEGORY, Camera, CameraSocket
 from .offloading import on_best_device
 from .sockets import from_holed, from_transparent, match_batches, to_image, width_input, with_mask
 
-STRETCH = 1.05  # models round sizes, which changes a view's shape by less than this
+KINDS = {
+    "auto": None,
+    "any edit": Kind.OTHER,
+    "light": Kind.LIGHT,
+    "object": Kind.OBJECT,
+    "photo or logo": Kind.REPLACE,
+}
 
 
 class ExtractView(io.ComfyNode):
@@ -82,6 +88,13 @@ class InsertView(io.ComfyNode):
                 io.Mask.Input(
                     "missing", optional=True, tooltip="The panorama's holes, to add another photo."
                 ),
+                io.Combo.Input(
+                    "kind",
+                    options=list(KINDS),
+                    optional=True,
+                    tooltip="What the view is. auto is a photo if it has transparency, no "
+                    "panorama, or `missing` and no mask. Otherwise it is any edit.",
+                ),
             ],
             outputs=[
                 io.Image.Output(display_name="panorama"),
@@ -104,46 +117,33 @@ class InsertView(io.ComfyNode):
         mask: Tensor | None = None,
         transparency: Tensor | None = None,
         missing: Tensor | None = None,
+        kind: str = "auto",
     ) -> io.NodeOutput:
         colour, clear = from_transparent(view, transparency, "The view")
-        edited = panorama is not None and transparency is None and clear is None
-        if not edited or not _same_shape(colour, camera, required=missing is None):
-            camera, edited = replace(camera, width=view.shape[2], height=view.shape[1]), False
+        placed = (
+            transparency is not None or clear is not None or (missing is not None and mask is None)
+        )
+        chosen = KINDS[kind] or (Kind.REPLACE if placed or panorama is None else Kind.OTHER)
         holes: Tensor | None
-        if panorama is None:
-            pixels, holes = _empty_sphere(width, camera)
-        else:
+        if panorama is not None:
             pixels, holes = from_holed(panorama, missing)
+        elif chosen is Kind.REPLACE:
+            lens = replace(camera, width=view.shape[2], height=view.shape[1])
+            pixels, holes = empty_sphere(lens, width)
+        else:
+            raise ValueError("An edit goes back into the panorama that it came from. Connect that.")
         parts = {
-            "the view": colour,
-            "the mask": with_mask(colour, mask)[1],
-            "the transparency": clear,
-            "the panorama": pixels,
-            "the missing part": torch.zeros_like(pixels[:, :1]) if holes is None else holes,
+            "view": colour,
+            "panorama": pixels,
+            "missing": holes,
+            "mask": with_mask(colour, mask)[1],
+            "transparency": clear,
         }
         batches = match_batches({name: part for name, part in parts.items() if part is not None})
-        insert, results = Insertion(camera, edited, feather, match_tone), []
-        for index in range(len(batches["the view"])):
-            one = {name: batch[index, None] for name, batch in batches.items()}
-            layer = Layer(one["the view"], one.get("the mask"), one.get("the transparency"))
-            results.append(insert(layer, one["the panorama"], one["the missing part"]))
+        insert = Insertion(camera, chosen, feather, match_tone)
+        results = [
+            insert(**{name: batch[index, None] for name, batch in batches.items()})
+            for index in range(len(batches["view"]))
+        ]
         pixels, holes, changed = map(torch.cat, zip(*results, strict=True))
         return io.NodeOutput(to_image(pixels), holes[:, 0], changed[:, 0])
-
-
-def _same_shape(view: Tensor, camera: Camera, required: bool) -> bool:
-    """An edited view must have kept the camera's shape. A photo or logo has its own."""
-    height, width = view.shape[-2:]
-    same = 1 / STRETCH < (width / height) / (camera.width / camera.height) < STRETCH
-    if required and not same:
-        raise ValueError(
-            f"The view is {width}x{height}, another shape than the camera's "
-            f"{camera.width}x{camera.height}. If it was extracted, undo the crop or stretch. If it "
-            "is a photo or logo, connect its mask from Load to transparency."
-        )
-    return same
-
-
-def _empty_sphere(width: int, camera: Camera) -> tuple[Tensor, Tensor]:
-    sphere = Equirect.at_width(width or min(PLACED_WIDTH, -(-natural_width(camera) // 128) * 128))
-    return torch.zeros(1, 3, sphere.height, sphere.width), sphere.shown(torch.empty(0))

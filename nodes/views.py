@@ -4,12 +4,14 @@ Decode and Stitch ask for their upstream lazily. So they can refuse a wrong VAE 
 before the sampler has spent any time.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from comfy_api.latest import io
 from torch import Tensor
 
 from ..omni_core.sources import Source
+from ..omni_core.suitability import is_photograph
 from ..omni_core.views import (
     VIEW_STRIDE,
     Views,
@@ -19,13 +21,23 @@ from ..omni_core.views import (
     stitch,
     stitch_onto,
 )
+from ..sphere_core.edits.compositing import Kind
 from ..sphere_core.geometry import Equirect, Viewports
-from .latents import Latent, from_latent, to_latent
+from .latents import INSTRUCTION_KEY, PHOTO_KEY, Latent, from_latent, to_latent
 from .omni_model import OmniModel
-from .sockets import OmniSocket, ViewsSocket, from_masked, match_batches, to_image, width_input
+from .sockets import (
+    FAINT,
+    OmniSocket,
+    ViewsSocket,
+    from_masked,
+    match_batches,
+    to_image,
+    width_input,
+)
 from .vae import sdxl_codec
 
 CATEGORY = "omnipano/omni²"
+KINDS = {"auto": None, "light": Kind.LIGHT, "object": Kind.OBJECT, "any edit": Kind.OTHER}
 
 
 def _vae_input() -> io.Input:
@@ -45,7 +57,7 @@ def _views_result(views: Views) -> io.NodeOutput:
 
 def _original(image: Tensor, mask: Tensor | None) -> Source:
     source = from_masked(image, mask, "The original")
-    if source.mask is not None and not source.mask.any():
+    if source.mask is not None and source.mask.max() < FAINT:
         raise ValueError(
             "The mask marks nothing, so nothing would change. Load a picture with a transparent "
             "part, paint a mask, or disconnect the mask to edit the whole panorama."
@@ -119,7 +131,9 @@ class EncodeViews(io.ComfyNode):
     def execute(cls, views: Views, vae: Any) -> io.NodeOutput:
         latent_shape(views.layout)  # the VAE would silently crop other sizes
         latents = map_views(sdxl_codec(vae).encode, views.pixels)
-        return io.NodeOutput(to_latent(latents, views.layout))
+        return io.NodeOutput(
+            to_latent(latents, views.layout) | {PHOTO_KEY: is_photograph(views.pixels)}
+        )
 
 
 class DecodeViews(io.ComfyNode):
@@ -148,7 +162,8 @@ class DecodeViews(io.ComfyNode):
         latents, layout = from_latent(latent, "The latent")
         if layout is None:
             raise ValueError("This latent is one ordinary picture. Decode it with VAE Decode.")
-        return _views_result(Views(map_views(sdxl_codec(vae).decode, latents), layout))
+        pixels = map_views(sdxl_codec(vae).decode, latents)
+        return _views_result(Views(pixels, layout, latent.get(INSTRUCTION_KEY, "")))
 
 
 class StitchViews(io.ComfyNode):
@@ -173,6 +188,13 @@ class StitchViews(io.ComfyNode):
                     optional=True,
                     tooltip="The part of the original to replace. The rest comes back untouched.",
                 ),
+                io.Combo.Input(
+                    "kind",
+                    options=list(KINDS),
+                    optional=True,
+                    tooltip="What to carry back: a smooth change of colour, one region, or every "
+                    "changed region. auto fills the mask, or else follows the instruction.",
+                ),
             ],
             outputs=[io.Image.Output(display_name="panorama")],
         )
@@ -184,6 +206,7 @@ class StitchViews(io.ComfyNode):
         width: int,
         original: Tensor | None = None,
         mask: Tensor | None = None,
+        **_: object,
     ) -> list[str]:
         if original is None and mask is not None:
             raise ValueError("The mask says which pixels of the original to keep. Connect both.")
@@ -195,10 +218,17 @@ class StitchViews(io.ComfyNode):
 
     @classmethod
     def execute(
-        cls, views: Views, width: int, original: Tensor | None = None, mask: Tensor | None = None
+        cls,
+        views: Views,
+        width: int,
+        original: Tensor | None = None,
+        mask: Tensor | None = None,
+        kind: str = "auto",
     ) -> io.NodeOutput:
         if original is None:
             return io.NodeOutput(to_image(stitch(views, width)))
         known, holes = _original(original, mask)
         pixels, known = match_batches({"views": views.pixels, "original": known}).values()
-        return io.NodeOutput(to_image(stitch_onto(Views(pixels, views.layout), known, holes)))
+        holes = None if holes is None else holes.expand(len(known), -1, -1, -1)
+        edited = stitch_onto(replace(views, pixels=pixels), known, holes, KINDS[kind])
+        return io.NodeOutput(to_image(edited))

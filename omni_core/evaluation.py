@@ -10,11 +10,12 @@ from statistics import fmean
 
 import torch
 
-from ..sphere_core.edits.filters import resize
+from ..sphere_core.files.atomic import write_files
 from ..sphere_core.files.images import read_whole
-from ..sphere_core.files.text import write_text
+from ..sphere_core.files.text import text_writer
 from ..sphere_core.files.writing import write_image
 from ..sphere_core.geometry import Viewports
+from ..sphere_core.image.filters import resize
 from ..sphere_core.kinds import STANDARD_CLIP, STANDARD_INCEPTION
 from ..sphere_core.metrics.fidelity import edit_fidelity, view_agreement
 from ..sphere_core.metrics.networks import Classifier, Embedder
@@ -88,8 +89,10 @@ def write_report(
     fields = {"version": 1, **networks, "notes": notes, "sets": sets, "tasks": tasks}
     parts = ["# Evaluation", "\n".join(f"- {note}" for note in notes), _markdown(sets)]
     parts += ["Decibels, by task:", _markdown(tasks)] if tasks else []
-    for name, text in (("json", json.dumps(fields, indent=2)), ("md", "\n\n".join(parts))):
-        write_text(folder / f"report.{name}", text + "\n")
+    texts = {"json": json.dumps(fields, indent=2), "md": "\n\n".join(parts)}
+    write_files(
+        {folder / f"report.{kind}": text_writer(f"{text}\n") for kind, text in texts.items()}
+    )
     return folder / "report.md"
 
 

@@ -95,38 +95,43 @@ def train_lora(
     """Train on all tasks mixed, save, and return once the file has loaded back."""
     from peft import get_peft_model_state_dict
 
-    cache = run.work / "latents"
-    encode = partial(encode_files, layout=recipe.layout, encode=codec.encode, cache=cache)
-    latents = run.cached(encode, pictures_of(records))
-    taught, unseen = run.split(records, scenes_of(records))
+    with run.exclusive():
+        cache = run.work / "latents"
+        encode = partial(encode_files, layout=recipe.layout, encode=codec.encode, cache=cache)
+        latents = run.cached(encode, pictures_of(records))
+        taught, unseen = run.split(records, scenes_of(records))
 
-    large = base.config.hidden_size >= LARGE_WIDTH
-    model = load_model(base, dtype=run.dtype if large else torch.float32)
-    model.network.recompute = large
-    torch.manual_seed(recipe.seed)
-    settings, weights = add_lora(model.network, recipe.rank)
+        large = base.config.hidden_size >= LARGE_WIDTH
+        model = load_model(base, dtype=run.dtype if large else torch.float32)
+        model.network.recompute = large
+        torch.manual_seed(recipe.seed)
+        settings, weights = add_lora(model.network, recipe.rank)
 
-    def objective(chosen: Sequence[Record]) -> FlowObjective:
-        samples = [sample_of(record, latents, base.tokenizer) for record in chosen]
-        return FlowObjective(model.network, base.tokenizer, samples)
+        def objective(chosen: Sequence[Record]) -> FlowObjective:
+            samples = [sample_of(record, latents, base.tokenizer) for record in chosen]
+            return FlowObjective(model.network, base.tokenizer, samples)
 
-    at_once = 1 if large else recipe.batch_size
-    lesson = Lesson(
-        objective(taught),
-        [torch.optim.AdamW(weights, recipe.learning_rate, weight_decay=0.0)],
-        Schedule(recipe.steps, recipe.batch_size, at_once, seed=recipe.seed),
-        _run_id(records, latents, base, recipe),
-        base.family,
-        objective(unseen) if unseen else None,
-        partial(_sample, model, codec, (unseen or taught)[0], latents, recipe.layout),
-        {"view_size": recipe.layout.size, "fov": recipe.layout.fov, "rank": recipe.rank},
-    )
-    train(lesson, run)
-    if run.team.leads:
-        words = words_of(*(record.instruction for record in records)) if base.traits.words else ()
-        factors = get_peft_model_state_dict(model.network, save_embedding_layers=False)
-        open_lora(save_lora(run.output, factors, settings, base.family, recipe.layout, words), base)
-        finish(run)
+        at_once = 1 if large else recipe.batch_size
+        lesson = Lesson(
+            objective(taught),
+            [torch.optim.AdamW(weights, recipe.learning_rate, weight_decay=0.0)],
+            Schedule(recipe.steps, recipe.batch_size, at_once, seed=recipe.seed),
+            _run_id(records, latents, base, recipe),
+            base.family,
+            objective(unseen) if unseen else None,
+            partial(_sample, model, codec, (unseen or taught)[0], latents, recipe.layout),
+            {"view_size": recipe.layout.size, "fov": recipe.layout.fov, "rank": recipe.rank},
+        )
+        train(lesson, run)
+        if run.team.leads:
+            words = (
+                words_of(*(record.instruction for record in records)) if base.traits.words else ()
+            )
+            factors = get_peft_model_state_dict(model.network, save_embedding_layers=False)
+            open_lora(
+                save_lora(run.output, factors, settings, base.family, recipe.layout, words), base
+            )
+            finish(run)
 
 
 def _sample(

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from ..sphere_core.files.atomic import atomic_write
+from ..sphere_core.files.atomic import write_files
 from ..sphere_core.files.eight_bit import to_bytes
 from ..sphere_core.geometry import Viewports
 from ..sphere_core.vae import SCALE
@@ -40,7 +41,6 @@ def encode_files(
             panorama, holes = read_source(path)
             views = to_bytes(split(panorama, layout, holes).pixels[0])
             encoded = torch.stack([encode_view(view) for view in views])
-            with atomic_write(stored, replace=True) as temporary:
-                save_file({"latents": encoded}, temporary)
+            write_files({stored: partial(save_file, {"latents": encoded})}, replace=True)
         latents[path] = load_file(stored)["latents"].clone()  # lets go of the mapped file
     return latents

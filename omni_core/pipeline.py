@@ -33,7 +33,7 @@ def make_views(
     images = [codec.encode(views) * SCALE for views in inputs]
     checked = plan(model, request, images, latent_shape(layout))
     latents = generate(model.network, checked, model.network.pos_embed.device, on_step)
-    return Views(map_views(codec.decode, latents / SCALE), layout)
+    return Views(map_views(codec.decode, latents / SCALE), layout, request.prompt)
 
 
 def finish_views(views: Views, sources: Sequence[Source]) -> Tensor:

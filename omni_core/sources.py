@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from ..sphere_core.files.images import read_image
-from ..sphere_core.geometry import require_full_sphere
+from ..sphere_core.files.images import read_panorama, require_sphere
+from ..sphere_core.files.picture import Picture
 
 
 class Source(NamedTuple):
@@ -15,9 +15,20 @@ class Source(NamedTuple):
     panorama: Tensor
     mask: Tensor | None = None
 
+    @classmethod
+    def of(cls, picture: Picture) -> "Source":
+        """Its transparent part is the one to fill; a faintly uneven alpha is none."""
+        holes = picture.holes
+        return cls(picture.shown(), holes if holes is not None and holes.max() > 0.5 else None)
+
+
+def read_sphere(path: Path) -> Picture:
+    """A panorama file, which may have holes."""
+    picture = read_panorama(path)
+    require_sphere(picture, path)
+    return picture
+
 
 def read_source(path: Path) -> Source:
-    """A panorama file. Its transparent part is the one to fill; a faintly uneven alpha is none."""
-    panorama, holes = read_image(path)
-    require_full_sphere(panorama, str(path))
-    return Source(panorama, holes if holes.max() > 0.5 else None)
+    """A panorama file as a model's input. Light above 1 is kept."""
+    return Source.of(read_sphere(path))

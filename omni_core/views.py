@@ -7,21 +7,25 @@ import torch
 from einops import rearrange
 from torch import Tensor
 
-from ..sphere_core.edits import fill_masked, transfer_edit
+from ..sphere_core.edits.compositing import BLACK, Edit, Kind, composite
 from ..sphere_core.geometry import Equirect, Viewports, resample
 from ..sphere_core.geometry.viewports import AIMS
+from ..sphere_core.image.filters import dilate, resize
 from ..sphere_core.vae import CHANNELS, STRIDE
+from .instructions import kind_of, side_of
 from .model.config import PATCH
 
 VIEW_STRIDE = STRIDE * PATCH  # pixels a token
+TONE_REACH = 1 / 60  # the share of the horizon over which a filling meets the tone beside it
 
 
 @dataclass(frozen=True)
 class Views:
-    """Pixels (B, 6, 3, S, S) in 0..1, and the layout that says where they look."""
+    """Pixels (B, 6, 3, S, S) in 0..1, where they look, and the instruction that made them."""
 
     pixels: Tensor
     layout: Viewports
+    instruction: str = ""
 
     @property
     def natural_width(self) -> int:
@@ -38,7 +42,7 @@ def latent_shape(layout: Viewports) -> tuple[int, int, int, int]:
 
 def split(panorama: Tensor, layout: Viewports, mask: Tensor | None = None) -> Views:
     """Cut panoramas (B, 3, H, W) into views. `mask` goes black, which Omni² reads as a hole."""
-    known = panorama if mask is None else panorama * (1 - mask)
+    known = panorama.clamp(0, 1) if mask is None else panorama.clamp(0, 1) * (1 - mask)
     stacked = resample(known, Equirect.of(panorama), layout, "sharp")
     return Views(rearrange(stacked, "b c (v h) w -> b v c h w", h=layout.size).clamp(0, 1), layout)
 
@@ -50,17 +54,33 @@ def stitch(views: Views, width: int = 0) -> Tensor:
     return resample(stacked, views.layout, Equirect(width, width // 2), "sharp").clamp_(0, 1)
 
 
-def stitch_onto(views: Views, original: Tensor, mask: Tensor | None = None) -> Tensor:
+def stitch_onto(
+    views: Views, original: Tensor, mask: Tensor | None = None, kind: Kind | None = None
+) -> Tensor:
     """Put edited views into their `original` (B, 3, H, W), at its size.
 
-    With a `mask` (B, 1, H, W), the views fill what it marks. With none, they are compared with
-    the original's own views to find what the edit changed.
+    Unless `kind` is given, the views fill what a `mask` (B, 1, H, W) marks, and with no mask their
+    instruction says what kind of edit they hold. A given kind is confined to the mask.
     """
-    width = min(views.natural_width, original.shape[-1])
-    after = stitch(views, width)
-    if mask is not None:
-        return fill_masked(original, after, mask)
-    return transfer_edit(original, stitch(split(original, views.layout), width), after)
+    kind = kind or (kind_of(views.instruction) if mask is None else Kind.REPLACE)
+    width = min(views.natural_width, original.shape[-1] // 2 * 2)
+    results = []
+    for index, after in enumerate(stitch(views, width).split(1)):
+        scene, limit = original[index, None], None if mask is None else mask[index, None]
+        frame, holes = Equirect.of(after), None
+        if kind is Kind.REPLACE and limit is not None:
+            holes = limit * (scene.amax(1, keepdim=True) < BLACK)
+            near = dilate((resize(limit, after) > 0).to(after), 1, frame.pad)
+            edit = Edit(
+                kind, frame, after, mask=near, match_tone=True, tone_reach=TONE_REACH * width
+            )
+        else:
+            before = stitch(split(scene, views.layout), width)
+            edit = Edit(
+                kind, frame, after, before, through_vae=True, side=side_of(views.instruction)
+            )
+        results.append(composite(edit, scene, holes, limit).panorama)
+    return torch.cat(results)
 
 
 def map_views(function: Callable[[Tensor], Tensor], views: Tensor) -> Tensor:

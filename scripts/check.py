@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness.environment import CACHE, PYTHON, ROOT, pip_install, run, set_up
+from harness.environment import CACHE, PYTHON, ROOT, install_extras, pip_install, run, set_up
 from harness.oldest import set_up_oldest
 from harness.programs import install_chromium, install_exiftool
 
@@ -19,6 +19,7 @@ TOOLS = [
     "diffusers==0.44.0",
     "import-linter==2.18",
     "mypy==2.5.0",
+    "openimageio==3.2.3.0",
     "playwright==1.66.1",
     "py360convert==1.0.4",
     "pytest==9.2.0",
@@ -81,6 +82,7 @@ def main() -> None:
         sys.exit("The pinned test tools need Python 3.11 or newer. Run this script with one.")
     set_up()
     pip_install("tools", *TOOLS)
+    install_extras()
     pip_install("oracles", "--no-deps", *BARE)
     target = ["--no-deps", "--upgrade", "--target", CACHE / "old-transformers"]
     pip_install("old transformers", *target, *OLD_TRANSFORMERS)

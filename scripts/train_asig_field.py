@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from omnipano.omni_core.any2omni.folders import panoramas_in
+from omnipano.omni_core.any2omni.listing import Listing
 from omnipano.omni_core.starter.data import HELD_OUT
 from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.field import FieldConfig
@@ -34,7 +34,7 @@ def main() -> None:
     output = args.work / f"{args.variant}.safetensors"
     require_absent(output)
     unused = (*HELD_OUT, "_puresky")  # tests, and scenes with a synthetic ground
-    photos = [path for path in panoramas_in(args.photos) if not path.stem.endswith(unused)]
+    photos = [path for path in Listing.of(args.photos).pictures if not path.stem.endswith(unused)]
     recipe = replace(FieldRecipe(), steps=args.steps, config=VARIANTS[args.variant])
     vae = SphereVae(*load_vae())
     with loss_bar() as report:

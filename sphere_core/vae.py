@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,8 +11,13 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from .devices import best_device, fast_dtype
+from .files.tensors import map_tensors
+from .hub import fetching, library
+from .kl_autoencoder import KLAutoencoder
 
 SDXL_VAE = "stabilityai/sdxl-vae"
+WEIGHTS = "diffusion_pytorch_model.safetensors"
+REMEDY = f"Check your connection, or name a folder with config.json and {WEIGHTS} of {SDXL_VAE}."
 SCALE = 0.13025  # brings its latents to about unit variance
 CHANNELS = 4
 STRIDE = 8
@@ -61,32 +67,36 @@ def require_finite(values: Tensor) -> Tensor:
 
 def load_vae(source: str = SDXL_VAE) -> tuple[Any, torch.device, torch.dtype]:
     """diffusers' module for a hub name or folder, with the device and precision that it is in."""
-    from diffusers import AutoencoderKL
-
     device = best_device()
     dtype = fast_dtype(device)
-    try:
-        vae = AutoencoderKL.from_pretrained(source, use_safetensors=True, torch_dtype=dtype)
-    except (OSError, ValueError) as error:
-        raise OSError(
-            f"Couldn't load the VAE {source} ({error}). Check your connection, or name a folder "
-            f"that holds config.json and diffusion_pytorch_model.safetensors of {SDXL_VAE}."
-        ) from error
+    kind = library("diffusers").AutoencoderKL
+    with fetching(source, "VAE", REMEDY):
+        vae = kind.from_pretrained(source, use_safetensors=True, torch_dtype=dtype)
     return vae.requires_grad_(False).to(device, memory_format=torch.channels_last), device, dtype
 
 
 def load_codec(source: str = SDXL_VAE) -> Codec:
-    """The codec takes and gives fp32 on the CPU."""
-    vae, device, dtype = load_vae(source)
-    vae.enable_slicing()
+    """The codec of a hub name or diffusers folder. It takes and gives fp32 on the CPU."""
+    from huggingface_hub import hf_hub_download
+
+    device = best_device()
+    dtype = fast_dtype(device)
+
+    def place(tensor: Tensor) -> Tensor:
+        layout = torch.channels_last if tensor.ndim == 4 else torch.preserve_format
+        return tensor.to(device, dtype, copy=True, memory_format=layout)
 
     def encode(pixels: Tensor) -> Tensor:
-        mean: Tensor = vae.encode((2 * pixels - 1).to(device, dtype)).latent_dist.mean
-        return mean.float().cpu().contiguous()
+        means = [vae.encode(place(2 * one - 1)) for one in pixels.split(1)]
+        return torch.cat(means).float().cpu().contiguous()
 
     def decode(latents: Tensor) -> Tensor:
-        pixels: Tensor = vae.decode(latents.to(device, dtype)).sample
+        pixels = torch.cat([vae.decode(place(one)) for one in latents.split(1)])
         return (pixels.float().cpu() / 2 + 0.5).clamp(0, 1)
 
-    require_sdxl_latents(encode)
+    with fetching(source, "VAE", REMEDY):
+        local = Path(source).is_dir()
+        file = Path(source, WEIGHTS) if local else Path(hf_hub_download(source, WEIGHTS))
+        vae = KLAutoencoder({name: place(weight) for name, weight in map_tensors(file).items()})
+        require_sdxl_latents(encode)
     return Codec(encode, decode)

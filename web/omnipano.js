@@ -2,7 +2,11 @@
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
 
-const REPORTERS = /^OmniPano(WrapModel|AddPair|\w*Dataset\w*|\w+Trainer)$/;
+const REPORTERS = [
+  [/^OmniPanoDataset/, 150],
+  [/^OmniPano(WrapModel|AddPair|ReviewDataset|\w+Trainer)$/, 70],
+  [/^OmniPano(Save|Reproject)$/, 0],
+];
 const viewers = new WeakMap(); // node -> promise of its viewer
 const notes = new WeakMap(); // node -> element
 
@@ -76,7 +80,7 @@ function addDeepUpload(node) {
   };
   const choose = () => {
     const input = document.createElement("input");
-    Object.assign(input, { type: "file", accept: ".exr,.hdr,.tif,.tiff" });
+    Object.assign(input, { type: "file", accept: ".exr,.hdr,.tif,.tiff,.avif,.insp" });
     input.onchange = () => upload(input.files[0]);
     input.click();
   };
@@ -86,15 +90,30 @@ function addDeepUpload(node) {
   button.serialize = false;
 }
 
-// Shows what the node reports.
-function addNote(node) {
+// The Mask Editor swaps the picture for a copy with no tags, so the original's name is kept.
+function rememberOriginal(node) {
+  const [image, original] = ["image", "tags_from"].map((name) => widgetOf(node, name));
+  const isCopy = () => /(^|[\\/])clipspace-/.test(image.value);
+  const follow = () => isCopy() || (original.value = image.value);
+  original.hidden = original.options.hidden = true;
+  original.serializeValue = () => (isCopy() ? original.value : "");
+  chain(image, "callback", follow);
+  chain(node, "onConfigure", follow);
+  follow();
+}
+
+// Shows what the node reports. With a height of 0, it takes room only while it has something to say.
+function addNote(node, height) {
   const element = document.createElement("div");
   element.style.cssText = "font: 11px sans-serif; color: var(--input-text, #ddd); overflow: auto";
   element.style.whiteSpace = "pre-line";
-  const height = node.comfyClass.startsWith("OmniPanoDataset") ? 150 : 70;
-  const options = { getMinHeight: () => height, getMaxHeight: () => height, serialize: false };
+  const room = () => height || (element.textContent ? 64 : 0);
+  const options = { getMinHeight: room, getMaxHeight: room, serialize: false };
   node.addDOMWidget("note", "omnipano_note", element, options).serialize = false;
-  chain(node, "onExecuted", ({ note }) => (element.textContent = note?.[0] ?? ""));
+  chain(node, "onExecuted", ({ note }) => {
+    element.textContent = note?.[0] ?? "";
+    node.setSize([node.size[0], Math.max(node.size[1], node.computeSize()[1])]);
+  });
   notes.set(node, element);
 }
 
@@ -107,8 +126,9 @@ app.registerExtension({
   name: "omnipano",
   nodeCreated(node) {
     if (node.comfyClass === "OmniPanoPreview") addViewer(node);
-    if (node.comfyClass === "OmniPanoLoad") addDeepUpload(node);
-    if (REPORTERS.test(node.comfyClass)) addNote(node);
+    if (node.comfyClass === "OmniPanoLoad") [addDeepUpload, rememberOriginal].forEach((f) => f(node));
+    const [, height] = REPORTERS.find(([names]) => names.test(node.comfyClass)) ?? [];
+    if (height !== undefined) addNote(node, height);
   },
   // Coming back to a tab, or undoing, builds the nodes anew and restores their outputs this way.
   onNodeOutputsUpdated(outputs) {

@@ -13,7 +13,6 @@ from ...sphere_core.asig.field_training import FieldRecipe, train_field
 from ...sphere_core.asig.unet_training import UnetRecipe, encode_captions, train_unet
 from ...sphere_core.geometry import Icosahedron
 from ...sphere_core.vae import STRIDE
-from ..folders.datasets import dataset_path
 from ..folders.models import FIELDS
 from ..progress import watch
 from ..sampling import seed_input
@@ -82,10 +81,10 @@ class ASIGTrainer(Trainer):
     def execute(
         cls, model: Any, clip: Any, vae: Any, dataset: str, name: str, **settings: Any
     ) -> io.NodeOutput:
-        training = Training("loras", name, settings)
+        training = Training("loras", name, dataset, settings)
         recipe = UnetRecipe(**settings)
         family_of(model)
-        examples = captioned_panoramas(dataset_path(dataset))
+        examples = captioned_panoramas(training.data)
         texts = encode_captions(examples, partial(_encode, clip), watch)
         memory.unload_all_models()
         size = STRIDE * Icosahedron.at_level(recipe.level_for(card_of(model), training.run)).size
@@ -134,8 +133,8 @@ class FieldTrainer(Trainer):
 
     @classmethod
     def execute(cls, vae: Any, dataset: str, name: str, **settings: Any) -> io.NodeOutput:
-        training = Training(FIELDS, name, settings)
-        recipe, examples = FieldRecipe(**settings), training_panoramas(dataset_path(dataset))
+        training = Training(FIELDS, name, dataset, settings)
+        recipe, examples = FieldRecipe(**settings), training_panoramas(training.data)
         memory.unload_all_models()
         size = STRIDE * Icosahedron.at_level(recipe.level).size
         with loaded(vae, size) as codec, training.learning() as run:

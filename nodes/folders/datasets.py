@@ -6,7 +6,8 @@ from pathlib import Path
 
 import folder_paths
 
-from ...omni_core.any2omni.dataset import MANIFEST, pictures_of, read_all
+from ...omni_core.any2omni.dataset import pictures_of, read_all
+from ...omni_core.any2omni.listing import MANIFEST
 from ..staleness import stamp
 from .names import prefix_fault
 from .pictures import EXAMPLES
@@ -51,7 +52,8 @@ def new_dataset_path(name: str) -> Path:
 
 
 def folder_stamp(name: str) -> object:
-    """Changes with what lies right inside a listed folder."""
+    """Changes with the files of a listed folder, or with what lies right inside a dataset."""
     listed = name not in BUNDLED and name in dataset_names()
-    paths = Path(folder_paths.get_input_directory(), name).glob("[!.]*") if listed else ()
+    folder = Path(folder_paths.get_input_directory(), name)
+    paths = folder.glob("[!.]*" if (folder / MANIFEST).exists() else "**/[!.]*") if listed else ()
     return [(path.name, stamp(path)) for path in sorted(paths) if path.exists()]

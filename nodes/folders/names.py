@@ -19,3 +19,10 @@ def prefix_fault(prefix: str) -> str | None:
     if len(prefix.encode()) > MAX_PREFIX_BYTES:
         return f"The filename prefix is longer than {MAX_PREFIX_BYTES} bytes. Shorten it."
     return None
+
+
+def with_name(prefix: str, name: str) -> str:
+    """Fill in %name% with a file's name, as one plain word that any system accepts."""
+    plain = re.sub(r'[\x00-\x1f:?*"<>|/\\%]', "_", name).encode(errors="replace")
+    room = max(1, (MAX_PREFIX_BYTES - len(prefix.encode())) // max(1, prefix.count("%name%")))
+    return prefix.replace("%name%", plain[:room].decode(errors="ignore").strip(". ") or "panorama")

@@ -4,7 +4,7 @@ from pathlib import Path, PurePath
 
 import folder_paths
 
-from ...sphere_core.files.picture import FORMATS
+from ...sphere_core.files.picture import READABLE
 
 EXAMPLES = Path(__file__).parents[2] / "assets" / "examples"
 EXAMPLE_PREFIX = "example: "
@@ -13,7 +13,7 @@ EXAMPLE_PREFIX = "example: "
 def picture_names() -> list[str]:
     """The bundled examples, then the pictures in the input folder."""
     root = Path(folder_paths.get_input_directory())
-    own = (path.name for path in root.glob("[!.]*") if path.suffix.lower() in FORMATS)
+    own = (path.name for path in root.glob("[!.]*") if path.suffix.lower() in READABLE)
     return [*_examples(), *sorted(own)]
 
 
@@ -33,5 +33,5 @@ def picture_path(name: str) -> Path:
 
 
 def _examples() -> dict[str, Path]:
-    pictures = (path for path in sorted(EXAMPLES.iterdir()) if path.suffix in FORMATS)
+    pictures = (path for path in sorted(EXAMPLES.iterdir()) if path.suffix in READABLE)
     return {EXAMPLE_PREFIX + path.name: path for path in pictures}

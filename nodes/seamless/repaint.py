@@ -11,12 +11,12 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.geometry import Equirect, resample
+from ...sphere_core.geometry import Equirect, resample_masked
 from ...sphere_core.seamless.latent_painting import paint_latents
 from ...sphere_core.seamless.repainting import Visit, matching_fov, plan, repaint
 from ..progress import watch
 from ..sampling import denoise_input, require_no_places, sampling_inputs
-from ..sockets import from_holed, to_image, width_input, with_mask
+from ..sockets import FAINT, from_holed, to_image, width_input, with_mask
 from ..vae import any_codec
 from .wrap_model import CATEGORY, unwrapped
 
@@ -150,7 +150,7 @@ def _prepare(
     panorama: Tensor, mask: Tensor | None, width: int, strength: float
 ) -> tuple[Tensor, Tensor]:
     pixels, holes = from_holed(panorama, mask)
-    if mask is not None and (holes is None or not holes.any()):
+    if mask is not None and (holes is None or holes.max() < FAINT):
         raise ValueError(
             "The mask marks nothing, so nothing would change. Paint one, or disconnect it to "
             "repaint the whole sphere."
@@ -160,6 +160,6 @@ def _prepare(
         if (holes * empty).sum() > 0.9 * holes.sum():
             raise ValueError("The masked part is empty, and would stay dark. Set strength to 1.")
     if width and width != pixels.shape[-1]:
-        pixels = resample(pixels, Equirect.of(pixels), Equirect.at_width(width))
+        pixels, _ = resample_masked(pixels, None, Equirect.of(pixels), Equirect.at_width(width))
         holes = None if holes is None else with_mask(pixels, holes[:, 0])[1]
     return pixels, torch.ones_like(pixels[:, :1]) if holes is None else holes

@@ -1,27 +1,29 @@
 """Build a dataset one scene at a time, so that a stopped build resumes."""
 
+import glob
 import hashlib
 import json
 import math
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
 from torch import Tensor
 
-from ...sphere_core.files.images import read_panorama, require_whole, tilt_of
+from ...sphere_core.files.atomic import locked
+from ...sphere_core.files.gpano import find_tilt
+from ...sphere_core.files.images import read_panorama, require_sphere, require_whole
 from ...sphere_core.files.tensors import read_json
 from ...sphere_core.files.text import read_text, write_text
 from ...sphere_core.files.writing import write_image
 from ...sphere_core.training.run import Watch
-from .dataset import MANIFEST, VERSION, Record, parse_line, read_manifest
+from .dataset import VERSION, Record, parse_line, read_manifest
+from .listing import MANIFEST
 
 # A scene's own record of what it holds. It takes its second name once the manifest lists that.
 PENDING, LISTED = "pending.json", "scene.json"
@@ -41,7 +43,8 @@ class Scene:
 class Job(NamedTuple):
     """`make` fills the dataset's folder `name`, from the files `sources` and its `settings`.
 
-    Jobs of one `scene` show the same place, so training holds them out together.
+    Jobs of one `scene` show the same place, so training holds them out together. Of the
+    sources, only `inputs` may have holes.
     """
 
     name: str
@@ -49,6 +52,7 @@ class Job(NamedTuple):
     settings: object
     sources: tuple[Path, ...] = ()
     scene: str = ""
+    inputs: frozenset[Path] = frozenset()
 
 
 def build_dataset(folder: Path, jobs: Sequence[Job], watch: Watch = iter) -> Counter[str]:
@@ -56,31 +60,38 @@ def build_dataset(folder: Path, jobs: Sequence[Job], watch: Watch = iter) -> Cou
     if not (folder / MANIFEST).exists() and any(folder.glob("[!.]*")):
         raise FileExistsError(f"{folder} is not empty. Choose a new folder for the dataset.")
     digest = cache(_digest)  # a picture's turned copies share theirs
-    digests = {job.name: digest(ascii(job.settings), job.sources) for job in watch(jobs)}
-    if len(digests) < len(jobs):
-        (name, _), *_ = Counter(job.name for job in jobs).most_common(1)
-        raise ValueError(f"Two pictures would both be stored as {name}. Rename one of them.")
-    todo = [job for job in jobs if not _is_done(folder / job.name, digests[job.name])]
+    placed: dict[str, tuple[Job, str]] = {}
+    for job in watch(jobs):
+        own = digest(ascii(job.settings), job.sources)
+        name = _free_name(folder, job, own, placed)
+        placed[name] = job._replace(name=name), own
+    jobs = [job for job, _ in placed.values()]
+    todo = [job for job in jobs if not (folder / job.name).exists()]
     if (folder / MANIFEST).exists():
         read_manifest(folder)
-    tilts = _inspect(watch(list(dict.fromkeys(path for job in todo for path in job.sources))))
+    inputs = {path for job in todo for path in job.inputs}
+    tilts = _inspect(watch(list(dict.fromkeys(p for job in todo for p in job.sources))), inputs)
     for job in todo:
         _require_one_pose(job.sources, tilts)
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / MANIFEST).exists():
         (folder / MANIFEST).touch()
-    with _alone_in(folder):
+    with locked(folder, f"Another build is writing to {folder}. Wait for it to end."):
         try:
             for job in watch(todo):
-                _store(folder, job, digests[job.name])
+                _store(folder, job, placed[job.name][1])
         finally:
             _update_manifest(folder, jobs)
     total: Counter[str] = Counter()
     for job in jobs:
         total.update(read_json(folder / job.name / LISTED)["counts"])
-    places = {folder / job.name for job in jobs}
-    others = (r for r in read_manifest(folder) if r.output_image.parent not in places)
-    total.update(f"the dataset's other {RECORDS}" for _ in others)
+    made = Counter({name: total.pop(name) for name in [*total] if name.endswith(RECORDS)})
+    places, listed = {folder / job.name for job in jobs}, Counter[str]()
+    for record in read_manifest(folder):
+        ours = record.output_image.parent in places
+        listed[f"{record.task} {RECORDS}" if ours else f"the dataset's other {RECORDS}"] += 1
+    total.update(["records that were taken out of the manifest"] * (made - listed).total())
+    total.update(listed)
     return total
 
 
@@ -91,15 +102,6 @@ def summarise(counts: Counter[str]) -> str:
     return "\n".join([*(f"{name}: {counts[name]}" for name in names), *none])
 
 
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    try:
-        with FileLock(folder / ".lock", timeout=0):
-            yield
-    except Timeout:
-        raise OSError(f"Another build is writing to {folder}. Wait for it to end.") from None
-
-
 def _digest(settings: str, sources: tuple[Path, ...]) -> str:
     digest = hashlib.sha256(settings.encode())
     for path in sources:
@@ -107,23 +109,45 @@ def _digest(settings: str, sources: tuple[Path, ...]) -> str:
     return digest.hexdigest()
 
 
-def _is_done(place: Path, digest: str) -> bool:
+def _origin(job: Job) -> str:
+    """Tells a source from one of the same name elsewhere, and gives away no path."""
+    return hashlib.sha256(ascii([str(p.resolve()) for p in job.sources]).encode()).hexdigest()[:8]
+
+
+def _free_name(folder: Path, job: Job, digest: str, taken: Mapping[str, tuple[Job, str]]) -> str:
+    """Where the job is stored or will be: under its name, unless another picture has that."""
+    origin, second = _origin(job), f"{job.name}_{_origin(job)}"
+    names = [job.name, second]
+    if _note_of(folder / job.name).get("digest", digest) != digest:  # its folder may have moved
+        pattern = f"{glob.escape(job.name)}_{'[0-9a-f]' * 8}"
+        names += [place.relative_to(folder).as_posix() for place in folder.glob(pattern)]
+    notes = {name: _note_of(folder / name) for name in names if name not in taken}
+    if done := [name for name, note in notes.items() if note.get("digest") == digest]:
+        return done[0]
+    for name, note in notes.items():
+        if not (folder / name).exists():
+            return name
+        if note.get("origin", origin) == origin:
+            raise FileExistsError(
+                f"{folder / name} was built from other pictures, text or settings. Give the "
+                "dataset a new name or, if that scene is no longer wanted, delete its folder."
+            )
+    raise ValueError(f"Two pictures would both be stored as {job.name}. Rename one of them.")
+
+
+def _note_of(place: Path) -> dict[str, Any]:
     notes = [place / name for name in (LISTED, PENDING) if (place / name).is_file()]
-    if place.exists() and (not notes or read_json(notes[0])["digest"] != digest):
-        raise FileExistsError(
-            f"{place} was built from other pictures, text or settings. Delete that folder to build "
-            "it anew, or give the dataset a new name."
-        )
-    return place.exists()
+    return read_json(notes[0]) if notes else {}
 
 
-def _inspect(paths: Iterable[Path]) -> dict[Path, Tilt]:
-    """Each picture's tagged tilt, once all have loaded as whole spheres."""
+def _inspect(paths: Iterable[Path], inputs: Set[Path]) -> dict[Path, Tilt]:
+    """Each picture's tagged tilt, once all have loaded as spheres, and results as whole ones."""
     tilts, faults = {}, []
     for path in paths:
         try:
-            require_whole(picture := read_panorama(path), path)
-            tilts[path] = tilt_of(picture.tags)
+            picture = read_panorama(path)
+            (require_sphere if path in inputs else require_whole)(picture, path)
+            tilts[path] = find_tilt(picture.tags)
         except ValueError as error:
             faults.append(f"{path.parent}: {error}" if str(path) not in str(error) else str(error))
     if faults:
@@ -155,22 +179,32 @@ def _store(folder: Path, job: Job, digest: str) -> None:
             del fields["parts"]
         lines.append(json.dumps(fields, default=lambda path: f"{job.name}/{path.as_posix()}"))
     counts = {**scene.counts, **Counter(f"{record.task} {RECORDS}" for record in scene.records)}
-    note = {"version": VERSION, "digest": digest, "counts": counts, "lines": lines}
+    note = {
+        "version": VERSION,
+        "digest": digest,
+        "origin": _origin(job),
+        "counts": counts,
+        "lines": lines,
+    }
     write_text(draft / PENDING, json.dumps(note))
     place.parent.mkdir(parents=True, exist_ok=True)
     draft.rename(place)
 
 
 def _update_manifest(folder: Path, jobs: Sequence[Job]) -> None:
-    """List the new scenes, and drop the deleted ones. Other lines stay as the user has them."""
+    """List the new scenes, and drop the deleted ones. Other lines stay as the user has them.
+
+    An empty manifest is filled again.
+    """
+    old = [line for line in read_text(folder / MANIFEST).split("\n") if line.strip()]
     notes = [path for job in jobs if (path := folder / job.name / PENDING).exists()]
-    fresh = {note.parent: read_json(note)["lines"] for note in notes}
+    places = [note.parent for note in notes] if old else [folder / job.name for job in jobs]
+    fresh = {place: _note_of(place).get("lines", []) for place in places}
 
     def stays(line: str) -> bool:
         place = parse_line(line, folder).output_image.parent
         return place not in fresh and (place.exists() or not json.loads(line).get("built"))
 
-    old = [line for line in read_text(folder / MANIFEST).split("\n") if line.strip()]
     lines = [*filter(stays, old), *(line for new in fresh.values() for line in new)]
     if lines != old:
         write_text(folder / MANIFEST, "".join(f"{line}\n" for line in lines), replace=True)

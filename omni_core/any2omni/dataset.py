@@ -10,10 +10,9 @@ from ...sphere_core.files.images import read_whole
 from ...sphere_core.files.text import read_text
 from ...sphere_core.training.run import Example
 from .defaults import TASKS
-from .folders import SUFFIXES, captions_in, panoramas_in, require_panoramas
+from .listing import MANIFEST, REJECTED, Listing
 
 VERSION = 1
-MANIFEST, REJECTED = "manifest.jsonl", "rejected.txt"
 
 
 @dataclass(frozen=True)
@@ -36,21 +35,23 @@ class Record:
 
 def read_all(folder: Path) -> list[Record]:
     """The records of a folder's manifest or, with none, of its captioned panoramas."""
-    if not folder.is_dir():
-        raise FileNotFoundError(f"{folder} is not a folder. Name the folder of your panoramas.")
-    records = read_manifest(folder) if (folder / MANIFEST).exists() else _read_captioned(folder)
-    if not records:
-        raise ValueError(
-            f"{folder} holds nothing to train on. Fill it with panoramas ({', '.join(SUFFIXES)}), "
-            "each with a .txt caption of the same name, or build a dataset."
-        )
+    if not (folder / MANIFEST).exists():
+        return _read_captioned(Listing.of(folder))
+    if not (records := read_manifest(folder)):
+        raise ValueError(f"{folder / MANIFEST} lists nothing to train on. Build the dataset again.")
     return records
+
+
+def left_out_of(*folders: Path) -> str:
+    """Which files of plain folders are neither a panorama nor its caption, and why."""
+    plain = (folder for folder in folders if not (folder / MANIFEST).exists())
+    return "\n".join(filter(None, (Listing.of(folder).remarks() for folder in plain)))
 
 
 def read_rejected(folder: Path) -> set[Path]:
     """The pictures that the user has struck out."""
     lines = read_text(folder / REJECTED).split("\n") if (folder / REJECTED).exists() else []
-    return {folder / line.strip().replace("\\", "/") for line in lines if line.strip()}
+    return {*_paths((line.strip() for line in lines if line.strip()), folder)}
 
 
 def read_dataset(folder: Path) -> list[Record]:
@@ -74,9 +75,9 @@ def require_present(records: Iterable[Record]) -> None:
 def examples_in(folder: Path) -> list[Example]:
     """A folder's panoramas, or a dataset's results, each with its caption if it has one."""
     if not (folder / MANIFEST).exists():
-        paths, texts = require_panoramas(folder), captions_in(folder)
-        kept = sorted({*paths} - read_rejected(folder))
-        return [Example(path, texts.get(path.stem, ""), path.name) for path in kept]
+        listing, rejected = Listing.of(folder), read_rejected(folder)
+        kept = (path for path in listing.pictures if path not in rejected)
+        return [Example(path, listing.captions.get(path, ""), listing.name(path)) for path in kept]
     records = read_dataset(folder)
     captions = {r.output_image: r.instruction for r in reversed(records) if r.task == "text"}
     scenes = dict(zip((record.output_image for record in records), scenes_of(records), strict=True))
@@ -99,10 +100,11 @@ def training_panoramas(folder: Path) -> list[Example]:
     """The same pictures, once each, where no captions are needed."""
     if (folder / MANIFEST).exists():
         return list({example.path: example for example in captioned_panoramas(folder)}.values())
-    paths = sorted({*require_panoramas(folder)} - read_rejected(folder))
+    listing, rejected = Listing.of(folder), read_rejected(folder)
+    paths = [path for path in listing.pictures if path not in rejected]
     for path in paths:
         read_whole(path)
-    return [Example(path, "", path.name) for path in paths]
+    return [Example(path, "", listing.name(path)) for path in paths]
 
 
 def pictures_of(records: Iterable[Record]) -> list[Path]:
@@ -127,16 +129,14 @@ def scenes_of(records: Sequence[Record]) -> list[str]:
     ]
 
 
-def _read_captioned(folder: Path) -> list[Record]:
-    captions, records = captions_in(folder), []
-    for picture in panoramas_in(folder):
-        if not captions.get(picture.stem):
+def _read_captioned(listing: Listing) -> list[Record]:
+    for picture in listing.pictures:
+        if not listing.captions.get(picture):
             raise ValueError(
                 f"{picture} has no caption. Describe it in {picture.stem}.txt beside it, or build "
                 "a dataset from the folder, which writes captions."
             )
-        records.append(Record("text", captions[picture.stem], (), picture))
-    return records
+    return [Record("text", listing.captions[path], (), path) for path in listing.pictures]
 
 
 def read_manifest(folder: Path) -> list[Record]:
@@ -176,7 +176,11 @@ def parse_line(line: str, folder: Path) -> Record:
 
 
 def _paths(names: Any, folder: Path) -> tuple[Path, ...]:
-    return tuple(folder / name.replace("\\", "/") for name in names)
+    """A backslash is Windows' separator, unless a file has it in its name."""
+    return tuple(
+        folder / (name if "\\" not in name or (folder / name).exists() else name.replace("\\", "/"))
+        for name in names
+    )
 
 
 def _are_names(value: object) -> bool:

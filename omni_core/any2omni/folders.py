@@ -1,19 +1,15 @@
-"""Folders of panoramas as people keep them, and the turned copies that datasets hold."""
+"""The turned copies of a folder's panoramas that a dataset holds, and their names."""
 
 import random
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from torch import Tensor
 
-from ...sphere_core.files.picture import FORMATS
-from ...sphere_core.files.text import read_text
 from ...sphere_core.geometry import Equirect, Filter, resample
 
-SUFFIXES = [suffix for suffix, kind in FORMATS.items() if 8 in kind.bits]  # HDR has no exposure
 _SIDE = re.compile(r"\b(left|right|front|back|behind|ahead)\b", re.IGNORECASE)
 
 
@@ -57,33 +53,10 @@ def names_a_side(text: str) -> bool:
     return bool(_SIDE.search(text))
 
 
-def panoramas_in(folder: Path, suffixes: Collection[str] = SUFFIXES) -> list[Path]:
-    """A folder's pictures, less the hidden companions that macOS leaves beside them."""
-    files = sorted(folder.iterdir())
-    return [path for path in files if path.suffix.lower() in suffixes and path.name[0] != "."]
-
-
-def require_panoramas(folder: Path, suffixes: Collection[str] = SUFFIXES) -> list[Path]:
-    """The same, from a folder that must have some."""
-    if not folder.is_dir():
-        raise FileNotFoundError(f"{folder} is not a folder. Name the folder of your panoramas.")
-    if not (paths := panoramas_in(folder, suffixes)):
-        raise ValueError(
-            f"{folder} holds no panoramas ({', '.join(suffixes)}). Put them right inside it."
-        )
-    return paths
-
-
-def captions_in(folder: Path) -> dict[str, str]:
-    """The text beside each picture, on one line, by the name that the two share."""
-    stems = {path.stem for path in panoramas_in(folder, FORMATS)}
-    files = (path for path in panoramas_in(folder, [".txt"]) if path.stem in stems)
-    return {path.stem: " ".join(read_text(path).split()) for path in files}
-
-
 def job_name(kind: str, path: Path, turn: int = 0) -> str:
     """Where in a dataset the copies of a picture go."""
-    return f"{path.resolve().parent.name}_{kind}/{path.name.replace('.', '_')}_{turn}"
+    name = f"{path.resolve().parent.name}_{kind}/{path.name.replace('.', '_')}_{turn}"
+    return name.replace("\\", "_")  # which a manifest would take for Windows' separator
 
 
 def scene_name(path: Path) -> str:

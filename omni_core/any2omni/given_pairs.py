@@ -8,22 +8,20 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ...sphere_core.files.eight_bit import to_bytes
 from ...sphere_core.files.images import read_image, read_panorama, read_whole
-from ...sphere_core.files.picture import FORMATS
 from .building import Job, Scene
 from .dataset import Record
 from .folders import (
-    SUFFIXES,
     Captioner,
     Copies,
-    captions_in,
     job_name,
     names_a_side,
-    require_panoramas,
     scene_name,
 )
 from .generation_pairs import describer
 from .light import WORDINGS
+from .listing import Listing
 
 MAP_TASKS = ("depth", "semantic")  # whose instruction is a caption of the result
 DECORATE, PLAIN_CAPTION = "Well decorate this room.", "A 360 view"
@@ -58,22 +56,25 @@ def paired_jobs(
         raise ValueError(f"A {task} pair is worded by its caption. Empty the instruction.")
     if sources.resolve() == targets.resolve():
         raise ValueError(f"{sources} is given as both inputs and results. Choose two folders.")
-    inputs = _by_stem(require_panoramas(sources, FORMATS if task == "depth" else SUFFIXES))
-    outputs = _by_stem(require_panoramas(targets))
+    given, made = Listing.of(sources), Listing.of(targets)
+    inputs, outputs = _by_key(given), _by_key(made)
     for ours, theirs, other in ((inputs, outputs, targets), (outputs, inputs, sources)):
         if lone := [path for stem, path in ours.items() if stem not in theirs]:
             raise FileNotFoundError(
                 f"{lone[0]} has no partner named {lone[0].stem} in {other} ({len(lone)} in all "
                 "have none). Add the missing pictures, or take out the lone ones."
             )
-    texts, jobs = [] if usual else [captions_in(targets), captions_in(sources)], []
+    if task in MAP_TASKS:
+        _require_map_first(inputs[min(inputs)], outputs[min(inputs)], task)
+    jobs = []
     for stem, target in outputs.items():
-        written = [*dict.fromkeys(filter(None, (each.get(stem) for each in texts)))]
+        texts = [] if usual else [made.captions.get(target), given.captions.get(inputs[stem])]
+        written = [*dict.fromkeys(filter(None, texts))]
         pair = Pair(task, next(iter(written), usual), inputs[stem], target)
         if not usual and task not in MAP_TASKS and len(written) != 1:
             raise ValueError(
                 f"It isn't clear how {pair.source} is edited. Give an instruction for all the "
-                f"pairs, or write one in {stem}.txt, in just one of the two folders."
+                f"pairs, or write one in {target.stem}.txt, in just one of the two folders."
             )
         describe = describer(target, "", captioner)
         for turn in copies.turns_for(pair.instruction):
@@ -110,12 +111,30 @@ def structured3d_jobs(root: Path, copies: Copies, captioner: Captioner | None = 
     return jobs
 
 
-def _by_stem(paths: Sequence[Path]) -> dict[str, Path]:
+def _by_key(listing: Listing) -> dict[str, Path]:
     found: dict[str, Path] = {}
-    for path in paths:
-        if found.setdefault(path.stem, path) != path:
-            raise ValueError(f"{path} and {found[path.stem].name} share a name. Keep one of them.")
+    for path in listing.pictures:
+        if (first := found.setdefault(listing.key(path), path)) != path:
+            raise ValueError(f"{path} and {first.name} share a name. Keep one of them.")
     return found
+
+
+def _require_map_first(source: Path, target: Path, task: str) -> None:
+    """A depth map is grey and a map of labels has few colours, which their picture has not."""
+    first, second = (
+        to_bytes(read_image(path)[0][0, :, ::2, ::2]).flatten(1) for path in (source, target)
+    )
+    if task == "depth":
+        spread, other = ((c.amax(0) - c.amin(0)).float().mean() for c in (first, second))
+        swapped = other < 1 < spread
+    else:
+        count, other_count = (c.unique(dim=1).shape[1] for c in (first, second))
+        swapped = other_count <= 256 and count > 8 * other_count
+    if swapped:
+        raise ValueError(
+            f"{target} looks like the {task} map, and {source} like its picture. Swap the two "
+            "folders: the maps are the inputs, and the panoramas are the results."
+        )
 
 
 def _job(
@@ -131,9 +150,9 @@ def _job(
     files = tuple(dict.fromkeys(path for pair in pairs for path in (pair.source, pair.target)))
     settings = copies.width, copies.seed, [(p.task, p.instruction or captioner) for p in pairs]
     share = copies.random(name).random() if turn else 0
-    return Job(
-        name, partial(_scene, pairs, describe, copies, share, missing), settings, files, place
-    )
+    make = partial(_scene, pairs, describe, copies, share, missing)
+    inputs = frozenset(files) - {pair.target for pair in pairs}
+    return Job(name, make, settings, files, place, inputs)
 
 
 def _scene(
@@ -145,7 +164,7 @@ def _scene(
 
     def store(path: Path, read: Callable[[Path], Tensor], exact: bool = False) -> Path:
         if path not in names:
-            names[path] = Path(f"{len(names)}_{path.stem}.png")
+            names[path] = Path(f"{len(names)}_{path.stem}.png".replace("\\", "_"))
             scene.pictures[names[path]] = copies.fit(
                 read(path), share, "nearest" if exact else "smooth"
             )
@@ -167,7 +186,7 @@ def _read_input(path: Path) -> Tensor:
 
 def _read_depth(path: Path, white: float | None) -> Tensor:
     """An 8-bit map stays as it is. A deeper one has units, so its far end is made white."""
-    picture = read_panorama(path)
+    picture = read_panorama(path, grey_as_stored=True)
     if picture.bits == 8:
         return picture.colour
     distances = picture.colour[0, 0].flatten()

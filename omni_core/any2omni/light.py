@@ -6,8 +6,8 @@ from pathlib import Path
 
 from torch import Tensor
 
-from ...sphere_core.colour import to_linear, to_srgb
 from ...sphere_core.geometry import Equirect, resample
+from ...sphere_core.image.colour import to_linear, to_srgb
 from .building import Scene
 from .dataset import Record
 

@@ -12,13 +12,14 @@ import torch
 from torch import Tensor
 
 from ...sphere_core.edits.changes import centre_of_change
-from ...sphere_core.edits.insertion import Insertion, Layer
+from ...sphere_core.edits.compositing import Kind
+from ...sphere_core.edits.insertion import Insertion
 from ...sphere_core.files.eight_bit import to_bytes
 from ...sphere_core.files.images import read_whole
-from ...sphere_core.flat import grow
 from ...sphere_core.geometry import Chart
 from ...sphere_core.geometry.projection import camera_axes
 from ...sphere_core.geometry.viewports import AIMS
+from ...sphere_core.image.filters import dilate
 from .building import Job, Scene
 from .dataset import Record, examples_in
 from .folders import Copies, job_name, scene_name
@@ -93,7 +94,7 @@ def _add_pairs(scene: Scene, objects: Sequence[Found], tools: Tools, rng: random
     panorama = scene.pictures[WHOLE][None]
     together, taken, things = panorama, torch.zeros_like(panorama[:, :1]), dict[Path, Thing]()
     for number, (thing, camera, view, mask) in enumerate(rng.sample(objects, len(objects)), 1):
-        hole = grow(mask, MARGIN)
+        hole = dilate(mask, MARGIN)
         without, changed = _put_back(tools.inpaint(view, hole), hole, camera, panorama)
         scene.pictures[name := Path(f"without_{number}.png")] = without[0]
         scene.records.extend(_records([thing], WHOLE, name, rng))
@@ -109,8 +110,7 @@ def _add_pairs(scene: Scene, objects: Sequence[Found], tools: Tools, rng: random
 
 
 def _put_back(view: Tensor, hole: Tensor, camera: Chart, panorama: Tensor) -> tuple[Tensor, Tensor]:
-    insert = Insertion(camera, edited=False, feather=FEATHER)
-    result = insert(Layer(view, hole), panorama, torch.zeros_like(panorama[:, :1]))
+    result = Insertion(camera, Kind.REPLACE, FEATHER)(view, panorama, mask=hole)
     return result.panorama, result.changed
 
 

@@ -14,8 +14,8 @@ from ...sphere_core.devices import best_device, mixed_precision
 from ...sphere_core.edits.patch_fill import fill_from_patches
 from ...sphere_core.files.eight_bit import to_pillow
 from ...sphere_core.files.tensors import map_tensors
-from ...sphere_core.flat import scale
 from ...sphere_core.hub import fetching, library, load_pretrained
+from ...sphere_core.image.filters import scale
 from .defaults import BOXES, CAPTIONER, CLASSES, DETECTOR, INPAINTER, NONE, PATCHES, SEGMENTER
 from .objects import Box
 
@@ -70,7 +70,7 @@ class HubDetector(Pretrained):
                 outputs, self.threshold or 0.8, sizes
             )
             labels = [model.config.id2label[index].lower() for index in found["labels"].tolist()]
-        kept = library("torchvision.ops", "dataset").nms(found["boxes"], found["scores"], 0.7)
+        kept = library("torchvision.ops").nms(found["boxes"], found["scores"], 0.7)
         return [Box(labels[k], *found["boxes"][k].tolist()) for k in kept.tolist() if labels[k]]
 
 
@@ -113,7 +113,7 @@ class HubInpainter(Pretrained):
     def _model(self) -> Any:
         from huggingface_hub import hf_hub_download
 
-        spandrel, file = library("spandrel", "dataset"), Path(self.name)
+        spandrel, file = library("spandrel"), Path(self.name)
         with fetching(self.name, "inpainter", f'Name a LaMa .safetensors file, or "{PATCHES}".'):
             if file.suffix != ".safetensors":
                 raise ValueError("it is no safetensors file")

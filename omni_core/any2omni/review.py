@@ -16,7 +16,8 @@ from ...sphere_core.files.eight_bit import to_pillow
 from ...sphere_core.files.images import read_image
 from ...sphere_core.files.text import write_text
 from ...sphere_core.geometry import Equirect, Perspective, resample
-from .dataset import REJECTED, Record, read_all, read_rejected, require_present
+from .dataset import Record, read_all, read_rejected, require_present
+from .listing import REJECTED
 
 COLUMNS, ROWS = 2, 6
 CODE = 5  # characters, unless another pair has those

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ...sphere_core.files.images import read_image
 from ..any2omni.building import Job, Scene
-from ..any2omni.folders import panoramas_in
 from ..any2omni.light import light_scene, vary
+from ..any2omni.listing import Listing
 from ..any2omni.room_pairs import room_job
 
 WIDTH = 512
@@ -35,7 +35,7 @@ def starter_jobs(photos: Path, rooms: int) -> list[Job]:
     """Every scene, in a fixed order."""
     lit = [
         Job(f"photos/{path.stem}_{turn}", partial(_relit, path, turn), WIDTH, (path,))
-        for path in panoramas_in(photos)
+        for path in Listing.of(photos).pictures
         for turn in range(TURNS_PER_PHOTO)
         if path.stem not in HELD_OUT
     ]

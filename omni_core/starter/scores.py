@@ -7,8 +7,10 @@ from itertools import count
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
-from ...sphere_core.colour import to_linear, to_srgb
+from ...sphere_core.image.colour import to_linear, to_srgb
+from ...sphere_core.image.filters import blur
 from ...sphere_core.metrics import ws_psnr
 from ..any2omni.light import WORDINGS, relight
 from ..any2omni.raycast import render
@@ -40,8 +42,12 @@ def unseen_prompts(trained: Collection[str]) -> Iterator[tuple[str, str]]:
             yield prompt, room.walls
 
 
-def removal_scores(make: Maker, width: int) -> Iterator[tuple[float, float]]:
-    """For new rooms, the WS-PSNR inside the piece on the left: (removed, input copied)."""
+def removal_scores(make: Maker, width: int) -> Iterator[tuple[float, float, float]]:
+    """For new rooms and the piece on their left.
+
+    Each is the WS-PSNR inside the piece, that of copying the input, and the share of the right
+    hemisphere that changed at all.
+    """
     for index in count():
         room = random_room(random.Random(f"test_{index}"))
         for piece in (piece for piece in room.pieces if piece.side == "left"):
@@ -50,10 +56,21 @@ def removal_scores(make: Maker, width: int) -> Iterator[tuple[float, float]]:
             source, truth = before.colour[None], after.colour[None]
             result = make(f"Remove the {piece.kind} on my left.", [Source(source)])
             inside = before.depth != after.depth
-            yield ws_psnr(result, truth, inside), ws_psnr(source, truth, inside)
+            strayed = float((result != source)[..., width // 2 :].any(1).float().mean())
+            yield ws_psnr(result, truth, inside), ws_psnr(source, truth, inside), strayed
 
 
-def light_score(make: Maker, photo: Tensor, tone: str) -> tuple[float, float]:
-    """The WS-PSNR of a light edit at the photograph's own size: (relit, input copied)."""
-    truth = relight(photo, tone)
-    return ws_psnr(make(WORDINGS[0].format(tone), [Source(photo)]), truth), ws_psnr(photo, truth)
+def light_score(make: Maker, photo: Tensor, tone: str) -> tuple[float, float, float]:
+    """At the photograph's own size: the WS-PSNR, that of copying it, and the detail kept."""
+    truth, result = relight(photo, tone), make(WORDINGS[0].format(tone), [Source(photo)])
+    return ws_psnr(result, truth), ws_psnr(photo, truth), detail_correlation(photo, result)
+
+
+def detail_correlation(photo: Tensor, result: Tensor) -> float:
+    """The least correlation of fine detail over the photograph's textured 24 px windows."""
+    greys = torch.cat([photo, result]).mean(1, keepdim=True)
+    first, second = (greys - blur(greys, 1.5)).double().split(1)
+    moments = torch.cat([first, second, first * first, second * second, first * second])
+    a, b, aa, bb, ab = F.avg_pool2d(moments, 24, 8)
+    correlation = (ab - a * b) / ((aa - a * a) * (bb - b * b) + 1e-20).sqrt()
+    return float(correlation[aa - a * a > 0.01**2].min())

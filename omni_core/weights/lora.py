@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from torch import Tensor
 
-from ...sphere_core.files.tensors import map_tensors, read_header, read_json, write_tensors
-from ...sphere_core.files.text import write_text
+from ...sphere_core.files.atomic import write_files
+from ...sphere_core.files.tensors import map_tensors, read_header, read_json, tensor_writer
+from ...sphere_core.files.text import text_writer
 from ...sphere_core.geometry import Viewports
 from .checkpoint import Checkpoint
 from .keys import Place, expected_shapes, place_of
@@ -89,9 +90,11 @@ def save_lora(
     """Write peft's `factors` and `settings` as one .safetensors file, or else as a peft folder."""
     file = weights_file(path)
     header = {"peft": settings, "base": family, "layout": asdict(layout), "words": sorted(words)}
-    write_tensors(file, {PEFT_PREFIX + k: v for k, v in factors.items()}, KIND, VERSION, header)
-    if file != path:
-        write_text(path / CONFIG_FILE, json.dumps(settings, indent=2))
+    tensors = {PEFT_PREFIX + name: factor for name, factor in factors.items()}
+    config = (
+        {} if file == path else {path / CONFIG_FILE: text_writer(json.dumps(settings, indent=2))}
+    )
+    write_files({file: tensor_writer(tensors, KIND, VERSION, header), **config})
     return file
 
 

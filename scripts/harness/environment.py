@@ -41,10 +41,19 @@ def run(*command: str | Path, **options) -> None:
 
 def pip_install(purpose: str, *arguments: str | Path, depends_on: str = "") -> None:
     """Install, unless the same was last installed for this purpose."""
-    stamp, wanted = VENV / f"{purpose}.installed", repr((arguments, depends_on))
+    _install(purpose, ["-m", "pip", "install", *arguments], depends_on)
+
+
+def install_extras() -> None:
+    """The libraries for training, by the command that users run."""
+    _install("extras", [ROOT / "extras.py"], (ROOT / "extras.py").read_text(encoding="utf-8"))
+
+
+def _install(purpose: str, words: list[str | Path], depends_on: str) -> None:
+    stamp, wanted = VENV / f"{purpose}.installed", repr((words, depends_on))
     if not stamp.exists() or stamp.read_text(encoding="utf-8") != wanted:
         print(f"Installing: {purpose}", flush=True)
-        run(PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", *arguments)
+        run(PYTHON, *words, "--quiet", "--no-compile")
         stamp.write_text(wanted, encoding="utf-8")
 
 

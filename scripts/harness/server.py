@@ -15,7 +15,16 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from .environment import PYTHON, ROOT, VAE, comfyui_path
 
-PACK = ("__init__.py", "assets", "nodes", "omni_core", "sphere_core", "web", "workflows")
+PACK = (
+    "__init__.py",
+    "assets",
+    "extras.py",
+    "nodes",
+    "omni_core",
+    "sphere_core",
+    "web",
+    "workflows",
+)
 START_SECONDS, JOB_SECONDS = 300, 900
 _DIRECT = build_opener(ProxyHandler({}))
 

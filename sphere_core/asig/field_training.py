@@ -44,6 +44,10 @@ class FieldRecipe:
     config: FieldConfig = FieldConfig()  # noqa: RUF009 (it is frozen)
     batch_size: int = dataclass_field(default=1, repr=False)  # a resumed run may change it
 
+    def __post_init__(self) -> None:
+        if not self.learning_rate > 0:
+            raise ValueError("At a learning rate of 0, nothing would be learned. Use about 0.003.")
+
 
 class FieldObjective(nn.Module):
     """A sample is one scene in several pinhole views. The critic's own loss is added, detached."""
@@ -136,38 +140,41 @@ def train_field(
     cache: Path | None = None,
 ) -> None:
     """Train, save, and return once the file has loaded back. A `cache` keeps the features."""
-    perceptual = Perceptual(recipe.vgg) if recipe.perceptual else None
-    files = run.cached(
-        lambda paths: cache_scenes(paths, vae, recipe.level, recipe.turns, True, cache or run.work),
-        [example.path for example in examples],
-    )
-    taught, unseen = run.split(files, [e.scene for e in examples for _ in range(recipe.turns)])
-    torch.manual_seed(recipe.seed)
-    field = Field(replace(recipe.config, feature_channels=vae.feature_channels()))
-    tuned = _trainable(vae, run.team.device) if recipe.tune_decoder else None
-    objective = FieldObjective(field, taught, recipe, perceptual, tuned)
-    groups = [
-        {"params": [*field.parameters()], "lr": recipe.learning_rate},
-        {"params": [*objective.critic.parameters()], "lr": 2e-4},
-        {"params": [*tuned.module.parameters()] if tuned else [], "lr": DECODER_RATE},
-    ]
-    fixed = replace(recipe, steps=0, learning_rate=0), [file.name for file in files]
-    warmup = min(30, recipe.steps // 10)
-    lesson = Lesson(
-        objective,
-        [torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.0)],
-        Schedule(recipe.steps, recipe.batch_size, 1, warmup, 0.6, recipe.seed),
-        hashlib.sha256(repr(fixed).encode()).hexdigest(),
-        repr(vae.signature().bfloat16().tolist()),
-        partial(objective.loss_on, unseen) if unseen else None,
-        lambda: run.autocast()(objective.panorama)((unseen or taught)[0]),
-    )
-    train(lesson, run)
-    if run.team.leads:
-        decoder = tuned.decoder_weights() if tuned else {}
-        save_field(run.output, TrainedField(field, vae.signature(), decoder))
-        load_field(run.output)
-        finish(run)
+    with run.exclusive():
+        perceptual = Perceptual(recipe.vgg) if recipe.perceptual else None
+        files = run.cached(
+            lambda paths: cache_scenes(
+                paths, vae, recipe.level, recipe.turns, True, cache or run.work
+            ),
+            [example.path for example in examples],
+        )
+        taught, unseen = run.split(files, [e.scene for e in examples for _ in range(recipe.turns)])
+        torch.manual_seed(recipe.seed)
+        field = Field(replace(recipe.config, feature_channels=vae.feature_channels()))
+        tuned = _trainable(vae, run.team.device) if recipe.tune_decoder else None
+        objective = FieldObjective(field, taught, recipe, perceptual, tuned)
+        groups = [
+            {"params": [*field.parameters()], "lr": recipe.learning_rate},
+            {"params": [*objective.critic.parameters()], "lr": 2e-4},
+            {"params": [*tuned.module.parameters()] if tuned else [], "lr": DECODER_RATE},
+        ]
+        fixed = replace(recipe, steps=0, learning_rate=0), [file.name for file in files]
+        warmup = min(30, recipe.steps // 10)
+        lesson = Lesson(
+            objective,
+            [torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.0)],
+            Schedule(recipe.steps, recipe.batch_size, 1, warmup, 0.6, recipe.seed),
+            hashlib.sha256(repr(fixed).encode()).hexdigest(),
+            repr(vae.signature().bfloat16().tolist()),
+            partial(objective.loss_on, unseen) if unseen else None,
+            lambda: run.autocast()(objective.panorama)((unseen or taught)[0]),
+        )
+        train(lesson, run)
+        if run.team.leads:
+            decoder = tuned.decoder_weights() if tuned else {}
+            save_field(run.output, TrainedField(field, vae.signature(), decoder))
+            load_field(run.output)
+            finish(run)
 
 
 def _trainable(vae: SphereVae, device: torch.device) -> SphereVae:

@@ -3,13 +3,14 @@
 import hashlib
 import random
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import torch
 from safetensors.torch import save_file
 from torch import Tensor
 
-from ..files.atomic import atomic_write
+from ..files.atomic import write_files
 from ..files.eight_bit import to_bytes
 from ..files.images import read_whole
 from ..geometry import Equirect, Icosahedron, resample
@@ -40,7 +41,7 @@ def cache_scenes(
             panorama = read_whole(path) if panorama is None else panorama
             draw, tilt = random.Random(files[-1].stem).uniform, TILT * for_field
             pose = [draw(-most, most) if turn else 0.0 for most in (180, tilt, tilt)]
-            with torch.inference_mode(), atomic_write(files[-1], replace=True) as temporary:
+            with torch.inference_mode():
                 tensors = _encode(
                     _reduced(panorama, level, turn) if for_field else panorama,
                     pose,
@@ -48,7 +49,8 @@ def cache_scenes(
                     level,
                     for_field,
                 )
-                save_file({k: v.cpu().contiguous() for k, v in tensors.items()}, temporary)
+                plain = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+            write_files({files[-1]: partial(save_file, plain)}, replace=True)
     return files
 
 

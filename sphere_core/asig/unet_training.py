@@ -44,6 +44,10 @@ class UnetRecipe:
     rank: int = 32
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if self.level == 1:
+            raise ValueError("No sphere can be sampled at level 1. Use 2 to 7, or 0.")
+
     def level_for(self, card: Card | None, run: Run) -> int:
         """The one asked for, or a resumed run's, or the model's own, or the paper's."""
         return self.level or int(run.inherited().get("level", card.level if card else 6))
@@ -92,51 +96,58 @@ def train_unet(
     run: Run,
 ) -> None:
     """Train, save, and return once the file has loaded back."""
-    unet, level = base.unet, recipe.level_for(base.card, run)
-    files = run.cached(
-        lambda paths: cache_scenes(paths, vae, level, recipe.turns, False, run.work),
-        [example.path for example in examples],
-    )
-    turned = [example for example in examples for _ in range(recipe.turns)]
-    scenes = [(file, texts[each.caption]) for file, each in zip(files, turned, strict=True)]
-    taught, unseen = run.split(scenes, [example.scene for example in turned])
+    with run.exclusive():
+        unet, level = base.unet, recipe.level_for(base.card, run)
+        files = run.cached(
+            lambda paths: cache_scenes(paths, vae, level, recipe.turns, False, run.work),
+            [example.path for example in examples],
+        )
+        turned = [example for example in examples for _ in range(recipe.turns)]
+        scenes = [(file, texts[each.caption]) for file, each in zip(files, turned, strict=True)]
+        taught, unseen = run.split(scenes, [example.scene for example in turned])
 
-    large = unet.num_parameters() > LARGE
-    torch.manual_seed(recipe.seed)
-    weights = make_trainable(unet, recipe.rank, large, run.dtype)
-    usual = (LORA_RATE if large else STARTER_RATE) if recipe.rank else FULL_RATE
-    captions, names = [example.caption for example in turned], [file.name for file in files]
-    fixed = replace(recipe, steps=0, learning_rate=0), base.family, names, captions
-    at_once, size = 1 if large else recipe.batch_size, Icosahedron.at_level(level).size
+        large = unet.num_parameters() > LARGE
+        torch.manual_seed(recipe.seed)
+        weights = make_trainable(unet, recipe.rank, large, run.dtype)
+        usual = (LORA_RATE if large else STARTER_RATE) if recipe.rank else FULL_RATE
+        captions, names = [example.caption for example in turned], [file.name for file in files]
+        fixed = replace(recipe, steps=0, learning_rate=0), base.family, names, captions
+        at_once, size = 1 if large else recipe.batch_size, Icosahedron.at_level(level).size
 
-    def sample() -> Tensor:
-        with run.autocast():
-            latents = sample_ddim(base, (unseen or taught)[0][1], texts[""], size)
-        sphere = Equirect(4 * STRIDE * size, 2 * STRIDE * size)
-        with torch.inference_mode():  # as ComfyUI's VAE expects
-            frugal = replace(vae, store=torch.device("cpu"))  # the UNet fills the card
-            return next(render(decode_sphere(frugal, latents, None).to("cpu"), None, [sphere]))[0]
+        def sample() -> Tensor:
+            with run.autocast():
+                latents = sample_ddim(base, (unseen or taught)[0][1], texts[""], size)
+            sphere = Equirect(4 * STRIDE * size, 2 * STRIDE * size)
+            with torch.inference_mode():  # as ComfyUI's VAE expects
+                frugal = replace(vae, store=torch.device("cpu"))  # the UNet fills the card
+                return next(render(decode_sphere(frugal, latents, None).to("cpu"), None, [sphere]))[
+                    0
+                ]
 
-    lesson = Lesson(
-        PaddedNoiseObjective(base, taught, texts[""]),
-        [torch.optim.AdamW(weights, recipe.learning_rate or usual, weight_decay=0.01)],
-        Schedule(recipe.steps, recipe.batch_size, at_once, recipe.steps // 25, 0.5, recipe.seed),
-        hashlib.sha256(repr(fixed).encode()).hexdigest(),
-        base.family,
-        PaddedNoiseObjective(base, unseen, texts[""]) if unseen else None,
-        sample,
-        {"level": level},
-    )
-    with seam_aware(unet):  # also while the backward pass recomputes
-        train(lesson, run)
-    if not run.team.leads:
-        return
-    words = words_in(*base.card.words, *captions) if base.card and base.card.words else ()
-    trained = _lora_weights(unet, recipe.rank) if recipe.rank else unet.state_dict()
-    save_unet(run.output, trained, Card(base.family, level, bool(recipe.rank), words))
-    if map_tensors(run.output).keys() != trained.keys():
-        raise OSError(f"{run.output} didn't load back whole. Delete it, and run again to resume.")
-    finish(run)
+        lesson = Lesson(
+            PaddedNoiseObjective(base, taught, texts[""]),
+            [torch.optim.AdamW(weights, recipe.learning_rate or usual, weight_decay=0.01)],
+            Schedule(
+                recipe.steps, recipe.batch_size, at_once, recipe.steps // 25, 0.5, recipe.seed
+            ),
+            hashlib.sha256(repr(fixed).encode()).hexdigest(),
+            base.family,
+            PaddedNoiseObjective(base, unseen, texts[""]) if unseen else None,
+            sample,
+            {"level": level},
+        )
+        with seam_aware(unet):  # also while the backward pass recomputes
+            train(lesson, run)
+        if not run.team.leads:
+            return
+        words = words_in(*base.card.words, *captions) if base.card and base.card.words else ()
+        trained = _lora_weights(unet, recipe.rank) if recipe.rank else unet.state_dict()
+        save_unet(run.output, trained, Card(base.family, level, bool(recipe.rank), words))
+        if map_tensors(run.output).keys() != trained.keys():
+            raise OSError(
+                f"{run.output} didn't load back whole. Delete it, and run again to resume."
+            )
+        finish(run)
 
 
 def make_trainable(unet: Any, rank: int, large: bool, dtype: torch.dtype) -> list[Tensor]:

@@ -1,4 +1,4 @@
-"""Find where a picture was edited, by comparing it with what it was."""
+"""Find where a picture was edited, if all else was left exactly as it was."""
 
 import math
 from collections.abc import Iterator
@@ -11,15 +11,15 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..files.eight_bit import to_bytes
-from ..flat import grow
 from ..geometry import Equirect, pixel_directions
 from ..geometry.projection import angles_of
+from ..image.filters import dilate, erode
 
 ROUNDING = 1.5 / 255  # what a trip through an 8-bit file can change
 GAP = 2  # changes this close are one region, which then grows by as much
 
 
-def changed_region(view: Tensor, extracted: Tensor) -> Tensor:
+def changed_pixels(view: Tensor, extracted: Tensor) -> Tensor:
     """A mask (1, 1, h, w) for a `view` (1, C, h, w), which may have been scaled since.
 
     Highlights that an editor only clipped are no change.
@@ -31,7 +31,7 @@ def changed_region(view: Tensor, extracted: Tensor) -> Tensor:
     difference = torch.minimum((view - extracted).abs(), (view - extracted.clamp(0, 1)).abs())
     differs = (difference > tolerance + 1e-3 * extracted.abs()).any(1, keepdim=True).to(view)
     region = torch.maximum(differs, _flat_paint(view, differs))
-    return 1 - grow(1 - grow(region, 2 * GAP), GAP)
+    return erode(dilate(region, 2 * GAP), GAP)
 
 
 def _scalings(picture: Tensor, size: torch.Size) -> Iterator[Tensor]:
@@ -53,9 +53,9 @@ def _flat_paint(view: Tensor, differs: Tensor) -> Tensor:
 
     Paint can match the view beneath it by chance, where the panorama has finer texture to hide.
     """
-    flat = ((grow(view, 1) + grow(-view, 1)).amax(1) < 1e-5)[0].cpu().numpy()
+    flat = ((dilate(view, 1) + dilate(-view, 1)).amax(1) < 1e-5)[0].cpu().numpy()
     patches = ndimage.binary_propagation(flat & (differs[0, 0] > 0).cpu().numpy(), mask=flat)
-    return grow(torch.from_numpy(patches).to(view)[None, None], 1)
+    return dilate(torch.from_numpy(patches).to(view)[None, None], 1)
 
 
 def centre_of_change(before: Tensor, after: Tensor) -> tuple[float, float, float]:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..flat import scale, spread
+from ..image.filters import push_pull, scale
 
 PATCH = 7
 MOST_SOURCES = 4000
@@ -39,7 +39,7 @@ def _fill(picture: Tensor, hole: Tensor) -> Tensor:
         coarse = _fill(scale(picture, half), (scale(hole, half) > 0).to(hole))
         guess, rounds = scale(coarse, size), 3
     else:
-        guess, rounds = spread(picture * (1 - hole), 1 - hole, max(size)), 6
+        guess, rounds = push_pull(picture * (1 - hole), 1 - hole, max(size)), 6
     touched = F.max_pool2d(hole, PATCH, 1).flatten() > 0
     state = picture.lerp(guess, hole)
     if touched.all():

@@ -1,54 +1,43 @@
-"""The change of colour that an edit made to a whole panorama."""
+"""Match the tone of new content to the picture around it."""
 
-import torch
-from einops import einsum, rearrange
 from torch import Tensor
+from torch.nn import functional as F
 
-from .filters import ramp
+from ..image.filters import Pad, blur, box_blur, dilate, erode, push_pull, ramp, repeat_edges
+from .changes import ROUNDING
 
-# A mean shift below the first is the VAE's own error. From the second on, it is the edit.
-DRIFT = (0.015, 0.03)
+BAND = 6  # pixels each side of the border on which tone is compared
+DRIFT = (0.2, 0.35)  # a difference grows from a shift of tone into other content
+INNER_TRUST = 0.02  # of the band inside the border, where the content may differ
 
 
-def fit_tone(before: Tensor, after: Tensor, area: Tensor) -> Tensor:
-    """Coefficients (7, 3) that give the shift from `before` to `after`, each (3, H, W).
+def match_tone(
+    new: Tensor,
+    old: Tensor,
+    region: Tensor,
+    known: Tensor,
+    reach: float = 0,
+    pad: Pad = repeat_edges,
+) -> Tensor:
+    """Shift `new` (1, 3, h, w) smoothly, so that it meets `old` along the border of `region`.
 
-    The shift is linear in (r, g, b, r², g², b², 1), and pixels count by their `area` (H, W).
-    Reweighted least squares keeps objects that came or went out of the fit, and a ridge keeps it
-    tame for colours that the picture lacks.
+    Just outside the region both show the same things, so a difference there counts the most.
+    `old` counts only where it is `known`. With a `reach`, the shift dies away over about that many
+    pixels from the pixels that stay. Both masks are (1, 1, h, w).
     """
-    colours = rearrange(before, "c h w -> (h w) c").cpu().double()
-    shift = rearrange(after - before, "c h w -> (h w) c").cpu().double()
-    area = area.flatten().cpu()
-    colours, shift, area = colours[area > 0], shift[area > 0], area[area > 0]
-    terms = torch.cat([colours, colours.square(), torch.ones(len(colours), 1)], 1)
-    ridge = torch.diag(terms.new_tensor([1e-4] * 3 + [3e-4] * 3 + [1e-6]))
-
-    misfit = shift - shift.median(0).values
-    for _ in range(8):
-        error = misfit.norm(dim=1)
-        weights = area / (1 + (error / (2 * error.median() + 0.005)).square()).square()
-        weighted = terms.T * (weights / weights.sum())
-        coefficients: Tensor = torch.linalg.solve(weighted @ terms + ridge, weighted @ shift)
-        misfit = shift - terms @ coefficients
-    typical = (terms @ coefficients).abs().amax(1) @ (weights / weights.sum())
-    return (coefficients * ramp(typical, *DRIFT)).to(before)
-
-
-def keeps_structure(before: Tensor, after: Tensor, area: Tensor) -> bool:
-    """Whether each channel of `after` rises with that of `before`, as under another light."""
-    weights = area / area.sum()
-    first, second = (image - (image * weights).sum((1, 2), True) for image in (before, after))
-    shared, *own = (
-        (a * b * weights).sum((1, 2)) for a, b in ((first, second), (first,) * 2, (second,) * 2)
-    )
-    flat = 0.02**2  # two pictures with no structure agree
-    return bool(((shared + flat) / ((own[0] * own[1]).sqrt() + flat)).mean() > 0.75)
-
-
-def apply_tone(image: Tensor, coefficients: Tensor) -> Tensor:
-    """Shift the colours of (3, H, W), at any size. Zero coefficients change no bit."""
-    linear, square, constant = coefficients.split(3)
-    shift = einsum(image, linear, "i h w, i o -> o h w")
-    shift += einsum(image.square(), square, "i h w, i o -> o h w")
-    return shift.add_(constant[0, :, None, None]).add_(image)
+    inside = (region > 0).to(new)
+    if not known.all():  # beside a hole, what is known is drawn a little way into it
+        old = push_pull(old * known, known, max(known.shape), pad).lerp(old, known)
+    error = box_blur(old - new, pad)
+    size = error.abs().amax(1, keepdim=True)
+    if pad is repeat_edges and not reach:  # a view's own edge is a border too
+        core = erode(F.pad(inside, [1] * 4), BAND)[..., 1:-1, 1:-1]
+    else:
+        core = erode(inside, BAND, pad)
+    outer = (1 - dilate(inside, 1, pad)) * dilate(inside, BAND, pad) * known * (size > ROUNDING)
+    inner = (inside - core) * dilate(known, BAND, pad)
+    trust = (outer + INNER_TRUST * inner) * (1 - ramp(size, *DRIFT))
+    shift = push_pull(error * trust, trust, pad=pad)
+    if reach:
+        shift *= (4 * blur(1 - inside, reach, pad)).clamp(max=1)
+    return (new + shift).clamp(new.min().clamp(max=0), new.max().clamp(min=1))

@@ -1,13 +1,22 @@
 """Writes that either finish or leave nothing."""
 
+import errno
 import os
 import shutil
+import socket
 import uuid
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
+import psutil
+from filelock import FileLock, Timeout
+
+Writer = Callable[[Path], object]  # fills the file that it is given, or raises
 NO_ROOM = 2**20  # bytes
+PARTIAL = f".omnipano-{zlib.crc32(socket.gethostname().encode()):08x}"  # then the process's id
 
 
 def require_absent(path: Path) -> None:
@@ -25,30 +34,63 @@ def require_writable(path: Path) -> None:
 
 
 @contextmanager
-def atomic_write(path: Path, *, replace: bool = False) -> Iterator[Path]:
-    """Give a temporary file to fill, which becomes `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
+def locked(folder: Path, refusal: str) -> Iterator[None]:
+    """Be the only one at work in a folder. The system frees the lock of a killed process."""
+    lock = FileLock(folder / ".lock", timeout=0)
     try:
-        temporary.touch()
-        usual = temporary.stat().st_mode
-        yield temporary
-        if temporary.stat().st_mode != usual:  # safetensors makes its files private
-            temporary.chmod(usual)
-        if not replace:
-            require_absent(path)
-        temporary.replace(path)
+        lock.acquire()
+    except Timeout:
+        raise OSError(refusal) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def write_files(writers: Mapping[Path, Writer], *, replace: bool = False) -> None:
+    """Write a set of files, which take their names only once all are whole on the disk."""
+    drafts = {
+        path: path.with_name(f"{PARTIAL}-{os.getpid()}-{uuid.uuid4().hex}.part") for path in writers
+    }
+    placed = []
+    try:
+        for path, write in writers.items():
+            _write_draft(path, drafts[path], write)
+        for path, draft in drafts.items():
+            if not replace:
+                require_absent(path)
+            placed.append(draft.replace(path))
+    except BaseException:
+        for path in (*drafts.values(), *(() if replace else placed)):
+            path.unlink(missing_ok=True)
+        raise
+
+
+def _write_draft(path: Path, draft: Path, write: Writer) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned_drafts(path.parent.absolute())
+    try:
+        draft.touch()
+        usual = draft.stat().st_mode
+        write(draft)
+        if draft.stat().st_mode != usual:  # safetensors makes its files private
+            draft.chmod(usual)
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())  # a network drive reports a full disk only now
     except Exception as error:  # each library has its own way to say that a write failed
-        if shutil.disk_usage(path.parent).free < NO_ROOM:
+        cut_off = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if cut_off or shutil.disk_usage(path.parent).free < NO_ROOM:
             raise OSError(
-                f"The disk is full, so {path} couldn't be written. Free some space and run again."
+                f"{path} couldn't be written whole: the disk is full, or limits a file's size. "
+                "Nothing was saved. Free some space or choose another disk, and run again."
             ) from error
         raise
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
-def remove_partial_files(folder: Path) -> None:
-    """Delete what killed writes left in a folder of ours."""
-    for partial in folder.glob(".*.part"):
-        partial.unlink()
+@cache
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Delete what this machine's killed processes left. Once is enough for a large folder."""
+    for draft in folder.glob(f"{PARTIAL}-*.part"):
+        owner = draft.name.split("-")[2]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)) and os.access(folder, os.W_OK):
+            draft.unlink(missing_ok=True)

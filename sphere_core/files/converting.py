@@ -3,23 +3,29 @@
 from dataclasses import replace
 from pathlib import Path
 
-import torch
-from torch import Tensor
-
 from ..conversion import Conversion
-from ..geometry import PartialEquirect
-from .atomic import require_writable
-from .gpano import Crop, make_tags, number
-from .images import read_panorama, read_picture
-from .picture import Picture, image_format
-from .publishing import Publication
-from .skybox import face_paths, read_faces
-from .writing import write_picture
+from ..geometry.equirect import is_two_to_one
+from .atomic import require_writable, write_files
+from .gpano import find_tilt
+from .images import read_panorama, read_picture, require_sphere
+from .picture import image_format
+from .skybox import WORDS, face_paths, face_writers, read_faces
+from .writing import picture_writers
 
 
-def convert_file(source: Path, output: Path, conversion: Conversion) -> list[Path]:
-    """Keep the depth where the format has it, tag what is equirectangular, and list the files."""
-    paths = face_paths(output) if conversion.target == "cube-faces" else [output]
+def convert_file(
+    source: Path,
+    output: Path,
+    conversion: Conversion,
+    face_names: tuple[str, ...] = WORDS,
+    kind_is_given: bool = True,
+) -> list[Path]:
+    """Keep the depth where the format has it and all that the file knew, and list the new files.
+
+    Unless the source's kind is given, a picture that only has the shape of a sphere is refused.
+    """
+    to_faces = conversion.target == "cube-faces"
+    paths = face_paths(output, face_names) if to_faces else [output]
     floats = 32 in image_format(output).bits
     for path in paths:
         require_writable(path)
@@ -27,30 +33,24 @@ def convert_file(source: Path, output: Path, conversion: Conversion) -> list[Pat
         picture = read_faces(source)
     elif (conversion.source, conversion.eye) == ("equirect", "mono"):
         picture = read_panorama(source)
+        if not kind_is_given and is_two_to_one(*picture.size):
+            require_sphere(picture, source)
     else:
         picture = read_picture(source)
-    _, target = conversion.projections(picture.colour.shape[-1], picture.colour.shape[-2])
+    if conversion.levels_nothing and not (picture.info.projection and any(find_tilt(picture.tags))):
+        raise ValueError(
+            f"{source.name} has no tilt in its tags, so --level would do nothing. Give the "
+            "camera's --pitch and --roll."
+        )
+    info = picture.info.converted(conversion, *picture.size)
+    _, target = conversion.projections(*picture.size)
     image_format(output, target.width // len(paths), target.height)
 
-    turn = -conversion.yaw if conversion.level else conversion.yaw
-    heading = number(picture.tags, "PoseHeadingDegrees") + turn if picture.tags else 0
+    colour, holes = conversion(picture.colour, picture.holes)
     linear = picture.linear or (floats and picture.bits == 32)  # floats pass as they are
-    for path, *planes in zip(paths, *_convert(picture, conversion), strict=True):
-        result = replace(picture, colour=planes[0][None], holes=planes[1][None], linear=linear)
-        result = Publication(tag=conversion.target == "equirect", heading=heading).tagged(
-            path, result
-        )
-        if isinstance(target, PartialEquirect):
-            result = replace(result, tags=make_tags(Crop.of(target), heading))
-        write_picture(path, result)
-    return paths
-
-
-def _convert(picture: Picture, conversion: Conversion) -> tuple[Tensor, Tensor]:
-    """At the edge of a hole, the colour is that of the picture alone, not mixed with the hole's."""
-    if picture.holes is None or not picture.holes.any():
-        return conversion(picture.colour)
-    both = torch.cat([picture.colour, picture.colour * (1 - picture.holes)], 1)
-    moved, holes = conversion(both, picture.holes)
-    plain, premultiplied = moved.chunk(2, 1)
-    return torch.where((holes > 0) & (holes < 0.99), premultiplied / (1 - holes), plain), holes
+    result = replace(picture, colour=colour, holes=holes, linear=linear, info=info)
+    writers = (
+        face_writers(output, result, face_names) if to_faces else picture_writers(output, result)
+    )
+    write_files(writers)
+    return list(writers)

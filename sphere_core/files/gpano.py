@@ -1,13 +1,13 @@
-"""Google's GPano tags in XMP, which say where a picture lies on the sphere."""
+"""Google's GPano tags, which say where a picture lies on the sphere."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
-from xml.etree import ElementTree
-from xml.sax.saxutils import escape
 
-from ..geometry import PartialEquirect, Perspective
+from ..geometry import Cylindrical, Equirect, PartialEquirect, Projection
+from ..geometry.equirect import is_two_to_one
+from .info import View
 
-NAMESPACE = "http://ns.google.com/photos/1.0/panorama/"
 CROP_TAGS = (
     "FullPanoWidthPixels",
     "FullPanoHeightPixels",
@@ -16,6 +16,8 @@ CROP_TAGS = (
     "CroppedAreaImageWidthPixels",
     "CroppedAreaImageHeightPixels",
 )
+VIEW_TAGS = ("InitialViewHeadingDegrees", "InitialViewPitchDegrees", "InitialViewRollDegrees")
+HEADING, VIEW_FOV = "PoseHeadingDegrees", "InitialHorizontalFOVDegrees"
 
 
 class Crop(NamedTuple):
@@ -29,52 +31,48 @@ class Crop(NamedTuple):
     height: int
 
     @classmethod
-    def of(cls, band: PartialEquirect) -> "Crop":
-        """Where a partial panorama lies, centred on its own forward direction."""
-        width, height = band.width * 360 / band.fov, band.height * 180 / band.vertical_fov
-        top = height * (90 - band.latitude) / 180 - band.height / 2
-        left = (width - band.width) / 2
-        return cls(*map(round, (width, height, left, top, band.width, band.height)))
+    def of(cls, projection: Projection | None, width: int, height: int) -> "Crop | None":
+        """Where a picture of this size lies, if GPano has tags for its projection."""
+        if isinstance(projection, Equirect):
+            return cls(width, height, 0, 0, width, height)
+        if not isinstance(projection, PartialEquirect | Cylindrical):
+            return None
+        full_width = width * 360 / projection.fov
+        if isinstance(projection, Cylindrical):  # its top is counted from the horizon
+            full_height = full_width / 2
+            top = -projection.rise * full_width / math.tau - height / 2
+        else:
+            full_height = height * 180 / projection.vertical_fov
+            top = full_height * (90 - projection.latitude) / 180 - height / 2
+        left = (full_width - width) / 2
+        return cls(*map(round, (full_width, full_height, left, top, width, height)))
 
 
-def parse_xmp(packet: bytes) -> dict[str, str]:
-    """The GPano tags of an XMP packet, which may write them as attributes or as elements."""
-    if NAMESPACE.encode() not in packet:
-        return {}
+def number(tags: Mapping[str, str], name: str) -> float | None:
+    """A tag's value, if it has a usable one. Some programs write a decimal comma."""
     try:
-        root = ElementTree.fromstring(packet[packet.find(b"<") : packet.rfind(b">") + 1])
-    except (ElementTree.ParseError, LookupError, ValueError):
-        return {}  # no viewer could use them either
-    fields = [
-        pair for part in root.iter() for pair in [(part.tag, part.text or ""), *part.attrib.items()]
-    ]
-    prefix = f"{{{NAMESPACE}}}"
-    return {k.removeprefix(prefix): v.strip() for k, v in fields if k.startswith(prefix)}
-
-
-def to_xmp(tags: Mapping[str, str]) -> bytes:
-    """An XMP packet of GPano tags."""
-    fields = "".join(f"<GPano:{name}>{escape(text)}</GPano:{name}>" for name, text in tags.items())
-    return (
-        '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>'
-        '<x:xmpmeta xmlns:x="adobe:ns:meta/">'
-        '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
-        f'<rdf:Description rdf:about="" xmlns:GPano="{NAMESPACE}">{fields}</rdf:Description>'
-        '</rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
-    ).encode()
-
-
-def number(tags: Mapping[str, str], name: str) -> float:
-    """A tag's value, or 0 if it has no usable one. Some programs write a decimal comma."""
-    try:
-        value = float(tags.get(name, "0").replace(",", "."))
+        value = float(tags.get(name, "").replace(",", "."))
     except ValueError:
-        return 0
-    return value if abs(value) < 1e9 else 0
+        return None
+    return value if abs(value) < 1e9 else None
+
+
+def find_tilt(tags: Mapping[str, str]) -> tuple[float, float]:
+    """The pitch and roll of the camera that took a panorama."""
+    return number(tags, "PosePitchDegrees") or 0, number(tags, "PoseRollDegrees") or 0
+
+
+def find_view(tags: Mapping[str, str]) -> View | None:
+    """The opening view. Its tag is a compass bearing, not an angle from the centre."""
+    bearing, pitch, roll, fov = values = [number(tags, name) for name in (*VIEW_TAGS, VIEW_FOV)]
+    if values == [None] * 4:
+        return None
+    yaw = 0 if bearing is None else (bearing - (number(tags, HEADING) or 0) + 180) % 360 - 180
+    return View(yaw, max(-90, min(90, pitch or 0)), roll or 0, fov if fov and fov > 0 else None)
 
 
 def find_crop(tags: Mapping[str, str], width: int, height: int) -> Crop | None:
-    """Where a picture of this size lies, if the tags say so.
+    """Where an equirectangular picture of this size lies, if the tags say so.
 
     Editors keep the tags as they were, or update only some. A picture that was scaled still lies
     where they say. One that they no longer fit is the whole sphere if it is 2:1, and otherwise an
@@ -82,32 +80,55 @@ def find_crop(tags: Mapping[str, str], width: int, height: int) -> Crop | None:
     """
     if tags.get("ProjectionType", "equirectangular").lower() != "equirectangular" or not tags:
         return None
-    whole = Crop(width, height, 0, 0, width, height) if abs(width - 2 * height) <= 1 else None
-    *place, tagged_width, tagged_height = (number(tags, name) for name in CROP_TAGS)
-    if min(*place[:2], tagged_width, tagged_height) <= 0 or (whole and not any(place[2:])):
+    whole = Crop(width, height, 0, 0, width, height) if is_two_to_one(width, height) else None
+    crop = _scaled_crop(tags, width, height)
+    if crop is None or (whole and not crop.left and not crop.top):
         return whole
+    inside = -2 <= crop.top <= crop.full_height - height + 2
+    if not (inside and 1.9 * crop.full_height < crop.full_width < 2.1 * crop.full_height):
+        return whole
+    full_height = max(crop.full_height, height)
+    return crop._replace(full_height=full_height, top=min(max(crop.top, 0), full_height - height))
+
+
+def find_cylinder(tags: Mapping[str, str], width: int, height: int) -> Cylindrical | None:
+    """The projection of a phone's sweep, if the tags say that it is one.
+
+    Google counts the top from the horizon, so that it is negative. Programs that write another
+    count it on the whole canvas, or mean the horizon to be in the middle.
+    """
+    crop = _scaled_crop(tags, width, height)
+    if tags.get("ProjectionType", "").lower() != "cylindrical" or crop is None:
+        return None
+    horizon = -crop.top if crop.top < 0 else crop.full_height / 2 - crop.top
+    rise = (horizon - height / 2) * math.tau / crop.full_width if 0 < horizon < height else 0
+    yaw = (crop.left + width / 2) * 360 / crop.full_width - 180
+    return Cylindrical(width, height, width * 360 / crop.full_width, rise, yaw=yaw)
+
+
+def _scaled_crop(tags: Mapping[str, str], width: int, height: int) -> Crop | None:
+    """The tagged crop in this picture's pixels, if the picture still has its shape."""
+    *place, tagged_width, tagged_height = (number(tags, name) or 0 for name in CROP_TAGS)
+    if min(place[0], tagged_width, tagged_height) <= 0:
+        return None
     scale = width / tagged_width
     full_width, full_height, left, top = (round(value * scale) for value in place)
-    same_shape = abs(tagged_height * scale - height) <= 1 + 0.002 * height
-    inside = width <= full_width + 2 and -2 <= top <= full_height - height + 2
-    if not (same_shape and inside and 1.9 < place[0] / place[1] < 2.1):
-        return whole
-    full_width, full_height = max(full_width, width), max(full_height, height)
-    top = min(max(top, 0), full_height - height)
-    return Crop(full_width, full_height, left, top, width, height)
+    if abs(tagged_height * scale - height) > 1 + 0.002 * height or width > full_width + 2:
+        return None
+    return Crop(max(full_width, width), full_height, left, top, width, height)
 
 
-def make_tags(crop: Crop, heading: float = 0, view: Perspective | None = None) -> dict[str, str]:
-    """What Google and Facebook ask for. `heading` is the compass bearing of the sphere's centre."""
-    tags = {
-        "ProjectionType": "equirectangular",
-        "UsePanoramaViewer": "True",
-        **dict(zip(CROP_TAGS, map(str, crop), strict=True)),
-        "PoseHeadingDegrees": f"{round(heading, 2) % 360:g}",
-    }
+def make_tags(
+    projection: Projection | None, crop: Crop, heading: float | None, view: View | None
+) -> dict[str, str]:
+    """What Google and Facebook ask for, and no tag for what is unknown."""
+    kind = "cylindrical" if isinstance(projection, Cylindrical) else "equirectangular"
+    tags = {"ProjectionType": kind, "UsePanoramaViewer": "True"}
+    tags |= zip(CROP_TAGS, map(str, crop), strict=True)
+    if heading is not None:
+        tags[HEADING] = f"{round(heading, 2) % 360:g}"
     if view is not None:
-        tags["InitialViewHeadingDegrees"] = str(round(heading + view.yaw) % 360)
-        tags["InitialViewPitchDegrees"] = str(round(view.pitch))
-        tags["InitialViewRollDegrees"] = str(round(view.roll))
-        tags["InitialHorizontalFOVDegrees"] = f"{view.fov:g}"
+        angles = round((heading or 0) + view.yaw) % 360, round(view.pitch), round(view.roll)
+        tags |= zip(VIEW_TAGS, map(str, angles), strict=True)
+        tags |= {VIEW_FOV: f"{view.fov:g}"} if view.fov else {}
     return tags

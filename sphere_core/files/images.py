@@ -1,43 +1,100 @@
 """Read pictures and panoramas from disk."""
 
-from collections.abc import Mapping
+import re
+import struct
 from dataclasses import replace
 from pathlib import Path
 
 import torch
+from PIL import Image
 from torch import Tensor
 
-from ..geometry import Equirect, require_full_sphere, resample_masked
+from ..geometry import Cylindrical, Equirect, Filter, require_full_sphere, resample_masked
+from ..geometry.equirect import is_two_to_one
+from ..image.recognition import recognise_impostor
 from ..limits import require_size
-from . import eight_bit
-from .gpano import Crop, find_crop, number, parse_xmp
+from . import exr, radiance, raster, tiff
+from .gpano import HEADING, Crop, find_crop, find_cylinder, find_tilt, find_view, number
 from .picture import Picture
 
-PNG, TIFF, FLOATS = (b"\x89PNG",), (b"II", b"MM"), (b"v/1\x01", b"#?")  # how files begin
-PNG_BITS = 24  # the byte that holds a PNG's depth
+# How files begin.
+SIGNATURES = {
+    "JPEG": rb"\xff\xd8\xff",
+    "PNG": rb"\x89PNG",
+    "WEBP": rb"RIFF....WEBP",
+    "AVIF": rb"....ftyp.{0,24}avi[fs]",
+    "a camera's raw file": rb"II\*\0....CR|II[RU]|FUJIFILM|....ftypcrx",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "OpenEXR": rb"v/1\x01",
+    "HDR": rb"#\?",
+    "a HEIC picture": rb"....ftyp(hei|hev|mif1|msf1)",
+    "a video": rb"....ftyp",
+    "a JPEG XL picture": rb"\xff\x0a|\0\0\0\x0cJXL ",
+    "a Photoshop document": rb"8BPS",
+    "a GIF": rb"GIF8",
+    "a BMP picture": rb"BM",
+    "a game engine's texture": rb"DDS |\xabKTX",
+}
+RAW_SUFFIXES = (".dng", ".gpr", ".nef", ".arw", ".cr2", ".cr3", ".raf", ".orf", ".rw2", ".pef")
 LEVEL = 0.01  # degrees of tilt that are not worth a resampling
+MOST_MISSING = 0.01  # the share of a picture to learn from that may be transparent
 
 
-def read_picture(path: Path) -> Picture:
-    """A picture, upright and in sRGB's primaries, whatever its 360 tags say."""
-    return _read(path)[0]
+def read_picture(path: Path, *, grey_as_stored: bool = False, keep_hidden: bool = False) -> Picture:
+    """A picture, upright and in sRGB's primaries, whatever its 360 tags say.
+
+    What was erased to transparent is black, unless `keep_hidden`. A depth map needs
+    `grey_as_stored`, which ignores the tone curve that a grey file declares.
+    """
+    if not path.is_file():
+        raise FileNotFoundError(f"{path} doesn't exist. Check its name and folder.")
+    kind = _format_of(path)
+    try:
+        if kind == "TIFF":
+            picture = tiff.read(path, grey_as_stored)
+        elif kind in ("OpenEXR", "HDR"):
+            picture = exr.read(path) if kind == "OpenEXR" else radiance.read(path)
+        else:
+            picture = raster.read(path, kind, grey_as_stored)
+    except (OSError, SyntaxError, LookupError, struct.error, ZeroDivisionError) as error:
+        raise ValueError(
+            f"{path.name} is cut off or damaged ({error}). Copy or export it again."
+        ) from error
+    picture = replace(picture, info=replace(picture.info, name=path.stem, bits=picture.bits))
+    return picture if keep_hidden else picture.erased()
 
 
-def read_panorama(path: Path) -> Picture:
+def read_panorama(path: Path, *, grey_as_stored: bool = False) -> Picture:
     """A picture, levelled and placed on the whole sphere if its GPano tags call for that."""
-    picture, xmp = _read(path)
-    tags = parse_xmp(xmp)
-    crop = find_crop(tags, picture.colour.shape[-1], picture.colour.shape[-2])
-    if crop is None:
-        return picture
+    return place(read_picture(path, grey_as_stored=grey_as_stored))
+
+
+def place(picture: Picture) -> Picture:
+    """Follow the GPano tags. Those that don't describe this picture are dropped."""
+    tags, crop = picture.tags, find_crop(picture.tags, *picture.size)
+    cylinder = find_cylinder(tags, *picture.size)
+    name = f"The sphere that {picture.info.name} is tagged as a part of"
     remedy = "Scale it down first, or remove its 360 tags."
-    require_size(*crop[:2], f"The sphere that {path.name} is tagged as a part of", remedy)
-    return _level(_place(replace(picture, tags=tags), crop), *tilt_of(tags))
-
-
-def tilt_of(tags: Mapping[str, str]) -> tuple[float, float]:
-    """The pitch and roll of the camera that took a panorama."""
-    return number(tags, "PosePitchDegrees"), number(tags, "PoseRollDegrees")
+    if crop:
+        require_size(crop.full_width, crop.full_height, name, remedy)
+        picture = _on_sphere(picture, crop)
+        source: Equirect | Cylindrical = Equirect(*picture.size)
+        rows = (crop.full_width + 1) // 2
+    elif cylinder:
+        source, rows = cylinder, round(cylinder.width * 180 / cylinder.fov)
+    else:
+        return replace(picture, tags={})
+    pitch, roll = find_tilt(tags)
+    if cylinder or max(abs(pitch), abs(roll)) > LEVEL or not is_two_to_one(*picture.size):
+        require_size(2 * rows, rows, name, remedy)
+        tilted = Equirect(1, 1, pitch=pitch, roll=roll).mount(source)
+        sphere = Equirect(2 * rows, rows)
+        filter: Filter = "smooth" if picture.linear else "sharp"
+        colour, holes = resample_masked(picture.colour, picture.holes, tilted, sphere, filter)
+        picture = replace(picture, colour=colour, holes=holes)
+    heading = number(tags, HEADING)
+    pose = replace(picture.info, heading=heading and heading % 360, view=find_view(tags))
+    return replace(picture, info=replace(pose, projection=Equirect(*picture.size)))
 
 
 def read_image(path: Path) -> tuple[Tensor, Tensor]:
@@ -55,59 +112,52 @@ def read_whole(path: Path) -> Tensor:
 
 
 def require_whole(picture: Picture, path: Path) -> None:
-    """Reject the picture in a file if it shows less than the whole sphere."""
-    require_full_sphere(picture.colour, str(path))
-    if picture.tags and picture.holes is not None and picture.holes.mean() > 0.01:
+    """Reject the picture in a file if a model would learn anything but one whole sphere from it."""
+    require_sphere(picture, path)
+    if picture.holes is not None and (missing := float(picture.holes.mean())) > MOST_MISSING:
         raise ValueError(
-            f"{path} is only a part of a sphere, so a model would learn to draw black. "
-            "Fill it, or take it out of the folder."
+            f"{path} is only a part of a sphere: {missing:.0%} is transparent or missing, so a "
+            "model would learn to draw black. Fill it, or take it out of the folder."
+        )
+    if picture.linear and not 0.01 < picture.colour[..., ::8, ::8].median() < 1:
+        raise ValueError(
+            f"{path} is an HDR picture that a screen would show mostly white or black. Change its "
+            "exposure, or tone-map it to a JPEG or PNG."
         )
 
 
-def _read(path: Path) -> tuple[Picture, bytes]:
-    if not path.is_file():
-        raise FileNotFoundError(f"{path} doesn't exist. Check its name and folder.")
+def require_sphere(picture: Picture, path: Path) -> None:
+    """Reject the picture in a file if it is not 2:1, or is two circles or a stereo pair."""
+    require_full_sphere(picture.colour, str(path))
+    if picture.info.projection is None and (impostor := recognise_impostor(picture.colour)):
+        raise ValueError(f"{path} {impostor}")
+
+
+def _format_of(path: Path) -> str:
     with path.open("rb") as file:
-        start = file.read(PNG_BITS + 1)
-    try:
-        if start.startswith(TIFF + FLOATS) or (start.startswith(PNG) and start[-1] == 16):
-            from . import deep  # so that other pictures load without its library
-
-            if deep.is_deep(path):
-                return deep.read(path)
-        return eight_bit.read(path)
-    except (OSError, SyntaxError) as error:
+        start = file.read(64)
+    kind = next((k for k, begins in SIGNATURES.items() if re.match(begins, start, re.DOTALL)), None)
+    if kind is None:
         raise ValueError(
-            f"{path.name} is cut off, damaged or not a PNG, JPEG, WebP, TIFF, EXR or HDR picture "
-            f"({error}). Copy or export it again."
-        ) from error
+            f"{path.name} is empty, damaged or not a PNG, JPEG, WebP, TIFF, EXR or HDR picture. "
+            "Copy or export it again."
+        )
+    if kind == "TIFF" and path.suffix.lower() in RAW_SUFFIXES:
+        kind = "a camera's raw file"
+    if kind == "AVIF" and ".avif" not in Image.registered_extensions():
+        kind = "an AVIF picture (which needs Pillow 11.3)"
+    if " " in kind:
+        raise ValueError(
+            f"{path.name} is {kind}, which omnipano can't read. Open it in a photo editor or the "
+            "camera's own program, and export it as JPEG, PNG, TIFF or EXR."
+        )
+    return kind
 
 
-def _place(picture: Picture, crop: Crop) -> Picture:
+def _on_sphere(picture: Picture, crop: Crop) -> Picture:
     """Copy the pixels to their place on an empty sphere, across the seam if need be."""
-    if crop[:2] == crop[4:] and not crop.left:
-        return picture
-    size = crop.full_height, crop.full_width
-    colour, holes = torch.zeros(1, 3, *size), torch.ones(1, 1, *size)
-    rows = slice(crop.top, crop.top + crop.height)
-    columns = torch.arange(crop.left, crop.left + crop.width) % crop.full_width
-    colour[..., rows, columns] = picture.colour
-    holes[..., rows, columns] = 0 if picture.holes is None else picture.holes
-    return replace(picture, colour=colour, holes=holes)
-
-
-def _level(picture: Picture, pitch: float, roll: float) -> Picture:
-    """Undo the camera's tilt as a viewer would, and make the sphere 2:1."""
-    height, width = picture.colour.shape[-2:]
-    if max(abs(pitch), abs(roll)) < LEVEL and abs(width - 2 * height) <= 1:
-        return picture
-    source, rows = Equirect(width, height, pitch=pitch, roll=roll), (width + 1) // 2
-    require_size(2 * rows, rows, "The levelled sphere")
-    colour, holes = resample_masked(
-        picture.colour,
-        picture.holes,
-        source,
-        Equirect(2 * rows, rows),
-        "smooth" if picture.linear else "sharp",
-    )
-    return replace(picture, colour=colour, holes=holes)
+    placed = picture.on_canvas(0, crop.top, crop.full_width, crop.full_height)
+    if not crop.left:
+        return placed
+    holes = None if placed.holes is None else placed.holes.roll(crop.left, -1)
+    return replace(placed, colour=placed.colour.roll(crop.left, -1), holes=holes)

@@ -1,66 +1,99 @@
 """Everything that is saved for one panorama: the tagged picture, its skybox and its web page."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..conversion import Conversion
-from ..geometry import Perspective, require_full_sphere
-from .gpano import Crop, make_tags
-from .page import write_page
+from ..geometry import Equirect, require_full_sphere
+from ..geometry.equirect import is_two_to_one
+from ..image.recognition import recognise_impostor
+from .atomic import Writer
+from .info import View
+from .metadata import LOCATION, Metadata
+from .page import make_page
 from .picture import Picture, image_format
-from .skybox import face_paths
-from .text import write_text
-from .writing import QUALITY, crop_to_known, holds_notes, write_picture
+from .skybox import face_writers
+from .text import text_writer
+from .writing import QUALITY, picture_writers
+
+NO_PLACE, ALL_TAGS, NO_TAGS = TAG_CHOICES = (
+    "all but the location",
+    "all, with the location",
+    "none",
+)
+GLARE = 1.1  # above what a filter's overshoot gives
 
 
 @dataclass(frozen=True)
 class Publication:
-    """How to save. Only a 2:1 picture is tagged, and only with `tag`."""
+    """How to save. A `heading` or `view` replaces the picture's own.
+
+    `notes` are JSON by name. They go inside a format that the canvas opens, and
+    `workflow_file` is the JSON of a file beside the picture.
+    """
 
     quality: int = QUALITY
-    tag: bool = True
-    heading: float = 0.0
-    view: Perspective | None = None
+    tag_360: bool = True
+    heading: float | None = None
+    view: View | None = None
     face_names: tuple[str, ...] = ()
     page: bool = False
-    notes: Mapping[str, str] = field(default_factory=dict)  # JSON, by name
+    notes: Mapping[str, str] = field(default_factory=dict)
+    workflow_file: str = ""
+    camera_tags: str = NO_PLACE
 
-    def paths(self, path: Path) -> list[Path]:
-        """The picture, then the files that go with it."""
-        page = [path.with_suffix(".html")] * self.page
-        workflow = [path.with_suffix(".json")] * (self._sidecar(path) is not None)
-        return [path, *face_paths(path, self.face_names), *page, *workflow]
-
-    def write(self, path: Path, picture: Picture) -> None:
-        """Write all of `paths`, none of which may exist."""
+    def prepare(self, picture: Picture) -> tuple[Picture, list[str]]:
+        """The picture with the info to publish, and a remark on each thing that is left out."""
+        info, remarks = picture.info.fitted(*picture.size), []
+        if info.projection is None and is_two_to_one(*picture.size):
+            if impostor := recognise_impostor(picture.colour):
+                remarks += [f"No 360 tags: it {impostor}"] if self.tag_360 else []
+            else:
+                info = replace(info, projection=Equirect(*picture.size))
         if self.face_names or self.page:
             require_full_sphere(picture.colour, "The picture for a skybox or web viewer")
-        notes = self.notes if holds_notes(path, self.notes) else {}
-        write_picture(path, self.tagged(path, picture), notes, self.quality)
+            if not isinstance(info.projection, Equirect):
+                raise ValueError(
+                    "A skybox or web viewer needs one equirectangular sphere, which this picture "
+                    "is not. Pass it through Reproject first."
+                )
+        placeless = info.metadata.without(LOCATION)
+        if self.camera_tags == NO_PLACE and placeless != info.metadata:
+            remarks.append(f'The location was left out. To publish it, choose "{ALL_TAGS}".')
+        if picture.bits < 32 and (peak := float(picture.colour.max())) > GLARE:
+            remarks.append(f"Values up to {peak:.4g} were clipped to 1. To keep them, choose exr.")
+        info = replace(
+            info,
+            metadata={ALL_TAGS: info.metadata, NO_PLACE: placeless}.get(
+                self.camera_tags, Metadata()
+            ),
+            projection=info.projection if self.tag_360 else None,
+            heading=info.heading if self.heading is None else self.heading,
+            view=self.view or info.view,
+        )
+        return replace(picture, info=info), remarks
+
+    def writers(self, path: Path, picture: Picture) -> dict[Path, Writer]:
+        """A prepared picture's file, and then those that go with it."""
+        notes = self.notes if image_format(path).holds_workflow else {}
+        writers = picture_writers(path, picture, notes, self.quality)
         if self.face_names:
-            faces, holes = Conversion(target="cube-faces")(picture.colour, picture.holes)
-            for name, *planes in zip(face_paths(path, self.face_names), faces, holes, strict=True):
-                face = replace(picture, colour=planes[0][None], holes=planes[1][None], tags={})
-                write_picture(name, face, quality=self.quality)
+            colour, holes = Conversion(target="cube-faces")(picture.erased().colour, picture.holes)
+            faces = replace(picture, colour=colour, holes=holes)
+            writers |= face_writers(path, faces, self.face_names, self.quality)
         if self.page:
-            write_page(path.with_suffix(".html"), picture.shown(), self.view)
-        if (workflow := self._sidecar(path)) is not None:
-            write_text(path.with_suffix(".json"), json.dumps(json.loads(workflow), indent=1))
+            page = make_page(path.stem, picture.flattened().shown(), _view_of_something(picture))
+            writers[path.with_suffix(".html")] = text_writer(page)
+        if self.workflow_file:
+            writers[path.with_suffix(".json")] = text_writer(self.workflow_file)
+        return writers
 
-    def tagged(self, path: Path, picture: Picture) -> Picture:
-        """A JPEG has no transparency, so it holds the known part and says where that lies."""
-        height, width = picture.colour.shape[-2:]
-        if not self.tag or abs(width - 2 * height) > 1:
-            return replace(picture, tags={})
-        crop = Crop(width, height, 0, 0, width, height)
-        if image_format(path).name == "JPEG":
-            picture, crop = crop_to_known(picture)
-        return replace(picture, tags=make_tags(crop, self.heading, self.view))
 
-    def _sidecar(self, path: Path) -> str | None:
-        """The workflow, if it must stand beside a picture that has no room for it."""
-        if holds_notes(path, self.notes):
-            return None
-        return self.notes.get("workflow") or self.notes.get("prompt")
+def _view_of_something(picture: Picture) -> View | None:
+    """The opening view, unless it looks at nothing, as a Cardboard photo's does."""
+    view, (width, height) = picture.info.view, picture.size
+    if view is None or picture.holes is None:
+        return view
+    row, column = int((90 - view.pitch) / 180 * (height - 1)), int((view.yaw + 180) / 360 * width)
+    return view if picture.holes[0, 0, row, column % width] < 1 else None

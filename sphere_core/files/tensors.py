@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from .atomic import atomic_write
+from .atomic import Writer, write_files
 
 HEADER_KEY = "omnipano"
 
@@ -64,11 +64,17 @@ def read_header(path: Path, kind: str, version: int) -> dict[str, Any] | None:
     return header
 
 
+def tensor_writer(
+    tensors: Mapping[str, Tensor], kind: str, version: int, header: Mapping[str, Any]
+) -> Writer:
+    """As safetensors, with our header."""
+    text = json.dumps({"format": kind, "version": version, **header})
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    return lambda file: save_file(plain, file, {"format": "pt", HEADER_KEY: text})
+
+
 def write_tensors(
     path: Path, tensors: Mapping[str, Tensor], kind: str, version: int, header: Mapping[str, Any]
 ) -> None:
     """Write a new safetensors file with our header."""
-    text = json.dumps({"format": kind, "version": version, **header})
-    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    with atomic_write(path) as temporary:
-        save_file(plain, temporary, {"format": "pt", HEADER_KEY: text})
+    write_files({path: tensor_writer(tensors, kind, version, header)})

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .atomic import atomic_write
+from .atomic import Writer, write_files
 
 
 def read_text(path: Path) -> str:
@@ -16,7 +16,11 @@ def read_text(path: Path) -> str:
     return text
 
 
+def text_writer(text: str) -> Writer:
+    """As UTF-8."""
+    return lambda file: file.write_text(text, encoding="utf-8")
+
+
 def write_text(path: Path, text: str, *, replace: bool = False) -> None:
     """As UTF-8, whole or not at all."""
-    with atomic_write(path, replace=replace) as temporary:
-        temporary.write_text(text, encoding="utf-8")
+    write_files({path: text_writer(text)}, replace=replace)

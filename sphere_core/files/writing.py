@@ -1,61 +1,92 @@
-"""Write pictures to new files."""
+"""Write pictures to new files, with the tags that are true of them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from . import eight_bit
-from .atomic import atomic_write
+from ..geometry import Equirect
+from . import exr, radiance, raster, tiff, xmp
+from .atomic import Writer, write_files
 from .gpano import Crop, make_tags
-from .picture import Picture, image_format
+from .info import Info
+from .metadata import DIRECTION
+from .picture import Format, Picture, image_format, to_samples
 
 QUALITY = 95
 
 
-def write_picture(
+def write_picture(path: Path, picture: Picture) -> None:
+    """Write the format that `path` names, at the nearest depth that it has."""
+    write_files(picture_writers(path, picture))
+
+
+def write_image(path: Path, panorama: Tensor) -> None:
+    """Write a whole sRGB panorama (3, H, W), tagged as one."""
+    write_picture(path, Picture(panorama[None], info=Info(projection=Equirect.of(panorama))))
+
+
+def picture_writers(
     path: Path, picture: Picture, notes: Mapping[str, str] | None = None, quality: int = QUALITY
+) -> dict[Path, Writer]:
+    """The picture's file, with JSON `notes` if the canvas can open it, and any file of tags."""
+    kind, info = image_format(path, *picture.size), picture.info
+    writers: dict[Path, Writer] = {path: partial(_write, kind, picture, notes or {}, quality)}
+    known = info.metadata.exif or info.metadata.xmp or info.heading is not None or info.view
+    if kind.name == "HDR" and known:
+        packet = _packet(info, Crop.of(info.projection, *picture.size), has_exif=False)
+        writers[radiance.sidecar(path)] = lambda file: file.write_bytes(packet)
+    return writers
+
+
+def _write(
+    kind: Format, picture: Picture, notes: Mapping[str, str], quality: int, file: Path
 ) -> None:
-    """Write the format that `path` names, at the nearest depth that it has, with text `notes`."""
-    kind = image_format(path, picture.colour.shape[-1], picture.colour.shape[-2])
     if not picture.colour.isfinite().all():
         raise ValueError(
             "This picture holds NaN or infinite values, which would be saved as black. "
             "Run the step that made it in bf16 or fp32."
         )
+    info, crop = picture.info, Crop.of(picture.info.projection, *picture.size)
+    if kind.name == "JPEG" and isinstance(info.projection, Equirect):
+        picture, crop = _crop_to_known(picture)
+    picture = picture.erased() if kind.alpha else picture.flattened()
     bits = min(kind.bits, key=lambda bits: abs(bits - picture.bits))
     planes = (picture.light() if bits == 32 else picture.shown())[0]
-    if kind.alpha and picture.holes is not None and picture.holes.any():
+    if picture.holes is not None and picture.holes.any():
         planes = torch.cat([planes, 1 - picture.holes[0]])
-    with atomic_write(path) as temporary:
-        if bits == 8 and kind.name != "TIFF":
-            eight_bit.write(temporary, kind.name, planes, picture.tags, notes or {}, quality)
-        else:
-            from . import deep  # so that other pictures save without its library
-
-            deep.write(temporary, kind, bits, planes, picture.tags, notes or {})
-
-
-def write_image(path: Path, panorama: Tensor) -> None:
-    """Write a whole sRGB panorama (3, H, W), tagged as one."""
-    height, width = panorama.shape[-2:]
-    tags = make_tags(Crop(width, height, 0, 0, width, height))
-    write_picture(path, Picture(panorama[None], tags=tags))
-
-
-def holds_notes(path: Path, notes: Mapping[str, str]) -> bool:
-    """Whether the format that `path` names has room for them."""
-    name = image_format(path).name
-    if name == "JPEG":
-        return len(eight_bit.exif_block(notes)) <= eight_bit.JPEG_SEGMENT
-    return name != "HDR"
+    samples, packet = to_samples(planes, bits), _packet(info, crop, kind.name != "OpenEXR")
+    exif = (info.metadata.without(DIRECTION) if crop else info.metadata).to_exif()
+    match kind.name:
+        case "OpenEXR":
+            exr.write(file, samples, info.metadata, packet)
+        case "HDR":
+            file.write_bytes(radiance.encode(samples))
+        case "TIFF":
+            file.write_bytes(tiff.encode(samples, exif, packet))
+        case "PNG":
+            file.write_bytes(raster.encode_png(samples, exif, packet, notes))
+        case "WEBP":
+            file.write_bytes(raster.encode_webp(samples, exif, packet, notes, quality))
+        case _:
+            file.write_bytes(raster.encode_jpeg(samples, exif, packet, quality))
 
 
-def crop_to_known(picture: Picture) -> tuple[Picture, Crop]:
+def _packet(info: Info, crop: Crop | None, has_exif: bool) -> bytes:
+    """A sphere's heading stands in its GPano tags alone, so that no second tag can disagree."""
+    metadata = info.metadata.without(DIRECTION) if crop else info.metadata
+    tags = make_tags(info.projection, crop, info.heading, info.view) if crop else {}
+    own = (xmp.make_property(f"GPano:{name}", text) for name, text in tags.items())
+    carried = (metadata if has_exif else metadata.all_in_xmp()).xmp
+    return xmp.make_packet([*own, *(v for k, v in carried.items() if crop or "GPano" not in k)])
+
+
+def _crop_to_known(picture: Picture) -> tuple[Picture, Crop]:
     """Cut away the rows and columns of a panorama that are all holes."""
-    height, width = picture.colour.shape[-2:]
+    width, height = picture.size
     if picture.holes is None or (picture.holes == 1).all():
         return picture, Crop(width, height, 0, 0, width, height)
     known = picture.holes[0, 0] < 1

@@ -5,18 +5,21 @@ and +roll turns the camera clockwise. Angles are degrees, and a field of view is
 """
 
 from .cube import CubeCross, CubeStrip
+from .cylinder import Cylindrical
 from .equirect import Equirect, PartialEquirect, require_full_sphere
 from .fisheye import DualFisheye, Fisheye, Stereographic
 from .icosahedron import Icosahedron
 from .perspective import Perspective
+from .pictures import resample_masked
 from .projection import Chart, Projection, pixel_directions
-from .resampling import Filter, resample, resample_masked
+from .resampling import Filter, resample
 from .viewports import Viewports
 
 __all__ = [
     "Chart",
     "CubeCross",
     "CubeStrip",
+    "Cylindrical",
     "DualFisheye",
     "Equirect",
     "Filter",

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..kinds import advice_for_shape
 from .projection import Chart, join
 
 
@@ -76,11 +77,13 @@ class PartialEquirect(Chart):
         return u, v, (u.abs().maximum(v.abs()) < 1 + 1e-6).to(u)
 
     def pad(self, image: Tensor, margin: int) -> Tensor:
-        """A band that goes all the way round wraps at the seam."""
-        rows = F.pad(image, [0, 0, margin, margin], mode="replicate")
-        return F.pad(
-            rows, [margin] * 2 + [0] * 2, "circular" if self.fov > 359.999 else "replicate"
-        )
+        return pad_band(image, margin, self.fov)
+
+
+def pad_band(image: Tensor, margin: int, fov: float) -> Tensor:
+    """Repeat a band's edges. One that goes all the way round wraps at the seam."""
+    rows = F.pad(image, [0, 0, margin, margin], mode="replicate")
+    return F.pad(rows, [margin] * 2 + [0] * 2, "circular" if fov > 359.999 else "replicate")
 
 
 def _rays(longitude: Tensor, latitude: Tensor) -> Tensor:
@@ -93,12 +96,16 @@ def _longitude_latitude(rays: Tensor) -> tuple[Tensor, Tensor]:
     return torch.atan2(x, z), torch.atan2(y, (x * x + z * z).sqrt())  # asin is coarse at the poles
 
 
+def is_two_to_one(width: int, height: int) -> bool:
+    """Whether a size is a sphere's, give or take the few pixels that stitchers and editors do."""
+    return abs(width - 2 * height) <= min(8, max(1, width // 100))
+
+
 def require_full_sphere(image: Tensor, name: str = "This image") -> None:
-    """Reject an image (..., H, W) that is not 2:1, give or take the rounding of an odd width."""
+    """Reject an image (..., H, W) that is not 2:1."""
     height, width = image.shape[-2:]
-    if abs(width - 2 * height) > 1:
+    if not is_two_to_one(width, height):
         raise ValueError(
             f"{name} is {width}x{height}, but a full panorama is twice as wide as it is tall "
-            f"(2:1). If it shows the whole sphere, resize it to {2 * height}x{height}. "
-            "If it is an ordinary photo, project it onto a panorama first."
+            f"(2:1). {advice_for_shape(width, height)}"
         )

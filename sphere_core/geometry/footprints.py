@@ -25,7 +25,7 @@ class Footprint(NamedTuple):
     @lru_cache(maxsize=64)
     def between(source: Projection, target: Projection) -> "Footprint":
         """The one that lets no detail of the source alias."""
-        pitch = float(_pixel_angles(source).median())
+        pitch = pixel_pitch(source)
         ratios = _pixel_angles(target) / pitch
         reduction = max(1, int(ratios.min() / 2), math.ceil(ratios.max() / MAX_TAPS))
         side = max(1, math.ceil(ratios.max() / reduction - 0.1))
@@ -44,13 +44,18 @@ class Footprint(NamedTuple):
             return
         across, down = (
             (1 - (self.pitch / side).square()).clamp(min=0).sqrt()
-            for side in _pixel_sides(chart, u, v)
+            for side in pixel_sides(chart, u, v)
         )
         for du, dv in product([(2 * k + 1) / self.side - 1 for k in range(self.side)], repeat=2):
             yield chart.directions(u + across * (du / chart.width), v + down * (dv / chart.height))
 
 
-def _pixel_sides(chart: Chart, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
+def pixel_pitch(projection: Projection) -> float:
+    """The longer side, in radians, of a typical pixel."""
+    return float(_pixel_angles(projection).median())
+
+
+def pixel_sides(chart: Chart, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
     """The width and height, in radians, of the pixels centred on (u, v)."""
     du, dv = 1 / chart.width, 1 / chart.height
     across = chart.directions(u + du, v) - chart.directions(u - du, v)
@@ -62,5 +67,5 @@ def _pixel_sides(chart: Chart, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
 def _pixel_angles(projection: Projection) -> Tensor:
     """The longer side, in radians, of a spread of the projection's pixels."""
     spread = centres(9, torch.empty(0, dtype=torch.float64))
-    sides = (_pixel_sides(tile.chart, spread, spread[:, None]) for tile in projection.tiles)
+    sides = (pixel_sides(tile.chart, spread, spread[:, None]) for tile in projection.tiles)
     return torch.stack([torch.maximum(*pair) for pair in sides])

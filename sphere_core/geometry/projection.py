@@ -4,11 +4,13 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+
+Part = TypeVar("Part", bound="Aimed")
 
 
 class Tile(NamedTuple):
@@ -55,17 +57,25 @@ class Aimed:
         axes = camera_axes(self.yaw, self.pitch, self.roll)
         return _turn(rays, axes) if self.yaw or self.pitch or self.roll else rays
 
-    def mount(self, chart: "Chart") -> "Chart":
-        """A chart that was aimed in this one's frame, aimed in the world's."""
-        inner, outer = (
-            torch.tensor(camera_axes(part.yaw, part.pitch, part.roll), dtype=torch.float64)
-            for part in (chart, self)
-        )
-        right, _, forward = inner @ outer
-        yaw, pitch = angles_of(*forward.tolist())
-        level_right, level_up, _ = right.new_tensor(camera_axes(yaw, pitch, 0))
-        roll = math.degrees(math.atan2(-right @ level_up, right @ level_right))
-        return replace(chart, yaw=yaw, pitch=pitch, roll=roll)
+    def mount(self, part: Part) -> Part:
+        """Something that was aimed in this one's frame, aimed in the world's."""
+        return _aimed_along(part, part.axes() @ self.axes())
+
+    def unmount(self, part: Part) -> Part:
+        """Something that was aimed in the world's frame, aimed in this one's."""
+        return _aimed_along(part, part.axes() @ self.axes().T)
+
+    def axes(self) -> Tensor:
+        """The right, up and forward vectors, as rows (3, 3)."""
+        return torch.tensor(camera_axes(self.yaw, self.pitch, self.roll), dtype=torch.float64)
+
+
+def _aimed_along(part: Part, axes: Tensor) -> Part:
+    right, _, forward = axes
+    yaw, pitch = angles_of(*forward.tolist())
+    level_right, level_up, _ = right.new_tensor(camera_axes(yaw, pitch, 0))
+    roll = math.degrees(math.atan2(-right @ level_up, right @ level_right))
+    return replace(part, yaw=yaw, pitch=pitch, roll=roll)
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .cube import CubeStrip
-from .equirect import Equirect
 from .footprints import Footprint
-from .perspective import Perspective
 from .projection import Chart, Projection, centres
 from .tables import Whole, resample_by_table
 
@@ -77,33 +74,6 @@ class Lookup:
         rays = footprint.directions(chart, u, v)
         looks = (_look_up(self._padded[reduction], directions, mode) for directions in rays)
         return reduce(torch.add, looks) / footprint.side**2
-
-
-def resample_masked(
-    image: Tensor,
-    mask: Tensor | None,
-    source: Projection,
-    target: Projection,
-    filter: Filter = "smooth",
-) -> tuple[Tensor, Tensor]:
-    """Resample a picture and its mask (B, 1, H, W), which becomes 1 where there is no picture too.
-
-    Pixels keep their brightness beside what the source doesn't see, and bicubic overshoot stays
-    within the picture's own range.
-    """
-    filled = type(target) in (Equirect, CubeStrip, Perspective)
-    if mask is None and filter != "sharp" and isinstance(source, Whole) and filled:
-        moved = resample(image, source, target, filter)
-        return moved, moved.new_zeros(len(moved), 1, *moved.shape[-2:])
-    ones = torch.ones_like(image[:, :1])
-    planes = torch.cat([image, ones, *([] if mask is None else [1 - mask])], 1)
-    moved, channels = resample(planes, source, target, filter), image.shape[1]
-    picture = moved[:, :channels] / moved[:, channels, None].clamp(min=1e-3)
-    if filter == "sharp":
-        low, high = image.amin((1, 2, 3), True), image.amax((1, 2, 3), True)
-        picture = picture.clamp_(low, high) * (moved[:, channels, None] > 0)
-    holes = (1 - moved[:, -1:]).clamp_(0, 1)
-    return picture, holes.masked_fill_(holes < 1e-5, 0)  # rounding is no hole
 
 
 def _footprint(source: Projection, target: Projection, filter: Filter) -> Footprint:

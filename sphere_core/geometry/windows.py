@@ -7,14 +7,27 @@ import torch
 from torch import Tensor
 
 from .equirect import Equirect, PartialEquirect
+from .projection import Chart
 
 
 class Window(NamedTuple):
     """`panorama[..., rows, columns]` is a picture in the projection `chart`."""
 
-    chart: PartialEquirect
+    chart: Equirect | PartialEquirect
     rows: slice
-    columns: Tensor
+    columns: Tensor | slice
+
+    def crop(self, panorama: Tensor) -> Tensor:
+        """Its part of a panorama (..., H, W)."""
+        return panorama[..., self.rows, self.columns]
+
+
+def window_of(sphere: Equirect, chart: Chart) -> Window:
+    """The pixels of a level panorama that hold all that a chart shows."""
+    if isinstance(chart, Equirect) or not chart.shows(*torch.ones(2)):  # a circle has no corners
+        return Window(sphere, slice(None), slice(None))
+    corner = chart.unproject(*torch.ones(2, 1, dtype=torch.float64))[0, 2]
+    return cap_window(sphere, chart.yaw, chart.pitch, math.degrees(math.acos(corner)))
 
 
 def cap_window(sphere: Equirect, yaw: float, pitch: float, radius: float) -> Window:

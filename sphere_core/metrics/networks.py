@@ -13,7 +13,6 @@ from ..files.eight_bit import to_bytes, to_pillow
 from ..hub import fetching, library, load_pretrained
 from ..kinds import STANDARD_INCEPTION
 
-EXTRA = "evaluate"
 INCEPTION_HASH = "6726825d"  # how the SHA-256 of torch-fidelity's file begins, as its name says
 
 
@@ -36,7 +35,7 @@ def load_classifier(name: str, device: torch.device) -> Classifier:
     """The Inception of published FIDs, or any timm model on the hub."""
     if name == STANDARD_INCEPTION:
         return _standard_inception(device)
-    timm = library("timm", EXTRA)
+    timm = library("timm")
     with fetching(name, "feature network", "Name a timm model, like timm/inception_v3.tv_in1k."):
         from huggingface_hub import hf_hub_download
 
@@ -55,7 +54,7 @@ def load_classifier(name: str, device: torch.device) -> Classifier:
 
 
 def _standard_inception(device: torch.device) -> Classifier:
-    module = library("torch_fidelity.feature_extractor_inceptionv3", EXTRA)
+    module = library("torch_fidelity.feature_extractor_inceptionv3")
     file = Path(torch.hub.get_dir(), "checkpoints", module.URL_INCEPTION_V3.rpartition("/")[2])
     remedy = "Check your connection, or choose --features timm/inception_v3.tv_in1k."
     with fetching(STANDARD_INCEPTION, "feature network", remedy):
@@ -76,7 +75,7 @@ def _standard_inception(device: torch.device) -> Classifier:
 
 def load_embedder(name: str, device: torch.device) -> Embedder:
     """CLIP, or any vision model of transformers that pools its output."""
-    processor, model = load_pretrained(name, "embedder", ["AutoModel"], device, EXTRA)
+    processor, model = load_pretrained(name, "embedder", ["AutoModel"], device)
     knows_words = hasattr(model, "text_projection")
 
     def look(pictures: Tensor) -> Tensor:

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..flat import scale
 from ..geometry import Chart, Equirect, Fisheye, Perspective, resample
 from ..hub import library
-from .networks import EXTRA, Classifier, Embedder
+from ..image.filters import scale
+from .networks import Classifier, Embedder
 from .piqe import piqe
 from .report import measure
 
@@ -103,7 +103,7 @@ def _run(name: str, *sets: Tensor, **options: Any) -> float:
     with warnings.catch_warnings(), torch.random.fork_rng(devices=[]):
         warnings.simplefilter("ignore", UserWarning)  # that it keeps the features in memory
         torch.default_generator.manual_seed(0)
-        measures = library(f"torchmetrics.image.{module}", EXTRA)
+        measures = library(f"torchmetrics.image.{module}")
         metric = getattr(measures, kind)(_AsGiven(sets[0].shape[1]), **options)
         for index, features in enumerate(sets):
             metric.update(features, **({"real": index == 0} if len(sets) == 2 else {}))

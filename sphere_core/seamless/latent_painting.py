@@ -5,7 +5,7 @@ from collections.abc import Callable
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..flat import blur
+from ..image.filters import blur
 from ..vae import Codec
 
 
@@ -19,5 +19,5 @@ def paint_latents(
     """
     latent = codec.encode(view)
     cells = F.adaptive_max_pool2d(free, (latent.shape[-2], latent.shape[-1]))
-    drift = blur(view - codec.decode(latent), view.shape[-1] / 16)
-    return codec.decode(sample(latent, cells)) + drift
+    drift = blur(view - codec.decode(latent)[:, :3], view.shape[-1] / 16)
+    return codec.decode(sample(latent, cells))[:, :3] + drift  # some VAEs add an alpha

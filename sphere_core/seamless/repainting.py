@@ -12,17 +12,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..edits.filters import ramp
-from ..flat import blur, grow, spread
+from ..edits.compositing import BLACK, Edit, Kind, composite_window, redrawn
 from ..geometry import Equirect, Perspective, pixel_directions, resample
 from ..geometry.projection import angles_of
-from ..geometry.windows import Window, cap_window
+from ..geometry.windows import Window, window_of
+from ..image.filters import dilate, push_pull, ramp
 from .coverage import INNER, cover
 
 WIDEST = 100.0  # degrees, beyond which flat models bend straight lines
 # As shares of a view's width: where the next view takes over from it, and where its paint ends.
 HANDOVER, FRINGE = (0.83, 0.93), (0.96, 0.995)
 LATER_ROUNDS = 0.4  # their strength, as a share of the one before
+TONE_REACH = 1 / 16  # the share of a view over which a step in tone is taken out
 COARSE = 512  # the width at which a mask is planned for
 
 
@@ -84,34 +85,42 @@ def repaint(
     visits: Sequence[Visit],
     watch: Callable[[Sequence[Visit]], Iterable[Visit]] = iter,
 ) -> Tensor:
-    """Follow a `plan` on one panorama (1, 3, H, W). Where `mask` is 0, pixels stay bit-exact."""
-    sphere, state, turn = Equirect.of(panorama), panorama.clone(), None
-    todo = torch.empty_like(mask)
+    """Follow a `plan` on one panorama (1, 3, H, W). Where `mask` is 0, pixels stay bit-exact.
+
+    Painting the whole sphere keeps all light above 1, and painting a part anew keeps none there.
+    """
+    sphere, whole, turn = Equirect.of(panorama), bool(mask.min() > 0), None
+    state, todo = panorama.clamp(0, 1) if whole else panorama.clone(), torch.empty_like(mask)
     for visit in watch(visits):
         if visit.round != turn:
             turn = visit.round
             todo.copy_(mask > 0)
-        camera = visit.camera
-        corner = math.degrees(math.atan(math.hypot(*camera.extent)))
-        _visit(paint, state, todo, cap_window(sphere, camera.yaw, camera.pitch, corner), visit)
-    return torch.lerp(panorama, state, mask, out=state)
+        kind = Kind.REPLACE if visit.strength >= 1 else Kind.RETOUCH
+        _visit(paint, state, todo, window_of(sphere, visit.camera), visit, kind)
+    return torch.lerp(panorama, redrawn(state, panorama) if whole else state, mask, out=state)
 
 
-def _visit(paint: Painter, state: Tensor, todo: Tensor, window: Window, visit: Visit) -> None:
+def _visit(
+    paint: Painter, state: Tensor, todo: Tensor, window: Window, visit: Visit, kind: Kind
+) -> None:
     """Paint one view into `state`, and take its inner part off `todo`."""
     (chart, rows, columns), camera = window, visit.camera
-    old, waiting = state[..., rows, columns], todo[..., rows, columns]
+    old, waiting = window.crop(state), window.crop(todo)
     view = resample(old.clamp(0, 1), chart, camera, "sharp").clamp_(0, 1)
-    free = grow((resample(waiting, chart, camera) > 0.01).to(view), 1)
+    free = dilate((resample(waiting, chart, camera) > 0.01).to(view), 1)
     if not free.any():
         return
-    painted = _meet(paint(_fill_holes(view, free), free, visit), view, free)
+    view = _fill_holes(view, free)
+    painted = view.lerp(paint(view, free, visit).clamp(0, 1), free)
 
     u, v, weight = camera.locate(pixel_directions(chart))
     outwards = torch.where(weight > 0, u.abs().maximum(v.abs()), 1)
-    alpha = waiting * (1 - ramp(outwards, *FRINGE))
-    new = resample(painted, camera, chart, "sharp").clamp_(0, 1)
-    state[..., rows, columns] = torch.where(alpha > 0, old.lerp(new, alpha), old)
+    edit = Edit(
+        kind, camera, painted, mask=free, match_tone=True, tone_reach=TONE_REACH * camera.width
+    )
+    empty = waiting * (old.amax(1, keepdim=True) < BLACK)
+    limit = waiting * (1 - ramp(outwards, *FRINGE))
+    state[..., rows, columns] = composite_window(edit, window, old, empty, limit).panorama
     todo[..., rows, columns] = waiting * ramp(outwards, *HANDOVER)
 
 
@@ -123,25 +132,7 @@ def _inside(camera: Perspective, rays: Tensor, share: float) -> Tensor:
 
 def _fill_holes(view: Tensor, free: Tensor) -> Tensor:
     """A VAE would darken the known pixels beside a black hole, so colour is drawn into it."""
-    holes = free * grow((view.amax(1, keepdim=True) < 1e-3).to(view), 2)
+    holes = free * dilate((view.amax(1, keepdim=True) < BLACK).to(view), 2)
     if not holes.any():
         return view
-    return view.lerp(spread(view * (1 - holes), 1 - holes, max(view.shape)), holes)
-
-
-def _meet(painted: Tensor, view: Tensor, free: Tensor) -> Tensor:
-    """Take out the step in tone between new paint and the held pixels beside it.
-
-    The shift dies away within a tenth of the view. A large step is the edge of something.
-    """
-    reach = view.shape[-1] / 128
-
-    def local_mean(picture: Tensor, where: Tensor) -> tuple[Tensor, Tensor]:
-        weight = blur(where, reach)
-        return blur(picture * where, reach) / (weight + 1e-6), weight
-
-    (outer, held), (inner, new) = local_mean(view, 1 - free), local_mean(painted, free)
-    step = outer - inner
-    trust = held * new * (1 - ramp(step.abs().amax(1, keepdim=True), 0.15, 0.3))
-    nearness = (4 * blur(1 - free, 8 * reach)).clamp(max=1)
-    return painted + spread(step * trust, trust) * nearness
+    return view.lerp(push_pull(view * (1 - holes), 1 - holes, max(view.shape)), holes)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 import torch
 from torch import Tensor
 
-from ..edits.filters import ramp, resize
-from ..flat import scale
+from ..edits.compositing import redrawn
 from ..geometry import Equirect, Perspective, resample
 from ..geometry.windows import cap_window
+from ..image.filters import ramp, scale
 from .tiles import Spans, in_tiles
 
 OVERLAP = 32  # pixels
@@ -45,5 +45,4 @@ def upscale(
         latitude = 90 - (torch.arange(sphere.height)[rows, None] + 0.5) * (180 / sphere.height)
         share = 1 - ramp((latitude - pitch).abs(), *CAP)
         result[..., rows, :].lerp_(resample(view, large, window, "sharp"), share)
-    result.clamp_(0, 1)
-    return result if torch.equal(shown, panorama) else result + resize(panorama - shown, result)
+    return redrawn(result.clamp_(0, 1), panorama)

@@ -1,6 +1,5 @@
 """The state of a training run, on disk."""
 
-import os
 import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
-from ..files.atomic import atomic_write
+from ..files.atomic import write_files
 
 VERSION = 1
 
@@ -40,10 +39,12 @@ class State:
             "weights": {name: weight.detach() for name, weight in self.weights.items()},
             "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
         }
-        with atomic_write(path, replace=True) as temporary, temporary.open("wb") as file:
-            torch.save(saved, file)
-            file.flush()
-            os.fsync(file.fileno())
+
+        def write(path: Path) -> None:
+            with path.open("wb") as file:
+                torch.save(saved, file)
+
+        write_files({path: write}, replace=True)
 
     def restore(self, path: Path) -> None:
         """Take up this same run where it stopped."""

@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 from torch import Tensor
 
-from ..files.atomic import atomic_write
-from ..files.eight_bit import to_pillow
-from ..files.text import write_text
+from ..files.atomic import write_files
+from ..files.eight_bit import pillow_writer, to_pillow
+from ..files.text import text_writer
 from ..files.writing import write_image
 from .run import PLOT, Status
 
@@ -65,11 +65,11 @@ def dashboard(status: Status) -> Image.Image:
 @_unless_open()
 def save_plot(work: Path, losses: Curve, held_out: Curve) -> None:
     """As a picture, and as a table."""
-    with atomic_write(work / PLOT, replace=True) as temporary:
-        plot(losses, held_out).save(temporary, "PNG")
     scored = dict(held_out)
     rows = (f"{step},{loss},{scored.get(step, '')}\n" for step, loss in losses)
-    write_text(work / "loss.csv", "".join(["step,training,held_out\n", *rows]), replace=True)
+    table = text_writer("".join(["step,training,held_out\n", *rows]))
+    picture = pillow_writer(plot(losses, held_out), "PNG")
+    write_files({work / PLOT: picture, work / "loss.csv": table}, replace=True)
 
 
 @_unless_open()

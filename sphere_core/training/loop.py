@@ -14,7 +14,6 @@ from torch import Generator, Tensor, nn
 from torch.optim import Optimizer
 
 from ..devices import is_out_of_memory
-from ..files.atomic import remove_partial_files
 from .checkpoints import State
 from .journal import save_plot, save_sample
 from .run import CHECKPOINT, FINISHED, Run, Status, work_folder
@@ -138,10 +137,8 @@ def _start(lesson: Lesson, run: Run) -> State:
         raise ValueError(
             f"The machines see different checkpoints. Put {run.work} on a shared disk."
         )
-    if team.leads:
-        remove_partial_files(run.work)
-        if run.review_every and not state.step:
-            _score_held_out(lesson, run, state)
+    if team.leads and run.review_every and not state.step:
+        _score_held_out(lesson, run, state)
     for weight in trained.values():  # so that every process has every gradient to add up
         weight.grad = torch.zeros_like(weight)
     return state

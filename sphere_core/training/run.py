@@ -1,7 +1,8 @@
 """How a model is trained, as against what it learns: where, how precisely, and who watches."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -10,6 +11,7 @@ import torch
 from torch import Tensor
 
 from ..devices import fast_dtype, mixed_precision
+from ..files.atomic import locked
 from .checkpoints import read_settings
 from .team import Team
 
@@ -73,6 +75,14 @@ class Run:
     @property
     def dtype(self) -> torch.dtype:
         return PRECISIONS.get(self.precision) or fast_dtype(self.team.device)
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Keep other trainings out of the work folder, so that the second fails at its start."""
+        self.work.mkdir(parents=True, exist_ok=True)
+        refusal = f"Another training is saving to {self.output}. Choose another name, or stop it."
+        with locked(self.work, refusal) if self.team.leads else nullcontext():
+            yield
 
     def inherited(self) -> dict[str, float]:
         """The settings of the finished run that this one resumes, if any."""

@@ -15,7 +15,11 @@ def to_linear(srgb: Tensor) -> Tensor:
 
 def to_srgb(light: Tensor) -> Tensor:
     """Display values from light, clipped to 0..1."""
-    light = light.clamp(0, 1)
+    return srgb_curve(light.clamp(0, 1))
+
+
+def srgb_curve(light: Tensor) -> Tensor:
+    """Display values from light, with the curve carried on above 1."""
     return torch.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
 
 

@@ -1,0 +1,56 @@
+"""What an instruction's English words say of the edit."""
+
+import re
+
+from ..sphere_core.edits.compositing import Kind
+from ..sphere_core.geometry.viewports import AIMS
+
+_IMAGE = re.compile(r"(<img>)?<\|?image_\d+\|?>(</img>)?")
+_OBJECT = re.compile(
+    r"(please )?(remove|erase|delete|take (away|out)|get rid of|add|put|place|insert) "
+    r"(the|a|an|that|this|my) "
+)
+_SEVERAL = re.compile(r"\b(and|all|every\w*|each|both|then|also)\b|[,;]|\. ")
+_NO_THING = re.compile(r"\b(snow|fog|haze|mist|rain|sky|tint|cast|noise|filter|glow|layer|tone)\b")
+# An instruction is about light alone if it has one word of the first list, and only these words.
+_LIGHT_WORDS = (
+    r"(warm|cold|cool|dim|bright|dark|light|soft)(er|en)?(light)?|relight|lighting|lit|exposure"
+    r"|warmth|brightness"
+)
+_OTHER_WORDS = (
+    r"turn|make|change|set|give|increase|decrease|reduce|raise|lower|the|this|it|its|a|an|to|into|in"
+    r"|of|and|with|more|less|much|bit|little|slightly|very|up|down|please|image|picture|photo|scene"
+    r"|panorama|room|whole|tone|colou?r|temperature|golden|natural|neutral|lights"
+)
+_SIDES = {
+    "up": r"my top|above me",
+    "front": r"my front|in front of me|ahead",
+    "right": r"my right",
+    "back": r"my back|behind me",
+    "left": r"my left",
+    "down": r"my bottom|below me",
+}
+
+
+def kind_of(instruction: str) -> Kind:
+    """A light edit, an object edit or, when in doubt, any other."""
+    text = _plain(instruction)
+    words = re.findall(r"\w+", text)
+    if any(re.fullmatch(_LIGHT_WORDS, word) for word in words) and all(
+        re.fullmatch(f"{_LIGHT_WORDS}|{_OTHER_WORDS}", word) for word in words
+    ):
+        return Kind.LIGHT
+    if _OBJECT.match(text) and not _SEVERAL.search(text) and not _NO_THING.search(text):
+        return Kind.OBJECT
+    return Kind.OTHER
+
+
+def side_of(instruction: str) -> tuple[float, float] | None:
+    """The yaw and pitch of the side of the viewer that it names, if it names just one."""
+    text = _plain(instruction)
+    named = [side for side, words in _SIDES.items() if re.search(rf"\b({words})\b", text)]
+    return AIMS[named[0]] if len(named) == 1 else None
+
+
+def _plain(instruction: str) -> str:
+    return " ".join(_IMAGE.sub(" ", instruction).lower().split()).rstrip(".! ")

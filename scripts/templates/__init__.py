@@ -1,0 +1,6 @@
+"""Every template, as a short Python graph. A function's name is its template's."""
+
+from . import checkpoints, no_model, papers
+from .graph import TEMPLATES
+
+__all__ = ["TEMPLATES", "checkpoints", "no_model", "papers"]

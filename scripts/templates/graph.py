@@ -1,0 +1,82 @@
+"""A graph of nodes in groups and columns. Programs address a template's nodes by their numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+TEMPLATES: dict[str, Callable[[], "Graph"]] = {}
+
+
+class Output(NamedTuple):
+    """A node's output by its name or, with none, the first that has the input's type."""
+
+    node: "Node"
+    name: str | None = None
+
+
+@dataclass(eq=False)
+class Node:
+    """Inputs that aren't given keep their defaults. `node["mask"]` is one of its outputs."""
+
+    number: int
+    kind: str
+    title: str | None
+    inputs: dict[str, Any]
+
+    def __getitem__(self, name: str) -> Output:
+        return Output(self, name)
+
+
+@dataclass
+class Graph:
+    """`note` is Markdown. Each group is a title and its columns of nodes."""
+
+    note: str
+    groups: list[tuple[str, list[list[Node]]]] = field(default_factory=list)
+
+    def group(self, title: str) -> None:
+        """Start a group, to the right of the last."""
+        self.groups.append((title, [[]]))
+
+    def column(self) -> None:
+        """Start another column in this group."""
+        self.groups[-1][1].append([])
+
+    def stock(self, number: int, kind: str, title: str | None = None, /, **inputs: Any) -> Node:
+        """Add one of ComfyUI's nodes, below the last."""
+        linked = {k: Output(v) if isinstance(v, Node) else v for k, v in inputs.items()}
+        node = Node(number, kind, title, {k: v for k, v in linked.items() if v is not None})
+        self.groups[-1][1][-1].append(node)
+        return node
+
+    def ours(self, number: int, name: str, title: str | None = None, /, **inputs: Any) -> Node:
+        """Add one of the pack's."""
+        return self.stock(number, f"OmniPano{name}", title, **inputs)
+
+    def load(self, number: int, example: str, title: str | None = None) -> Node:
+        """Add Load Panorama, on a bundled example."""
+        return self.ours(number, "Load", title, image=f"example: {example}")
+
+    def text(self, number: int, title: str, clip: Node, text: str) -> Node:
+        """Add a prompt."""
+        return self.stock(number, "CLIPTextEncode", title, text=text, clip=clip)
+
+    def save(
+        self, number: int, name: str, panorama: Node, info: Node | None = None, **inputs: Any
+    ) -> Node:
+        """Add Save Panorama. With the `info` of a file, the result is named after that."""
+        prefix = f"omnipano/%name%_{name}" if info else f"omnipano/{name}"
+        return self.ours(
+            number, "Save", panorama=panorama, info=info, filename_prefix=prefix, **inputs
+        )
+
+    @property
+    def nodes(self) -> list[Node]:
+        every = (node for _, columns in self.groups for column in columns for node in column)
+        return sorted(every, key=lambda node: node.number)
+
+
+def template(function: Callable[[], Graph]) -> Callable[[], Graph]:
+    """Register a template."""
+    TEMPLATES[function.__name__] = function
+    return function

@@ -1,0 +1,189 @@
+"""What a file says of its picture: credit, date, camera and place.
+
+Only listed tags are carried. The rest may hold an embedded picture or a serial number, or describe
+pixels that have since changed.
+"""
+
+import re
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from PIL import ExifTags, Image
+
+from . import xmp
+
+MAIN, CAMERA, GPS = 0, ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo
+# By EXIF directory, each carried tag, with its XMP property if it has one.
+EXIF_TAGS: dict[int, dict[str, str]] = {
+    MAIN: {
+        "Artist": "dc:creator",
+        "Copyright": "dc:rights",
+        "ImageDescription": "dc:description",
+        "Make": "tiff:Make",
+        "Model": "tiff:Model",
+        "DateTime": "xmp:ModifyDate",
+        **dict.fromkeys(["XPTitle", "XPComment", "XPAuthor", "XPKeywords", "XPSubject"], ""),
+    },
+    CAMERA: {
+        "DateTimeOriginal": "exif:DateTimeOriginal",
+        "DateTimeDigitized": "xmp:CreateDate",
+        "LensMake": "exifEX:LensMake",
+        "LensModel": "exifEX:LensModel",
+        **{name: f"exif:{name}" for name in ("ExposureTime", "FNumber", "FocalLength")},
+        **dict.fromkeys(["OffsetTime", "OffsetTimeOriginal", "OffsetTimeDigitized"], ""),
+        **dict.fromkeys(["ISOSpeedRatings", "FocalLengthIn35mmFilm", "SubsecTimeOriginal"], ""),
+    },
+    GPS: {
+        **{n: f"exif:{n}" for n in ("GPSLatitude", "GPSLongitude", "GPSAltitude")},
+        **dict.fromkeys(["GPSLatitudeRef", "GPSLongitudeRef", "GPSAltitudeRef"], ""),
+        **dict.fromkeys(["GPSVersionID", "GPSTimeStamp", "GPSDateStamp", "GPSMapDatum"], ""),
+        **dict.fromkeys(["GPSImgDirection", "GPSImgDirectionRef"], ""),
+    },
+}
+IPTC_TAGS = {
+    5: "dc:title",
+    25: "dc:subject",
+    80: "dc:creator",
+    90: "photoshop:City",
+    92: "Iptc4xmpCore:Location",
+    95: "photoshop:State",
+    101: "photoshop:Country",
+    110: "photoshop:Credit",
+    115: "photoshop:Source",
+    116: "dc:rights",
+    120: "dc:description",
+}
+LOCATION = re.compile(
+    r"(exif:)?GPS.*|photoshop:(City|State|Country)|Iptc4xmp\w+:(Location.*|CountryCode)"
+)
+XMP_PROPERTIES = re.compile(
+    rf"{LOCATION.pattern}|dc:(?!format).*|(xmpRights|cc|plus):.*|xmp:(\w+yDate|CreateDate|Rating|Label)"
+    r"|photoshop:(Credit|Source|Headline|DateCreated|AuthorsPosition|CaptionWriter|Instructions)"
+    r"|Iptc4xmpCore:CreatorContactInfo|tiff:(Make|Model|Artist|Copyright)|(aux|exifEX):Lens(M\w+)?"
+    r"|exif:(DateTime\w+|ExposureTime|FNumber|FocalLength\w*|ISOSpeedRatings)"
+    r"|GPano:(\w+Software|\w+PhotoDate|SourcePhotosCount)"
+)
+LENS_AND_AIM = re.compile(r"(exif:)?(FocalLength.*|GPSImgDirection.*)")
+DIRECTION = re.compile(r"(exif:)?GPSImgDirection.*")
+WORKFLOW = re.compile(r'(workflow|prompt):[\[{n]|\{"(workflow|prompt)"')  # as ComfyUI stores one
+LONGEST = 8000  # bytes of one value, so that all fit a JPEG's segment
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """`exif` values as Pillow gives them, and `xmp` properties as XML, both by name."""
+
+    exif: Mapping[str, Any] = field(default_factory=dict)
+    xmp: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(
+        cls,
+        exif: Mapping[str, Any],
+        packet: bytes = b"",
+        iptc: Mapping[tuple[int, int], Any] | None = None,
+    ) -> "Metadata":
+        """Keep what may be carried of EXIF tags by name, an XMP packet and an IPTC record."""
+        older = {
+            IPTC_TAGS[tag]: xmp.make_property(IPTC_TAGS[tag], *map(_decode, _listed(values)))
+            for (record, tag), values in (iptc or {}).items()
+            if record == 2 and tag in IPTC_TAGS and values
+        }
+        properties = (older | xmp.read_properties(packet)).items()
+        return cls(
+            {name: value for name, value in exif.items() if _is_sound(name, value)},
+            {n: xml for n, xml in properties if XMP_PROPERTIES.fullmatch(n) and len(xml) < LONGEST},
+        )
+
+    def without(self, names: re.Pattern[str]) -> "Metadata":
+        """Less the tags and properties that match."""
+        return replace(
+            self,
+            exif={name: value for name, value in self.exif.items() if not names.fullmatch(name)},
+            xmp={name: xml for name, xml in self.xmp.items() if not names.fullmatch(name)},
+        )
+
+    def text(self, name: str) -> str:
+        """An EXIF tag's text, or an empty one."""
+        return _decode(str(self.exif.get(name, "")).encode("latin-1", "replace"))
+
+    def to_exif(self) -> Image.Exif:
+        """A new EXIF block, which has no thumbnail."""
+        return _exif_block(self.exif)
+
+    def all_in_xmp(self) -> "Metadata":
+        """With the EXIF tags also as XMP, for a format that has no EXIF."""
+        texts = ((names[n], self._xmp_text(n)) for names in EXIF_TAGS.values() for n in names)
+        mirrored = {name: xmp.make_property(name, text) for name, text in texts if name and text}
+        return replace(self, xmp={**mirrored, **self.xmp})
+
+    def _xmp_text(self, name: str) -> str:
+        value, side = self.exif.get(name), self.exif.get(f"{name}Ref")
+        if isinstance(value, str) and name.startswith("DateTime"):
+            try:
+                moment = datetime.strptime(value[:19], "%Y:%m:%d %H:%M:%S")
+            except ValueError:
+                return ""
+            return moment.isoformat() + self.text(name.replace("Date", "Offset", 1))
+        if isinstance(value, tuple) and len(value) == 3 and side:
+            minutes = sum(float(part) * 60 ** (1 - k) for k, part in enumerate(value))
+            return f"{minutes // 60:.0f},{minutes % 60:.6f}{side}"
+        if hasattr(value, "denominator") and side not in (1, b"\1"):  # that is below sea level
+            return f"{value.numerator}/{value.denominator}"  # type: ignore[union-attr]
+        return self.text(name) if isinstance(value, str) else ""
+
+
+def named_tags(exif: Image.Exif) -> dict[str, Any]:
+    """The tags of `EXIF_TAGS` that a file has."""
+    found: dict[str, Any] = {}
+    for directory, names in EXIF_TAGS.items():
+        values = exif if directory == MAIN else exif.get_ifd(directory)
+        found |= {n: values[_number(n)] for n in names if _number(n) in values}
+    return found
+
+
+def as_exif_text(text: str) -> str:
+    """Text as Pillow holds an EXIF tag: each byte of its UTF-8 as one character."""
+    return text.encode().decode("latin-1")
+
+
+def _number(name: str) -> int:
+    return int((ExifTags.GPS if name.startswith("GPS") else ExifTags.Base)[name])
+
+
+def _exif_block(tags: Mapping[str, Any]) -> Image.Exif:
+    exif = Image.Exif()
+    for directory, names in EXIF_TAGS.items():
+        values = {_number(name): tags[name] for name in names if name in tags}
+        if directory == MAIN:  # Pillow would turn each letter outside ASCII into a question mark
+            exif.update(
+                {k: v.encode("latin-1") if isinstance(v, str) else v for k, v in values.items()}
+            )
+        elif values:
+            exif[directory] = values
+    return exif
+
+
+def _is_sound(name: str, value: Any) -> bool:
+    """Whether a value can be written again, and is no workflow in a camera's place."""
+    if isinstance(value, str) and (WORKFLOW.match(value) or not value.strip("\0 ")):
+        return False
+    try:
+        return len(_exif_block({name: value}).tobytes()) < LONGEST
+    except (struct.error, TypeError, ValueError, AttributeError, ZeroDivisionError):
+        return False
+
+
+def _decode(text: bytes) -> str:
+    """EXIF and IPTC text is UTF-8 in practice, and was Latin-1 before that."""
+    try:
+        return text.decode().strip("\0 ")
+    except UnicodeDecodeError:
+        return text.decode("latin-1").strip("\0 ")
+
+
+def _listed(values: bytes | list[bytes]) -> list[bytes]:
+    return values if isinstance(values, list) else [values]

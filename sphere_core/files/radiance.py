@@ -1,0 +1,59 @@
+"""Radiance HDR files. They have no room for tags, so those lie beside one as NAME.hdr.xmp."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..image.colour import primaries, to_srgb_primaries
+from ..limits import require_size
+from . import ffmpeg
+from .headers import described
+from .picture import Picture
+
+HEADER = re.compile(rb"(.*?\n)\r?\n([-+])Y (\d+) ([-+])X (\d+)\r?\n", re.DOTALL)
+PRIMARIES = re.compile(rb"^PRIMARIES=((?:\s*-?\d*\.\d+){8})", re.MULTILINE)
+HEADER_BYTES = 1 << 16
+
+
+def sidecar(path: Path) -> Path:
+    """Where a picture's tags lie."""
+    return path.with_name(f"{path.name}.xmp")
+
+
+def read(path: Path) -> Picture:
+    """Linear light in sRGB's primaries."""
+    with path.open("rb") as file:
+        header = HEADER.match(file.read(HEADER_BYTES))
+        if header is None:
+            raise OSError("its header gives no size in rows and columns")
+        height, width = int(header[3]), int(header[5])
+        require_size(width, height, path.name)
+        if b"32-bit_rle_xyze" in header[1]:
+            raise ValueError(f"{path.name} holds XYZ, not RGB. Export it as RGBE, or as EXR.")
+        file.seek(header.end())
+        pixels = file.read()
+    data = _plain_header(width, height) + pixels
+    samples = ffmpeg.decode("hdr", data)
+    # FFmpeg takes missing bytes for black. Only a file that lacks some would read further ones.
+    if not samples[-1, -1].any() and ffmpeg.decode("hdr", data + b"\x81" * 8 * width)[-1, -1].any():
+        raise OSError("it ends too soon")
+    samples = samples[:: -1 if header[2] == b"+" else 1, :: -1 if header[4] == b"-" else 1]
+    picture = Picture.of(samples)
+    if corners := PRIMARIES.search(header[1]):
+        values = tuple(map(float, re.findall(rb"-?\d*\.\d+", corners[1])))
+        if min(values[1::2]) != 0:  # some programs write zeros for unknown
+            picture = replace(picture, colour=to_srgb_primaries(picture.colour, primaries(values)))
+    return described(picture, {}, sidecar(path).read_bytes() if sidecar(path).is_file() else b"")
+
+
+def encode(samples: np.ndarray) -> bytes:
+    """Linear RGB (H, W, 3). The format has no values below 0."""
+    data = ffmpeg.encode("hdr", samples.clip(min=0))
+    start = data.index(b"\n", data.index(b"\n-Y ") + 1) + 1  # FFmpeg's header has a false aspect
+    return _plain_header(samples.shape[1], samples.shape[0]) + data[start:]
+
+
+def _plain_header(width: int, height: int) -> bytes:
+    return f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {height} +X {width}\n".encode()

@@ -1,0 +1,157 @@
+"""JPEG, PNG, WebP, AVIF and 8-bit TIFF through Pillow, with FFmpeg for a PNG's 16 bits."""
+
+import io
+import re
+import struct
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import ExifTags, Image, ImageCms, ImageFile, IptcImagePlugin, PngImagePlugin
+
+from ..image.colour import SRGB_CHROMATICITIES, primaries, to_linear
+from ..limits import MAX_PIXELS, MAX_WIDTH, require_size
+from . import ffmpeg
+from .eight_bit import encode
+from .headers import camera_colour_space, described, upright
+from .metadata import as_exif_text, named_tags
+from .picture import Picture
+from .profiles import ColourSpace, from_cicp, from_profile, power_curve
+
+JPEG_XMP, PNG_XMP = b"http://ns.adobe.com/xap/1.0/\0", "XML:com.adobe.xmp"
+JPEG_SEGMENT = 65533  # bytes
+PNG_BITS, PNG_HEADER = (
+    24,
+    33,
+)  # the byte that holds the depth, and the first at which text may stand
+PNG_TEXTS = {"Author": "Artist", "Copyright": "Copyright", "Description": "ImageDescription"}
+# The canvas finds a WebP's workflow in any text tag. These two belong to scanned documents.
+WEBP_NOTES = {"workflow": ExifTags.Base.DocumentName, "prompt": ExifTags.Base.PageName}
+CICP = {"PNG": rb"\0\0\0\x04cICP(.)(.)", "AVIF": rb"colrnclx\0(.)\0(.)"}
+HEADER_BYTES = 1 << 16
+
+
+def read(path: Path, kind: str, grey_as_stored: bool = False) -> Picture:
+    """An upright sRGB picture from a file of Pillow's format `kind`."""
+    with _open(path, kind) as file, path.open("rb") as stream:
+        require_size(*file.size, path.name)
+        header = stream.read(HEADER_BYTES)
+        iptc = IptcImagePlugin.getiptcinfo(file) if kind == "JPEG" else None
+        tiff_xmp = getattr(file, "tag_v2", {}).get(ExifTags.Base.XMLPacket, b"")
+        exif = file.getexif()
+        tags, camera_space = named_tags(exif), camera_colour_space(exif)
+        file.load()  # which turns a TIFF upright by itself
+        deep = kind == "PNG" and header[PNG_BITS] == 16
+        managed = not (grey_as_stored and Image.getmodebase(file.mode) == "L")
+        icc = file.info.get("icc_profile") if managed else None
+        space = None
+        if code := kind in CICP and re.search(CICP[kind], header.partition(b"IDAT")[0], re.DOTALL):
+            if managed and (kind == "PNG" or not icc):
+                space, icc = from_cicp(ord(code[1]), ord(code[2]), path.name), None
+        elif managed and not icc:
+            space = _png_colour_space(file.info) or camera_space
+        if deep:
+            picture = Picture.of(ffmpeg.decode("png", path.read_bytes()))
+            space = from_profile(icc, path.name) if icc else space
+        else:
+            picture = Picture.of(_srgb_samples(file, icc, path.name))
+        if space:
+            picture = replace(picture, colour=space.srgb(picture.colour))
+        texts = {tag: as_exif_text(file.info[k]) for k, tag in PNG_TEXTS.items() if k in file.info}
+        picture = described(picture, texts | tags, _xmp(file) or bytes(tiff_xmp), iptc)
+        return picture if kind == "TIFF" else upright(picture, exif.get(ExifTags.Base.Orientation))
+
+
+def _open(path: Path, kind: str) -> ImageFile.ImageFile:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # the limit is ours
+            return Image.open(path, formats=[kind])
+    except Image.DecompressionBombError:
+        raise ValueError(
+            f"{path.name} has more pixels than the limit of {MAX_WIDTH}x{MAX_PIXELS // MAX_WIDTH}. "
+            "Scale it down first."
+        ) from None
+
+
+def _xmp(file: Image.Image) -> bytes:
+    segments = (content for _, content in getattr(file, "applist", ()))
+    in_jpeg = (content[len(JPEG_XMP) :] for content in segments if content.startswith(JPEG_XMP))
+    packet = next(in_jpeg, None) or file.info.get(PNG_XMP) or file.info.get("xmp") or b""
+    return packet.encode() if isinstance(packet, str) else bytes(packet)
+
+
+def _png_colour_space(chunks: Mapping[Any, object]) -> ColourSpace | None:
+    """By gAMA and cHRM. Programs write a gamma of 1 / 2.2 when they mean sRGB."""
+    gamma, corners = chunks.get("gamma"), chunks.get("chromaticity")
+    corners = (*corners[2:], *corners[:2]) if isinstance(corners, tuple) else ()
+    usual_gamut = len(corners) != 8 or min(corners) <= 0
+    usual_gamut = usual_gamut or np.allclose(corners, SRGB_CHROMATICITIES, atol=1e-3)
+    usual_curve = not isinstance(gamma, float) or gamma <= 0 or abs(gamma - 1 / 2.2) < 0.01
+    if "srgb" in chunks or (usual_gamut and usual_curve):
+        return None
+    curve = power_curve(1 / gamma) if isinstance(gamma, float) and gamma > 0 else to_linear
+    return ColourSpace(curve, primaries(SRGB_CHROMATICITIES if usual_gamut else corners))
+
+
+def _srgb_samples(file: Image.Image, icc: bytes | None, name: str) -> np.ndarray:
+    """RGB or RGBA (H, W, C), through the profile if there is one that suits the picture."""
+    picture = file if file.mode == "RGB" else file.convert("RGB")
+    inks = {b"GRAY": "L", b"CMYK": "CMYK", b"RGB ": "RGB"}.get((icc or b"")[16:20])
+    if icc and inks in ("RGB", file.mode, Image.getmodebase(file.mode)):
+        source = picture if inks == "RGB" else file.convert(inks)
+        try:
+            srgb = ImageCms.createProfile("sRGB")
+            picture = (
+                ImageCms.profileToProfile(source, io.BytesIO(icc), srgb, outputMode="RGB")
+                or picture
+            )
+        except ImageCms.PyCMSError as error:
+            raise ValueError(
+                f"{name} has a colour profile that can't be used ({error}). Export it as sRGB."
+            ) from error
+    if file.has_transparency_data:
+        return np.dstack([np.asarray(picture), np.asarray(file.convert("RGBA"))[..., 3]])
+    return np.asarray(picture)
+
+
+def encode_png(
+    samples: np.ndarray, exif: Image.Exif, xmp: bytes, notes: Mapping[str, str]
+) -> bytes:
+    """RGB or RGBA (H, W, C) of 8 or 16 bits, with the text before the pixels."""
+    if samples.itemsize == 1:
+        plain = encode(Image.fromarray(samples), "PNG", compress_level=4)
+    else:
+        plain = ffmpeg.encode("png", samples)
+    text, file = PngImagePlugin.PngInfo(), io.BytesIO()
+    if exif:
+        text.add(b"eXIf", exif.tobytes().removeprefix(b"Exif\0\0"))
+    if xmp:
+        text.add_itxt(PNG_XMP, xmp.decode())
+    for key, value in notes.items():
+        text.add_text(key, value)
+    for name, content, _ in text.chunks:
+        PngImagePlugin.putchunk(file, name, content)
+    return b"".join([plain[:PNG_HEADER], file.getvalue(), memoryview(plain)[PNG_HEADER:]])
+
+
+def encode_jpeg(samples: np.ndarray, exif: Image.Exif, xmp: bytes, quality: int) -> bytes:
+    """RGB (H, W, 3). The XMP goes in as a segment, since Pillow 10 has no option for it."""
+    content = JPEG_XMP + xmp
+    if max(len(content), len(exif.tobytes())) > JPEG_SEGMENT:
+        raise ValueError("This picture's tags are too long for a JPEG. Save it as PNG or TIFF.")
+    segment = struct.pack(">HH", 0xFFE1, len(content) + 2) + content if xmp else b""
+    block = exif.tobytes() if exif else b""
+    return encode(Image.fromarray(samples), "JPEG", quality=quality, exif=block, extra=segment)
+
+
+def encode_webp(
+    samples: np.ndarray, exif: Image.Exif, xmp: bytes, notes: Mapping[str, str], quality: int
+) -> bytes:
+    """RGB or RGBA (H, W, C), which is lossless at quality 100."""
+    exif.update({tag: f"{key}:{notes[key]}" for key, tag in WEBP_NOTES.items() if key in notes})
+    options = {"quality": quality, "lossless": quality == 100, "exact": True, "xmp": xmp}
+    return encode(Image.fromarray(samples), "WEBP", exif=exif.tobytes() if exif else b"", **options)

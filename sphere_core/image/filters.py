@@ -1,0 +1,98 @@
+"""Filters for pictures (B, C, h, w). `pad` says what lies beyond the edges.
+
+By default the edges repeat. For a panorama, pass `Equirect.pad`, which crosses seam and poles.
+"""
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from ..geometry import Equirect, Filter
+from ..geometry.pictures import resample_light
+
+Pad = Callable[[Tensor, int], Tensor]
+
+
+def repeat_edges(planes: Tensor, margin: int) -> Tensor:
+    """Pad a flat picture."""
+    return F.pad(planes, [margin] * 4, mode="replicate")
+
+
+def scale(planes: Tensor, size: torch.Size) -> Tensor:
+    """A flat picture at another size."""
+    if planes.shape[-2:] == size:
+        return planes
+    return F.interpolate(planes, size, mode="bilinear", antialias=True)
+
+
+def resize(panorama: Tensor, like: Tensor, filter: Filter = "smooth") -> Tensor:
+    """A panorama at the size of `like`."""
+    if panorama.shape[-2:] == like.shape[-2:]:
+        return panorama
+    return resample_light(panorama, Equirect.of(panorama), Equirect.of(like), filter)
+
+
+def dilate(planes: Tensor, radius: int, pad: Pad = repeat_edges) -> Tensor:
+    """The largest value within `radius` pixels each way."""
+    rows = F.max_pool2d(pad(planes, radius), (1, 2 * radius + 1), 1)
+    return F.max_pool2d(rows, (2 * radius + 1, 1), 1)
+
+
+def erode(planes: Tensor, radius: int, pad: Pad = repeat_edges) -> Tensor:
+    """The smallest value within `radius` pixels each way."""
+    return -dilate(-planes, radius, pad)
+
+
+def box_blur(planes: Tensor, pad: Pad = repeat_edges) -> Tensor:
+    """The mean of each 3x3 neighbourhood."""
+    return F.avg_pool2d(pad(planes, 1), 3, 1)
+
+
+def blur(planes: Tensor, sigma: float, pad: Pad = repeat_edges) -> Tensor:
+    """A Gaussian blur of `sigma` pixels. A wide one is done at a smaller size."""
+    size, shrink = planes.shape[-2:], max(1, int(sigma / 3))
+    small = scale(planes, torch.Size(math.ceil(side / shrink) for side in size))
+    radius, channels = math.ceil(2.5 * sigma / shrink), planes.shape[1]
+    offsets = torch.arange(-radius, radius + 1).to(planes) * shrink
+    kernel = (-0.5 * (offsets / sigma).square()).softmax(0).expand(channels, 1, 1, -1)
+    rows = F.conv2d(pad(small, radius), kernel, groups=channels)
+    return enlarge(F.conv2d(rows, kernel.mT, groups=channels), size, pad)
+
+
+def enlarge(planes: Tensor, size: torch.Size, pad: Pad = repeat_edges) -> Tensor:
+    """Bilinear interpolation to a larger size, with no step where padded edges meet."""
+    if pad is repeat_edges or planes.shape[-2:] == size:
+        return scale(planes, size)
+    height, width = planes.shape[-2:]
+    inner = planes.new_tensor([[width / (width + 2), 0, 0], [0, height / (height + 2), 0]])
+    grid = F.affine_grid(inner.expand(len(planes), 2, 3), [len(planes), 1, *size], False)
+    return F.grid_sample(pad(planes, 1), grid, align_corners=False)
+
+
+def push_pull(
+    weighted: Tensor, weights: Tensor, finest: int = 32, pad: Pad = repeat_edges
+) -> Tensor:
+    """Smooth values that follow the weighted ones, with detail up to `finest` cells a side.
+
+    They are pooled down to one pixel, and each level fills its gaps from the one below (Gortler et
+    al., 1996).
+    """
+    size = weights.shape[-2:]
+    if size.numel() == 1:
+        return weighted / weights.clamp(min=1e-9)
+    if max(size) <= finest and pad is not repeat_edges:
+        weighted, weights = blur(weighted, 0.5, pad), blur(weights, 0.5, pad)
+    halves = [F.avg_pool2d(planes, 2, ceil_mode=True) for planes in (weighted, weights)]
+    prior = enlarge(push_pull(halves[0], halves[1], finest, pad), size, pad)
+    if max(size) > finest:
+        return prior
+    doubt = 0.5 * weights.mean() + 1e-9
+    return (weighted + doubt * prior) / (weights + doubt)
+
+
+def ramp(values: Tensor, low: float, high: float) -> Tensor:
+    """0 up to `low`, 1 from `high`, and linear between."""
+    return ((values - low) / (high - low)).clamp(0, 1)
