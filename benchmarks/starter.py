@@ -32,7 +32,9 @@ def report(title: str, rows: list[tuple[float, float, float]], third: str, worst
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="the folder of real panoramas, as .jpg")
-    parser.add_argument("data", type=Path, nargs="?", help="the training set, to score unseen captions")
+    parser.add_argument(
+        "data", type=Path, nargs="?", help="the training set, to score unseen captions"
+    )
     parser.add_argument("--model", type=Path, default=STARTER)
     parser.add_argument("--prompts", type=int, default=50)
     parser.add_argument("--rooms", type=int, default=20)

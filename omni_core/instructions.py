@@ -11,7 +11,10 @@ _OBJECT = re.compile(
     r"(the|a|an|that|this|my) "
 )
 _SEVERAL = re.compile(r"\b(and|all|every\w*|each|both|then|also)\b|[,;]|\. ")
-_NO_THING = re.compile(r"\b(snow|fog|haze|mist|rain|sky|tint|cast|noise|filter|glow|layer|tone)\b")
+_PLACE = re.compile(r" (?:on|in|to|at|from|beside|next|near|behind|above|below|by) ")
+_NO_THING = re.compile(  # or a plural
+    r"\b(snow|fog|haze|mist|rain|sky|tint|cast|noise|filter|glow|tone|furniture|people)\b|[^su]s$"
+)
 # An instruction is about light alone if it has one word of the first list, and only these words.
 _LIGHT_WORDS = (
     r"(warm|cold|cool|dim|bright|dark|light|soft)(er|en)?(light)?|relight|lighting|lit|exposure"
@@ -40,7 +43,8 @@ def kind_of(instruction: str) -> Kind:
         re.fullmatch(f"{_LIGHT_WORDS}|{_OTHER_WORDS}", word) for word in words
     ):
         return Kind.LIGHT
-    if _OBJECT.match(text) and not _SEVERAL.search(text) and not _NO_THING.search(text):
+    thing = _PLACE.split(text)[0]
+    if _OBJECT.match(thing) and not (_SEVERAL.search(text) or _NO_THING.search(thing)):
         return Kind.OBJECT
     return Kind.OTHER
 

@@ -11,9 +11,13 @@ from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.omni_core.weights.lora import open_lora
 from omnipano.sphere_core.geometry import Viewports
-from omnipano.sphere_core.training.run import work_folder
+from omnipano.sphere_core.training.run import Run, work_folder
 from support import omnigen
+from support.files import exiftool, ffmpeg_floats
 from support.graphs import pixels
+from support.paths import EXAMPLES
+
+HOTEL = EXAMPLES / "hotel_room.jpg"
 
 
 def omnipano(*words):
@@ -44,7 +48,7 @@ def test_a_lora_from_captioned_panoramas_teaches_the_starter_a_new_word(tmp_path
     assert min(green, blue) > red + 0.3
     assert open_lora(lora, open_checkpoint(STARTER)).layout == Viewports(32, 110)
     kept = {path.name for path in work_folder(lora).iterdir()}
-    assert kept == {"finished.state", "loss.csv", "loss.png", "samples"}
+    assert kept == {".lock", "finished.state", "loss.csv", "loss.png", "samples"}
 
 
 def test_rooms_train_a_lora_on_another_base_that_peft_loads(tmp_path):
@@ -78,6 +82,8 @@ def test_rooms_train_a_lora_on_another_base_that_peft_loads(tmp_path):
         (["generate", "a room", "-o", "out.png", "--lora", "gone.safetensors"], "is missing"),
         (["generate", "a room", "-o", "out.png", "--model", "gone"], "no model at gone"),
         (["generate", "a castle", "-o", "out.png"], "The words that it knows are"),
+        (["generate", "Remove the bed.", "-o", "out.png", "--image", HOTEL], "remove_the_tripod"),
+        (["train", "field", ".", "-o", "a.safetensors", "--learning-rate", "0"], "nothing would"),
         (["train", "omni", ".", "-o", "out"], "photo.png is 40x30"),
         (["train", "omni", ".", "-o", "photo.png"], "already exists"),
         (["train", "omni", ".", "-o", "out", "--view-size", "256"], "at most 128"),
@@ -94,3 +100,21 @@ def test_bad_input_is_named_before_the_vae_loads(tmp_path, monkeypatch, capsys, 
 
     assert message in capsys.readouterr().err
     assert {path.name for path in tmp_path.iterdir()} == {"photo.png", "photo.txt"}
+
+
+def test_generate_relights_an_hdr_with_its_range_and_a_photograph_with_its_credit(tmp_path):
+    words = ["generate", "Make the light dim.", "--fast", "--image"]
+
+    assert omnipano(*words, EXAMPLES / "sunset.exr", "-o", tmp_path / "a.exr") == 0
+    assert omnipano(*words, HOTEL, "-o", tmp_path / "a.jpg") == 0
+
+    assert 0.2 * 6520 < ffmpeg_floats(tmp_path / "a.exr").max() < 0.6 * 6520
+    assert exiftool(tmp_path / "a.jpg")["Artist"] == "Greg Zaal"
+
+
+def test_a_second_training_to_one_output_is_refused_at_its_start(tmp_path, capsys):
+    with Run(tmp_path / "lora").exclusive():
+        assert omnipano("train", "omni", EXAMPLES, "-o", tmp_path / "lora") == 1
+
+    assert "Another training is saving" in capsys.readouterr().err
+    assert [path.name for path in work_folder(tmp_path / "lora").iterdir()] == [".lock"]

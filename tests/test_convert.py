@@ -1,14 +1,30 @@
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
 from PIL import Image
 
 from omnipano.cli import main
+from omnipano.sphere_core.files.images import read_picture
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
-from support.files import crop_tags, exiftool, ffmpeg_floats, tag
+from support.files import CREDIT, POSE, as_from_a_camera, crop_tags, exiftool, ffmpeg_floats, tag
 from support.graphs import pixels
-from support.sphere import camera_rays, cross_rays, erp_rays, face_rays, waves
+from support.paths import EXAMPLES
+from support.sphere import (
+    camera_rays,
+    cross_rays,
+    cylinder_rays,
+    energy,
+    erp_rays,
+    face_rays,
+    fisheye_rays,
+    turned,
+    waves,
+)
 
 PICTURE = waves(erp_rays(512))
 
@@ -102,6 +118,7 @@ def test_one_eye_comes_out_exactly(tmp_path):
         ("in.png a.png --size 20000x10000", "limit of 16384x8192"),
         ("in.png a.png --from cube-faces", "names no face"),
         ("in.png a.png --from cube-cross", "shape of equirect"),
+        ("in.png a.png --level", "would do nothing"),
         ("in.png a.png --to perspective --fov 200", "between 0 and 180"),
     ],
 )
@@ -110,3 +127,162 @@ def test_a_refusal_names_its_cause_and_writes_nothing(tmp_path, capsys, line, me
 
     assert message in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["in.png"]
+
+
+@pytest.fixture
+def photo(tmp_path):
+    assert convert("in.png photo.jpg") == 0
+    return as_from_a_camera(tmp_path / "photo.jpg")
+
+
+@pytest.mark.parametrize("line", ["a.jpg", "a.png", "a.webp", "a.tif"])
+def test_what_a_photograph_knew_goes_with_it_but_not_its_thumbnail(photo, line):
+    assert convert(f"photo.jpg {line}") == convert(f"{line} again.jpg") == 0
+
+    place = {"GPSLatitude": 48.5, "GPSLongitude": -2.25, "City": "Brest"}
+    expected = {**CREDIT, **POSE, **place, "Rights": "Ask me", "Credit": "Agency"}
+    for found in map(exiftool, (line, "again.jpg")):
+        assert {name: found.get(name) for name in expected} == expected
+        assert not {"ThumbnailImage", "SerialNumber", "Warning"} & found.keys()
+
+
+@pytest.mark.parametrize("name", ["a.exr", "a.hdr"])
+def test_a_float_format_carries_it_too(photo, name):
+    assert convert(f"photo.jpg {name}") == convert(f"{name} again.jpg") == 0
+
+    expected = {**CREDIT, **POSE, "GPSLatitude": 48.5, "GPSLongitude": -2.25}
+    expected["Creator"], _ = expected.pop("Artist"), expected.pop("Copyright")
+    found = exiftool("again.jpg")
+    assert {name: found.get(name) for name in expected} == expected
+
+
+def test_a_workflow_that_stands_in_the_camera_s_tags_is_not_passed_on(tmp_path):
+    exif = Image.Exif()
+    exif.update({0x010F: 'workflow:{"secret": 1}', 0x0110: 'prompt:{"secret": 2}'})
+    Image.open("in.png").save("old.jpg", exif=exif)
+
+    assert convert("old.jpg new.jpg") == 0
+
+    assert b"secret" not in (tmp_path / "new.jpg").read_bytes()
+
+
+def test_turning_the_sphere_turns_the_heading_and_keeps_the_view_on_the_same_thing(photo):
+    assert (
+        convert("photo.jpg right.jpg --yaw 90")
+        == convert("photo.jpg up.jpg --yaw 27 --pitch 30")
+        == 0
+    )
+
+    assert [exiftool("right.jpg")[name] for name in POSE] == [213, 150, 10]
+    assert [exiftool("up.jpg")[name] for name in POSE] == [150, 150, -20]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
+def test_a_write_that_falls_short_leaves_nothing(tmp_path):
+    program = """
+import resource, sys
+from pathlib import Path
+from omnipano.cli import main
+singles = [[f"a.{kind}"] for kind in "jpg png webp tif exr hdr".split()]
+for words in [*singles, ["a.png", "--to", "cube-faces"]]:
+    main(["convert", "noise.png", f"whole/{words[0]}", *words[1:]])
+    size = max(path.stat().st_size for path in Path("whole").iterdir())
+    for short in (1, 3000):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size - short, -1))
+        assert main(["convert", "noise.png", f"cut/{words[0]}", *words[1:]]) == 1, words
+    resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))
+    for path in Path("whole").iterdir():
+        path.unlink()
+"""
+    grain = torch.rand(1, 3, 256, 512, generator=torch.Generator().manual_seed(0))
+    write_picture(tmp_path / "noise.png", Picture(grain * (torch.arange(256) > 200)[:, None]))
+
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+
+    assert result.returncode == 0, result.stderr
+    assert result.stderr.count("couldn't be written whole") == 14
+    assert list((tmp_path / "cut").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("names", "turns"),
+    [
+        (["front", "left", "back", "right", "up", "down"], (0, 0)),  # Unity
+        (["zpos", "xpos", "zneg", "xneg", "ypos", "yneg"], (0, 0)),
+        (["ft", "lf", "bk", "rt", "up", "dn"], (1, 3)),
+        (["front", "right", "back", "left", "top", "bottom"], (2, 2)),
+    ],
+)
+def test_faces_are_read_so_that_their_edges_meet(tmp_path, names, turns):
+    *faces, _ = face_rays(128)
+    for name, rays, turn in zip(
+        names, [*faces, face_rays(96)[5]], (0, 0, 0, 0, *turns), strict=True
+    ):
+        write_picture(tmp_path / f"Sky_{name}.png", Picture(waves(rays).rot90(turn, (2, 3))))
+
+    assert convert(f"Sky_{names[3]}.png out.png --from cube-faces") == 0
+
+    assert (pixels("out.png") - PICTURE).abs().mean() < 0.003
+
+
+def test_faces_are_named_for_unity():
+    assert convert("in.png sky.png --to cube-faces --faces unity") == 0
+
+    assert close("sky_left.png", waves(face_rays(128)[1]))
+
+
+def test_an_upright_cross_and_a_theta_s_video_frame_are_read(tmp_path):
+    flat, lens = waves(cross_rays(128)).nan_to_num(), fisheye_rays(320, 320, 190)
+    foot = torch.nn.functional.pad(flat[..., 128:256, 384:].flip(2, 3), [128, 128])
+    write_picture(tmp_path / "x.png", Picture(torch.cat([flat[..., :384], foot], 2)))
+    circles = [waves(lens).rot90(1, (2, 3)), waves(turned(lens, yaw=180)).rot90(-1, (2, 3))]
+    frame = torch.nn.functional.pad(torch.cat(circles, 3).nan_to_num(), [0, 0, 0, 40])
+    write_picture(tmp_path / "frame.png", Picture(frame))
+
+    assert convert("x.png a.png --from cube-cross") == 0
+    assert convert("frame.png b.png --from dual-fisheye --size 512x256") == 0
+
+    assert close("a.png", PICTURE) and close("b.png", PICTURE)
+
+
+def test_a_cylinder_goes_out_tagged_and_comes_back_to_its_place():
+    assert convert("in.png sweep.png --to cylindrical --fov 200 --size 400x150") == 0
+    assert convert("sweep.png back.png --size 512x256") == 0
+
+    assert close("sweep.png", waves(cylinder_rays(400, 150, 200)))
+    colour, alpha = pixels("back.png").split(3, 1)
+    assert (alpha == 1).sum() > 20_000 and ((colour - PICTURE) * (alpha == 1)).abs().max() < 0.02
+
+
+def test_two_circles_are_not_taken_for_a_sphere_unless_the_user_says_so(tmp_path, capsys):
+    assert convert("in.png circles.jpg --to dual-fisheye") == 0
+    (tmp_path / "circles.jpg").rename("circles.insp")
+
+    assert convert("circles.insp a.jpg") == 1
+    assert "Read it as dual-fisheye" in capsys.readouterr().err
+    assert convert("circles.insp a.jpg --from equirect") == 0
+
+
+@pytest.mark.parametrize("filter", ["smooth", "sharp"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--yaw 3.3 --pitch 20",
+        "--roll 45",
+        "--to cube-strip --yaw 11",
+        "--size 300x150",
+        "--size 1400x700",
+    ],
+)
+def test_a_sun_keeps_its_energy_and_gets_no_dark_ring(tmp_path, filter, options):
+    shutil.copy(EXAMPLES / "sunset.exr", tmp_path)
+    point = torch.full((1, 3, 512, 1024), 0.5)
+    point[..., 200, 600] = 50_000
+    write_picture(tmp_path / "point.exr", Picture(point, bits=32, linear=True))
+
+    for name in ("sunset", "point"):
+        assert convert(f"{name}.exr {name}_out.exr {options} --filter {filter}") == 0
+
+        before, after = (read_picture(tmp_path / f"{name}{n}.exr").colour for n in ("", "_out"))
+        assert energy(after) / energy(before) == pytest.approx(1, abs=0.04)
+    assert after.min() > 0.4

@@ -1,27 +1,89 @@
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import venv
 import zipfile
 from importlib.metadata import requires
 
+import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
-from harness.environment import ROOT
+from harness.environment import PYTHON, ROOT, VENV
 from harness.server import PACK
 from omnipano.cli import main
 
+OLDER_HOST = {
+    "torch": "2.5.1",
+    "torchvision": "0.20.1",
+    "numpy": "1.26.4",
+    "transformers": "4.50.3",
+    "opencv-python": "4.9.0.80",
+    "huggingface-hub": "0.30.2",
+    "safetensors": "0.4.5",
+    "tokenizers": "0.21.1",
+    "pillow": "10.4.0",
+    "scipy": "1.13.1",
+    "av": "16.0.1",
+    "einops": "0.6.1",
+    "spandrel": "0.4.0",
+    **dict.fromkeys(["filelock", "psutil", "tqdm"], "4.66.0"),
+}
 
-def test_both_lists_of_requirements_agree_and_can_downgrade_nothing():
-    listed = set(map(Requirement, (ROOT / "requirements.txt").read_text().split()))
 
-    declared = set(map(Requirement, requires("omnipano")))
+def requirements():
+    lines = (ROOT / "requirements.txt").read_text().splitlines()
+    return [line for line in lines if not line.startswith("#")]
 
-    assert listed == {requirement for requirement in declared if not requirement.marker}
-    assert {spec.operator for requirement in declared for spec in requirement.specifier} == {">="}
-    assert Requirement("torch") in listed
-    assert "transformers" not in {requirement.name for requirement in listed}
+
+@pytest.fixture(scope="module")
+def older_host(tmp_path_factory):
+    """The Python of an environment that has pip, and the metadata of `OLDER_HOST`."""
+    folder = tmp_path_factory.mktemp("host")
+    venv.create(folder, with_pip=True)
+    for name, version in OLDER_HOST.items():
+        stub = next(folder.rglob("site-packages")) / f"{name.replace('-', '_')}-{version}.dist-info"
+        stub.mkdir()
+        (stub / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+    return folder / PYTHON.relative_to(VENV)
+
+
+def would_install(*command):
+    """The packages that real pip would put in."""
+    options = ["--dry-run", "--quiet", "--report", "-"]
+    report = json.loads(subprocess.check_output([*command, *options]))
+    return {canonicalize_name(package["metadata"]["name"]) for package in report["install"]}
+
+
+def test_both_lists_of_requirements_agree_and_name_no_version():
+    assert sorted(requires("omnipano")) == requirements()
+    assert not any(Requirement(line).specifier for line in requirements())
+
+
+def test_installing_beside_an_older_comfyui_replaces_nothing(older_host):
+    pip = [older_host, "-m", "pip", "install"]
+
+    at_once = would_install(*pip, "--requirement", ROOT / "requirements.txt")
+    line_by_line = {name for line in requirements() for name in would_install(*pip, line)}
+
+    assert at_once == line_by_line == {"openexr"}
+
+
+def test_the_extras_fit_themselves_to_an_older_comfyui(older_host):
+    added = would_install(older_host, ROOT / "extras.py")
+
+    assert {"diffusers", "peft", "accelerate"} < added and not added & OLDER_HOST.keys()
+
+
+def test_a_missing_extra_gives_the_command_for_this_python(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "peft", None)
+
+    assert main(["train", "omni", ".", "-o", "never"]) == 1
+
+    assert f"{sys.executable} {ROOT / 'extras.py'}" in capsys.readouterr().err
 
 
 def test_the_pack_never_imports_itself_by_name_since_a_clone_has_any():

@@ -34,9 +34,9 @@ from .regions import (
 from .tone import match_tone
 
 BLACK = 0.002  # a model fills what is pure black, so that is a hole
-# The mean shift of colour that is the edit's, not a model's own drift. The starter's reaches 0.04
+# The mean shift of colour that is the edit's, not a model's own drift. The starter's reaches 0.023
 # on sixteen rooms.
-TINT = 0.05
+TINT = 0.03
 HDR = 1.001
 
 

@@ -92,13 +92,15 @@ def gained(colour: Tensor, log_gain: Tensor) -> Tensor:
     return srgb_curve(to_linear(colour) * log_gain.exp())
 
 
-def _gain_error(before: Tensor, after: Tensor, log_gain: Tensor) -> tuple[Tensor, Tensor]:
+def _gain_error(
+    before: Tensor, after: Tensor, log_gain: Tensor, tolerance: float = 0.05
+) -> tuple[Tensor, Tensor]:
     """The log gain that each pixel still lacks, and how far to believe it (Cauchy's weight)."""
     predicted = gained(before, log_gain).clamp(max=1)
     error = 2.4 * ((after + 0.055) / (predicted + 0.055)).log()
     size = error.norm(dim=1, keepdim=True)
     telling = (after.minimum(predicted) < CLIPPED) * ramp(after.maximum(predicted), 0, 0.3) + 1e-3
-    return error, telling / (1 + (size / (2 * size.median() + 0.05)).square())
+    return error, telling / (1 + (size / (2 * size.median() + tolerance)).square())
 
 
 def _fit_local(
@@ -110,8 +112,8 @@ def _fit_local(
         before.new_zeros(1, 3, *size),
         before.shape[-2:],
     )
-    for _ in range(3):
-        error, robust = _gain_error(before, after, overall + scale(local, fine))
+    for tolerance in (1, 0.3, 0.1, 0.05):  # at first, all of a pool of light looks like outliers
+        error, robust = _gain_error(before, after, overall + scale(local, fine), tolerance)
         local += smooth(scale(error * weights * robust, size), scale(weights * robust, size))
     error, _ = _gain_error(before, after, overall + scale(local, fine))
     misfit = smooth(scale(error.abs() * weights, size), scale(weights, size))

@@ -3,7 +3,7 @@
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..image.filters import Pad, blur, box_blur, dilate, erode, push_pull, ramp, repeat_edges
+from ..image.filters import Pad, blur, dilate, erode, push_pull, ramp, repeat_edges
 from .changes import ROUNDING
 
 BAND = 6  # pixels each side of the border on which tone is compared
@@ -28,7 +28,7 @@ def match_tone(
     inside = (region > 0).to(new)
     if not known.all():  # beside a hole, what is known is drawn a little way into it
         old = push_pull(old * known, known, max(known.shape), pad).lerp(old, known)
-    error = box_blur(old - new, pad)
+    error = old - new
     size = error.abs().amax(1, keepdim=True)
     if pad is repeat_edges and not reach:  # a view's own edge is a border too
         core = erode(F.pad(inside, [1] * 4), BAND)[..., 1:-1, 1:-1]

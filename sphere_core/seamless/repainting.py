@@ -23,7 +23,7 @@ WIDEST = 100.0  # degrees, beyond which flat models bend straight lines
 # As shares of a view's width: where the next view takes over from it, and where its paint ends.
 HANDOVER, FRINGE = (0.83, 0.93), (0.96, 0.995)
 LATER_ROUNDS = 0.4  # their strength, as a share of the one before
-TONE_REACH = 1 / 16  # the share of a view over which a step in tone is taken out
+TONE_REACH = 1 / 12  # the share of a view over which a step in tone is taken out
 COARSE = 512  # the width at which a mask is planned for
 
 

@@ -5,41 +5,8 @@ import torch
 
 from omnipano.sphere_core.metrics import seam_ratio
 from omnipano.sphere_core.seamless.repainting import matching_fov, plan
-from support.graphs import node, pixels, template
+from support.graphs import pixels, shrunk, template
 from support.sphere import cap
-
-TINY_FILES = {
-    "ckpt_name": "tiny_sd15.safetensors",
-    "unet_name": "tiny_flux.safetensors",
-    "lora_name": "tiny_flux.safetensors",
-    "model_name": "tiny.safetensors",
-}
-
-
-def shrunk(name):
-    graph = template(name)
-    flux = any(part["class_type"] in ("FluxGuidance", "ReferenceLatent") for part in graph.values())
-    graph["clip"] = node("CheckpointLoaderSimple", ckpt_name=TINY_FILES["ckpt_name"])
-    graph["flux"] = node("UNETLoader", unet_name=TINY_FILES["unet_name"], weight_dtype="default")
-    graph["vae"] = node("VAELoader", vae_name="tiny_flux.safetensors")
-    for part in graph.values():
-        kind, inputs = part["class_type"], part["inputs"]
-        inputs |= {key: file for key, file in TINY_FILES.items() if key in inputs}
-        inputs |= {"steps": 2} if "steps" in inputs else {}
-        if flux:
-            links = {
-                "clip": ["clip", 1],
-                "vae": ["vae", 0],
-                **({"model": ["flux", 0]} if "Lora" in kind else {}),
-            }
-            inputs |= {key: link for key, link in links.items() if key in inputs}
-        if kind == "OmniPanoRepaint":
-            inputs |= {"view_size": 64, "fov": 100, "rounds": 1}
-        if kind == "OmniPanoOmniLoader":
-            inputs["model"] = "diffusers"
-        if kind != "OmniPanoPreview" or name == "edit_view_with_omnigen":
-            inputs |= {key: inputs[key] // 8 for key in ("width", "height") if key in inputs}
-    return graph
 
 
 @pytest.mark.parametrize(

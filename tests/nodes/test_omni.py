@@ -102,6 +102,9 @@ FAULTS = {
     "96x64.*2:1.*128x64": template("instruction_edit", load={"image": "photo.png"}),
     "The original is 96x64": template("text_to_360", stitch={"original": ["photo", 0]}) | PHOTO,
     "Connect both": template("text_to_360", stitch={"mask": ["photo", 1]}) | PHOTO,
+    "photograph.*edit_view_with_omnigen": template(
+        "remove_object", load={"image": "example: hotel_room.jpg"}
+    ),
     "mask marks nothing": template("outpaint", load={"image": "example: room.png"}),
     "negative prompt has no effect": template(
         "text_to_360", sampler={"negative": "red", "guidance": 1}

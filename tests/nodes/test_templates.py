@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from build_templates import template_files
 from harness.environment import ROOT
 from omnipano.omni_core.any2omni.light import relight
 from omnipano.omni_core.any2omni.rooms import COLOURS
@@ -15,8 +16,9 @@ from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from support.canvas import load, run
 from support.files import exiftool
 from support.graphs import ours, pixels, template
-from support.paths import EXAMPLES, TEMPLATES, WORKFLOWS
+from support.paths import EXAMPLES, WORKFLOWS
 from support.sphere import cap
+from templates import TEMPLATES
 
 EXPORT = "async w => { await app.loadGraphData(w); return (await app.graphToPrompt()).output }"
 UNTIDY = """() => {
@@ -30,6 +32,14 @@ UNTIDY = """() => {
     !(/Note/.test(node.type) || groups.some((it) => it.title && holds(box(it), box(node, 30))))
   ).map((node) => node.type);
 }"""
+
+
+def test_the_templates_json_is_what_their_graphs_give(server):
+    files = template_files(server.call("/object_info"))
+
+    stale = [path.name for path, text in files.items() if path.read_text(encoding="utf-8") != text]
+    assert stale == [], "Run python scripts/build_templates.py"
+    assert set(files) == set(WORKFLOWS.rglob("*.json"))
 
 
 def test_the_edit_relights_the_example_at_full_size(server, hotel):
@@ -127,10 +137,11 @@ def test_a_released_workflow_opens_with_the_same_settings_and_its_prompt_is_acce
     assert exported.keys() == prompt.keys()
     for name, node in prompt.items():
         assert exported[name]["inputs"].items() >= node["inputs"].items()
+    colour, alpha = pixels(EXAMPLES / "room_front.png").split(3, 1)
     for graph in (exported, prompt):
         graph["6"]["inputs"]["panorama"] = ["7", 0]
         (saved,) = server.run({name: graph[name] for name in "67"})
-        assert torch.equal(pixels(saved), pixels(EXAMPLES / "room_front.png")[:, :3])
+        assert torch.equal(pixels(saved), colour * (alpha > 0))
 
 
 def test_view_and_export_saves_a_tagged_jpeg_and_a_page(server):

@@ -15,6 +15,8 @@ from omnipano.omni_core.any2omni.dataset import pictures_of, read_dataset, scene
 from omnipano.omni_core.any2omni.folders import Copies
 from omnipano.omni_core.any2omni.generation_pairs import folder_jobs
 from omnipano.omni_core.any2omni.review import contact_sheets, judge, pairs_of
+from omnipano.sphere_core.files.picture import Picture
+from omnipano.sphere_core.files.writing import write_picture
 from support.files import crop_tags, tag
 from support.graphs import pixels
 
@@ -238,3 +240,72 @@ def test_a_rejected_pair_leaves_training_both_ways_round_and_can_be_restored(tmp
     for bad in ("2", codes[0][:4], "two"):
         with pytest.raises(ValueError, match="names no pair"):
             judge(tmp_path, bad)
+
+
+def test_every_file_of_a_folder_is_used_or_named(tmp_path, capsys):
+    folder = noise(tmp_path / "in" / "Room.JPG").parent
+    noise(folder / "cafe\u0301.png", 1)
+    noise(folder / "back\\slash.webp", 2)
+    noise(folder / "thumbs" / "small.jpg")
+    noise(folder / "10_kohya" / "deep.tif", 3).with_suffix(".caption").write_text("kohya")
+    for name in ("a.exr", "b.hdr"):
+        write_picture(folder / name, Picture(torch.full((1, 3, 64, 128), 0.5)))
+    texts = {
+        "room.txt": "case",
+        "caf\xe9.txt": "accent",
+        "a.exr.txt": "whole name",
+        "lost.txt": "x",
+    }
+    texts |= {"metadata.jsonl": '{"file_name": "b.hdr", "text": "table"}', "phone.heic": ""}
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+
+    assert dataset("folder", folder, "-o", tmp_path / "set", "--captioner", "none") == 0
+
+    records, said = read_dataset(tmp_path / "set"), capsys.readouterr().err
+    captions = {record.instruction for record in records if record.task == "text"}
+    assert captions == {"case", "accent", "whole name", "table", "kohya"}
+    assert len({record.output_image for record in records}) == 6
+    assert all(name in said for name in ("phone.heic", "lost.txt", "thumbs"))
+
+
+def test_two_cards_with_the_same_names_add_up_and_can_move(tmp_path):
+    def build(*parts):
+        jobs = folder_jobs(tmp_path.joinpath(*parts), Copies(), ["inpaint"])
+        build_dataset(tmp_path / "set", jobs)
+        return len(read_dataset(tmp_path / "set"))
+
+    for seed, day in enumerate(["monday", "friday"]):
+        noise(tmp_path / "cards" / day / "100RICOH" / "R001.JPG", seed)
+
+    assert [build("cards", day, "100RICOH") for day in ("monday", "friday", "monday")] == [1, 2, 2]
+    (tmp_path / "cards").rename(tmp_path / "moved")
+    assert build("moved") == 2
+
+
+def test_an_emptied_manifest_is_filled_again_and_the_counts_are_the_manifest_s(tmp_path, photos):
+    jobs, manifest = folder_jobs(photos, Copies(), ["inpaint"]), tmp_path / "set" / "manifest.jsonl"
+    build_dataset(tmp_path / "set", jobs)
+    lines = manifest.read_text()
+
+    manifest.write_text("")
+    assert build_dataset(tmp_path / "set", jobs)["inpaint records"] == 3
+    assert manifest.read_text() == lines
+    manifest.write_text(lines.split("\n", 1)[1])
+    assert build_dataset(tmp_path / "set", jobs)["inpaint records"] == 2
+
+
+def test_a_transparent_result_and_swapped_maps_are_refused(tmp_path, capsys):
+    room = np.array(Image.open(noise(tmp_path / "rooms" / "a.png")))
+    noise(tmp_path / "maps" / "a.png")
+    Image.fromarray(room[..., 0]).save(tmp_path / "maps" / "a.png")
+    alpha = np.where(np.arange(64)[:, None] < 40, 255, 0).repeat(128, 1).astype(np.uint8)
+    Image.fromarray(np.dstack([room, alpha])).save(noise(tmp_path / "cut" / "a.png"))
+
+    assert dataset("folder", tmp_path / "cut", "-o", tmp_path / "set") == 1
+    assert "38% is transparent" in capsys.readouterr().err
+    assert (
+        dataset("pairs", "depth", tmp_path / "rooms", tmp_path / "maps", "-o", tmp_path / "set")
+        == 1
+    )
+    assert "Swap the two" in capsys.readouterr().err

@@ -1,13 +1,24 @@
+from dataclasses import replace
+
 import pytest
 import torch
 from torch.nn import functional as F
 
+from omnipano.omni_core.any2omni.light import GAINS, relight
 from omnipano.omni_core.any2omni.room_pairs import room_scene
+from omnipano.omni_core.instructions import kind_of
+from omnipano.omni_core.starter.scores import detail_correlation
+from omnipano.omni_core.suitability import is_photograph
 from omnipano.omni_core.views import Views, map_views, split, stitch, stitch_onto
+from omnipano.sphere_core.edits.compositing import Kind
+from omnipano.sphere_core.files.images import read_picture
 from omnipano.sphere_core.geometry import Viewports
+from omnipano.sphere_core.image.colour import hdr_from_display, to_linear, to_srgb
+from omnipano.sphere_core.kl_autoencoder import KLAutoencoder
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
-from omnipano.sphere_core.vae import require_sdxl_latents
-from support.sphere import cap, erp_rays, waves
+from omnipano.sphere_core.vae import load_vae, require_sdxl_latents
+from support.paths import EXAMPLES
+from support.sphere import cap, energy, erp_rays, waves
 
 LAYOUT = Viewports(128)
 
@@ -86,21 +97,100 @@ def test_an_object_leaves_a_busy_photograph_through_the_real_vae(hotel, views):
     assert (result == original).float().mean() > 0.9
 
 
-def test_a_change_of_light_is_applied_to_the_full_detail(hotel):
+def told(instruction, panorama):
+    return replace(split(panorama, LAYOUT), instruction=instruction)
+
+
+@pytest.mark.parametrize("instruction", ["Make the light warm.", "Make it autumn."])
+def test_a_change_of_colour_is_applied_to_the_full_detail(hotel, instruction):
     original = F.interpolate(hotel, scale_factor=2) * 0.8 + 0.1 + grain(2048)
-    relit = original * torch.tensor([1.0, 0.85, 0.6])[:, None, None]
+    relit = (to_linear(original) * torch.tensor([1.0, 0.7, 0.35])[:, None, None]).clamp(0, 1)
 
-    assert ws_psnr(stitch_onto(split(relit, LAYOUT), original), relit) > 45  # the grain is 31 dB
+    result = stitch_onto(told(instruction, to_srgb(relit)), original)
+
+    assert ws_psnr(result, to_srgb(relit)) > 45  # the grain is 31 dB
 
 
-def test_a_pool_of_light_keeps_the_detail_under_it():
+@pytest.mark.parametrize("instruction", ["Make the light bright.", "Switch on the lamp."])
+def test_a_pool_of_light_keeps_the_detail_under_it(instruction):
     rays = erp_rays(2048)
     original = 0.2 + 0.3 * waves(rays, 40) + grain(2048)
-    relit = original + 0.3 * (8 * (rays[..., 2].float() - 1)).exp()
+    relit = to_srgb(to_linear(original) * (1 + (8 * (rays[..., 2].float() - 1)).exp()))
 
-    result = stitch_onto(split(relit, LAYOUT), original)
+    result = stitch_onto(told(instruction, relit), original)
 
-    assert ws_psnr(result, relit, cap(2048, 0, 0, 20)) > 40  # the grain is 31 dB
+    assert ws_psnr(result, relit, cap(2048, 0, 0, 20)) > 38  # the grain is 28 dB
+
+
+@pytest.mark.parametrize("tone", GAINS)
+def test_a_light_edit_replaces_no_content(hotel, tone):
+    green = torch.tensor([0.1, 0.7, 0.2])[:, None, None]
+    smeared = torch.where(cap(1024, -163, 5, 14), green, relight(hotel, tone))
+
+    result = stitch_onto(told(f"Turn the image into {tone}light tone.", smeared), hotel)
+
+    assert detail_correlation(hotel, result) > 0.85
+    assert ws_psnr(result, relight(hotel, tone), cap(1024, -163, 5, 14)) > 24  # green is 11 dB
+
+
+def test_an_object_edit_is_one_region_on_its_side_with_no_tint():
+    wall, thing, stray = scene(1024), cap(1024, -90, -10, 10), cap(1024, 80, 0, 20)
+    original = torch.where(thing, 0.0, wall + grain(1024))
+    after = torch.where(stray | cap(1024, -150, 30, 4), 1.0, wall * 0.9)
+
+    result = stitch_onto(told("Remove the chair on my left.", after), original)
+
+    far = ~cap(1024, -90, -10, 22)
+    assert torch.equal(result * far, original * far)
+    assert ws_psnr(result, wall, thing) > 35
+    other = stitch_onto(told("Remove the chair on my left.", after), original, kind=Kind.OTHER)
+    assert other[stray.expand_as(other)].mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("instruction", "kind"),
+    [
+        ("Turn the image into warmlight tone.", Kind.LIGHT),
+        ("<|image_1|> make it a bit darker", Kind.LIGHT),
+        ("Remove the light on my left.", Kind.OBJECT),
+        ("Add a bright lamp", Kind.OBJECT),
+        ("Get rid of the tv behind me beside the bed.", Kind.OBJECT),
+        ("Remove the tv on my left and the bed on my right.", Kind.OTHER),
+        ("Remove the chairs.", Kind.OTHER),
+        ("Make the sofa dark.", Kind.OTHER),
+        ("Make it winter.", Kind.OTHER),
+        ("Well decorate this room.", Kind.OTHER),
+        ("Enlève le canapé.", Kind.OTHER),
+    ],
+)
+def test_an_instruction_gives_its_kind_or_in_doubt_the_last(instruction, kind):
+    assert kind_of(instruction) is kind
+
+
+@pytest.mark.parametrize("instruction", ["", "Remove the post on my left.", "Make the light warm."])
+def test_a_sun_comes_back_from_views_that_never_held_it(instruction):
+    sunset = read_picture(EXAMPLES / "sunset.exr").shown()
+    shown = torch.where(cap(1024, -90, -20, 8), 0.0, sunset.clamp(0, 1))
+
+    result = stitch_onto(told(instruction, shown), sunset)
+
+    assert energy(result) / energy(sunset) == pytest.approx(1, abs=0.02)
+
+
+def test_a_relit_sun_takes_the_gain_of_the_rest_and_a_filled_one_is_gone():
+    sunset, hole = read_picture(EXAMPLES / "sunset.exr").shown(), cap(1024, 36, 3, 8)
+    views = told("Make the light dim.", to_srgb(0.4 * hdr_from_display(sunset).clamp(0, 1)))
+
+    assert stitch_onto(views, sunset).max() / sunset.max() == pytest.approx(0.4, abs=0.02)
+    assert (stitch_onto(views, sunset, hole.float()) * hole).max() <= 1
+
+
+def test_the_starter_s_rooms_and_maps_are_told_from_photographs(hotel):
+    plain = [picture[None] for picture in room_scene("unseen", 512).pictures.values()]
+    photos = [hotel, hotel * cap(1024, 0, 0, 50), read_picture(EXAMPLES / "sunset.exr").shown()]
+
+    assert not any(is_photograph(split(picture, LAYOUT).pixels) for picture in plain)
+    assert all(is_photograph(split(picture, LAYOUT).pixels) for picture in photos)
 
 
 @pytest.mark.parametrize("task", ["depth", "semantic"])
@@ -140,3 +230,18 @@ def test_a_mask_is_black_in_the_views():
 
     assert views.pixels[0, 2].max() < 1e-3  # right
     assert views.pixels[0, 4].min() > 0.999  # left
+
+
+def test_our_autoencoder_is_diffusers_own(codec, hotel):
+    vae, device, dtype = load_vae()
+    pixels = hotel[..., 200:264, 400:496]
+
+    with torch.no_grad():
+        usual = vae.encode((2 * pixels - 1).to(device, dtype)).latent_dist.mean.float().cpu()
+        latent = vae.float().encode(2 * pixels.to(device) - 1).latent_dist.mean
+        decoded = vae.decode(latent).sample
+    ours = KLAutoencoder(vae.state_dict())
+
+    torch.testing.assert_close(ours.encode(2 * pixels.to(device) - 1), latent, atol=2e-3, rtol=0)
+    torch.testing.assert_close(ours.decode(latent), decoded, atol=1e-3, rtol=0)
+    assert (codec.encode(pixels) - usual).norm() < 0.02 * usual.norm()

@@ -5,6 +5,7 @@ import struct
 import subprocess
 
 import numpy as np
+from PIL import Image
 
 
 def exiftool(path):
@@ -14,8 +15,39 @@ def exiftool(path):
 
 def tag(path, **tags):
     """Have ExifTool write GPano tags."""
-    words = [f"-XMP-GPano:{name}={value}" for name, value in tags.items()]
+    write_tags(path, *(f"-XMP-GPano:{name}={value}" for name, value in tags.items()))
+
+
+def write_tags(path, *words):
     subprocess.run(["exiftool", "-q", "-overwrite_original", *words, path], check=True)
+
+
+CREDIT = {
+    "Artist": "Zoë <O'Neill> 山",
+    "Copyright": "© 2024 Zoë",
+    "DateTimeOriginal": "2024:05:06 07:08:09",
+    "Make": "RICOH",
+    "Model": "THETA Z1",
+}
+POSE = {"PoseHeadingDegrees": 123, "InitialViewHeadingDegrees": 150, "InitialViewPitchDegrees": 10}
+
+
+def as_from_a_camera(path):
+    """Tag a 2:1 JPEG with `CREDIT` and `POSE`, a place, a serial number and a thumbnail."""
+    thumbnail = path.with_name("thumbnail.jpg")
+    Image.new("RGB", (16, 8), "magenta").save(thumbnail)
+    place = ["-GPSLatitude=48.5", "-GPSLatitudeRef=N", "-GPSLongitude=2.25", "-GPSLongitudeRef=W"]
+    others = [
+        "-XMP:City=Brest",
+        "-XMP:Rights=Ask me",
+        "-IPTC:Credit=Agency",
+        "-SerialNumber=S3CRET",
+    ]
+    words = [f"-EXIF:{name}={value}" for name, value in CREDIT.items()]
+    write_tags(path, *words, *place, *others, f"-ThumbnailImage<={thumbnail}")
+    tag(path, ProjectionType="equirectangular", **POSE)
+    thumbnail.unlink()
+    return path
 
 
 def crop_tags(full_width, left, top, width, height):
@@ -39,24 +71,35 @@ def ffmpeg_floats(path):
     return np.stack([planes[k][:, : frame.width] for k in (2, 0, 1)])
 
 
+def grey_profile(gamma):
+    curve = b"curv\0\0\0\0" + struct.pack(">IHH", 1, round(gamma * 256), 0)
+    return _profile(b"GRAY", {b"kTRC": curve, b"wtpt": _xyz(0.9642, 1.0, 0.8249)})
+
+
+def _xyz(*values):
+    return b"XYZ \0\0\0\0" + struct.pack(">3i", *(round(v * 65536) for v in values))
+
+
 def adobe_rgb_profile(gamma=563 / 256):
     """A minimal ICC profile with Adobe RGB's published colorants."""
-
-    def xyz(*values):
-        return b"XYZ \0\0\0\0" + struct.pack(">3i", *(round(v * 65536) for v in values))
-
     curve = b"curv\0\0\0\0" + struct.pack(">IHH", 1, round(gamma * 256), 0)
-    white = xyz(0.9642, 1.0, 0.8249)
+    white = _xyz(0.9642, 1.0, 0.8249)
     tags = {
-        b"rXYZ": xyz(0.60974, 0.31111, 0.01947),
-        b"gXYZ": xyz(0.20528, 0.62567, 0.06087),
-        b"bXYZ": xyz(0.14919, 0.06322, 0.74457),
+        b"rXYZ": _xyz(0.60974, 0.31111, 0.01947),
+        b"gXYZ": _xyz(0.20528, 0.62567, 0.06087),
+        b"bXYZ": _xyz(0.14919, 0.06322, 0.74457),
         b"wtpt": white,
         **dict.fromkeys([b"rTRC", b"gTRC", b"bTRC"], curve),
     }
+    return _profile(b"RGB ", tags)
+
+
+def _profile(space, tags):
     table, data, start = struct.pack(">I", len(tags)), b"", 132 + 12 * len(tags)
     for name, content in tags.items():
         table += name + struct.pack(">II", start + len(data), len(content))
         data += content
-    header = struct.pack(">I4xI", start + len(data), 0x02100000) + b"mntrRGB XYZ " + bytes(12)
-    return (header + b"acsp" + bytes(28) + white[8:]).ljust(128, b"\0") + table + data
+    header = (
+        struct.pack(">I4xI", start + len(data), 0x02100000) + b"mntr" + space + b"XYZ " + bytes(12)
+    )
+    return (header + b"acsp" + bytes(28) + tags[b"wtpt"][8:]).ljust(128, b"\0") + table + data

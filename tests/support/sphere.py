@@ -88,6 +88,12 @@ def band_rays(width, height, fov, latitude=0):
     return torch.stack([lat.cos() * lon.sin(), lat.sin(), lat.cos() * lon.cos()], -1)
 
 
+def cylinder_rays(width, height, fov, rise=0):
+    x, y = _plane(width, height)
+    lon, up = (x * fov / 2).deg2rad(), rise + (y * fov / 2).deg2rad()
+    return torch.nn.functional.normalize(torch.stack([lon.sin(), up, lon.cos()], -1), dim=-1)
+
+
 def face_rays(size):
     """Front, right, back, left, up and down, as OpenGL defines a cube map's faces."""
     s, t = _plane(size, size)
@@ -112,6 +118,7 @@ def kind_rays(kind, width):
         "equirect": lambda: [erp_rays(width)],
         "equirect-180": lambda: [band_rays(half, half, 180)],
         "equirect-partial": lambda: [band_rays(half, quarter, 180)],
+        "cylindrical": lambda: [cylinder_rays(half, quarter, 180)],
         "perspective": lambda: [camera_rays(quarter * 5 // 4, quarter, 90, 0, 0)],
         "fisheye": lambda: [fisheye_rays(half, half, 180)],
         "dual-fisheye": lambda: [torch.cat([lens, turned(lens, yaw=180)], 1)],
@@ -129,3 +136,14 @@ def fine_waves(rays):
     axes = torch.nn.functional.normalize(torch.randn(6, 3, generator=generator), dim=-1)
     phases = 64 * rays.float() @ axes.T + torch.arange(6)
     return (0.5 + 0.24 * phases.sin().unflatten(-1, (3, 2)).sum(-1)).nan_to_num().movedim(-1, 1)
+
+
+def energy(picture):
+    """The light above 1 of a panorama or a strip of six faces (1, C, H, W), by solid angle."""
+    excess = (picture[0].double() - 1).clamp(min=0).mean(0)
+    height, width = excess.shape
+    if width != 6 * height:
+        ring = erp_rays(width, height)[..., [0, 2]].norm(dim=-1)
+        return float((excess * ring).sum()) * math.tau * math.pi / (width * height)
+    ahead = face_rays(height)[0][..., 2].repeat(1, 6)  # a strip of six faces
+    return float((excess * ahead**3).sum()) * (2 / height) ** 2

@@ -3,21 +3,29 @@ import pytest
 import torch
 from PIL import Image
 
-from omnipano.sphere_core.edits.insertion import Insertion, Layer
-from omnipano.sphere_core.geometry import Equirect, Fisheye, Perspective, Stereographic, resample
-from support.sphere import camera_rays, cap, erp_rays, ray, waves
+from omnipano.sphere_core.edits.compositing import Kind
+from omnipano.sphere_core.edits.insertion import Insertion
+from omnipano.sphere_core.files.images import read_picture
+from omnipano.sphere_core.geometry import (
+    Equirect,
+    Fisheye,
+    Perspective,
+    Stereographic,
+    resample_masked,
+)
+from support.paths import EXAMPLES
+from support.sphere import camera_rays, cap, energy, erp_rays, ray, waves
 
 CAMERA = Perspective(256, 192, 80, yaw=175, pitch=-20)
 SMOOTH = waves(erp_rays(1024))
 
 
 def extract(panorama, camera=CAMERA):
-    return resample(panorama, Equirect.of(panorama), camera)
+    return resample_masked(panorama, None, Equirect.of(panorama), camera)[0]
 
 
 def insert(panorama, view, camera=CAMERA, mask=None, transparency=None, **options):
-    layer = Layer(view, mask, transparency)
-    return Insertion(camera, **options)(layer, panorama, torch.zeros_like(panorama[:, :1]))
+    return Insertion(camera, **options)(view, panorama, None, mask, transparency)
 
 
 def spot(camera, radius):
@@ -131,7 +139,7 @@ def test_a_transparent_logo_leaves_no_fringe_of_its_hidden_colour():
     camera, white = Perspective(64, 64, 40, pitch=-90), torch.ones(1, 3, 512, 1024)
     disc = spot(camera, 15)
 
-    result = insert(white, disc.expand(1, 3, -1, -1), camera, None, 1 - disc, edited=False)
+    result = insert(white, disc.expand(1, 3, -1, -1), camera, None, 1 - disc, kind=Kind.REPLACE)
 
     assert (result.panorama - 1).abs().max() < 1e-5
     assert (result.changed[cap(1024, 0, -90, 14)] == 1).all()
@@ -142,6 +150,69 @@ def test_a_transparent_logo_leaves_no_fringe_of_its_hidden_colour():
     "camera", [Fisheye(256, 256, 200, yaw=90), Stereographic(256, 256, 200, yaw=90)]
 )
 def test_other_lenses_go_back_where_they_came_from(camera):
-    result = insert(SMOOTH, 1 - extract(SMOOTH, camera), camera, edited=False).panorama
+    result = insert(SMOOTH, 1 - extract(SMOOTH, camera), camera, kind=Kind.REPLACE).panorama
 
     assert (result - (1 - SMOOTH))[..., cap(1024, 90, 0, 95)[0, 0]].abs().max() < 0.01
+
+
+SUN = Perspective(384, 384, 70, yaw=36, pitch=3)
+
+
+@pytest.fixture(scope="module")
+def sunset():
+    return read_picture(EXAMPLES / "sunset.exr").shown()
+
+
+def sharpened(view):
+    """As ComfyUI's Image Sharpen, which clips only afterwards."""
+    soft = torch.nn.functional.avg_pool2d(view, 3, 1, 1, count_include_pad=False)
+    return (view + 9 * (view - soft)).clamp(0, 1)
+
+
+@pytest.mark.parametrize(
+    "editor", [sharpened, lambda view: 0.8 * view.clamp(0, 1), lambda view: view + 0.02]
+)
+def test_a_sun_outlives_an_edit_that_doesn_t_replace_it(sunset, editor):
+    result = insert(sunset, editor(extract(sunset, SUN)), SUN).panorama
+
+    near = cap(1024, 36, 3, 1.2)
+    assert energy(result * near) / energy(sunset * near) == pytest.approx(1, abs=0.03)
+    assert result.amax(1)[(sunset.amax(1) > 20)].min() >= 1
+    assert not torch.equal(result, sunset)
+
+
+@pytest.mark.parametrize("paint", [0.0, 0.6, 0.9])
+def test_a_sun_that_is_painted_over_is_gone(sunset, paint):
+    view = extract(sunset, SUN).clamp(0, 1).lerp(torch.tensor(paint), spot(SUN, 6))
+
+    result = insert(sunset, view, SUN).panorama
+
+    assert result[..., cap(1024, 36, 3, 5)[0, 0]].max() < paint + 0.02
+    assert torch.equal(result * ~cap(1024, 36, 3, 8), sunset * ~cap(1024, 36, 3, 8))
+
+
+def test_a_photo_covers_what_lay_beneath_even_with_its_black(sunset):
+    result = insert(sunset, torch.zeros(1, 3, 64, 64), SUN, kind=Kind.REPLACE).panorama
+
+    assert not result[..., cap(1024, 36, 3, 30)[0, 0]].any()
+
+
+def test_a_relit_view_changes_the_panorama_s_own_pixels_and_no_content(hotel):
+    gains = torch.tensor([1.0, 0.85, 0.7])[:, None, None]
+    smeared = extract(hotel).lerp(torch.tensor([0.0, 0.8, 0])[:, None, None], spot(CAMERA, 8))
+
+    result = insert(hotel, smeared * gains, kind=Kind.LIGHT, feather=8).panorama
+
+    assert (result - hotel * gains)[..., cap(1024, 175, -20, 25)[0, 0]].abs().max() < 0.03
+    assert torch.equal(result[..., 300:700], hotel[..., 300:700])
+
+
+def test_an_object_leaves_the_rest_of_a_tinted_view_behind(hotel):
+    view = extract(hotel).lerp(torch.tensor([0.9, 0.1, 0.1])[:, None, None], spot(CAMERA, 8))
+
+    result = insert(hotel, view * 0.9, kind=Kind.OBJECT)
+
+    assert torch.equal(result.panorama * ~cap(1024, 175, -20, 16), hotel * ~cap(1024, 175, -20, 16))
+    assert result.panorama[0, 0][cap(1024, 175, -20, 6)[0, 0]].mean() == pytest.approx(
+        0.9, abs=0.03
+    )

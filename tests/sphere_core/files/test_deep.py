@@ -2,6 +2,7 @@ import struct
 
 import av
 import numpy as np
+import OpenEXR
 import OpenImageIO as oiio
 import pytest
 import torch
@@ -11,6 +12,7 @@ from omnipano.sphere_core.files.images import read_picture
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
 from support.files import adobe_rgb_profile, ffmpeg_floats
+from support.sphere import erp_rays, waves
 
 VALUES = torch.rand(1, 3, 8, 16, generator=torch.Generator().manual_seed(0))
 
@@ -18,7 +20,7 @@ VALUES = torch.rand(1, 3, 8, 16, generator=torch.Generator().manual_seed(0))
 def store(path, planes, depth, **attributes):
     spec = oiio.ImageSpec(planes.shape[-1], planes.shape[-2], planes.shape[1], depth)
     for name, value in attributes.items():
-        spec.attribute(name, *value)
+        setattr(spec, name, value) if hasattr(spec, name) else spec.attribute(name, *value)
     file = oiio.ImageOutput.create(str(path))
     assert file.open(str(path), spec)
     assert file.write_image(planes[0].permute(1, 2, 0).contiguous().numpy())
@@ -33,8 +35,8 @@ def srgb(light):
 
 @pytest.mark.parametrize("name", ["深い.png", "deep.tif"])
 def test_sixteen_bits_are_what_ffmpeg_reads_and_come_back(tmp_path, name):
-    holes = (VALUES[:, :1] * 3).round() / 3
-    write_picture(tmp_path / name, Picture(VALUES, holes, 16), {"workflow": "{}"})
+    holes = (VALUES[:, :1] * 3).round() / 4
+    write_picture(tmp_path / name, Picture(VALUES, holes, 16))
 
     with av.open(str(tmp_path / name)) as file:
         theirs = next(file.decode(video=0)).to_ndarray(format="rgba64le") / 65535
@@ -42,7 +44,7 @@ def test_sixteen_bits_are_what_ffmpeg_reads_and_come_back(tmp_path, name):
 
     assert np.abs(theirs[..., :3] - VALUES[0].permute(1, 2, 0).numpy()).max() < 0.51 / 65535
     assert ours.bits == 16 and (ours.colour - VALUES).abs().max() < 0.51 / 65535
-    torch.testing.assert_close(ours.holes, holes)
+    assert (ours.holes - holes).abs().max() < 0.51 / 65535
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("a.exr", 0), ("a.hdr", 2**-7)])
@@ -125,3 +127,104 @@ def test_oversized_floats_are_refused_from_their_header(tmp_path):
     for name in ("a.hdr", "a.exr"):
         with pytest.raises(ValueError, match="16386x8193, more pixels than the limit"):
             read_picture(tmp_path / name)
+
+
+@pytest.mark.parametrize("depth", ["uint16", "half", "float", "double"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {"compression": ("none",)},
+        {"compression": ("lzw",), "tiff:bigtiff": (1,)},
+        {"planarconfig": ("separate",)},
+        {"tile_width": 16, "tile_height": 16},
+    ],
+)
+def test_a_tiff_of_any_layout_is_what_was_written(tmp_path, depth, layout):
+    values = torch.rand(1, 3, 70, 40, generator=torch.Generator().manual_seed(0))
+
+    picture = read_picture(store(tmp_path / "a.tif", values, depth, **layout))
+
+    assert (picture.colour - values).abs().max() < (1e-3 if depth == "half" else 1e-5)
+
+
+@pytest.mark.parametrize("bits", [8, 16, 32])
+def test_another_program_reads_our_tiff_of_several_strips(tmp_path, bits):
+    values = torch.rand(1, 3, 70, 40, generator=torch.Generator().manual_seed(0))
+
+    write_picture(tmp_path / "a.tif", Picture(values, bits=bits, linear=bits == 32))
+
+    theirs = oiio.ImageBuf(str(tmp_path / "a.tif")).get_pixels(oiio.FLOAT)
+    assert np.abs(theirs - values[0].permute(1, 2, 0).numpy()).max() <= 0.51 / (2**bits - 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "depth"), [("a.exr", "float"), ("a.tif", "uint8"), ("a.tif", "uint16")]
+)
+def test_a_window_lies_at_its_place_and_the_rest_is_a_hole(tmp_path, name, depth):
+    window = {"x": 5, "y": 3, "full_width": 32, "full_height": 16}
+
+    picture = read_picture(store(tmp_path / name, VALUES, depth, **window))
+
+    assert picture.size == (32, 16) and (picture.holes == 0).sum() == 8 * 16
+    assert (picture.colour[..., 3:11, 5:21] - VALUES).abs().max() < 0.002
+
+
+@pytest.mark.parametrize(
+    ("space", "red"),
+    [("lin_ap1_scene", [1.705, -0.130, -0.024]), ("lin_ap0_scene", [2.522, -0.276, -0.015])],
+)
+def test_an_aces_exr_is_known_by_its_interop_id(tmp_path, space, red):
+    pixel = np.array([[[1, 0, 0]]], np.float32)
+    OpenEXR.File({"colorInteropID": space}, {"RGB": pixel}).write(str(tmp_path / "a.exr"))
+
+    assert read_picture(tmp_path / "a.exr").colour.flatten().tolist() == pytest.approx(
+        red, abs=2e-3
+    )
+
+
+def test_a_renderer_s_layers_give_the_finished_picture_or_are_named(tmp_path):
+    def render(*layers):
+        channels = {
+            f"{layer}.{channel}": np.full((4, 8), k, np.float32)
+            for k, layer in enumerate(layers)
+            for channel in "RGB"
+        }
+        OpenEXR.File({}, channels).write(str(tmp_path / "a.exr"))
+        return read_picture(tmp_path / "a.exr").colour.mean()
+
+    assert render("ViewLayer.AO", "ViewLayer.Combined", "ViewLayer.Normal") == 1
+    with pytest.raises(ValueError, match=r"Day.Combined.*Export one"):
+        render("Day.Combined", "Night.Combined")
+
+
+def test_an_exr_cube_is_unfolded_as_the_format_defines_it(tmp_path):
+    t, s = torch.meshgrid(*[torch.linspace(-1, 1, 64).double()] * 2, indexing="ij")
+    one = torch.ones_like(s)
+    faces = [(one, -t, s), (-one, -t, -s), (s, one, -t), (s, -one, t), (-s, -t, one), (s, -t, -one)]
+    rays = torch.cat([torch.stack([-x, y, z], -1) for x, y, z in faces])  # its +X lies to the left
+    pixels = waves(rays / rays.norm(dim=-1, keepdim=True))[0].permute(1, 2, 0).contiguous().numpy()
+    OpenEXR.File({"envmap": OpenEXR.ENVMAP_CUBE}, {"RGB": pixels}).write(str(tmp_path / "a.exr"))
+
+    assert (read_picture(tmp_path / "a.exr").colour - waves(erp_rays(256))).abs().max() < 0.015
+
+
+def test_luminance_and_chroma_give_their_colour(tmp_path):
+    red, green, blue = 2.0, 0.5, 0.25
+    luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue
+    planes = {"Y": luminance, "RY": red / luminance - 1, "BY": blue / luminance - 1}
+    channels = {name: np.full((4, 8), value, np.float32) for name, value in planes.items()}
+    OpenEXR.File({}, channels).write(str(tmp_path / "a.exr"))
+
+    colour = read_picture(tmp_path / "a.exr").colour.mean((0, 2, 3))
+
+    assert colour.tolist() == pytest.approx([red, green, blue], abs=1e-3)
+
+
+def test_an_hdr_that_lacks_only_its_last_bytes_is_cut_off_but_a_black_one_is_whole(tmp_path):
+    write_picture(tmp_path / "black.hdr", Picture(VALUES * 0))
+    data = store(tmp_path / "a.hdr", VALUES + 0.1, "float").read_bytes()
+    (tmp_path / "a.hdr").write_bytes(data[:-2])
+
+    assert not read_picture(tmp_path / "black.hdr").colour.any()
+    with pytest.raises(ValueError, match="cut off"):
+        read_picture(tmp_path / "a.hdr")

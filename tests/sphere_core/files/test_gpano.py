@@ -1,18 +1,23 @@
+import base64
 import json
 import random
+import re
 
 import pytest
 import torch
 from PIL import Image
 
-from omnipano.sphere_core.files.gpano import NAMESPACE, find_crop, parse_xmp
+from omnipano.sphere_core.conversion import Conversion
+from omnipano.sphere_core.files.atomic import write_files
+from omnipano.sphere_core.files.gpano import find_crop
 from omnipano.sphere_core.files.images import read_panorama, read_picture, read_whole
+from omnipano.sphere_core.files.info import View
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.publishing import Publication
 from omnipano.sphere_core.files.writing import write_picture
-from omnipano.sphere_core.geometry import Perspective
+from omnipano.sphere_core.files.xmp import NAMESPACES, read_gpano, read_properties
 from support.files import crop_tags, exiftool, tag
-from support.sphere import band_rays, erp_rays, turned, waves
+from support.sphere import band_rays, cap, cylinder_rays, erp_rays, turned, waves
 
 PICTURE = waves(erp_rays(256))
 
@@ -23,14 +28,21 @@ def tagged(path, picture, bits=8, **tags):
     return path
 
 
+def publish(path, picture, **settings):
+    publication = Publication(**settings)
+    prepared, remarks = publication.prepare(picture)
+    write_files(publication.writers(path, prepared))
+    return " ".join(remarks)
+
+
 @pytest.mark.parametrize(
     ("name", "bits"), [("a.jpg", 8), ("a.png", 8), ("a.png", 16), ("a.webp", 8), ("a.tif", 16)]
 )
 def test_case_17_exiftool_reads_our_tags(tmp_path, name, bits):
-    view, notes = Perspective(8, 8, 70, yaw=-40, pitch=15), {"workflow": '{"note": "<&>"}'}
+    view, notes = View(-40, 15, 0, 70), {"workflow": '{"note": "<&> secret"}'}
     picture = Picture(waves(erp_rays(2048)), bits=bits)
 
-    Publication(heading=12.5, view=view, notes=notes).write(tmp_path / name, picture)
+    publish(tmp_path / name, picture, heading=12.5, view=view, notes=notes)
 
     found = exiftool(tmp_path / name)
     expected = {
@@ -44,33 +56,82 @@ def test_case_17_exiftool_reads_our_tags(tmp_path, name, bits):
     }
     assert {key: found.get(key) for key in expected} == expected
     assert "Warning" not in found
-    assert any("<&>" in str(value) for value in found.values())
-    assert float(read_panorama(tmp_path / name).tags["PoseHeadingDegrees"]) == 12.5
+    assert (b"<&> secret" in (tmp_path / name).read_bytes()) == name.endswith(("png", "webp"))
+    assert "Make" not in found and "Model" not in found
+    assert read_panorama(tmp_path / name).info.heading == 12.5
 
 
-def test_an_exr_keeps_its_heading_and_workflow(tmp_path):
-    Publication(heading=359.999, notes={"workflow": "[1]"}).write(
-        tmp_path / "a.exr", Picture(PICTURE)
+@pytest.mark.parametrize("name", ["a.exr", "a.hdr", "a.jpg", "a.tif"])
+def test_a_format_that_the_canvas_can_t_open_keeps_its_heading_and_gets_no_workflow(tmp_path, name):
+    publish(tmp_path / name, Picture(PICTURE), heading=359.999, notes={"workflow": '["secret"]'})
+
+    assert read_panorama(tmp_path / name).info.heading == 0
+    assert not any(b"secret" in path.read_bytes() for path in tmp_path.iterdir())
+
+
+def test_a_workflow_is_saved_beside_the_picture_on_request(tmp_path):
+    publish(tmp_path / "a.jpg", Picture(PICTURE), workflow_file='{"note": "é"}')
+
+    assert json.loads((tmp_path / "a.json").read_bytes()) == {"note": "é"}
+
+
+def test_no_tag_says_what_nobody_knew(tmp_path):
+    publish(tmp_path / "flat.jpg", Picture(PICTURE[..., :200]))
+    publish(tmp_path / "sphere.jpg", Picture(PICTURE))
+
+    assert "ProjectionType" not in exiftool(tmp_path / "flat.jpg")
+    assert [name for name in exiftool(tmp_path / "sphere.jpg") if "Degrees" in name] == []
+
+
+@pytest.mark.parametrize("size", [(608, 305), (2048, 1023), (1100, 553)])
+def test_a_picture_within_a_few_pixels_of_2_to_1_is_a_sphere_and_keeps_its_pixels(tmp_path, size):
+    picture = waves(erp_rays(*size))
+
+    publish(tmp_path / "a.png", Picture(picture), face_names=("a", "b", "c", "d", "e", "f"))
+
+    assert exiftool(tmp_path / "a.png")["ProjectionType"] == "equirectangular"
+    assert (read_whole(tmp_path / "a.png") - picture).abs().max() < 0.002
+
+
+def test_two_circles_or_two_eyes_are_not_tagged_as_a_sphere(tmp_path, hotel):
+    circles = Conversion(target="dual-fisheye")(hotel)[0]
+    eyes = torch.cat([Conversion(target="equirect-180", yaw=yaw)(hotel)[0] for yaw in (0, 1)], -1)
+
+    assert "dual fisheye" in publish(tmp_path / "circles.jpg", Picture(circles))
+    assert "stereo pair" in publish(tmp_path / "eyes.jpg", Picture(eyes))
+    assert publish(tmp_path / "twice.jpg", Picture(hotel[..., ::2].repeat(1, 1, 1, 2))) == ""
+
+    tagged = {path.stem for path in tmp_path.iterdir() if "ProjectionType" in exiftool(path)}
+    assert tagged == {"twice"}
+
+
+@pytest.mark.parametrize(("top", "rise"), [(-100, 0), (-150, 0.25), (0, 0), (214, 0)])
+def test_a_phone_s_sweep_is_placed_by_its_tags(tmp_path, top, rise):
+    sweep = waves(cylinder_rays(800, 200, 800 / 1257 * 360, rise))
+    tags = {**crop_tags(1257, 228, top, 800, 200), "ProjectionType": "cylindrical"}
+
+    picture = read_panorama(tagged(tmp_path / "a.png", sweep, **tags))
+
+    error = (picture.colour - waves(erp_rays(picture.size[0]))) * (picture.holes == 0)
+    assert error.abs().max() < 0.02 and 0.15 < (picture.holes == 0).float().mean() < 0.2
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp", "a.tif", "a.exr", "a.hdr"])
+def test_what_was_erased_is_in_no_output(tmp_path, name):
+    face, grey = cap(256, 0, 0, 30), torch.full((1, 3, 128, 256), 0.3)
+    picture = Picture(
+        torch.where(face, torch.tensor([1.0, 0, 0])[:, None, None], grey), face.float()
     )
 
-    assert exiftool(tmp_path / "a.exr")["Workflow"] == "[1]"
-    assert read_panorama(tmp_path / "a.exr").tags["PoseHeadingDegrees"] == "0"
+    publish(tmp_path / name, picture, face_names=tuple("abcdef"), page=True)
 
-
-@pytest.mark.parametrize("name", ["a.jpg", "a.hdr"])
-def test_a_workflow_that_doesn_t_fit_is_saved_beside_the_picture(tmp_path, name):
-    workflow = {"note": "é" * 70_000}
-
-    Publication(notes={"workflow": json.dumps(workflow)}).write(tmp_path / name, Picture(PICTURE))
-
-    assert json.loads((tmp_path / "a.json").read_bytes()) == workflow
-    assert (read_picture(tmp_path / name).shown() - PICTURE).abs().mean() < 0.01
-
-
-def test_a_picture_that_is_no_sphere_gets_no_tags(tmp_path):
-    Publication().write(tmp_path / "a.jpg", Picture(PICTURE[..., :200]))
-
-    assert "ProjectionType" not in exiftool(tmp_path / "a.jpg")
+    page = base64.b64decode(
+        re.search(r'base64,([^"]{999,})"', (tmp_path / "a.html").read_text())[1]
+    )
+    (tmp_path / "page.jpg").write_bytes(page)
+    for path in (path for path in tmp_path.iterdir() if path.suffix != ".html"):
+        red, green, _ = read_picture(path, keep_hidden=True).shown()[0]
+        assert (red - green).max() < 0.1, path
 
 
 @pytest.mark.parametrize(
@@ -105,7 +166,7 @@ def test_a_jpeg_of_a_partial_sphere_is_cropped_and_comes_back(tmp_path, left):
     holes[..., 20:70, :160] = 0
     holes = holes.roll(left, -1)
 
-    Publication().write(tmp_path / "a.jpg", Picture(PICTURE, holes))
+    publish(tmp_path / "a.jpg", Picture(PICTURE, holes))
 
     assert exiftool(tmp_path / "a.jpg").items() >= crop_tags(256, left, 20, 160, 50).items()
     assert torch.equal(read_panorama(tmp_path / "a.jpg").holes, holes)
@@ -124,7 +185,7 @@ def test_a_tilted_sphere_is_levelled(tmp_path):
     "tags",
     [
         crop_tags(256, 0, 0, 256, 128),
-        {**crop_tags(400, 0, 0, 100, 128), "ProjectionType": "cylindrical"},
+        {**crop_tags(400, 0, 0, 100, 128), "ProjectionType": "mercator"},
     ],
 )
 def test_tags_that_describe_another_picture_move_nothing(tmp_path, tags):
@@ -172,13 +233,15 @@ def test_a_jpeg_with_a_second_picture_and_other_xmp_is_one_panorama(tmp_path):
 
 
 def test_damaged_xmp_gives_a_place_on_the_sphere_or_none():
+    uri = NAMESPACES["GPano"]
     fields = " ".join(f'p:{name}="{value}"' for name, value in crop_tags(200, 5, 9, 80, 40).items())
-    packet, rng = f'<d xmlns:p="{NAMESPACE}" {fields}/>\0'.encode(), random.Random(0)
-    assert find_crop(parse_xmp(packet), 80, 40) == (200, 100, 5, 9, 80, 40)
+    packet, rng = f'<d xmlns:p="{uri}" {fields}/>\0'.encode(), random.Random(0)
+    assert find_crop(read_gpano(packet), 80, 40) == (200, 100, 5, 9, 80, 40)
 
     for _ in range(2000):
         damaged = bytearray(packet)
         for _ in range(2):
             damaged[rng.randrange(len(packet))] = rng.choice(b'-0189e.,"<x\xff')
-        crop = find_crop(parse_xmp(bytes(damaged)), 80, 40)
+        crop = find_crop(read_gpano(bytes(damaged)), 80, 40)
+        assert read_properties(bytes(damaged)) == {}
         assert not crop or (crop.full_width >= 80 and 0 <= crop.top <= crop.full_height - 40)

@@ -1,16 +1,21 @@
 import struct
+import subprocess
+import sys
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
-from omnipano.sphere_core.files.atomic import atomic_write
-from omnipano.sphere_core.files.images import read_image
+from omnipano.sphere_core.files.atomic import write_files
+from omnipano.sphere_core.files.images import read_image, read_picture
 from omnipano.sphere_core.files.writing import write_image
+from support.files import grey_profile, write_tags
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (8, 16, 3), dtype=np.uint8)
+PIXELS[0, 0] = 0, 200, 200
 EXPECTED = torch.from_numpy(PIXELS).permute(2, 0, 1)[None] / 255
 
 
@@ -35,7 +40,7 @@ def test_transparency_becomes_the_mask(tmp_path):
 
     colour, mask = read_image(tmp_path / "a.png")
 
-    assert torch.equal(colour, EXPECTED)
+    assert torch.equal(colour, EXPECTED * (EXPECTED[:, :1] > 0)) and EXPECTED[:, 0].min() == 0
     torch.testing.assert_close(mask, 1 - EXPECTED[:, :1])
 
 
@@ -75,10 +80,87 @@ def test_a_write_never_replaces_a_file_or_leaves_a_part(tmp_path):
 
     with pytest.raises(FileExistsError):
         write_image(tmp_path / "mine.png", EXPECTED[0])
-    with pytest.raises(OSError, match="full"), atomic_write(tmp_path / "new.png") as temporary:
-        temporary.write_text("half")
-        raise OSError("disk full")
+    with pytest.raises(FileExistsError):
+        write_files(dict.fromkeys([tmp_path / "first.png", tmp_path / "mine.png"], Path.touch))
     with pytest.raises(ValueError, match="NaN"):
         write_image(tmp_path / "nan.png", EXPECTED[0] * torch.nan)
 
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"mine.png": "mine"}
+
+
+def test_what_a_killed_write_left_goes_with_the_next_one(tmp_path):
+    program = (
+        "import os, sys, pathlib; from omnipano.sphere_core.files.atomic import write_files\n"
+        "write_files({pathlib.Path(sys.argv[1]): lambda file: os._exit(9)})"
+    )
+    subprocess.run([sys.executable, "-c", program, tmp_path / "a.png"], check=False)
+    assert [path.suffix for path in tmp_path.iterdir()] == [".part"]
+
+    write_image(tmp_path / "a.png", EXPECTED[0])
+
+    assert [path.name for path in tmp_path.iterdir()] == ["a.png"]
+
+
+def srgb(light):
+    return 1.055 * light ** (1 / 2.4) - 0.055
+
+
+@pytest.mark.parametrize("level", [np.uint8(128), np.uint16(128 * 257)])
+@pytest.mark.parametrize("gamma", [1, 1.8])
+def test_a_grey_png_is_read_through_its_profile_or_its_gamma(tmp_path, level, gamma):
+    picture, chunks = Image.fromarray(np.full((4, 8), level)), PngImagePlugin.PngInfo()
+    chunks.add(b"gAMA", struct.pack(">I", round(100_000 / gamma)))
+    picture.save(tmp_path / "profile.png", icc_profile=grey_profile(gamma))
+    picture.save(tmp_path / "gamma.png", pnginfo=chunks)
+
+    for path in tmp_path.iterdir():
+        assert read_picture(path).colour.mean() == pytest.approx(
+            srgb((128 / 255) ** gamma), abs=0.004
+        )
+        assert read_picture(path, grey_as_stored=True).colour.mean() == pytest.approx(128 / 255)
+
+
+def test_a_camera_s_adobe_rgb_is_known_from_its_exif_alone(tmp_path):
+    Image.new("RGB", (16, 8), (120, 160, 90)).save(tmp_path / "a.jpg", quality=100)
+    write_tags(tmp_path / "a.jpg", "-ColorSpace#=65535", "-InteropIndex#=R03")
+
+    red, green = (np.array([120, 160]) / 255) ** (563 / 256)
+    expected = srgb(1.39836 * red - 0.39836 * green)
+    assert read_picture(tmp_path / "a.jpg").colour[0, 0].mean() == pytest.approx(
+        expected, abs=0.008
+    )
+
+
+def test_an_avif_is_read_and_a_pq_png_is_named(tmp_path):
+    picture, chunks = Image.new("RGB", (16, 8), (120, 160, 90)), PngImagePlugin.PngInfo()
+    chunks.add(b"cICP", bytes([9, 16, 0, 1]))
+    picture.save(tmp_path / "a.avif", quality=100)
+    picture.save(tmp_path / "a.png", pnginfo=chunks)
+
+    colour = read_picture(tmp_path / "a.avif").colour.mean((0, 2, 3)) * 255
+    assert colour.tolist() == pytest.approx([120, 160, 90], abs=2)
+    with pytest.raises(ValueError, match=r"HDR \(PQ.*EXR"):
+        read_picture(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"),
+    [
+        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "a HEIC picture"),
+        (b"\xff\x0a\x08", "a JPEG XL picture"),
+        (b"8BPS\0\1", "a Photoshop document"),
+        (b"", "empty, damaged or not"),
+    ],
+)
+def test_a_format_that_can_t_be_read_is_named_whatever_its_ending(tmp_path, start, cause):
+    (tmp_path / "a.jpg").write_bytes(start)
+
+    with pytest.raises(ValueError, match=f"a.jpg is {cause}.*export"):
+        read_picture(tmp_path / "a.jpg")
+
+
+def test_a_raw_file_s_thumbnail_is_never_taken_for_its_picture(tmp_path):
+    Image.fromarray(PIXELS).save(tmp_path / "a.tif", tiffinfo={254: 1, 50706: b"\1\4\0\0"})
+
+    with pytest.raises(ValueError, match=r"raw file.*Develop it"):
+        read_picture(tmp_path / "a.tif")

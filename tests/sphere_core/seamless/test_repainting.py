@@ -5,11 +5,12 @@ import pytest
 import torch
 
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
-from omnipano.sphere_core.seamless import repainting
 from omnipano.sphere_core.seamless.coverage import INNER, cover
+from omnipano.sphere_core.seamless.latent_painting import paint_latents
 from omnipano.sphere_core.seamless.repainting import matching_fov, plan, repaint
+from omnipano.sphere_core.vae import Codec
 from support.gaussian import MEAN, GaussianPainter, covariance
-from support.sphere import camera_rays, cap, erp_rays, turned, waves
+from support.sphere import camera_rays, cap, energy, erp_rays, turned, waves
 
 SIZE, FOV, WIDTH = 56, 100, 256
 ALL = torch.ones(1, 1, WIDTH // 2, WIDTH)
@@ -108,15 +109,14 @@ def test_a_small_mask_gets_one_view_and_the_rest_is_exact(painter):
     assert (result - picture)[..., mask[0, 0] > 0].abs().mean() > 0.1
 
 
-def test_only_views_that_the_mask_touches_are_visited_and_all_of_it_is_painted(monkeypatch):
-    monkeypatch.setattr(repainting, "_meet", lambda painted, *_: painted)  # it would tint the paint
+def test_only_views_that_the_mask_touches_are_visited_and_all_of_it_is_painted():
     mask = (cap(WIDTH, 0, 0, 10) | cap(WIDTH, 170, 40, 10)).float()
 
     visits = plan(mask, 32, 43, 1, 1)
     result = repaint(lambda view, *_: view * 0 + 1, torch.full((1, 3, 128, 256), 0.1), mask, visits)
 
     assert len(visits) < len(cover(32, 43, 0)) / 3
-    assert result[..., mask[0, 0] > 0].min() > 0.99
+    assert result[..., mask[0, 0] > 0].min() > 0.8  # less only by a match of tone, of 0.2 at most
 
 
 def test_a_photo_grows_outwards_with_no_step_in_tone_at_its_edge():
@@ -136,3 +136,24 @@ def test_views_are_as_dense_as_the_panorama():
     assert 1024 / 2 / math.tan(math.radians(matching_fov(8192, 1024) / 2)) == pytest.approx(
         8192 / math.tau
     )
+
+
+def test_repainting_keeps_a_sun_unless_it_paints_that_spot_anew():
+    sky = torch.where(cap(WIDTH, 40, 20, 3), 500, 0.3 + 0.2 * waves(RAYS))
+
+    def light_left(mask, strength, paint):
+        visits = plan(mask, SIZE, FOV, strength, 2)
+        return energy(repaint(lambda view, *_: paint(view), sky, mask, visits)) / energy(sky)
+
+    around = cap(WIDTH, 40, 20, 15).float()
+    assert light_left(ALL, 1, lambda view: view * 0 + 0.4) == pytest.approx(1, abs=0.01)
+    assert light_left(around, 0.4, lambda view: 0.95 * view) == pytest.approx(1, abs=0.01)
+    assert light_left(around, 0.4, lambda view: view * 0 + 0.4) == 0
+    assert light_left(around, 1, lambda view: view) == 0
+
+
+def test_a_vae_that_adds_an_alpha_paints_as_any_other():
+    codec = Codec(lambda pixels: pixels, lambda latent: torch.cat([latent, latent[:, :1]], 1))
+    view = waves(RAYS)
+
+    assert torch.allclose(paint_latents(lambda latent, _: 1 - latent, codec, view, ALL), 1 - view)
