@@ -31,7 +31,6 @@ X_POSITION, Y_POSITION = 286, 287
 GREY, RGB, DEFLATE = 1, 2, 8
 BYTE_CODECS = (1, 5, 8, 32773, 32946, 34925, 50000)  # none, LZW, Deflate, PackBits, LZMA and Zstd
 NO_PREDICTOR, DIFFERENCES, FLOAT_DIFFERENCES = 1, 2, 3
-STRIP_ROWS = 32
 
 
 def read(path: Path, grey_as_stored: bool = False) -> Picture:
@@ -56,21 +55,18 @@ def read(path: Path, grey_as_stored: bool = False) -> Picture:
 
 
 def encode(samples: np.ndarray, exif: Image.Exif, xmp: bytes) -> bytes:
-    """RGB or RGBA (H, W, C) of 8 or 16 bits or floats, in Deflate strips."""
+    """RGB or RGBA (H, W, C) of 8 or 16 bits or floats. Pillow 10 can lay out only one strip."""
     height, width, channels = samples.shape
     floats = samples.dtype.kind == "f"
     if not floats:
         samples = np.diff(samples, axis=1, prepend=samples.dtype.type(0))
-    strips = [
-        zlib.compress(samples[y : y + STRIP_ROWS].data, 4) for y in range(0, height, STRIP_ROWS)
-    ]
-    tags = _grey_tags(width, height, STRIP_ROWS, DEFLATE) | dict(exif)
+    tags = _grey_tags(width, height, DEFLATE) | dict(exif)
     tags |= {Tag.PhotometricInterpretation: RGB, Tag.SamplesPerPixel: channels}
     tags |= {Tag.BitsPerSample: (8 * samples.itemsize,) * channels}
     tags |= {Tag.SampleFormat: (3,) * channels} if floats else {Tag.Predictor: DIFFERENCES}
     tags |= {Tag.ExtraSamples: 2} if channels == 4 else {}
     tags |= {Tag.XMLPacket: xmp} if xmp else {}
-    return _assemble(tags, strips)
+    return _assemble(tags, zlib.compress(samples.data, 4))
 
 
 def _read_tags(file: BinaryIO) -> Image.Exif:
@@ -145,7 +141,7 @@ def _read_samples(file: BinaryIO, tags: Image.Exif, bits: int) -> np.ndarray:
 
 def _decompress(data: bytes, row_bytes: int, rows: int, codec: int) -> np.ndarray:
     """Bytes (rows, row_bytes), as the grey picture of a small TIFF that libtiff reads."""
-    grey = _assemble(_grey_tags(row_bytes, rows, rows, codec), [data])
+    grey = _assemble(_grey_tags(row_bytes, rows, codec), data)
     with TiffImageFile(io.BytesIO(grey)) as picture:
         picture.im = Image.new("L", picture.size).im  # Pillow's limit would count bytes as pixels
         return np.asarray(picture)
@@ -166,23 +162,20 @@ def _undo_predictor(
     return samples
 
 
-def _grey_tags(width: int, height: int, strip_rows: int, codec: int) -> dict[int, Any]:
+def _grey_tags(width: int, height: int, codec: int) -> dict[int, Any]:
     return {
         Tag.ImageWidth: width,
         Tag.ImageLength: height,
         Tag.BitsPerSample: 8,
         Tag.Compression: codec,
         Tag.PhotometricInterpretation: GREY,
-        Tag.RowsPerStrip: strip_rows,
+        Tag.RowsPerStrip: height,
     }
 
 
-def _assemble(tags: Mapping[int, Any], strips: list[bytes]) -> bytes:
-    """A little-endian file. Pillow counts the strips' offsets from the directory's end."""
-    directory, sizes = ImageFileDirectory_v2(), [len(strip) for strip in strips]
-    directory.update(tags)
-    directory[Tag.StripByteCounts] = sizes
-    directory[Tag.StripOffsets] = np.cumsum([0, *sizes[:-1]]).tolist()
-    file = io.BytesIO()
+def _assemble(tags: Mapping[int, Any], strip: bytes) -> bytes:
+    """A little-endian file. Pillow counts the strip's offset from the directory's end."""
+    directory, file = ImageFileDirectory_v2(), io.BytesIO()
+    directory.update({**tags, Tag.StripByteCounts: len(strip), Tag.StripOffsets: 0})
     directory.save(file)
-    return b"".join([file.getvalue(), *strips])
+    return file.getvalue() + strip

@@ -148,7 +148,7 @@ def test_a_tiff_of_any_layout_is_what_was_written(tmp_path, depth, layout):
 
 
 @pytest.mark.parametrize("bits", [8, 16, 32])
-def test_another_program_reads_our_tiff_of_several_strips(tmp_path, bits):
+def test_another_program_reads_our_tiff(tmp_path, bits):
     values = torch.rand(1, 3, 70, 40, generator=torch.Generator().manual_seed(0))
 
     write_picture(tmp_path / "a.tif", Picture(values, bits=bits, linear=bits == 32))
