@@ -12,9 +12,11 @@ _OBJECT = re.compile(
 )
 _SEVERAL = re.compile(r"\b(and|all|every\w*|each|both|then|also)\b|[,;]|\. ")
 _PLACE = re.compile(r" (?:on|in|to|at|from|beside|next|near|behind|above|below|by) ")
-_NO_THING = re.compile(  # or a plural
-    r"\b(snow|fog|haze|mist|rain|sky|tint|cast|noise|filter|glow|tone|furniture|people)\b|[^su]s$"
+_NO_THING = re.compile(  # weather, a look, the whole scene, or a plural
+    r"\b(snow|fog|haze|mist|rain|sky|tint|cast|noise|filter|glow|tone|furniture|people|light|sunset"
+    r"|sunrise|atmosphere|mood|look|feel|effect|style|vignette|grain|room|scene|panorama)\b|[^su]s$"
 )
+_ADDS = re.compile(r"(please )?(add|put|place|insert) ")
 # An instruction is about light alone if it has one word of the first list, and only these words.
 _LIGHT_WORDS = (
     r"(warm|cold|cool|dim|bright|dark|light|soft)(er|en)?(light)?|relight|lighting|lit|exposure"
@@ -44,7 +46,8 @@ def kind_of(instruction: str) -> Kind:
     ):
         return Kind.LIGHT
     thing = _PLACE.split(text)[0]
-    if _OBJECT.match(thing) and not (_SEVERAL.search(text) or _NO_THING.search(thing)):
+    unplaced = _ADDS.match(text) and thing == text and not side_of(text)
+    if _OBJECT.match(thing) and not (unplaced or _SEVERAL.search(text) or _NO_THING.search(thing)):
         return Kind.OBJECT
     return Kind.OTHER
 

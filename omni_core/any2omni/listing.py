@@ -21,9 +21,11 @@ UNREMARKABLE = re.compile(
     rf"\..*|thumbs\.db|desktop\.ini|__macosx|{REJECTED}|contact_sheets|.*\.hdr\.xmp"
 )
 REPEATED = re.compile(r"\d+_.*")  # kohya's folders, such as 10_rooms
+MAPS = r"mask|depth(map)?|normal(map)?|semantic|masklabel|condlabel"
 AUXILIARY = re.compile(
-    r"(.*[_-])?(masks?|depth|semantic|control|conditioning|thumb\w*|cache|reg)([_-].*)?"
+    rf"(.*[_-])?({MAPS}|label|control|conditioning|thumb\w*|cache|reg)s?([_-].*)?"
 )
+MAP_OF = re.compile(rf"(.+)[_.-]({MAPS})")  # such as room_mask.png, beside room.jpg
 MOST_NAMED = 20  # for each reason
 
 
@@ -34,7 +36,7 @@ class Listing:
     folder: Path
     pictures: list[Path] = field(default_factory=list)
     caption_files: dict[Path, Path] = field(default_factory=dict)  # by picture
-    tables: list[Path] = field(default_factory=list)
+    rows: dict[Path, str] = field(default_factory=dict)  # the captions in tables
     left_out: dict[str, list[Path]] = field(default_factory=lambda: defaultdict(list))
 
     @classmethod
@@ -44,6 +46,9 @@ class Listing:
             raise FileNotFoundError(f"{folder} is not a folder. Name the folder of your panoramas.")
         listing = cls(folder)
         listing._match_captions(list(listing._walk(folder)))
+        used = {_folded(path) for path in listing.pictures}
+        if strays := [path for path in listing.rows if _folded(path) not in used]:
+            listing.left_out["a table's row with no picture"] = strays
         if not listing.pictures:
             raise ValueError(
                 f"{folder} holds no panoramas, so there is nothing to train on. Fill it with JPEG, "
@@ -54,18 +59,15 @@ class Listing:
     @cached_property
     def captions(self) -> dict[Path, str]:
         """Each picture's text, on one line. Its own file comes before a table."""
-        rows = {
-            _folded(table.parent / name): text
-            for table in self.tables
-            for name, text in _rows(table)
-        }
+        rows = {_folded(path): text for path, text in self.rows.items()}
         texts = {path: rows[_folded(path)] for path in self.pictures if _folded(path) in rows}
-        texts |= {path: read_text(file) for path, file in self.caption_files.items()}
+        own = {path: read_text(file) for path, file in self.caption_files.items()}
+        texts = own | texts | {path: text for path, text in own.items() if text.strip()}
         return {path: " ".join(text.split()) for path, text in texts.items()}
 
     def name(self, path: Path) -> str:
         """A file's path inside the folder."""
-        return path.relative_to(self.folder).as_posix()
+        return (path.relative_to(self.folder) if self.folder in path.parents else path).as_posix()
 
     def key(self, picture: Path) -> str:
         """What its partner in another folder has too, whatever the case and the accents' form."""
@@ -86,20 +88,20 @@ class Listing:
         entries = [
             p for p in sorted(folder.iterdir()) if not UNREMARKABLE.fullmatch(p.name.lower())
         ]
-        known = len(self.pictures)
+        known, stems = len(self.pictures), {p.stem.lower() for p in entries if _is_picture(p)}
         for path in (path for path in entries if not path.is_dir()):
             if path.name.lower() in TABLES:
-                self.tables.append(path)
+                self.rows |= {folder / name: text for name, text in _rows(path)}
             elif path.suffix.lower() in CAPTION_SUFFIXES:
                 yield path
-            elif reason := _reason_to_leave(path):
+            elif reason := _reason_to_leave(path, stems):
                 self.left_out[reason].append(path)
             else:
                 self.pictures.append(path)
         descend = len(self.pictures) == known
         for path in (path for path in entries if path.is_dir()):
             name, is_dataset = path.name.lower(), (path / MANIFEST).exists()
-            wanted = REPEATED.fullmatch(name) or (descend and not AUXILIARY.fullmatch(name))
+            wanted = (descend or REPEATED.fullmatch(name)) and not AUXILIARY.fullmatch(name)
             if (wanted or name == "captions") and not is_dataset and not path.is_symlink():
                 yield from self._walk(path)
             else:
@@ -107,7 +109,7 @@ class Listing:
 
     def _match_captions(self, files: list[Path]) -> None:
         """By the same name, then by that in any case, and then in a folder of captions."""
-        files = sorted(files, key=lambda file: file.suffix.lower() == ".txt")  # the last one wins
+        files = sorted(files, key=_preference)  # the last one wins
         exact = {file.with_suffix(""): file for file in files}
         folded = {_folded(stem): file for stem, file in exact.items()}
         homes, stems = (
@@ -124,12 +126,21 @@ class Listing:
             self.left_out["text that no picture takes as its caption"] = unused
 
 
-def _reason_to_leave(path: Path) -> str:
+def _preference(caption: Path) -> tuple[bool, bool]:
+    return "caption" in caption.parent.name.lower(), caption.suffix.lower() == ".txt"
+
+
+def _is_picture(path: Path) -> bool:
+    return path.suffix.lower() in READABLE
+
+
+def _reason_to_leave(path: Path, stems: set[str]) -> str:
     if path.suffix.lower() == ".insp":
         return "unstitched (export it from the camera's program)"
-    if path.suffix.lower() not in READABLE:
+    if not _is_picture(path):
         return "not a JPEG, PNG, WebP, AVIF, TIFF, EXR or HDR (export a picture as one of those)"
-    return "a mask" if path.stem.endswith(("-masklabel", "-condlabel")) else ""
+    source = MAP_OF.fullmatch(path.stem.lower())
+    return "a mask or map of another picture" if source and source[1] in stems else ""
 
 
 def _rows(table: Path) -> Iterator[tuple[str, str]]:
@@ -142,6 +153,8 @@ def _rows(table: Path) -> Iterator[tuple[str, str]]:
             rows = [json.loads(line) for line in text.split("\n") if line.strip()]
         for row in rows:
             column = next((name for name in CAPTION_COLUMNS if name in row), "text")
+            if None in row:
+                raise csv.Error(f"the caption of {row['file_name']} has commas, and needs quotes")
             yield row["file_name"].replace("\\", "/"), str(row[column] or "")
     except (ValueError, KeyError, TypeError, AttributeError, csv.Error) as error:
         raise ValueError(

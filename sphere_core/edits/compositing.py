@@ -35,8 +35,8 @@ from .tone import match_tone
 
 BLACK = 0.002  # a model fills what is pure black, so that is a hole
 # The mean shift of colour that is the edit's, not a model's own drift. The starter's reaches 0.023
-# on sixteen rooms.
-TINT = 0.03
+# on sixteen rooms. Where little else changed, a fainter one must be what was asked for.
+TINT, FAINTEST = 0.03, 0.008
 HDR = 1.001
 
 
@@ -196,14 +196,17 @@ class _Job:
         area = solid_angles(self.frame, after) * self.known
         lighting = self.fit_lighting(after, local=False)
         expected = lighting.apply(before, lighting.log_gain[..., :1, :1], keep_hdr=True).clamp(0, 1)
-        tinted = ((expected - before).abs().amax(1, keepdim=True) * area).sum() > TINT * area.sum()
+        tint = ((expected - before).abs().amax(1, keepdim=True) * area).sum() / area.sum()
+        region = changed_content(expected, after.clamp(0, 1), area, pad) * self.allowed
+        changed = (
+            (after - expected).abs().amax(1, keepdim=True) * region * area
+        ).sum() / area.sum()
         base, was = self.old, before
-        colour = gained(after, -lighting.log_gain[..., :1, :1]) if lighting.is_visible() else after
-        if edit.kind is Kind.OTHER and tinted:
+        colour = gained(after, -lighting.log_gain[..., :1, :1]) if lighting.gains() else after
+        if edit.kind is Kind.OTHER and tint > min(TINT, FAINTEST + 30 * changed):
             if not keeps_structure(blur(before, GRAIN, pad), blur(after, GRAIN, pad), area):
                 return _Change(after, self.allowed, self.old)  # a new picture, as from a depth map
             base, colour, was = self.relit(lighting), after, expected
-        region = changed_content(expected, after.clamp(0, 1), area, pad) * self.allowed
         if edit.kind is Kind.OBJECT:
             strength = (after - expected).square().mean(1, keepdim=True) * solid_angles(
                 self.frame, after

@@ -39,7 +39,7 @@ class Lighting:
         """From pictures (1, 3, h, w) in 0..1, of which `trust` (1, 1, h, w) marks what counts.
 
         The fit is robust, so content that came or went, or was only smeared, has no say. Without
-        `local`, the gain is the same everywhere.
+        `local`, the gain is the same everywhere, and even a faint grade is kept.
         """
         weights = trust * solid_angles(frame, trust)
         size = torch.Size(-(-side * CELLS // max(trust.shape)) for side in trust.shape[-2:])
@@ -56,11 +56,15 @@ class Lighting:
         if local:
             log_gain = overall + _fit_local(before, after, weights, overall, frame, size)
         lit = gained(before, scale(log_gain, fine)).clamp(0, 1)
-        return cls(log_gain, _fit_grade(lit, after, weights))
+        return cls(log_gain, _fit_grade(lit, after, weights, keep_faint=not local))
 
     def is_visible(self) -> bool:
         """Whether it would change an 8-bit picture."""
-        return bool(self.log_gain.abs().max() > 0.01 or self.grade.any())
+        return self.gains() or bool(self.grade.any())
+
+    def gains(self) -> bool:
+        """Whether the gain alone would change an 8-bit picture."""
+        return bool(self.log_gain.abs().max() > 0.01)
 
     def apply(self, pixels: Tensor, log_gain: Tensor, keep_hdr: bool) -> Tensor:
         """Relight pixels (1, 3, H, W), given `self.log_gain` where each of them lies.
@@ -146,11 +150,12 @@ def _terms(colour: Tensor) -> Tensor:
     return torch.cat([colour, colour.square(), torch.ones_like(colour[:, :1])], 1)
 
 
-def _fit_grade(before: Tensor, after: Tensor, area: Tensor) -> Tensor:
+def _fit_grade(before: Tensor, after: Tensor, area: Tensor, keep_faint: bool) -> Tensor:
     """Reweighted least squares, with a ridge that tames it for colours that the picture lacks."""
     terms = rearrange(_terms(before), "1 c h w -> (h w) c").cpu().double()
     shift = rearrange(after - before, "1 c h w -> (h w) c").cpu().double()
     ridge = torch.diag(terms.new_tensor([1e-4] * 3 + [3e-4] * 3 + [1e-6]))
+    ridge *= 0.1 if keep_faint else 1
     misfit = shift
     for _ in range(8):
         error = misfit.norm(dim=1)
@@ -159,7 +164,7 @@ def _fit_grade(before: Tensor, after: Tensor, area: Tensor) -> Tensor:
         coefficients: Tensor = torch.linalg.solve(weighted @ terms + ridge, weighted @ shift)
         misfit = shift - terms @ coefficients
     typical = (terms @ coefficients).abs().amax(1) @ (weights / weights.sum())
-    return (coefficients * ramp(typical, *GRADE)).to(before)
+    return (coefficients * (1 if keep_faint else ramp(typical, *GRADE))).to(before)
 
 
 def _shoulder(values: Tensor, white: Tensor) -> Tensor:

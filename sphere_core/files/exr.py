@@ -165,8 +165,9 @@ def _from_cube(picture: Picture) -> Picture:
 
 
 def _exif_tags(header: dict[str, Any]) -> dict[str, Any]:
+    names = ATTRIBUTES | {"Artist": "Artist"}  # as OpenImageIO spells it
     tags: dict[str, Any] = {
-        tag: as_exif_text(str(header[name])) for name, tag in ATTRIBUTES.items() if name in header
+        tag: as_exif_text(str(header[name])) for name, tag in names.items() if name in header
     }
     for name, sides in (("Latitude", "SN"), ("Longitude", "WE")):
         if isinstance(angle := header.get(name.lower()), float) and abs(angle) <= 180:

@@ -93,6 +93,7 @@ def place(picture: Picture) -> Picture:
         colour, holes = resample_masked(picture.colour, picture.holes, tilted, sphere, filter)
         picture = replace(picture, colour=colour, holes=holes)
     heading = number(tags, HEADING)
+    heading = picture.info.metadata.direction() if heading is None else heading
     pose = replace(picture.info, heading=heading and heading % 360, view=find_view(tags))
     return replace(picture, info=replace(pose, projection=Equirect(*picture.size)))
 

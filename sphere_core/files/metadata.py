@@ -9,6 +9,7 @@ import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from numbers import Real
 from typing import Any
 
 from PIL import ExifTags, Image
@@ -109,6 +110,11 @@ class Metadata:
     def text(self, name: str) -> str:
         """An EXIF tag's text, or an empty one."""
         return _decode(str(self.exif.get(name, "")).encode("latin-1", "replace"))
+
+    def direction(self) -> float | None:
+        """The compass bearing of the picture's centre, in degrees."""
+        bearing = self.exif.get("GPSImgDirection")
+        return float(bearing) if isinstance(bearing, Real) and 0 <= float(bearing) <= 360 else None
 
     def to_exif(self) -> Image.Exif:
         """A new EXIF block, which has no thumbnail."""

@@ -23,10 +23,8 @@ from .profiles import ColourSpace, from_cicp, from_profile, power_curve
 
 JPEG_XMP, PNG_XMP = b"http://ns.adobe.com/xap/1.0/\0", "XML:com.adobe.xmp"
 JPEG_SEGMENT = 65533  # bytes
-PNG_BITS, PNG_HEADER = (
-    24,
-    33,
-)  # the byte that holds the depth, and the first at which text may stand
+MAGICK_XMP = "Raw profile type xmp"
+PNG_BITS, PNG_HEADER = 24, 33  # the byte that holds the depth, and the first where text may stand
 PNG_TEXTS = {"Author": "Artist", "Copyright": "Copyright", "Description": "ImageDescription"}
 # The canvas finds a WebP's workflow in any text tag. These two belong to scanned documents.
 WEBP_NOTES = {"workflow": ExifTags.Base.DocumentName, "prompt": ExifTags.Base.PageName}
@@ -70,6 +68,10 @@ def _open(path: Path, kind: str) -> ImageFile.ImageFile:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # the limit is ours
             return Image.open(path, formats=[kind])
+    except ValueError as error:
+        raise ValueError(
+            f"{path.name} has tags that can't be read ({error}). Export it again without them."
+        ) from error
     except Image.DecompressionBombError:
         raise ValueError(
             f"{path.name} has more pixels than the limit of {MAX_WIDTH}x{MAX_PIXELS // MAX_WIDTH}. "
@@ -81,6 +83,8 @@ def _xmp(file: Image.Image) -> bytes:
     segments = (content for _, content in getattr(file, "applist", ()))
     in_jpeg = (content[len(JPEG_XMP) :] for content in segments if content.startswith(JPEG_XMP))
     packet = next(in_jpeg, None) or file.info.get(PNG_XMP) or file.info.get("xmp") or b""
+    if not packet and (profile := file.info.get(MAGICK_XMP)):  # a name, a length, and then hex
+        packet = bytes.fromhex("".join(profile.split()[2:]))
     return packet.encode() if isinstance(packet, str) else bytes(packet)
 
 

@@ -30,6 +30,7 @@ FULL_WIDTH, FULL_HEIGHT = 33300, 33301  # Pixar's tags, in which Hugin keeps the
 X_POSITION, Y_POSITION = 286, 287
 GREY, RGB, DEFLATE = 1, 2, 8
 BYTE_CODECS = (1, 5, 8, 32773, 32946, 34925, 50000)  # none, LZW, Deflate, PackBits, LZMA and Zstd
+REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 NO_PREDICTOR, DIFFERENCES, FLOAT_DIFFERENCES = 1, 2, 3
 
 
@@ -55,16 +56,19 @@ def read(path: Path, grey_as_stored: bool = False) -> Picture:
 
 
 def encode(samples: np.ndarray, exif: Image.Exif, xmp: bytes) -> bytes:
-    """RGB or RGBA (H, W, C) of 8 or 16 bits or floats. Pillow 10 can lay out only one strip."""
+    """Grey, RGB or RGBA (H, W, C) of 8 or 16 bits or floats, in the one strip Pillow 10 allows."""
     height, width, channels = samples.shape
     floats = samples.dtype.kind == "f"
     if not floats:
         samples = np.diff(samples, axis=1, prepend=samples.dtype.type(0))
     tags = _grey_tags(width, height, DEFLATE) | dict(exif)
-    tags |= {Tag.PhotometricInterpretation: RGB, Tag.SamplesPerPixel: channels}
+    tags |= {
+        Tag.PhotometricInterpretation: RGB if channels > 2 else GREY,
+        Tag.SamplesPerPixel: channels,
+    }
     tags |= {Tag.BitsPerSample: (8 * samples.itemsize,) * channels}
     tags |= {Tag.SampleFormat: (3,) * channels} if floats else {Tag.Predictor: DIFFERENCES}
-    tags |= {Tag.ExtraSamples: 2} if channels == 4 else {}
+    tags |= {Tag.ExtraSamples: 2} if channels in (2, 4) else {}
     tags |= {Tag.XMLPacket: xmp} if xmp else {}
     return _assemble(tags, zlib.compress(samples.data, 4))
 
@@ -87,7 +91,7 @@ def _read_deep(file: BinaryIO, exif: Image.Exif, name: str, grey_as_stored: bool
     require_size(exif[Tag.ImageWidth], exif[Tag.ImageLength], name)
     bits, model = _first(exif, Tag.BitsPerSample, 1), exif.get(Tag.PhotometricInterpretation)
     codec = exif.get(Tag.Compression, 1)
-    if bits not in (16, 32, 64) or model not in (GREY, RGB) or codec not in BYTE_CODECS:
+    if bits not in (12, 16, 32, 64) or model not in (GREY, RGB) or codec not in BYTE_CODECS:
         raise ValueError(
             f"{name} is a kind of TIFF that omnipano can't read, such as Lab, deep CMYK or a raw "
             "file. Export it as RGB of 8, 16 or 32 bits, with ZIP or LZW compression."
@@ -115,7 +119,10 @@ def _read_samples(file: BinaryIO, tags: Image.Exif, bits: int) -> np.ndarray:
     """(H, W, C), from strips or tiles whose channels lie together or apart."""
     width, height = tags[Tag.ImageWidth], tags[Tag.ImageLength]
     kind = {2: "i", 3: "f"}.get(_first(tags, Tag.SampleFormat, 1), "u")
-    dtype, channels = np.dtype(f"{tags.endian}{kind}{bits // 8}"), tags.get(Tag.SamplesPerPixel, 1)
+    dtype, channels = (
+        np.dtype(f"{tags.endian}{kind}{max(2, bits // 8)}"),
+        tags.get(Tag.SamplesPerPixel, 1),
+    )
     together = 1 if tags.get(Tag.PlanarConfiguration) == 2 else channels
     tiled = Tag.TileOffsets in tags
     across = tags.get(Tag.TileWidth, width)
@@ -132,8 +139,10 @@ def _read_samples(file: BinaryIO, tags: Image.Exif, bits: int) -> np.ndarray:
         file.seek(start)
         if len(data := file.read(size)) < size:
             raise OSError("it ends too soon")
-        row_bytes, rows = across * together * dtype.itemsize, down if tiled else len(part)
+        row_bytes, rows = math.ceil(across * together * bits / 8), down if tiled else len(part)
+        data = data.translate(REVERSED_BITS) if tags.get(Tag.FillOrder) == 2 else data
         stored = _decompress(data, row_bytes, rows, tags.get(Tag.Compression, 1))
+        stored = _widen_12_bits(stored, across * together, dtype) if bits == 12 else stored
         values = _undo_predictor(stored, tags.get(Tag.Predictor, NO_PREDICTOR), dtype, together)
         part[:] = values[: part.shape[0], : part.shape[1]]
     return samples
@@ -145,6 +154,13 @@ def _decompress(data: bytes, row_bytes: int, rows: int, codec: int) -> np.ndarra
     with TiffImageFile(io.BytesIO(grey)) as picture:
         picture.im = Image.new("L", picture.size).im  # Pillow's limit would count bytes as pixels
         return np.asarray(picture)
+
+
+def _widen_12_bits(stored: np.ndarray, count: int, dtype: np.dtype) -> np.ndarray:
+    """Rows of `count` packed samples, as the bytes of 16-bit ones."""
+    nibbles = np.stack([stored >> 4, stored & 15], -1).reshape(len(stored), -1)[:, : 3 * count]
+    samples = nibbles.reshape(len(stored), count, 3) @ np.array([0x1001, 0x100, 0x10], np.uint16)
+    return np.ascontiguousarray(samples, dtype).view(np.uint8)
 
 
 def _undo_predictor(

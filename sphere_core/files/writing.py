@@ -56,6 +56,8 @@ def _write(
     picture = picture.erased() if kind.alpha else picture.flattened()
     bits = min(kind.bits, key=lambda bits: abs(bits - picture.bits))
     planes = (picture.light() if bits == 32 else picture.shown())[0]
+    if info.is_data and kind.name == "TIFF" and bits == 32 and (planes == planes[0]).all():
+        planes = planes[:1]  # grey, so that it is read as data again
     if picture.holes is not None and picture.holes.any():
         planes = torch.cat([planes, 1 - picture.holes[0]])
     samples, packet = to_samples(planes, bits), _packet(info, crop, kind.name != "OpenEXR")

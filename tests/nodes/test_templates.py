@@ -14,7 +14,7 @@ from omnipano.omni_core.any2omni.rooms import COLOURS
 from omnipano.omni_core.starter.scores import wall_colour
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from support.canvas import load, run
-from support.files import exiftool
+from support.files import exiftool, ffmpeg_floats
 from support.graphs import ours, pixels, template
 from support.paths import EXAMPLES, WORKFLOWS
 from support.sphere import cap
@@ -187,8 +187,7 @@ def test_the_canvas_uploads_an_hdr(server, canvas, tmp_path):
         )
     chooser.value.set_files(tmp_path / "sky.hdr")
     canvas.wait_for_function("app.graph.getNodeById(2).widgets[0].value === 'sky.hdr'")
-    (saved,) = server.wait(run(canvas))["3"]["images"]
+    (saved,) = server.wait(run(canvas))["3"]["files"]
 
-    assert pixels(server.output / "tests" / saved["filename"]).mean() == pytest.approx(
-        0.735, abs=0.004
-    )
+    light = ffmpeg_floats(server.output / "tests" / saved["filename"])
+    assert light.mean() == pytest.approx(0.5, abs=0.004)

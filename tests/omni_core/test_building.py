@@ -246,7 +246,8 @@ def test_every_file_of_a_folder_is_used_or_named(tmp_path, capsys):
     folder = noise(tmp_path / "in" / "Room.JPG").parent
     noise(folder / "cafe\u0301.png", 1)
     noise(folder / "back\\slash.webp", 2)
-    noise(folder / "thumbs" / "small.jpg")
+    for name in ("thumbs/small.jpg", "room_mask.png", "10_kohya_masks/deep.png"):
+        noise(folder / name)
     noise(folder / "10_kohya" / "deep.tif", 3).with_suffix(".caption").write_text("kohya")
     for name in ("a.exr", "b.hdr"):
         write_picture(folder / name, Picture(torch.full((1, 3, 64, 128), 0.5)))
@@ -257,6 +258,7 @@ def test_every_file_of_a_folder_is_used_or_named(tmp_path, capsys):
         "lost.txt": "x",
     }
     texts |= {"metadata.jsonl": '{"file_name": "b.hdr", "text": "table"}', "phone.heic": ""}
+    texts |= {"b.txt": "", "metadata.csv": "file_name,text\ngone.jpg,x"}
     for name, text in texts.items():
         (folder / name).write_text(text)
 
@@ -266,7 +268,9 @@ def test_every_file_of_a_folder_is_used_or_named(tmp_path, capsys):
     captions = {record.instruction for record in records if record.task == "text"}
     assert captions == {"case", "accent", "whole name", "table", "kohya"}
     assert len({record.output_image for record in records}) == 6
-    assert all(name in said for name in ("phone.heic", "lost.txt", "thumbs"))
+    assert all(
+        name in said for name in ("phone.heic", "lost.txt", "thumbs", "gone.jpg", "room_mask")
+    )
 
 
 def test_two_cards_with_the_same_names_add_up_and_can_move(tmp_path):

@@ -101,6 +101,15 @@ def told(instruction, panorama):
     return replace(split(panorama, LAYOUT), instruction=instruction)
 
 
+@pytest.mark.parametrize(
+    "grade", [lambda p: p.mean(1, keepdim=True).expand_as(p), lambda p: 1.15 * p - 0.07]
+)
+def test_a_faint_grade_is_the_edit_when_nothing_else_changed(hotel, grade):
+    graded = grade(hotel).clamp(0, 1)
+
+    assert ws_psnr(stitch_onto(told("Grade it.", graded), hotel), graded) > 45
+
+
 @pytest.mark.parametrize("instruction", ["Make the light warm.", "Make it autumn."])
 def test_a_change_of_colour_is_applied_to_the_full_detail(hotel, instruction):
     original = F.interpolate(hotel, scale_factor=2) * 0.8 + 0.1 + grain(2048)
@@ -153,7 +162,9 @@ def test_an_object_edit_is_one_region_on_its_side_with_no_tint():
         ("Turn the image into warmlight tone.", Kind.LIGHT),
         ("<|image_1|> make it a bit darker", Kind.LIGHT),
         ("Remove the light on my left.", Kind.OBJECT),
-        ("Add a bright lamp", Kind.OBJECT),
+        ("Add a bright lamp on my right", Kind.OBJECT),
+        ("Add a sunset", Kind.OTHER),
+        ("Put the room in candlelight", Kind.OTHER),
         ("Get rid of the tv behind me beside the bed.", Kind.OBJECT),
         ("Remove the tv on my left and the bed on my right.", Kind.OTHER),
         ("Remove the chairs.", Kind.OTHER),

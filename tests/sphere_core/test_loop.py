@@ -94,7 +94,7 @@ def test_a_full_disk_is_named_and_the_last_checkpoint_stays(tmp_path, monkeypatc
     monkeypatch.setattr("os.fsync", fail)
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
 
-    with pytest.raises(OSError, match="The disk is full"):
+    with pytest.raises(OSError, match="the disk is full"):
         learn(tmp_path, 6)
 
     assert (work_folder(tmp_path / "bowl") / "checkpoint.pt").read_bytes() == before

@@ -181,13 +181,13 @@ def test_a_sun_outlives_an_edit_that_doesn_t_replace_it(sunset, editor):
     assert not torch.equal(result, sunset)
 
 
-@pytest.mark.parametrize("paint", [0.0, 0.6, 0.9])
+@pytest.mark.parametrize("paint", [[0.0], [0.6], [0.9], [0.95, 0.1, 0.1]])
 def test_a_sun_that_is_painted_over_is_gone(sunset, paint):
-    view = extract(sunset, SUN).clamp(0, 1).lerp(torch.tensor(paint), spot(SUN, 6))
+    view = extract(sunset, SUN).clamp(0, 1).lerp(torch.tensor(paint)[:, None, None], spot(SUN, 6))
 
     result = insert(sunset, view, SUN).panorama
 
-    assert result[..., cap(1024, 36, 3, 5)[0, 0]].max() < paint + 0.02
+    assert result[..., cap(1024, 36, 3, 5)[0, 0]].max() < max(paint) + 0.02
     assert torch.equal(result * ~cap(1024, 36, 3, 8), sunset * ~cap(1024, 36, 3, 8))
 
 

@@ -102,7 +102,16 @@ def test_a_sixteen_bit_tiff_stored_sideways_is_read_upright(tmp_path):
 def test_a_grey_float_tiff_is_data(tmp_path):
     Image.fromarray(VALUES[0, 0].numpy() * 3).save(tmp_path / "depth.tif")
 
-    assert torch.equal(read_picture(tmp_path / "depth.tif").shown()[0, 2], VALUES[0, 0] * 3)
+    write_picture(tmp_path / "copy.tif", read_picture(tmp_path / "depth.tif"))
+
+    for name in ("depth.tif", "copy.tif"):
+        assert torch.equal(read_picture(tmp_path / name).shown()[0, 2], VALUES[0, 0] * 3)
+
+
+def test_a_twelve_bit_tiff_is_what_was_written(tmp_path):
+    path = store(tmp_path / "a.tif", VALUES, "uint16", **{"oiio:BitsPerSample": (12,)})
+
+    assert 1e-5 < (read_picture(path).colour - VALUES).abs().max() < 2**-11
 
 
 @pytest.mark.parametrize("name", ["cut.exr", "cut.hdr", "cut.tif", "cut.png"])

@@ -5,7 +5,7 @@ import re
 
 import pytest
 import torch
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from omnipano.sphere_core.conversion import Conversion
 from omnipano.sphere_core.files.atomic import write_files
@@ -14,9 +14,9 @@ from omnipano.sphere_core.files.images import read_panorama, read_picture, read_
 from omnipano.sphere_core.files.info import View
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.publishing import Publication
-from omnipano.sphere_core.files.writing import write_picture
+from omnipano.sphere_core.files.writing import write_image, write_picture
 from omnipano.sphere_core.files.xmp import NAMESPACES, read_gpano, read_properties
-from support.files import crop_tags, exiftool, tag
+from support.files import crop_tags, exiftool, tag, write_tags
 from support.sphere import band_rays, cap, cylinder_rays, erp_rays, turned, waves
 
 PICTURE = waves(erp_rays(256))
@@ -245,3 +245,21 @@ def test_damaged_xmp_gives_a_place_on_the_sphere_or_none():
         crop = find_crop(read_gpano(bytes(damaged)), 80, 40)
         assert read_properties(bytes(damaged)) == {}
         assert not crop or (crop.full_width >= 80 and 0 <= crop.top <= crop.full_height - 40)
+
+
+def test_a_compass_bearing_is_the_heading_of_a_sphere_that_has_no_other(tmp_path):
+    write_image(tmp_path / "a.jpg", PICTURE[0])
+    write_tags(tmp_path / "a.jpg", "-GPSImgDirection=123")
+
+    assert read_panorama(tmp_path / "a.jpg").info.heading == 123
+
+
+def test_xmp_is_found_where_imagemagick_keeps_it_in_a_png(tmp_path):
+    write_image(tmp_path / "a.jpg", PICTURE[0])
+    tag(tmp_path / "a.jpg", PoseHeadingDegrees=40)
+    packet, chunks = Image.open(tmp_path / "a.jpg").info["xmp"], PngImagePlugin.PngInfo()
+    chunks.add_text("Raw profile type xmp", f"\nxmp\n{len(packet):8}\n{packet.hex()}\n", zip=True)
+    Image.new("RGB", (256, 128)).save(tmp_path / "a.png", pnginfo=chunks)
+
+    assert exiftool(tmp_path / "a.png")["PoseHeadingDegrees"] == 40
+    assert read_panorama(tmp_path / "a.png").info.heading == 40
