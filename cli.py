@@ -16,7 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"omnipano: {error}", file=sys.stderr)
         return 1
     except RuntimeError as error:
-        from .sphere_core.devices import is_out_of_memory  # late, since it imports torch
+        from .sphere_core.runtime.devices import is_out_of_memory
 
         if not is_out_of_memory(error):
             raise

@@ -2,6 +2,7 @@
 
 import argparse
 import copy
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,44 +10,46 @@ import torch
 from torch.nn import functional as F
 from tqdm import tqdm
 
-from omnipano.omni_core.any2omni.building import build_dataset
-from omnipano.omni_core.any2omni.dataset import pictures_of, read_dataset
 from omnipano.omni_core.any2omni.room_pairs import room_job, room_scene
-from omnipano.omni_core.finetune import add_lora
 from omnipano.omni_core.generation import Request, generate, plan
-from omnipano.omni_core.latents import encode_files
 from omnipano.omni_core.model.layers import Block
-from omnipano.omni_core.objective import FlowObjective, Sample, sample_of
 from omnipano.omni_core.prompts import UNCONDITIONAL, words_of
-from omnipano.omni_core.starter.network import build_network, build_tokenizer
-from omnipano.omni_core.starter.training import NOISY_TIMES, optimizers
+from omnipano.omni_core.training.finetune import add_lora
+from omnipano.omni_core.training.latents import encode_files
+from omnipano.omni_core.training.objective import FlowObjective, Sample, sample_of
 from omnipano.omni_core.views import Views, latent_shape, split, stitch
-from omnipano.omni_core.weights.loading import Card
-from omnipano.omni_core.weights.traits import Traits
+from omnipano.omni_core.weights.loading import ModelSpec
+from omnipano.omni_core.weights.metadata import ModelMetadata
+from omnipano.sphere_core.datasets.building import build_dataset
+from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
 from omnipano.sphere_core.geometry import Viewports
 from omnipano.sphere_core.metrics.fidelity import edit_fidelity, view_agreement
-from omnipano.sphere_core.training.loop import Lesson, Schedule, train
+from omnipano.sphere_core.runtime.vae import SCALE, load_codec
+from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
 from omnipano.sphere_core.training.progress import loss_bar
 from omnipano.sphere_core.training.run import Run
-from omnipano.sphere_core.vae import SCALE, load_codec
+
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+from recipes.network import build_network, build_tokenizer
+from recipes.training import NOISY_TIMES, optimizers
 
 LAYOUT, WIDTH, ROOMS, UNSEEN = Viewports(64, 110.0), 256, 500, 16
 TASKS, SHAPE, TOKENS = ("text", "remove", "decorate"), latent_shape(LAYOUT), 16
-TRAITS = Traits(LAYOUT, True, None, UNCONDITIONAL, 2.0, 1.0, 1.0)
+METADATA = ModelMetadata(LAYOUT, True, None, UNCONDITIONAL, 2.0, 1.0, 1.0)
 
 
 class CausalBlock(Block):
     """OmniGen's own mask: a view sees itself whole, and only the views before it."""
 
-    def forward(self, x, angles, prefix, real):
+    def forward(self, x, angles, prefix, padding_mask):
         queries, own = self.project(x, angles)
         keys, values = (torch.cat(pair, 2) for pair in zip(prefix, own, strict=True))
-        turns = (torch.arange(x.shape[1], device=x.device) + TOKENS - 1) // TOKENS
-        sees = F.pad(turns[:, None] >= turns, (prefix.keys.shape[2], 0), value=True)
-        sees = sees if real is None else sees & real
-        return self.absorb(x, F.scaled_dot_product_attention(queries, keys, values, sees))
+        order = (torch.arange(x.shape[1], device=x.device) + TOKENS - 1) // TOKENS
+        attention_mask = F.pad(order[:, None] >= order, (prefix.keys.shape[2], 0), value=True)
+        attention_mask = attention_mask if padding_mask is None else attention_mask & padding_mask
+        return self.absorb(x, F.scaled_dot_product_attention(queries, keys, values, attention_mask))
 
 
 class Study:
@@ -73,13 +76,13 @@ class Study:
         objective = FlowObjective(network, self.tokenizer, samples, times=NOISY_TIMES)
         schedule, folder = Schedule(self.steps, batch, batch, 50, 0.5), self.work / name
         with loss_bar() as report:
-            lesson = Lesson(objective, chosen or optimizers(network), schedule, name)
-            train(lesson, Run(folder, report, folder=folder, review_every=0))
+            task = TrainingTask(objective, chosen or optimizers(network), schedule, name)
+            train(task, Run(folder, report, folder=folder, review_every=0))
         return network
 
     def draw(self, network, prompt, seed, images=(), shape=SHAPE):
-        card = Card(network.settings, self.tokenizer, TRAITS)
-        checked = plan(card, Request(prompt, seed=seed, steps=25), images, shape)
+        spec = ModelSpec(network.settings, self.tokenizer, METADATA)
+        checked = plan(spec, Request(prompt, seed=seed, steps=25), images, shape)
         return generate(network, checked, network.pos_embed.device)[0]
 
     def encode(self, panorama):

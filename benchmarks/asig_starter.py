@@ -1,30 +1,33 @@
 """Score the ASIG starter's rooms, sampled with and without seam-aware padding."""
 
 import argparse
-from contextlib import nullcontext
+import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 from safetensors.torch import load_file
 
 from omnipano.omni_core.any2omni.rooms import COLOURS, FLOORS
-from omnipano.omni_core.starter.scores import wall_colour
 from omnipano.sphere_core.asig.autoencoder import SphereVae
-from omnipano.sphere_core.asig.bases import starter_base
-from omnipano.sphere_core.asig.denoising import sample_ddim
 from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.hooks import seam_aware
-from omnipano.sphere_core.asig.padding import border_step, seam_pad
 from omnipano.sphere_core.asig.rendering import decode_sphere, render
+from omnipano.sphere_core.asig.training.bases import starter_base
+from omnipano.sphere_core.asig.training.denoising import sample_ddim
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.geometry import Equirect
-from omnipano.sphere_core.vae import load_vae
+from omnipano.sphere_core.runtime.vae import load_vae
+
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+from recipes.scores import border_step, wall_colour
 
 
 def sample(base, text, padded: bool, seed: int) -> torch.Tensor:
     """25 steps with no guidance."""
-    with seam_aware(base.unet) if padded else nullcontext():
-        return sample_ddim(base, text, text, 16, seed, 25, 1, seam_pad if padded else torch.clone)
+    unpadded = patch("omnipano.sphere_core.asig.training.denoising.seam_pad", torch.clone)
+    with seam_aware(base.unet) if padded else unpadded:
+        return sample_ddim(base, text, text, 16, seed, 25, 1)
 
 
 @torch.no_grad()

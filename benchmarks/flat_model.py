@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from diffusers import UNet2DModel
 
-from omnipano.omni_core.any2omni.listing import Listing
+from omnipano.sphere_core.datasets.listing import Listing
 from omnipano.sphere_core.files.images import read_whole
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
@@ -15,7 +15,7 @@ from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
 from omnipano.sphere_core.seamless.repainting import plan, repaint
 from omnipano.sphere_core.seamless.wrap import circular_convolutions
-from omnipano.sphere_core.training.loop import Lesson, Schedule, train
+from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
 from omnipano.sphere_core.training.progress import loss_bar
 from omnipano.sphere_core.training.run import Run
 
@@ -135,7 +135,8 @@ def main() -> None:
     )
     with loss_bar() as report:
         train(
-            Lesson(model, [optimizer], schedule, "flat"), Run(args.work, report, folder=args.work)
+            TrainingTask(model, [optimizer], schedule, "flat"),
+            Run(args.work, report, folder=args.work),
         )
     with torch.no_grad():
         scenes = [three_ways(model.cpu(), seed) for seed in range(8)]

@@ -11,7 +11,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from omnipano.sphere_core.devices import best_device, fast_dtype
+from omnipano.sphere_core.runtime.devices import best_device, fast_dtype
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))  # for the tests' oracles
 

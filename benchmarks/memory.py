@@ -9,17 +9,17 @@ from omni_speed import plan_for
 from torch._subclasses import FakeTensorMode
 from unet_speed import sdxl_vae, unet_inputs
 
-from omnipano.omni_core.finetune import add_lora
 from omnipano.omni_core.model.config import OmniConfig
 from omnipano.omni_core.model.prefix import token_count
 from omnipano.omni_core.model.transformer import OmniTransformer
-from omnipano.omni_core.weights.loading import Card
-from omnipano.omni_core.weights.traits import Traits
+from omnipano.omni_core.training.finetune import add_lora
+from omnipano.omni_core.weights.loading import ModelSpec
+from omnipano.omni_core.weights.metadata import ModelMetadata
 from omnipano.sphere_core.asig import autoencoder, padding
 from omnipano.sphere_core.asig.field import Field, FieldConfig
 from omnipano.sphere_core.asig.hooks import seam_aware
 from omnipano.sphere_core.asig.rendering import decode_sphere
-from omnipano.sphere_core.asig.unet_training import make_trainable
+from omnipano.sphere_core.asig.training.unet import make_trainable
 from support import omnigen
 from support.diffusion import full_sdxl
 
@@ -53,7 +53,7 @@ def one_step(module, loss):
 
 
 def omni(title, task, train=False, dtype=BF16):
-    checked = plan_for(Card(OMNIGEN, omnigen.tiny_tokenizer(), Traits()), "full", task)
+    checked = plan_for(ModelSpec(OMNIGEN, omnigen.tiny_tokenizer(), ModelMetadata()), "full", task)
     with torch.device("meta"):
         network = OmniTransformer(OMNIGEN, dtype=dtype)
     if train:

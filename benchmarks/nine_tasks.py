@@ -9,17 +9,17 @@ from statistics import fmean, stdev
 
 import torch
 
-from omnipano.omni_core.any2omni.defaults import TASKS
 from omnipano.omni_core.any2omni.room_pairs import room_scene
 from omnipano.omni_core.generation import Request
 from omnipano.omni_core.pipeline import make_panorama
 from omnipano.omni_core.sources import Source
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
-from omnipano.sphere_core.devices import best_device, fast_dtype
+from omnipano.sphere_core.datasets.tasks import TASKS
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.metrics.fidelity import row_areas
-from omnipano.sphere_core.vae import load_codec
+from omnipano.sphere_core.runtime.devices import best_device, fast_dtype
+from omnipano.sphere_core.runtime.vae import load_codec
 
 WIDTH = 512
 
@@ -68,15 +68,19 @@ def main() -> None:
         for index in range(args.rooms):
             prompt, sources, truth = case(f"unseen_{index}", task)
             requests = [Request(prompt, seed=next(seeds), fast=args.fast) for _ in range(2)]
-            draws = [make_panorama(model, codec, r, model.traits.layout, sources) for r in requests]
+            draws = [
+                make_panorama(model, codec, r, model.metadata.layout, sources) for r in requests
+            ]
             given = sources[0].panorama if sources else torch.zeros_like(truth)
             rows.append((crps(draws, truth), distance(given, truth), distance(mean, truth)))
             for part, picture in {"input": given, "result": draws[0], "truth": truth}.items():
                 write_image(args.work / f"{task}_{index}_{part}.png", picture[0])
         ours, *baselines = scores[task] = list(zip(*rows, strict=True))
-        leads = [theirs - own for own, theirs in zip(ours, min(baselines, key=fmean), strict=True)]
+        is_main_process = [
+            theirs - own for own, theirs in zip(ours, min(baselines, key=fmean), strict=True)
+        ]
         means = " | ".join(f"{fmean(column):.2f}" for column in (ours, *baselines))
-        print(f"| {task} | {means} | {spread(leads)} |", flush=True)
+        print(f"| {task} | {means} | {spread(is_main_process)} |", flush=True)
     (args.work / "scores.json").write_text(json.dumps(scores))
 
 

@@ -62,7 +62,7 @@ def counted_flops(model, checked):
 
     with model.network.register_forward_pre_hook(note):
         generate(model.network, checked, DEVICE)
-    for prefix in (len(branch.prefix.turns) for branch in checked.branches):
+    for prefix in (len(branch.prefix.order) for branch in checked.branches):
         total += prefix * (per_token + 4 * width * prefix)
     return total + sum(noisy * (per_token + 4 * width * (prefix + noisy)) for prefix in counts)
 

@@ -12,13 +12,13 @@ import torch
 from measuring import DEVICE, MIB, peak_growth, seconds
 
 from omnipano.sphere_core.geometry import CubeStrip, Equirect, Perspective, resample
-from omnipano.sphere_core.geometry.tables import forget_tables
+from omnipano.sphere_core.geometry.remap import clear_remap_cache
 
 TASKS = ("view", "to cube", "from cube", "rotate")
 
 
 def ours(task, n, filter="bilinear"):
-    forget_tables()
+    clear_remap_cache()
     sphere, cube = Equirect(4 * n, 2 * n), CubeStrip(n)
     source, target = {
         "view": (sphere, Perspective(n, n, 90, yaw=150, pitch=55)),

@@ -9,7 +9,7 @@ from omnipano.omni_core.views import Views, map_views, split, stitch
 from omnipano.sphere_core.files.images import read_image
 from omnipano.sphere_core.geometry import Viewports
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
-from omnipano.sphere_core.vae import load_codec
+from omnipano.sphere_core.runtime.vae import load_codec
 
 
 def main() -> None:

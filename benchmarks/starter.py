@@ -1,22 +1,25 @@
 """Score the starter on what it never trained on, beside trivial baselines."""
 
 import argparse
+import sys
 from itertools import count, islice
 from pathlib import Path
 from statistics import fmean
 
-from omnipano.omni_core.any2omni.dataset import read_dataset
 from omnipano.omni_core.any2omni.rooms import COLOURS
 from omnipano.omni_core.generation import Request
 from omnipano.omni_core.pipeline import make_panorama
-from omnipano.omni_core.starter import scores
-from omnipano.omni_core.starter.data import HELD_OUT
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
-from omnipano.sphere_core.devices import best_device, fast_dtype
+from omnipano.sphere_core.datasets.manifest import read_dataset
 from omnipano.sphere_core.files.images import read_image
 from omnipano.sphere_core.files.writing import write_image
-from omnipano.sphere_core.vae import load_codec
+from omnipano.sphere_core.runtime.devices import best_device, fast_dtype
+from omnipano.sphere_core.runtime.vae import load_codec
+
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+from recipes import scores
+from recipes.data import HELD_OUT
 
 
 def report(title: str, rows: list[tuple[float, float, float]], third: str, worst) -> None:
@@ -48,7 +51,7 @@ def main() -> None:
 
     def make(prompt, sources):
         request = Request(prompt, seed=next(seeds))
-        panorama = make_panorama(model, codec, request, model.traits.layout, sources)
+        panorama = make_panorama(model, codec, request, model.metadata.layout, sources)
         if args.pictures:
             write_image(args.pictures / f"{request.seed:03} {prompt.rstrip('.')}.jpg", panorama[0])
         return panorama

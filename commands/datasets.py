@@ -11,8 +11,8 @@ from ..omni_core.any2omni import defaults
 from .arguments import Commands, amount, natural, positive
 
 if TYPE_CHECKING:
-    from ..omni_core.any2omni.building import Job
-    from ..omni_core.any2omni.folders import Captioner, Copies
+    from ..sphere_core.datasets.building import Job
+    from ..sphere_core.datasets.copies import Captioner, Copies
 
 
 def add_commands(commands: Commands) -> None:
@@ -79,21 +79,21 @@ def _add_model(parser: argparse.ArgumentParser, role: str, default: str, other: 
 
 
 def _copies(args: argparse.Namespace) -> "Copies":
-    from ..omni_core.any2omni.folders import Copies
+    from ..sphere_core.datasets.copies import Copies
 
     return Copies(args.width, args.turns, args.seed)
 
 
 def _captioner(args: argparse.Namespace) -> "Captioner | None":
     from ..omni_core.any2omni.pretrained import choose_captioner
-    from ..sphere_core.devices import best_device
+    from ..sphere_core.runtime.devices import best_device
 
     return choose_captioner(args.captioner, best_device())
 
 
 def name_left_out(*folders: Path) -> None:
     """Say which of the folders' files won't be used."""
-    from ..omni_core.any2omni.dataset import left_out_of
+    from ..sphere_core.datasets.manifest import left_out_of
 
     if remarks := left_out_of(*folders):
         print(remarks, file=sys.stderr)
@@ -102,7 +102,7 @@ def name_left_out(*folders: Path) -> None:
 def _build(output: Path, jobs: Sequence["Job"], *folders: Path) -> Path:
     from tqdm import tqdm
 
-    from ..omni_core.any2omni.building import build_dataset, summarise
+    from ..sphere_core.datasets.building import build_dataset, summarise
 
     name_left_out(*folders)
     print(summarise(build_dataset(output, jobs, partial(tqdm, leave=False))), file=sys.stderr)
@@ -153,7 +153,7 @@ def from_rooms(args: argparse.Namespace) -> Path:
 def review(args: argparse.Namespace) -> Path:
     from tqdm import tqdm
 
-    from ..omni_core.any2omni.review import contact_sheets, judge, page_count, pairs_of
+    from ..sphere_core.datasets.review import contact_sheets, judge, page_count, pairs_of
     from ..sphere_core.files.atomic import write_files
     from ..sphere_core.files.eight_bit import pillow_writer
 

@@ -11,7 +11,7 @@ from .arguments import natural, positive
 if TYPE_CHECKING:
     from ..omni_core.generation import Request
     from ..omni_core.weights.checkpoint import Checkpoint
-    from ..omni_core.weights.loading import Card, Omni
+    from ..omni_core.weights.loading import ModelSpec, Omni
     from ..omni_core.weights.lora import Lora
     from ..sphere_core.geometry import Viewports
 
@@ -56,7 +56,7 @@ class Choice(NamedTuple):
 
     base: "Checkpoint"
     loras: list["Lora"]
-    card: "Card"
+    spec: "ModelSpec"
     layout: "Viewports"
 
     @classmethod
@@ -70,12 +70,12 @@ class Choice(NamedTuple):
         base = open_base(args.model)
         strengths = zip(args.lora, chain(args.strength, repeat(1.0)), strict=False)
         loras = [open_lora(path, base, strength) for path, strength in strengths if strength]
-        card = describe(base, loras)
-        return cls(base, loras, card, choose_layout(card.traits, [], args.allow_untrained))
+        spec = describe(base, loras)
+        return cls(base, loras, spec, choose_layout(spec.metadata, [], args.allow_untrained))
 
     def load(self) -> "Omni":
         from ..omni_core.weights.loading import load_model
-        from ..sphere_core.devices import best_device, fast_dtype
+        from ..sphere_core.runtime.devices import best_device, fast_dtype
 
         model = load_model(self.base, self.loras, dtype=fast_dtype(best_device()))
         model.network.to(best_device())

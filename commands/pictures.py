@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from ..sphere_core.kinds import EYES, FACE_NAMINGS, FILTERS, KINDS
+from ..sphere_core.image.kinds import EYES, FACE_NAMINGS, FILTERS, KINDS
 from .arguments import Commands, degrees, size
 from .omni_options import Choice, add_sampling_options, request_of
 
@@ -44,9 +44,9 @@ def add_commands(commands: Commands) -> None:
 
 
 def convert(args: argparse.Namespace) -> str:
-    from ..sphere_core.conversion import Conversion
     from ..sphere_core.files.converting import convert_file
     from ..sphere_core.files.skybox import ENGINES
+    from ..sphere_core.image.conversion import Conversion
 
     (width, height), aim = args.size, (args.yaw, args.pitch, args.roll)
     options = args.fov, args.from_fov, args.level, args.eye, args.filter
@@ -68,7 +68,7 @@ def generate(args: argparse.Namespace) -> Path:
     from ..sphere_core.files.picture import Picture, image_format
     from ..sphere_core.files.writing import write_picture
     from ..sphere_core.geometry import Equirect
-    from ..sphere_core.vae import load_codec
+    from ..sphere_core.runtime.vae import load_codec
 
     output: Path = args.output
     require_writable(output)
@@ -78,10 +78,10 @@ def generate(args: argparse.Namespace) -> Path:
     if pictures:
         image_format(output, *pictures[0].size)
     choice = Choice.of(args)
-    check_request(choice.card, request, choice.layout, len(sources))
+    check_request(choice.spec, request, choice.layout, len(sources))
     if sources and not (args.allow_untrained or choice.loras):
         views = split(sources[0].panorama, choice.layout, sources[0].mask)
-        require_editable(choice.card.traits, args.prompt, is_photograph(views.pixels))
+        require_editable(choice.spec.metadata, args.prompt, is_photograph(views.pixels))
     if sources and sources[0].mask is not None:
         print(f"Only the transparent part of {args.image[0]} will change.", file=sys.stderr)
     codec, model = load_codec(args.vae), choice.load()

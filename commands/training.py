@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..omni_core.presets import PRESETS
+from ..omni_core.training.presets import PRESETS
 from .arguments import Commands, amount, given, natural, positive
 from .datasets import name_left_out
 from .omni_options import add_model_options, open_base
@@ -73,18 +73,21 @@ def _add_patch_options(parser: argparse.ArgumentParser) -> None:
 def _running(args: argparse.Namespace) -> Iterator["Run"]:
     from tqdm import tqdm
 
-    from ..sphere_core.hub import require_training_libraries
+    from ..sphere_core.runtime.hub import require_training_libraries
+    from ..sphere_core.training.distributed import World
     from ..sphere_core.training.progress import loss_bar
     from ..sphere_core.training.run import Run
-    from ..sphere_core.training.team import Team
 
     require_training_libraries()
     name_left_out(args.data)
-    team, options = Team.launched(), given(args, "precision", "held_out", "review_every", "resume")
+    world, options = (
+        World.launched(),
+        given(args, "precision", "held_out", "review_every", "resume"),
+    )
     with loss_bar() as report:
-        watch = partial(tqdm, desc="Preparing", leave=False, disable=not team.leads)
-        yield Run(args.output, report, watch, team, **options)
-    team.wait()
+        progress = partial(tqdm, desc="Preparing", leave=False, disable=not world.is_main_process)
+        yield Run(args.output, report, progress, world, **options)
+    world.barrier()
 
 
 def _require_new_weights(output: Path) -> None:
@@ -96,9 +99,9 @@ def _require_new_weights(output: Path) -> None:
 
 
 def train_omni(args: argparse.Namespace) -> Path:
-    from ..omni_core.finetune import check_job, choose_recipe, train_lora
+    from ..omni_core.training.finetune import check_job, choose_recipe, train_lora
     from ..omni_core.weights.lora import weights_file
-    from ..sphere_core.vae import load_codec
+    from ..sphere_core.runtime.vae import load_codec
 
     with _running(args) as run:
         base = open_base(args.model)
@@ -110,11 +113,11 @@ def train_omni(args: argparse.Namespace) -> Path:
 
 
 def train_asig(args: argparse.Namespace) -> Path:
-    from ..omni_core.any2omni.dataset import captioned_panoramas
     from ..sphere_core.asig.autoencoder import SphereVae
-    from ..sphere_core.asig.bases import pipeline_base, starter_base
-    from ..sphere_core.asig.unet_training import UnetRecipe, encode_captions, train_unet
-    from ..sphere_core.vae import load_vae
+    from ..sphere_core.asig.training.bases import pipeline_base, starter_base
+    from ..sphere_core.asig.training.unet import UnetRecipe, encode_captions, train_unet
+    from ..sphere_core.datasets.manifest import captioned_panoramas
+    from ..sphere_core.runtime.vae import load_vae
 
     _require_new_weights(args.output)
     recipe = UnetRecipe(**given(args, *SHARED, "level", "turns", "rank"))
@@ -123,16 +126,16 @@ def train_asig(args: argparse.Namespace) -> Path:
         base, encode, vae = (
             pipeline_base(args.model) if args.model else (*starter_base(), SphereVae(*load_vae()))
         )
-        texts = encode_captions(examples, encode, run.watch)
+        texts = encode_captions(examples, encode, run.progress)
         train_unet(examples, texts, base, vae, recipe, run)
     return run.output
 
 
 def train_field(args: argparse.Namespace) -> Path:
-    from ..omni_core.any2omni.dataset import training_panoramas
-    from ..sphere_core.asig import field_training
     from ..sphere_core.asig.autoencoder import SphereVae
-    from ..sphere_core.vae import SDXL_VAE, load_vae
+    from ..sphere_core.asig.training import field as field_training
+    from ..sphere_core.datasets.manifest import training_panoramas
+    from ..sphere_core.runtime.vae import SDXL_VAE, load_vae
 
     _require_new_weights(args.output)
     own = "level", "turns", "perceptual", "adversarial", "tune_decoder", "vgg"

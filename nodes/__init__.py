@@ -2,45 +2,31 @@
 
 from comfy_api.latest import ComfyExtension, io
 
-from . import asig, seamless
-from .cameras import CameraNode
-from .dataset_review import ReviewDataset
-from .datasets import AddPair, DatasetFromFolder, DatasetFromObjects, DatasetFromPairs
-from .load import LoadPanorama
-from .measure import Measure
-from .omni_loader import OmniLoader
-from .omni_sampler import OmniSampler
-from .omni_trainer import OmniTrainer
-from .preview import PreviewPanorama
-from .reproject import Reproject
-from .save import SavePanorama
-from .view_edits import ExtractView, InsertView
-from .views import DecodeViews, EncodeViews, SplitViews, StitchViews
+from .asig import loader as asig_loader
+from .asig import sampler as asig_sampler
+from .asig import spheres
+from .edit import repaint, upscale
+from .files import load, measure, preview, save
+from .generate import codec, wrap_model
+from .geometry import cameras, reproject, views
+from .omni import loader, sampler
+from .omni import views as viewports
+from .training import asig, datasets, omni, review
+
+MODULES = (
+    *(load, save, preview, measure),
+    *(cameras, views, reproject),
+    *(repaint, upscale),
+    *(wrap_model, codec),
+    *(loader, viewports, sampler),
+    *(asig_loader, spheres, asig_sampler),
+    *(omni, asig, datasets, review),
+)
 
 
 class OmniPanoExtension(ComfyExtension):
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
-        return [
-            LoadPanorama,
-            SavePanorama,
-            PreviewPanorama,
-            Measure,
-            CameraNode,
-            ExtractView,
-            InsertView,
-            Reproject,
-            OmniLoader,
-            SplitViews,
-            EncodeViews,
-            OmniSampler,
-            DecodeViews,
-            StitchViews,
-            OmniTrainer,
-            DatasetFromFolder,
-            DatasetFromPairs,
-            DatasetFromObjects,
-            AddPair,
-            ReviewDataset,
-            *asig.NODES,
-            *seamless.NODES,
-        ]
+        """Each class of `MODULES` that defines a schema."""
+        members = (member for module in MODULES for member in vars(module).values())
+        classes = dict.fromkeys(member for member in members if isinstance(member, type))
+        return [each for each in classes if "define_schema" in vars(each)]

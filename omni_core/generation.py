@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..sphere_core.geometry import Viewports
-from ..sphere_core.vae import STRIDE
+from ..sphere_core.runtime.vae import STRIDE
 from .model.config import PATCH
 from .model.prefix import Prefix, token_count
 from .model.transformer import OmniTransformer
@@ -21,8 +21,8 @@ from .sampling import (
     uniform_times,
 )
 from .views import VIEW_STRIDE
-from .weights.loading import Card
-from .weights.traits import Traits
+from .weights.loading import ModelSpec
+from .weights.metadata import ModelMetadata
 
 MAX_TOKENS = 32768
 MAX_STEPS = 1000
@@ -71,19 +71,21 @@ class Plan(NamedTuple):
     @property
     def lengths(self) -> list[int]:
         """The tokens in each branch's sequence."""
-        return [len(b.prefix.turns) + 1 + token_count(self.noise) for b in self.branches]
+        return [len(b.prefix.order) + 1 + token_count(self.noise) for b in self.branches]
 
 
-def choose_layout(traits: Traits, given: Sequence[Viewports], allow_untrained: bool) -> Viewports:
+def choose_layout(
+    metadata: ModelMetadata, given: Sequence[Viewports], allow_untrained: bool
+) -> Viewports:
     """The layout to sample, which the model and every input panorama must share."""
-    if traits.layout is None and not allow_untrained:
+    if metadata.layout is None and not allow_untrained:
         raise ValueError(
             "Stock OmniGen was never trained on panoramas, so its six views would not match. Add "
             "an Omni² LoRA (`omnipano train omni` makes one), choose the starter as in the "
             "text_to_360 template, or edit a single view. To see the result anyway, turn on "
             "allow_untrained."
         )
-    layout = traits.layout or (given[0] if given else Viewports())
+    layout = metadata.layout or (given[0] if given else Viewports())
     for other in given:
         if other != layout:
             raise ValueError(
@@ -93,11 +95,11 @@ def choose_layout(traits: Traits, given: Sequence[Viewports], allow_untrained: b
     return layout
 
 
-def require_single_views(traits: Traits) -> None:
+def require_single_views(metadata: ModelMetadata) -> None:
     """Reject an ordinary picture for weights that know only whole panoramas."""
-    if not traits.single_views:
+    if not metadata.single_views:
         raise ValueError(
-            f"This model was trained on {traits.layout}, not on single pictures. Give it a "
+            f"This model was trained on {metadata.layout}, not on single pictures. Give it a "
             "panorama through Split Views and Encode Views, or load stock OmniGen."
         )
 
@@ -112,24 +114,26 @@ def require_fits_grid(shape: Sequence[int], grid_size: int) -> None:
         )
 
 
-def plan(model: Card, request: Request, images: Sequence[Tensor], shape: Sequence[int]) -> Plan:
+def plan(
+    model: ModelSpec, request: Request, images: Sequence[Tensor], shape: Sequence[int]
+) -> Plan:
     """Make every check, quickly. `images` are scaled latents, and like `shape` are (V, C, h, w)."""
-    traits = model.traits
+    metadata = model.metadata
     for size in (shape, *(image.shape for image in images)):
         require_fits_grid(size, model.config.grid_size)
     if not request.prompt.strip():
         raise ValueError("The prompt is empty. Describe the panorama, or the edit to make.")
-    negative = request.negative.strip() or traits.negative_prompt
+    negative = request.negative.strip() or metadata.negative_prompt
     prefixes = [
         tokenize(model.tokenizer, request.prompt, images),
         tokenize(model.tokenizer, image_tags(len(images)), images),
         tokenize(model.tokenizer, negative),
     ]
-    if traits.words:
-        require_known_words(f"{request.prompt} {negative}", traits.words)
+    if metadata.words:
+        require_known_words(f"{request.prompt} {negative}", metadata.words)
 
-    text = request.guidance or (traits.edit_guidance if images else traits.text_guidance)
-    image = (request.image_guidance or traits.image_guidance) if images else text
+    text = request.guidance or (metadata.edit_guidance if images else metadata.text_guidance)
+    image = (request.image_guidance or metadata.image_guidance) if images else text
     if request.negative.strip() and image == 1:
         setting = "image_guidance" if images else "guidance"
         raise ValueError(
@@ -162,28 +166,28 @@ def generate(
     def velocity(x: Tensor, t: float) -> Tensor:
         time = x.new_full((1,), t)
         if checked.fast and t > GUIDED_UNTIL:
-            told: Tensor = network(x, time, caches[0])
-            return told
+            cond: Tensor = network(x, time, caches[0])
+            return cond
         guided = torch.zeros_like(x)
         for branch, cache in zip(checked.branches, caches, strict=True):
             guided += branch.weight * network(x, time, cache)
         return guided
 
-    def watch(done: int, clean: Tensor) -> None:
+    def progress(done: int, clean: Tensor) -> None:
         if done == 1:  # asking at every step would make the GPU wait, and a NaN stays to the end
             _require_finite(clean, network.dtype)
         if on_step:
             on_step(done, clean)
 
     solve = sample_multistep if checked.fast else sample_euler
-    result = solve(velocity, checked.noise.to(device), checked.times, watch)
+    result = solve(velocity, checked.noise.to(device), checked.times, progress)
     return _require_finite(result.cpu(), network.dtype)
 
 
 def working_bytes(network: OmniTransformer, checked: Plan) -> int:
     """An estimate of the memory that `generate` needs beside the weights."""
     config, size = network.settings, network.dtype.itemsize
-    prefixes = [len(branch.prefix.turns) for branch in checked.branches]
+    prefixes = [len(branch.prefix.order) for branch in checked.branches]
     cache = sum(prefixes) * config.num_hidden_layers * 2 * config.hidden_size * size
     per_token = (4 * config.intermediate_size + 8 * config.hidden_size) * size
     per_token += 6 * config.hidden_size * torch.float32.itemsize

@@ -6,15 +6,15 @@ import torch
 from torch import Tensor
 
 from ..sphere_core.geometry import Viewports
-from ..sphere_core.vae import SCALE, Codec
+from ..sphere_core.runtime.vae import SCALE, Codec
 from .generation import Request, generate, plan
 from .sampling import OnStep
 from .sources import Source
 from .views import Views, latent_shape, map_views, split, stitch, stitch_onto
-from .weights.loading import Card, Omni
+from .weights.loading import ModelSpec, Omni
 
 
-def check_request(model: Card, request: Request, layout: Viewports, sources: int) -> None:
+def check_request(model: ModelSpec, request: Request, layout: Viewports, sources: int) -> None:
     """Raise what `make_panorama` would, without a VAE or the weights."""
     shape = latent_shape(layout)
     plan(model, request, [torch.zeros(shape)] * sources, shape)

@@ -7,7 +7,7 @@ from torch.nn import functional as F
 from ..sphere_core.edits.compositing import Kind
 from ..sphere_core.image.filters import box_blur, erode
 from .instructions import kind_of
-from .weights.traits import Traits
+from .weights.metadata import ModelMetadata
 
 PAINTS, SAME_PAINT = 4, 0.003  # how many chromaticities are counted, and their radius
 # Between the most of 53 Poly Haven photographs and the least of sixteen rooms, as PNG or JPEG.
@@ -35,9 +35,9 @@ def is_photograph(views: Tensor) -> bool:
     return any(plainness(panorama) < PLAIN for panorama in views)
 
 
-def require_editable(traits: Traits, instruction: str, photograph: bool) -> None:
+def require_editable(metadata: ModelMetadata, instruction: str, photograph: bool) -> None:
     """For a model with no LoRA. Only a starter has a list of words."""
-    if photograph and traits.words and kind_of(instruction) is not Kind.LIGHT:
+    if photograph and metadata.words and kind_of(instruction) is not Kind.LIGHT:
         raise ValueError(
             "This looks like a photograph, and on those the starter can only change the light. Any "
             "other edit would smear it. To edit it by instruction, open the edit_view_with_omnigen "

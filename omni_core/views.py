@@ -11,7 +11,7 @@ from ..sphere_core.edits.compositing import BLACK, Edit, Kind, composite
 from ..sphere_core.geometry import Equirect, Viewports, resample
 from ..sphere_core.geometry.viewports import AIMS
 from ..sphere_core.image.filters import dilate, resize
-from ..sphere_core.vae import CHANNELS, STRIDE
+from ..sphere_core.runtime.vae import CHANNELS, STRIDE
 from .instructions import kind_of, side_of
 from .model.config import PATCH
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import torch
 
-from omnipano.sphere_core.conversion import Conversion
 from omnipano.sphere_core.files.atomic import write_files
 from omnipano.sphere_core.files.images import read_picture
 from omnipano.sphere_core.files.info import Info, View
@@ -16,6 +15,7 @@ from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import picture_writers
 from omnipano.sphere_core.geometry import Equirect
 from omnipano.sphere_core.image.colour import to_srgb
+from omnipano.sphere_core.image.conversion import Conversion
 from omnipano.sphere_core.image.filters import dilate, erode
 
 EXAMPLES = Path(__file__).parents[1] / "assets" / "examples"

@@ -1,6 +1,6 @@
 """Set everything up, then lint, type-check and test. Arguments go to pytest.
 
-With --oldest first, run the node tests on the oldest ComfyUI and libraries that the pack declares.
+With --quick, leave out the tests that need a server, a browser or a download.
 """
 
 import os
@@ -10,8 +10,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness.environment import CACHE, PYTHON, ROOT, install_extras, pip_install, run, set_up
-from harness.oldest import set_up_oldest
+from harness.environment import (
+    CACHE,
+    NEWEST_FRONTEND,
+    OFFICIAL_TEMPLATES,
+    PYTHON,
+    ROOT,
+    install_extras,
+    pip_install,
+    run,
+    set_up,
+)
 from harness.programs import install_chromium, install_exiftool
 
 TOOLS = [
@@ -33,6 +42,16 @@ TOOLS = [
 OLD_TRANSFORMERS = ["transformers==4.50.3", "tokenizers==0.21.4", "huggingface-hub==0.34.4"]
 # Without their dependencies, which would bring a second OpenCV.
 BARE = ["opencv-python-headless==5.1.0.95", "pypiqe==1.2"]
+DATA = {
+    OFFICIAL_TEMPLATES: "comfyui-workflow-templates-json==0.1.123",
+    NEWEST_FRONTEND: "comfyui-frontend-package==1.62.3",
+}
+# Tests that run side by side. Those of the nodes spend much of their time waiting.
+HALVES = (["tests/nodes"], ["--ignore=tests/nodes"])
+QUICK_HALVES = (
+    ["-m", "not slow", "tests/sphere_core"],
+    ["-m", "not slow", "--ignore=tests/sphere_core", "--ignore=tests/nodes"],
+)
 SOURCE = ("commands", "nodes", "omni_core", "sphere_core")
 
 
@@ -57,8 +76,7 @@ def type_check() -> None:
         tool("mypy", *options, "--package", "omnipano", cwd=package.parent)
 
 
-def test_side_by_side() -> None:
-    """The node tests spend much of their time waiting, so the others run beside them."""
+def test_side_by_side(halves: tuple[list[str], list[str]]) -> None:
     print("== pytest", flush=True)
     # Idle threads give up their core, and torch takes huge pages, which are quicker to fill.
     shared = {**os.environ, "OMP_WAIT_POLICY": "PASSIVE", "THP_MEM_ALLOC_ENABLE": "1"}
@@ -66,11 +84,12 @@ def test_side_by_side() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         log = Path(folder, "log")
         commands = [
-            [program("pytest"), "-p", "no:cacheprovider", f"--basetemp={folder}/{index}", part]
-            for index, part in enumerate(("tests/nodes", "--ignore=tests/nodes"))
+            [program("pytest"), "-p", "no:cacheprovider", f"--basetemp={folder}/{index}", *part]
+            for index, part in enumerate(halves)
         ]
         with log.open("wb") as sink:
-            nodes = subprocess.Popen(commands[0], cwd=ROOT, env=shared, stdout=sink, stderr=sink)
+            variables = shared if halves is HALVES else half
+            nodes = subprocess.Popen(commands[0], cwd=ROOT, env=variables, stdout=sink, stderr=sink)
             codes = subprocess.call(commands[1], cwd=ROOT, env=half), nodes.wait()
         sys.stdout.buffer.write(log.read_bytes())
     if any(codes):
@@ -86,19 +105,18 @@ def main() -> None:
     pip_install("oracles", "--no-deps", *BARE)
     target = ["--no-deps", "--upgrade", "--target", CACHE / "old-transformers"]
     pip_install("old transformers", *target, *OLD_TRANSFORMERS)
+    for folder, package in DATA.items():
+        pip_install(folder.name, "--no-deps", "--upgrade", "--target", folder, package)
     install_chromium()
     install_exiftool()
-    if sys.argv[1:2] == ["--oldest"]:
-        run(program("pytest"), *sys.argv[2:] or ["tests/nodes"], cwd=ROOT, env=set_up_oldest())
-        return
     tool("ruff", "check", ".")
     tool("ruff", "format", "--check", ".")
     type_check()
     tool("lint-imports", "--no-cache", "--config", ROOT / "pyproject.toml", cwd=CACHE)
-    if sys.argv[1:]:
-        tool("pytest", *sys.argv[1:])
+    if sys.argv[1:] in ([], ["--quick"]):
+        test_side_by_side(QUICK_HALVES if sys.argv[1:] else HALVES)
     else:
-        test_side_by_side()
+        tool("pytest", *sys.argv[1:])
 
 
 if __name__ == "__main__":

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from omnipano.omni_core.any2omni.listing import Listing
-from omnipano.omni_core.starter.data import HELD_OUT
 from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.field import FieldConfig
-from omnipano.sphere_core.asig.field_training import FieldRecipe, train_field
+from omnipano.sphere_core.asig.training.field import FieldRecipe, train_field
+from omnipano.sphere_core.datasets.listing import Listing
+from omnipano.sphere_core.datasets.manifest import Example
 from omnipano.sphere_core.files.atomic import require_absent
+from omnipano.sphere_core.runtime.vae import load_vae
 from omnipano.sphere_core.training.progress import loss_bar
-from omnipano.sphere_core.training.run import Example, Run
-from omnipano.sphere_core.vae import load_vae
+from omnipano.sphere_core.training.run import Run
+from recipes.data import HELD_OUT
 
 VARIANTS = {
     "asig_field": FieldConfig(),

@@ -10,18 +10,18 @@ from tqdm import tqdm
 from omnipano.omni_core.any2omni.raycast import render
 from omnipano.omni_core.any2omni.rooms import random_room
 from omnipano.sphere_core.asig.autoencoder import SphereVae
-from omnipano.sphere_core.asig.bases import starter_base
 from omnipano.sphere_core.asig.hooks import seam_aware
-from omnipano.sphere_core.asig.scenes import cache_scenes
 from omnipano.sphere_core.asig.starter import LEVEL, TEXT_WIDTH, words_in
-from omnipano.sphere_core.asig.unet_files import Card, save_unet
-from omnipano.sphere_core.asig.unet_training import PaddedNoiseObjective
+from omnipano.sphere_core.asig.training.bases import starter_base
+from omnipano.sphere_core.asig.training.scenes import cache_scenes
+from omnipano.sphere_core.asig.training.unet import PaddedNoiseObjective
+from omnipano.sphere_core.asig.unet_files import UnetMetadata, save_unet
 from omnipano.sphere_core.files.atomic import require_absent
 from omnipano.sphere_core.files.writing import write_image
-from omnipano.sphere_core.training.loop import Lesson, Schedule, train
+from omnipano.sphere_core.runtime.vae import load_vae
+from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
 from omnipano.sphere_core.training.progress import loss_bar
 from omnipano.sphere_core.training.run import Run
-from omnipano.sphere_core.vae import load_vae
 
 BATCH_SIZE, WIDTH = 3, 768
 
@@ -65,10 +65,10 @@ def main() -> None:
     objective = PaddedNoiseObjective(base, scenes, encode(""))
     schedule = Schedule(args.steps, BATCH_SIZE, BATCH_SIZE, warmup=100, decay=0.5)
     with loss_bar() as report, seam_aware(base.unet):
-        lesson = Lesson(objective, optimizers(base.unet), schedule, f"asig {args.rooms}")
-        train(lesson, Run(output, report, folder=args.work))
-    card = Card(base.family, LEVEL, lora=False, words=words_in(*captions.values()))
-    save_unet(output, base.unet.state_dict(), card)
+        task = TrainingTask(objective, optimizers(base.unet), schedule, f"asig {args.rooms}")
+        train(task, Run(output, report, folder=args.work))
+    metadata = UnetMetadata(base.family, LEVEL, lora=False, words=words_in(*captions.values()))
+    save_unet(output, base.unet.state_dict(), metadata)
     print(output)
 
 

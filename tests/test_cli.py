@@ -4,14 +4,15 @@ from peft import PeftModel
 from PIL import Image
 
 from omnipano.cli import main
-from omnipano.omni_core.any2omni.dataset import read_dataset
-from omnipano.omni_core.any2omni.defaults import TASKS
-from omnipano.omni_core.starter.scores import wall_colour
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.omni_core.weights.lora import open_lora
+from omnipano.sphere_core.datasets.manifest import read_dataset
+from omnipano.sphere_core.datasets.tasks import TASKS
+from omnipano.sphere_core.files.atomic import locked
 from omnipano.sphere_core.geometry import Viewports
 from omnipano.sphere_core.training.run import Run, work_folder
+from recipes.scores import wall_colour
 from support import omnigen
 from support.files import exiftool, ffmpeg_floats
 from support.graphs import pixels
@@ -92,7 +93,7 @@ def test_rooms_train_a_lora_on_another_base_that_peft_loads(tmp_path):
 )
 def test_bad_input_is_named_before_the_vae_loads(tmp_path, monkeypatch, capsys, words, message):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("omnipano.sphere_core.vae.load_codec", pytest.fail)
+    monkeypatch.setattr("omnipano.sphere_core.runtime.vae.load_codec", pytest.fail)
     Image.new("RGB", (40, 30)).save("photo.png")
     (tmp_path / "photo.txt").write_text("A photo")
 
@@ -113,7 +114,8 @@ def test_generate_relights_an_hdr_with_its_range_and_a_photograph_with_its_credi
 
 
 def test_a_second_training_to_one_output_is_refused_at_its_start(tmp_path, capsys):
-    with Run(tmp_path / "lora").exclusive():
+    (work := Run(tmp_path / "lora").work).mkdir()
+    with locked(work, ""):
         assert omnipano("train", "omni", EXAMPLES, "-o", tmp_path / "lora") == 1
 
     assert "Another training is saving" in capsys.readouterr().err

@@ -1,32 +1,77 @@
-"""The paths that a GPU takes. With none, tensors that have no values stand in for its own.
+"""The paths that a GPU takes, on CUDA if there is one, and else on the simulated card."""
 
-Those refuse to mix with the CPU's and to be read, so a stray device or a wait is an error.
-"""
+from contextlib import nullcontext
 
 import pytest
 import torch
 
-from omnipano.omni_core.generation import Request, plan
+from omnipano.omni_core.generation import Request, generate, plan
+from omnipano.omni_core.sampling import sample_euler
 from omnipano.omni_core.weights.checkpoint import open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.hooks import seam_aware
 from omnipano.sphere_core.asig.rendering import Sphere, render
-from omnipano.sphere_core.conversion import Conversion
-from omnipano.sphere_core.devices import explaining_no_room
 from omnipano.sphere_core.geometry import Fisheye
-from omnipano.sphere_core.kinds import KINDS
+from omnipano.sphere_core.image.conversion import Conversion
+from omnipano.sphere_core.image.kinds import KINDS
+from omnipano.sphere_core.runtime.devices import explaining_no_room
 from omnipano.sphere_core.seamless.wrap import circular_convolutions, fold, widen
 from support import omnigen
+from support.card import CUDA, Card
 
-GPU = torch.device("cuda" if torch.cuda.is_available() else "meta")
+REAL = torch.cuda.is_available()
 
 
 def same_as_on_the_cpu(job, tolerance):
-    result, expected = job(GPU), job(torch.device("cpu"))
-    assert (result.device.type, result.shape) == (GPU.type, expected.shape)
-    if not result.is_meta:
+    expected = job(torch.device("cpu"))
+    with nullcontext() if REAL else Card().plugged_in():
+        result = job(CUDA)
+        assert (result.device, result.shape) == (CUDA, expected.shape)
         assert (result.cpu() - expected).norm() <= tolerance * expected.norm()
+
+
+def require_quiet_steps(folder, fast):
+    """More steps of sampling take no more waits for the card, and no more transfers."""
+    base = open_checkpoint(omnigen.save_original(omnigen.tiny_diffusers(), folder / "model"))
+    model, counts = load_model(base), []
+    with Card().plugged_in() as card:
+        model.network.to(CUDA)
+        for steps in (6, 6, 18):
+            card.counts.clear()
+            request = Request("A room", steps=steps, fast=fast)
+            generate(model.network, plan(model, request, [], (6, 4, 4, 4)), CUDA)
+            counts.append((card.counts["waits"], card.counts["transfers"]))
+    assert counts[1] == counts[2], "A step waits for the card"
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_omni_s_steps_never_wait_for_the_card(tmp_path, fast):
+    require_quiet_steps(tmp_path, fast)
+
+
+@pytest.mark.parametrize(
+    ("planted", "message"),
+    [(lambda v: v.cpu(), "two devices"), (lambda v: v.cpu().to(v.device), "A step waits")],
+)
+def test_a_planted_cpu_call_is_caught(tmp_path, monkeypatch, planted, message):
+    def faulty(velocity, *args):
+        return sample_euler(lambda x, t: planted(velocity(x, t)), *args)
+
+    monkeypatch.setattr("omnipano.omni_core.generation.sample_euler", faulty)
+
+    with pytest.raises((RuntimeError, AssertionError), match=message):
+        require_quiet_steps(tmp_path, fast=False)
+
+
+def test_the_simulated_card_has_a_limit_and_gets_its_memory_back():
+    with Card(1000).plugged_in() as card:
+        held = torch.zeros(200, device=CUDA)
+        with pytest.raises(torch.OutOfMemoryError):
+            held + 1
+        held = held[:10].cpu()
+
+        assert (card.used, card.counts["waits"], card.counts["bytes"]) == (0, 1, 40)
 
 
 def test_an_omni_step(tmp_path):

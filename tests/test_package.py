@@ -66,10 +66,10 @@ def test_both_lists_of_requirements_agree_and_name_no_version():
 def test_installing_beside_an_older_comfyui_replaces_nothing(older_host):
     pip = [older_host, "-m", "pip", "install"]
 
-    at_once = would_install(*pip, "--requirement", ROOT / "requirements.txt")
+    micro_batch_size = would_install(*pip, "--requirement", ROOT / "requirements.txt")
     line_by_line = {name for line in requirements() for name in would_install(*pip, line)}
 
-    assert at_once == line_by_line == {"openexr"}
+    assert micro_batch_size == line_by_line == {"openexr"}
 
 
 def test_the_extras_fit_themselves_to_an_older_comfyui(older_host):
@@ -90,7 +90,7 @@ def test_the_pack_never_imports_itself_by_name_since_a_clone_has_any():
     files = [*ROOT.glob("*.py"), *(file for name in PACK for file in (ROOT / name).rglob("*.py"))]
     absolute = re.compile(rb"^\s*(from|import) omnipano\b", re.MULTILINE)
 
-    assert ROOT / "nodes" / "load.py" in files
+    assert ROOT / "nodes" / "files" / "load.py" in files
     assert [file for file in files if absolute.search(file.read_bytes())] == []
 
 

@@ -24,7 +24,6 @@ const widgetOf = (node, name) => node.widgets.find((widget) => widget.name === n
 function addViewer(node) {
   const element = document.createElement("div");
   element.style.cssText = "min-height: 240px; height: 100%";
-  element.classList.add("widget-expands"); // an older Nodes 2.0 gives spare height only to these
   const options = { getMinHeight: () => 260, hideOnZoom: false, serialize: false };
   node.addDOMWidget("viewer", "omnipano_viewer", element, options).serialize = false;
   const strokes = widgetOf(node, "strokes");
@@ -53,11 +52,7 @@ function addViewer(node) {
   });
   chain(node, "onAdded", () => {
     document.querySelector(`[data-omnipano-was="${CSS.escape(node.id)}"]`)?.replaceWith(element);
-    viewer.then((it) => {
-      it.start();
-      const output = node.graph === app.graph && app.nodeOutputs?.[node.id];
-      if (output) it.show(output); // an older Nodes 2.0 restores outputs before it builds the nodes
-    });
+    viewer.then((it) => it.start());
   });
 }
 

@@ -5,8 +5,8 @@ from typing import Any
 from comfy_api.latest import io
 
 from ...sphere_core.asig.field_files import SHIPPED, load_field
-from ..folders.models import field_names, field_path, lora_names, lora_path
-from ..staleness import stamp
+from ..host.folders.models import field_names, field_path, lora_names, lora_path
+from ..host.staleness import stamp
 from .sockets import CATEGORY, FieldSocket
 from .unet import StarterClip, starter_model, with_weights
 

@@ -10,17 +10,16 @@ from comfy.patcher_extension import WrappersMP
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.asig.denoising import size_conditioning
 from ...sphere_core.asig.hooks import seam_aware
-from ...sphere_core.asig.padding import seam_pad, stack
-from ...sphere_core.asig.unet_files import Card
+from ...sphere_core.asig.padding import seam_pad, size_conditioning, stack
+from ...sphere_core.asig.unet_files import UnetMetadata
 from ...sphere_core.geometry import Equirect, Icosahedron, resample
 from ...sphere_core.geometry.icosahedron import PATCHES
-from ..latents import Latent
-from ..progress import Progress
-from ..sampling import denoise_input, require_no_places, sampling_inputs
+from ..host.latents import Latent
+from ..host.progress import StepCallback
+from ..host.sampling import denoise_input, reject_regional_conditioning, sampling_inputs
 from .sockets import CATEGORY, from_sphere_latent, to_sphere_latent
-from .unet import WORDS, card_of, family_of
+from .unet import WORDS, family_of, metadata_of
 
 SIZE_KEYS = ("height", "width", "crop_h", "crop_w", "target_height", "target_width")
 
@@ -67,22 +66,22 @@ class SAPSampler(io.ComfyNode):
         patches = from_sphere_latent(latent)
         size = patches.shape[-1]
         family_of(model)
-        require_no_places([*positive, *negative])
+        reject_regional_conditioning([*positive, *negative])
         if "noise_mask" in latent:
             raise ValueError(
                 "A noise mask would repeat on all ten patches. Take it off the latent."
             )
         if not allow_untrained:
-            _require_trained(card_of(model), Icosahedron(size), [*positive, *negative])
+            _require_trained(metadata_of(model), Icosahedron(size), [*positive, *negative])
         padded = model.clone()
         padded.add_wrapper_with_key(WrappersMP.APPLY_MODEL, "omnipano_seams", _enforce_seams)
         sizes = dict(zip(SIZE_KEYS, size_conditioning(size), strict=True))
         texts = (node_helpers.conditioning_set_values(text, sizes) for text in (positive, negative))
-        progress = Progress(steps, model.load_device, model.model.latent_format, _as_panorama)
+        callback = StepCallback(steps, model.load_device, model.model.latent_format, _as_panorama)
         noise = seam_pad(comfy.sample.prepare_noise(patches, seed))
         samples = comfy.sample.sample(
             *(padded, noise, steps, cfg, sampler_name, scheduler, *texts, patches, denoise),
-            callback=lambda step, clean, *_: progress(step, clean),
+            callback=lambda step, clean, *_: callback(step, clean),
             disable_pbar=not comfy.utils.PROGRESS_BAR_ENABLED,
             seed=seed,
         )
@@ -102,21 +101,23 @@ def _as_panorama(clean: Tensor) -> Tensor:
     )
 
 
-def _require_trained(card: Card | None, mesh: Icosahedron, conditionings: list[Any]) -> None:
-    if card is None:
+def _require_trained(
+    metadata: UnetMetadata | None, mesh: Icosahedron, conditionings: list[Any]
+) -> None:
+    if metadata is None:
         raise ValueError(
             "This model was not trained on patches, so its sphere would be incoherent. Pass it "
             "through Load ASIG Model with trained weights (the asig_train workflow makes them), "
             "or turn on allow_untrained."
         )
-    if mesh != Icosahedron.at_level(card.level):
+    if mesh != Icosahedron.at_level(metadata.level):
         raise ValueError(
-            f"This model was trained at level {card.level}, but the latent is {mesh}. "
-            f"Set the level to {card.level}."
+            f"This model was trained at level {metadata.level}, but the latent is {mesh}. "
+            f"Set the level to {metadata.level}."
         )
     used = {word for _, extra in conditionings for word in extra.get(WORDS, ())}
-    if unknown := sorted(used.difference(card.words)):
+    if unknown := sorted(used.difference(metadata.words)):
         raise ValueError(
             f"The starter doesn't know {', '.join(unknown[:8])}. Describe a room's walls and floor "
-            f"with: {', '.join(card.words[:40])}."
+            f"with: {', '.join(metadata.words[:40])}."
         )

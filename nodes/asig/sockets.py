@@ -9,7 +9,7 @@ from ...sphere_core.asig.field import Field
 from ...sphere_core.asig.padding import require_patches
 from ...sphere_core.asig.rendering import Sphere
 from ...sphere_core.geometry import Icosahedron
-from ..latents import LAYOUT_KEY, Latent, samples_of
+from ..host.latents import LAYOUT_KEY, Latent, samples_of
 
 CATEGORY = "omnipano/asig"
 FieldSocket = io.Custom("OMNIPANO_FIELD")
@@ -35,7 +35,7 @@ def to_sphere_latent(patches: Tensor) -> Latent:
 
 
 def from_sphere_latent(latent: Latent) -> Tensor:
-    """The inverse."""
+    """A LATENT of spheres as patches (scenes * 10, 4, size, size)."""
     patches = samples_of(latent, "The latent")
     require_patches(patches, "The latent")
     if latent.get(LAYOUT_KEY) != Icosahedron(patches.shape[-1]):

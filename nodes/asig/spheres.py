@@ -14,12 +14,12 @@ from ...sphere_core.asig.field_files import TrainedField
 from ...sphere_core.asig.rendering import decode_sphere, fly_through, render
 from ...sphere_core.geometry import Chart, Equirect, Icosahedron
 from ...sphere_core.geometry.icosahedron import PATCHES
-from ...sphere_core.limits import MAX_PIXELS
-from ...sphere_core.vae import CHANNELS, STRIDE
-from ..cameras import Camera, CameraSocket
-from ..latents import Latent
-from ..offloading import geometry_device
-from ..sockets import from_panorama, to_image, width_input, with_mask
+from ...sphere_core.runtime.limits import MAX_PIXELS
+from ...sphere_core.runtime.vae import CHANNELS, STRIDE
+from ..geometry.cameras import Camera, CameraSocket
+from ..host.latents import Latent
+from ..host.offloading import geometry_device
+from ..host.sockets import from_panorama, to_image, width_input, with_mask
 from .sockets import (
     CATEGORY,
     FieldSocket,
@@ -168,7 +168,7 @@ class RenderSphere(io.ComfyNode):
                 f"{count} pictures of {first.width}x{first.height} are more than the limit of "
                 f"{MAX_RENDERED // 10**6} million pixels. Ask for fewer frames, or smaller ones."
             )
-        inside = first.shown(torch.empty(0))
+        inside = first.valid_mask(torch.empty(0))
         _, outline = with_mask(inside.expand(count, -1, -1, -1), shape)
         inside = inside.expand(count, -1, -1, -1) if outline is None else inside * outline
 

@@ -8,19 +8,19 @@ import comfy.lora
 import comfy.model_base
 import comfy.model_management as memory
 import comfy.model_patcher
-import comfy.model_sampling
 import comfy.supported_models_base
 import comfy.utils
 import torch
 from comfy.ldm.modules.diffusionmodules.openaimodel import UNetModel
-from torch import Tensor
 
 from ...sphere_core.asig import starter
-from ...sphere_core.asig.bases import Base
-from ...sphere_core.asig.unet_files import FAMILIES, Card, read_card
+from ...sphere_core.asig.unet_files import FAMILIES, UnetMetadata, read_metadata
 from ...sphere_core.files.tensors import map_tensors
 
-CARD, WORDS = "omnipano_asig", "omnipano_words"  # keys of a model's attachment and a conditioning
+METADATA, WORDS = (
+    "omnipano_asig",
+    "omnipano_words",
+)  # keys of a model's attachment and a conditioning
 PREFIX = "diffusion_model."
 
 
@@ -80,7 +80,7 @@ def starter_model() -> Any:
     model.diffusion_model.load_state_dict(weights)
     devices = memory.get_torch_device(), memory.unet_offload_device()
     patcher = comfy.model_patcher.ModelPatcher(model, *devices)
-    patcher.set_attachments(CARD, read_card(starter.STARTER))
+    patcher.set_attachments(METADATA, read_metadata(starter.STARTER))
     return patcher
 
 
@@ -95,81 +95,31 @@ def family_of(model: Any) -> str:
     return FAMILIES.get(model.model.model_config.unet_config["context_dim"], "another UNet")
 
 
-def card_of(model: Any) -> Card | None:
+def metadata_of(model: Any) -> UnetMetadata | None:
     """What the model was trained on, if on patches at all."""
-    card: Card | None = model.get_attachment(CARD)
-    return card
+    metadata: UnetMetadata | None = model.get_attachment(METADATA)
+    return metadata
 
 
 def with_weights(model: Any, path: Path) -> Any:
     """A clone with a file's weights, all of which must find their place."""
-    card, family = read_card(path), family_of(model)
-    if card.family != family:
-        raise ValueError(f"{path.name} is for {card.family}, not {family}. Connect that model.")
+    metadata, family = read_metadata(path), family_of(model)
+    if metadata.family != family:
+        raise ValueError(f"{path.name} is for {metadata.family}, not {family}. Connect that model.")
     tensors = {name: tensor.clone() for name, tensor in map_tensors(path).items()}
-    if card.lora:
+    if metadata.lora:
         patches = comfy.lora.load_lora(tensors, comfy.lora.model_lora_keys_unet(model.model, {}))
     else:
-        names = _native_names(model)
+        names = native_names(model)
         patches = {names.get(name, name): ("set", (weight,)) for name, weight in tensors.items()}
     clone = model.clone()
-    if len(clone.add_patches(patches)) * (3 if card.lora else 1) != len(tensors):
+    if len(clone.add_patches(patches)) * (3 if metadata.lora else 1) != len(tensors):
         raise ValueError(f"{path.name} has layers that this model lacks. Connect its own base.")
-    clone.set_attachments(CARD, card)
+    clone.set_attachments(METADATA, metadata)
     return clone
 
 
-def to_base(model: Any) -> Base:
-    """A copy to train, with the model's LoRAs merged in. Make it outside inference mode."""
-    from diffusers import UNet2DConditionModel
-
-    family_of(model)
-    sampling = model.get_model_object("model_sampling")
-    with torch.device("meta"):
-        unet = UNet2DConditionModel(**_diffusers_config(model.model.model_config.unet_config))
-    names, stored = _native_names(model), model.get_key_patches(PREFIX)
-    wanted = {name: names.get(name) for name in unet.state_dict()}
-    if set(wanted.values()) != set(stored) or not isinstance(
-        sampling, comfy.model_sampling.ModelSamplingDiscrete
-    ):
-        raise ValueError("This variant can't be trained. Use a plain SDXL or SD 1.5 checkpoint.")
-
-    def merged(key: str) -> Tensor:
-        (weight, convert), *patches = stored[key]
-        copy = convert(weight.to("cpu", torch.float32, copy=True), inplace=True)
-        result: Tensor = comfy.lora.calculate_weight(patches, copy, key)
-        return result.to(torch.float16 if weight.element_size() == 1 else weight.dtype)
-
-    unet.load_state_dict({name: merged(names[name]) for name in wanted}, assign=True)
-    signal = 1 / (1 + sampling.sigmas.cpu().square())
-    predicts_v = isinstance(sampling, comfy.model_sampling.V_PREDICTION)
-    return Base(unet, signal, predicts_v, model.model.latent_format.scale_factor, card_of(model))
-
-
-def _native_names(model: Any) -> dict[str, str]:
+def native_names(model: Any) -> dict[str, str]:
+    """ComfyUI's name for each of diffusers' weights."""
     names = comfy.utils.unet_to_diffusers(model.model.model_config.unet_config)
     return {theirs: PREFIX + native for theirs, native in names.items()}
-
-
-def _diffusers_config(native: dict[str, Any]) -> dict[str, Any]:
-    widths = [native["model_channels"] * factor for factor in native["channel_mult"]]
-    layers = native["num_res_blocks"][0]
-    depths = native["transformer_depth"][::layers]
-    kinds = ["CrossAttn" if depth else "" for depth in depths]
-    config = {
-        "block_out_channels": widths,
-        "layers_per_block": layers,
-        "down_block_types": [f"{kind}DownBlock2D" for kind in kinds],
-        "up_block_types": [f"{kind}UpBlock2D" for kind in reversed(kinds)],
-        "transformer_layers_per_block": [max(1, depth) for depth in depths],
-        "attention_head_dim": [  # it counts heads
-            native["num_heads"] if native["num_heads"] > 0 else width // native["num_head_channels"]
-            for width in widths
-        ],
-        "cross_attention_dim": native["context_dim"],
-        "use_linear_projection": native["use_linear_in_transformer"],
-    }
-    if native.get("adm_in_channels"):
-        config["addition_embed_type"], config["addition_time_embed_dim"] = "text_time", 256
-        config["projection_class_embeddings_input_dim"] = native["adm_in_channels"]
-    return config

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from ...sphere_core.asig.autoencoder import SphereVae
-from ...sphere_core.devices import explaining_no_room
 from ...sphere_core.geometry.icosahedron import PATCHES
+from ...sphere_core.runtime.devices import explaining_no_room
 
 # Channels at full size: for all ten patches at once, for one at work, and for those that wait.
 WHOLE, WORKING, WAITING = 4 * 256 * PATCHES, 6 * 256, 256 * PATCHES
@@ -30,8 +30,7 @@ def loaded(vae: Any, size: int, tuned: Mapping[str, Tensor] | None = None) -> It
     channel = size * size * memory.dtype_size(vae.vae_dtype)
     needed = channel * (WHOLE if size < codec.patchwise_from else WORKING + WAITING)
     memory.load_models_gpu([patcher], memory_required=1.1 * needed, force_full_load=True)
-    # A newer ComfyUI's patcher also counts the weights that can make way.
-    roomy = getattr(patcher, "get_free_memory", memory.get_free_memory)(vae.device) > needed
+    roomy = patcher.get_free_memory(vae.device) > needed  # with the weights that can make way
     remedy = "Use a lower level, or start ComfyUI with --cpu-vae."
     with explaining_no_room(f"patches of {size} pixels", remedy):
         yield codec if roomy else replace(codec, store=torch.device("cpu"))

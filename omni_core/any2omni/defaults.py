@@ -1,6 +1,5 @@
 """The names that datasets are built with. This imports nothing, so that --help can show them."""
 
-TASKS = ("text", "inpaint", "outpaint", "depth", "semantic", "remove", "add", "light", "decorate")
 GENERATION_TASKS = ("text", "inpaint", "outpaint")
 PAIRED_TASKS = ("depth", "semantic", "light", "decorate", "remove", "add")
 

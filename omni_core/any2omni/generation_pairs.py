@@ -8,18 +8,12 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from ...sphere_core.datasets.building import Job, Scene
+from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_side, scene_name
+from ...sphere_core.datasets.manifest import Record, examples_in
 from ...sphere_core.files.images import read_whole
 from ...sphere_core.geometry import Equirect, Perspective, resample
-from .building import Job, Scene
-from .dataset import Record, examples_in
 from .defaults import GENERATION_TASKS
-from .folders import (
-    Captioner,
-    Copies,
-    job_name,
-    names_a_side,
-    scene_name,
-)
 
 
 def folder_jobs(
@@ -36,11 +30,11 @@ def folder_jobs(
         raise ValueError(f"{folder} has no captions. Add .txt files, or choose a captioner.")
     for path, written, _ in examples:
         describe = describer(path, written, captioner)
-        for turn in copies.turns_for(written):
-            make = partial(_scene, path, describe, copies, turn, tasks)
+        for copy_index in copies.turns_for(written):
+            make = partial(_scene, path, describe, copies, copy_index, tasks)
             settings = copies.width, copies.seed, sorted(tasks), written or captioner
             jobs.append(
-                Job(job_name("whole", path, turn), make, settings, (path,), scene_name(path))
+                Job(job_name("whole", path, copy_index), make, settings, (path,), scene_name(path))
             )
     return jobs
 
@@ -67,14 +61,14 @@ def _window(width: int, fov: float, yaw: float, pitch: float) -> Tensor:
 
 
 def _scene(
-    path: Path, describe: Callable[[], str], copies: Copies, turn: int, tasks: Collection[str]
+    path: Path, describe: Callable[[], str], copies: Copies, copy_index: int, tasks: Collection[str]
 ) -> Scene:
-    rng, caption = copies.random(scene_name(path), turn), describe()
-    panorama = copies.fit(read_whole(path), rng.random() if turn else 0)
+    rng, caption = copies.random(scene_name(path), copy_index), describe()
+    panorama = copies.fit(read_whole(path), rng.random() if copy_index else 0)
     whole, hole, part = map(Path, ("panorama.png", "hole.png", "part.png"))
     scene, width = Scene({whole: panorama}, []), panorama.shape[-1]
     scene.counts["copies of panoramas"] += 1
-    if not caption or (turn and names_a_side(caption)):
+    if not caption or (copy_index and names_a_side(caption)):
         scene.counts["copies with no caption that fits"] += 1
         caption = ""
     if "text" in tasks and caption:

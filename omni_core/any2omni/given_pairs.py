@@ -8,20 +8,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ...sphere_core.datasets.building import Job, Scene
+from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_side, scene_name
+from ...sphere_core.datasets.listing import Listing
+from ...sphere_core.datasets.manifest import Record
 from ...sphere_core.files.eight_bit import to_bytes
 from ...sphere_core.files.images import read_image, read_panorama, read_whole
-from .building import Job, Scene
-from .dataset import Record
-from .folders import (
-    Captioner,
-    Copies,
-    job_name,
-    names_a_side,
-    scene_name,
-)
 from .generation_pairs import describer
 from .light import WORDINGS
-from .listing import Listing
 
 MAP_TASKS = ("depth", "semantic")  # whose instruction is a caption of the result
 DECORATE, PLAIN_CAPTION = "Well decorate this room.", "A 360 view"
@@ -77,9 +71,11 @@ def paired_jobs(
                 f"pairs, or write one in {target.stem}.txt, in just one of the two folders."
             )
         describe = describer(target, "", captioner)
-        for turn in copies.turns_for(pair.instruction):
-            name = job_name(f"{task}_{targets.resolve().name}", pair.source, turn)
-            jobs.append(_job(name, scene_name(target), [pair], describe, captioner, copies, turn))
+        for copy_index in copies.turns_for(pair.instruction):
+            name = job_name(f"{task}_{targets.resolve().name}", pair.source, copy_index)
+            jobs.append(
+                _job(name, scene_name(target), [pair], describe, captioner, copies, copy_index)
+            )
     return jobs
 
 
@@ -104,10 +100,10 @@ def structured3d_jobs(root: Path, copies: Copies, captioner: Captioner | None = 
         ]
         found = [pair for pair in pairs if pair.source.is_file() and pair.target.is_file()]
         house, describe = room.parents[2].name, describer(raw, "", captioner)
-        for turn in range(copies.turns):
-            name = f"structured3d/{house}_{room.parent.name}_{turn}"
+        for copy_index in range(copies.turns):
+            name = f"structured3d/{house}_{room.parent.name}_{copy_index}"
             missing = len(pairs) - len(found)
-            jobs.append(_job(name, house, found, describe, captioner, copies, turn, missing))
+            jobs.append(_job(name, house, found, describe, captioner, copies, copy_index, missing))
     return jobs
 
 
@@ -144,12 +140,12 @@ def _job(
     describe: Callable[[], str],
     captioner: Captioner | None,
     copies: Copies,
-    turn: int,
+    copy_index: int,
     missing: int = 0,
 ) -> Job:
     files = tuple(dict.fromkeys(path for pair in pairs for path in (pair.source, pair.target)))
     settings = copies.width, copies.seed, [(p.task, p.instruction or captioner) for p in pairs]
-    share = copies.random(name).random() if turn else 0
+    share = copies.random(name).random() if copy_index else 0
     make = partial(_scene, pairs, describe, copies, share, missing)
     inputs = frozenset(files) - {pair.target for pair in pairs}
     return Job(name, make, settings, files, place, inputs)

@@ -1,15 +1,13 @@
 """Exact light edits: tinting every lamp in a scene scales its linear colours."""
 
-import random
 from collections.abc import Sequence
 from pathlib import Path
 
 from torch import Tensor
 
-from ...sphere_core.geometry import Equirect, resample
+from ...sphere_core.datasets.building import Scene
+from ...sphere_core.datasets.manifest import Record
 from ...sphere_core.image.colour import to_linear, to_srgb
-from .building import Scene
-from .dataset import Record
 
 GAINS = {
     "warm": (1.35, 0.92, 0.45),
@@ -34,11 +32,3 @@ def light_scene(source: Path, panorama: Tensor, tones: Sequence[str]) -> Scene:
         for wording in WORDINGS:
             scene.records.append(Record("light", wording.format(tone), (source,), target))
     return scene
-
-
-def vary(panorama: Tensor, width: int, rng: random.Random) -> Tensor:
-    """A panorama (3, H, W) turned, tilted, perhaps mirrored and exposed anew, `width` wide."""
-    turned = Equirect(width, width // 2, yaw=rng.uniform(0, 360), pitch=rng.uniform(-20, 20))
-    picture = resample(panorama[None], Equirect.of(panorama), turned)[0]
-    picture = picture.flip(-1) if rng.random() < 0.5 else picture
-    return to_srgb(to_linear(picture) * 2 ** rng.uniform(-0.5, 0.7))

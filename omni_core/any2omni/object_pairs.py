@@ -11,6 +11,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ...sphere_core.datasets.building import Job, Scene
+from ...sphere_core.datasets.copies import Copies, job_name, scene_name
+from ...sphere_core.datasets.manifest import Record, examples_in
 from ...sphere_core.edits.changes import centre_of_change
 from ...sphere_core.edits.compositing import Kind
 from ...sphere_core.edits.insertion import Insertion
@@ -20,9 +23,6 @@ from ...sphere_core.geometry import Chart
 from ...sphere_core.geometry.projection import camera_axes
 from ...sphere_core.geometry.viewports import AIMS
 from ...sphere_core.image.filters import dilate
-from .building import Job, Scene
-from .dataset import Record, examples_in
-from .folders import Copies, job_name, scene_name
 from .objects import Detector, Found, Segmenter, Thing, find_objects, instruction
 
 Inpainter = Callable[[Tensor, Tensor], Tensor]  # (view (1, 3, h, w), mask (1, 1, h, w)) -> view
@@ -43,14 +43,14 @@ def object_jobs(folder: Path, copies: Copies, tools: Tools) -> list[Job]:
     """A turned copy shows its objects on other sides, and brings new ones clear of the edges."""
     return [
         Job(
-            job_name("objects", path, turn),
-            partial(_scene_of_file, path, copies, turn, tools),
+            job_name("objects", path, copy_index),
+            partial(_scene_of_file, path, copies, copy_index, tools),
             (copies.width, copies.seed, tools),
             (path,),
             scene_name(path),
         )
         for path, _, _ in examples_in(folder)
-        for turn in range(copies.turns)
+        for copy_index in range(copies.turns)
     ]
 
 
@@ -78,10 +78,10 @@ def own_job(task: str, words: str, label: str, target: Tensor, source: Tensor | 
     return Job(f"own/{digest.hexdigest()[:16]}", lambda: scene, None)
 
 
-def _scene_of_file(path: Path, copies: Copies, turn: int, tools: Tools) -> Scene:
-    rng, large = copies.random(scene_name(path), turn), read_whole(path)
+def _scene_of_file(path: Path, copies: Copies, copy_index: int, tools: Tools) -> Scene:
+    rng, large = copies.random(scene_name(path), copy_index), read_whole(path)
     small = copies.fit(large)[None]
-    shift = rng.randrange(small.shape[-1]) if turn else 0
+    shift = rng.randrange(small.shape[-1]) if copy_index else 0
     large = large.roll(round(shift * large.shape[-1] / small.shape[-1]), -1)
     scene = Scene({WHOLE: small[0].roll(shift, -1)}, [])
     scene.counts["copies of panoramas"] += 1

@@ -8,7 +8,7 @@ from einops import rearrange
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...sphere_core.vae import CHANNELS
+from ...sphere_core.runtime.vae import CHANNELS
 from .config import PATCH, TIME_FEATURES, OmniConfig
 from .positions import Rotary, rotate, time_features
 
@@ -55,16 +55,20 @@ class Block(nn.Module):
             }
         )
 
-    def read(self, x: Tensor, angles: Rotary, sees: Tensor) -> tuple[Tensor, KeysValues]:
-        """Pass a prefix through, and keep its keys and values. `sees` is (B, 1, P, P)."""
+    def prefill(
+        self, x: Tensor, angles: Rotary, attention_mask: Tensor
+    ) -> tuple[Tensor, KeysValues]:
+        """Pass a prefix through, and keep its keys and values. `attention_mask` is (B, 1, P, P)."""
         queries, own = self.project(x, angles)
-        return self.absorb(x, F.scaled_dot_product_attention(queries, *own, sees)), own
+        return self.absorb(x, F.scaled_dot_product_attention(queries, *own, attention_mask)), own
 
-    def forward(self, x: Tensor, angles: Rotary, prefix: KeysValues, real: Tensor | None) -> Tensor:
+    def forward(
+        self, x: Tensor, angles: Rotary, prefix: KeysValues, padding_mask: Tensor | None
+    ) -> Tensor:
         """Pass the time token and then the noisy tokens through.
 
         The time token sees the prefix and itself; noisy tokens see everything. So the only mask
-        is `real` (B, 1, 1, keys), which hides the padding of a batch.
+        is `padding_mask` (B, 1, 1, keys), which hides the padding of a batch.
         """
         queries, own = self.project(x, angles)
         keys, values = (torch.cat(pair, 2) for pair in zip(prefix, own, strict=True))
@@ -73,9 +77,9 @@ class Block(nn.Module):
             queries[:, :, :1],
             keys[:, :, :seen],
             values[:, :, :seen],
-            None if real is None else real[..., :seen],
+            None if padding_mask is None else padding_mask[..., :seen],
         )
-        noisy = F.scaled_dot_product_attention(queries[:, :, 1:], keys, values, real)
+        noisy = F.scaled_dot_product_attention(queries[:, :, 1:], keys, values, padding_mask)
         return self.absorb(x, torch.cat([time, noisy], 2))
 
     def project(self, x: Tensor, angles: Rotary) -> tuple[Tensor, KeysValues]:

@@ -24,32 +24,32 @@ class Prefix:
     pieces: tuple[Tensor, ...]
 
     @property
-    def turns(self) -> Tensor:
-        """Per token, when it is read. A word has its own turn; an image's tokens share one."""
+    def order(self) -> Tensor:
+        """Each token's place in the causal order. The tokens of one image share a place."""
         sizes = [
             size
             for piece in self.pieces
             for size in ([1] * len(piece) if piece.ndim == 1 else [token_count(piece)])
         ]
-        return torch.tensor([turn for turn, size in enumerate(sizes) for _ in range(size)])
+        return torch.tensor([place for place, size in enumerate(sizes) for _ in range(size)])
 
 
 class Arrangement(NamedTuple):
     """A batch of prefixes, padded at the end.
 
-    `lengths` (B,) count real tokens, `real` (B, P) marks them, and `sees` (B, P, P) says whether
-    the token of a row attends to the token of a column.
+    `lengths` (B,) count real tokens, and `padding_mask` (B, P) is true for them. `attention_mask`
+    (B, P, P) says whether the token of a row attends to the token of a column.
     """
 
     lengths: Tensor
-    real: Tensor
-    sees: Tensor
+    padding_mask: Tensor
+    attention_mask: Tensor
 
 
 def arrange(prefixes: Sequence[Prefix], device: torch.device) -> Arrangement:
     """Omni² §4.2.2: bidirectional within a panorama's viewports, and causal elsewhere."""
     last = torch.iinfo(torch.int64).max // 2  # padding reads last, so no real token sees it
-    turns = [prefix.turns for prefix in prefixes]
-    padded = pad_sequence(turns, batch_first=True, padding_value=last).to(device)
-    real = padded < last
-    return Arrangement(real.sum(1), real, padded[:, :, None] >= padded[:, None, :])
+    order = [prefix.order for prefix in prefixes]
+    padded = pad_sequence(order, batch_first=True, padding_value=last).to(device)
+    padding_mask = padded < last
+    return Arrangement(padding_mask.sum(1), padding_mask, padded[:, :, None] >= padded[:, None, :])

@@ -23,7 +23,7 @@ class Cache(NamedTuple):
 
     layers: list[KeysValues]
     angles: Rotary  # of the time token and the noisy tokens
-    real: Tensor | None  # (B, 1, 1, keys), or None where nothing is padded
+    padding_mask: Tensor | None  # (B, 1, 1, keys), or None where nothing is padded
 
 
 class Phi3(nn.Module):
@@ -62,7 +62,7 @@ class OmniTransformer(nn.Module):
 
     def prefill(self, prefixes: Sequence[Prefix], noisy_tokens: int, device: torch.device) -> Cache:
         """Read a batch of prefixes. RoPE depends on how many noisy tokens will follow them."""
-        lengths, real, sees = arrange(prefixes, device)
+        lengths, padding_mask, attention_mask = arrange(prefixes, device)
         embedded = [self._embed(prefix, device) for prefix in prefixes]
         x = pad_sequence(embedded, batch_first=True)
         whole = lengths + 1 + noisy_tokens
@@ -70,12 +70,12 @@ class OmniTransformer(nn.Module):
         *early, last = self._blocks
         layers = []
         for block in early:
-            x, kept = self._run(block.read, x, angles, sees[:, None])
+            x, kept = self._run(block.prefill, x, angles, attention_mask[:, None])
             layers.append(kept)
         layers.append(last.project(x, angles)[1])  # nothing reads the prefix's final state
 
         following = lengths[:, None] + torch.arange(1 + noisy_tokens, device=device)
-        mask = F.pad(real, (0, 1 + noisy_tokens), value=True)[:, None, None]
+        mask = F.pad(padding_mask, (0, 1 + noisy_tokens), value=True)[:, None, None]
         even = len({len(tokens) for tokens in embedded}) == 1
         return Cache(layers, rotary(self.settings, following, whole), None if even else mask)
 
@@ -83,7 +83,7 @@ class OmniTransformer(nn.Module):
         """The velocity, data - noise, of views (B, V, C, h, w) at times (B,), where 0 is noise."""
         x = torch.cat([self.time_token(t)[:, None].float(), self._patch(self.x_embedder, noisy)], 1)
         for block, prefix in zip(self._blocks, cache.layers, strict=True):
-            x = self._run(block, x, cache.angles, prefix, cache.real)
+            x = self._run(block, x, cache.angles, prefix, cache.padding_mask)
         patches: Tensor = self.final_layer(self.llm.norm(x[:, 1:]), self.t_embedder(t))
         return rearrange(
             patches.float(),

@@ -15,7 +15,7 @@ from ...sphere_core.files.tensors import map_tensors, read_header, read_json, wr
 from ..model.config import OmniConfig
 from ..model.transformer import OmniTransformer
 from .keys import expected_shapes, gather
-from .traits import Traits
+from .metadata import ModelMetadata
 
 KIND, VERSION = "omni-model", 1
 STARTER = Path(__file__).parents[2] / "assets" / "omni_starter.safetensors"
@@ -35,7 +35,7 @@ class Checkpoint:
     family: str
     config: OmniConfig
     tokenizer: Tokenizer
-    traits: Traits
+    metadata: ModelMetadata
     blocks: dict[str, list[Tensor]]
 
 
@@ -50,12 +50,12 @@ def open_checkpoint(path: Path) -> Checkpoint:
 
 
 def save_checkpoint(
-    path: Path, model: OmniTransformer, tokenizer: Tokenizer, traits: Traits
+    path: Path, model: OmniTransformer, tokenizer: Tokenizer, metadata: ModelMetadata
 ) -> None:
     """Write a whole model as one new file, in half precision."""
     header = {
         "config": asdict(model.settings),
-        "traits": traits.to_json(),
+        "traits": metadata.to_json(),
         "tokenizer": tokenizer.to_str(),
     }
     tensors = {key: tensor.to(torch.float16) for key, tensor in model.state_dict().items()}
@@ -89,7 +89,7 @@ def _open_own(path: Path, header: Mapping[str, Any]) -> Checkpoint:
         hashlib.sha256(head).hexdigest()[:16],
         OmniConfig(**fields),
         Tokenizer.from_str(header["tokenizer"]),
-        Traits.from_json(header["traits"]),
+        ModelMetadata.from_json(header["traits"]),
         gather(tensors),
     )
 
@@ -123,7 +123,7 @@ def _open_public(path: Path) -> Checkpoint:
         "OmniGen-v1",
         _public_config(folder / "config.json", grid),
         tokenizer,
-        Traits(),
+        ModelMetadata(),
         blocks,
     )
 

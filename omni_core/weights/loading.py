@@ -13,30 +13,30 @@ from ..model.layers import Operations
 from ..model.transformer import OmniTransformer
 from .checkpoint import Checkpoint
 from .lora import Lora, Update
-from .traits import Traits
+from .metadata import ModelMetadata
 
 AUTHORS_LAYOUT = Viewports(256, 100.0)  # their code trains at 100°, their paper says 110°
 
 
 @dataclass(frozen=True)
-class Card:
+class ModelSpec:
     """All that is known of a model before its weights are read, and enough to check a request."""
 
     config: OmniConfig
     tokenizer: Tokenizer
-    traits: Traits
+    metadata: ModelMetadata
 
 
 @dataclass(frozen=True)
-class Omni(Card):
+class Omni(ModelSpec):
     """A model that is ready to run."""
 
     network: OmniTransformer
 
 
-def describe(base: Checkpoint, loras: Sequence[Lora] = ()) -> Card:
+def describe(base: Checkpoint, loras: Sequence[Lora] = ()) -> ModelSpec:
     """The card of the model that `load_model` would make."""
-    return Card(base.config, base.tokenizer, _combine_traits(base.traits, loras))
+    return ModelSpec(base.config, base.tokenizer, _combine_metadata(base.metadata, loras))
 
 
 def load_model(
@@ -51,7 +51,7 @@ def load_model(
 
     Layers that cast their weights as they run may keep them in another dtype, `storage`.
     """
-    traits = _combine_traits(base.traits, loras)
+    metadata = _combine_metadata(base.metadata, loras)
     updates = [update for lora in loras for update in lora.updates]
     state = {}
     for key, blocks in base.blocks.items():
@@ -60,7 +60,7 @@ def load_model(
     with torch.device("meta"):
         network = OmniTransformer(base.config, ops, dtype)
     network.load_state_dict(state, assign=True)
-    return Omni(base.config, base.tokenizer, traits, network.requires_grad_(False).eval())
+    return Omni(base.config, base.tokenizer, metadata, network.requires_grad_(False).eval())
 
 
 def _stored_as(key: str, storage: torch.dtype) -> torch.dtype:
@@ -70,18 +70,18 @@ def _stored_as(key: str, storage: torch.dtype) -> torch.dtype:
     return torch.bfloat16 if storage.itemsize == 1 and "_proj." not in key else storage
 
 
-def _combine_traits(base: Traits, loras: Sequence[Lora]) -> Traits:
+def _combine_metadata(base: ModelMetadata, loras: Sequence[Lora]) -> ModelMetadata:
     """A LoRA's layout overrides the base's. Where nothing names one, a LoRA is the authors'."""
     layouts = {lora.layout: lora.name for lora in loras if lora.layout}
     if len(layouts) > 1:
         listed = " and ".join(f"{name} on {layout}" for layout, name in layouts.items())
         raise ValueError(f"These LoRAs were trained on different views: {listed}. Remove one.")
-    taught = (word for lora in loras for word in lora.words)
+    training_set = (word for lora in loras for word in lora.words)
     return replace(
         base,
         layout=next(iter(layouts), base.layout or (AUTHORS_LAYOUT if loras else None)),
         single_views=base.single_views and not layouts,
-        words=base.words and tuple(sorted({*base.words, *taught})),
+        words=base.words and tuple(sorted({*base.words, *training_set})),
     )
 
 

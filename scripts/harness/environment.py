@@ -15,6 +15,7 @@ CACHE = ROOT / ".cache"
 VENV = CACHE / "venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 VAE = CACHE / "vae" / "sdxl_vae.safetensors"
+OFFICIAL_TEMPLATES, NEWEST_FRONTEND = CACHE / "official-templates", CACHE / "newest-frontend"
 
 # ComfyUI has no package. This third party's source archive holds its tree, unchanged.
 PINNED = CACHE / "ComfyUI-0.30.0"

@@ -96,6 +96,7 @@ def serve(
     pack_name: str = "omnipano",
     variables: dict | None = None,
     options: Sequence[str] = (),
+    launcher: Sequence[str] = (),
 ) -> Iterator[Server]:
     """Run ComfyUI with `base` as its data folder, which leaves ComfyUI's own untouched."""
     _copy_pack(base / "custom_nodes" / pack_name)
@@ -104,10 +105,14 @@ def serve(
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [PYTHON, "main.py", "--listen", "127.0.0.1", "--port", str(port)]
+    command = [PYTHON, *launcher, "main.py", "--listen", "127.0.0.1", "--port", str(port)]
     command += ["--base-directory", base, "--output-directory", output, "--disable-api-nodes"]
     command += ["--extra-model-paths-config", extra_paths, "--preview-method", "latent2rgb"]
-    command += ["--database-url", "sqlite:///:memory:", *([] if has_gpu() else ["--cpu"])]
+    command += [
+        "--database-url",
+        "sqlite:///:memory:",
+        *([] if launcher or has_gpu() else ["--cpu"]),
+    ]
     command += options
     log = base / "comfyui.log"
     with log.open("wb") as sink:

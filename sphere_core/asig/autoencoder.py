@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..geometry import Equirect, Icosahedron, resample
-from ..vae import STRIDE, require_finite
+from ..runtime.vae import STRIDE, require_finite
 from .field import EPS, GROUPS, normalise
 from .hooks import seam_aware, shared_norms
 from .padding import require_patches, seam_pad, unstack

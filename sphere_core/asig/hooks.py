@@ -1,6 +1,6 @@
 """Make a flat network work on patches, for as long as a `with` block lasts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from torch import Tensor, nn
@@ -22,11 +22,11 @@ def padded_convolutions(network: nn.Module) -> list[nn.Conv2d]:
 
 
 @contextmanager
-def seam_aware(network: nn.Module, pad: Callable[[Tensor], Tensor] = seam_pad) -> Iterator[None]:
+def seam_aware(network: nn.Module) -> Iterator[None]:
     """Pad the input of each convolution."""
     with ExitStack() as hooks:
         for layer in padded_convolutions(network):
-            hooks.enter_context(layer.register_forward_pre_hook(lambda _, x: (pad(x[0]), *x[1:])))
+            hooks.enter_context(layer.register_forward_pre_hook(lambda _, x: seam_pad(x[0])))
         yield
 
 

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from ..geometry.icosahedron import PATCHES, Icosahedron
 from ..geometry.projection import centres
+from ..runtime.vae import STRIDE
 
 
 def own_cells(size: int) -> Tensor:
@@ -45,7 +46,7 @@ def padding_table(size: int, device: torch.device) -> Tensor:
 
 @lru_cache(maxsize=8)
 def corner_sources(size: int, device: torch.device) -> list[tuple[int, Tensor, int, Tensor]]:
-    """The same table, as (patch, some of its cells, the patch that fills them, and from where)."""
+    """`padding_table` as (patch, some of its cells, the patch that fills them, from where)."""
     area, parts = size * size, []
     table = padding_table(size, torch.device("cpu")).view(PATCHES, area)
     for patch, sources in enumerate(table):
@@ -90,12 +91,11 @@ def stack(maps: Tensor) -> Tensor:
 
 
 def unstack(picture: Tensor) -> Tensor:
-    """The inverse of `stack`."""
+    """Pictures in the `Icosahedron` projection as patches (scenes * 10, C, size, size)."""
     return rearrange(picture, "b c (p h) w -> (b p) c h w", p=PATCHES)
 
 
-def border_step(maps: Tensor) -> float:
-    """The mean step between neighbouring cells of different patches, over that inside a patch."""
-    own = own_cells(maps.shape[-1]).to(maps.device)
-    steps, left, right = seam_pad(maps).diff(dim=-1).abs(), own[:, :-1], own[:, 1:]
-    return float(steps[..., left != right].mean() / steps[..., left & right].mean())
+def size_conditioning(latent_size: int) -> list[int]:
+    """SDXL's original size, crop and target size: each patch is a whole picture."""
+    side = STRIDE * latent_size
+    return [side, side, 0, 0, side, side]

@@ -8,9 +8,9 @@ from typing import TypeVar
 import torch
 from torch import Tensor
 
-from ..devices import mixed_precision
 from ..geometry import Chart, Fisheye, Icosahedron, Perspective, Stereographic
 from ..geometry.resampling import BLOCK, Lookup
+from ..runtime.devices import mixed_precision
 from .autoencoder import SphereVae
 from .field import HALO, Field
 from .padding import stack
@@ -29,7 +29,7 @@ class Sphere:
     features: Tensor | None = None
 
     def to(self, device: torch.device | str) -> "Sphere":
-        """The same scene on another device."""
+        """This scene on another device."""
         features = None if self.features is None else self.features.to(device)
         return Sphere(self.rgb.to(device), features)
 
@@ -69,7 +69,7 @@ def render(
             drawn = plain[..., HALO:-HALO, HALO:-HALO]
             if field is not None and features is not None:
                 drawn = drawn + field(features.over(camera, camera, u, v), plain)
-            shown = camera.shows(u[HALO:-HALO], v[HALO:-HALO])
+            shown = camera.contains(u[HALO:-HALO], v[HALO:-HALO])
             picture[..., top : top + block, left : left + block] = drawn * shown
         yield picture
 

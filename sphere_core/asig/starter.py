@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -17,28 +16,6 @@ LEVEL = 3
 TEXT_WIDTH, WIDTHS, HEAD_WIDTH = 64, (64, 96), 32
 SIZE_WIDTH = 6 * 256  # of SDXL's size conditioning
 FILLER = {"a", "an", "the", "360", "view", "of", "room", "with", "and", "wall", "walls", "floor"}
-
-
-def build_unet() -> Any:
-    """With random weights. It predicts v on a schedule that ends in pure noise.
-
-    On SDXL's schedule a wall's colour shows through the strongest noise, and so small a model
-    then never learns to take it from the text.
-    """
-    from diffusers import UNet2DConditionModel
-
-    return UNet2DConditionModel(
-        block_out_channels=WIDTHS,
-        down_block_types=("DownBlock2D", "CrossAttnDownBlock2D"),
-        up_block_types=("CrossAttnUpBlock2D", "UpBlock2D"),
-        layers_per_block=1,
-        attention_head_dim=tuple(width // HEAD_WIDTH for width in WIDTHS),  # it counts heads
-        cross_attention_dim=TEXT_WIDTH,
-        use_linear_projection=True,
-        addition_embed_type="text_time",
-        addition_time_embed_dim=SIZE_WIDTH // 6,
-        projection_class_embeddings_input_dim=TEXT_WIDTH + SIZE_WIDTH,
-    )
 
 
 def words_in(*texts: str) -> tuple[str, ...]:

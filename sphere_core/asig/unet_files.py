@@ -14,7 +14,7 @@ FAMILIES = {2048: "SDXL", 1024: "SD 2", 768: "SD 1.5", 64: "the ASIG starter"}  
 
 
 @dataclass(frozen=True)
-class Card:
+class UnetMetadata:
     """What trained weights need. `words` are all that a starter knows; other models have none."""
 
     family: str
@@ -23,13 +23,15 @@ class Card:
     words: tuple[str, ...] = ()
 
 
-def save_unet(path: Path, weights: Mapping[str, Tensor], card: Card, **more: Any) -> None:
+def save_unet(
+    path: Path, weights: Mapping[str, Tensor], metadata: UnetMetadata, **more: Any
+) -> None:
     """Write a new file in fp16, under diffusers' names."""
     halves = {name: weight.half() for name, weight in weights.items()}
-    write_tensors(path, halves, KIND, VERSION, {**asdict(card), **more})
+    write_tensors(path, halves, KIND, VERSION, {**asdict(metadata), **more})
 
 
-def read_card(path: Path) -> Card:
+def read_metadata(path: Path) -> UnetMetadata:
     """From the file's header alone."""
     header = read_header(path, KIND, VERSION)
     if header is None:
@@ -37,4 +39,4 @@ def read_card(path: Path) -> Card:
             f"{path.name} was not trained on patches. Choose a file from the ASIG Trainer or "
             "`omnipano train asig`, and add other LoRAs after this node with Load LoRA."
         )
-    return Card(header["family"], header["level"], header["lora"], tuple(header["words"]))
+    return UnetMetadata(header["family"], header["level"], header["lora"], tuple(header["words"]))

@@ -139,8 +139,8 @@ class _Job:
         height, width = edit.after.shape[-2:]
         self.frame = replace(edit.frame, width=width, height=height)
         self.pad: Pad = self.frame.pad if isinstance(self.frame, Equirect) else repeat_edges
-        self.shown = self.frame.shown(edit.after)
-        self.allowed = self.shown if edit.mask is None else self.shown * edit.mask
+        self.valid_mask = self.frame.valid_mask(edit.after)
+        self.allowed = self.valid_mask if edit.mask is None else self.valid_mask * edit.mask
         self.is_hdr = bool(old.max() > HDR)
 
     @cached_property
@@ -159,15 +159,15 @@ class _Job:
     def known(self) -> Tensor:
         """Where `before` shows something."""
         black = (self.before.amax(1, keepdim=True) < BLACK).to(self.old)
-        return self.shown * (1 - dilate(erode(black, 1, self.pad), 3 * MARGIN, self.pad))
+        return self.valid_mask * (1 - dilate(erode(black, 1, self.pad), 3 * MARGIN, self.pad))
 
     @cached_property
     def void(self) -> Tensor:
         """Where a masked edit fills pure black, which it must not fade into."""
         if self.edit.mask is None or self.edit.before is None:
-            return torch.zeros_like(self.shown)
+            return torch.zeros_like(self.valid_mask)
         black = (self.edit.before == 0).all(1, keepdim=True).to(self.old)
-        return scale(dilate(erode(black, 1), 2), self.shown.shape[-2:])
+        return scale(dilate(erode(black, 1), 2), self.valid_mask.shape[-2:])
 
     def fit_lighting(self, after: Tensor, local: bool = True) -> Lighting:
         trust = self.known * (self.allowed if self.edit.kind is Kind.LIGHT else 1)
@@ -203,7 +203,7 @@ class _Job:
         ).sum() / area.sum()
         base, was = self.old, before
         colour = gained(after, -lighting.log_gain[..., :1, :1]) if lighting.gains() else after
-        if edit.kind is Kind.OTHER and tint > min(TINT, FAINTEST + 30 * changed):
+        if edit.kind is Kind.OTHER and tint > min(TINT, FAINTEST + 30 * float(changed)):
             if not keeps_structure(blur(before, GRAIN, pad), blur(after, GRAIN, pad), area):
                 return _Change(after, self.allowed, self.old)  # a new picture, as from a depth map
             base, colour, was = self.relit(lighting), after, expected
@@ -222,7 +222,7 @@ class _Job:
         solid = region if edit.transparency is None else region * (1 - edit.transparency)
         faded = solid * _fade(self.allowed, edit.feather).maximum(self.void)
         hard, soft = resample(torch.cat([solid, faded], 1), self.frame, self.chart).split(1, 1)
-        alpha = soft.lerp(hard, self.holes)
+        alpha: Tensor = soft.lerp(hard, self.holes)
         alpha = alpha.masked_fill_(alpha > 1 - 1e-5, 1)
         return alpha if limit is None else alpha * limit
 
@@ -231,7 +231,7 @@ class _Job:
         edit, base, colour, region = self.edit, change.base, change.colour, change.region
         if edit.match_tone:
             beneath, unknown = resample_masked(base.clamp(0, 1), self.holes, self.chart, self.frame)
-            known = self.shown * (unknown == 0)
+            known = self.valid_mask * (unknown == 0)
             colour = match_tone(colour, beneath, region, known, edit.tone_reach, self.pad)
         new, alpha = self._in_window(colour), self.opacity(region, limit)
         if change.detail is not None and change.was is not None:
@@ -252,16 +252,16 @@ class _Job:
     def _in_window(self, colour: Tensor) -> Tensor:
         """A picture of the frame. Where it is transparent, its hidden colour leaves no fringe."""
         transparency = self.edit.transparency
-        if transparency is None and self.shown.all():
+        if transparency is None and self.valid_mask.all():
             return resample_masked(colour, None, self.frame, self.chart, "sharp")[0]
-        solid = self.shown if transparency is None else self.shown * (1 - transparency)
+        solid = self.valid_mask if transparency is None else self.valid_mask * (1 - transparency)
         planes = resample_light(torch.cat([colour * solid, solid], 1), self.frame, self.chart)
         return planes[:, :3] / planes[:, 3:].clamp(min=1e-6)
 
     def _facing(self) -> Tensor:
         """1 on the side where the object is said to lie, and 0 in all the other hemisphere."""
         if self.edit.side is None:
-            return torch.ones_like(self.shown)
+            return torch.ones_like(self.valid_mask)
         rays = pixel_directions(self.frame).to(self.old)
         cosine = rays @ rays.new_tensor(camera_axes(*self.edit.side, 0)[2])
         return ramp(cosine, math.cos(math.radians(86)), math.cos(math.radians(78)))[None, None]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from ..conversion import PLACED_WIDTH
 from ..geometry import Chart, Equirect, resample_masked
+from ..image.conversion import PLACED_WIDTH
 from .compositing import Composite, Edit, Kind, composite
 
 STRETCH = 1.05  # models round sizes, which changes a view's shape by less than this
@@ -54,9 +54,20 @@ class Insertion:
         )
 
 
-def empty_sphere(camera: Chart, width: int = 0) -> tuple[Tensor, Tensor]:
-    """A panorama and its holes, by default as dense as the camera's picture is at its sides."""
+def usual_kind(
+    transparent: bool, panorama: Tensor | None, missing: Tensor | None, mask: Tensor | None
+) -> Kind:
+    """A view is a photo if it has transparency, starts a sphere, or adds to one with no mask."""
+    adds = panorama is None or (missing is not None and mask is None)
+    return Kind.REPLACE if transparent or adds else Kind.OTHER
+
+
+def empty_sphere(camera: Chart, view: Tensor, kind: Kind, width: int) -> tuple[Tensor, Tensor]:
+    """A panorama and its holes. At `width` 0 it is as dense as the view is at its sides."""
+    if kind is not Kind.REPLACE:
+        raise ValueError("An edit goes back into the panorama that it came from. Connect that.")
+    camera = replace(camera, width=view.shape[-1], height=view.shape[-2])
     u = 1 - torch.tensor([0, 2], dtype=torch.float64) / camera.width
     natural = math.tau / float(camera.unproject(u, 0 * u).diff(dim=0).norm())
     sphere = Equirect.at_width(width or min(PLACED_WIDTH, math.ceil(natural / 128) * 128))
-    return torch.zeros(1, 3, sphere.height, sphere.width), sphere.shown(torch.empty(0))
+    return torch.zeros(1, 3, sphere.height, sphere.width), sphere.valid_mask(torch.empty(0))

@@ -141,7 +141,7 @@ def _smoother(frame: Chart, size: torch.Size, like: Tensor) -> Callable[[Tensor,
 
     def smooth(weighted: Tensor, weights: Tensor) -> Tensor:
         total, share = (planes.flatten(2) @ kernel for planes in (weighted, weights))
-        return (total / (share + 0.02 * share.mean())).unflatten(2, size)
+        return torch.unflatten(total / (share + 0.02 * share.mean()), 2, size)
 
     return smooth
 

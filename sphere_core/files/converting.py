@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..conversion import Conversion
 from ..geometry.equirect import is_two_to_one
+from ..image.conversion import Conversion
 from .atomic import require_writable, write_files
 from .gpano import find_tilt
 from .images import read_panorama, read_picture, require_sphere

@@ -10,9 +10,9 @@ import torch
 from scipy import ndimage
 from torch.nn import functional as F
 
-from ..conversion import Conversion
 from ..image.colour import SRGB_CHROMATICITIES, primaries
-from ..limits import require_size
+from ..image.conversion import Conversion
+from ..runtime.limits import require_size
 from .headers import described
 from .metadata import Metadata, as_exif_text
 from .picture import Picture

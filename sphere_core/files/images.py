@@ -12,7 +12,7 @@ from torch import Tensor
 from ..geometry import Cylindrical, Equirect, Filter, require_full_sphere, resample_masked
 from ..geometry.equirect import is_two_to_one
 from ..image.recognition import recognise_impostor
-from ..limits import require_size
+from ..runtime.limits import require_size
 from . import exr, radiance, raster, tiff
 from .gpano import HEADING, Crop, find_crop, find_cylinder, find_tilt, find_view, number
 from .picture import Picture

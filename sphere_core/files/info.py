@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ..conversion import Conversion
 from ..geometry import Equirect, Projection
 from ..geometry.equirect import is_two_to_one
 from ..geometry.projection import Aimed
+from ..image.conversion import Conversion
 from .metadata import LENS_AND_AIM, Metadata
 
 STRETCH = 0.01  # how far scaling to whole pixels may change a picture's shape

@@ -11,7 +11,7 @@ from einops import rearrange
 from torch import Tensor
 
 from ..image.colour import hdr_from_display, hdr_to_display
-from ..limits import require_size
+from ..runtime.limits import require_size
 from .info import Info
 
 LARGEST_HALF = 65504.0  # what an infinite value is read as

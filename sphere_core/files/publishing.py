@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..conversion import Conversion
 from ..geometry import Equirect, require_full_sphere
 from ..geometry.equirect import is_two_to_one
+from ..image.conversion import Conversion
 from ..image.recognition import recognise_impostor
 from .atomic import Writer
 from .info import View

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..image.colour import primaries, to_srgb_primaries
-from ..limits import require_size
+from ..runtime.limits import require_size
 from . import ffmpeg
 from .headers import described
 from .picture import Picture

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageFile, IptcImagePlugin, PngImagePlugin
 
 from ..image.colour import SRGB_CHROMATICITIES, primaries, to_linear
-from ..limits import MAX_PIXELS, MAX_WIDTH, require_size
+from ..runtime.limits import MAX_PIXELS, MAX_WIDTH, require_size
 from . import ffmpeg
 from .eight_bit import encode
 from .headers import camera_colour_space, described, upright

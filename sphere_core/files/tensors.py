@@ -36,6 +36,9 @@ def reading(path: Path) -> Iterator[None]:
         ) from error
 
 
+WORK_SUFFIX = ".omnipano-training"  # of the folder in which a training makes a file
+
+
 def read_json(path: Path) -> dict[str, Any]:
     """A JSON object."""
     with reading(path):

@@ -17,7 +17,7 @@ from einops import rearrange
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
-from ..limits import require_size
+from ..runtime.limits import require_size
 from . import raster
 from .headers import camera_colour_space, described, upright
 from .info import Info

@@ -71,7 +71,7 @@ class CubeStrip(Aimed):
         return u.div_(depth), v.div_(depth), face.int()
 
     def face_directions(self, u: Tensor, v: Tensor, face: Tensor) -> Tensor:
-        """The inverse, up to length. It holds past a face's edges too."""
+        """Directions (..., 3), not of unit length, of places on faces or past their edges."""
         right, up, ahead = u.new_tensor([camera_axes(*aim, 0) for aim in FACES.values()])[
             face
         ].unbind(-2)

@@ -37,7 +37,7 @@ class Fisheye(Chart):
         u, v = radius * bearing.cos(), radius * bearing.sin() * (-self.width / self.height)
         return u, v, (self._reach() - radius).clamp(min=0) * (v.abs() <= 1)
 
-    def shows(self, u: Tensor, v: Tensor) -> Tensor:
+    def contains(self, u: Tensor, v: Tensor) -> Tensor:
         return self._radius(u, v) <= 1
 
     def pad(self, image: Tensor, margin: int) -> Tensor:

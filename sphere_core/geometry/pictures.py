@@ -10,8 +10,8 @@ from .equirect import Equirect
 from .footprints import pixel_pitch, pixel_sides
 from .perspective import Perspective
 from .projection import Projection, centres
+from .remap import Whole
 from .resampling import Filter, Lookup, resample
-from .tables import Whole
 
 PEAKS = 2048  # the brightest pixels, which are integrated; the sun has about 450 at 16K
 SAMPLES, MOST_SAMPLES = 400, 1 << 23  # for each source pixel of those, and in all

@@ -50,12 +50,14 @@ class Aimed:
     def to_world(self, rays: Tensor) -> Tensor:
         """Rays (..., 3) of this frame, in the world's."""
         axes = camera_axes(self.yaw, self.pitch, self.roll)
-        return _turn(rays, zip(*axes, strict=True)) if self.yaw or self.pitch or self.roll else rays
+        return (
+            _rotate(rays, zip(*axes, strict=True)) if self.yaw or self.pitch or self.roll else rays
+        )
 
     def from_world(self, rays: Tensor) -> Tensor:
-        """The inverse."""
+        """Rays (..., 3) of the world's frame, in this one's."""
         axes = camera_axes(self.yaw, self.pitch, self.roll)
-        return _turn(rays, axes) if self.yaw or self.pitch or self.roll else rays
+        return _rotate(rays, axes) if self.yaw or self.pitch or self.roll else rays
 
     def mount(self, part: Part) -> Part:
         """Something that was aimed in this one's frame, aimed in the world's."""
@@ -108,7 +110,7 @@ class Chart(Aimed, ABC):
         The weight is 0 where the chart doesn't see the ray, and blends charts that overlap.
         """
 
-    def shows(self, u: Tensor, v: Tensor) -> Tensor | bool:
+    def contains(self, u: Tensor, v: Tensor) -> Tensor | bool:
         """Whether the pixels at chart coordinates are part of the picture."""
         return True
 
@@ -132,10 +134,10 @@ class Chart(Aimed, ABC):
         """(u, v, weight) of world directions (..., 3)."""
         return self.project(self.from_world(directions))
 
-    def shown(self, like: Tensor) -> Tensor:
+    def valid_mask(self, like: Tensor) -> Tensor:
         """A mask (1, 1, H, W) of the pixels that are part of the picture."""
         u, v = centres(self.width, like), centres(self.height, like)[:, None]
-        return like.new_ones(1, 1, self.height, self.width) * self.shows(u, v)
+        return like.new_ones(1, 1, self.height, self.width) * self.contains(u, v)
 
 
 def join(x: Tensor, y: Tensor, z: Tensor) -> Tensor:
@@ -143,7 +145,7 @@ def join(x: Tensor, y: Tensor, z: Tensor) -> Tensor:
     return torch.stack(torch.broadcast_tensors(x, y, z)).movedim(0, -1)
 
 
-def _turn(rays: Tensor, rows: Iterable[Sequence[float]]) -> Tensor:
+def _rotate(rays: Tensor, rows: Iterable[Sequence[float]]) -> Tensor:
     """By sums, since autocast and TF32 would round a matrix product by several pixels."""
     turned = rays.new_empty(3, *rays.shape[:-1])
     for plane, row in zip(turned, rows, strict=True):

@@ -11,7 +11,7 @@ from torch.nn import functional as F
 
 from .footprints import Footprint
 from .projection import Chart, Projection, centres
-from .tables import Whole, resample_by_table
+from .remap import Whole, remap
 
 # "smooth" and "sharp" interpolate bilinearly and bicubically, and average over each target pixel
 # where the picture shrinks. "bilinear" and "nearest" are one plain lookup at the pixel's centre.
@@ -34,7 +34,7 @@ def resample(
     bilinear = filter in ("smooth", "bilinear") and footprint.reduction == 1
     plain = image.is_cpu and not image.requires_grad and source.height > 8
     if bilinear and plain and isinstance(source, Whole):
-        return resample_by_table(image, source, target, footprint)
+        return remap(image, source, target, footprint)
     return resample_by_lookup(image, source, target, filter)
 
 
@@ -52,7 +52,7 @@ def resample_by_lookup(
             rows, columns = slice(top, top + block), slice(left, left + block)
             u, v = across[columns], down[rows, None]
             pixels = lookup.over(target, chart, u, v)
-            tile.crop(result)[..., rows, columns] = pixels * chart.shows(u, v)
+            tile.crop(result)[..., rows, columns] = pixels * chart.contains(u, v)
     return result
 
 
@@ -106,7 +106,7 @@ def _pad_charts(image: Tensor, source: Projection, reduction: int) -> list[tuple
 
 
 def _reduce(chart: Chart, pixels: Tensor, factor: int) -> Tensor:
-    """The same picture (B, C, H, W) with about `factor` times fewer pixels each way."""
+    """A picture (B, C, H, W) with about `factor` times fewer pixels each way."""
     if factor == 1:
         return pixels
     size = [math.ceil(side / factor) for side in pixels.shape[-2:]]

@@ -24,7 +24,7 @@ class Window(NamedTuple):
 
 def window_of(sphere: Equirect, chart: Chart) -> Window:
     """The pixels of a level panorama that hold all that a chart shows."""
-    if isinstance(chart, Equirect) or not chart.shows(*torch.ones(2)):  # a circle has no corners
+    if isinstance(chart, Equirect) or not chart.contains(*torch.ones(2)):  # a circle has no corners
         return Window(sphere, slice(None), slice(None))
     corner = chart.unproject(*torch.ones(2, 1, dtype=torch.float64))[0, 2]
     return cap_window(sphere, chart.yaw, chart.pitch, math.degrees(math.acos(corner)))

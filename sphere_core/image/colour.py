@@ -32,7 +32,7 @@ def hdr_to_display(light: Tensor) -> Tensor:
 
 
 def hdr_from_display(values: Tensor) -> Tensor:
-    """The inverse of `hdr_to_display`."""
+    """Linear light from display values, which undoes `hdr_to_display`."""
     return torch.where((values > 0) & (values < 1), to_linear(values), values)
 
 

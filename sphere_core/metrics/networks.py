@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..files.eight_bit import to_bytes, to_pillow
-from ..hub import fetching, library, load_pretrained
-from ..kinds import STANDARD_INCEPTION
+from ..runtime.hub import fetching, library, load_pretrained
+from ..runtime.standards import STANDARD_INCEPTION
 
 INCEPTION_HASH = "6726825d"  # how the SHA-256 of torch-fidelity's file begins, as its name says
 

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..geometry import Chart, Equirect, Fisheye, Perspective, resample
-from ..hub import library
 from ..image.filters import scale
+from ..runtime.hub import library
 from .networks import Classifier, Embedder
 from .piqe import piqe
 from .report import measure

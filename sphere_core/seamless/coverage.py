@@ -9,27 +9,29 @@ from ..geometry import Perspective
 from ..geometry.equirect import PartialEquirect
 
 INNER = 0.91  # the share of a view's width that it is trusted with; the rest is context
-TURNED_CAPS = 0.72  # the share of their reach that the polar views get in every other round
+ODD_ROUND_CAPS = 0.72  # the share of their reach that the polar views get in every other round
 
 
-def cover(size: int, fov: float, turn: int) -> list[Perspective]:
-    """Rings from the horizon outwards, then the poles. Each `turn` has its borders elsewhere."""
+def cover(size: int, fov: float, round_index: int) -> list[Perspective]:
+    """Rings from the horizon outwards, then the poles. Each round has its borders elsewhere."""
     reach = math.degrees(math.atan(INNER * math.tan(math.radians(fov / 2))))
-    span = 90 - reach * (TURNED_CAPS if turn % 2 else 1)
+    span = 90 - reach * (ODD_ROUND_CAPS if round_index % 2 else 1)
     fewest = math.floor(span / reach) + 1
-    views = min((_rings(size, fov, span, bands, turn) for bands in (fewest, fewest + 1)), key=len)
-    poles = [Perspective(size, size, fov, yaw=30 * turn, pitch=pitch) for pitch in (90, -90)]
+    views = min(
+        (_rings(size, fov, span, bands, round_index) for bands in (fewest, fewest + 1)), key=len
+    )
+    poles = [Perspective(size, size, fov, yaw=30 * round_index, pitch=pitch) for pitch in (90, -90)]
     return [*sorted(views, key=lambda view: abs(view.pitch)), *poles]
 
 
-def _rings(size: int, fov: float, span: float, bands: int, turn: int) -> list[Perspective]:
-    """Views for equal bands of latitude between -span and span. The first turn faces the seam."""
+def _rings(size: int, fov: float, span: float, bands: int, round_index: int) -> list[Perspective]:
+    """Views for equal bands of latitude between -span and span. The first round faces the seam."""
     tall, views = 2 * span / bands, []
     for band in range(bands):
         pitch = (band + 0.5) * tall - span
         camera = Perspective(size, size, fov, pitch=pitch)
         number = next(n for n in count(3) if n > 360 or _holds(camera, 360 / n, tall))
-        yaws = (180 + 360 * (k + 0.382 * turn + band / 2) / number for k in range(number))
+        yaws = (180 + 360 * (k + 0.382 * round_index + band / 2) / number for k in range(number))
         views += [Perspective(size, size, fov, yaw=yaw % 360, pitch=pitch) for yaw in yaws]
     return views
 

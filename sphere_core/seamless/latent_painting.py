@@ -6,11 +6,11 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..image.filters import blur
-from ..vae import Codec
+from ..runtime.vae import Codec
 
 
 def paint_latents(
-    sample: Callable[[Tensor, Tensor], Tensor], codec: Codec, view: Tensor, free: Tensor
+    sample: Callable[[Tensor, Tensor], Tensor], codec: Codec, view: Tensor, mask: Tensor
 ) -> Tensor:
     """`sample` takes a latent and a mask of the cells that it may change.
 
@@ -18,6 +18,6 @@ def paint_latents(
     view also goes through it unchanged, and the broad part of that error is taken out.
     """
     latent = codec.encode(view)
-    cells = F.adaptive_max_pool2d(free, (latent.shape[-2], latent.shape[-1]))
+    cells = F.adaptive_max_pool2d(mask, (latent.shape[-2], latent.shape[-1]))
     drift = blur(view - codec.decode(latent)[:, :3], view.shape[-1] / 16)
     return codec.decode(sample(latent, cells))[:, :3] + drift  # some VAEs add an alpha

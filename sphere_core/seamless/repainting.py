@@ -5,7 +5,7 @@ view holds what its neighbours have painted, and blends into it over a narrow ba
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -17,6 +17,7 @@ from ..geometry import Equirect, Perspective, pixel_directions, resample
 from ..geometry.projection import angles_of
 from ..geometry.windows import Window, window_of
 from ..image.filters import dilate, push_pull, ramp
+from ..runtime.progress import Progress
 from .coverage import INNER, cover
 
 WIDEST = 100.0  # degrees, beyond which flat models bend straight lines
@@ -58,11 +59,14 @@ def plan(mask: Tensor, size: int, fov: float, strength: float, rounds: int) -> l
     yaw, pitch = angles_of(*(rays * (area * wanted)[..., None]).sum((0, 1)).tolist())
     single = Perspective(size, size, fov, yaw=yaw, pitch=pitch)
     if _inside(single, rays[wanted], 0.85).all():
-        return [Visit(single, strength * LATER_ROUNDS**turn, turn) for turn in range(rounds)]
+        return [
+            Visit(single, strength * LATER_ROUNDS**round_index, round_index)
+            for round_index in range(rounds)
+        ]
 
     visits = []
-    for turn in range(rounds):
-        todo, views = wanted.clone(), cover(size, fov, turn)
+    for round_index in range(rounds):
+        todo, views = wanted.clone(), cover(size, fov, round_index)
         slack = 1 + 4 / (height * math.sin(math.radians(fov)))  # of a coarse pixel or so
         seen = {
             view: _inside(view, rays, INNER * slack).flatten().nonzero()[:, 0] for view in views
@@ -74,7 +78,7 @@ def plan(mask: Tensor, size: int, fov: float, strength: float, rounds: int) -> l
             ]
             view = views.pop(level.index(max(level)))
             todo &= ~_inside(view, rays, INNER / slack)
-            visits.append(Visit(view, strength * LATER_ROUNDS**turn, turn))
+            visits.append(Visit(view, strength * LATER_ROUNDS**round_index, round_index))
     return visits
 
 
@@ -83,17 +87,17 @@ def repaint(
     panorama: Tensor,
     mask: Tensor,
     visits: Sequence[Visit],
-    watch: Callable[[Sequence[Visit]], Iterable[Visit]] = iter,
+    progress: Progress = iter,
 ) -> Tensor:
     """Follow a `plan` on one panorama (1, 3, H, W). Where `mask` is 0, pixels stay bit-exact.
 
     Painting the whole sphere keeps all light above 1, and painting a part anew keeps none there.
     """
-    sphere, whole, turn = Equirect.of(panorama), bool(mask.min() > 0), None
+    sphere, whole, round_index = Equirect.of(panorama), bool(mask.min() > 0), None
     state, todo = panorama.clamp(0, 1) if whole else panorama.clone(), torch.empty_like(mask)
-    for visit in watch(visits):
-        if visit.round != turn:
-            turn = visit.round
+    for visit in progress(visits):
+        if visit.round != round_index:
+            round_index = visit.round
             todo.copy_(mask > 0)
         kind = Kind.REPLACE if visit.strength >= 1 else Kind.RETOUCH
         _visit(paint, state, todo, window_of(sphere, visit.camera), visit, kind)
@@ -107,16 +111,16 @@ def _visit(
     (chart, rows, columns), camera = window, visit.camera
     old, waiting = window.crop(state), window.crop(todo)
     view = resample(old.clamp(0, 1), chart, camera, "sharp").clamp_(0, 1)
-    free = dilate((resample(waiting, chart, camera) > 0.01).to(view), 1)
-    if not free.any():
+    paintable = dilate((resample(waiting, chart, camera) > 0.01).to(view), 1)
+    if not paintable.any():
         return
-    view = _fill_holes(view, free)
-    painted = view.lerp(paint(view, free, visit).clamp(0, 1), free)
+    view = _fill_holes(view, paintable)
+    painted = view.lerp(paint(view, paintable, visit).clamp(0, 1), paintable)
 
     u, v, weight = camera.locate(pixel_directions(chart))
     outwards = torch.where(weight > 0, u.abs().maximum(v.abs()), 1)
     edit = Edit(
-        kind, camera, painted, mask=free, match_tone=True, tone_reach=TONE_REACH * camera.width
+        kind, camera, painted, mask=paintable, match_tone=True, tone_reach=TONE_REACH * camera.width
     )
     empty = waiting * (old.amax(1, keepdim=True) < BLACK)
     limit = waiting * (1 - ramp(outwards, *FRINGE))
@@ -130,9 +134,9 @@ def _inside(camera: Perspective, rays: Tensor, share: float) -> Tensor:
     return ahead & (u.abs().maximum(v.abs()) < share)
 
 
-def _fill_holes(view: Tensor, free: Tensor) -> Tensor:
+def _fill_holes(view: Tensor, paintable: Tensor) -> Tensor:
     """A VAE would darken the known pixels beside a black hole, so colour is drawn into it."""
-    holes = free * dilate((view.amax(1, keepdim=True) < BLACK).to(view), 2)
+    holes = paintable * dilate((view.amax(1, keepdim=True) < BLACK).to(view), 2)
     if not holes.any():
         return view
     return view.lerp(push_pull(view * (1 - holes), 1 - holes, max(view.shape)), holes)

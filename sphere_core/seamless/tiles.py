@@ -1,12 +1,13 @@
 """Run a flat function over a panorama in overlapping tiles, which go round the wrap."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 
 import torch
 from torch import Tensor
 
+from ..runtime.progress import Progress
 from .wrap import fade_in
 
 Spans = Sequence[tuple[int, int]]
@@ -18,7 +19,7 @@ def in_tiles(
     tile: int,
     overlap: int,
     unit: int = 1,
-    watch: Callable[[Sequence[Spans]], Iterable[Spans]] = iter,
+    progress: Progress = iter,
 ) -> Tensor:
     """Map (..., H, W) to the same picture at another scale, with no line at any join.
 
@@ -30,7 +31,7 @@ def in_tiles(
     rows = _spans(height, tile, overlap)
     columns = _spans(width + overlap, tile + overlap * (tile >= width), overlap)
     total = weights = torch.empty(0)
-    for (top, bottom), (left, right) in watch([*product(rows, columns)]):
+    for (top, bottom), (left, right) in progress([*product(rows, columns)]):
         across = torch.arange(left * unit, right * unit) % (width * unit)
         piece = function(planes[..., top * unit : bottom * unit, across]).float().cpu()
         scale = piece.shape[-1] // (right - left)

@@ -1,7 +1,7 @@
 """Enlarge a panorama with a model that knows only flat pictures."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -10,7 +10,8 @@ from ..edits.compositing import redrawn
 from ..geometry import Equirect, Perspective, resample
 from ..geometry.windows import cap_window
 from ..image.filters import ramp, scale
-from .tiles import Spans, in_tiles
+from ..runtime.progress import Progress
+from .tiles import in_tiles
 
 OVERLAP = 32  # pixels
 CAP = (22, 30)  # degrees from a pole, between which its own view fades out
@@ -21,7 +22,7 @@ def upscale(
     panorama: Tensor,
     width: int,
     tile: int,
-    watch: Callable[[Sequence[Spans]], Iterable[Spans]] = iter,
+    progress: Progress = iter,
 ) -> Tensor:
     """One panorama (1, 3, H, W) at a new `width`. `model` enlarges a picture in 0..1.
 
@@ -33,7 +34,10 @@ def upscale(
     def enlarge(piece: Tensor) -> Tensor:
         return scale(model(piece), torch.Size(side * factor for side in piece.shape[-2:]))
 
-    sphere, result = Equirect(width, width // 2), in_tiles(enlarge, shown, tile, OVERLAP, 1, watch)
+    sphere, result = (
+        Equirect(width, width // 2),
+        in_tiles(enlarge, shown, tile, OVERLAP, 1, progress),
+    )
     if result.shape[-2:] != (sphere.height, sphere.width):
         result = resample(result, Equirect(result.shape[-1], result.shape[-2]), sphere, "sharp")
     fov = 2 * CAP[1] + 10

@@ -2,9 +2,9 @@
 
 import logging
 import math
-import shutil
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,28 +13,28 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.optim import Optimizer
 
-from ..devices import is_out_of_memory
+from ..runtime.devices import is_out_of_memory
 from .checkpoints import State
-from .journal import save_plot, save_sample
+from .logs import save_plot, save_sample
 from .run import CHECKPOINT, FINISHED, Run, Status, work_folder
 
 # One generator for each sample to draw -> their mean loss
 Objective = Callable[[Sequence[Generator]], Tensor]
 
 CHECKPOINT_SECONDS = 300
-HELD_OUT_DRAWS = 32
+VALIDATION_DRAWS = 32
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """How long to train, on how many samples a step, and how many of them pass `at_once`.
+    """How long to train, on how many samples a step, and how many of them pass together.
 
     The rate climbs over `warmup` steps, and falls linearly to zero over the last `decay` share.
     """
 
     steps: int
     batch_size: int = 1
-    at_once: int = 1
+    micro_batch_size: int = 1
     warmup: int = 0
     decay: float = 0.0
     seed: int = 0
@@ -46,7 +46,7 @@ class Schedule:
         return min(1, (step + 1) / (self.warmup + 1), falling)
 
 
-class Lesson(NamedTuple):
+class TrainingTask(NamedTuple):
     """What to learn. `objective` is an `Objective` that holds the weights.
 
     `sample` draws a panorama (3, H, W) with them. `run_id`, `base` and `settings` are `State`'s.
@@ -57,7 +57,7 @@ class Lesson(NamedTuple):
     schedule: Schedule
     run_id: str
     base: str = ""
-    held_out: Objective | None = None
+    validation: Objective | None = None
     sample: Callable[[], Tensor] | None = None
     settings: dict[str, float] | None = None
 
@@ -70,30 +70,30 @@ def trainable_in_fp32(module: nn.Module) -> list[Tensor]:
     return weights
 
 
-def train(lesson: Lesson, run: Run) -> None:
+def train(task: TrainingTask, run: Run) -> None:
     """Train, or go on from the run's checkpoint. Whatever stops it, the finished steps are kept.
 
     Each sample's randomness is seeded by its step and its place in the batch. So the weights and
     the optimisers are a run's whole state, and it doesn't matter which process draws a sample.
     """
-    schedule, team = lesson.schedule, run.team
-    lesson.objective.to(team.device)
-    rates = [group["lr"] for each in lesson.optimizers for group in each.param_groups]
-    state = _start(lesson, run)  # which replaces the groups
-    groups = [group for each in lesson.optimizers for group in each.param_groups]
+    schedule, world = task.schedule, run.world
+    objective = world.prepare(task.objective)
+    rates = [group["lr"] for each in task.optimizers for group in each.param_groups]
+    state = _start(task, run)  # which replaces the groups
+    groups = [group for each in task.optimizers for group in each.param_groups]
     stored, stored_at, whole, sample = state.step, time.monotonic(), True, None
     try:
         while state.step < schedule.steps:
-            loss = _find_gradients(lesson, run, state)
+            loss = _find_gradients(objective, schedule, run, state)
             for group, rate in zip(groups, rates, strict=True):
                 group["lr"] = rate * schedule.rate_factor(state.step)
             whole = False  # Ctrl+C here would leave some weights a step ahead of the others
-            for optimizer in lesson.optimizers:
+            for optimizer in task.optimizers:
                 optimizer.step()
             state.step += 1
             state.losses.append((state.step, loss))
             whole = True
-            if not team.leads:
+            if not world.is_main_process:
                 continue
             late = time.monotonic() > stored_at + CHECKPOINT_SECONDS
             if late or state.step % schedule.checkpoint_every == 0:
@@ -101,29 +101,21 @@ def train(lesson: Lesson, run: Run) -> None:
                 stored, stored_at = state.step, time.monotonic()
             last = state.step == schedule.steps
             if run.review_every and (last or state.step % run.review_every == 0):
-                sample = _review(lesson, run, state)
+                sample = _validate(task, run, state)
             run.report(Status(state.step, schedule.steps, state.losses, state.held_out, sample))
     finally:
-        lesson.objective.zero_grad()
-        if team.leads and whole and state.step > stored:
+        task.objective.zero_grad()
+        if world.is_main_process and whole and state.step > stored:
             state.store(run.work / CHECKPOINT)
             save_plot(run.work, state.losses, state.held_out)
 
 
-def finish(run: Run) -> None:
-    """Once the output has loaded back: keep the state for `resume`, and drop the encoded data."""
-    (run.work / CHECKPOINT).replace(run.work / FINISHED)
-    shutil.rmtree(run.work / "latents", ignore_errors=True)
-    for scene in run.work.glob("*.safetensors"):
-        scene.unlink()
-
-
-def _start(lesson: Lesson, run: Run) -> State:
-    team, steps, size = run.team, lesson.schedule.steps, lesson.schedule.batch_size
-    if size < team.size:
-        raise ValueError(f"A batch of {size} can't be shared by {team.size} processes. Raise it.")
-    trained = {name: p for name, p in lesson.objective.named_parameters() if p.requires_grad}
-    state = State(lesson.run_id, lesson.base, trained, lesson.optimizers, lesson.settings or {})
+def _start(task: TrainingTask, run: Run) -> State:
+    world, steps, size = run.world, task.schedule.steps, task.schedule.batch_size
+    if size < world.size:
+        raise ValueError(f"A batch of {size} can't be shared by {world.size} processes. Raise it.")
+    trained = {name: p for name, p in task.objective.named_parameters() if p.requires_grad}
+    state = State(task.run_id, task.base, trained, task.optimizers, task.settings or {})
     if (run.work / CHECKPOINT).exists():
         state.restore(run.work / CHECKPOINT)
     elif run.resume:
@@ -132,30 +124,31 @@ def _start(lesson: Lesson, run: Run) -> State:
             raise ValueError(
                 f"That run has done {state.step} steps. Ask for more than that in all."
             )
-    done = team.add_up(torch.tensor([state.step], device=team.device))
-    if done.item() != state.step * team.size:
+    done = world.all_reduce(torch.tensor([state.step], device=world.device))
+    if done.item() != state.step * world.size:
         raise ValueError(
             f"The machines see different checkpoints. Put {run.work} on a shared disk."
         )
-    if team.leads and run.review_every and not state.step:
-        _score_held_out(lesson, run, state)
-    for weight in trained.values():  # so that every process has every gradient to add up
+    if world.is_main_process and run.review_every and not state.step:
+        _validation_loss(task, run, state)
+    for weight in trained.values():  # so that an unused weight takes the same step in any world
         weight.grad = torch.zeros_like(weight)
     return state
 
 
-def _find_gradients(lesson: Lesson, run: Run, state: State) -> float:
+def _find_gradients(objective: nn.Module, schedule: Schedule, run: Run, state: State) -> float:
     """Those of the next step's mean loss, clipped to norm 1, and that loss."""
-    schedule, team, weights = lesson.schedule, run.team, list(state.weights.values())
-    lesson.objective.zero_grad(set_to_none=False)
-    mine = team.share(range(schedule.batch_size))
-    generators = [_generator(schedule.seed, state.step, sample) for sample in mine]
-    total = torch.zeros((), device=team.device)
-    for loss in _sums(lesson.objective, generators, schedule.at_once, run):
-        (loss / schedule.batch_size).backward()
-        total += loss.detach() / schedule.batch_size
-    for tensor in (total, *(weight.grad for weight in weights if weight.grad is not None)):
-        team.add_up(tensor)
+    world, weights = run.world, list(state.weights.values())
+    objective.zero_grad(set_to_none=False)
+    mine = world.share(range(schedule.batch_size))
+    batches = _micro_batches([(schedule.seed, state.step, sample) for sample in mine], schedule)
+    total = torch.zeros((), device=world.device)
+    for batch in batches:
+        with nullcontext() if batch is batches[-1] else world.no_sync(objective):
+            share = _summed_loss(objective, batch, run) / schedule.batch_size
+            (share * world.size).backward()
+        total += share.detach()
+    total = world.all_reduce(total)
     mean, norm = torch.stack([total, nn.utils.clip_grad_norm_(weights, 1.0)]).tolist()
     if not math.isfinite(mean + norm):
         raise FloatingPointError(
@@ -165,34 +158,36 @@ def _find_gradients(lesson: Lesson, run: Run, state: State) -> float:
     return float(mean)
 
 
-def _sums(
-    objective: Objective, generators: Sequence[Generator], at_once: int, run: Run
-) -> Iterator[Tensor]:
-    """The summed loss of each group of samples that passes together."""
-    for start in range(0, len(generators), at_once):
-        group = generators[start : start + at_once]
-        with run.autocast():
-            loss = objective(group)
-        yield loss.float() * len(group)
+def _micro_batches(seeds: Sequence[Sequence[int]], schedule: Schedule) -> list[list[Generator]]:
+    """A generator for each sample, in the groups that pass together."""
+    states = (np.random.SeedSequence(seed).generate_state(1)[0] for seed in seeds)
+    generators = [Generator().manual_seed(int(state)) for state in states]
+    size = schedule.micro_batch_size
+    return [generators[start : start + size] for start in range(0, len(generators), size)]
+
+
+def _summed_loss(objective: Objective, batch: Sequence[Generator], run: Run) -> Tensor:
+    with run.autocast():
+        return objective(batch).float() * len(batch)
 
 
 @torch.no_grad()
-def _score_held_out(lesson: Lesson, run: Run, state: State) -> None:
+def _validation_loss(task: TrainingTask, run: Run, state: State) -> None:
     """Always on the same draws, so that scores differ only as the weights do."""
-    if lesson.held_out:
-        generators = [_generator(draw) for draw in range(HELD_OUT_DRAWS)]
-        total = sum(map(float, _sums(lesson.held_out, generators, lesson.schedule.at_once, run)))
-        state.held_out.append((state.step, total / HELD_OUT_DRAWS))
+    if task.validation:
+        batches = _micro_batches([(draw,) for draw in range(VALIDATION_DRAWS)], task.schedule)
+        total = sum(float(_summed_loss(task.validation, batch, run)) for batch in batches)
+        state.held_out.append((state.step, total / VALIDATION_DRAWS))
 
 
 @torch.no_grad()
-def _review(lesson: Lesson, run: Run, state: State) -> Tensor | None:
-    _score_held_out(lesson, run, state)
+def _validate(task: TrainingTask, run: Run, state: State) -> Tensor | None:
+    _validation_loss(task, run, state)
     save_plot(run.work, state.losses, state.held_out)
-    if lesson.sample is None:
+    if task.sample is None:
         return None
     try:
-        sample = lesson.sample().cpu()
+        sample = task.sample().cpu()
     except RuntimeError as error:
         if not is_out_of_memory(error):
             raise
@@ -202,7 +197,3 @@ def _review(lesson: Lesson, run: Run, state: State) -> Tensor | None:
         return None
     save_sample(run.work, state.step, sample)
     return sample
-
-
-def _generator(*entropy: int) -> Generator:
-    return Generator().manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))

@@ -11,13 +11,12 @@ from safetensors.torch import load_file
 from harness.environment import ROOT, comfyui_path
 from harness.server import PromptError
 from omnipano.cli import main
-from omnipano.omni_core.starter.scores import wall_colour
-from omnipano.sphere_core.asig.bases import starter_base
-from omnipano.sphere_core.asig.hooks import seam_aware
-from omnipano.sphere_core.asig.padding import border_step, seam_pad
+from omnipano.sphere_core.asig.padding import seam_pad
+from omnipano.sphere_core.asig.training.bases import starter_base
 from omnipano.sphere_core.files.tensors import read_header
 from omnipano.sphere_core.metrics import seam_ratio
-from omnipano.sphere_core.vae import SCALE
+from omnipano.sphere_core.runtime.vae import SCALE
+from recipes.scores import border_step, wall_colour
 from support.diffusion import save_pipeline, tiny_vae
 from support.graphs import node, ours, pixels, run_latent, template
 from support.paths import EXAMPLES
@@ -69,10 +68,10 @@ def test_a_step_equals_diffusers_unet_under_the_padding(server):
     noise = seam_pad(torch.randn(10, 4, 16, 16, generator=torch.Generator().manual_seed(0)))
     context, pooled = encode("blue walls")
     sizes = torch.tensor([[128, 128, 0, 0, 128, 128]] * 10)
-    with seam_aware(base.unet):
-        v = base.unet(
-            noise, 999, context, added_cond_kwargs={"text_embeds": pooled, "time_ids": sizes}
-        )
+    for name, layer in base.unet.named_modules():  # Eq. 4: every convolution of stride 1
+        if isinstance(layer, torch.nn.Conv2d) and "downsamplers" not in name:
+            layer.register_forward_pre_hook(lambda _, maps: seam_pad(maps[0]))
+    v = base.unet(noise, 999, context, added_cond_kwargs={"text_embeds": pooled, "time_ids": sizes})
     torch.testing.assert_close(ours_ * SCALE, seam_pad(-v.sample), atol=5e-3, rtol=0)
 
 

@@ -18,7 +18,7 @@ def load(server):
     return ours("Load", image=put(server, "waves.png", PICTURE))
 
 
-def test_case_13_extract_and_reproject_share_one_convention(server, load):
+def test_extract_and_reproject_share_one_convention(server, load):
     aim = {"yaw": 150, "pitch": 55, "roll": 20, "fov": 70, "width": 96, "height": 64}
     graph = {
         "1": load,
@@ -39,7 +39,7 @@ def test_case_13_extract_and_reproject_share_one_convention(server, load):
 
 
 @pytest.mark.parametrize(("yaw", "pitch"), [(0, 0), (180, 0), (0, 70)])
-def test_case_23_a_photo_goes_onto_an_empty_sphere_and_comes_back(server, hotel, yaw, pitch):
+def test_a_photo_goes_onto_an_empty_sphere_and_comes_back(server, hotel, yaw, pitch):
     photo = hotel[..., :480, 200:840]
     aim = {"yaw": yaw, "pitch": pitch, "fov": 75}
     graph = {
@@ -103,7 +103,7 @@ def test_an_edit_of_a_batch_changes_only_the_view(server, load):
         server.run(graph)
 
 
-def test_case_19_an_exr_keeps_its_light_through_the_nodes(server):
+def test_an_exr_keeps_its_light_through_the_nodes(server):
     light = torch.tensor([50, 0.25, -2.0])[None, :, None, None].expand(1, 3, 32, 64)
     write_picture(server.base / "input" / "light.exr", Picture(light, bits=32, linear=True))
     graph = {

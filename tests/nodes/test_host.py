@@ -59,7 +59,7 @@ def test_a_run_shows_progress_and_a_panorama_preview_and_can_be_cancelled(server
     assert run_latent(server, latent_graph({}, {})).shape == (6, 4, 16, 16)
 
 
-def test_case_10_memory_stays_flat_and_comes_back(server):
+def test_memory_stays_flat_and_comes_back(server):
     rope = {"short_factor": [1.0] * 32, "long_factor": [1.0] * 32}
     sizes = {"hidden_size": 1024, "intermediate_size": 4096, "num_layers": 6}
     heads = {"num_attention_heads": 16, "num_key_value_heads": 16}

@@ -71,7 +71,7 @@ def test_three_batched_panoramas_give_a_batch(server):
     assert not torch.allclose(latent[:6], latent[6:])
 
 
-def test_case_9_fp16_overflow_is_an_error_and_never_a_picture(server):
+def test_fp16_overflow_is_an_error_and_never_a_picture(server):
     def sample(precision):
         loader = {"model": "loud", "precision": precision}
         return run_latent(server, latent_graph(loader, SINGLE, **EMPTY))

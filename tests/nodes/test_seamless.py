@@ -115,7 +115,7 @@ def jump(picture):
     return float((steps / steps.mean(0)).max())
 
 
-def test_cases_1_and_2_decoding_leaves_no_line_at_the_wrap_or_between_tiles(server):
+def test_decoding_leaves_no_line_at_the_wrap_or_between_tiles(server):
     latent = NOISE[:, :4]
 
     whole, rolled, tiled = (
@@ -155,7 +155,7 @@ def test_encoding_commutes_with_a_roll_and_scales_an_odd_size(server):
     assert (encoded(waves(erp_rays(254))) - plain).abs().mean() < 0.05 * plain.std()
 
 
-def test_case_3_repainting_a_band_mends_a_step_and_touches_nothing_else(server):
+def test_repainting_a_band_mends_a_step_and_touches_nothing_else(server):
     picture = (waves(erp_rays(512), 30) * 0.3 + torch.linspace(0.25, 0.45, 512)).mul(
         255
     ).round() / 255
@@ -167,7 +167,7 @@ def test_case_3_repainting_a_band_mends_a_step_and_touches_nothing_else(server):
     assert torch.equal(result[..., 24:-24], picture[..., 24:-24])
 
 
-def test_case_4_doubling_in_views_is_the_same_with_the_wrap_on_or_off(server):
+def test_doubling_in_views_is_the_same_with_the_wrap_on_or_off(server):
     picture, doubling = waves(erp_rays(256)), {"width": 512, "view_size": 128, "fov": 0}
     wrap = {"wrap": ours("WrapModel", model=SD15)}
 
@@ -201,7 +201,7 @@ def test_rolling_the_noise_rolls_a_wrapped_unet_s_result(server, controlled):
 
 
 @pytest.mark.parametrize("kind", ["flux", "flux with a lora", "sd15 with a controlnet"])
-def test_case_5_margins_equal_the_stock_model_on_a_widened_picture(server, kind):
+def test_margins_equal_the_stock_model_on_a_widened_picture(server, kind):
     flux = kind.startswith("flux")
     latent, model = (NOISE[..., :8, :16], FLUX) if flux else (SMALL, SD15)
     extra, hint = {}, None if flux else waves(erp_rays(128))
@@ -225,7 +225,7 @@ def test_case_5_margins_equal_the_stock_model_on_a_widened_picture(server, kind)
     assert (wrapped - plain).abs().max() > 0.01
 
 
-def test_case_5_the_node_says_which_way_it_wraps(server):
+def test_the_node_says_which_way_it_wraps(server):
     graph = {
         **MODELS,
         **{name: ours("WrapModel", model=link) for name, link in (("a", SD15), ("b", FLUX))},
@@ -240,7 +240,7 @@ def test_case_5_the_node_says_which_way_it_wraps(server):
     )
 
 
-def test_cases_6_and_7_nothing_leaks_and_no_weights_are_copied(server):
+def test_nothing_leaks_and_no_weights_are_copied(server):
     process = psutil.Process(server.process.pid)
     before, picture = denoised(server, SMALL), decoded(server, SMALL, stock=True)
     used = process.memory_info().rss

@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import torch
@@ -11,16 +10,15 @@ from build_templates import template_files
 from harness.environment import ROOT
 from omnipano.omni_core.any2omni.light import relight
 from omnipano.omni_core.any2omni.rooms import COLOURS
-from omnipano.omni_core.starter.scores import wall_colour
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
-from support.canvas import load, run
+from recipes.scores import wall_colour
+from support.canvas import export, load, run
 from support.files import exiftool, ffmpeg_floats
 from support.graphs import ours, pixels, template
 from support.paths import EXAMPLES, WORKFLOWS
 from support.sphere import cap
 from templates import TEMPLATES
 
-EXPORT = "async w => { await app.loadGraphData(w); return (await app.graphToPrompt()).output }"
 UNTIDY = """() => {
   const box = ({ pos: [x, y], size: [w, h] }, title = 0) => [x, y - title, x + w, y + h];
   const meet = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
@@ -76,7 +74,7 @@ def test_every_node_is_in_a_template_and_each_template_has_its_own_note(server):
 def test_a_template_opens_tidily_and_exports_to_its_api_twin_in_the_real_canvas(canvas, name):
     workflow = json.loads((WORKFLOWS / f"{name}.json").read_bytes())
 
-    exported = canvas.evaluate(EXPORT, workflow)
+    exported = export(canvas, workflow)
 
     for node in exported.values():
         del node["_meta"]
@@ -122,26 +120,6 @@ def test_the_api_example_runs_text_to_360_and_fetches_the_room_that_it_asks_for(
     panorama = pixels(tmp_path / "room.png")
     assert panorama.shape == (1, 3, 256, 512)
     assert wall_colour(panorama) == "blue" and seam_ratio(panorama) < 1.5
-
-
-def test_a_released_workflow_opens_with_the_same_settings_and_its_prompt_is_accepted(
-    server, canvas
-):
-    released = Path(__file__).with_name("released")
-    workflow, prompt = (
-        json.loads((released / n).read_bytes()) for n in ("outpaint.json", "outpaint_api.json")
-    )
-
-    exported = canvas.evaluate(EXPORT, workflow)
-
-    assert exported.keys() == prompt.keys()
-    for name, node in prompt.items():
-        assert exported[name]["inputs"].items() >= node["inputs"].items()
-    colour, alpha = pixels(EXAMPLES / "room_front.png").split(3, 1)
-    for graph in (exported, prompt):
-        graph["6"]["inputs"]["panorama"] = ["7", 0]
-        (saved,) = server.run({name: graph[name] for name in "67"})
-        assert torch.equal(pixels(saved), colour * (alpha > 0))
 
 
 def test_view_and_export_saves_a_tagged_jpeg_and_a_page(server):

@@ -12,8 +12,8 @@ from PIL import Image
 from safetensors.torch import load_file
 
 from harness.server import PromptError
-from omnipano.omni_core.any2omni.dataset import read_dataset
-from omnipano.omni_core.any2omni.review import pairs_of
+from omnipano.sphere_core.datasets.manifest import read_dataset
+from omnipano.sphere_core.datasets.review import pairs_of
 from omnipano.sphere_core.training.run import work_folder
 from support.graphs import latent_graph, node, pixels, run_latent, template
 from support.paths import EXAMPLES
@@ -61,7 +61,7 @@ def steps_of(server, graph, cancel_at=None):
     return asyncio.run(listen())
 
 
-def test_case_20_sampling_training_and_previews_take_turns(server):
+def test_sampling_training_and_previews_take_turns(server):
     def sample(**loader):
         settings = {"prompt": "a room", "allow_untrained": True}
         return run_latent(server, latent_graph({"model": "original", **loader}, settings))
@@ -79,7 +79,7 @@ def test_case_20_sampling_training_and_previews_take_turns(server):
     assert from_output.shape == (6, 4, 2, 2) and torch.equal(from_output, from_file)
 
 
-def test_case_21_cancel_stops_at_once_and_the_run_goes_on_exactly(server):
+def test_cancel_stops_at_once_and_the_run_goes_on_exactly(server):
     steps, _ = steps_of(server, training("cancelled", steps=10_000), cancel_at=3)
 
     saved = work_folder(server.output / "loras" / "cancelled.safetensors") / "checkpoint.pt"
@@ -93,7 +93,7 @@ def test_case_21_cancel_stops_at_once_and_the_run_goes_on_exactly(server):
     )
 
 
-def test_case_22_three_steps_and_three_more_are_six_at_either_precision(server):
+def test_three_steps_and_three_more_are_six_at_either_precision(server):
     for precision in ("bf16", "fp32"):
         steps_of(server, training(f"six {precision}", steps=6, precision=precision))
     steps_of(server, training("three", steps=3, precision="bf16"))

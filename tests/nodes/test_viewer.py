@@ -21,10 +21,12 @@ CORNER = """() => {
 }"""
 
 
-@pytest.fixture(scope="module", params=["classic", "nodes 2.0"])
+@pytest.fixture(scope="module", params=["classic", "nodes 2.0", "newest"])
 def page(request, server, browser):
     put(server, "sphere.png", PICTURE)
-    with open_canvas(browser, server, nodes_2=request.param != "classic") as opened:
+    with open_canvas(
+        browser, server, request.param != "classic", request.param == "newest"
+    ) as opened:
         yield opened
 
 
@@ -98,7 +100,7 @@ def matches_extract_view(server, page, **aim):
     return psnr(seen[inner], extracted(server, seen.shape, **aim)[inner]) > 37
 
 
-def test_cases_13_and_14_it_shows_what_extract_view_gives(server, page):
+def test_it_shows_what_extract_view_gives(server, page):
     aim = {"yaw": 150, "pitch": 55, "roll": 20, "fov": 100}
     show(page, preview(**aim))
 
@@ -110,7 +112,7 @@ def test_cases_13_and_14_it_shows_what_extract_view_gives(server, page):
     assert page.inner_text(".omnipano-viewer .angles") == "yaw 0.0°  pitch -90.0°  fov 100.0°"
 
 
-def test_case_16_it_follows_a_resize_and_a_drag_turns_only_the_view(server, page):
+def test_it_follows_a_resize_and_a_drag_turns_only_the_view(server, page):
     show(page, preview())
     where = f"[...{NODE}.pos, app.canvas.ds.scale, ...app.canvas.ds.offset]"
     before, place = page.locator(CANVAS).bounding_box(), page.evaluate(where)
@@ -144,12 +146,12 @@ def test_the_graph_s_undo_takes_back_a_turn_and_keeps_the_viewer_alive(server, p
     page.keyboard.press("Control+z")
     page.wait_for_function(f"{NODE}?.widgets[0].value === 180")
     wait_for_pictures(page)
-    page.wait_for_timeout(1000)  # an older frontend lays the node out once more
+    page.wait_for_timeout(1000)  # the frontend may lay the node out once more
 
     assert matches_extract_view(server, page, yaw=180)
 
 
-def test_case_25_the_view_that_was_dragged_to_is_an_output(server, page):
+def test_the_view_that_was_dragged_to_is_an_output(server, page):
     graph = {**preview(fov=70, width=300, height=100), "3": ours("Save", panorama=["2", 1])}
     show(page, graph)
 
@@ -162,7 +164,7 @@ def test_case_25_the_view_that_was_dragged_to_is_an_output(server, page):
     assert torch.equal(view, extracted(server, view.shape, yaw=yaw, pitch=pitch, fov=70))
 
 
-def test_case_24_masks_lie_where_they_were_painted_and_survive_a_reload(server, page):
+def test_masks_lie_where_they_were_painted_and_survive_a_reload(server, page):
     show(page, {**preview(), **mask_saver("3", ["2", 2]), **mask_saver("4", ["2", 3])})
     for place, tool in (("seam", "red"), ("zenith", "green"), ("front", "red")):
         press(page, place)
@@ -207,7 +209,7 @@ def test_before_is_on_the_left_and_full_screen_fills_the_screen(page):
 
 
 @once
-def test_case_26_two_viewers_play_at_their_own_rates_while_one_is_dragged(server, page):
+def test_two_viewers_play_at_their_own_rates_while_one_is_dragged(server, page):
     graph = {"0": node("EmptyImage", width=64, height=32, batch_size=1, color=0)}
     for k in range(1, 16):
         graph[f"f{k}"] = node("EmptyImage", width=64, height=32, batch_size=1, color=k * 16 << 16)
@@ -240,7 +242,7 @@ def test_case_26_two_viewers_play_at_their_own_rates_while_one_is_dragged(server
 
 
 @once
-def test_case_15_twenty_viewers_share_one_context(page):
+def test_twenty_viewers_share_one_context(page):
     others = {
         str(k): ours("Preview", panorama=["1", 0], yaw=k, width=8, height=8) for k in range(3, 22)
     }
@@ -262,7 +264,7 @@ def test_case_15_twenty_viewers_share_one_context(page):
     assert page.evaluate("[...contexts].filter((gl) => !gl.isContextLost()).length") <= 2
 
 
-def test_case_14_without_webgl_it_says_so_and_before_any_viewer_loads_no_library(server, browser):
+def test_without_webgl_it_says_so_and_before_any_viewer_loads_no_library(server, browser):
     with open_canvas(browser, server) as page:
         fetched = "performance.getEntriesByType('resource').map((entry) => entry.name).join()"
         assert "three.mjs" not in page.evaluate(fetched)

@@ -10,11 +10,11 @@ import torch
 from PIL import Image
 
 from omnipano.cli import main
-from omnipano.omni_core.any2omni.building import build_dataset
-from omnipano.omni_core.any2omni.dataset import pictures_of, read_dataset, scenes_of
-from omnipano.omni_core.any2omni.folders import Copies
 from omnipano.omni_core.any2omni.generation_pairs import folder_jobs
-from omnipano.omni_core.any2omni.review import contact_sheets, judge, pairs_of
+from omnipano.sphere_core.datasets.building import build_dataset
+from omnipano.sphere_core.datasets.copies import Copies
+from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset, scenes_of
+from omnipano.sphere_core.datasets.review import contact_sheets, judge, pairs_of
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
 from support.files import crop_tags, tag

@@ -3,8 +3,8 @@ import json
 import pytest
 import torch
 
-from omnipano.omni_core.any2omni.dataset import Record, read_dataset
-from omnipano.omni_core.latents import encode_files
+from omnipano.omni_core.training.latents import encode_files
+from omnipano.sphere_core.datasets.manifest import Record, read_dataset
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.geometry import Viewports
 

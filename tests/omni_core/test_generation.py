@@ -14,7 +14,7 @@ from omnipano.omni_core.prompts import OMNIGEN_NEGATIVE, tokenize
 from omnipano.omni_core.sampling import sample_euler, sample_multistep, uniform_times
 from omnipano.omni_core.weights.checkpoint import open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
-from omnipano.omni_core.weights.traits import Traits
+from omnipano.omni_core.weights.metadata import ModelMetadata
 from omnipano.sphere_core.geometry import Viewports
 from support import omnigen
 
@@ -68,7 +68,7 @@ def test_half_precision_follows_full_precision(base, dtype):
     assert (half - full).norm() / full.norm() < 8 * torch.finfo(dtype).eps
 
 
-def test_case_9_an_overflow_in_fp16_is_an_error_that_names_the_remedy(oracle, tmp_path):
+def test_an_overflow_in_fp16_is_an_error_that_names_the_remedy(oracle, tmp_path):
     oracle.layers[0].mlp.gate_up_proj.weight *= 1000
     base = open_checkpoint(omnigen.save_diffusers(oracle, tmp_path))
 
@@ -95,7 +95,7 @@ print(transformers.__version__)
 """
 
 
-def test_case_8_the_oldest_and_newest_transformers_give_one_result(base, folder, tmp_path):
+def test_the_oldest_and_newest_transformers_give_one_result(base, folder, tmp_path):
     old = {**os.environ, "PYTHONPATH": str(CACHE / "old-transformers")}
     command = [sys.executable, "-c", TWO_STEPS, folder, tmp_path / "old.pt"]
     version = subprocess.check_output(command, env=old, cwd=tmp_path, text=True)
@@ -109,14 +109,16 @@ def test_case_8_the_oldest_and_newest_transformers_give_one_result(base, folder,
 
 def test_six_views_need_training_or_consent():
     with pytest.raises(ValueError, match=r"never trained on panoramas.*text_to_360"):
-        choose_layout(Traits(), [], allow_untrained=False)
+        choose_layout(ModelMetadata(), [], allow_untrained=False)
 
-    assert choose_layout(Traits(), [], allow_untrained=True) == Viewports(256, 110)
+    assert choose_layout(ModelMetadata(), [], allow_untrained=True) == Viewports(256, 110)
 
 
 def test_views_of_another_layout_are_refused_even_with_consent():
     with pytest.raises(ValueError, match=r"256 px views of 110°.*256 px views of 100°"):
-        choose_layout(Traits(Viewports(256, 100)), [Viewports(256, 110)], allow_untrained=True)
+        choose_layout(
+            ModelMetadata(Viewports(256, 100)), [Viewports(256, 110)], allow_untrained=True
+        )
 
 
 @pytest.mark.parametrize(

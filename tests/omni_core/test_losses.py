@@ -1,11 +1,11 @@
 import pytest
 import torch
 
-from omnipano.omni_core.any2omni.dataset import Record
-from omnipano.omni_core.any2omni.defaults import TASKS
-from omnipano.omni_core.losses import change_weights, flow_loss, noised
-from omnipano.omni_core.objective import FlowObjective, Sample, sample_of
 from omnipano.omni_core.prompts import tokenize
+from omnipano.omni_core.training.losses import change_weights, flow_loss, noised
+from omnipano.omni_core.training.objective import FlowObjective, Sample, sample_of
+from omnipano.sphere_core.datasets.manifest import Record
+from omnipano.sphere_core.datasets.tasks import TASKS
 from support import omnigen
 
 

@@ -9,9 +9,6 @@ import torch
 from safetensors.torch import save_file
 from scipy import ndimage
 
-from omnipano.omni_core.any2omni.building import build_dataset
-from omnipano.omni_core.any2omni.dataset import pictures_of, read_dataset
-from omnipano.omni_core.any2omni.folders import Copies
 from omnipano.omni_core.any2omni.object_pairs import Tools, object_jobs, own_job
 from omnipano.omni_core.any2omni.objects import FILTERS, Box, Thing, instruction, name_of
 from omnipano.omni_core.any2omni.pretrained import (
@@ -20,7 +17,10 @@ from omnipano.omni_core.any2omni.pretrained import (
     HubInpainter,
     HubSegmenter,
 )
-from omnipano.omni_core.any2omni.review import judge, pairs_of
+from omnipano.sphere_core.datasets.building import build_dataset
+from omnipano.sphere_core.datasets.copies import Copies
+from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset
+from omnipano.sphere_core.datasets.review import judge, pairs_of
 from omnipano.sphere_core.edits.patch_fill import fill_from_patches
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample

@@ -7,7 +7,7 @@ from diffusers.pipelines.omnigen.processor_omnigen import OmniGenMultiModalProce
 
 from omnipano.omni_core import prompts
 from omnipano.omni_core.model.prefix import arrange
-from omnipano.omni_core.starter.network import build_tokenizer
+from recipes.network import build_tokenizer
 from support import omnigen
 
 TOKENIZER = omnigen.tiny_tokenizer()
@@ -41,7 +41,9 @@ def test_tokens_and_mask_match_omnigen_s_processor(typed, spelt, count):
     assert ids[0].tolist() == expected["input_ids"]
     assert spans == (expected["image_sizes"] or [])
     length = ids.shape[1]
-    assert torch.equal(arrange([prefix], torch.device("cpu")).sees, mask[:, :length, :length] > 0)
+    assert torch.equal(
+        arrange([prefix], torch.device("cpu")).attention_mask, mask[:, :length, :length] > 0
+    )
 
 
 def test_the_negative_prompt_is_omnigen_s():

@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 import torch
 
-from omnipano.omni_core.any2omni.dataset import TASKS
 from omnipano.omni_core.any2omni.light import relight
 from omnipano.omni_core.any2omni.raycast import LABELS, render
 from omnipano.omni_core.any2omni.room_pairs import room_scene
 from omnipano.omni_core.any2omni.rooms import EYE, random_room
+from omnipano.sphere_core.datasets.manifest import TASKS
 from support.sphere import cap, erp_rays
 
 YAWS = {"front": 0, "right": 90, "back": 180, "left": -90}

@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint, save_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.omni_core.weights.lora import open_lora, save_lora
-from omnipano.omni_core.weights.traits import Traits
+from omnipano.omni_core.weights.metadata import ModelMetadata
 from omnipano.sphere_core.geometry import Viewports
 from support import omnigen
 
@@ -37,13 +37,15 @@ def test_shards_and_pickled_tensors_load_like_one_file(oracle, folder, tmp_path)
 
 
 def test_our_own_file_keeps_the_whole_model(base, tmp_path):
-    traits = Traits(Viewports(64, 105), single_views=False, words=("a", "b"), text_guidance=2)
+    metadata = ModelMetadata(
+        Viewports(64, 105), single_views=False, words=("a", "b"), text_guidance=2
+    )
     network = load_model(base).network
-    save_checkpoint(tmp_path / "own.safetensors", network, base.tokenizer, traits)
+    save_checkpoint(tmp_path / "own.safetensors", network, base.tokenizer, metadata)
 
     opened = open_checkpoint(tmp_path / "own.safetensors")
 
-    assert (opened.config, opened.traits) == (base.config, traits)
+    assert (opened.config, opened.metadata) == (base.config, metadata)
     assert opened.tokenizer.encode("é a").ids == base.tokenizer.encode("é a").ids
     rounded = {key: tensor.half().float() for key, tensor in network.state_dict().items()}
     assert_same(load_model(opened).network.state_dict(), rounded)
@@ -132,7 +134,9 @@ def test_a_lora_s_layout_is_its_own_or_else_the_authors(base, tmp_path):
         save_lora(file, factors, {"r": 4, "lora_alpha": 6}, base.family, Viewports(64, fov), ())
 
     def layout(*names):
-        return load_model(base, [open_lora(tmp_path / name, base) for name in names]).traits.layout
+        return load_model(
+            base, [open_lora(tmp_path / name, base) for name in names]
+        ).metadata.layout
 
     assert layout("foreign") == Viewports(256, 100)
     assert layout("foreign", "110.safetensors") == Viewports(64, 110)
@@ -157,7 +161,9 @@ def test_a_lora_for_other_weights_of_the_same_shape_is_refused(tmp_path):
     starter = open_checkpoint(STARTER)
     network = load_model(starter).network
     network.final_layer.linear.weight *= 1.1
-    save_checkpoint(tmp_path / "retrained.safetensors", network, starter.tokenizer, starter.traits)
+    save_checkpoint(
+        tmp_path / "retrained.safetensors", network, starter.tokenizer, starter.metadata
+    )
     module = "llm.layers.0.self_attn.o_proj.lora_{}.weight".format
     factors = {module("A"): torch.ones(1, 192), module("B"): torch.ones(192, 1)}
     file = save_lora(tmp_path / "lora", factors, {"r": 1}, starter.family, Viewports(), ())

@@ -4,7 +4,6 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from omnipano.sphere_core.conversion import Conversion
 from omnipano.sphere_core.geometry import (
     CubeCross,
     CubeStrip,
@@ -13,7 +12,8 @@ from omnipano.sphere_core.geometry import (
     Perspective,
     resample,
 )
-from omnipano.sphere_core.kinds import FILTERS, KINDS
+from omnipano.sphere_core.image.conversion import Conversion
+from omnipano.sphere_core.image.kinds import FILTERS, KINDS
 from support.sphere import (
     band_rays,
     camera_rays,
@@ -76,7 +76,7 @@ def letter_f(right, up):
 
 
 @pytest.mark.parametrize("target", ["cube-cross", "cube-strip", "cube-faces"])
-def test_case_11_no_face_is_mirrored_or_turned(target):
+def test_no_face_is_mirrored_or_turned(target):
     x, y, z = erp_rays(1024).unbind(-1)
     frames = [(x, y, z), (-z, y, x), (-x, y, -z), (z, y, -x), (x, -z, y), (x, z, -y)]
     drawn = sum(k * (letter_f(r / d, u / d) & (d > 0)) for k, (r, u, d) in enumerate(frames, 1))
@@ -122,7 +122,7 @@ def test_two_lenses_of_180_degrees_leave_no_gap_or_dark_ring():
 
 @pytest.mark.parametrize("filter", FILTERS)
 @pytest.mark.parametrize("yaw", [180, -180])
-def test_case_12_no_black_column(filter, yaw):
+def test_no_black_column(filter, yaw):
     grey = torch.full((1, 3, 64, 128), 100 / 255)
 
     view, mask = Conversion(target="perspective", width=33, yaw=yaw, filter=filter)(grey)
@@ -140,14 +140,14 @@ def test_case_12_no_black_column(filter, yaw):
         ({"roll": 30}, (30, 0), (0.5, 0.289)),
     ],
 )
-def test_case_13_each_angle_does_one_thing(aim, marker, spot):
+def test_each_angle_does_one_thing(aim, marker, spot):
     view = Conversion(target="perspective", width=200, **aim)(cap(1024, *marker, 2).float())[0]
 
     rows, columns = (view[0, 0] > 0.5).nonzero().float().mean(0)
     assert ((columns + 0.5) / 100 - 1, 1 - (rows + 0.5) / 100) == pytest.approx(spot, abs=0.01)
 
 
-def test_case_19_hdr_and_depth_survive():
+def test_hdr_and_depth_survive():
     picture = 50 * cap(512, 170, 20, 25).float() - 2 * cap(512, -120, 10, 20)
     steps = [
         Conversion(yaw=40, pitch=15),

@@ -7,13 +7,17 @@ import pytest
 import torch
 from PIL import Image
 
+from omnipano.sphere_core.training.fitting import split
 from omnipano.sphere_core.training.run import Run, work_folder
 from support import bowl
 from support.bowl import learn
 
 
 def test_training_finds_the_minimum_however_a_batch_is_cut_up(tmp_path):
-    whole, pieces = learn(tmp_path / "a", 150, at_once=16), learn(tmp_path / "b", 150, at_once=5)
+    whole, pieces = (
+        learn(tmp_path / "a", 150, micro_batch_size=16),
+        learn(tmp_path / "b", 150, micro_batch_size=5),
+    )
 
     assert (whole - 3).abs().max() < 0.05
     torch.testing.assert_close(whole, pieces)
@@ -49,7 +53,7 @@ def test_kill_9_during_a_save_loses_no_earlier_checkpoint(tmp_path):
 
 def test_reviews_score_fixed_draws_and_change_no_weight(tmp_path):
     def extras(model):
-        return {"held_out": model, "sample": lambda: torch.full((3, 8, 16), 0.5)}
+        return {"validation": model, "sample": lambda: torch.full((3, 8, 16), 0.5)}
 
     seen = []
     reviewed = learn(tmp_path, 50, extras=extras, review_every=20, report=seen.append)
@@ -67,10 +71,10 @@ def test_reviews_score_fixed_draws_and_change_no_weight(tmp_path):
 def test_scenes_are_held_out_whole_and_whatever_their_order(tmp_path):
     run, scenes = Run(tmp_path, held_out=0.25), [f"scene {index // 3}" for index in range(36)]
 
-    taught, unseen = run.split(scenes, scenes)
+    training_set, unseen = split(scenes, scenes, run.held_out)
 
-    assert (len(taught), len(unseen)) == (27, 9) and not {*taught} & {*unseen}
-    assert {*run.split(scenes[::-1], scenes[::-1])[1]} == {*unseen}
+    assert (len(training_set), len(unseen)) == (27, 9) and not {*training_set} & {*unseen}
+    assert {*split(scenes[::-1], scenes[::-1], run.held_out)[1]} == {*unseen}
 
 
 def test_another_run_s_checkpoint_is_not_resumed(tmp_path):

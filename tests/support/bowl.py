@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from omnipano.sphere_core.training.loop import Lesson, Schedule, train
+from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
 from omnipano.sphere_core.training.run import Run
 
 
@@ -23,11 +23,11 @@ class NoisyBowl(torch.nn.Module):
         return (self.centre - points.to(self.centre)).square().mean()
 
 
-def learn(folder, steps, at_once=8, run_id="bowl", rate=0.2, extras=None, **run):
+def learn(folder, steps, micro_batch_size=8, run_id="bowl", rate=0.2, extras=None, **run):
     bowl = NoisyBowl()
-    schedule = Schedule(steps, 16, at_once, warmup=2, decay=0.7, checkpoint_every=3)
-    lesson = Lesson(bowl, [torch.optim.Adam(bowl.parameters(), rate)], schedule, run_id)
-    train(lesson._replace(**extras(bowl)) if extras else lesson, Run(folder / "bowl", **run))
+    schedule = Schedule(steps, 16, micro_batch_size, warmup=2, decay=0.7, checkpoint_every=3)
+    task = TrainingTask(bowl, [torch.optim.Adam(bowl.parameters(), rate)], schedule, run_id)
+    train(task._replace(**extras(bowl)) if extras else task, Run(folder / "bowl", **run))
     return bowl.centre.detach().cpu()
 
 

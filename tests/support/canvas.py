@@ -1,5 +1,9 @@
 """The real frontend in Chromium."""
 
+import re
+from urllib.parse import unquote, urlsplit
+
+from harness.environment import NEWEST_FRONTEND
 from harness.programs import chromium_path
 
 COUNT_CONTEXTS = """
@@ -21,12 +25,27 @@ def launch(playwright):
     )
 
 
-def open_canvas(browser, server, nodes_2=False):
+def serve_newest(route):
+    """The newest frontend's files, in place of those that the server has."""
+    name = urlsplit(route.request.url).path.strip("/") or "index.html"
+    file = NEWEST_FRONTEND / "comfyui_frontend_package" / "static" / unquote(name)
+    return route.fulfill(path=file) if file.is_file() else route.fallback()
+
+
+def export(page, workflow):
+    """Open a workflow, and give the prompt that the canvas makes of it."""
+    script = "async w => { await app.loadGraphData(w); return (await app.graphToPrompt()).output }"
+    return page.evaluate(script, workflow)
+
+
+def open_canvas(browser, server, nodes_2=False, newest=False):
     settings = {"Comfy.TutorialCompleted": True, "Comfy.Minimap.Visible": False}
     server.call("/settings", {**settings, "Comfy.VueNodes.Enabled": nodes_2})
     page = browser.new_page(viewport={"width": 1400, "height": 1100})
     page.set_default_timeout(120_000)
     page.add_init_script(COUNT_CONTEXTS)
+    if newest:
+        page.route(re.compile(rf"{server.url}/(?!api/|extensions/|internal/)"), serve_newest)
     page.goto(server.url)
     page.wait_for_function("() => window.app?.extensionManager?.workflow?.activeWorkflow")
     page.wait_for_function("() => LiteGraph.registered_node_types.OmniPanoLoad")
@@ -42,8 +61,6 @@ def load(page, graph):
           await app.loadApiJson(graph, "test");
           app.graph.nodes.forEach((node, k) => (node.pos = [1500, 200 * k]));
           app.graph.getNodeById(2).pos = [150, 160];
-          // An older Nodes 2.0 reads positions only as it loads.
-          if (LiteGraph.vueNodesMode) await app.loadGraphData(app.graph.serialize());
           Object.assign(app.canvas.ds, { scale: 1, offset: [0, 0] });
           app.canvas.setDirty(true, true);
         }""",

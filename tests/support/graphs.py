@@ -86,9 +86,9 @@ TINY_FILES = {
 }
 
 
-def shrunk(name):
-    """A template with tiny models and sizes in place of the large ones."""
-    graph = template(name)
+def shrunk(graph):
+    """A prompt, or a template by name, with tiny models and sizes in place of the large ones."""
+    name, graph = graph, template(graph) if isinstance(graph, str) else graph
     flux = any(part["class_type"] in ("FluxGuidance", "ReferenceLatent") for part in graph.values())
     graph["clip"] = node("CheckpointLoaderSimple", ckpt_name=TINY_FILES["ckpt_name"])
     graph["flux"] = node("UNETLoader", unet_name=TINY_FILES["unet_name"], weight_dtype="default")

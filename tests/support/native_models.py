@@ -6,19 +6,8 @@ from pathlib import Path
 import torch
 from safetensors.torch import save_file
 
-sys.path[:0] = [str(Path.cwd()), str(Path(__file__).parents[1])]
-
-
-def filled(module):
-    """ComfyUI's layers skip their initialisation."""
-    generator, weights = torch.Generator().manual_seed(0), {}
-    for name, weight in module.state_dict().items():
-        noise = torch.randn(weight.shape, generator=generator)
-        if weight.ndim > 1:
-            weights[name] = noise * weight[0].numel() ** -0.5
-        else:
-            weights[name] = 0.02 * noise + name.endswith(("weight", "scale"))
-    return weights
+sys.path.extend([str(Path.cwd()), str(Path(__file__).parents[1])])
+from support.architectures import filled
 
 
 def mid_grey(taesd):
@@ -37,9 +26,8 @@ def main(models):
     import comfy.sd1_clip
     import comfy.utils
     from comfy.cldm.cldm import ControlNet
-    from comfy.ldm.flux.model import Flux, FluxParams
+    from comfy.ldm.flux.model import Flux
     from comfy.taesd.taesd import TAESD
-    from comfyui_version import __version__
     from spandrel.architectures.Compact import Compact
 
     from support.diffusion import tiny_sd15
@@ -53,19 +41,18 @@ def main(models):
         **{f"first_stage_model.{k}": v for k, v in mid_grey(TAESD()).items()},
         **{f"cond_stage_model.transformer.{k}": v for k, v in filled(clip).items()},
     }
-    heads = 24 if __version__.startswith("0.3.") else 1  # its loader takes no fewer
     flux = Flux(
         **{"in_channels": 16, "out_channels": 16, "vec_in_dim": 768, "context_in_dim": 768},
         **{
-            "hidden_size": 128 * heads,
+            "hidden_size": 128,
             "mlp_ratio": 4.0,
-            "num_heads": heads,
+            "num_heads": 1,
             "depth": 1,
             "patch_size": 2,
         },
         **{"depth_single_blocks": 1, "axes_dim": [16, 56, 56], "theta": 10_000, "qkv_bias": True},
         guidance_embed=False,
-        **({"txt_ids_dims": []} if "txt_ids_dims" in FluxParams.__annotations__ else {}),
+        txt_ids_dims=[],
         operations=comfy.ops.disable_weight_init,
     )
     control = ControlNet(
@@ -83,9 +70,7 @@ def main(models):
         "controlnet/tiny": {f"control_model.{k}": v for k, v in filled(control).items()},
         "diffusion_models/tiny_flux": filled(flux),
         "vae/tiny_flux": mid_grey(TAESD(latent_channels=16)),
-        "loras/tiny_flux": {
-            f"{layer}.lora_{n}.weight": torch.eye(128 * heads) for n in ("up", "down")
-        },
+        "loras/tiny_flux": {f"{layer}.lora_{n}.weight": torch.eye(128) for n in ("up", "down")},
         "upscale_models/tiny": {
             k: 0.1 * v for k, v in filled(Compact(num_feat=8, num_conv=2)).items()
         },

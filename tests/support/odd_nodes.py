@@ -66,4 +66,21 @@ class Probe:
         return {"ui": {"probe": [list(values.shape), repr(float(values.abs().mean()))]}}
 
 
-NODE_CLASS_MAPPINGS = {"Odd": Odd, "Probe": Probe}
+class Counts:
+    """Reports what the simulated card has counted so far."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY, OUTPUT_NODE = (), "look", "tests", True
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        return {"required": {}}
+
+    @classmethod
+    def IS_CHANGED(cls):
+        return torch.nan
+
+    def look(self):
+        return {"ui": {"counts": [dict(torch.simulated_card.counts)]}}
+
+
+NODE_CLASS_MAPPINGS = {"Odd": Odd, "Probe": Probe, "Counts": Counts}

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 import torch
@@ -6,7 +7,7 @@ import torch
 from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.hooks import padded_convolutions, seam_aware, shared_norms
 from omnipano.sphere_core.asig.padding import seam_pad
-from omnipano.sphere_core.vae import load_vae
+from omnipano.sphere_core.runtime.vae import load_vae
 from support.diffusion import full_sdxl, tiny_sd15, tiny_vae
 
 LATENTS = torch.randn(10, 4, 4, 4, generator=torch.Generator().manual_seed(0))
@@ -30,7 +31,7 @@ def test_an_identity_table_gives_the_stock_network_and_the_real_one_joins_patche
         return network(latents, 500, text).sample if kind == "unet" else network(latents)
 
     stock = run(LATENTS)
-    with seam_aware(network, lambda maps: maps):
+    with seam_aware(network), patch("omnipano.sphere_core.asig.hooks.seam_pad", torch.clone):
         assert torch.equal(run(LATENTS), stock)
     with seam_aware(network):
         assert (run(changed) - run(LATENTS))[0].abs().max() > 1e-3

@@ -8,17 +8,18 @@ from safetensors.torch import load_file, save_file
 
 from harness.environment import VAE
 from omnipano.sphere_core.asig.autoencoder import SphereVae, to_patches
-from omnipano.sphere_core.asig.bases import Base, Text, starter_base
 from omnipano.sphere_core.asig.field_files import load_field
-from omnipano.sphere_core.asig.field_training import FieldRecipe, train_field
 from omnipano.sphere_core.asig.padding import seam_pad
 from omnipano.sphere_core.asig.rendering import decode_sphere, render
-from omnipano.sphere_core.asig.unet_training import PaddedNoiseObjective, UnetRecipe, train_unet
+from omnipano.sphere_core.asig.training.bases import Base, Text, starter_base
+from omnipano.sphere_core.asig.training.field import FieldRecipe, train_field
+from omnipano.sphere_core.asig.training.unet import PaddedNoiseObjective, UnetRecipe, train_unet
+from omnipano.sphere_core.datasets.manifest import Example
 from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.metrics.perceptual import Perceptual
-from omnipano.sphere_core.training.run import Example, Run
-from omnipano.sphere_core.vae import load_vae
+from omnipano.sphere_core.runtime.vae import load_vae
+from omnipano.sphere_core.training.run import Run
 from support.diffusion import tiny_vae
 from support.paths import EXAMPLES
 
@@ -40,7 +41,11 @@ def vae():
 def test_eq_8_is_zero_for_the_true_padded_noise_and_drops_a_tenth_of_the_texts(
     tmp_path, predicts_v
 ):
-    clean, signal, seen = seam_pad(torch.randn(10, 4, 4, 4)), torch.linspace(0.9, 0.1, 1000), []
+    clean, alphas_cumprod, seen = (
+        seam_pad(torch.randn(10, 4, 4, 4)),
+        torch.linspace(0.9, 0.1, 1000),
+        [],
+    )
     save_file({"latents": clean.contiguous() * 2}, tmp_path / "a.safetensors")
 
     class Oracle(torch.nn.Module):
@@ -48,7 +53,10 @@ def test_eq_8_is_zero_for_the_true_padded_noise_and_drops_a_tenth_of_the_texts(
 
         def forward(self, noisy, times, context, added_cond_kwargs):
             seen.extend([noisy, times.view(-1, 10), context.view(-1, 10)])
-            a, start = signal[times].view(-1, 1, 1, 1), clean.repeat(len(noisy) // 10, 1, 1, 1)
+            a, start = (
+                alphas_cumprod[times].view(-1, 1, 1, 1),
+                clean.repeat(len(noisy) // 10, 1, 1, 1),
+            )
             noise = (noisy - a.sqrt() * start) / (1 - a).sqrt()
             return SimpleNamespace(
                 sample=a.sqrt() * noise - (1 - a).sqrt() * start if predicts_v else noise
@@ -56,7 +64,7 @@ def test_eq_8_is_zero_for_the_true_padded_noise_and_drops_a_tenth_of_the_texts(
 
     texts = [Text(torch.full((1, 1, 1), value), None) for value in (1.0, 0.0)]
     objective = PaddedNoiseObjective(
-        Base(Oracle(), signal, predicts_v, 0.5),
+        Base(Oracle(), alphas_cumprod, predicts_v, 0.5),
         [(tmp_path / "a.safetensors", texts[0])],
         texts[1],
     )

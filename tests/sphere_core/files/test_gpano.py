@@ -7,7 +7,6 @@ import pytest
 import torch
 from PIL import Image, PngImagePlugin
 
-from omnipano.sphere_core.conversion import Conversion
 from omnipano.sphere_core.files.atomic import write_files
 from omnipano.sphere_core.files.gpano import find_crop
 from omnipano.sphere_core.files.images import read_panorama, read_picture, read_whole
@@ -16,6 +15,7 @@ from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.publishing import Publication
 from omnipano.sphere_core.files.writing import write_image, write_picture
 from omnipano.sphere_core.files.xmp import NAMESPACES, read_gpano, read_properties
+from omnipano.sphere_core.image.conversion import Conversion
 from support.files import crop_tags, exiftool, tag, write_tags
 from support.sphere import band_rays, cap, cylinder_rays, erp_rays, turned, waves
 
@@ -38,7 +38,7 @@ def publish(path, picture, **settings):
 @pytest.mark.parametrize(
     ("name", "bits"), [("a.jpg", 8), ("a.png", 8), ("a.png", 16), ("a.webp", 8), ("a.tif", 16)]
 )
-def test_case_17_exiftool_reads_our_tags(tmp_path, name, bits):
+def test_exiftool_reads_our_tags(tmp_path, name, bits):
     view, notes = View(-40, 15, 0, 70), {"workflow": '{"note": "<&> secret"}'}
     picture = Picture(waves(erp_rays(2048)), bits=bits)
 
@@ -138,7 +138,7 @@ def test_what_was_erased_is_in_no_output(tmp_path, name):
     ("name", "bits"),
     [("a.png", 8), ("a.png", 16), ("a.tif", 8), ("a.tif", 16), ("a.webp", 8), ("a.jpg", 8)],
 )
-def test_case_18_a_partial_panorama_is_placed_and_masked(tmp_path, name, bits):
+def test_a_partial_panorama_is_placed_and_masked(tmp_path, name, bits):
     band = waves(band_rays(1024, 512, 180, latitude=22.5))
     path = tagged(tmp_path / name, band, bits, **crop_tags(2048, 512, 128, 1024, 512))
 

@@ -12,8 +12,8 @@ from omnipano.sphere_core.geometry import (
     Viewports,
     pixel_directions,
     resample,
-    tables,
 )
+from omnipano.sphere_core.geometry import remap as tables
 from omnipano.sphere_core.geometry.resampling import resample_by_lookup
 
 
@@ -41,7 +41,7 @@ def test_a_table_gives_what_the_general_lookup_does(seed, monkeypatch):
     image = image.contiguous(memory_format=torch.channels_last) if seed % 2 else image
     filter = rng.choice(["smooth", "bilinear"])
     monkeypatch.setattr(tables, "SIDE", 32)
-    tables.forget_tables()
+    tables.clear_remap_cache()
 
     first, again = (resample(image, source, target, filter) for _ in range(2))
 
@@ -50,21 +50,21 @@ def test_a_table_gives_what_the_general_lookup_does(seed, monkeypatch):
     if source.tiles[1:]:  # exactly on an edge, the lookup blends two faces and a table takes one
         u, v, _ = source.faces_of(pixel_directions(target))
         error *= u.abs().maximum(v.abs()) < 1 - 1e-5
-    assert tables.kept_bytes() and torch.equal(first, again)
+    assert tables.cached_bytes() and torch.equal(first, again)
     assert error.max() < 1e-3 or (source.tiles[1:] and (error > 0.02).float().mean() < 1e-3)
     assert error.mean() < 1e-4
 
 
 def test_kept_tables_are_bounded_in_bytes_and_one_too_large_is_not_kept(monkeypatch):
     monkeypatch.setattr(tables, "CACHE_BYTES", 10**6)
-    tables.forget_tables()
+    tables.clear_remap_cache()
     image, sphere = torch.rand(1, 3, 64, 128), Equirect(128, 64)
 
     resample(image, sphere, Equirect(256, 128), "bilinear")
-    assert tables.kept_bytes() == 0
+    assert tables.cached_bytes() == 0
     for yaw in range(10):
         resample(image, sphere, Perspective(100, 100, yaw=yaw), "bilinear")
-    assert tables.kept_bytes() == 3 * 100 * 100 * 4 * 8
+    assert tables.cached_bytes() == 3 * 100 * 100 * 4 * 8
 
 
 def test_half_precision_and_gradients_pass_through():

@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
+from omnipano.sphere_core.runtime.vae import Codec
 from omnipano.sphere_core.seamless.coverage import INNER, cover
 from omnipano.sphere_core.seamless.latent_painting import paint_latents
 from omnipano.sphere_core.seamless.repainting import matching_fov, plan, repaint
-from omnipano.sphere_core.vae import Codec
 from support.gaussian import MEAN, GaussianPainter, covariance
 from support.sphere import camera_rays, cap, energy, erp_rays, turned, waves
 

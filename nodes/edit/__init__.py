@@ -1,0 +1,1 @@
+"""Edit a panorama with any model."""

@@ -1,0 +1,1 @@
+"""Load, save, view and measure."""

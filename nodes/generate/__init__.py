@@ -1,0 +1,1 @@
+"""Make panoramas with any model."""

@@ -1,0 +1,149 @@
+"""Nodes that take one flat view out of a panorama, and put one in."""
+
+from functools import partial
+
+import torch
+from comfy_api.latest import io
+from torch import Tensor
+
+from ...sphere_core.edits.compositing import Kind
+from ...sphere_core.edits.insertion import Insertion, empty_sphere, usual_kind
+from ...sphere_core.geometry import Equirect, resample_masked
+from ..host.offloading import on_best_device
+from ..host.sockets import (
+    match_batches,
+    read_masked,
+    to_image,
+    width_input,
+    with_mask,
+)
+from .cameras import CATEGORY, Camera, CameraSocket
+
+KINDS = {
+    "auto": None,
+    "any edit": Kind.OTHER,
+    "light": Kind.LIGHT,
+    "object": Kind.OBJECT,
+    "photo or logo": Kind.REPLACE,
+}
+
+
+class ExtractView(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoExtractView",
+            display_name="Extract View",
+            category=CATEGORY,
+            description="Photograph a panorama with a camera, to get an ordinary picture.",
+            inputs=[
+                io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
+                CameraSocket.Input("camera", tooltip="From Camera, or from Preview."),
+                io.Mask.Input("mask", optional=True, tooltip="A mask of the panorama."),
+            ],
+            outputs=[
+                io.Image.Output(display_name="view"),
+                io.Mask.Output(display_name="mask", tooltip="The mask, as the camera sees it."),
+            ],
+        )
+
+    @classmethod
+    def execute(cls, panorama: Tensor, camera: Camera, mask: Tensor | None = None) -> io.NodeOutput:
+        pixels, holes = read_masked(panorama, mask)
+        shoot = partial(resample_masked, source=Equirect.of(pixels), target=camera)
+        view, holes = on_best_device(shoot, pixels, holes)
+        return io.NodeOutput(to_image(view), holes[:, 0])
+
+
+class InsertView(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoInsertView",
+            display_name="Insert View",
+            category=CATEGORY,
+            description="Put an edited view back, or place a photo or logo on the sphere.",
+            inputs=[
+                io.Image.Input("view", tooltip="At any resolution."),
+                CameraSocket.Input("camera", tooltip="The one that the view was taken with."),
+                io.Int.Input(
+                    "feather",
+                    default=8,
+                    min=0,
+                    max=1024,
+                    tooltip="Camera pixels over which the edges of the view and mask fade inwards.",
+                ),
+                io.Boolean.Input(
+                    "match_tone",
+                    default=False,
+                    tooltip="Shift the view's colours to meet the panorama's at the border.",
+                ),
+                width_input("Of the empty sphere, with no panorama. 0 keeps the photo's detail."),
+                io.Image.Input("panorama", optional=True, tooltip="Without it, an empty sphere."),
+                io.Mask.Input(
+                    "mask",
+                    optional=True,
+                    tooltip="The part of the view to use. Without it, whatever was edited.",
+                ),
+                io.Mask.Input(
+                    "transparency",
+                    optional=True,
+                    tooltip="For a logo or photo: its mask from Load.",
+                ),
+                io.Mask.Input(
+                    "missing", optional=True, tooltip="The panorama's holes, to add another photo."
+                ),
+                io.Combo.Input(
+                    "kind",
+                    options=list(KINDS),
+                    optional=True,
+                    tooltip="What the view is. auto is a photo if it has transparency, no "
+                    "panorama, or `missing` and no mask. Otherwise it is any edit.",
+                ),
+            ],
+            outputs=[
+                io.Image.Output(display_name="panorama"),
+                io.Mask.Output(
+                    display_name="missing", tooltip="1 where the sphere is still empty."
+                ),
+                io.Mask.Output(display_name="changed", tooltip="Where it is 0, no pixel changed."),
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        view: Tensor,
+        camera: Camera,
+        feather: int,
+        match_tone: bool,
+        width: int,
+        panorama: Tensor | None = None,
+        mask: Tensor | None = None,
+        transparency: Tensor | None = None,
+        missing: Tensor | None = None,
+        kind: str = "auto",
+    ) -> io.NodeOutput:
+        colour, clear = read_masked(view, transparency, "The view", sphere=False)
+        is_photo = transparency is not None or clear is not None
+        chosen = KINDS[kind] or usual_kind(is_photo, panorama, missing, mask)
+        pixels, holes = (
+            empty_sphere(camera, colour, chosen, width)
+            if panorama is None
+            else read_masked(panorama, missing)
+        )
+        parts = {
+            "view": colour,
+            "panorama": pixels,
+            "missing": holes,
+            "mask": with_mask(colour, mask)[1],
+            "transparency": clear,
+        }
+        batches = match_batches({name: part for name, part in parts.items() if part is not None})
+        insert = Insertion(camera, chosen, feather, match_tone)
+        results = [
+            insert(**{name: batch[index, None] for name, batch in batches.items()})
+            for index in range(len(batches["view"]))
+        ]
+        pixels, holes, changed = map(torch.cat, zip(*results, strict=True))
+        return io.NodeOutput(to_image(pixels), holes[:, 0], changed[:, 0])

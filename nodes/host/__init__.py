@@ -1,0 +1,1 @@
+"""Adapters for ComfyUI's sockets, latents, VAE, progress and folders."""

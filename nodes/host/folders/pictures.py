@@ -1,0 +1,37 @@
+"""Pictures to load."""
+
+from pathlib import Path, PurePath
+
+import folder_paths
+
+from ....sphere_core.files.picture import READABLE
+
+EXAMPLES = Path(__file__).parents[3] / "assets" / "examples"
+EXAMPLE_PREFIX = "example: "
+
+
+def picture_names() -> list[str]:
+    """The bundled examples, then the pictures in the input folder."""
+    root = Path(folder_paths.get_input_directory())
+    own = (path.name for path in root.glob("[!.]*") if path.suffix.lower() in READABLE)
+    return [*_examples(), *sorted(own)]
+
+
+def picture_path(name: str) -> Path:
+    """The file behind a listed name, an upload, or a name that ends in [output] or [temp]."""
+    if name in _examples():
+        return _examples()[name]
+    relative, base = folder_paths.annotated_filepath(name)
+    root = Path(base or folder_paths.get_input_directory())
+    # Judged as text first: on Windows, resolving a network path would contact its host.
+    escapes = PurePath(relative).anchor or ".." in PurePath(relative).parts
+    if escapes or not (root / relative).resolve().is_relative_to(root.resolve()):
+        raise ValueError(f"{name} is outside ComfyUI's folders. Upload the picture instead.")
+    if not (root / relative).is_file():
+        raise FileNotFoundError(f"There is no picture {name}. Upload it, or choose another.")
+    return Path(root, relative)
+
+
+def _examples() -> dict[str, Path]:
+    pictures = (path for path in sorted(EXAMPLES.iterdir()) if path.suffix in READABLE)
+    return {EXAMPLE_PREFIX + path.name: path for path in pictures}

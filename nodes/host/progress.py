@@ -1,0 +1,44 @@
+"""ComfyUI's progress bar, live preview and Cancel, for loops of ours."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import comfy.model_management as memory
+import comfy.utils
+import latent_preview
+import torch
+from torch import Tensor
+
+from .offloading import geometry_device
+
+Item = TypeVar("Item")
+
+
+class StepCallback:
+    """Call it after each step with the clean estimate. `picture` lays that out as one latent."""
+
+    def __init__(
+        self,
+        total: int,
+        device: torch.device,
+        latent_format: Any,
+        picture: Callable[[Tensor], Tensor],
+    ) -> None:
+        self.bar, self.picture = comfy.utils.ProgressBar(total), picture
+        self.previewer = latent_preview.get_previewer(device, latent_format)
+
+    def __call__(self, _step: int, clean: Tensor) -> None:
+        memory.throw_exception_if_processing_interrupted()
+        preview = self.previewer and self.previewer.decode_latent_to_preview_image(
+            "JPEG", self.picture(clean.to(geometry_device())).to(clean.device)
+        )
+        self.bar.update_absolute(self.bar.current + 1, preview=preview)
+
+
+def progress(items: Sequence[Item]) -> Iterator[Item]:
+    """Count them off on the bar."""
+    bar = comfy.utils.ProgressBar(len(items))
+    for item in items:
+        memory.throw_exception_if_processing_interrupted()
+        yield item
+        bar.update(1)

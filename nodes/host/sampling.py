@@ -1,0 +1,45 @@
+"""The inputs of ComfyUI's KSampler, for nodes that sample with it."""
+
+from typing import Any
+
+import comfy.samplers
+from comfy_api.latest import io
+
+
+def seed_input(control_after_generate: bool = True) -> io.Input:
+    """The seed."""
+    return io.Int.Input(
+        "seed",
+        default=0,
+        min=0,
+        max=2**64 - 1,
+        control_after_generate=control_after_generate,
+        tooltip="The same seed gives the same result.",
+    )
+
+
+def sampling_inputs(steps: int, cfg: float, sampler: str) -> list[io.Input]:
+    """Seed, steps, cfg, sampler and scheduler."""
+    choices, same = comfy.samplers.KSampler, "As in KSampler."
+    return [
+        seed_input(),
+        io.Int.Input("steps", default=steps, min=1, max=10_000, tooltip=same),
+        io.Float.Input("cfg", default=cfg, min=0.0, max=100.0, step=0.1, tooltip=same),
+        io.Combo.Input("sampler_name", options=choices.SAMPLERS, default=sampler, tooltip=same),
+        io.Combo.Input("scheduler", options=choices.SCHEDULERS, default="karras", tooltip=same),
+    ]
+
+
+def denoise_input(name: str, default: float, tooltip: str) -> io.Input:
+    """The share of the schedule to run."""
+    return io.Float.Input(name, default=default, min=0.0, max=1.0, step=0.01, tooltip=tooltip)
+
+
+def reject_regional_conditioning(conditionings: list[Any], *more: str) -> None:
+    """Refuse conditioning that is tied to places in one flat picture."""
+    keys = {key for _, extra in conditionings for key, value in extra.items() if value is not None}
+    if found := keys & {"area", "mask", "gligen", "concat_latent_image", *more}:
+        raise ValueError(
+            f"This conditioning sets {min(found)}, which describes one flat picture and "
+            "would repeat all over the sphere. Take out the node that sets it."
+        )

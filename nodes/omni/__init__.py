@@ -1,0 +1,1 @@
+"""The Omni² nodes."""

@@ -1,0 +1,234 @@
+"""Nodes between a panorama and the latents of its six viewports.
+
+Decode and Stitch ask for their upstream lazily. So they can refuse a wrong VAE or original
+before the sampler has spent any time.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from comfy_api.latest import io
+from torch import Tensor
+
+from ...omni_core.sources import Source
+from ...omni_core.suitability import is_photograph
+from ...omni_core.views import (
+    VIEW_STRIDE,
+    Views,
+    latent_shape,
+    map_views,
+    split,
+    stitch,
+    stitch_onto,
+)
+from ...sphere_core.edits.compositing import Kind
+from ...sphere_core.geometry import Equirect, Viewports
+from ..host.latents import INSTRUCTION_KEY, PHOTO_KEY, Latent, from_latent, to_latent
+from ..host.sockets import (
+    FAINT,
+    OmniSocket,
+    ViewsSocket,
+    match_batches,
+    read_masked,
+    to_image,
+    width_input,
+)
+from ..host.vae import sdxl_codec
+from .model import OmniModel
+
+CATEGORY = "omnipano/omni²"
+KINDS = {"auto": None, "light": Kind.LIGHT, "object": Kind.OBJECT, "any edit": Kind.OTHER}
+
+
+def _vae_input() -> io.Input:
+    return io.Vae.Input("vae", tooltip="The SDXL VAE.")
+
+
+def _views_outputs() -> list[io.Output]:
+    return [
+        ViewsSocket.Output(display_name="views"),
+        io.Image.Output(display_name="images", tooltip="Up, front, right, back, left and down."),
+    ]
+
+
+def _views_result(views: Views) -> io.NodeOutput:
+    return io.NodeOutput(views, to_image(views.pixels.flatten(0, 1)))
+
+
+def _original(image: Tensor, mask: Tensor | None) -> Source:
+    source = read_masked(image, mask, "The original", alpha=False)
+    if source.mask is not None and source.mask.max() < FAINT:
+        raise ValueError(
+            "The mask marks nothing, so nothing would change. Load a picture with a transparent "
+            "part, paint a mask, or disconnect the mask to edit the whole panorama."
+        )
+    return source
+
+
+class SplitViews(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoSplitViews",
+            display_name="Split Views",
+            category=CATEGORY,
+            description="Cut a panorama into Omni²'s six overlapping views.",
+            inputs=[
+                io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
+                io.Int.Input(
+                    "size",
+                    default=Viewports.size,
+                    min=VIEW_STRIDE,
+                    max=2048,
+                    step=VIEW_STRIDE,
+                    tooltip="The side of each view, in pixels. A connected model sets it instead.",
+                ),
+                io.Float.Input(
+                    "fov",
+                    default=Viewports.fov,
+                    min=91.0,
+                    max=150.0,
+                    step=1.0,
+                    tooltip="Degrees across each view. A connected model sets it instead.",
+                ),
+                OmniSocket.Input(
+                    "model", optional=True, tooltip="Use the layout that this model was trained on."
+                ),
+                io.Mask.Input(
+                    "mask", optional=True, tooltip="The part to inpaint or outpaint. It goes black."
+                ),
+            ],
+            outputs=_views_outputs(),
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        panorama: Tensor,
+        size: int,
+        fov: float,
+        model: OmniModel | None = None,
+        mask: Tensor | None = None,
+    ) -> io.NodeOutput:
+        layout = (model.card.metadata.layout if model else None) or Viewports(size, fov)
+        pixels, holes = read_masked(panorama, mask, alpha=False)
+        return _views_result(split(pixels, layout, holes))
+
+
+class EncodeViews(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoEncodeViews",
+            display_name="Encode Views",
+            category=CATEGORY,
+            description="Turn views into latents for the Omni² Sampler.",
+            inputs=[ViewsSocket.Input("views", tooltip="From Split Views."), _vae_input()],
+            outputs=[io.Latent.Output(display_name="latent")],
+        )
+
+    @classmethod
+    def execute(cls, views: Views, vae: Any) -> io.NodeOutput:
+        latent_shape(views.layout)  # the VAE would silently crop other sizes
+        latents = map_views(sdxl_codec(vae).encode, views.pixels)
+        return io.NodeOutput(
+            to_latent(latents, views.layout) | {PHOTO_KEY: is_photograph(views.pixels)}
+        )
+
+
+class DecodeViews(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoDecodeViews",
+            display_name="Decode Views",
+            category=CATEGORY,
+            description="Turn the latents of a panorama into its six views.",
+            inputs=[
+                io.Latent.Input("latent", lazy=True, tooltip="From the Omni² Sampler."),
+                _vae_input(),
+            ],
+            outputs=_views_outputs(),
+        )
+
+    @classmethod
+    def check_lazy_status(cls, latent: Latent | None, vae: Any) -> list[str]:
+        if latent is None:
+            sdxl_codec(vae)
+        return ["latent"]
+
+    @classmethod
+    def execute(cls, latent: Latent, vae: Any) -> io.NodeOutput:
+        latents, layout = from_latent(latent, "The latent")
+        if layout is None:
+            raise ValueError("This latent is one ordinary picture. Decode it with VAE Decode.")
+        pixels = map_views(sdxl_codec(vae).decode, latents)
+        return _views_result(Views(pixels, layout, latent.get(INSTRUCTION_KEY, "")))
+
+
+class StitchViews(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoStitchViews",
+            display_name="Stitch Views",
+            category=CATEGORY,
+            description="Blend six views into a panorama, or carry their edit onto the original.",
+            inputs=[
+                ViewsSocket.Input("views", lazy=True, tooltip="From Decode Views."),
+                width_input("0 is four view widths. A connected original sets it instead."),
+                io.Image.Input(
+                    "original",
+                    optional=True,
+                    tooltip="The panorama before the edit. The result has its size, and its "
+                    "detail wherever the content didn't change.",
+                ),
+                io.Mask.Input(
+                    "mask",
+                    optional=True,
+                    tooltip="The part of the original to replace. The rest comes back untouched.",
+                ),
+                io.Combo.Input(
+                    "kind",
+                    options=list(KINDS),
+                    optional=True,
+                    tooltip="What to carry back: a smooth change of colour, one region, or every "
+                    "changed region. auto fills the mask, or else follows the instruction.",
+                ),
+            ],
+            outputs=[io.Image.Output(display_name="panorama")],
+        )
+
+    @classmethod
+    def check_lazy_status(
+        cls,
+        views: Views | None,
+        width: int,
+        original: Tensor | None = None,
+        mask: Tensor | None = None,
+        **_: object,
+    ) -> list[str]:
+        if original is None and mask is not None:
+            raise ValueError("The mask says which pixels of the original to keep. Connect both.")
+        if original is None and width:
+            Equirect.at_width(width)
+        if original is not None and views is None:
+            _original(original, mask)
+        return ["views"]
+
+    @classmethod
+    def execute(
+        cls,
+        views: Views,
+        width: int,
+        original: Tensor | None = None,
+        mask: Tensor | None = None,
+        kind: str = "auto",
+    ) -> io.NodeOutput:
+        if original is None:
+            return io.NodeOutput(to_image(stitch(views, width)))
+        known, holes = _original(original, mask)
+        pixels, known = match_batches({"views": views.pixels, "original": known}).values()
+        holes = None if holes is None else holes.expand(len(known), -1, -1, -1)
+        edited = stitch_onto(replace(views, pixels=pixels), known, holes, KINDS[kind])
+        return io.NodeOutput(to_image(edited))

@@ -1,0 +1,145 @@
+"""Nodes for ASIG's two training stages."""
+
+from functools import partial
+from typing import Any
+
+import comfy.model_management as memory
+from comfy_api.latest import io
+
+from ...sphere_core.asig.field_files import load_field
+from ...sphere_core.asig.training.bases import Text
+from ...sphere_core.asig.training.field import FieldRecipe, train_field
+from ...sphere_core.asig.training.unet import UnetRecipe, encode_captions, train_unet
+from ...sphere_core.datasets.manifest import captioned_panoramas, training_panoramas
+from ...sphere_core.geometry import Icosahedron
+from ...sphere_core.runtime.vae import STRIDE
+from ..asig.sockets import FieldSocket, level_input
+from ..asig.unet import family_of, metadata_of, with_weights
+from ..asig.vae import loaded
+from ..host.folders.models import FIELDS
+from ..host.progress import progress
+from ..host.sampling import seed_input
+from .trainer import (
+    CATEGORY,
+    Trainer,
+    Training,
+    dataset_input,
+    name_input,
+    number_input,
+    run_inputs,
+    turns_input,
+)
+from .unet import to_base
+
+
+def _job_inputs(name: str, folder: str, steps: int, turns: int) -> list[io.Input]:
+    return [
+        io.Vae.Input("vae", tooltip="The checkpoint's VAE."),
+        dataset_input(),
+        name_input(name, folder),
+        io.Int.Input("steps", default=steps, min=1, max=10**7, tooltip="The paper: 100,000."),
+        turns_input(turns),
+        seed_input(control_after_generate=False),
+    ]
+
+
+class ASIGTrainer(Trainer):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        usual = UnetRecipe()
+        return io.Schema(
+            node_id="OmniPanoASIGTrainer",
+            display_name="ASIG Trainer",
+            category=CATEGORY,
+            description="Teach a UNet to draw on the sphere, from captioned panoramas.",
+            inputs=[
+                io.Model.Input("model", tooltip="SDXL, SD 1.5, or the ASIG starter."),
+                io.Clip.Input("clip", tooltip="The model's own. It is not trained."),
+                *_job_inputs("my_asig", "loras", usual.steps, usual.turns),
+                level_input(0, "0 is the model's own, or else 6.", least=0),
+                io.Int.Input(
+                    "batch_size",
+                    default=usual.batch_size,
+                    min=1,
+                    max=1024,
+                    tooltip="Scenes a step.",
+                ),
+                number_input("learning_rate", 0.0, 0.1, "0 suits the model and the rank."),
+                io.Int.Input(
+                    "rank",
+                    default=usual.rank,
+                    min=0,
+                    max=512,
+                    tooltip="Of the LoRA. 0 trains every weight.",
+                ),
+                *run_inputs(),
+            ],
+            outputs=[io.Model.Output(display_name="model", tooltip="With the saved file applied.")],
+            is_output_node=True,
+        )
+
+    @classmethod
+    def execute(
+        cls, model: Any, clip: Any, vae: Any, dataset: str, name: str, **settings: Any
+    ) -> io.NodeOutput:
+        training = Training("loras", name, dataset, settings)
+        recipe = UnetRecipe(**settings)
+        family_of(model)
+        examples = captioned_panoramas(training.data)
+        texts = encode_captions(examples, partial(_encode, clip), progress)
+        memory.unload_all_models()
+        size = (
+            STRIDE * Icosahedron.at_level(recipe.level_for(metadata_of(model), training.run)).size
+        )
+        with loaded(vae, size) as codec, training.learning() as run:
+            train_unet(examples, texts, to_base(model), codec, recipe, run)
+        return io.NodeOutput(with_weights(model, run.output), ui=training.shown())
+
+
+def _encode(clip: Any, caption: str) -> Text:
+    context, extra = clip.encode_from_tokens_scheduled(clip.tokenize(caption))[0]
+    return Text(context, extra.get("pooled_output"))
+
+
+class FieldTrainer(Trainer):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        usual = FieldRecipe()
+        return io.Schema(
+            node_id="OmniPanoFieldTrainer",
+            display_name="Field Trainer",
+            category=CATEGORY,
+            description="Train a neural field for a VAE, from panoramas.",
+            inputs=[
+                *_job_inputs("my_field", FIELDS, usual.steps, usual.turns),
+                level_input(usual.level, "A field trained at one level serves at any."),
+                number_input("learning_rate", usual.learning_rate, 0.1, "Of the field."),
+                number_input(
+                    "perceptual",
+                    usual.perceptual,
+                    10.0,
+                    "LPIPS, beside L1. Above 0, it downloads VGG16 (550 MB).",
+                ),
+                number_input(
+                    "adversarial", usual.adversarial, 10.0, "The critic's weight, beside L1."
+                ),
+                io.Boolean.Input(
+                    "tune_decoder",
+                    default=False,
+                    tooltip="Train a copy of the decoder too. It is far slower.",
+                ),
+                *run_inputs(),
+            ],
+            outputs=[FieldSocket.Output(display_name="field")],
+            is_output_node=True,
+        )
+
+    @classmethod
+    def execute(cls, vae: Any, dataset: str, name: str, **settings: Any) -> io.NodeOutput:
+        training = Training(FIELDS, name, dataset, settings)
+        recipe, examples = FieldRecipe(**settings), training_panoramas(training.data)
+        memory.unload_all_models()
+        size = STRIDE * Icosahedron.at_level(recipe.level).size
+        with loaded(vae, size) as codec, training.learning() as run:
+            train_field(examples, codec, recipe, run)
+        return io.NodeOutput(load_field(run.output), ui=training.shown())

@@ -1,1 +1,0 @@
-"""How the starter weights are made and scored."""

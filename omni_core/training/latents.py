@@ -1,0 +1,44 @@
+"""Encode a dataset's panoramas once, and keep the result on disk."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+
+from ...sphere_core.files.eight_bit import to_bytes
+from ...sphere_core.geometry import Viewports
+from ...sphere_core.runtime.vae import SCALE
+from ...sphere_core.training.cache import cached, content_key
+from ..sources import read_source
+from ..views import split
+
+
+def encode_files(
+    paths: Iterable[Path], layout: Viewports, encode: Callable[[Tensor], Tensor], cache: Path
+) -> dict[Path, Tensor]:
+    """Scaled latents (6, 4, h, w) of each panorama.
+
+    The two sides of an edit share most of their views, and each distinct view is encoded once.
+    """
+    by_view: dict[bytes, Tensor] = {}
+
+    def encode_view(view: Tensor) -> Tensor:
+        key = hashlib.sha256(view.contiguous().numpy().tobytes()).digest()
+        if key not in by_view:
+            by_view[key] = encode(view[None] / 255)[0] * SCALE
+        return by_view[key]
+
+    def encode_file(path: Path) -> dict[str, Tensor]:
+        panorama, holes = read_source(path)
+        views = to_bytes(split(panorama, layout, holes).pixels[0])
+        return {"latents": torch.stack([encode_view(view) for view in views])}
+
+    def latents_of(path: Path) -> Tensor:
+        file = cache / f"{content_key(path)}_{layout.size}_{layout.fov:g}.safetensors"
+        return load_file(cached(file, partial(encode_file, path)))["latents"].clone()  # unmapped
+
+    return {path: latents_of(path) for path in paths}

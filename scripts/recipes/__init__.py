@@ -1,0 +1,1 @@
+"""How the Omni² starter is made and scored."""

@@ -1,0 +1,1 @@
+"""ASIG's two training stages."""

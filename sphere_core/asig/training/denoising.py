@@ -1,0 +1,57 @@
+"""Call diffusers' UNet on patches, outside ComfyUI's samplers."""
+
+from collections.abc import Iterable, Sequence
+
+import torch
+from torch import Tensor
+
+from ...geometry.icosahedron import PATCHES
+from ...runtime.vae import CHANNELS
+from ..padding import seam_pad, size_conditioning
+from .bases import Base, Text
+
+STEPS, GUIDANCE = 20, 3.0
+
+
+def predict(base: Base, noisy: Tensor, times: Tensor, texts: Sequence[Text]) -> Tensor:
+    """The UNet's fp32 output, on its device, for scenes that each have one of `texts`."""
+    device, added = base.unet.device, {}
+
+    def by_patch(parts: Iterable[Tensor]) -> Tensor:
+        patches = [part.expand(PATCHES, *part.shape[1:]) for part in parts]
+        return torch.cat(patches).to(device, torch.float32)
+
+    if base.unet.config.addition_embed_type:
+        sizes = torch.tensor(size_conditioning(noisy.shape[-1]), device=device)
+        pooled = by_patch(text.pooled for text in texts if text.pooled is not None)
+        added = {"text_embeds": pooled, "time_ids": sizes.expand(len(noisy), -1)}
+    context = by_patch(text.context for text in texts)
+    output: Tensor = base.unet(
+        noisy.to(device), times.to(device), context, added_cond_kwargs=added
+    ).sample
+    return output.float()
+
+
+def sample_ddim(
+    base: Base,
+    text: Text,
+    empty: Text,
+    size: int,
+    seed: int = 0,
+    steps: int = STEPS,
+    guidance: float = GUIDANCE,
+) -> Tensor:
+    """One scene's unscaled latents, by diffusers' DDIM. Call it under `seam_aware`."""
+    from diffusers import DDIMScheduler
+
+    kind = "v_prediction" if base.predicts_v else "epsilon"
+    options = {"prediction_type": kind, "clip_sample": False, "timestep_spacing": "trailing"}
+    scheduler = DDIMScheduler(len(base.alphas_cumprod), **options)
+    scheduler.alphas_cumprod = base.alphas_cumprod
+    scheduler.set_timesteps(steps)
+    generator = torch.Generator().manual_seed(seed)
+    x = seam_pad(torch.randn(PATCHES, CHANNELS, size, size, generator=generator))
+    for time in scheduler.timesteps:
+        uncond, cond = (predict(base, x, time, [each]).cpu() for each in (empty, text))
+        x = scheduler.step(seam_pad(uncond.lerp(cond, guidance)), time, x).prev_sample
+    return x / base.latent_scale

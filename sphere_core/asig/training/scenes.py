@@ -1,0 +1,71 @@
+"""Encode training panoramas once, and keep the results on disk."""
+
+import random
+from collections.abc import Iterable
+from functools import lru_cache, partial
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from ...files.eight_bit import to_bytes
+from ...files.images import read_whole
+from ...geometry import Equirect, Icosahedron, resample
+from ...runtime.vae import STRIDE
+from ...training.cache import cached, content_key
+from ..autoencoder import SphereVae, to_patches
+
+# A field's panoramas, in patch widths. Even copies have no more detail than the patches hold, as
+# is usual at level 6.
+WIDTHS = (3.2, 8)
+TILT = 30  # degrees, so that borders and vertices meet all kinds of content
+
+
+def cache_scenes(
+    paths: Iterable[Path], vae: SphereVae, level: int, turns: int, for_field: bool, cache: Path
+) -> list[Path]:
+    """A file for each turned copy of each panorama, named by content. The first is not turned.
+
+    Each holds `latents`. For a field, scenes are tilted too, and the file adds their `pose`, the
+    `truth`, and the decoder's `rgb` and normalised features `0` to `3`.
+    """
+    files, settings = [], repr((level, for_field, vae.signature().bfloat16().tolist())).encode()
+    read = lru_cache(maxsize=1)(read_whole)
+
+    @torch.inference_mode()
+    def encode(path: Path, name: str, copy_index: int) -> dict[str, Tensor]:
+        draw, tilt = random.Random(name).uniform, TILT * for_field
+        pose = [draw(-most, most) if copy_index else 0.0 for most in (180, tilt, tilt)]
+        panorama = _reduced(read(path), level, copy_index) if for_field else read(path)
+        return _encode(panorama, pose, vae, level, for_field)
+
+    for path in paths:
+        key = content_key(path, settings)
+        for index, name in enumerate(f"{key}_{index}" for index in range(turns)):
+            files.append(cached(cache / f"{name}.safetensors", partial(encode, path, name, index)))
+    return files
+
+
+def posed(panorama: Tensor, pose: list[float]) -> Equirect:
+    """The projection of a panorama that is turned by a yaw, pitch and roll."""
+    height, width = panorama.shape[-2:]
+    return Equirect(width, height, yaw=pose[0], pitch=pose[1], roll=pose[2])
+
+
+def _reduced(panorama: Tensor, level: int, copy_index: int) -> Tensor:
+    height = round(WIDTHS[copy_index % 2] * STRIDE * Icosahedron.at_level(level).size / 2)
+    if height >= panorama.shape[-2]:
+        return panorama
+    return resample(panorama, Equirect.of(panorama), Equirect(2 * height, height), "sharp")
+
+
+def _encode(
+    panorama: Tensor, pose: list[float], vae: SphereVae, level: int, for_field: bool
+) -> dict[str, Tensor]:
+    latents = vae.encode(to_patches(posed(panorama, pose), panorama, level))
+    if not for_field:
+        return {"latents": latents}
+    rgb, features = vae.decode(latents, lambda _, maps: maps.bfloat16().cpu())
+    stored = {str(k): maps.movedim(1, -1) for k, maps in enumerate(features)}
+    truth = {"pose": torch.tensor(pose), "truth": to_bytes(panorama)}
+    return {"latents": latents, "rgb": rgb, **truth, **stored}

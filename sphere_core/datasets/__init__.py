@@ -1,0 +1,1 @@
+"""Datasets on disk: list, build, review and read them."""

@@ -1,0 +1,120 @@
+"""Contact sheets of a dataset's pairs, and the list of those that the user rejects."""
+
+import hashlib
+import re
+import textwrap
+from collections.abc import Iterable, Mapping, Sized
+from itertools import count
+from pathlib import Path
+
+import torch
+from PIL import Image, ImageDraw, ImageFont
+from torch import Tensor
+
+from ..edits.changes import centre_of_change
+from ..files.eight_bit import to_pillow
+from ..files.images import read_image
+from ..files.text import write_text
+from ..geometry import Equirect, Perspective, resample
+from .listing import REJECTED
+from .manifest import Record, read_all, read_rejected, require_present
+
+COLUMNS, ROWS = 2, 6
+CODE = 5  # characters, unless another pair has those
+WIDTH, HEIGHT, LABEL, GAP = 320, 160, 40, 12  # pixels
+
+
+def own_picture(record: Record) -> Path:
+    """The picture that was made for this pair. Rejecting it drops every record that uses it."""
+    made_result = record.task in ("text", "remove", "light") or not record.input_images
+    return record.output_image if made_result else record.input_images[0]
+
+
+def pairs_of(folder: Path) -> dict[str, Record]:
+    """The first record of each such picture, by its code.
+
+    A code follows from the picture's name and its words. A number would come to mean another pair
+    when the dataset changed, or when a saved workflow met another dataset.
+    """
+    firsts: dict[Path, Record] = {}
+    for record in read_all(folder):
+        firsts.setdefault(own_picture(record), record)
+    pairs: dict[str, Record] = {}
+    for picture, record in firsts.items():
+        digest = hashlib.sha256(
+            ascii((_name(picture, folder), record.instruction)).encode()
+        ).hexdigest()
+        pairs[next(digest[:n] for n in count(CODE) if digest[:n] not in pairs)] = record
+    return pairs
+
+
+def page_count(pairs: Sized) -> int:
+    """How many sheets show them all."""
+    return -(-len(pairs) // (COLUMNS * ROWS))
+
+
+def judge(folder: Path, reject: str = "", restore: str = "") -> str:
+    """Change the rejected pairs, given by their codes, and say how the dataset stands."""
+    pairs, before = pairs_of(folder), read_rejected(folder)
+    rejected = (before | _pictures(reject, pairs)) - _pictures(restore, pairs)
+    if rejected != before:
+        names = sorted(_name(path, folder) for path in rejected)
+        write_text(folder / REJECTED, "".join(f"{name}\n" for name in names), replace=True)
+    out = sum(record.uses_any(rejected) for record in pairs.values())
+    return f"pairs: {len(pairs)}, rejected: {out}, sheets: {page_count(pairs)}"
+
+
+def contact_sheets(folder: Path, pages: Iterable[int]) -> Iterable[Image.Image]:
+    """Sheets by their numbers, from 1. Each pair shows its input and its result."""
+    pairs, rejected, size = list(pairs_of(folder).items()), read_rejected(folder), COLUMNS * ROWS
+    across, down = 2 * WIDTH + GAP, HEIGHT + LABEL + GAP
+    for page in pages:
+        if not (shown := pairs[(page - 1) * size : page * size]):
+            raise ValueError(f"There is no sheet {page}. Choose 1 to {page_count(pairs)}.")
+        require_present(record for _, record in shown)
+        sheet = Image.new("RGB", (COLUMNS * across, -(-len(shown) // COLUMNS) * down), "#202020")
+        for index, (code, record) in enumerate(shown):
+            row, column = divmod(index, COLUMNS)
+            tile = _tile(code, record, record.uses_any(rejected))
+            sheet.paste(tile, (column * across + GAP // 2, row * down + GAP // 2))
+        yield sheet
+
+
+def _name(path: Path, folder: Path) -> str:
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
+def _pictures(text: str, pairs: Mapping[str, Record]) -> set[Path]:
+    codes = re.findall(r"\w+", text.lower())
+    if unknown := [code for code in codes if code not in pairs]:
+        raise ValueError(
+            f"{unknown[0]} names no pair of this dataset. Write the yellow codes from its sheets, "
+            "and take out any of another dataset."
+        )
+    return {own_picture(pairs[code]) for code in codes}
+
+
+def _tile(code: str, record: Record, crossed: bool) -> Image.Image:
+    tile = Image.new("RGB", (2 * WIDTH, HEIGHT + LABEL))
+    tile.paste(to_pillow(_side_by_side(record)), (0, LABEL))
+    pen = ImageDraw.Draw(tile)
+    pen.text((6, LABEL / 2), code, "yellow", ImageFont.load_default(30), "lm")
+    words = textwrap.fill(f"{record.task}: {record.instruction}", 76, max_lines=2)
+    pen.text((124, 3), words, "white", ImageFont.load_default(14))
+    for ends in ((0, LABEL, *tile.size), (0, tile.height, tile.width, LABEL)) if crossed else ():
+        pen.line(ends, "red", 5)
+    return tile
+
+
+def _side_by_side(record: Record) -> Tensor:
+    """One object would be lost in a whole panorama, so a camera looks at it."""
+    pictures = [read_image(path)[0] for path in (*record.input_images[:1], record.output_image)]
+    camera: Equirect | Perspective = Equirect(WIDTH, HEIGHT)
+    local = record.task in ("remove", "add") and len(pictures) == 2 and not record.parts
+    if local and pictures[0].shape == pictures[1].shape and not torch.equal(*pictures):
+        yaw, pitch, radius = centre_of_change(*pictures)
+        if radius < 35:
+            camera = Perspective(
+                WIDTH, HEIGHT, min(110, max(40, 4.5 * radius)), yaw=yaw, pitch=pitch
+            )
+    return torch.cat([resample(each, Equirect.of(each), camera)[0] for each in pictures], -1)

@@ -1,0 +1,56 @@
+"""Projections by the names that users choose them by. Imports no torch, for the sake of --help."""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    """What is fixed about one kind of picture."""
+
+    shape: tuple[int, int] | None  # width to height; None is any, and square unless asked
+    degrees: float  # across the picture's width, at the usual fov
+    fov: float | None = None  # the usual one, where it can be chosen
+    whole: bool = True  # whether it shows the whole sphere
+
+
+KINDS = {
+    "equirect": Kind((2, 1), 360),
+    "equirect-180": Kind((1, 1), 180, whole=False),
+    "equirect-partial": Kind(None, 180, 180, whole=False),
+    "cylindrical": Kind(None, 180, 180, whole=False),
+    "perspective": Kind(None, 90, 90, whole=False),
+    "fisheye": Kind(None, 180, 180, whole=False),
+    "dual-fisheye": Kind((2, 1), 380, 190),
+    "little-planet": Kind(None, 180, 270, whole=False),
+    "cube-cross": Kind((4, 3), 360),
+    "cube-strip": Kind((6, 1), 540),
+    "cube-faces": Kind((1, 1), 90),
+}
+EYES = ("mono", "top", "bottom", "left", "right")
+FILTERS = ("smooth", "sharp", "bilinear", "nearest")
+FACE_NAMINGS = ("words", "axes", "unity")
+LIKELY = {  # by width over height
+    2: "It has the shape of equirect or dual-fisheye.",
+    6: "It has the shape of cube-strip.",
+    4 / 3: "If it is an unfolded cube, choose cube-cross. If it is a photo, choose perspective.",
+    3 / 4: "If it is an unfolded cube, choose cube-cross. If it is a photo, choose perspective.",
+    16 / 9: "If it is two circles above a black bar, choose dual-fisheye. If it is a photo, choose "
+    "perspective.",
+    4: "If it is a stereo pair, choose the eye: left or right. If it is a phone's sweep, choose "
+    "cylindrical.",
+    1: "If it is a stereo pair, choose the eye: top or bottom. "
+    "Else choose equirect-180, fisheye or cube-faces.",
+}
+
+
+def advice_for_shape(width: int, height: int) -> str:
+    """How to make a sphere of a picture of this shape."""
+    ratio = width / max(height, 1)
+    where = "Reproject and `omnipano convert` read other kinds."
+    if likely := [advice for shape, advice in LIKELY.items() if abs(ratio / shape - 1) < 0.005]:
+        return f"{where} {likely[0]}"
+    if ratio > 2.3:
+        return f"{where} Choose cylindrical for a phone's sweep, or equirect-partial for a band."
+    return (
+        f"If it shows the whole sphere, resize it to {2 * height}x{height}. {where} "
+        "If it is a photo, choose perspective."
+    )

@@ -1,0 +1,1 @@
+"""What computes: devices, the VAE, and optional libraries and models."""

@@ -1,0 +1,71 @@
+"""What every trainer does around the loop: lock, encode, split, name the run, save and finish."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from torch import Tensor
+
+from ..files.atomic import locked
+from .loop import TrainingTask, train
+from .run import CHECKPOINT, FINISHED, Run
+
+Encoded = TypeVar("Encoded")
+Item = TypeVar("Item")
+Job = tuple[TrainingTask, Callable[[], object]]  # and what saves the result, and loads it back
+
+
+def fit(
+    run: Run,
+    paths: Sequence[Path],
+    encode: Callable[[Iterable[Path]], Encoded],
+    items: Sequence[Item],
+    scenes: Sequence[str],
+    prepare: Callable[[Encoded, list[Item], list[Item]], Job],
+) -> None:
+    """Train what `prepare` makes of the encoded files, a training set and a validation set.
+
+    `encode` caches its work on disk. `scenes` names the scene of each of the `items`.
+    """
+    world = run.world
+    run.work.mkdir(parents=True, exist_ok=True)
+    refusal = f"Another training is saving to {run.output}. Choose another name, or stop it."
+    with locked(run.work, refusal) if world.is_main_process else nullcontext():
+        if world.size > 1:
+            encode(run.progress(world.share(paths)))
+            world.barrier()
+        task, save = prepare(encode(run.progress(paths)), *split(items, scenes, run.held_out))
+        train(task, run)
+        if world.is_main_process:
+            save()
+            (run.work / CHECKPOINT).replace(run.work / FINISHED)
+            shutil.rmtree(run.work / "latents", ignore_errors=True)
+            for scene in run.work.glob("*.safetensors"):
+                scene.unlink()
+
+
+def split(
+    items: Sequence[Item], scenes: Sequence[str], share: float
+) -> tuple[list[Item], list[Item]]:
+    """A training set, and a validation set of that `share` of the scenes, chosen by their names."""
+    ranked = sorted({*scenes}, key=lambda name: hashlib.sha256(ascii(name).encode()).digest())
+    held = set(ranked[: int(share * len(ranked))])
+    pairs = list(zip(items, scenes, strict=True))
+    return [i for i, s in pairs if s not in held], [i for i, s in pairs if s in held]
+
+
+def run_id(*parts: Any, tensors: Iterable[Tensor] = ()) -> str:
+    """A digest of what a resumed run shares with its start. Checkpoints store it.
+
+    It hashes each part's `repr`, less a recipe's length and rate. So a recipe's class and fields
+    keep their names.
+    """
+    fixed = (replace(p, steps=0, learning_rate=0) if hasattr(p, "steps") else p for p in parts)
+    digest = hashlib.sha256(repr(tuple(fixed)).encode())
+    for tensor in tensors:
+        digest.update(tensor.numpy().tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,159 @@
+"""A custom node for the test server: each architecture in use, tiny, with its real noise schedule.
+
+The networks are ComfyUI's own classes with random weights. Only the text encoder is a stand-in.
+"""
+
+import zlib
+from typing import NamedTuple
+
+import torch
+
+UNET = {
+    **{"image_size": 32, "in_channels": 4, "out_channels": 4, "model_channels": 32},
+    **{"channel_mult": [1, 2], "num_res_blocks": [1, 1], "legacy": False},
+    **{"transformer_depth": [0, 1], "transformer_depth_output": [0, 0, 1, 1]},
+    **{"transformer_depth_middle": 1, "use_spatial_transformer": True},
+}
+SD15 = {**UNET, "context_dim": 768, "use_linear_in_transformer": False}
+SDXL = {**UNET, "context_dim": 2048, "use_linear_in_transformer": True}
+SDXL |= {"num_classes": "sequential", "adm_in_channels": 2816}
+FLUX = {
+    **{"image_model": "flux", "in_channels": 16, "out_channels": 16, "patch_size": 2},
+    **{"hidden_size": 128, "num_heads": 1, "depth": 1, "depth_single_blocks": 1, "mlp_ratio": 4},
+    **{"context_in_dim": 64, "vec_in_dim": 768, "guidance_embed": True, "qkv_bias": True},
+    **{"axes_dim": [16, 56, 56], "theta": 10_000, "txt_ids_dims": []},
+}
+KLEIN = FLUX | {
+    **{"image_model": "flux2", "in_channels": 128, "out_channels": 128, "patch_size": 1},
+    **{"vec_in_dim": None, "guidance_embed": False, "qkv_bias": False, "ops_bias": False},
+    **{"global_modulation": True, "mlp_silu_act": True, "mlp_ratio": 3},
+    **{"axes_dim": [32] * 4, "theta": 2000, "txt_ids_dims": [3]},
+    **{"default_ref_method": "index", "ref_index_scale": 10.0},
+}
+QWEN = {"image_model": "qwen_image", "num_layers": 1, "num_attention_heads": 1}
+QWEN |= {"in_channels": 64, "joint_attention_dim": 64}
+Z_IMAGE = {
+    **{"image_model": "lumina2", "in_channels": 16, "patch_size": 2, "cap_feat_dim": 64},
+    **{"dim": 256, "n_heads": 2, "n_kv_heads": 2, "n_layers": 1, "n_refiner_layers": 1},
+    **{"axes_dims": [32, 48, 48], "axes_lens": [1536, 512, 512], "rope_theta": 256.0},
+    **{"z_image_modulation": True, "qk_norm": True, "ffn_dim_multiplier": 8 / 3},
+    **{"time_scale": 1000.0, "pad_tokens_multiple": 32},
+}
+KREA = {"image_model": "krea2", "features": 128, "heads": 1, "kvheads": 1, "layers": 1}
+KREA |= {"txtdim": 32, "txtlayers": 2, "txtheads": 1, "txtkvheads": 1}
+WAN = {"image_model": "wan2.1", "model_type": "t2v", "in_dim": 16, "out_dim": 16, "text_dim": 64}
+WAN |= {"dim": 128, "ffn_dim": 256, "num_heads": 1, "num_layers": 1}
+
+
+class Architecture(NamedTuple):
+    """`family` is a class of comfy.supported_models. `flags` are keys that a checkpoint has."""
+
+    family: str
+    config: dict
+    vae: str
+    text: int = 64
+    pooled: int = 0
+    flags: tuple[str, ...] = ()
+
+
+ARCHITECTURES = {
+    "sd15": Architecture("SD15", SD15, "sd", 768),
+    "sdxl": Architecture("SDXL", SDXL, "sd", 2048, 1280),
+    "sdxl v-prediction": Architecture("SDXL", SDXL, "sd", 2048, 1280, ("v_pred", "ztsnr")),
+    "sdxl inpainting": Architecture("SDXL", SDXL | {"in_channels": 9}, "sd", 2048, 1280),
+    "flux dev": Architecture("Flux", FLUX, "flux", pooled=768),
+    "flux fill": Architecture("FluxInpaint", FLUX | {"in_channels": 96}, "flux", pooled=768),
+    "flux kontext": Architecture("Flux", FLUX, "flux", pooled=768),  # dev, given references
+    "klein": Architecture("Flux2", KLEIN, "flux2"),
+    "qwen": Architecture("QwenImage", QWEN, "wan"),
+    "qwen edit": Architecture(
+        "QwenImage", QWEN | {"default_ref_method": "index_timestep_zero"}, "wan"
+    ),
+    "z-image": Architecture("ZImage", Z_IMAGE, "flux"),
+    "krea 2": Architecture("Krea2", KREA, "wan"),
+    "wan": Architecture("WAN21_T2V", WAN, "wan"),
+}
+
+
+def filled(module):
+    """Weights for a module. ComfyUI's layers skip their initialisation."""
+    generator, weights = torch.Generator().manual_seed(0), {}
+    for name, weight in module.state_dict().items():
+        noise = torch.randn(weight.shape, generator=generator)
+        is_gain = name.endswith(("weight", "scale", "gamma", "running_var"))
+        is_matrix = weight.ndim > 1 and not name.endswith("gamma")
+        weights[name] = noise * weight[0].numel() ** -0.5 if is_matrix else 0.02 * noise + is_gain
+    return weights
+
+
+def tiny_model(architecture):
+    import comfy.model_management as memory
+    import comfy.model_patcher
+    import comfy.supported_models
+
+    config = getattr(comfy.supported_models, architecture.family)(architecture.config)
+    config.set_inference_dtype(torch.float32, None)
+    if architecture.family == "SDXL":
+        config.unet_config["num_head_channels"] = 16
+    model = config.get_model(dict.fromkeys(architecture.flags, torch.zeros(())))
+    model.diffusion_model.load_state_dict(filled(model.diffusion_model))
+    return comfy.model_patcher.ModelPatcher(model, memory.get_torch_device(), torch.device("cpu"))
+
+
+def tiny_vae(kind):
+    import comfy.model_patcher
+    import comfy.sd
+    from comfy.ldm.models.autoencoder import AutoencoderKL
+    from comfy.ldm.wan.vae import WanVAE
+
+    if kind == "wan":
+        levels = {"dim_mult": [1, 2, 4, 4], "temperal_downsample": [False, True, True]}
+        return comfy.sd.VAE(filled(WanVAE(dim=8, z_dim=16, **levels)), dtype=torch.float32)
+
+    def network(width, factors, blocks):
+        channels = {"sd": 4, "flux": 16, "flux2": 32}[kind]
+        config = {"ch": width, "ch_mult": factors, "num_res_blocks": blocks, "z_channels": channels}
+        config |= {"in_channels": 3, "out_ch": 3, "double_z": True, "resolution": 256}
+        config |= {"attn_resolutions": [], "batch_norm_latent": kind == "flux2"}
+        return AutoencoderKL(ddconfig=config, embed_dim=channels).eval()
+
+    with torch.device("meta"):  # the loader knows a VAE by the shapes of the real one
+        shapes = network(128, [1, 2, 4, 4], 2).state_dict()
+    zeros = {name: torch.zeros(()).expand(weight.shape) for name, weight in shapes.items()}
+    vae, small = comfy.sd.VAE(zeros, dtype=torch.float32), network(32, [1] * 4, 1)
+    small.load_state_dict(filled(small))
+    vae.first_stage_model = small
+    vae.patcher = comfy.model_patcher.ModelPatcher(small, vae.device, torch.device("cpu"))
+    return vae
+
+
+class TextEncoder(NamedTuple):
+    """Gives each text its own random vectors."""
+
+    architecture: Architecture
+
+    def tokenize(self, text, **_):
+        return text
+
+    def encode_from_tokens_scheduled(self, text, add_dict=None):
+        generator = torch.Generator().manual_seed(zlib.crc32(text.encode()))
+        context = torch.randn(1, 7, self.architecture.text, generator=generator)
+        pooled = torch.randn(1, self.architecture.pooled, generator=generator)
+        return [
+            [context, {"pooled_output": pooled if pooled.numel() else None, **(add_dict or {})}]
+        ]
+
+
+class Tiny:
+    RETURN_TYPES, FUNCTION, CATEGORY = ("MODEL", "CLIP", "VAE"), "make", "tests"
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        return {"required": {"name": ([*ARCHITECTURES],)}}
+
+    def make(self, name):
+        architecture = ARCHITECTURES[name]
+        return tiny_model(architecture), TextEncoder(architecture), tiny_vae(architecture.vae)
+
+
+NODE_CLASS_MAPPINGS = {"Tiny": Tiny}

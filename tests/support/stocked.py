@@ -1,0 +1,64 @@
+"""A real ComfyUI with tiny models, faulty files and the tests' own nodes in its folders."""
+
+import shutil
+import subprocess
+import sys
+
+import torch
+from huggingface_hub import snapshot_download
+from PIL import Image
+from safetensors.torch import load_file, save_file
+
+from harness.environment import VAE, comfyui_path
+from harness.server import serve
+
+from . import omnigen
+from .paths import EXAMPLES, SUPPORT
+
+# Streams, pinned memory and paging are not simulated.
+PLAIN_CUDA = ["dynamic-vram", "async-offload", "pinned-memory", "cuda-malloc"]
+
+
+def stock(base):
+    """Fill a data folder."""
+    models = base / "models"
+    for folder in (base / "input", models / "vae", models / "loras"):
+        folder.mkdir(parents=True)
+    maker = SUPPORT / "native_models.py"
+    subprocess.run([sys.executable, maker, models], cwd=comfyui_path(), check=True)
+    oracle = omnigen.tiny_diffusers()
+    omnigen.save_original(oracle, models / "omnigen" / "original")
+    omnigen.save_diffusers(oracle, models / "omnigen" / "diffusers")
+    omnigen.save_lora(models / "loras" / "tiny")
+    cut = omnigen.save_original(oracle, models / "omnigen" / "cut") / "model.safetensors"
+    cut.write_bytes(cut.read_bytes()[:-1000])
+    oracle.layers[0].mlp.gate_up_proj.weight *= 1000
+    omnigen.save_original(oracle, models / "omnigen" / "loud")
+
+    other = {key: tensor.half() for key, tensor in load_file(VAE).items()}
+    for key in ("quant_conv.weight", "quant_conv.bias"):  # SDXL's shape, but other latents
+        other[key] = other[key][torch.tensor([3, 2, 1, 0, 7, 6, 5, 4])]
+    save_file(other, models / "vae" / "other.safetensors")
+    Image.open(EXAMPLES / "hotel_room.jpg").resize((96, 64)).save(base / "input" / "photo.png")
+
+    helper = models / "omnipano_helpers" / "detr"
+    snapshot_download(
+        "facebook/detr-resnet-50", allow_patterns=["*.json", "*.safetensors"], local_dir=helper
+    )
+    omnigen.cache_as_download(models / "omnigen" / "diffusers", base / "hub", "tiny/gen")
+
+
+def stocked_server(base, stocked=None, mebibytes=0, options=()):
+    """With the models of the folder `stocked`, and perhaps on a simulated card of that size."""
+    (base / "custom_nodes").mkdir(exist_ok=True)
+    for name in ("odd_nodes.py", "architectures.py"):
+        shutil.copy(SUPPORT / name, base / "custom_nodes")
+    if stocked:
+        (base / "input").mkdir()
+        shutil.copy(stocked / "input" / "photo.png", base / "input")
+        options = [*options, "--models-directory", stocked / "models"]
+    if mebibytes:
+        options = [*options, *(f"--disable-{name}" for name in PLAIN_CUDA), "--reserve-vram=0"]
+    offline = {"HF_HUB_CACHE": str((stocked or base) / "hub"), "HF_HUB_OFFLINE": "1"}
+    launcher = [SUPPORT / "card.py", str(mebibytes)] if mebibytes else []
+    return serve(base, base / "output", "My-Omni.Pano", offline, options, launcher)

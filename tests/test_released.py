@@ -1,0 +1,62 @@
+"""What users stored with version 1 of our formats opens whole. That release wrote these files."""
+
+import pytest
+import torch
+
+from omnipano.cli import main
+from omnipano.omni_core.any2omni import pretrained
+from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
+from omnipano.omni_core.weights.lora import open_lora
+from omnipano.sphere_core.datasets.manifest import read_all, read_dataset
+
+TRAININGS = {
+    "omni": "--rank 1 --view-size 16 --batch-size 2",
+    "asig": "--rank 1 --level 2 --batch-size 1",
+    "field": "--level 2 --turns 1 --perceptual 0",
+}
+BUILDS = [
+    "folder photos -o set --turns 2",
+    "folder bare -o set",
+    "pairs depth maps photos -o set",
+    "objects photos -o set --segmenter boxes --inpainter patches",
+    "rooms -o set --count 1 --width 64",
+]
+
+
+@pytest.fixture(autouse=True)
+def among_them(released, monkeypatch):
+    monkeypatch.chdir(released)
+
+
+@pytest.mark.parametrize("kind", TRAININGS)
+def test_a_stopped_run_goes_on_from_its_step(released, kind):
+    work = released / f"stopped_{kind}.safetensors.omnipano-training"
+    before = torch.load(work / "checkpoint.pt", weights_only=True)
+    words = f"train {kind} photos -o stopped_{kind}.safetensors --steps 2 --review-every 0"
+
+    assert main(f"{words} {TRAININGS[kind]}".split()) == 0
+
+    after = torch.load(work / "finished.state", weights_only=True)
+    assert (before["step"], after["step"]) == (1, 2) and after["losses"][0] == before["losses"][0]
+
+
+def test_a_finished_lora_loads_and_trains_further(released):
+    words = "train omni photos -o more.safetensors --resume omni.safetensors --steps 2"
+
+    assert main(f"{words} --batch-size 2 --review-every 0".split()) == 0
+
+    base = open_checkpoint(STARTER)
+    for name in ("omni", "more"):
+        assert open_lora(released / f"{name}.safetensors", base).layout.size == 16
+
+
+def test_a_dataset_keeps_its_rejection_and_no_build_makes_its_scenes_again(released, monkeypatch):
+    for helper in (pretrained.HubCaptioner, pretrained.HubDetector):
+        monkeypatch.setattr(helper, "__call__", lambda *_: pytest.fail("A scene was made again."))
+    folder = released / "set"
+    records, pictures = read_all(folder), {p: p.read_bytes() for p in folder.rglob("*.png")}
+
+    assert [main(f"dataset {words}".split()) for words in BUILDS] == [0] * len(BUILDS)
+
+    assert {*read_all(folder)} == {*records} > {*read_dataset(folder)}
+    assert {path: path.read_bytes() for path in folder.rglob("*.png")} == pictures
