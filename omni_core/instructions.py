@@ -13,8 +13,9 @@ _OBJECT = re.compile(
 _SEVERAL = re.compile(r"\b(and|all|every\w*|each|both|then|also)\b|[,;]|\. ")
 _PLACE = re.compile(r" (?:on|in|to|at|from|beside|next|near|behind|above|below|by) ")
 _NO_THING = re.compile(  # weather, a look, the whole scene, or a plural
-    r"\b(snow|fog|haze|mist|rain|sky|tint|cast|noise|filter|glow|tone|furniture|people|light|sunset"
-    r"|sunrise|atmosphere|mood|look|feel|effect|style|vignette|grain|room|scene|panorama)\b|[^su]s$"
+    r"\b(snow|fog|haze|mist|rain|sky|tint|cast|noise|filter|glow|tone|furniture|people|sunset"
+    r"|sunrise|atmosphere|mood|look|feel|effect|style|vignette|grain|room|scene|panorama)\b"
+    r"|(warm|cold|cool|soft|golden) light|[^su]s$"
 )
 _ADDS = re.compile(r"(please )?(add|put|place|insert) ")
 # An instruction is about light alone if it has one word of the first list, and only these words.

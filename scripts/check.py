@@ -80,6 +80,7 @@ def test_side_by_side(halves: tuple[list[str], list[str]]) -> None:
     print("== pytest", flush=True)
     # Idle threads give up their core, and torch takes huge pages, which are quicker to fill.
     shared = {**os.environ, "OMP_WAIT_POLICY": "PASSIVE", "THP_MEM_ALLOC_ENABLE": "1"}
+    shared |= {} if halves is HALVES else {"HF_HUB_OFFLINE": "1", "HF_HOME": str(CACHE / "none")}
     half = {**shared, "OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // 2))}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         log = Path(folder, "log")

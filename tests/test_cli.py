@@ -25,6 +25,7 @@ def omnipano(*words):
     return main([str(word) for word in words])
 
 
+@pytest.mark.slow
 def test_generate_draws_the_walls_that_it_is_asked_for(tmp_path, capsys):
     output = tmp_path / "new" / "room.jpg"
 
@@ -34,6 +35,7 @@ def test_generate_draws_the_walls_that_it_is_asked_for(tmp_path, capsys):
     assert wall_colour(pixels(output)) == "blue"
 
 
+@pytest.mark.slow
 def test_a_lora_from_captioned_panoramas_teaches_the_starter_a_new_word(tmp_path):
     data, lora = tmp_path / "data", tmp_path / "lagoon.safetensors"
     data.mkdir()
@@ -52,6 +54,7 @@ def test_a_lora_from_captioned_panoramas_teaches_the_starter_a_new_word(tmp_path
     assert kept == {".lock", "finished.state", "loss.csv", "loss.png", "samples"}
 
 
+@pytest.mark.slow
 def test_rooms_train_a_lora_on_another_base_that_peft_loads(tmp_path):
     oracle, rooms, lora = omnigen.tiny_diffusers(), tmp_path / "rooms", tmp_path / "lora"
     model = omnigen.save_original(oracle, tmp_path / "model")
@@ -103,6 +106,7 @@ def test_bad_input_is_named_before_the_vae_loads(tmp_path, monkeypatch, capsys, 
     assert {path.name for path in tmp_path.iterdir()} == {"photo.png", "photo.txt"}
 
 
+@pytest.mark.slow
 def test_generate_relights_an_hdr_with_its_range_and_a_photograph_with_its_credit(tmp_path):
     words = ["generate", "Make the light dim.", "--fast", "--image"]
 

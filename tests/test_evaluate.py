@@ -85,6 +85,7 @@ def clip(tmp_path_factory):
 
 
 @torch.no_grad()
+@pytest.mark.slow
 def test_embeddings_give_clip_s_own_similarity(clip, hotel):
     import transformers as t
 
@@ -107,6 +108,7 @@ def test_the_standard_inception_is_read_only_with_its_hash(tmp_path, monkeypatch
         networks.load_classifier("inception-2015-12-05", CPU)
 
 
+@pytest.mark.slow
 def test_a_model_and_then_its_results_are_scored_and_the_report_names_its_networks(tmp_path, clip):
     model = omnigen.save_original(omnigen.tiny_diffusers(), tmp_path / "model")
     rooms, lora = tmp_path / "rooms", tmp_path / "lora"

@@ -100,6 +100,7 @@ def test_shipped_weights_are_small():
     assert sizes and max(sizes) <= 12_000_000
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_the_whole_pack_and_runs_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "output"))

@@ -9,6 +9,8 @@ from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.lora import open_lora
 from omnipano.sphere_core.datasets.manifest import read_all, read_dataset
 
+pytestmark = pytest.mark.slow
+
 TRAININGS = {
     "omni": "--rank 1 --view-size 16 --batch-size 2",
     "asig": "--rank 1 --level 2 --batch-size 1",

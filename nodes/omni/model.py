@@ -22,7 +22,7 @@ class OmniModel:
     def __init__(self, base: Checkpoint, loras: Sequence[Lora], precision: str) -> None:
         if precision == FP8 and not memory.supports_cast(memory.get_torch_device(), EIGHT_BITS):
             raise ValueError("This device can't hold fp8 weights. Set precision to auto.")
-        self.card = describe(base, loras)
+        self.spec = describe(base, loras)
         self.path, self.has_loras, self.precision = base.path, bool(loras), precision
         self._files: tuple[Checkpoint, Sequence[Lora]] | None = (base, loras)
         self._patcher: Any = None

@@ -122,12 +122,12 @@ class OmniSampler(io.ComfyNode):
         **latents: Latent,
     ) -> io.NodeOutput:
         given = _read_inputs(latents)
-        layout, shape = _target(model.card.metadata, given, allow_untrained)
+        layout, shape = _target(model.spec.metadata, given, allow_untrained)
         batches = match_batches({name: views for name, (views, _) in given.items()})
         images = [batches[name] * SCALE for name in IMAGE_INPUTS if name in batches]
         plans = [
             plan(
-                model.card,
+                model.spec,
                 Request(prompt, negative, seed + index, steps, guidance, image_guidance, fast),
                 [image[index] for image in images],
                 shape,
@@ -136,7 +136,7 @@ class OmniSampler(io.ComfyNode):
         ]
         if not (allow_untrained or model.has_loras):
             photograph = (latents.get("image_1") or {}).get(PHOTO_KEY, False)
-            require_editable(model.card.metadata, prompt, photograph)
+            require_editable(model.spec.metadata, prompt, photograph)
         patcher = model.patcher()
         network, device = patcher.model, patcher.load_device
         memory.load_models_gpu([patcher], memory_required=working_bytes(network, plans[0]))

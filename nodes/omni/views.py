@@ -110,7 +110,7 @@ class SplitViews(io.ComfyNode):
         model: OmniModel | None = None,
         mask: Tensor | None = None,
     ) -> io.NodeOutput:
-        layout = (model.card.metadata.layout if model else None) or Viewports(size, fov)
+        layout = (model.spec.metadata.layout if model else None) or Viewports(size, fov)
         pixels, holes = read_masked(panorama, mask, alpha=False)
         return _views_result(split(pixels, layout, holes))
 

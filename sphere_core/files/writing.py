@@ -55,7 +55,8 @@ def _write(
         picture, crop = _crop_to_known(picture)
     picture = picture.erased() if kind.alpha else picture.flattened()
     bits = min(kind.bits, key=lambda bits: abs(bits - picture.bits))
-    planes = (picture.light() if bits == 32 else picture.shown())[0]
+    curved = picture.light() if bits == 32 else picture.shown()
+    planes = (picture.colour if info.is_data else curved)[0]
     if info.is_data and kind.name == "TIFF" and bits == 32 and (planes == planes[0]).all():
         planes = planes[:1]  # grey, so that it is read as data again
     if picture.holes is not None and picture.holes.any():

@@ -4,7 +4,8 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
+from copy import copy
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -64,8 +65,10 @@ def run_id(*parts: Any, tensors: Iterable[Tensor] = ()) -> str:
     It hashes each part's `repr`, less a recipe's length and rate. So a recipe's class and fields
     keep their names.
     """
-    fixed = (replace(p, steps=0, learning_rate=0) if hasattr(p, "steps") else p for p in parts)
-    digest = hashlib.sha256(repr(tuple(fixed)).encode())
+    fixed = tuple(map(copy, parts))
+    for recipe in filter(is_dataclass, fixed):
+        vars(recipe).update(steps=0, learning_rate=0)
+    digest = hashlib.sha256(repr(fixed).encode())
     for tensor in tensors:
         digest.update(tensor.numpy().tobytes())
     return digest.hexdigest()

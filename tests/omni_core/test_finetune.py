@@ -79,6 +79,7 @@ def test_a_released_checkpoint_resumes(tmp_path, base):
         assert (new - old).abs().max() < 2e-3  # a step of AdamW
 
 
+@pytest.mark.slow
 def test_two_processes_give_the_weights_of_one(tmp_path, folder):
     assert main(["dataset", "rooms", "-o", str(tmp_path / "rooms"), "--count=1", "--width=64"]) == 0
     words = ["train", "omni", tmp_path / "rooms", "--model", folder, "--view-size=16", "--steps=4"]

@@ -95,6 +95,7 @@ print(transformers.__version__)
 """
 
 
+@pytest.mark.slow
 def test_the_oldest_and_newest_transformers_give_one_result(base, folder, tmp_path):
     old = {**os.environ, "PYTHONPATH": str(CACHE / "old-transformers")}
     command = [sys.executable, "-c", TWO_STEPS, folder, tmp_path / "old.pt"]

@@ -134,6 +134,7 @@ def desk(hotel):
     return resample(hotel, Equirect.of(hotel), Perspective(512, 512, 110, yaw=270)).clamp(0, 1)
 
 
+@pytest.mark.slow
 def test_detr_finds_the_television_and_sam_cuts_it_out(desk):
     (television,) = (
         box for box in HubDetector("facebook/detr-resnet-50")(desk) if box.label == "tv"

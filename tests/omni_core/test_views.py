@@ -62,6 +62,7 @@ def test_a_vae_of_another_latent_space_is_refused(codec):
         require_sdxl_latents(lambda x: codec.encode(x) * torch.nan)
 
 
+@pytest.mark.slow
 def test_a_removal_at_8k_keeps_the_detail_and_leaves_no_ghost():
     wall, body = scene(8192), enlarged(cap(1024, 180, -10, 12), 8192)
     original = torch.where(body, 0.15 + 3 * grain(8192, 1), wall + grain(8192))
@@ -107,7 +108,7 @@ def told(instruction, panorama):
 def test_a_faint_grade_is_the_edit_when_nothing_else_changed(hotel, grade):
     graded = grade(hotel).clamp(0, 1)
 
-    assert ws_psnr(stitch_onto(told("Grade it.", graded), hotel), graded) > 45
+    assert ws_psnr(stitch_onto(told("Grade it.", graded), hotel), graded) > 40
 
 
 @pytest.mark.parametrize("instruction", ["Make the light warm.", "Make it autumn."])

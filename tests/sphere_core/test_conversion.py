@@ -33,6 +33,7 @@ AIM = {"yaw": 25.0, "pitch": -35.0, "roll": 10.0}
 
 
 @pytest.mark.parametrize("source", KINDS)
+@pytest.mark.slow
 def test_every_pair_reaches_72_db_from_a_source_as_dense_as_4k(source):
     picture, scores = fine_waves(kind_rays(source, 4096)), {}
     for target in KINDS:
@@ -191,7 +192,8 @@ def test_masks_and_batches_follow_their_pictures():
     faces, holes = Conversion(target="cube-faces")(torch.cat([PICTURE, 1 - PICTURE]), masks)
 
     assert holes.flatten(1).any(1).nonzero()[:, 0].tolist() == [1, 10]
-    torch.testing.assert_close(faces[6:], 1 - faces[:6], atol=1e-5, rtol=0)
+    whole = holes[:6] + holes[6:] == 0
+    assert ((faces[6:] + faces[:6] - 1) * whole).abs().max() < 1e-5
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,10 @@ class FieldRecipe:
     config: FieldConfig = FieldConfig()  # noqa: RUF009 (it is frozen)
     batch_size: int = dataclass_field(default=1, repr=False)  # a resumed run may change it
 
+    def __post_init__(self) -> None:
+        if not self.learning_rate > 0:
+            raise ValueError("At a learning rate of 0, nothing would be learned. Use about 0.003.")
+
 
 class FieldObjective(nn.Module):
     """A sample is one scene in several pinhole views. The critic's own loss is added, detached."""
@@ -137,8 +141,6 @@ def train_field(
     cache: Path | None = None,
 ) -> None:
     """Train, save, and return once the file has loaded back. A `cache` keeps the features."""
-    if not recipe.learning_rate > 0:
-        raise ValueError("At a learning rate of 0, nothing would be learned. Use about 0.003.")
     perceptual = Perceptual(recipe.vgg) if recipe.perceptual else None
 
     def prepare(files: list[Path], training_set: list[int], validation_set: list[int]) -> Job:

@@ -59,6 +59,7 @@ def test_patches_of_their_own_directions_render_every_camera_s_rays(camera, rays
     assert torch.equal(corrected, plain)
 
 
+@pytest.mark.slow
 def test_the_bundled_field_beats_plain_resampling_and_closes_the_seam(room, field, hotel):
     sphere = Equirect(400, 200)
     truth = resample(hotel, Equirect.of(hotel), sphere, "sharp")

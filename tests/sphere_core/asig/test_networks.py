@@ -13,6 +13,7 @@ from support.diffusion import full_sdxl, tiny_sd15, tiny_vae
 LATENTS = torch.randn(10, 4, 4, 4, generator=torch.Generator().manual_seed(0))
 
 
+@pytest.mark.slow
 def test_sdxl_has_49_convolutions_to_pad_and_its_decoder_35():
     unet = full_sdxl()
 

@@ -112,7 +112,7 @@ def test_both_trainers_score_held_out_scenes_and_draw_samples(tmp_path, vae):
     base, encode = starter_base()
 
     trained_field(tmp_path, vae, replace(QUICK, steps=2), examples, **options)
-    recipe, run = UnetRecipe(1, steps=2, batch_size=1), Run(tmp_path / "u.safetensors", **options)
+    recipe, run = UnetRecipe(2, steps=2, batch_size=1), Run(tmp_path / "u.safetensors", **options)
     train_unet(examples, {"": encode("")}, base, vae, recipe, run)
 
     for status in seen[1::2]:
@@ -125,6 +125,7 @@ def test_both_trainers_score_held_out_scenes_and_draw_samples(tmp_path, vae):
     torch.testing.assert_close(fresh.state_dict(), base.unet.state_dict(), atol=3e-4, rtol=0)
 
 
+@pytest.mark.slow
 def test_decoder_weights_are_named_as_in_the_real_checkpoint():
     ours, theirs = SphereVae(*load_vae()).decoder_weights(), load_file(VAE)
 
@@ -133,6 +134,7 @@ def test_decoder_weights_are_named_as_in_the_real_checkpoint():
         torch.testing.assert_close(weight.cpu(), theirs[name].to(weight.dtype))
 
 
+@pytest.mark.slow
 def test_lpips_minds_a_blur_more_than_a_shift_of_the_same_error(hotel):
     lpips, picture = Perceptual(), hotel[..., 256:352, 300:396]
     blurred = torch.nn.functional.avg_pool2d(picture, 5, 1, 2, count_include_pad=False)

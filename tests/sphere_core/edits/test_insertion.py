@@ -79,6 +79,7 @@ def test_clipped_highlights_keep_their_light():
     assert torch.equal(insert(bright, extract(bright).clamp(0, 1)).panorama, bright)
 
 
+@pytest.mark.slow
 def test_painting_flat_at_512_px_leaves_no_texture_in_8k():
     camera = Perspective(512, 512, 90, yaw=180, pitch=10)
     closeness = (erp_rays(8192).float() @ ray(180, 10).float()).clamp(-1, 1).acos().rad2deg()

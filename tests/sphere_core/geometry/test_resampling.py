@@ -152,7 +152,7 @@ def test_the_work_stays_on_the_image_s_device():
         (lambda: resample(PICTURE, ERP, ERP, "lanczos"), "no filter"),
         (lambda: Perspective(8, 8, 180), "between 0 and 180"),
         (lambda: Viewports(256, 90), "above 90"),
-        (lambda: Equirect.of(torch.empty(3, 480, 640)), "640x480.*960x480"),
+        (lambda: Equirect.of(torch.empty(3, 480, 900)), "900x480.*960x480"),
     ],
 )
 def test_impossible_requests_name_a_remedy(attempt, message):
