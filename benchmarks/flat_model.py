@@ -13,7 +13,9 @@ from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
-from omnipano.sphere_core.seamless.repainting import plan, repaint
+from omnipano.sphere_core.seamless.noise_levels import NoiseLevels
+from omnipano.sphere_core.seamless.planning import plan
+from omnipano.sphere_core.seamless.repainting import repaint
 from omnipano.sphere_core.seamless.wrap import circular_convolutions
 from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
 from omnipano.sphere_core.training.progress import loss_bar
@@ -70,8 +72,9 @@ class FlatModel(torch.nn.Module):
         return (error.square() * (1 + sigma**-2)).mean()
 
     def paint(self, picture, free, strength, pitch):
-        """DPM++ 2M SDE on the end of SDXL's Karras schedule, holding what is not `free`."""
-        sigmas = torch.linspace(strength, 0, int(STEPS * strength)).mul(0.862).add(0.605) ** 7
+        """DPM++ 2M SDE on a Karras schedule, holding what is not `free`."""
+        start = NoiseLevels(False, 0.03, 14.6).start(strength)
+        sigmas = torch.linspace(start ** (1 / 7), 0.605, int(STEPS * strength)) ** 7
         known, prompts = (picture - 0.5) / DEVIATION, torch.tensor([prompt(pitch)])
         noise, last = torch.randn_like(known), None
         x = known + sigmas[0] * noise
@@ -99,8 +102,10 @@ def three_ways(model: FlatModel, seed: int) -> list[torch.Tensor]:
     with circular_convolutions([model]):
         wrapped = model.paint(grey, everything, 1, 0)
 
-    def paint(view, free, visit):
-        return model.paint(view, free, visit.strength, visit.camera.pitch)
+    def paint(views):
+        return [
+            model.paint(*view[:2], view.visit.strength, view.visit.camera.pitch) for view in views
+        ]
 
     return [
         stock,

@@ -10,8 +10,8 @@ from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from omnipano.sphere_core.metrics.fidelity import row_areas
 from omnipano.sphere_core.runtime.vae import STRIDE, load_codec
-from omnipano.sphere_core.seamless.latent_painting import paint_latents
-from omnipano.sphere_core.seamless.repainting import plan, repaint
+from omnipano.sphere_core.seamless.planning import plan
+from omnipano.sphere_core.seamless.repainting import repaint
 from omnipano.sphere_core.seamless.tiles import in_tiles
 
 VIEW, WIDTH = 256, 640  # a quarter of the text-to-360 template's
@@ -31,8 +31,8 @@ def main() -> None:
             codec.decode, in_tiles(codec.encode, picture, tile, overlap, STRIDE), tile, overlap
         )
 
-    def keep(view, free, _):
-        return paint_latents(lambda latent, _: latent, codec, view, free)
+    def keep(views):
+        return [codec.decode(codec.encode(view.pixels)) for view in views]
 
     print("| Panorama | Path | Seam | Band, dB | Sphere, dB | Mean shift, of 255 |")
     for path in args.panoramas:
@@ -46,7 +46,9 @@ def main() -> None:
         if args.repaint:
             everything = torch.ones_like(truth[:, :1])
             results["tiles of 256"] = wrapped(truth, 32, 16)
-            results["Repaint"] = repaint(keep, truth, everything, plan(everything, VIEW, 100, 1, 2))
+            results["Repaint"] = repaint(
+                keep, truth, everything, plan(everything, VIEW, 100, 0.55, 2)
+            )
         for name, result in results.items():
             area = row_areas(truth)
             shift = 255 * ((result - truth) * area).mean((0, 2, 3)).abs().max() / area.mean()

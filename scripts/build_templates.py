@@ -5,7 +5,8 @@ from pathlib import Path
 from harness.environment import CACHE, ROOT, set_up
 from harness.server import serve
 from templates import TEMPLATES
-from templates.export import Schemas, dumps, to_prompt, to_workflow
+from templates.export import Schemas, dumps, to_prompt
+from templates.workflow import to_workflow
 
 WORKFLOWS = ROOT / "workflows"
 

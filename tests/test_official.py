@@ -1,14 +1,73 @@
-"""Our templates' files, folders and links, beside those of ComfyUI's official templates."""
+"""Our templates' files, links and settings, beside those of ComfyUI's official templates."""
 
-from support.official import official_downloads
-from templates.downloads import DOWNLOADS, download
+import pytest
 
-UNOFFICIAL = {"flux-2-klein-4B-360-erp-outpaint-lora_V1.safetensors", "sdxl_vae.safetensors"}
+from support.graphs import template
+from support.official import official_downloads, official_nodes
+from templates import TEMPLATES
+from templates.downloads import DOWNLOADS, ITS_PAGE, QWEN_360, download
+
+OFFICIAL = {
+    "sdxl_text_to_360": "image_sdxl_simple",
+    "photo_to_360": "image_sdxl_simple",
+    "z_image_text_to_360": "image_z_image_turbo",
+    "krea2_text_to_360": "image_krea2_turbo_t2i",
+    "qwen_text_to_360": "template_qwen_Image_2512_360_lora",
+    "flux_lora_text_to_360": "flux_dev_checkpoint_example",
+    "photo_to_360_green_canvas": "image_flux2_klein_image_edit_4b_*",
+    "photo_to_360_qwen_edit": "image_qwen_image_edit_2509",
+    "remove_the_tripod": "flux_fill_inpaint_example",
+    "upscale_2k_to_8k": "utility_z_image_turbo_2k_upscaler.app",
+}
+# Which of a node's widgets to compare, by name and place.
+WIDGETS = {
+    "CheckpointLoaderSimple": {"ckpt_name": 0},
+    "UNETLoader": {"unet_name": 0, "weight_dtype": 1},
+    "CLIPLoader": {"clip_name": 0, "type": 1},
+    "DualCLIPLoader": {"clip_name1": 0, "clip_name2": 1, "type": 2},
+    "VAELoader": {"vae_name": 0},
+    "ModelSamplingAuraFlow": {"shift": 0},
+    "CFGNorm": {"strength": 0},
+    "CFGGuider": {"cfg": 0},
+    "FluxGuidance": {"guidance": 0},
+    "Flux2Scheduler": {"steps": 0},
+    "KSamplerSelect": {"sampler_name": 0},
+    "KSampler": {"steps": 2, "cfg": 3, "sampler_name": 4, "scheduler": 5},
+}
+# Where a 360 LoRA's authors ask for something else.
+THE_LORA_S = {
+    "krea2_text_to_360": {"steps": 10, "sampler_name": "er_sde"},
+    "flux_lora_text_to_360": {"steps": 28, "guidance": 2.8},
+}
 
 
 def test_each_file_has_the_folder_and_link_of_an_official_template():
     offers = official_downloads()
+    loras = {name for name, file in DOWNLOADS.items() if file.licence == ITS_PAGE}
+    unofficial = {"sdxl_vae.safetensors", *loras} - {f"{QWEN_360}.safetensors"}
 
-    assert DOWNLOADS.keys() - offers.keys() == UNOFFICIAL
-    for ours in map(download, DOWNLOADS.keys() - UNOFFICIAL):
+    assert DOWNLOADS.keys() - offers.keys() == unofficial
+    for ours in map(download, DOWNLOADS.keys() - unofficial):
         assert (ours["directory"], ours["url"]) in offers[ours["name"]]
+
+
+def test_every_template_with_a_large_model_has_its_official_one():
+    def kinds(name):
+        return {part["class_type"] for part in template(name).values()}
+
+    assert {n for n in TEMPLATES if kinds(n) & {"UNETLoader", "CheckpointLoaderSimple"}} == {
+        *OFFICIAL
+    }
+
+
+@pytest.mark.parametrize("name", OFFICIAL)
+def test_a_template_s_loaders_and_settings_are_the_official_one_s(name):
+    own, theirs = THE_LORA_S.get(name, {}), official_nodes(OFFICIAL[name])
+
+    for part in template(name).values():
+        inputs, places = part["inputs"], WIDGETS.get(part["class_type"], {})
+        assert all(inputs[key] == own[key] for key in own.keys() & places.keys())
+        if places := {key: place for key, place in places.items() if key not in own}:
+            stored = [n["widgets_values"] for n in theirs if n["type"] == part["class_type"]]
+            choices = [[values[place] for place in places.values()] for values in stored]
+            assert pytest.approx([inputs[key] for key in places]) in choices, part

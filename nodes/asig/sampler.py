@@ -15,6 +15,7 @@ from ...sphere_core.asig.padding import seam_pad, size_conditioning, stack
 from ...sphere_core.asig.unet_files import UnetMetadata
 from ...sphere_core.geometry import Equirect, Icosahedron, resample
 from ...sphere_core.geometry.icosahedron import PATCHES
+from ..host.families import Settings
 from ..host.latents import Latent
 from ..host.progress import StepCallback
 from ..host.sampling import denoise_input, reject_regional_conditioning, sampling_inputs
@@ -37,7 +38,7 @@ class SAPSampler(io.ComfyNode):
                 io.Conditioning.Input("positive", tooltip="What the scene shows."),
                 io.Conditioning.Input("negative", tooltip="What to steer away from."),
                 io.Latent.Input("latent", tooltip="From Empty Sphere or Encode Sphere."),
-                *sampling_inputs(steps=30, cfg=7.0, sampler="dpmpp_2m"),
+                *sampling_inputs(Settings(30, 7.0, "dpmpp_2m", "karras")),
                 denoise_input("denoise", 1.0, "Below 1, an encoded panorama shows through."),
                 io.Boolean.Input(
                     "allow_untrained",
@@ -66,7 +67,9 @@ class SAPSampler(io.ComfyNode):
         patches = from_sphere_latent(latent)
         size = patches.shape[-1]
         family_of(model)
-        reject_regional_conditioning([*positive, *negative])
+        reject_regional_conditioning(
+            [*positive, *negative], "area", "mask", "gligen", "concat_latent_image"
+        )
         if "noise_mask" in latent:
             raise ValueError(
                 "A noise mask would repeat on all ten patches. Take it off the latent."

@@ -1,27 +1,27 @@
 """The node that paints the sphere with a flat model."""
 
-import logging
-import math
+from functools import partial
 from typing import Any
 
-import comfy.model_base
-import comfy.sample
-import node_helpers
+import comfy.utils
 import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.geometry import Equirect, resample_masked
-from ...sphere_core.seamless.latent_painting import paint_latents
-from ...sphere_core.seamless.repainting import Visit, matching_fov, plan, repaint
+from ...sphere_core.seamless.planning import Visit, matching_fov, plan
+from ...sphere_core.seamless.repainting import prepare, repaint
 from ..generate.wrap_model import unwrapped
-from ..host.progress import progress
-from ..host.sampling import denoise_input, reject_regional_conditioning, sampling_inputs
-from ..host.sockets import FAINT, read_masked, to_image, width_input, with_mask
+from ..host.families import Settings, only_edits, settings_for, usual_size
+from ..host.offloading import on_best_device
+from ..host.progress import announce, cancellable
+from ..host.sampling import denoise_input, sampling_inputs
+from ..host.sockets import FAINT, read_masked, to_image, width_input
 from ..host.vae import any_codec
+from .overlays import Overlays, require_splittable
+from .painter import Painter, Prompts
 
-STEEP = 40  # degrees of pitch, beyond which a view is of the sky or the ground
-NARROWEST = 15.0
+CATEGORY = "omnipano/edit"
+NARROWEST, SIZE_STEP = 15.0, 16
 
 
 class Repaint(io.ComfyNode):
@@ -30,7 +30,7 @@ class Repaint(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoRepaint",
             display_name="Repaint",
-            category="omnipano/edit",
+            category=CATEGORY,
             description="Repair, inpaint, outpaint or add detail, in ordinary views of the sphere.",
             inputs=[
                 io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
@@ -39,23 +39,24 @@ class Repaint(io.ComfyNode):
                 io.Conditioning.Input("positive", tooltip="What one view of the horizon shows."),
                 io.Conditioning.Input("negative", tooltip="What to steer away from."),
                 denoise_input(
-                    "strength", 0.55, "0.3 adds detail, 0.55 repairs, and 1 paints anew."
+                    "strength",
+                    0.55,
+                    "On every model, 0.3 adds detail, 0.55 repairs, and 1 paints anew.",
                 ),
-                # Fresh noise at each step is what lets new paint follow the held pixels.
-                *sampling_inputs(steps=25, cfg=6.0, sampler="dpmpp_2m_sde"),
+                *sampling_inputs(),
                 io.Int.Input(
                     "rounds",
                     default=2,
                     min=1,
                     max=4,
-                    tooltip="Each is weaker than the last, and has its borders elsewhere.",
+                    tooltip="Later ones are weaker, and have their borders elsewhere.",
                 ),
                 io.Int.Input(
                     "view_size",
                     default=0,
                     min=0,
                     max=2048,
-                    step=32,
+                    step=SIZE_STEP,
                     tooltip="Pixels. 0 is 512 for SD 1.5, and 1024 for other models.",
                 ),
                 io.Float.Input(
@@ -70,7 +71,27 @@ class Repaint(io.ComfyNode):
                 io.Mask.Input("mask", optional=True, tooltip="What to paint. Without it, all."),
                 io.Conditioning.Input("sky", optional=True, tooltip="For views that look up."),
                 io.Conditioning.Input("ground", optional=True, tooltip="For views that look down."),
+                io.Sampler.Input("sampler", optional=True, tooltip="In place of sampler_name."),
+                io.Sigmas.Input(
+                    "sigmas",
+                    optional=True,
+                    tooltip="A whole schedule, in place of steps and scheduler. Each view runs the "
+                    "part below its strength.",
+                ),
+                io.Boolean.Input(
+                    "poles",
+                    default=False,
+                    optional=True,
+                    tooltip="Paint only the two poles, and the mask if there is one.",
+                ),
+                io.Boolean.Input(
+                    "view_as_reference",
+                    default=False,
+                    optional=True,
+                    tooltip="For an edit model, such as Kontext: each view is its own reference.",
+                ),
             ],
+            hidden=[io.Hidden.unique_id],
             outputs=[io.Image.Output(display_name="panorama")],
         )
 
@@ -84,10 +105,6 @@ class Repaint(io.ComfyNode):
         negative: list[Any],
         strength: float,
         seed: int,
-        steps: int,
-        cfg: float,
-        sampler_name: str,
-        scheduler: str,
         rounds: int,
         view_size: int,
         fov: float,
@@ -95,73 +112,51 @@ class Repaint(io.ComfyNode):
         mask: Tensor | None = None,
         sky: list[Any] | None = None,
         ground: list[Any] | None = None,
+        sampler: Any = None,
+        sigmas: Tensor | None = None,
+        poles: bool = False,
+        view_as_reference: bool = False,
+        **chosen: Any,
     ) -> io.NodeOutput:
-        reject_regional_conditioning(
-            [*positive, *negative, *(sky or ()), *(ground or ())], "control"
-        )
-        pixels, holes = _prepare(panorama, mask, width, strength)
-        size = view_size or (512 if type(model.model) is comfy.model_base.BaseModel else 1024)
-        fov = fov or max(NARROWEST, matching_fov(pixels.shape[-1], size))
-        if size % 32 or fov < NARROWEST:
-            raise ValueError(f"Use a view_size in steps of 32, and a fov of {NARROWEST:g} or more.")
-        flat, codec, seeds = unwrapped(model), any_codec(vae), torch.Generator().manual_seed(seed)
-
-        def paint(view: Tensor, paintable: Tensor, visit: Visit) -> Tensor:
-            pitch, own_seed = visit.camera.pitch, int(torch.randint(2**31, (), generator=seeds))
-            text = (sky if pitch > STEEP else ground if pitch < -STEEP else None) or positive
-            texts = [text, negative]
-            if _is_for_inpainting(model):
-                hidden = codec.encode(view.lerp(torch.full_like(view, 0.5), paintable))
-                extra = {"concat_latent_image": hidden, "concat_mask": paintable}
-                texts = [node_helpers.conditioning_set_values(each, extra) for each in texts]
-            settings = _steps(steps, visit), cfg, sampler_name, scheduler, *texts
-
-            def sample(latent: Tensor, cells: Tensor) -> Tensor:
-                noise = comfy.sample.prepare_noise(latent, own_seed)
-                options = {"noise_mask": cells, "seed": own_seed, "disable_pbar": True}
-                result: Tensor = comfy.sample.sample(
-                    flat, noise, *settings, latent, visit.strength, **options
-                )
-                return result
-
-            return paint_latents(sample, codec, view, paintable)
-
-        results = []
-        for scene, where in zip(pixels.split(1), holes.split(1), strict=True):
-            visits = plan(where, size, fov, strength, rounds)
-            total = sum(_steps(steps, visit) for visit in visits)
-            logging.info(
-                "omnipano: repainting %d views of %.0f° in %d steps", len(visits), fov, total
+        require_splittable(model, [positive, negative, sky or [], ground or []])
+        pixels, holes = read_masked(panorama, mask)
+        if mask is not None and not poles and (holes is None or holes.max() < FAINT):
+            raise ValueError(
+                "The mask marks nothing, so nothing would change. Paint one, or disconnect it to "
+                "repaint the whole sphere."
             )
-            results.append(repaint(paint, scene, where, visits, progress))
-        return io.NodeOutput(to_image(torch.cat(results)))
+        pixels, holes = prepare(pixels, holes, width, strength, poles)
+        size = view_size or usual_size(model)
+        fov = fov or max(NARROWEST, matching_fov(pixels.shape[-1], size))
+        if size % SIZE_STEP or fov < NARROWEST:
+            raise ValueError(
+                f"Use a view_size in steps of {SIZE_STEP}, and a fov of {NARROWEST:g} or more."
+            )
+        has_reference = any("reference_latents" in extra for _, extra in positive)
+        edits = view_as_reference or (only_edits(model) and not has_reference)
+        prompts = Prompts(positive, negative, sky, ground, edits)
+        settings, codec = settings_for(model, Settings(**chosen), negative), any_codec(vae)
+        seeds = torch.Generator().manual_seed(seed)
+        painter = Painter(unwrapped(model), codec, prompts, settings, seeds, sampler, sigmas)
+
+        plans = [plan(each, size, fov, strength, rounds, cancellable) for each in holes.split(1)]
+        visits = [visit for groups in plans for group in groups for visit in group]
+        steps = sum(len(painter.sigmas(visit.strength)) - 1 for visit in visits)
+        painter.bar, note = comfy.utils.ProgressBar(steps), _describe(visits, steps, settings)
+        announce(note, cls.hidden.unique_id)
+        results = []
+        for index, groups in enumerate(plans):
+            scene, where = pixels[index, None], holes[index, None]
+            paint = partial(painter.paint, Overlays(codec, scene, index))
+            results.append(repaint(paint, scene, where, groups, on_best_device, painter.show))
+        return io.NodeOutput(to_image(torch.cat(results)), ui={"note": [note]})
 
 
-def _is_for_inpainting(model: Any) -> bool:
-    """Whether it takes a mask and the picture with that part hidden, beside the noisy latent."""
-    layers = model.model.model_config.unet_config
-    return bool(layers.get("in_channels", 0) > 2 * layers.get("out_channels", math.inf))
-
-
-def _steps(steps: int, visit: Visit) -> int:
-    """The end of the checkpoint's usual schedule. KSampler would squeeze all of it in there."""
-    return max(1, int(steps * visit.strength + 1e-6))
-
-
-def _prepare(
-    panorama: Tensor, mask: Tensor | None, width: int, strength: float
-) -> tuple[Tensor, Tensor]:
-    pixels, holes = read_masked(panorama, mask)
-    if mask is not None and (holes is None or holes.max() < FAINT):
-        raise ValueError(
-            "The mask marks nothing, so nothing would change. Paint one, or disconnect it to "
-            "repaint the whole sphere."
-        )
-    if holes is not None and 0 < strength < 1:
-        empty = (pixels == 0).all(1, keepdim=True)
-        if (holes * empty).sum() > 0.9 * holes.sum():
-            raise ValueError("The masked part is empty, and would stay dark. Set strength to 1.")
-    if width and width != pixels.shape[-1]:
-        pixels, _ = resample_masked(pixels, None, Equirect.of(pixels), Equirect.at_width(width))
-        holes = None if holes is None else with_mask(pixels, holes[:, 0])[1]
-    return pixels, torch.ones_like(pixels[:, :1]) if holes is None else holes
+def _describe(visits: list[Visit], steps: int, settings: Settings) -> str:
+    lines = []
+    for index in sorted({visit.round for visit in visits}):
+        own = [visit for visit in visits if visit.round == index]
+        views = f"{len(own)} view{'s' * (len(own) > 1)} of {own[0].camera.fov:.0f}°"
+        lines.append(f"{views} at strength {own[0].strength:.2g}")
+    sampling = f"cfg {settings.cfg:g}, {settings.sampler_name}, {settings.scheduler}"
+    return f"{', then '.join(lines) or 'No views'}. {steps} steps in all: {sampling}."

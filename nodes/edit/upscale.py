@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import comfy.model_management as memory
 import torch
 from comfy_api.latest import io
 from torch import Tensor
@@ -11,6 +12,7 @@ from ...sphere_core.runtime.limits import MAX_WIDTH
 from ...sphere_core.seamless.upscaling import upscale
 from ..host.progress import progress
 from ..host.sockets import from_image, from_panorama, to_image, width_input
+from .repaint import CATEGORY
 
 TILE = 480  # ComfyUI cuts anything larger than 512 again
 
@@ -21,7 +23,7 @@ class Upscale(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoUpscale",
             display_name="Upscale Panorama",
-            category="omnipano/edit",
+            category=CATEGORY,
             description="Enlarge with an upscale model, with no seam and no pinched poles.",
             inputs=[
                 io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
@@ -38,6 +40,9 @@ class Upscale(io.ComfyNode):
         pixels = from_panorama(panorama, "The panorama")
         usual = min(MAX_WIDTH, 2 * round(pixels.shape[-2] * upscale_model.scale))
         width = Equirect.at_width(width or usual).width
+
+        # Else it may be loaded in part, which its plain layers can't run on.
+        memory.load_models_gpu([upscale_model.patcher], force_full_load=True)
 
         def model(piece: Tensor) -> Tensor:
             (larger,) = ImageUpscaleWithModel.execute(upscale_model, to_image(piece)).args

@@ -11,11 +11,13 @@ from comfy_api.latest import io
 from torch import Tensor, nn
 
 from ...sphere_core.seamless.wrap import circular_convolutions, fold, margin_for, widen
+from .positions import has_rotary_columns, periodic_positions
 
 CATEGORY = "omnipano/generate"
 KEY, MARGIN = "omnipano_wrap", "omnipano_margin"
 BEST, MARGINS = "exact if possible", "wrapped margins"
 EXACT = "Exact: the UNet's convolutions wrap round."
+PERIODIC = "Periodic: the transformer's positions repeat once round the sphere."
 GENERAL = (
     "Using wrapped margins: an eighth of the width is repeated past the right edge, "
     "and blended back at every step."
@@ -35,7 +37,7 @@ class WrapModel(io.ComfyNode):
                 io.Combo.Input(
                     "method",
                     options=[BEST, MARGINS],
-                    tooltip="Margins also suit a UNet that other packs have changed.",
+                    tooltip="Margins also suit a model that other packs have changed.",
                 ),
             ],
             outputs=[
@@ -49,10 +51,11 @@ class WrapModel(io.ComfyNode):
         name, wrapped = type(model.model).__name__, unwrapped(model)
         if getattr(model.model.latent_format, "latent_dimensions", 2) < 2:
             raise ValueError(f"A {name} model makes no pictures, so it has no seam to wrap.")
-        exact = type(model.model.diffusion_model) is UNetModel
+        network = model.model.diffusion_model
+        exact = EXACT if type(network) is UNetModel else PERIODIC * has_rotary_columns(network)
         if exact and method == BEST:
-            note = EXACT
-            wrapped.add_wrapper_with_key(WrappersMP.CALC_COND_BATCH, KEY, _wrap_convolutions)
+            note = exact
+            wrapped.add_wrapper_with_key(WrappersMP.CALC_COND_BATCH, KEY, _wrap_network)
         else:
             note = GENERAL if exact else f"No exact way is known for {name}. {GENERAL}"
             wrapped.add_wrapper_with_key(WrappersMP.OUTER_SAMPLE, KEY, _sample_wide)
@@ -69,12 +72,17 @@ def unwrapped(model: Any) -> Any:
     return clone
 
 
-def _wrap_convolutions(executor: Any, model: Any, conds: list[Any], *args: Any) -> Any:
+def _wrap_network(executor: Any, model: Any, conds: list[Any], noisy: Tensor, *args: Any) -> Any:
     """This call spans the ControlNets too. Clones share the networks, so it leaves no trace."""
     controls = (cond.get("control") for group in conds for cond in group or ())
-    networks = [network for control in controls for network in _networks(control)]
-    with circular_convolutions([model.diffusion_model, *networks]):
-        return executor(model, conds, *args)
+    network, others = model.diffusion_model, [n for each in controls for n in _networks(each)]
+    stretch = args[-1]["transformer_options"].get("rope_options", {}).get("scale_x", 1)
+    with (
+        periodic_positions(network, others, noisy.shape[-1] * stretch)
+        if has_rotary_columns(network)
+        else circular_convolutions([network, *others])
+    ):
+        return executor(model, conds, noisy, *args)
 
 
 def _networks(control: Any) -> Iterator[nn.Module]:

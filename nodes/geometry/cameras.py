@@ -1,9 +1,14 @@
 """The camera socket, and the inputs that aim one."""
 
+from typing import Any
+
 from comfy_api.latest import io
+from torch import Tensor
 
 from ...sphere_core.geometry import Fisheye, Perspective, Stereographic
+from ...sphere_core.geometry.framing import fov_of
 from ...sphere_core.runtime.limits import MAX_WIDTH, require_size
+from ..host.info import info_of
 
 CATEGORY = "omnipano/geometry"
 CameraSocket = io.Custom("OMNIPANO_CAMERA")
@@ -62,12 +67,38 @@ class CameraNode(io.ComfyNode):
                     options=list(LENSES),
                     tooltip="Perspective keeps lines straight, and must stay under 180°.",
                 ),
+                io.Image.Input(
+                    "photo",
+                    optional=True,
+                    tooltip="Straight from Load Panorama: its shape, and its lens if its tags "
+                    "give one, take the place of the size and fov.",
+                ),
+                io.Custom("MOGE_GEOMETRY").Input(
+                    "moge_geometry",
+                    optional=True,
+                    tooltip="From MoGe, on that photo: its lens, where the tags give none.",
+                ),
             ],
             outputs=[CameraSocket.Output(display_name="camera")],
         )
 
     @classmethod
     def execute(
-        cls, yaw: float, pitch: float, roll: float, fov: float, width: int, height: int, lens: str
+        cls,
+        photo: Tensor | None = None,
+        moge_geometry: dict[str, Tensor] | None = None,
+        **settings: Any,
     ) -> io.NodeOutput:
-        return io.NodeOutput(make_camera(yaw, pitch, roll, fov, width, height, lens))
+        note = ""
+        if photo is not None:
+            height, width = photo.shape[1:3]
+            settings |= {"width": width, "height": height}
+            note = f"The photo's tags give no lens, so its fov is taken as {settings['fov']:g}°."
+        if photo is not None and (fov := info_of(photo, None).metadata.fov(width, height)):
+            settings["fov"], note = fov, f"The photo's tags give a fov of {fov:.1f}°."
+        elif moge_geometry is not None:
+            if "intrinsics" not in moge_geometry:
+                raise ValueError("This geometry is a panorama's. Run MoGe on the flat photo.")
+            fov = fov_of(0.5 / float(moge_geometry["intrinsics"][0, 0, 0]))  # in picture widths
+            settings["fov"], note = fov, f"MoGe gives a fov of {fov:.1f}°."
+        return io.NodeOutput(make_camera(**settings), ui={"note": [note]})

@@ -10,6 +10,7 @@ from ...sphere_core.edits.compositing import Kind
 from ...sphere_core.edits.insertion import Insertion, empty_sphere, usual_kind
 from ...sphere_core.geometry import Equirect, resample_masked
 from ..host.offloading import on_best_device
+from ..host.progress import noted
 from ..host.sockets import (
     match_batches,
     read_masked,
@@ -19,12 +20,14 @@ from ..host.sockets import (
 )
 from .cameras import CATEGORY, Camera, CameraSocket
 
+REDRAWN = "photo that a model redrew"
 KINDS = {
     "auto": None,
     "any edit": Kind.OTHER,
     "light": Kind.LIGHT,
     "object": Kind.OBJECT,
     "photo or logo": Kind.REPLACE,
+    REDRAWN: Kind.RETOUCH,
 }
 
 
@@ -140,10 +143,11 @@ class InsertView(io.ComfyNode):
             "transparency": clear,
         }
         batches = match_batches({name: part for name, part in parts.items() if part is not None})
-        insert = Insertion(camera, chosen, feather, match_tone)
+        notes: list[str] = []
+        insert = Insertion(camera, chosen, feather, match_tone, notes.append)
         results = [
             insert(**{name: batch[index, None] for name, batch in batches.items()})
             for index in range(len(batches["view"]))
         ]
         pixels, holes, changed = map(torch.cat, zip(*results, strict=True))
-        return io.NodeOutput(to_image(pixels), holes[:, 0], changed[:, 0])
+        return io.NodeOutput(to_image(pixels), holes[:, 0], changed[:, 0], ui=noted(notes))

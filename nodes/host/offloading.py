@@ -1,6 +1,7 @@
 """Run geometry on ComfyUI's GPU when that has room to spare."""
 
 from collections.abc import Callable
+from typing import Any
 
 import comfy.model_management as memory
 import torch
@@ -8,7 +9,6 @@ from torch import Tensor
 
 from ...sphere_core.runtime.devices import is_out_of_memory
 
-Move = Callable[[Tensor, Tensor | None], tuple[Tensor, Tensor]]
 COPIES, WORKING_BYTES = 5, 2**30
 
 
@@ -18,14 +18,16 @@ def geometry_device() -> torch.device:
     return device if device.type == "cuda" else torch.device("cpu")
 
 
-def on_best_device(move: Move, image: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
-    """`move(image, mask)`, with its results on the CPU. No model is unloaded to make room."""
-    device, needed = geometry_device(), COPIES * image.nbytes + WORKING_BYTES
-    if device.type == "cuda" and memory.get_free_memory(device) > needed:
+def on_best_device(function: Callable[..., Any], *tensors: Tensor | None) -> Any:
+    """`function(*tensors)`, with its results on the CPU. No model is unloaded to make room."""
+    memory.throw_exception_if_processing_interrupted()
+    size = sum(tensor.nbytes for tensor in tensors if tensor is not None)
+    device = geometry_device()
+    if device.type == "cuda" and memory.get_free_memory(device) > COPIES * size + WORKING_BYTES:
         try:
-            moved, holes = move(image.to(device), None if mask is None else mask.to(device))
-            return moved.cpu(), holes.cpu()
+            results = function(*(None if each is None else each.to(device) for each in tensors))
+            return tuple(result.cpu() for result in results)
         except RuntimeError as error:  # the result may be far larger than the source
             if not is_out_of_memory(error):
                 raise
-    return move(image, mask)
+    return function(*tensors)

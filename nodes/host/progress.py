@@ -1,5 +1,6 @@
 """ComfyUI's progress bar, live preview and Cancel, for loops of ours."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -38,7 +39,28 @@ class StepCallback:
 def progress(items: Sequence[Item]) -> Iterator[Item]:
     """Count them off on the bar."""
     bar = comfy.utils.ProgressBar(len(items))
+    for item in cancellable(items):
+        yield item
+        bar.update(1)
+
+
+def cancellable(items: Sequence[Item]) -> Iterator[Item]:
+    """Heed Cancel before each, with no bar."""
     for item in items:
         memory.throw_exception_if_processing_interrupted()
         yield item
-        bar.update(1)
+
+
+def announce(text: str, node_id: str) -> None:
+    """Show a text on a node while it runs, and in the log."""
+    from server import PromptServer
+
+    logging.info("omnipano: %s", text)
+    PromptServer.instance.send_progress_text(text, node_id)
+
+
+def noted(lines: Sequence[str]) -> dict[str, list[str]]:
+    """The `ui` that leaves these lines on a node. They go to the log too."""
+    if text := "\n".join(dict.fromkeys(lines)):
+        logging.info("omnipano: %s", text)
+    return {"note": [text]}

@@ -5,6 +5,8 @@ from typing import Any
 import comfy.samplers
 from comfy_api.latest import io
 
+from .families import AUTO, Settings
+
 
 def seed_input(control_after_generate: bool = True) -> io.Input:
     """The seed."""
@@ -18,15 +20,17 @@ def seed_input(control_after_generate: bool = True) -> io.Input:
     )
 
 
-def sampling_inputs(steps: int, cfg: float, sampler: str) -> list[io.Input]:
-    """Seed, steps, cfg, sampler and scheduler."""
+def sampling_inputs(usual: Settings | None = None) -> list[io.Input]:
+    """Seed, steps, cfg, sampler and scheduler. With no `usual` ones, they may follow the model."""
     choices, same = comfy.samplers.KSampler, "As in KSampler."
+    zero, auto = (same if usual else f"{same} {word} suits the model." for word in ("0", AUTO))
+    more, (steps, cfg, sampler, scheduler) = [] if usual else [AUTO], usual or Settings()
     return [
         seed_input(),
-        io.Int.Input("steps", default=steps, min=1, max=10_000, tooltip=same),
-        io.Float.Input("cfg", default=cfg, min=0.0, max=100.0, step=0.1, tooltip=same),
-        io.Combo.Input("sampler_name", options=choices.SAMPLERS, default=sampler, tooltip=same),
-        io.Combo.Input("scheduler", options=choices.SCHEDULERS, default="karras", tooltip=same),
+        io.Int.Input("steps", default=steps, min=1 if usual else 0, max=10_000, tooltip=zero),
+        io.Float.Input("cfg", default=cfg, min=0.0, max=100.0, step=0.1, tooltip=zero),
+        io.Combo.Input("sampler_name", [*more, *choices.SAMPLERS], default=sampler, tooltip=auto),
+        io.Combo.Input("scheduler", [*more, *choices.SCHEDULERS], default=scheduler, tooltip=auto),
     ]
 
 
@@ -35,10 +39,10 @@ def denoise_input(name: str, default: float, tooltip: str) -> io.Input:
     return io.Float.Input(name, default=default, min=0.0, max=1.0, step=0.01, tooltip=tooltip)
 
 
-def reject_regional_conditioning(conditionings: list[Any], *more: str) -> None:
-    """Refuse conditioning that is tied to places in one flat picture."""
+def reject_regional_conditioning(conditionings: list[Any], *names: str) -> None:
+    """Refuse conditioning with these keys, which tie it to places in one flat picture."""
     keys = {key for _, extra in conditionings for key, value in extra.items() if value is not None}
-    if found := keys & {"area", "mask", "gligen", "concat_latent_image", *more}:
+    if found := keys & {*names}:
         raise ValueError(
             f"This conditioning sets {min(found)}, which describes one flat picture and "
             "would repeat all over the sphere. Take out the node that sets it."

@@ -1,32 +1,118 @@
-"""The model files that templates name: each one's folder under models/, and where it comes from."""
+"""The model files that templates name, and where they come from."""
+
+from typing import NamedTuple
 
 HUB = "https://huggingface.co"
-DOWNLOADS = {
-    "RealESRGAN_x4plus.safetensors": ("upscale_models", "Comfy-Org/Real-ESRGAN_repackaged", ""),
-    "flux-2-klein-4B-360-erp-outpaint-lora_V1.safetensors": (
-        "loras",
-        "nomadoor/flux-2-klein-4B-360-erp-outpaint-lora",
-        "",
+APACHE, FLUX_1 = "Apache-2.0", "FLUX.1-dev's non-commercial licence"
+KREA = "Krea 2's licence, which users report has a revenue cap"
+ITS_PAGE = "what its LoRA's page says"
+
+
+class File(NamedTuple):
+    """`path` is the folder inside the repository. The size is as official templates give it."""
+
+    directory: str
+    repository: str
+    path: str
+    gigabytes: float
+    licence: str
+
+
+def _repackaged(repository: str, licence: str, prefix: str, /, **directories: dict) -> dict:
+    """Files that lie in folders named as ComfyUI's."""
+    return {
+        name: File(directory, repository, f"{prefix}{directory}/", size, licence)
+        for directory, sizes in directories.items()
+        for name, size in sizes.items()
+    }
+
+
+def _loose(directory: str, repository: str, licence: str, sizes: dict, path: str = "") -> dict:
+    return {name: File(directory, repository, path, size, licence) for name, size in sizes.items()}
+
+
+SPLIT = "split_files/"
+KLEIN_360 = "flux-2-klein-4B-360-erp-outpaint-lora_V1"
+KREA_360, QWEN_360 = "krea2_t2i_360_erp_lora_v1", "qwen-360-diffusion-2512-int8-bf16-v2"
+QWEN_EDIT_360 = "251018_MICKMUMPITZ_QWEN-EDIT_360_03"
+LIGHTNING = "Qwen-Image-Edit-2509-Lightning-4steps-V1.0-bf16"
+_FILES = {
+    **_loose(
+        "checkpoints",
+        "stabilityai/stable-diffusion-xl-base-1.0",
+        "OpenRAIL++-M",
+        {"sd_xl_base_1.0": 6.46},
     ),
-    "flux-2-klein-base-4b-fp8.safetensors": (
+    **_loose("vae", "stabilityai/sdxl-vae", "MIT", {"sdxl_vae": 0.31}),
+    **_loose(
+        "upscale_models",
+        "Comfy-Org/Real-ESRGAN_repackaged",
+        "BSD-3-Clause",
+        {"RealESRGAN_x4plus": 0.06},
+    ),
+    **_repackaged(
+        "Comfy-Org/z_image_turbo",
+        APACHE,
+        SPLIT,
+        diffusion_models={"z_image_turbo_bf16": 11.46},
+        text_encoders={"qwen_3_4b": 7.49},
+        vae={"ae": 0.31},
+    ),
+    **_repackaged("Comfy-Org/Krea-2", KREA, "", diffusion_models={"krea2_turbo_fp8_scaled": 12.24}),
+    **_repackaged("Comfy-Org/Krea-2", APACHE, "", text_encoders={"qwen3vl_4b_fp8_scaled": 4.88}),
+    **_repackaged(
+        "Comfy-Org/Qwen-Image_ComfyUI",
+        APACHE,
+        SPLIT,
+        diffusion_models={"qwen_image_2512_fp8_e4m3fn": 19.03},
+        text_encoders={"qwen_2.5_vl_7b_fp8_scaled": 8.74},
+        vae={"qwen_image_vae": 0.24},
+    ),
+    **_repackaged(
+        "Comfy-Org/Qwen-Image-Edit_ComfyUI",
+        APACHE,
+        SPLIT,
+        diffusion_models={"qwen_image_edit_2509_fp8_e4m3fn": 19.03},
+    ),
+    **_loose(
+        "loras", "lightx2v/Qwen-Image-Lightning", APACHE, {LIGHTNING: 0.79}, "Qwen-Image-Edit-2509/"
+    ),
+    **_loose("diffusion_models", "Comfy-Org/flux1-dev", FLUX_1, {"flux1-dev": 22.17}),
+    **_repackaged("Comfy-Org/flux1-dev", FLUX_1, SPLIT, diffusion_models={"flux1-fill-dev": 22.17}),
+    **_loose("text_encoders", "comfyanonymous/flux_text_encoders", APACHE, {"t5xxl_fp16": 9.12}),
+    **_loose("text_encoders", "comfyanonymous/flux_text_encoders", "MIT", {"clip_l": 0.23}),
+    **_loose(
         "diffusion_models",
         "black-forest-labs/FLUX.2-klein-base-4b-fp8",
-        "",
+        APACHE,
+        {"flux-2-klein-base-4b-fp8": 3.81},
     ),
-    "flux1-dev-fp8.safetensors": ("checkpoints", "Comfy-Org/flux1-dev", ""),
-    "flux2-vae.safetensors": ("vae", "Comfy-Org/flux2-dev", "split_files/vae/"),
-    "qwen_3_4b.safetensors": (
-        "text_encoders",
-        "Comfy-Org/z_image_turbo",
-        "split_files/text_encoders/",
+    **_loose(
+        "diffusion_models",
+        "black-forest-labs/FLUX.2-klein-4b-fp8",
+        APACHE,
+        {"flux-2-klein-4b-fp8": 3.79},
     ),
-    "sd_xl_base_1.0.safetensors": ("checkpoints", "stabilityai/stable-diffusion-xl-base-1.0", ""),
-    "sdxl_vae.safetensors": ("vae", "stabilityai/sdxl-vae", ""),
+    **_repackaged("Comfy-Org/flux2-dev", APACHE, SPLIT, vae={"flux2-vae": 0.31}),
+    **_loose("loras", "nomadoor/flux-2-klein-4B-360-erp-outpaint-lora", ITS_PAGE, {KLEIN_360: 0}),
+    **_loose("loras", "mickmumpitz/Krea2-360-ERP-LoRAs", ITS_PAGE, {KREA_360: 0.22}),
+    **_loose("loras", "ProGamerGov/qwen-360-diffusion", ITS_PAGE, {QWEN_360: 0.7}),
+    **_loose("loras", "mickmumpitz/QWEN-EDIT_360", ITS_PAGE, {QWEN_EDIT_360: 0.28}),
 }
+DOWNLOADS: dict[str, File] = {f"{name}.safetensors": file for name, file in _FILES.items()}
 
 
 def download(name: str) -> dict[str, str]:
     """What the canvas needs, to offer a file."""
-    directory, repository, folder = DOWNLOADS[name]
-    url = f"{HUB}/{repository}/resolve/main/{folder}{name}"
-    return {"name": name, "url": url, "directory": directory}
+    file = DOWNLOADS[name]
+    url = f"{HUB}/{file.repository}/resolve/main/{file.path}{name}"
+    return {"name": name, "url": url, "directory": file.directory}
+
+
+def terms(names: list[str]) -> str:
+    """The size and the licences of some files."""
+    files = [DOWNLOADS[name] for name in dict.fromkeys(names)]
+    licences = "; ".join(dict.fromkeys(file.licence for file in files))
+    return (
+        f"**Downloads:** about {sum(f.gigabytes for f in files):.0f} GB. **Licences:** {licences}."
+    )

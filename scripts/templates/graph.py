@@ -27,26 +27,51 @@ class Node:
         return Output(self, name)
 
 
+@dataclass(eq=False)
+class Group:
+    """Columns of nodes. A `folded` group is a subgraph, which shows its `exposed` widgets."""
+
+    title: str
+    folded: bool = False
+    columns: list[list[Node]] = field(default_factory=lambda: [[]])
+    exposed: dict[str, tuple[Node, str]] = field(default_factory=dict)  # by label
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [node for column in self.columns for node in column]
+
+
 @dataclass
 class Graph:
-    """`note` is Markdown. Each group is a title and its columns of nodes."""
+    """`note` is Markdown."""
 
     note: str
-    groups: list[tuple[str, list[list[Node]]]] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)
 
     def group(self, title: str) -> None:
         """Start a group, to the right of the last."""
-        self.groups.append((title, [[]]))
+        self.groups.append(Group(title))
+
+    def subgraph(self, title: str) -> None:
+        """Start a group that the user sees as one node."""
+        self.groups.append(Group(title, folded=True))
+
+    def expose(self, node: Node, widget: str, label: str | None = None) -> Node:
+        """Show a node's widget on this subgraph."""
+        self.groups[-1].exposed[label or widget] = node, widget
+        return node
 
     def column(self) -> None:
         """Start another column in this group."""
-        self.groups[-1][1].append([])
+        if self.groups[-1].columns[-1]:
+            self.groups[-1].columns.append([])
 
     def stock(self, number: int, kind: str, title: str | None = None, /, **inputs: Any) -> Node:
-        """Add one of ComfyUI's nodes, below the last."""
+        """Add one of ComfyUI's nodes, below the last. For 0, it gets the next number."""
+        number = number or 1 + max((node.number for node in self.nodes), default=0)
         linked = {k: Output(v) if isinstance(v, Node) else v for k, v in inputs.items()}
         node = Node(number, kind, title, {k: v for k, v in linked.items() if v is not None})
-        self.groups[-1][1][-1].append(node)
+        self.groups[-1].columns[-1].append(node)
         return node
 
     def ours(self, number: int, name: str, title: str | None = None, /, **inputs: Any) -> Node:
@@ -72,7 +97,7 @@ class Graph:
 
     @property
     def nodes(self) -> list[Node]:
-        every = (node for _, columns in self.groups for column in columns for node in column)
+        every = (node for group in self.groups for node in group.nodes)
         return sorted(every, key=lambda node: node.number)
 
 

@@ -18,7 +18,7 @@ from torch.nn import functional as F
 from ..geometry import Chart, Equirect, pixel_directions, resample, resample_masked
 from ..geometry.pictures import resample_light
 from ..geometry.projection import camera_axes
-from ..geometry.windows import Window, window_of
+from ..geometry.windows import window_of
 from ..image.filters import Pad, blur, dilate, erode, ramp, repeat_edges, resize, scale
 from .changes import changed_pixels
 from .highlights import surviving_light
@@ -92,7 +92,8 @@ def composite(
     missing = torch.zeros_like(panorama[:, :1]) if missing is None else missing
     window = window_of(Equirect.of(panorama), edit.frame)
     own_limit = None if limit is None else window.crop(limit)
-    parts = composite_window(edit, window, window.crop(panorama), window.crop(missing), own_limit)
+    old, holes = window.crop(panorama), window.crop(missing)
+    parts = composite_window(edit, window.chart, old, holes, own_limit)
     result = Composite(panorama.clone(), missing.clone(), torch.zeros_like(missing))
     for planes, part in zip(result, parts, strict=True):
         planes[..., window.rows, window.columns] = part
@@ -100,10 +101,10 @@ def composite(
 
 
 def composite_window(
-    edit: Edit, window: Window, old: Tensor, holes: Tensor, limit: Tensor | None = None
+    edit: Edit, chart: Chart, old: Tensor, holes: Tensor, limit: Tensor | None = None
 ) -> Composite:
-    """`composite` for the pixels of one window of the panorama, which holds the edit's frame."""
-    job = _Job(edit, window.chart, old, holes)
+    """`composite` for the pixels of a window, in the projection `chart`, that holds the frame."""
+    job = _Job(edit, chart, old, holes)
     if edit.kind is Kind.LIGHT:
         lighting = job.fit_lighting(edit.after)
         new = job.relit(lighting)

@@ -1,14 +1,18 @@
 """Put a flat picture onto a panorama: an edited view, a photo or a logo."""
 
+import logging
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 
-from ..geometry import Chart, Equirect, resample_masked
+from ..geometry import Chart, Equirect, Perspective, resample_masked
 from ..image.conversion import PLACED_WIDTH
 from .compositing import Composite, Edit, Kind, composite
+from .registration import locate_photo
+from .tone import meet_photo
 
 STRETCH = 1.05  # models round sizes, which changes a view's shape by less than this
 
@@ -17,14 +21,15 @@ STRETCH = 1.05  # models round sizes, which changes a view's shape by less than 
 class Insertion:
     """How a view goes onto the sphere. `feather` is in the camera's pixels.
 
-    A photo or logo is of the kind `REPLACE`, and has its own shape. A view of any other kind was
-    extracted with this camera.
+    A photo or logo is of the kind `REPLACE`, and has its own shape. One of the kind `RETOUCH` is
+    looked for near the camera's aim. A view of any other kind was extracted with this camera.
     """
 
     camera: Chart
     kind: Kind = Kind.OTHER
     feather: float = 0
     match_tone: bool = False
+    report: Callable[[str], None] = logging.warning
 
     def __call__(
         self,
@@ -35,6 +40,8 @@ class Insertion:
         transparency: Tensor | None = None,
     ) -> Composite:
         """One view (1, 3, h, w), with its `mask` and `transparency`, onto one panorama."""
+        if self.kind is Kind.RETOUCH:
+            return self._restore(view, panorama, missing)
         height, width = view.shape[-2:]
         camera, before = self.camera, None
         if self.kind is Kind.REPLACE:
@@ -52,6 +59,29 @@ class Insertion:
         return composite(
             replace(edit, feather=feather, match_tone=self.match_tone), panorama, missing
         )
+
+    def _restore(self, photo: Tensor, panorama: Tensor, missing: Tensor | None) -> Composite:
+        """Put a photo's own pixels where a model redrew it."""
+        height, width = photo.shape[-2:]
+        if not isinstance(self.camera, Perspective):
+            raise ValueError(
+                "Only a perspective photo can be looked for. Change the camera's lens."
+            )
+        camera = locate_photo(photo, panorama, replace(self.camera, width=width, height=height))
+        if camera is None:
+            self.report(
+                "The photo was NOT put back: the model drew nothing like it near the camera's aim. "
+                'Try another seed, or set kind to "photo or logo" to paste it anyway.'
+            )
+            nothing = torch.zeros_like(panorama[:, :1])
+            return Composite(panorama, nothing if missing is None else missing, nothing)
+        self.report(
+            f"Found at yaw {camera.yaw:.1f}°, pitch {camera.pitch:.1f}° and roll "
+            f"{camera.roll:.1f}°, with a fov of {camera.fov:.1f}°."
+        )
+        edit = Edit(Kind.REPLACE, camera, photo, feather=self.feather * width / self.camera.width)
+        result = composite(edit, meet_photo(panorama, photo, camera), missing)
+        return result._replace(changed=(result.panorama != panorama).any(1, True).to(photo))
 
 
 def usual_kind(

@@ -5,9 +5,9 @@ Lengths are pixels, since a VAE's errors are a few pixels wide. Pictures are (1,
 
 import numpy as np
 import torch
-from scipy import ndimage
 from torch import Tensor
 
+from ..geometry.framing import connected_parts
 from ..image.filters import Pad, blur, dilate, erode, ramp, repeat_edges
 
 GRAIN = 1.5  # differences finer than this are the VAE's
@@ -40,11 +40,8 @@ def changed_content(before: Tensor, after: Tensor, area: Tensor, pad: Pad) -> Te
 def strongest_region(changed: Tensor, strength: Tensor, pad: Pad) -> Tensor:
     """The one connected part of the mask `changed` that holds the most `strength`."""
     joined = (dilate(changed, PARTS, pad)[0, 0] > 0.5).cpu().numpy()
-    labels, count = ndimage.label(joined)
-    if pad is not repeat_edges:
-        for row in np.flatnonzero(joined[:, 0] & joined[:, -1]):
-            labels[labels == labels[row, -1]] = labels[row, 0]
-    totals = np.bincount(labels.ravel(), (changed * strength).flatten().cpu().numpy(), count + 1)
+    labels = connected_parts(joined, wraps=pad is not repeat_edges)
+    totals = np.bincount(labels.ravel(), (changed * strength).flatten().cpu().numpy())
     totals[0] = 0
     chosen = torch.from_numpy((labels == totals.argmax()) & joined).to(changed)
     return changed * chosen

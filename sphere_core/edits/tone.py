@@ -3,11 +3,13 @@
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..geometry import Chart, Equirect, resample, resample_masked
 from ..image.filters import Pad, blur, dilate, erode, push_pull, ramp, repeat_edges
 from .changes import ROUNDING
 
 BAND = 6  # pixels each side of the border on which tone is compared
 DRIFT = (0.2, 0.35)  # a difference grows from a shift of tone into other content
+COARSE, PHOTO_REACH = 512, 12  # pixels round the sphere, and degrees from a photo
 INNER_TRUST = 0.02  # of the band inside the border, where the content may differ
 
 
@@ -41,3 +43,15 @@ def match_tone(
     if reach:
         shift *= (4 * blur(1 - inside, reach, pad)).clamp(max=1)
     return (new + shift).clamp(new.min().clamp(max=0), new.max().clamp(min=1))
+
+
+def meet_photo(panorama: Tensor, photo: Tensor, camera: Chart) -> Tensor:
+    """Shift a panorama (1, 3, H, W) near a photo, so that it meets the tone of the photo's rim."""
+    sphere, small = Equirect.of(panorama), Equirect.at_width(COARSE)
+    drawn = resample(panorama.clamp(0, 1), sphere, small)
+    own, outside = resample_masked(photo.clamp(0, 1), None, camera, small)
+    inside = erode((outside == 0).to(own), 1, small.pad)
+    rim = inside * dilate(1 - inside, 3, small.pad)
+    shift = push_pull((own - drawn) * rim, rim, COARSE // 4, small.pad)
+    shift *= (4 * blur(inside, PHOTO_REACH * COARSE / 360, small.pad)).clamp(max=1)
+    return (panorama + resample(shift, small, sphere)).clamp_(min=0).minimum(panorama.clamp(min=1))

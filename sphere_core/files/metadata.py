@@ -4,6 +4,7 @@ Only listed tags are carried. The rest may hold an embedded picture or a serial 
 pixels that have since changed.
 """
 
+import math
 import re
 import struct
 from collections.abc import Mapping
@@ -115,6 +116,14 @@ class Metadata:
         """The compass bearing of the picture's centre, in degrees."""
         bearing = self.exif.get("GPSImgDirection")
         return float(bearing) if isinstance(bearing, Real) and 0 <= float(bearing) <= 360 else None
+
+    def fov(self, width: int, height: int) -> float | None:
+        """The degrees across a photo of this shape, from its focal length on 35 mm film."""
+        focal = self.exif.get("FocalLengthIn35mmFilm")
+        if not isinstance(focal, Real) or not float(focal) > 0:
+            return None
+        across = math.hypot(36, 24) * width / math.hypot(width, height)
+        return 2 * math.degrees(math.atan(across / 2 / float(focal)))
 
     def to_exif(self) -> Image.Exif:
         """A new EXIF block, which has no thumbnail."""

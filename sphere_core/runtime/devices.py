@@ -1,9 +1,17 @@
 """Where, and in what precision, to compute."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import torch
+from torch import Tensor
+
+Offload = Callable[..., tuple[Tensor, ...]]  # (function, *tensors) -> its results, wherever it ran
+
+
+def in_place(function: Callable[..., tuple[Tensor, ...]], *tensors: Tensor) -> tuple[Tensor, ...]:
+    """The `Offload` that runs a function where its tensors lie."""
+    return function(*tensors)
 
 
 def best_device() -> torch.device:

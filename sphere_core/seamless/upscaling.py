@@ -14,6 +14,7 @@ from ..runtime.progress import Progress
 from .tiles import in_tiles
 
 OVERLAP = 32  # pixels
+AGAIN = 2  # the model runs again while its picture is this many times too small
 CAP = (22, 30)  # degrees from a pole, between which its own view fades out
 
 
@@ -32,7 +33,11 @@ def upscale(
     factor, shown = math.ceil(width / panorama.shape[-1]), panorama.clamp(0, 1)
 
     def enlarge(piece: Tensor) -> Tensor:
-        return scale(model(piece), torch.Size(side * factor for side in piece.shape[-2:]))
+        size = torch.Size(side * factor for side in piece.shape[-2:])
+        larger = model(piece)
+        while piece.shape[-1] < larger.shape[-1] <= size[1] / AGAIN:
+            piece, larger = larger, model(larger)
+        return scale(larger, size)
 
     sphere, result = (
         Equirect(width, width // 2),

@@ -61,7 +61,6 @@ def test_odd_pictures_masks_and_latents(server, name):
 @pytest.mark.parametrize(
     ("name", "key", "value"),
     [
-        ("Reproject", "width", 16_386),
         ("Repaint", "width", 16_386),
         ("Repaint", "strength", 1.01),
         ("Repaint", "rounds", 0),

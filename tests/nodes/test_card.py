@@ -15,7 +15,7 @@ MORE = {
     "load": ours("Load", image="photo.png"),
     "sphere": ours("DecodeSphere", latent=["ten", 0], vae=["vae", 0], field=["field", 0]),
     "field": ours("FieldLoader", field="bundled (for the SDXL VAE)"),
-    "render": ours("RenderSphere", sphere=["sphere", 0], width=64, frames=1),
+    "render": ours("RenderSphere", sphere=["sphere", 0], width=64, frames=2),
     "starter": ours("ASIGLoader", weights="none"),
     "wrap": ours("WrapModel", model=["checkpoint", 0]),
 }
@@ -91,13 +91,19 @@ def test_the_dataset_nodes_chain(card):
     assert card.wait(card.queue(graph))["review"]["images"]
 
 
+def sampled_by(name):
+    return {
+        "tiny": node("Tiny", name=name),
+        "text": node("CLIPTextEncode", clip=["tiny", 1], text=""),
+    }
+
+
 def sampled(name, steps, wrap):
     settings = {"seed": 0, "cfg": 1, "sampler_name": "euler", "scheduler": "simple", "denoise": 1}
     inputs = {"model": ["wrap" if wrap else "tiny", 0], "latent_image": ["latent", 0], **TEXTS}
     return {
         "plain": SHARED["plain"],
-        "tiny": node("Tiny", name=name),
-        "text": node("CLIPTextEncode", clip=["tiny", 1], text=""),
+        **sampled_by(name),
         "wrap": ours("WrapModel", model=["tiny", 0]),
         "latent": ours("WrapEncode", panorama=["plain", 0], vae=["tiny", 2]),
         "sampled": node("KSampler", steps=steps, **settings, **inputs),
@@ -131,6 +137,7 @@ def test_the_wrap_adds_no_wait_or_transfer_to_a_step(card, name):
 def test_a_step_on_patches_waits_no_more_than_a_flat_one(card):
     flat = per_step(card, lambda steps: sampled("sd15", steps, wrap=False))
 
-    patches = per_step(card, lambda steps: graph_of("SAPSampler", steps=steps))
+    tiny = {"model": ["tiny", 0], "sampler_name": "euler"}
+    patches = per_step(card, lambda n: graph_of("SAPSampler", steps=n, **tiny) | sampled_by("sd15"))
 
     assert patches["waits"] <= flat["waits"] and patches["transfers"] <= flat["transfers"] + 2

@@ -11,8 +11,9 @@ from harness.server import PromptError
 from omnipano.sphere_core.files.images import read_picture
 from support.canvas import load, run
 from support.files import CREDIT, POSE, as_from_a_camera, crop_tags, exiftool, ffmpeg_floats, tag
-from support.graphs import node, ours, pixels, put, shrunk, template
+from support.graphs import node, ours, pixels, put, template
 from support.paths import EXAMPLES
+from support.shrinking import shrunk
 from support.sphere import cap, energy
 
 KNOWN = {**CREDIT, **POSE}
@@ -52,7 +53,9 @@ def known(path):
 )
 def test_an_editing_template_keeps_credit_date_camera_heading_and_view(server, photo, name):
     graph = (
-        shrunk(name) if name.startswith(("remove_the", "upscale", "edit_view")) else template(name)
+        shrunk(template(name))
+        if name.startswith(("remove_the", "upscale", "edit_view"))
+        else template(name)
     )
     for part in graph.values():
         if part["class_type"] == "OmniPanoOmniSampler":
@@ -163,14 +166,15 @@ def test_a_second_photo_of_the_camera_s_shape_keeps_its_black(server):
 def test_a_vae_s_uneven_alpha_is_no_mask_for_repaint(server, hotel):
     alpha = 0.99 + 0.01 * torch.rand(1, 1, 512, 1024, generator=torch.Generator().manual_seed(0))
     graph = on_picture(
-        shrunk("remove_the_tripod"), put(server, "rgba.png", torch.cat([hotel, alpha], 1))
+        shrunk(template("remove_the_tripod")), put(server, "rgba.png", torch.cat([hotel, alpha], 1))
     )
-    graph["rgba"] = node("JoinImageWithAlpha", image=["4", 0], alpha=["4", 1])
-    graph["6"]["inputs"] |= {"panorama": ["rgba", 0], "mask": ["4", 1]}
+    (repaint,) = (part["inputs"] for part in graph.values() if "Repaint" in part["class_type"])
+    graph["rgba"] = node("JoinImageWithAlpha", image=["1", 0], alpha=["1", 1])
+    repaint |= {"panorama": ["rgba", 0], "mask": ["1", 1], "fov": 100}
     with pytest.raises(PromptError, match="mask marks nothing"):
         server.run(graph)
 
-    del graph["6"]["inputs"]["mask"]
+    del repaint["mask"]
 
     assert (pixels(*server.run(graph))[:, :3] - hotel).abs().mean() > 0.05
 

@@ -7,8 +7,9 @@ import pytest
 import torch
 
 from support.canvas import export
-from support.graphs import pixels, run_latent, shrunk
+from support.graphs import pixels, run_latent
 from support.paths import EXAMPLES
+from support.shrinking import shrunk
 
 
 def stored(released, name):

@@ -211,9 +211,7 @@ def test_margins_equal_the_stock_model_on_a_widened_picture(server, kind):
         )
         model = ["lora", 0]
 
-    wrapped = denoised(
-        server, latent, model, "exact if possible" if flux else "wrapped margins", hint, **extra
-    )
+    wrapped = denoised(server, latent, model, "wrapped margins", hint, **extra)
 
     plain = denoised(server, latent, model, None, hint, **extra)
     wide_hint = None if flux else torch.cat([hint, hint[..., :64]], -1)
@@ -235,9 +233,7 @@ def test_the_node_says_which_way_it_wraps(server):
     outputs = server.wait(server.queue(graph))
 
     assert outputs["a"]["note"][0].startswith("Exact")
-    assert outputs["b"]["note"][0].startswith(
-        "No exact way is known for Flux. Using wrapped margins"
-    )
+    assert outputs["b"]["note"][0].startswith("Periodic")
 
 
 def test_nothing_leaks_and_no_weights_are_copied(server):

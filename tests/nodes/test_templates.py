@@ -82,7 +82,12 @@ def test_a_template_opens_tidily_and_exports_to_its_api_twin_in_the_real_canvas(
     assert canvas.evaluate(UNTIDY) == []
     assert [part["type"] for part in workflow["nodes"]].count("MarkdownNote") == 1
     assert (WORKFLOWS / f"{name}.jpg").is_file()
-    for part in (part for part in workflow["nodes"] if not part["type"].startswith("OmniPano")):
+    inner = (
+        part for g in workflow.get("definitions", {}).get("subgraphs", ()) for part in g["nodes"]
+    )
+    for part in (
+        part for part in (*workflow["nodes"], *inner) if not part["type"].startswith("OmniPano")
+    ):
         files = {
             v for v in part.get("widgets_values") or () if str(v).endswith((".safetensors", ".pth"))
         }

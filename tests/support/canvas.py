@@ -35,7 +35,11 @@ def serve_newest(route):
 def export(page, workflow):
     """Open a workflow, and give the prompt that the canvas makes of it."""
     script = "async w => { await app.loadGraphData(w); return (await app.graphToPrompt()).output }"
-    return page.evaluate(script, workflow)
+    prompt = page.evaluate(script, workflow)
+    for part in prompt.values():  # a subgraph's number stands before those of its nodes
+        links = {key: value for key, value in part["inputs"].items() if isinstance(value, list)}
+        part["inputs"] |= {key: [own.split(":")[-1], slot] for key, (own, slot) in links.items()}
+    return {number.split(":")[-1]: part for number, part in prompt.items()}
 
 
 def open_canvas(browser, server, nodes_2=False, newest=False):

@@ -76,38 +76,3 @@ def run_latent(server, graph):
 def pixels(path):
     """A picture (1, C, H, W) in 0..1, as Pillow reads it."""
     return torch.from_numpy(np.array(Image.open(path))).permute(2, 0, 1)[None] / 255
-
-
-TINY_FILES = {
-    "ckpt_name": "tiny_sd15.safetensors",
-    "unet_name": "tiny_flux.safetensors",
-    "lora_name": "tiny_flux.safetensors",
-    "model_name": "tiny.safetensors",
-}
-
-
-def shrunk(graph):
-    """A prompt, or a template by name, with tiny models and sizes in place of the large ones."""
-    name, graph = graph, template(graph) if isinstance(graph, str) else graph
-    flux = any(part["class_type"] in ("FluxGuidance", "ReferenceLatent") for part in graph.values())
-    graph["clip"] = node("CheckpointLoaderSimple", ckpt_name=TINY_FILES["ckpt_name"])
-    graph["flux"] = node("UNETLoader", unet_name=TINY_FILES["unet_name"], weight_dtype="default")
-    graph["vae"] = node("VAELoader", vae_name="tiny_flux.safetensors")
-    for part in graph.values():
-        kind, inputs = part["class_type"], part["inputs"]
-        inputs |= {key: file for key, file in TINY_FILES.items() if key in inputs}
-        inputs |= {"steps": 2} if "steps" in inputs else {}
-        if flux:
-            links = {
-                "clip": ["clip", 1],
-                "vae": ["vae", 0],
-                **({"model": ["flux", 0]} if "Lora" in kind else {}),
-            }
-            inputs |= {key: link for key, link in links.items() if key in inputs}
-        if kind == "OmniPanoRepaint":
-            inputs |= {"view_size": 64, "fov": 100, "rounds": 1}
-        if kind == "OmniPanoOmniLoader":
-            inputs["model"] = "diffusers"
-        if kind != "OmniPanoPreview" or name == "edit_view_with_omnigen":
-            inputs |= {key: inputs[key] // 8 for key in ("width", "height") if key in inputs}
-    return graph

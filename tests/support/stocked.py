@@ -51,7 +51,7 @@ def stock(base):
 def stocked_server(base, stocked=None, mebibytes=0, options=()):
     """With the models of the folder `stocked`, and perhaps on a simulated card of that size."""
     (base / "custom_nodes").mkdir(exist_ok=True)
-    for name in ("odd_nodes.py", "architectures.py"):
+    for name in ("odd_nodes.py", "architectures.py", "spies.py"):
         shutil.copy(SUPPORT / name, base / "custom_nodes")
     if stocked:
         (base / "input").mkdir()

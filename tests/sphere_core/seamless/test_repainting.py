@@ -1,26 +1,35 @@
-import copy
 import math
 
 import pytest
 import torch
 
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
-from omnipano.sphere_core.runtime.vae import Codec
+from omnipano.sphere_core.seamless import repainting
 from omnipano.sphere_core.seamless.coverage import INNER, cover
-from omnipano.sphere_core.seamless.latent_painting import paint_latents
-from omnipano.sphere_core.seamless.repainting import matching_fov, plan, repaint
-from support.gaussian import MEAN, GaussianPainter, covariance
-from support.sphere import camera_rays, cap, energy, erp_rays, turned, waves
+from omnipano.sphere_core.seamless.noise_levels import NoiseLevels
+from omnipano.sphere_core.seamless.planning import matching_fov, plan
+from support.gaussian import (
+    ALL,
+    MEAN,
+    RAYS,
+    WIDTH,
+    GaussianPainter,
+    border_steps,
+    detail_shares,
+    outwards,
+)
+from support.sphere import cap, energy, erp_rays, waves
 
-SIZE, FOV, WIDTH = 56, 100, 256
-ALL = torch.ones(1, 1, WIDTH // 2, WIDTH)
-RAYS = erp_rays(WIDTH)
+SIZE, FOV = 56, 100
 
 
-def outwards(camera, rays=RAYS):
-    """0 at a view's centre, 1 on its frame, and more beyond."""
-    x, y, z = (rays @ turned(torch.eye(3).double(), camera.yaw, camera.pitch).T).unbind(-1)
-    return x.abs().maximum(y.abs()) / z.clamp(min=1e-9) / math.tan(math.radians(camera.fov / 2))
+def repaint(paint, *args):
+    """With a painter of one view at a time."""
+    return repainting.repaint(lambda views: [paint(*view) for view in views], *args)
+
+
+def cameras_of(groups, number=None):
+    return [visit.camera for group in groups for visit in group if number in (None, visit.round)]
 
 
 @pytest.fixture(scope="module")
@@ -32,23 +41,6 @@ def scenes(painter, count, rounds=2):
     visits = plan(ALL, SIZE, FOV, 1, rounds)
     start = torch.full((1, 3, WIDTH // 2, WIDTH), MEAN)
     return torch.cat([repaint(painter, start, ALL, visits) for _ in range(count)]), visits
-
-
-def border_steps(panoramas, visits):
-    """For each round, the mean step where one view takes over from another, over that elsewhere."""
-    middle, ratios = slice(WIDTH // 8, -WIDTH // 8), []
-    steps = panoramas.diff(dim=-1, append=panoramas[..., :1]).abs() / RAYS[..., [0, 2]].norm(dim=-1)
-    steps = (
-        steps[..., middle, :]
-        + panoramas.diff(dim=-2, append=panoramas[..., -1:, :]).abs()[..., middle, :]
-    )
-    for turn in sorted({visit.round for visit in visits}):
-        border, taken = torch.zeros(2, WIDTH // 2, WIDTH, dtype=torch.bool)
-        for place in (outwards(visit.camera) for visit in visits if visit.round == turn):
-            border |= (place > 0.8) & (place < 0.96) & ~taken
-            taken |= place < 0.8
-        ratios.append(float(steps[..., border[middle]].mean() / steps[..., ~border[middle]].mean()))
-    return ratios
 
 
 @pytest.mark.parametrize("fov", [20, 43, 76, 100, 120])
@@ -65,36 +57,21 @@ def test_the_views_inner_parts_cover_the_sphere(fov, turn):
 def test_an_exact_denoiser_s_detail_is_kept_everywhere_and_no_border_shows(painter):
     panoramas, visits = scenes(painter, 4)
 
-    shares = {}
-    for name, aims in {
-        "horizon": [(k, 0) for k in range(0, 360, 60)],
-        "poles": [(0, 90), (0, -90)],
-    }.items():
-        cameras = [Perspective(32, 32, 50, yaw=yaw, pitch=pitch) for yaw, pitch in aims]
-        views = torch.cat(
-            [resample(panoramas, Equirect.of(ALL), each, "sharp") for each in cameras]
-        )
-        rays = camera_rays(32, 32, 50, 0, 0)
-        expected = (
-            2 * (covariance(torch.tensor(0.0)) - covariance(rays.diff(dim=1).norm(dim=-1))).mean()
-        )
-        shares[name] = float(
-            (views.diff(dim=-1).square().mean() + views.diff(dim=-2).square().mean())
-            / (2 * expected)
-        )
-    print(shares, border_steps(panoramas, visits))
-    assert all(0.9 < share < 1.2 for share in shares.values())
+    print(detail_shares(panoramas), border_steps(panoramas, visits))
+    assert all(0.9 < share < 1.2 for share in detail_shares(panoramas))
     assert max(border_steps(panoramas, visits)) < 1.2
 
 
-def test_independent_views_fail_that_test(painter):
-    blind = copy.copy(painter)
-    blind.blind = True
+def test_independent_views_that_are_only_pasted_fail_that_test(painter):
+    groups, sphere = plan(ALL, SIZE, FOV, 1, 1), torch.zeros(1, 3, WIDTH // 2, WIDTH)
 
-    ratios = border_steps(*scenes(blind, 2))
+    for visit in reversed([visit for group in groups for visit in group]):
+        view = painter(torch.full((1, 3, SIZE, SIZE), MEAN), torch.ones(1, 1, SIZE, SIZE), visit)
+        seen = resample(view, visit.camera, Equirect.of(ALL), "sharp")
+        sphere = torch.where(outwards(visit.camera) < INNER, seen, sphere)
 
-    print(ratios)
-    assert max(ratios) > 1.2
+    print(border_steps(sphere, groups))
+    assert min(border_steps(sphere, groups)) > 1.2
 
 
 def test_a_small_mask_gets_one_view_and_the_rest_is_exact(painter):
@@ -103,7 +80,7 @@ def test_a_small_mask_gets_one_view_and_the_rest_is_exact(painter):
     visits = plan(mask, SIZE, FOV, 1, 2)
     result = repaint(painter, picture, mask, visits)
 
-    (camera,) = {visit.camera for visit in visits}
+    (camera,) = {*cameras_of(visits)}
     assert (abs(camera.yaw), camera.pitch) == pytest.approx((180, -60), abs=1)
     assert torch.equal(result * (1 - mask), picture * (1 - mask))
     assert (result - picture)[..., mask[0, 0] > 0].abs().mean() > 0.1
@@ -115,7 +92,7 @@ def test_only_views_that_the_mask_touches_are_visited_and_all_of_it_is_painted()
     visits = plan(mask, 32, 43, 1, 1)
     result = repaint(lambda view, *_: view * 0 + 1, torch.full((1, 3, 128, 256), 0.1), mask, visits)
 
-    assert len(visits) < len(cover(32, 43, 0)) / 3
+    assert len(cameras_of(visits)) < len(cover(32, 43, 0)) / 3
     assert result[..., mask[0, 0] > 0].min() > 0.8  # less only by a match of tone, of 0.2 at most
 
 
@@ -126,7 +103,7 @@ def test_a_photo_grows_outwards_with_no_step_in_tone_at_its_edge():
 
     result = repaint(lambda view, *_: view * 0 + 0.6, photo, mask, visits)
 
-    assert abs(visits[0].camera.yaw - 40) < 45 and visits[0].camera.pitch == 0
+    assert abs(visits[0][0].camera.yaw - 40) < 45 and visits[0][0].camera.pitch == 0
     assert result.min() > 0.48 and result.max() > 0.59
     assert max(result.diff(dim=axis)[..., 64:192, :].abs().max() for axis in (-1, -2)) < 0.02
 
@@ -152,8 +129,37 @@ def test_repainting_keeps_a_sun_unless_it_paints_that_spot_anew():
     assert light_left(around, 1, lambda view: view) == 0
 
 
-def test_a_vae_that_adds_an_alpha_paints_as_any_other():
-    codec = Codec(lambda pixels: pixels, lambda latent: torch.cat([latent, latent[:, :1]], 1))
-    view = waves(RAYS)
+@pytest.mark.parametrize("width", [8192, 12288])
+def test_a_tripod_gets_one_view_with_context_and_then_a_few_sharp_ones(width):
+    mask, fov = cap(512, 0, -90, 20).float(), matching_fov(width, 1024)
 
-    assert torch.allclose(paint_latents(lambda latent, _: 1 - latent, codec, view, ALL), 1 - view)
+    groups = plan(mask, 1024, fov, 1, 2)
+
+    (first,), second = (cameras_of(groups, number) for number in (0, 1))
+    inside = erp_rays(512)[mask[0, 0] > 0]
+    assert first.pitch == -90 and 0.5 < outwards(first, inside).max() < 0.7
+    assert len(second) <= 5 and max(camera.fov for camera in second) < 1.15 * fov
+    assert torch.stack([outwards(camera, inside) for camera in second]).amin(0).max() < INNER
+
+
+def test_views_that_paint_anew_wait_for_the_neighbours_that_they_overlap():
+    for group in plan(ALL, 32, 60, 1, 1):
+        inside = torch.stack([outwards(visit.camera) < 0.85 for visit in group])
+        assert inside.sum(0).max() == 1
+
+
+@pytest.mark.parametrize("strength", [0.3, 0.55])
+def test_a_model_that_darkens_what_it_paints_outlines_no_view_on_a_plain_sky(strength):
+    sky = torch.full((1, 3, WIDTH // 2, WIDTH), 0.6)
+
+    result = repaint(lambda view, *_: view - 5 / 255, sky, ALL, plan(ALL, 48, 43, strength, 1))
+
+    assert 255 * (result.amax(-1) - result.amin(-1)).max() < 0.5
+
+
+@pytest.mark.parametrize("levels", [NoiseLevels(True, 1e-3, 1), NoiseLevels(False, 0.03, 4519)])
+def test_the_noise_rises_smoothly_to_the_model_s_own_maximum(levels):
+    sigmas = torch.tensor([levels.start(step / 200) for step in range(40, 201)])
+
+    steps = (sigmas if levels.is_flow else sigmas / (1 + sigmas)).diff()
+    assert steps.min() > 0 and steps.diff().abs().max() < 2e-4 and sigmas[-1] == levels.most

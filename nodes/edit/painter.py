@@ -1,0 +1,120 @@
+"""ComfyUI's sampling, as the painter of a repainting."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import comfy.model_management as memory
+import comfy.sample
+import comfy.samplers
+import comfy.utils
+import node_helpers
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from ...sphere_core.files.eight_bit import to_pillow
+from ...sphere_core.runtime.vae import Codec
+from ...sphere_core.seamless.repainting import View
+from ..host.families import Settings, sigmas_for, takes_mask
+from .overlays import Conditioning, Overlays
+
+STEEP = 40  # degrees of pitch, beyond which a view is of the sky or the ground
+PREVIEW_WIDTH, PREVIEW_SECONDS = 768, 0.5
+
+
+@dataclass(frozen=True)
+class Prompts:
+    """`as_reference` also gives an edit model each view as its reference."""
+
+    positive: Conditioning
+    negative: Conditioning
+    sky: Conditioning | None
+    ground: Conditioning | None
+    as_reference: bool
+
+    def at(self, pitch: float) -> Conditioning:
+        """The positive prompt of a view."""
+        own = self.sky if pitch > STEEP else self.ground if pitch < -STEEP else None
+        return own or self.positive
+
+
+@dataclass
+class Painter:
+    """Encodes a group of views, samples them all, and then decodes them, so the two models take
+    turns on the card once for a group. `model` is a clone of our own."""
+
+    model: Any
+    codec: Codec
+    prompts: Prompts
+    settings: Settings
+    seeds: torch.Generator
+    sampler: Any = None
+    given_sigmas: Tensor | None = None
+    bar: Any = None
+    _shown_at: float = -math.inf
+    _sigmas: dict[float, Tensor] = field(default_factory=dict)
+
+    def sigmas(self, strength: float) -> Tensor:
+        """The schedule of a view."""
+        if strength not in self._sigmas:
+            own = sigmas_for(self.model, self.settings, strength, self.given_sigmas)
+            self._sigmas[strength] = own
+        return self._sigmas[strength]
+
+    def paint(self, overlays: Overlays, views: Sequence[View]) -> list[Tensor]:
+        """The painted pixels of each view."""
+        jobs = [self._prepare(overlays, view) for view in views]
+        latents = [job() for job in jobs]
+        return [self.codec.decode(latent)[:, :3] for latent in latents]  # some VAEs add an alpha
+
+    def show(self, sphere: Tensor) -> None:
+        """Put the sphere on the node, as it fills."""
+        memory.throw_exception_if_processing_interrupted()
+        if time.monotonic() > self._shown_at + PREVIEW_SECONDS:
+            stride = math.ceil(sphere.shape[-1] / PREVIEW_WIDTH)
+            picture = to_pillow(sphere[0, :, ::stride, ::stride])
+            self.bar.update_absolute(self.bar.current, preview=("JPEG", picture, None))
+            self._shown_at = time.monotonic()
+
+    def _prepare(self, overlays: Overlays, view: View) -> Callable[[], Tensor]:
+        """Do all of a view's encoding, and return the sampling that is left."""
+        memory.throw_exception_if_processing_interrupted()
+        camera, latent = view.visit.camera, self.codec.encode(view.pixels)
+        prompts, values = self.prompts, dict[str, Any]()
+        texts = overlays.for_view(camera, latent, prompts.at(camera.pitch), prompts.negative)
+        if takes_mask(self.model):
+            hidden = view.pixels.lerp(torch.full_like(view.pixels, 0.5), view.mask)
+            values |= {"concat_latent_image": self.codec.encode(hidden), "concat_mask": view.mask}
+        if prompts.as_reference:
+            values |= {"reference_latents": [latent]}
+        texts = [node_helpers.conditioning_set_values(text, values) for text in texts]
+        patches = overlays.patches_for(camera, self.model.model_options)
+        seed = int(torch.randint(2**31, (), generator=self.seeds))
+        return lambda: self._sample(view, latent, texts, patches, seed)
+
+    def _sample(
+        self, view: View, latent: Tensor, texts: list[Any], patches: dict[str, Any], seed: int
+    ) -> Tensor:
+        def step(*_: object) -> None:
+            memory.throw_exception_if_processing_interrupted()
+            self.bar.update(1)
+
+        guider = comfy.samplers.CFGGuider(self.model)
+        guider.set_conds(*texts)
+        guider.set_cfg(self.settings.cfg)
+        options = {**guider.model_options["transformer_options"], "patches": patches}
+        guider.model_options = {**guider.model_options, "transformer_options": options}
+        result: Tensor = guider.sample(
+            comfy.sample.prepare_noise(latent, seed),
+            latent,
+            self.sampler or comfy.samplers.sampler_object(self.settings.sampler_name),
+            self.sigmas(view.visit.strength).clone(),
+            F.adaptive_max_pool2d(view.mask, (latent.shape[-2], latent.shape[-1])),
+            step,
+            disable_pbar=True,
+            seed=seed,
+        )
+        return result.cpu()

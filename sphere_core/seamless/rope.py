@@ -1,0 +1,29 @@
+"""Rotary positions that repeat once round the sphere."""
+
+import math
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+
+
+def periodic_frequencies(channels: int, theta: float, period: float) -> list[float]:
+    """Of RoPE's bands, those that make over half a turn in `period` tokens, rounded to whole turns.
+
+    They are the first ones. Slower bands hardly tell neighbours apart, and stay as they are.
+    """
+    turns = (period / math.tau / theta ** (k / channels) for k in range(0, channels, 2))
+    return [round(count) * math.tau / period for count in turns if count > 0.5]
+
+
+def periodic_rotations(columns: Tensor, channels: int, theta: float, period: float) -> Tensor:
+    """The matrices (..., bands, 2, 2) of those bands, for tokens in `columns` (...)."""
+    angles = columns.float()[..., None] * _frequencies(channels, theta, period, columns.device)
+    cosine, sine = angles.cos(), angles.sin()
+    return torch.stack([cosine, -sine, sine, cosine], -1).unflatten(-1, (2, 2))
+
+
+@lru_cache(maxsize=8)
+@torch.inference_mode(False)
+def _frequencies(channels: int, theta: float, period: float, device: torch.device) -> Tensor:
+    return torch.tensor(periodic_frequencies(channels, theta, period), device=device)
