@@ -5,7 +5,7 @@ from comfy_api.latest import ComfyExtension, io
 from .asig import loader as asig_loader
 from .asig import sampler as asig_sampler
 from .asig import spheres
-from .edit import repaint, upscale
+from .edit import find_view, repaint, tiles, upscale
 from .files import load, measure, preview, save
 from .generate import codec, wrap_model
 from .geometry import cameras, reproject, views
@@ -16,7 +16,7 @@ from .training import asig, datasets, omni, review
 MODULES = (
     *(load, save, preview, measure),
     *(cameras, views, reproject),
-    *(repaint, upscale),
+    *(repaint, upscale, tiles, find_view),
     *(wrap_model, codec),
     *(loader, viewports, sampler),
     *(asig_loader, spheres, asig_sampler),

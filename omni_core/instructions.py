@@ -3,6 +3,7 @@
 import re
 
 from ..sphere_core.edits.compositing import Kind
+from ..sphere_core.edits.places import named_aims
 from ..sphere_core.geometry.viewports import AIMS
 
 _IMAGE = re.compile(r"(<img>)?<\|?image_\d+\|?>(</img>)?")
@@ -28,14 +29,6 @@ _OTHER_WORDS = (
     r"|of|and|with|more|less|much|bit|little|slightly|very|up|down|please|image|picture|photo|scene"
     r"|panorama|room|whole|tone|colou?r|temperature|golden|natural|neutral|lights"
 )
-_SIDES = {
-    "up": r"my top|above me",
-    "front": r"my front|in front of me|ahead",
-    "right": r"my right",
-    "back": r"my back|behind me",
-    "left": r"my left",
-    "down": r"my bottom|below me",
-}
 
 
 def kind_of(instruction: str) -> Kind:
@@ -55,8 +48,7 @@ def kind_of(instruction: str) -> Kind:
 
 def side_of(instruction: str) -> tuple[float, float] | None:
     """The yaw and pitch of the side of the viewer that it names, if it names just one."""
-    text = _plain(instruction)
-    named = [side for side, words in _SIDES.items() if re.search(rf"\b({words})\b", text)]
+    named = named_aims(_plain(instruction), surfaces=False)
     return AIMS[named[0]] if len(named) == 1 else None
 
 

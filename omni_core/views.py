@@ -1,7 +1,7 @@
 """A panorama as six viewports, as their latents, and back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from einops import rearrange
@@ -31,6 +31,17 @@ class Views:
     def natural_width(self) -> int:
         """The panorama width that holds the views' detail: the paper's 1024 for 256 px."""
         return 4 * self.layout.size
+
+    def showing(self, pictures: Tensor) -> "Views":
+        """With other pictures (B * 6, 3, S, S), of any size, in the views' place."""
+        count, _, height, width = pictures.shape
+        if count != self.pixels.shape[:2].numel() or height != width:
+            raise ValueError(
+                f"{count} pictures of {width}x{height} can't stand for {len(self.pixels)} x 6 "
+                "views. Keep them all, square and in their order."
+            )
+        pixels = pictures.unflatten(0, self.pixels.shape[:2]).clamp(0, 1)
+        return replace(self, pixels=pixels, layout=replace(self.layout, size=width))
 
 
 def latent_shape(layout: Viewports) -> tuple[int, int, int, int]:

@@ -5,7 +5,7 @@ import pytest
 from support.graphs import template
 from support.official import official_downloads, official_nodes
 from templates import TEMPLATES
-from templates.downloads import DOWNLOADS, ITS_PAGE, QWEN_360, download
+from templates.downloads import DOWNLOADS, ITS_PAGE, QWEN_360, UNION, download
 
 OFFICIAL = {
     "sdxl_text_to_360": "image_sdxl_simple",
@@ -18,6 +18,15 @@ OFFICIAL = {
     "photo_to_360_qwen_edit": "image_qwen_image_edit_2509",
     "remove_the_tripod": "flux_fill_inpaint_example",
     "upscale_2k_to_8k": "utility_z_image_turbo_2k_upscaler.app",
+    **dict.fromkeys(
+        ["remove_with_klein", "relight_with_klein", "decorate_with_klein"],
+        "image_flux2_klein_image_edit_4b_distilled",
+    ),
+    "add_with_qwen_edit": "image_qwen_image_edit_2509",
+    **dict.fromkeys(["depth_to_360_with_sdxl", "semantic_to_360_with_sdxl"], "image_sdxl_simple"),
+    "blur_faces": "utility_image_segment_sam3",
+    "replace_the_sky": "utility_image_segment_sam3 image_z_image_turbo",
+    "upscale_with_seedvr2": "utility_seedvr2_3b_int8_upscale_image",
 }
 # Which of a node's widgets to compare, by name and place.
 WIDGETS = {
@@ -27,6 +36,8 @@ WIDGETS = {
     "DualCLIPLoader": {"clip_name1": 0, "clip_name2": 1, "type": 2},
     "VAELoader": {"vae_name": 0},
     "ModelSamplingAuraFlow": {"shift": 0},
+    "SAM3_Detect": {"threshold": 0, "refine_iterations": 1},
+    "VAEEncodeTiled": {"tile_size": 0, "overlap": 1, "temporal_size": 2},
     "CFGNorm": {"strength": 0},
     "CFGGuider": {"cfg": 0},
     "FluxGuidance": {"guidance": 0},
@@ -44,7 +55,9 @@ THE_LORA_S = {
 def test_each_file_has_the_folder_and_link_of_an_official_template():
     offers = official_downloads()
     loras = {name for name, file in DOWNLOADS.items() if file.licence == ITS_PAGE}
-    unofficial = {"sdxl_vae.safetensors", *loras} - {f"{QWEN_360}.safetensors"}
+    unofficial = {"sdxl_vae.safetensors", f"{UNION}.safetensors", *loras} - {
+        f"{QWEN_360}.safetensors"
+    }
 
     assert DOWNLOADS.keys() - offers.keys() == unofficial
     for ours in map(download, DOWNLOADS.keys() - unofficial):
@@ -62,7 +75,10 @@ def test_every_template_with_a_large_model_has_its_official_one():
 
 @pytest.mark.parametrize("name", OFFICIAL)
 def test_a_template_s_loaders_and_settings_are_the_official_one_s(name):
-    own, theirs = THE_LORA_S.get(name, {}), official_nodes(OFFICIAL[name])
+    own, theirs = (
+        THE_LORA_S.get(name, {}),
+        [node for each in OFFICIAL[name].split() for node in official_nodes(each)],
+    )
 
     for part in template(name).values():
         inputs, places = part["inputs"], WIDGETS.get(part["class_type"], {})

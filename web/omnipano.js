@@ -5,7 +5,7 @@ import { app } from "../../scripts/app.js";
 const REPORTERS = [
   [/^OmniPanoDataset/, 150],
   [/^OmniPano(WrapModel|AddPair|ReviewDataset|\w+Trainer)$/, 70],
-  [/^OmniPano(Save|Reproject|Repaint|Camera|InsertView)$/, 0],
+  [/^OmniPano(Save|Reproject|Repaint|Camera|InsertView|FindView)$/, 0],
 ];
 const viewers = new WeakMap(); // node -> promise of its viewer
 const notes = new WeakMap(); // node -> element

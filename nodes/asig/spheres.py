@@ -183,8 +183,12 @@ class RenderSphere(io.ComfyNode):
 
 
 def _cameras(width: int, frames: int, first: Camera | None, last: Camera | None) -> list[Chart]:
+    if first is not None and last is not None:
+        if isinstance(first, Equirect) or isinstance(last, Equirect):
+            raise ValueError("A fly-through can't use the whole sphere. Choose another lens.")
+        return [*fly_through(first, last, frames)]
     if first is not None:
-        return [first] if last is None else [*fly_through(first, last, frames)]
+        return [first]
     if last is not None:
         raise ValueError("A fly-through needs both ends. Connect camera as well as last_camera.")
     return [Equirect.at_width(width)]

@@ -116,7 +116,8 @@ class Overlays:
         if id(latent) not in self._decoded:
             own = latent[self.scene % len(latent), None]
             picture = in_tiles(self.codec.decode, own, max(own.shape), 16)[:, :3]
-            size = torch.Size((32, 64))
+            rows = max(1, min(32, own.shape[-2] // 2))
+            size = torch.Size((rows, 2 * rows))
             error = scale(picture, size) - scale(self.panorama, size).clamp(0, 1)
             self._decoded[id(latent)] = None if error.abs().max() < SAME else picture
         return self._decoded[id(latent)]

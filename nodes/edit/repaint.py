@@ -8,7 +8,8 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.seamless.planning import Visit, matching_fov, plan
+from ...sphere_core.geometry.coverage import matching_fov
+from ...sphere_core.seamless.planning import Visit, plan
 from ...sphere_core.seamless.repainting import prepare, repaint
 from ..generate.wrap_model import unwrapped
 from ..host.families import Settings, only_edits, settings_for, usual_size

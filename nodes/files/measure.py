@@ -33,6 +33,7 @@ class Measure(io.ComfyNode):
                 io.Float.Output(display_name="ws_psnr", tooltip=f"NaN with no reference. {worst}"),
                 io.Image.Output(display_name="picture", tooltip="The seam, zenith and nadir."),
                 io.String.Output(display_name="report", tooltip="A line for each panorama."),
+                io.Float.Output(display_name="zipper", tooltip=f"Above 2 is a stripe. {worst}"),
             ],
             is_output_node=True,
         )
@@ -55,5 +56,6 @@ class Measure(io.ComfyNode):
             min((one.ws_psnr for one in figures if one.ws_psnr is not None), default=math.nan),
             to_image(torch.cat(pictures)),
             report,
+            max(one.zipper for one in figures),
             ui={"images": [thumbnail(picture) for picture in pictures], "report": [report]},
         )

@@ -164,7 +164,7 @@ class SavePanorama(io.ComfyNode):
 
 def _opening_view(camera: Camera) -> View:
     """Viewers have only the one lens."""
-    fov = camera.fov if isinstance(camera, Perspective) else min(camera.fov, 120)
+    fov = camera.fov if isinstance(camera, Perspective) else min(getattr(camera, "fov", 360), 120)
     return View(camera.yaw, camera.pitch, camera.roll, fov)
 
 

@@ -4,20 +4,34 @@ from typing import Any
 
 from comfy_api.latest import io
 from torch import Tensor
+from torch.utils.weak import WeakIdKeyDictionary
 
-from ...sphere_core.geometry import Fisheye, Perspective, Stereographic
+from ...sphere_core.geometry import Equirect, Fisheye, Perspective, Stereographic
 from ...sphere_core.geometry.framing import fov_of
 from ...sphere_core.runtime.limits import MAX_WIDTH, require_size
 from ..host.info import info_of
 
 CATEGORY = "omnipano/geometry"
 CameraSocket = io.Custom("OMNIPANO_CAMERA")
-Camera = Perspective | Fisheye | Stereographic
-LENSES: dict[str, type[Camera]] = {
+Camera = Perspective | Fisheye | Stereographic | Equirect
+WHOLE = "whole sphere"
+LENSES: dict[str, type[Perspective | Fisheye | Stereographic]] = {
     "perspective": Perspective,
     "fisheye": Fisheye,
     "stereographic": Stereographic,
 }
+_of_one_edit = WeakIdKeyDictionary()
+
+
+def mark_as_one_edit(camera: Camera) -> Camera:
+    """Note that a camera's view goes into the same panorama as the others of its list."""
+    _of_one_edit[camera] = True
+    return camera
+
+
+def are_one_edit(cameras: list[Camera]) -> bool:
+    """Whether several cameras all have that mark."""
+    return len(cameras) > 1 and all(camera in _of_one_edit for camera in cameras)
 
 
 def angle_inputs() -> list[io.Input]:
@@ -49,6 +63,8 @@ def make_camera(
 ) -> Camera:
     """A camera with one of `LENSES`."""
     require_size(width, height, "The view", "Ask for a smaller width or height.")
+    if lens == WHOLE:
+        return Equirect(width // 2 * 2, width // 2, yaw=yaw, pitch=pitch, roll=roll)
     return LENSES[lens](width, height, fov, yaw=yaw, pitch=pitch, roll=roll)
 
 
@@ -64,8 +80,9 @@ class CameraNode(io.ComfyNode):
                 *camera_inputs(360.0),
                 io.Combo.Input(
                     "lens",
-                    options=list(LENSES),
-                    tooltip="Perspective keeps lines straight, and must stay under 180°.",
+                    options=[*LENSES, WHOLE],
+                    tooltip="Perspective keeps lines straight, and must stay under 180°. The whole "
+                    "sphere is a smaller panorama.",
                 ),
                 io.Image.Input(
                     "photo",

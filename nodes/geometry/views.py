@@ -1,6 +1,7 @@
 """Nodes that take one flat view out of a panorama, and put one in."""
 
 from functools import partial
+from typing import Any
 
 import torch
 from comfy_api.latest import io
@@ -10,7 +11,7 @@ from ...sphere_core.edits.compositing import Kind
 from ...sphere_core.edits.insertion import Insertion, empty_sphere, usual_kind
 from ...sphere_core.geometry import Equirect, resample_masked
 from ..host.offloading import on_best_device
-from ..host.progress import noted
+from ..host.progress import cancellable, noted
 from ..host.sockets import (
     match_batches,
     read_masked,
@@ -18,7 +19,7 @@ from ..host.sockets import (
     width_input,
     with_mask,
 )
-from .cameras import CATEGORY, Camera, CameraSocket
+from .cameras import CATEGORY, Camera, CameraSocket, are_one_edit
 
 REDRAWN = "photo that a model redrew"
 KINDS = {
@@ -105,49 +106,78 @@ class InsertView(io.ComfyNode):
                 ),
             ],
             outputs=[
-                io.Image.Output(display_name="panorama"),
+                io.Image.Output(display_name="panorama", is_output_list=True),
                 io.Mask.Output(
-                    display_name="missing", tooltip="1 where the sphere is still empty."
+                    display_name="missing",
+                    is_output_list=True,
+                    tooltip="1 where the sphere is still empty.",
                 ),
-                io.Mask.Output(display_name="changed", tooltip="Where it is 0, no pixel changed."),
+                io.Mask.Output(
+                    display_name="changed",
+                    is_output_list=True,
+                    tooltip="Where it is 0, no pixel changed.",
+                ),
             ],
+            is_input_list=True,
         )
 
     @classmethod
-    def execute(
-        cls,
-        view: Tensor,
-        camera: Camera,
-        feather: int,
-        match_tone: bool,
-        width: int,
-        panorama: Tensor | None = None,
-        mask: Tensor | None = None,
-        transparency: Tensor | None = None,
-        missing: Tensor | None = None,
-        kind: str = "auto",
-    ) -> io.NodeOutput:
-        colour, clear = read_masked(view, transparency, "The view", sphere=False)
-        is_photo = transparency is not None or clear is not None
-        chosen = KINDS[kind] or usual_kind(is_photo, panorama, missing, mask)
-        pixels, holes = (
-            empty_sphere(camera, colour, chosen, width)
-            if panorama is None
-            else read_masked(panorama, missing)
-        )
-        parts = {
-            "view": colour,
-            "panorama": pixels,
-            "missing": holes,
-            "mask": with_mask(colour, mask)[1],
-            "transparency": clear,
-        }
-        batches = match_batches({name: part for name, part in parts.items() if part is not None})
+    def execute(cls, **lists: list[Any]) -> io.NodeOutput:
+        """Lists are taken item by item, but the views of one Find View all go into one panorama."""
         notes: list[str] = []
-        insert = Insertion(camera, chosen, feather, match_tone, notes.append)
-        results = [
-            insert(**{name: batch[index, None] for name, batch in batches.items()})
-            for index in range(len(batches["view"]))
-        ]
-        pixels, holes, changed = map(torch.cat, zip(*results, strict=True))
-        return io.NodeOutput(to_image(pixels), holes[:, 0], changed[:, 0], ui=noted(notes))
+        count, results = max(map(len, lists.values())), list[tuple[Tensor, Tensor, Tensor]]()
+        chained = are_one_edit(lists["camera"]) and len(lists.get("panorama", ())) == 1
+        for index in range(count):
+            inputs = {name: values[min(index, len(values) - 1)] for name, values in lists.items()}
+            if chained and results:
+                panorama, missing, changed = results.pop()
+                inputs |= {"source": inputs["panorama"], "panorama": panorama}
+                inputs |= {"missing": missing} if "missing" in inputs else {}
+                panorama, missing, own = _insert(notes, **inputs)
+                results.append((panorama, missing, changed.maximum(own)))
+            else:
+                results.append(_insert(notes, **inputs))
+        return io.NodeOutput(*map(list, zip(*results, strict=True)), ui=noted(notes))
+
+
+def _insert(
+    notes: list[str],
+    view: Tensor,
+    camera: Camera,
+    feather: int,
+    match_tone: bool,
+    width: int,
+    panorama: Tensor | None = None,
+    mask: Tensor | None = None,
+    transparency: Tensor | None = None,
+    missing: Tensor | None = None,
+    kind: str = "auto",
+    source: Tensor | None = None,
+) -> tuple[Tensor, Tensor, Tensor]:
+    colour, clear = read_masked(view, transparency, "The view", sphere=False)
+    is_photo = transparency is not None or clear is not None
+    chosen = KINDS[kind] or usual_kind(is_photo, panorama, missing, mask)
+    pixels, holes = (
+        empty_sphere(camera, colour, chosen, width)
+        if panorama is None
+        else read_masked(panorama, missing)
+    )
+    # A mask from Extract View keeps the camera's shape, even if an editor cropped the view.
+    extracted = mask is not None and mask.shape[-2:] == (camera.height, camera.width)
+    frame = torch.empty(()).expand(len(colour), 1, camera.height, camera.width)
+    parts = {
+        "view": colour,
+        "panorama": pixels,
+        "missing": holes,
+        "mask": with_mask(frame if extracted and chosen is not Kind.REPLACE else colour, mask)[1],
+        "transparency": clear,
+        "source": None if source is None else read_masked(source, None).panorama,
+    }
+    batches = match_batches({name: part for name, part in parts.items() if part is not None})
+    insert = Insertion(camera, chosen, feather, match_tone, notes.append)
+    results = [
+        insert(**{name: batch[index, None] for name, batch in batches.items()})
+        for index in cancellable(range(len(batches["view"])))
+    ]
+    pixels, holes, changed = map(torch.cat, zip(*results, strict=True))
+    return to_image(pixels), holes[:, 0], changed[:, 0]

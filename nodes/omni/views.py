@@ -195,6 +195,11 @@ class StitchViews(io.ComfyNode):
                     tooltip="What to carry back: a smooth change of colour, one region, or every "
                     "changed region. auto fills the mask, or else follows the instruction.",
                 ),
+                io.Image.Input(
+                    "images",
+                    optional=True,
+                    tooltip="The views' images after other nodes, at any scale, in their place.",
+                ),
             ],
             outputs=[io.Image.Output(display_name="panorama")],
         )
@@ -224,7 +229,10 @@ class StitchViews(io.ComfyNode):
         original: Tensor | None = None,
         mask: Tensor | None = None,
         kind: str = "auto",
+        images: Tensor | None = None,
     ) -> io.NodeOutput:
+        if images is not None:
+            views = views.showing(read_masked(images, None, "The images", sphere=False).panorama)
         if original is None:
             return io.NodeOutput(to_image(stitch(views, width)))
         known, holes = _original(original, mask)

@@ -16,6 +16,7 @@ VENV = CACHE / "venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 VAE = CACHE / "vae" / "sdxl_vae.safetensors"
 OFFICIAL_TEMPLATES, NEWEST_FRONTEND = CACHE / "official-templates", CACHE / "newest-frontend"
+UPSCALER = CACHE / "upscaler"
 
 # ComfyUI has no package. This third party's source archive holds its tree, unchanged.
 PINNED = CACHE / "ComfyUI-0.30.0"

@@ -39,17 +39,23 @@ class PromptError(RuntimeError):
 
 @dataclass(frozen=True)
 class Server:
-    url: str
-    base: Path
-    output: Path
-    process: subprocess.Popen
+    """Of one that we didn't start, only the `url` is known."""
 
-    def call(self, route: str, body: dict | None = None):
-        """GET a route, or POST `body` to it, and parse the reply."""
+    url: str
+    base: Path | None = None
+    output: Path | None = None
+    process: subprocess.Popen | None = None
+
+    def read(self, route: str, body: dict | None = None) -> bytes:
+        """GET a route, or POST `body` to it."""
         data = None if body is None else json.dumps(body).encode()
         request = Request(self.url + route, data, {"Content-Type": "application/json"})
         with _DIRECT.open(request, timeout=120) as reply:
-            return json.loads(reply.read() or "null")
+            return reply.read()
+
+    def call(self, route: str, body: dict | None = None):
+        """`read`, for a reply in JSON."""
+        return json.loads(self.read(route, body) or "null")
 
     def queue(self, graph: dict, **fields) -> str:
         """Queue an API-format graph, and return its id."""
@@ -61,12 +67,12 @@ class Server:
             raise PromptError(json.dumps(reply, ensure_ascii=False))
         return reply["prompt_id"]
 
-    def wait(self, prompt_id: str) -> dict:
+    def wait(self, prompt_id: str, seconds: float = JOB_SECONDS) -> dict:
         """The outputs of a prompt, by node, once it has succeeded."""
-        deadline = time.monotonic() + JOB_SECONDS
+        deadline = time.monotonic() + seconds
         while prompt_id not in (history := self.call(f"/history/{prompt_id}")):
             if time.monotonic() > deadline:
-                raise TimeoutError(f"ComfyUI didn't finish a prompt in {JOB_SECONDS} seconds.")
+                raise TimeoutError(f"ComfyUI didn't finish a prompt in {seconds} seconds.")
             time.sleep(0.05)
         event, details = history[prompt_id]["status"]["messages"][-1]
         if event != "execution_success":

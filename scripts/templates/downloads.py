@@ -35,6 +35,7 @@ SPLIT = "split_files/"
 KLEIN_360 = "flux-2-klein-4B-360-erp-outpaint-lora_V1"
 KREA_360, QWEN_360 = "krea2_t2i_360_erp_lora_v1", "qwen-360-diffusion-2512-int8-bf16-v2"
 QWEN_EDIT_360 = "251018_MICKMUMPITZ_QWEN-EDIT_360_03"
+UNION = "diffusion_pytorch_model_promax"
 LIGHTNING = "Qwen-Image-Edit-2509-Lightning-4steps-V1.0-bf16"
 _FILES = {
     **_loose(
@@ -94,6 +95,17 @@ _FILES = {
         {"flux-2-klein-4b-fp8": 3.79},
     ),
     **_repackaged("Comfy-Org/flux2-dev", APACHE, SPLIT, vae={"flux2-vae": 0.31}),
+    **_repackaged(
+        "Comfy-Org/sam3.1", "Meta's SAM licence", "", checkpoints={"sam3.1_multiplex_fp16": 1.63}
+    ),
+    **_repackaged(
+        "Comfy-Org/SeedVR2",
+        APACHE,
+        "",
+        diffusion_models={"seedvr2_3b_int8_convrot": 3.22},
+        vae={"seedvr2_ema_vae_fp16": 0.47},
+    ),
+    **_loose("controlnet", "xinsir/controlnet-union-sdxl-1.0", APACHE, {UNION: 2.34}),
     **_loose("loras", "nomadoor/flux-2-klein-4B-360-erp-outpaint-lora", ITS_PAGE, {KLEIN_360: 0}),
     **_loose("loras", "mickmumpitz/Krea2-360-ERP-LoRAs", ITS_PAGE, {KREA_360: 0.22}),
     **_loose("loras", "ProGamerGov/qwen-360-diffusion", ITS_PAGE, {QWEN_360: 0.7}),

@@ -5,10 +5,7 @@ from typing import NamedTuple
 from .downloads import DOWNLOADS, LIGHTNING, terms
 from .graph import Graph, Node
 
-UNTRIED = (
-    "This graph has run only on tiny random networks of the same architecture, never on the real "
-    "weights."
-)
+UNTRIED = "This graph has never run on the real weights. Tests run it on tiny random networks."
 
 
 class Stack(NamedTuple):
@@ -143,8 +140,8 @@ def encoded(g: Graph, stack: Stack, text: Node, opening: str = "") -> Node:
 def pole_prompts(g: Graph, stack: Stack, sky: str, ground: str) -> dict:
     """Repaint's two inputs for steep views."""
     return {
-        "sky": encoded(g, stack, prompt(g, sky, "overhead"), "Looking straight up at "),
-        "ground": encoded(g, stack, prompt(g, ground, "underfoot"), "Looking straight down at "),
+        "sky": encoded(g, stack, prompt(g, f"Looking straight up at {sky}", "overhead")),
+        "ground": encoded(g, stack, prompt(g, f"Looking straight down at {ground}", "underfoot")),
     }
 
 

@@ -23,7 +23,7 @@ SHAPES = {
     r"OmniPanoDataset\w+": (400, 160),
     "OmniPanoOmniSampler": (400, 210),
     "OmniPanoWrapModel|OmniPanoAddPair": (320, 80),
-    "OmniPanoRepaint|OmniPanoCamera|OmniPanoInsertView": (320, 70),
+    "OmniPanoRepaint|OmniPanoCamera|OmniPanoInsertView|OmniPanoFindView": (320, 70),
     r"\w+Loader\w*|CLIPTextEncode": (340, 0),
     ".*": (300, 0),
 }

@@ -13,9 +13,10 @@ from torch.nn import functional as F
 from ..files.eight_bit import to_bytes
 from ..geometry import Equirect, pixel_directions
 from ..geometry.projection import angles_of
-from ..image.filters import dilate, erode
+from ..image.filters import dilate, erode, scale
 
 ROUNDING = 1.5 / 255  # what a trip through an 8-bit file can change
+EXACT = 0.25  # the share of strong edges that an exact editor is taken to leave
 GAP = 2  # changes this close are one region, which then grows by as much
 
 
@@ -24,22 +25,39 @@ def changed_pixels(view: Tensor, extracted: Tensor) -> Tensor:
 
     Highlights that an editor only clipped are no change.
     """
-    size, tolerance = view.shape[-2:], ROUNDING
-    if size != extracted.shape[-2:]:
-        extracted = min(_scalings(extracted, size), key=lambda old: _misfit(view, old))
-        tolerance *= 2  # a scaler may round too
-    difference = torch.minimum((view - extracted).abs(), (view - extracted.clamp(0, 1)).abs())
-    differs = (difference > tolerance + 1e-3 * extracted.abs()).any(1, keepdim=True).to(view)
+    differs = _differs(view, extracted)
     region = torch.maximum(differs, _flat_paint(view, differs))
     return erode(dilate(region, 2 * GAP), GAP)
 
 
+def is_exact(view: Tensor, extracted: Tensor) -> bool:
+    """Whether some of the strongest edges are as they were. A VAE or a warp shifts all."""
+    shown = scale(extracted.clamp(0, 1), view.shape[-2:]).mean(1, keepdim=True)
+    contrast = (dilate(shown, 1) - erode(shown, 1)).flatten()
+    edges = contrast.topk(max(1, len(contrast) // 50)).indices
+    return bool(dilate(_differs(view, extracted), 1).flatten()[edges].mean() < 1 - EXACT)
+
+
+def scaled_like(picture: Tensor, view: Tensor) -> Tensor:
+    """A picture at the size of `view`, by the common scaler that comes nearest to that."""
+    if picture.shape[-2:] == view.shape[-2:]:
+        return picture
+    return min(_scalings(picture, view.shape[-2:]), key=lambda old: _misfit(view, old))
+
+
+def _differs(view: Tensor, extracted: Tensor) -> Tensor:
+    tolerance = ROUNDING * (1 if view.shape == extracted.shape else 2)  # a scaler may round too
+    extracted = scaled_like(extracted, view)
+    difference = torch.minimum((view - extracted).abs(), (view - extracted.clamp(0, 1)).abs())
+    return (difference > tolerance + 1e-3 * extracted.abs()).any(1, keepdim=True).to(view)
+
+
 def _scalings(picture: Tensor, size: torch.Size) -> Iterator[Tensor]:
-    """The picture as each common scaler would give it. What another one adds is an edit."""
+    """The picture as each common scaler would give it."""
     for mode in ("nearest-exact", "area", "bilinear", "bicubic"):
         yield F.interpolate(picture, size, mode=mode)
     planes = [Image.fromarray(plane) for plane in to_bytes(picture[0]).cpu().numpy()]
-    for kind in (Image.Resampling.BILINEAR, Image.Resampling.BICUBIC, Image.Resampling.LANCZOS):
+    for kind in Image.Resampling:
         scaled = np.stack([np.array(plane.resize((size[1], size[0]), kind)) for plane in planes])
         yield torch.from_numpy(scaled)[None].to(picture) / 255
 

@@ -204,7 +204,8 @@ class _Job:
         ).sum() / area.sum()
         base, was = self.old, before
         colour = gained(after, -lighting.log_gain[..., :1, :1]) if lighting.gains() else after
-        if edit.kind is Kind.OTHER and tint > min(TINT, FAINTEST + 30 * float(changed)):
+        asked_for = not edit.match_tone and tint > min(TINT, FAINTEST + 30 * float(changed))
+        if edit.kind is Kind.OTHER and asked_for:
             if not keeps_structure(blur(before, GRAIN, pad), blur(after, GRAIN, pad), area):
                 return _Change(after, self.allowed, self.old)  # a new picture, as from a depth map
             base, colour, was = self.relit(lighting), after, expected

@@ -10,10 +10,15 @@ from torch import Tensor
 
 from ..geometry import Chart, Equirect, Perspective, resample_masked
 from ..image.conversion import PLACED_WIDTH
-from .compositing import Composite, Edit, Kind, composite
+from ..image.filters import blur, erode, scale
+from .alignment import Warp, find_warp
+from .changes import is_exact
+from .compositing import TINT, Composite, Edit, Kind, composite
+from .regions import changes_detail
 from .registration import locate_photo
 from .tone import meet_photo
 
+FARTHEST = 0.15  # of its width, that an editor moves a view whose shape it keeps
 STRETCH = 1.05  # models round sizes, which changes a view's shape by less than this
 
 
@@ -38,27 +43,67 @@ class Insertion:
         missing: Tensor | None = None,
         mask: Tensor | None = None,
         transparency: Tensor | None = None,
+        source: Tensor | None = None,
     ) -> Composite:
-        """One view (1, 3, h, w), with its `mask` and `transparency`, onto one panorama."""
+        """One view (1, 3, h, w), with its `mask` and `transparency`, onto one panorama.
+
+        `source` is the panorama that it was extracted from, if that has been edited since.
+        """
         if self.kind is Kind.RETOUCH:
             return self._restore(view, panorama, missing)
         height, width = view.shape[-2:]
-        camera, before = self.camera, None
+        edit = Edit(
+            self.kind, self.camera, view, None, mask, transparency, match_tone=self.match_tone
+        )
         if self.kind is Kind.REPLACE:
-            camera = replace(camera, width=width, height=height)
-        elif not 1 / STRETCH < (width / height) / (camera.width / camera.height) < STRETCH:
+            edit = replace(edit, frame=replace(self.camera, width=width, height=height))
+        else:
+            source = panorama if source is None else source
+            before, _ = resample_masked(source, None, Equirect.of(source), self.camera)
+            edit = self._understood(replace(edit, before=before), before)
+        feather = 0 if isinstance(self.camera, Equirect) and mask is None else self.feather
+        feather *= edit.after.shape[-1] / self.camera.width
+        size = edit.after.shape[-2:]
+        mask, transparency = (
+            None if m is None else scale(m, size) for m in (mask, edit.transparency)
+        )
+        edit = replace(edit, feather=feather, mask=mask, transparency=transparency)
+        return composite(edit, panorama, missing)
+
+    def _understood(self, edit: Edit, before: Tensor) -> Edit:
+        """The edit where it was, and told from the faint change that a VAE makes everywhere."""
+        view, (height, width) = edit.after, edit.after.shape[-2:]
+        shape = (width / height) / (self.camera.width / self.camera.height)
+        fits = 1 / STRETCH < shape < STRETCH
+        if fits and is_exact(view, before):
+            return edit
+        warp = find_warp(view, before)
+        if warp is None and not fits:
             raise ValueError(
                 f"The view is {width}x{height}, another shape than the camera's "
-                f"{camera.width}x{camera.height}. If it was extracted, undo the crop or stretch. "
-                'If it is a photo or logo, set kind to "photo or logo".'
+                f"{self.camera.width}x{self.camera.height}, and it can't be aligned with what that "
+                'sees. If it is a photo or logo, set kind to "photo or logo".'
             )
-        else:
-            before, _ = resample_masked(panorama, None, Equirect.of(panorama), camera)
-        feather = self.feather * width / camera.width
-        edit = Edit(self.kind, camera, view, before, mask, transparency)
-        return composite(
-            replace(edit, feather=feather, match_tone=self.match_tone), panorama, missing
-        )
+        if warp is None or (
+            fits and warp.movement(before.shape[-2:]) > FARTHEST * before.shape[-1]
+        ):
+            self.report(
+                "The view can't be aligned, as too little is unchanged. It went back as it is."
+            )
+            return edit
+        if warp != Warp():
+            moved = warp.movement(before.shape[-2:])
+            self.report(f"The editor moved the view by up to {moved:.1f} pixels, which was undone.")
+            size = torch.Size((round(height * warp.down), round(width * warp.across)))
+            size = before.shape[-2:] if size[1] < STRETCH**2 * before.shape[-1] else size
+            aligned, inside = warp.undo(view, size)
+            inside = erode(inside, 2)
+            aligned = aligned.clamp_(0, max(1, float(view.max())))
+            view = scale(before.clamp(0, 1), size).lerp(aligned, inside)
+        shown = scale(before.clamp(0, 1), view.shape[-2:])
+        regraded = blur(view - shown, 4).abs().amax(1).median() > TINT and not self.match_tone
+        faint = edit.mask is None and not (regraded or changes_detail(shown, view))
+        return replace(edit, after=view, through_vae=faint)
 
     def _restore(self, photo: Tensor, panorama: Tensor, missing: Tensor | None) -> Composite:
         """Put a photo's own pixels where a model redrew it."""

@@ -13,6 +13,7 @@ from ..image.filters import Pad, blur, dilate, erode, ramp, repeat_edges
 GRAIN = 1.5  # differences finer than this are the VAE's
 WINDOW = 3.0  # the reach of local statistics
 NOISE_FLOOR = (0.02, 0.08)  # bounds on the difference that counts as no change
+DETAIL = (0.4, 1.35)  # the power of fine detail after a VAE or a scaler, over that before
 SPREAD = 32  # how far a change can spread through faint differences
 MARGIN = 2  # how far it is then grown, to take in its outline
 PARTS = 4  # changes within twice this of each other are parts of one object
@@ -55,7 +56,7 @@ def shared_texture(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
     return blur(erode(ramp(2 * shared / (total + 1e-5), 0.6, 0.8), MARGIN, pad), 1, pad)
 
 
-def keeps_structure(before: Tensor, after: Tensor, area: Tensor) -> bool:
+def keeps_structure(before: Tensor, after: Tensor, area: Tensor, least: float = 0.75) -> bool:
     """Whether each channel of `after` rises with that of `before`, as in the same scene."""
     weights = area / area.sum()
     first, second = (image - (image * weights).sum((2, 3), True) for image in (before, after))
@@ -63,7 +64,16 @@ def keeps_structure(before: Tensor, after: Tensor, area: Tensor) -> bool:
         (a * b * weights).sum((2, 3)) for a, b in ((first, second), (first,) * 2, (second,) * 2)
     )
     flat = 0.02**2  # two pictures with no structure agree
-    return bool(((shared + flat) / ((own[0] * own[1]).sqrt() + flat)).mean() > 0.75)
+    return bool(((shared + flat) / ((own[0] * own[1]).sqrt() + flat)).mean() > least)
+
+
+def changes_detail(before: Tensor, after: Tensor) -> bool:
+    """Whether most of a picture has clearly more or less fine detail, which no VAE gives it."""
+    old, new = (
+        _local_power(p - blur(p, 2), 4 * WINDOW, repeat_edges) for p in (before.clamp(0, 1), after)
+    )
+    busy = old >= old.median()
+    return not DETAIL[0] < ((new[busy] + 1e-7) / (old[busy] + 1e-7)).median() < DETAIL[1]
 
 
 def _texture(image: Tensor, pad: Pad) -> Tensor:

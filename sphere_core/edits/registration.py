@@ -25,12 +25,13 @@ def texture(picture: Tensor, sigma: float = 3) -> Tensor:
     """Grey detail (B, 1, h, w) of about unit contrast, whatever the light and colour."""
     grey = picture.clamp(0, 1).mean(1, keepdim=True)
     detail = blur(grey, 0.7) - blur(grey, sigma)
-    return detail / (blur(detail.square(), 2 * sigma) + 1e-4).sqrt()
+    return detail / (blur(detail.square(), 2 * sigma) + 2e-5).sqrt()
 
 
-def correlation(first: Tensor, second: Tensor) -> float:
-    """The cosine between two textures."""
-    return float((first * second).sum() / (first.norm() * second.norm() + 1e-9))
+def correlation(found: Tensor, wanted: Tensor) -> float:
+    """The local correlation of two textures, averaged by the contrast of the `wanted` one."""
+    shared, own, power = blur(torch.cat([found * wanted, found**2, wanted**2], 1), 4)[0]
+    return float((shared / (own * power + 1e-9).sqrt() * power).sum() / (power.sum() + 1e-9))
 
 
 def refine(misfit: Callable[[np.ndarray], Tensor], start: np.ndarray, step: float) -> np.ndarray:

@@ -76,6 +76,12 @@ class Lookup:
         return reduce(torch.add, looks) / footprint.side**2
 
 
+def look_up_flat(image: Tensor, u: Tensor, v: Tensor, mode: str = "bilinear") -> Tensor:
+    """A flat picture (1, C, H, W) at chart coordinates (h, w). Its edges repeat."""
+    grid = torch.stack(torch.broadcast_tensors(u.clamp(-1, 1), v.clamp(-1, 1)), -1)
+    return F.grid_sample(image, grid[None], mode, "border", align_corners=False)
+
+
 def _footprint(source: Projection, target: Projection, filter: Filter) -> Footprint:
     return Footprint.between(source, target) if filter in ("smooth", "sharp") else Footprint()
 

@@ -5,10 +5,12 @@ from itertools import combinations
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from ..geometry import Viewports, resample_masked
 
 VISIBLE, EXACT = 0.04, 60.0  # a change of colour, and the decibels of an error below 8-bit rounding
+BAND = 12  # columns
 QUIET = 1e-5  # added to both steps of a ratio, so that a plain picture scores 1
 
 
@@ -29,6 +31,20 @@ def seam_ratio(panorama: Tensor) -> float:
     """The mean step across the wrap over that between other columns. About 1 is seamless."""
     across = (panorama[..., 0] - panorama[..., -1]).abs().mean()
     return float((across + QUIET) / (panorama.diff(dim=-1).abs().mean() + QUIET))
+
+
+def zipper(panorama: Tensor) -> float:
+    """The roughness around the wrap over that beside it, in the calmest rows. About 1 is none.
+
+    A VAE's zero padding marks about ten edge columns from top to bottom, and models learn to draw
+    that mark. Its two halves meet, so a seam ratio misses it.
+    """
+    width = panorama.shape[-1]
+    bend = panorama - (panorama.roll(3, -1) + panorama.roll(-3, -1)) / 2
+    power = bend.square().flatten(0, -3).mean(0).roll(BAND // 2, -1)
+    bands = F.avg_pool1d(power, min(BAND, width))
+    calm = bands.quantile(0.1, dim=0).sqrt() + 0.25 / 255
+    return float(calm[0] / max(calm[2 % len(calm)], calm[-2 % len(calm)]))
 
 
 def view_agreement(views: Tensor, layout: Viewports) -> float:

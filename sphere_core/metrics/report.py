@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ..files.eight_bit import from_pillow
 from ..geometry import Equirect, Perspective, resample
-from .fidelity import seam_ratio, ws_psnr
+from .fidelity import seam_ratio, ws_psnr, zipper
 from .poles import pole_pinch
 
 SIDE, CAPTION = 384, 80  # pixels
@@ -19,6 +19,7 @@ class Figures(NamedTuple):
     """`ws_psnr` is None without a reference."""
 
     seam: float
+    zipper: float
     zenith: float
     nadir: float
     ws_psnr: float | None
@@ -26,14 +27,14 @@ class Figures(NamedTuple):
     def captions(self) -> list[str]:
         """One for each of `AIMS`."""
         fidelity = "" if self.ws_psnr is None else f"\nWS-PSNR {self.ws_psnr:.2f} dB"
-        seam = f"seam {self.seam:.2f}{fidelity}"
+        seam = f"seam {self.seam:.2f}, zipper {self.zipper:.2f}{fidelity}"
         return [seam, f"zenith pinch {self.zenith:.2f}", f"nadir pinch {self.nadir:.2f}"]
 
 
 def measure(panorama: Tensor, reference: Tensor | None = None) -> Figures:
     """The figures of one panorama (1, C, H, W)."""
     fidelity = None if reference is None else ws_psnr(panorama, reference)
-    return Figures(seam_ratio(panorama), *pole_pinch(panorama), fidelity)
+    return Figures(seam_ratio(panorama), zipper(panorama), *pole_pinch(panorama), fidelity)
 
 
 def weak_spots(panorama: Tensor, figures: Figures) -> Tensor:

@@ -11,12 +11,11 @@ import torch
 from torch import Tensor
 
 from ..geometry import Equirect, Perspective, pixel_directions
+from ..geometry.coverage import INNER, WIDEST, cover, covering
 from ..geometry.framing import coarse, fov_of, frame, outwards, parts_of
 from ..geometry.projection import angles_of
 from ..runtime.progress import Progress
-from .coverage import INNER, cover
 
-WIDEST = 100.0  # degrees, beyond which flat models bend straight lines
 FITS, CONTEXT = 0.85, 0.65  # the most of a view's width that a mask takes, and the usual share
 SHARPER = 1.15  # how much denser than a view the panorama must be, to earn a detail pass
 MOST_PARTS = 8  # of a mask, that each get views of their own
@@ -32,11 +31,6 @@ class Visit(NamedTuple):
     camera: Perspective
     strength: float
     round: int
-
-
-def matching_fov(width: int, size: int) -> float:
-    """The widest view of `size` pixels that holds all the detail of a panorama of `width`."""
-    return min(WIDEST, fov_of(math.pi * size / width))
 
 
 def plan(
@@ -64,31 +58,6 @@ def plan(
         for group in _grouped(cameras, in_order=strengths[index] >= GROWS)
         for start in range(0, len(group), LARGEST_GROUP)
     ]
-
-
-def covering(
-    mask: Tensor, cameras: Sequence[Perspective], progress: Progress = iter
-) -> list[Perspective]:
-    """Those that a mask needs. Each next one sees the most of what is known, and is level."""
-    todo, rays = coarse(mask)
-    slack = 1 + 4 / (len(todo) * math.sin(math.radians(cameras[0].fov)))  # a coarse pixel or so
-    area, todo = rays[..., [0, 2]].norm(dim=-1).flatten().numpy(), todo.flatten().numpy()
-    cells = {}
-    for camera in progress(cameras):
-        places = outwards(camera, rays).flatten().numpy()
-        cells[camera] = [np.flatnonzero(places < INNER * factor) for factor in (slack, 1 / slack)]
-
-    def known(camera: Perspective) -> float:
-        seen = cells[camera][0]
-        return float(area[seen] @ ~todo[seen]) * (1 - abs(camera.pitch) / 100)
-
-    chosen, left = [], list(cameras)
-    for _ in progress(cameras):
-        if left := [camera for camera in left if todo[cells[camera][0]].any()]:
-            chosen.append(max(left, key=known))
-            left.remove(chosen[-1])
-            todo[cells[chosen[-1]][1]] = False
-    return chosen
 
 
 def _fitted(marked: Tensor, rays: Tensor, size: int, fov: float) -> list[tuple[Perspective, float]]:

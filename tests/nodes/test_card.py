@@ -18,6 +18,8 @@ MORE = {
     "render": ours("RenderSphere", sphere=["sphere", 0], width=64, frames=2),
     "starter": ours("ASIGLoader", weights="none"),
     "wrap": ours("WrapModel", model=["checkpoint", 0]),
+    "merged": ours("MergeTiles", layout=["tiles", 0], images=["inverted", 0]),
+    "found": ours("ExtractView", panorama=["plain", 0], camera=["find", 0]),
 }
 TRAINERS = {
     "OmniTrainer": {"view_size": 16, "batch_size": 1, "rank": 1, **BRIEF},
@@ -61,8 +63,9 @@ def test_a_node_gives_what_it_does_on_the_cpu(server, card, name):
     assert shape == expected[0] and mean == pytest.approx(expected[1], rel=0.1, abs=0.01)
 
 
-def test_the_field_renders_what_it_does_on_the_cpu(server, card):
-    graph = {**SHARED, **MORE, "probe": node("Probe", value=["render", 0])}
+@pytest.mark.parametrize("name", ["render", "merged", "found", "load"])
+def test_another_node_gives_what_it_does_on_the_cpu(server, card, name):
+    graph = {**SHARED, **MORE, "probe": node("Probe", value=[name, 0])}
 
     assert probe(card, graph)[1] == pytest.approx(probe(server, graph)[1], rel=0.05)
 

@@ -1,9 +1,11 @@
 """The templates for users' models, each on its own architecture at tiny size."""
 
 import pytest
+import torch
+from torch.nn import functional as F
 
-from omnipano.sphere_core.metrics import seam_ratio
-from support.graphs import pixels, template
+from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
+from support.graphs import node, pixels, put, template
 from support.shrinking import shrunk
 from support.sphere import cap
 
@@ -12,6 +14,7 @@ WIDTHS = {
     **dict.fromkeys(["krea2_text_to_360", "qwen_text_to_360", "flux_lora_text_to_360"], 128),
     **dict.fromkeys(["photo_to_360", "photo_to_360_green_canvas", "photo_to_360_qwen_edit"], 512),
     "upscale_2k_to_8k": 512,
+    **dict.fromkeys(["depth_to_360_with_sdxl", "semantic_to_360_with_sdxl"], 64),
 }
 
 
@@ -19,8 +22,9 @@ WIDTHS = {
 def test_it_makes_a_closed_panorama(server, name):
     panorama = pixels(*server.run(shrunk(template(name))))
 
+    small = F.avg_pool2d(panorama, max(1, WIDTHS[name] // 128))  # the tiny upscaler repeats pixels
     assert panorama.shape == (1, 3, WIDTHS[name] // 2, WIDTHS[name])
-    assert panorama.std() > 0.005 and seam_ratio(panorama) < 2
+    assert panorama.std() > 0.005 and seam_ratio(small) < 2
 
 
 @pytest.mark.parametrize(
@@ -32,3 +36,44 @@ def test_it_changes_only_its_own_part(server, hotel, name, place):
 
     assert changed[cap(1024, *place[:2], 10)].float().mean() > 0.9
     assert not changed[~cap(1024, *place)].any()
+
+
+@pytest.mark.parametrize(("name", "yaw"), [("remove_with_klein", -90), ("add_with_qwen_edit", 90)])
+def test_an_object_edit_leaves_the_other_side_alone(server, hotel, name, yaw):
+    changed = (pixels(*server.run(shrunk(template(name)))) != hotel).any(1, keepdim=True)
+
+    assert changed.any() and not changed[~cap(1024, yaw, -10, 62)].any()
+
+
+@pytest.mark.parametrize("name", ["relight_with_klein", "decorate_with_klein"])
+def test_an_edit_of_the_whole_sphere_keeps_the_original_s_size(server, hotel, name):
+    result = pixels(*server.run(shrunk(template(name))))
+
+    assert result.shape == hotel.shape and not torch.equal(result, hotel)
+
+
+@pytest.mark.parametrize("name", ["blur_faces", "replace_the_sky"])
+def test_what_a_stand_in_for_sam_finds_is_changed_and_nothing_else(server, name):
+    """No tiny SAM 3 is built, so the red of each tile stands in for its mask."""
+    graph, spot = template(name), cap(256, 180, 20, 20)
+    picture = torch.cat(
+        [spot, torch.rand(1, 2, 128, 256, generator=torch.Generator().manual_seed(0))], 1
+    )
+    for number, part in graph.items():
+        if part["class_type"] == "SAM3_Detect":
+            graph[number] = node("ImageToMask", image=part["inputs"]["image"], channel="red")
+    graph["1"]["inputs"]["image"] = put(server, "red.png", picture)
+
+    changed = (pixels(*server.run(shrunk(graph))) - picture).abs().amax(1, keepdim=True) > 0.003
+
+    assert changed[spot].float().mean() > 0.9 and not changed[~cap(256, 180, 20, 33)].any()
+
+
+def test_seedvr2_s_template_enlarges_with_its_model_left_out(server, hotel):
+    """No tiny SeedVR2 is built, so only the nodes around it run."""
+    graph = template("upscale_with_seedvr2")
+    kinds = {part["class_type"]: (number, part["inputs"]) for number, part in graph.items()}
+    kinds["SeedVR2PostProcessing"][1]["images"] = [kinds["ImageScaleBy"][0], 0]
+    kinds["ImageScaleBy"][1]["scale_by"] = 1.5
+
+    assert ws_psnr(F.interpolate(pixels(*server.run(graph)), (512, 1024), mode="area"), hotel) > 30

@@ -19,7 +19,7 @@ NAMES = """Load Save Preview Measure Camera ExtractView InsertView Reproject
 OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews ASIGLoader EmptySphere
 EncodeSphere SAPSampler DecodeSphere FieldLoader RenderSphere ASIGTrainer FieldTrainer
 WrapModel WrapEncode WrapDecode Repaint Upscale OmniTrainer DatasetFromFolder DatasetFromPairs
-DatasetFromObjects AddPair ReviewDataset"""
+DatasetFromObjects AddPair ReviewDataset TileSphere MergeTiles FindView"""
 MIB = 2**20
 
 

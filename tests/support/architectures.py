@@ -156,4 +156,24 @@ class Tiny:
         return tiny_model(architecture), TextEncoder(architecture), tiny_vae(architecture.vae)
 
 
-NODE_CLASS_MAPPINGS = {"Tiny": Tiny}
+class TinyControl:
+    """A ControlNet for the tiny SDXL."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY = ("CONTROL_NET",), "make", "tests"
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        return {"required": {}}
+
+    def make(self):
+        import comfy.cldm.cldm
+        import comfy.controlnet
+        import comfy.model_management as memory
+
+        config = {key: value for key, value in SDXL.items() if key != "out_channels"}
+        network = comfy.cldm.cldm.ControlNet(hint_channels=3, num_head_channels=16, **config)
+        network.load_state_dict(filled(network))
+        return (comfy.controlnet.ControlNet(network, load_device=memory.get_torch_device()),)
+
+
+NODE_CLASS_MAPPINGS = {"Tiny": Tiny, "TinyControl": TinyControl}

@@ -20,6 +20,7 @@ HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
 
 def launch(playwright):
     flags = ["--disable-background-networking", "--disable-component-update"]
+    flags += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     return playwright.chromium.launch(
         executable_path=chromium_path(), args=[*flags, "--enable-unsafe-swiftshader"]
     )
@@ -48,7 +49,8 @@ def open_canvas(browser, server, nodes_2=False, newest=False):
     page = browser.new_page(viewport={"width": 1400, "height": 1100})
     page.set_default_timeout(120_000)
     page.add_init_script(COUNT_CONTEXTS)
-    if newest:
+    if newest:  # a page that is handed over counts as foreign to its own server
+        page.context.grant_permissions(["local-network-access"], origin=server.url)
         page.route(re.compile(rf"{server.url}/(?!api/|extensions/|internal/)"), serve_newest)
     page.goto(server.url)
     page.wait_for_function("() => window.app?.extensionManager?.workflow?.activeWorkflow")

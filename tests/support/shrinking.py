@@ -11,7 +11,6 @@ ARCHITECTURES = {
     "qwen_image_edit": "qwen edit",
     "qwen_image": "qwen",
     "flux1-fill": "flux fill",
-    "flux1-dev-kontext": "flux kontext",
     "flux1-dev": "flux dev",
     "flux-2-klein": "klein",
 }
@@ -24,11 +23,15 @@ def shrunk(graph):
         part["inputs"][key]
         for part in graph.values()
         for key in ("unet_name", "ckpt_name")
-        if key in part["inputs"]
+        if key in part["inputs"] and not part["inputs"][key].startswith("sam3")
     ]
     if files:
         name = next(name for start, name in ARCHITECTURES.items() if files[0].startswith(start))
         graph["tiny"] = node("Tiny", name=name)
+
+    for number, part in graph.items():
+        if part["class_type"] == "ControlNetLoader":
+            graph[number] = node("TinyControl")
 
     def source(link):
         part = graph[link[0]]
@@ -40,13 +43,23 @@ def shrunk(graph):
     for part in graph.values():
         kind, inputs = part["class_type"], part["inputs"]
         inputs |= {key: source(link) for key, link in inputs.items() if isinstance(link, list)}
-        for key in ("width", "height") if kind != "OmniPanoCamera" else ():
-            if isinstance(inputs.get(key), int) and inputs[key]:
-                inputs[key] = max(16, inputs[key] // FACTOR)
-        inputs |= {"steps": 2} if "steps" in inputs else {}
         inputs |= {
-            "OmniPanoRepaint": {"view_size": 1024 // FACTOR},
             "OmniPanoOmniLoader": {"model": "diffusers"},
             "UpscaleModelLoader": {"model_name": "tiny.safetensors"},
         }.get(kind, {})
+    return resized(graph)
+
+
+def resized(graph):
+    """A prompt with smaller pictures, and two steps."""
+    for part in graph.values():
+        kind, inputs = part["class_type"], part["inputs"]
+        wide = "Latent" in kind and inputs.get("width", 0) > inputs.get("height", 0)
+        for key in ("width", "height", "size"):
+            if isinstance(inputs.get(key), int) and inputs[key]:
+                inputs[key] = max(32, inputs[key] // FACTOR // 16 * 16)
+        if wide:
+            inputs["width"] = 2 * inputs["height"]
+        inputs |= {"steps": 2} if "steps" in inputs else {}
+        inputs |= {"view_size": 1024 // FACTOR} if kind == "OmniPanoRepaint" else {}
     return graph

@@ -16,6 +16,9 @@ SHARED = {
     "upscaler": node("UpscaleModelLoader", model_name="tiny.safetensors"),
     "omni": OMNI["1"],
     "views": ours("SplitViews", panorama=["plain", 0], size=16, fov=110),
+    "tiles": ours("TileSphere", panorama=["plain", 0], size=32),
+    "inverted": node("ImageInvert", image=["tiles", 1]),
+    "find": ours("FindView", instruction="Look behind me", size=32, fov=0),
     "six": ours("EncodeViews", views=["views", 0], vae=["vae", 0]),
     "ten": ours("EmptySphere", level=2, batch_size=1),
     "flat": node("EmptyLatentImage", width=64, height=32, batch_size=1),
@@ -32,6 +35,7 @@ SOUND = {
     "Reproject": ({"image": ONE, "target": "cube-strip"}, 0),
     "SplitViews": ({"panorama": ONE, "size": 16, "fov": 110}, 1),
     "StitchViews": ({"views": ["views", 0], "width": 0, "original": ONE}, 0),
+    "TileSphere": ({"panorama": ONE, "size": 32}, 1),
     "WrapEncode": ({"panorama": ONE, "vae": TINY[1]}, 0),
     "Upscale": ({"panorama": ONE, "upscale_model": ["upscaler", 0], "width": 0}, 0),
     "AddPair": (

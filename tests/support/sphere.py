@@ -1,8 +1,11 @@
 """Pictures with a closed form, written without the code under test."""
 
 import math
+from itertools import product
 
+import numpy as np
 import torch
+from scipy.ndimage import map_coordinates
 from scipy.spatial.transform import Rotation
 
 
@@ -147,3 +150,20 @@ def energy(picture):
         return float((excess * ring).sum()) * math.tau * math.pi / (width * height)
     ahead = face_rays(height)[0][..., 2].repeat(1, 6)  # a strip of six faces
     return float((excess * ahead**3).sum()) * (2 / height) ** 2
+
+
+def blurred_on_the_sphere(panorama, sigma):
+    """A Gaussian of `sigma` pixels of the horizon, summed on each pixel's tangent plane."""
+    height, width = panorama.shape[-2:]
+    rays, total, weights = erp_rays(width), 0, 0
+    east = torch.nn.functional.normalize(rays[..., [2, 1, 0]] * torch.tensor([1, 0, -1]), dim=-1)
+    north, step = torch.linalg.cross(rays, east), 0.6 * sigma * math.tau / width
+    wrapped = torch.cat([panorama[0, ..., -1:], panorama[0], panorama[0, ..., :1]], -1).numpy()
+    for i, j in product(range(-5, 6), repeat=2):
+        if (weight := math.exp(-0.18 * (i * i + j * j))) > 0.005:
+            x, y, z = (rays + step * (i * east + j * north)).unbind(-1)
+            rows = (0.5 - y.atan2(x.hypot(z)) / math.pi) * height - 0.5
+            places = [rows.numpy(), ((x.atan2(z) / math.tau + 0.5) * width + 0.5).numpy()]
+            seen = [map_coordinates(plane, places, order=1, mode="nearest") for plane in wrapped]
+            total, weights = total + weight * torch.from_numpy(np.stack(seen)), weights + weight
+    return (total / weights)[None]

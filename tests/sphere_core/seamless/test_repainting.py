@@ -4,10 +4,10 @@ import pytest
 import torch
 
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
+from omnipano.sphere_core.geometry.coverage import INNER, cover, matching_fov
 from omnipano.sphere_core.seamless import repainting
-from omnipano.sphere_core.seamless.coverage import INNER, cover
 from omnipano.sphere_core.seamless.noise_levels import NoiseLevels
-from omnipano.sphere_core.seamless.planning import matching_fov, plan
+from omnipano.sphere_core.seamless.planning import plan
 from support.gaussian import (
     ALL,
     MEAN,

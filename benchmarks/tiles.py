@@ -1,0 +1,33 @@
+"""The time of Tile Sphere and Merge Tiles, and their memory beyond inputs and outputs."""
+
+import argparse
+
+import torch
+from measuring import MIB, peak_growth
+
+from omnipano.sphere_core.tiling.merging import merge_tiles
+from omnipano.sphere_core.tiling.tiles import tile_sphere
+
+
+def measure(width: int, size: int) -> str:
+    panorama, made = torch.rand(1, 3, width // 2, width), {}
+
+    def cost(name: str, job, output) -> str:
+        seconds, peak = peak_growth(lambda: made.update({name: job()}))
+        return f"{seconds:.0f} s, {(peak - output().nbytes) / MIB:.0f} MiB"
+
+    tiling = cost("tiling", lambda: tile_sphere(panorama, size), lambda: made["tiling"].tiles)
+    edited = (0.9 * made["tiling"].tiles).split(1)
+    merging = cost("merged", lambda: merge_tiles(made["tiling"], edited), lambda: made["merged"])
+    return f"| {width} | {len(edited)} of {size} px | {tiling} | {merging} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("width", type=int)
+    parser.add_argument("size", type=int)
+    print(measure(**vars(parser.parse_args())))
+
+
+if __name__ == "__main__":
+    main()

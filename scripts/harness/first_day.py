@@ -1,0 +1,162 @@
+"""Run the templates on real weights, and write one page of what came out."""
+
+import base64
+import html
+import json
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path, PureWindowsPath
+from string import Template
+from threading import Event, Thread
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from templates.downloads import DOWNLOADS, terms
+
+from .environment import PYTHON, ROOT, run
+from .server import PromptError, Server
+
+# The best template whose files need no account, by the gigabytes that a card must have.
+BY_CARD = {"z_image_text_to_360": 15, "sdxl_text_to_360": 0}
+FETCH = (
+    "import sys; from huggingface_hub import hf_hub_download as get; "
+    "get(sys.argv[1], sys.argv[2], local_dir=sys.argv[3])"
+)
+HOURS = 3  # that one template may take
+PAGE = Template("""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<title>omnipano on real weights</title>
+<!-- Pannellum
+$licence-->
+<style>$style body { font: 16px sans-serif; max-width: 960px; margin: auto }
+.sphere { height: 480px } p { white-space: pre-line }</style>
+<h1>omnipano on real weights</h1>
+<p>$machine</p>
+$sections
+<script>$script</script>
+<script>
+for (const [k, it] of [...document.querySelectorAll(".sphere")].entries())
+  pannellum.viewer(it, { panorama: it.dataset.jpeg, autoLoad: k < 8, yaw: 180 });
+</script>
+</html>
+""")
+
+
+class Result(NamedTuple):
+    """`text` has the figures, or else what went wrong."""
+
+    name: str
+    text: str
+    jpeg: bytes | None = None
+
+
+def prompt_of(name: str) -> dict:
+    return json.loads((ROOT / "workflows" / "api" / f"{name}.json").read_bytes())
+
+
+def files_of(prompt: dict) -> list[tuple[dict, str]]:
+    """Each node that loads a file, with the name of that input."""
+    return [
+        (part, key)
+        for part in prompt.values()
+        for key, value in part["inputs"].items()
+        if "Loader" in part["class_type"] and str(value).endswith(".safetensors")
+    ]
+
+
+def fetch_one(server: Server, models: Path, ask: Callable[[str], bool]) -> None:
+    """Download the model that suits the card, unless it is there."""
+    card = server.call("/system_stats")["devices"][0]
+    gigabytes = card["vram_total"] / 2**30 if card["type"] == "cuda" else 0
+    name = next(name for name, needed in BY_CARD.items() if gigabytes >= needed)
+    names = [part["inputs"][key] for part, key in files_of(prompt_of(name))]
+    if missing := [n for n in names if not (models / DOWNLOADS[n].directory / n).exists()]:
+        lines = [f"  {n}, from {DOWNLOADS[n].repository}" for n in missing]
+        about = terms(missing).replace("**", "")
+        if not ask("\n".join([f"For {card['name']}, {name} needs:", *lines, about])):
+            raise OSError("Nothing was downloaded.")
+    quiet = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"}
+    for name in missing:
+        file, partial = DOWNLOADS[name], models / ".downloading"
+        run(PYTHON, "-c", FETCH, file.repository, file.path + name, partial, env=quiet)
+        (models / file.directory).mkdir(parents=True, exist_ok=True)
+        (partial / file.path / name).rename(models / file.directory / name)
+
+
+def run_templates(server: Server) -> list[Result]:
+    """Each template for a large model. One whose files the server lacks is only listed."""
+    schemas, results = server.call("/object_info"), []
+    for path in sorted((ROOT / "workflows" / "api").glob("*.json")):
+        prompt = prompt_of(path.stem)
+        if {part["inputs"][key] for part, key in files_of(prompt)} <= {"sdxl_vae.safetensors"}:
+            continue
+        if missing := _use_own_files(prompt, schemas):
+            results.append(Result(path.stem, f"Not run. It needs {', '.join(missing)}."))
+            continue
+        print(f"Running {path.stem}", flush=True)
+        results.append(_measured(server, path.stem, prompt))
+    return sorted(results, key=lambda result: result.jpeg is None)
+
+
+def write_page(server: Server, results: list[Result], folder: Path) -> Path:
+    """A new file that needs no network. It names the card and the versions, and no path."""
+    stats, sections = server.call("/system_stats"), []
+    card, system = stats["devices"][0], stats["system"]
+    machine = (
+        f"{card['name']}, {card['vram_total'] / 2**30:.0f} GB. ComfyUI "
+        f"{system['comfyui_version']}, torch {system['pytorch_version']}, {system['os']}."
+    )
+    for name, text, jpeg in results:
+        sections.append(f"<h2>{name}</h2>\n<p>{html.escape(text)}</p>")
+        if jpeg:
+            data = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+            sections.append(f'<div class="sphere" data-jpeg="{data}"></div>')
+    licence, style, script = (
+        (ROOT / "web" / "vendor" / f"pannellum.{ending}").read_text(encoding="utf-8")
+        for ending in ("LICENSE", "css", "mjs")
+    )
+    parts = {"machine": html.escape(machine), "sections": "\n".join(sections)}
+    path = folder / f"real_weights_{time.strftime('%Y%m%d_%H%M%S')}.html"
+    folder.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(PAGE.substitute(parts, licence=licence, style=style, script=script))
+    return path
+
+
+def _use_own_files(prompt: dict, schemas: dict) -> list[str]:
+    """Name each file as the server does, which may be in a subfolder. Returns those it lacks."""
+    missing = []
+    for part, key in files_of(prompt):
+        kind, *options = schemas[part["class_type"]]["input"]["required"][key]
+        listed = kind if isinstance(kind, list) else options[0]["options"]
+        own, wanted = {PureWindowsPath(name).name: name for name in listed}, part["inputs"][key]
+        missing += [wanted] * (wanted not in own)
+        part["inputs"][key] = own.get(wanted, wanted)
+    return missing
+
+
+def _measured(server: Server, name: str, prompt: dict) -> Result:
+    saved = next(p["inputs"]["panorama"] for p in prompt.values() if "Save" in p["class_type"])
+    viewer = [k for k, p in prompt.items() if p["inputs"].get("panorama") == saved]
+    viewer = next(k for k in viewer if "Preview" in prompt[k]["class_type"])
+    prompt["measure"] = {"class_type": "OmniPanoMeasure", "inputs": {"panorama": saved}}
+    used, done, start = [0], Event(), time.monotonic()
+
+    def watch_memory() -> None:
+        while not done.wait(0.5):
+            card = server.call("/system_stats")["devices"][0]
+            used.append(card["vram_total"] - card["vram_free"])
+
+    Thread(target=watch_memory, daemon=True).start()
+    try:
+        outputs = server.wait(server.queue(prompt), HOURS * 3600)
+    except PromptError as error:
+        return Result(name, f"It failed: {error}")
+    finally:
+        done.set()
+    notes = [note for output in outputs.values() for note in output.get("note", ()) if note]
+    cost = f"{time.monotonic() - start:.0f} seconds, and {max(used) / 2**30:.1f} GB at the peak."
+    jpeg = server.read(f"/view?{urlencode(outputs[viewer]['panoramas'][0])}")
+    return Result(name, "\n".join([cost, outputs["measure"]["report"][0], *notes]), jpeg)
