@@ -8,7 +8,7 @@ from torch.nn import functional as F
 from harness.environment import UPSCALER
 from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
-from omnipano.sphere_core.metrics.fidelity import seam_ratio, ws_psnr, zipper
+from omnipano.sphere_core.metrics.fidelity import ws_psnr, zipper
 from omnipano.sphere_core.seamless.tiles import in_tiles
 from omnipano.sphere_core.seamless.upscaling import upscale
 from omnipano.sphere_core.seamless.wrap import circular_convolutions, fold, widen
