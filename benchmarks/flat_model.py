@@ -1,17 +1,20 @@
-"""Train a small denoiser on perspective views alone, and make panoramas with it three ways."""
+"""Train a small denoiser on perspective views alone, and make panoramas with it in several ways."""
 
 import argparse
+import sys
 from itertools import pairwise
 from pathlib import Path
 
 import torch
 from diffusers import UNet2DModel
 
+from omnipano.sphere_core.asig.cube import on_cube
+from omnipano.sphere_core.asig.meshes import laid_out, on_patches
 from omnipano.sphere_core.datasets.listing import Listing
 from omnipano.sphere_core.files.images import read_whole
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
-from omnipano.sphere_core.geometry import Equirect, Perspective, resample
+from omnipano.sphere_core.geometry import CubeStrip, Equirect, Perspective, resample
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
 from omnipano.sphere_core.seamless.noise_levels import NoiseLevels
 from omnipano.sphere_core.seamless.planning import plan
@@ -20,6 +23,9 @@ from omnipano.sphere_core.seamless.wrap import circular_convolutions
 from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
 from omnipano.sphere_core.training.progress import loss_bar
 from omnipano.sphere_core.training.run import Run
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.sphere import edge_step
 
 SIZE, FOV, WIDTH, STEPS = 48, 76, 192, 25
 DEVIATION = 0.25  # of pictures, so that the model sees unit variance
@@ -71,11 +77,11 @@ class FlatModel(torch.nn.Module):
         error = self.denoise(noisy, sigma, self.prompts[picks].to(device)) - clean
         return (error.square() * (1 + sigma**-2)).mean()
 
-    def paint(self, picture, free, strength, pitch):
+    def paint(self, picture, free, strength, *pitches):
         """DPM++ 2M SDE on a Karras schedule, holding what is not `free`."""
         start = NoiseLevels(False, 0.03, 14.6).start(strength)
         sigmas = torch.linspace(start ** (1 / 7), 0.605, int(STEPS * strength)) ** 7
-        known, prompts = (picture - 0.5) / DEVIATION, torch.tensor([prompt(pitch)])
+        known, prompts = (picture - 0.5) / DEVIATION, torch.tensor([*map(prompt, pitches)])
         noise, last = torch.randn_like(known), None
         x = known + sigmas[0] * noise
         for sigma, lower in pairwise(sigmas):
@@ -91,7 +97,7 @@ class FlatModel(torch.nn.Module):
         return (self.denoise(x, sigmas[-1], prompts) * DEVIATION + 0.5).clamp(0, 1)
 
 
-def three_ways(model: FlatModel, seed: int) -> list[torch.Tensor]:
+def every_way(model: FlatModel, seed: int) -> list[torch.Tensor]:
     grey, everything = (
         torch.full((1, 3, WIDTH // 2, WIDTH), 0.5),
         torch.ones(1, 1, WIDTH // 2, WIDTH),
@@ -107,11 +113,37 @@ def three_ways(model: FlatModel, seed: int) -> list[torch.Tensor]:
             model.paint(*view[:2], view.visit.strength, view.visit.camera.pitch) for view in views
         ]
 
-    return [
-        stock,
-        wrapped,
-        repaint(paint, wrapped, everything, plan(everything, SIZE, FOV, 0.55, 2)),
-    ]
+    def faces(start, strength):
+        torch.manual_seed(seed)
+        return model.paint(start, torch.ones_like(start), strength, 0, 0, 0, 0, 90, -90)
+
+    blank = torch.full((6, 3, SIZE, SIZE), 0.5)
+    with on_cube(model):
+        cubes = [faces(blank, 1), faces(on_patches(wrapped, CubeStrip(SIZE)), 0.55)]
+    repainted = repaint(paint, wrapped, everything, plan(everything, SIZE, FOV, 0.55, 2))
+    return [stock, wrapped, repainted, faces(blank, 1), *cubes]
+
+
+def as_panorama(picture: torch.Tensor) -> torch.Tensor:
+    sphere = Equirect.at_width(WIDTH)
+    return picture if len(picture) == 1 else resample(laid_out(picture), CubeStrip(SIZE), sphere)
+
+
+def evaluations() -> dict[str, int]:
+    """For each way, in pictures of a view's size."""
+    first, groups = (
+        STEPS * WIDTH**2 // (2 * SIZE**2),
+        plan(torch.ones(1, 1, 96, 192), SIZE, FOV, 0.55, 2),
+    )
+    again = sum(int(STEPS * visit.strength) for group in groups for visit in group)
+    return {
+        "Stock": first,
+        "Wrapped": first,
+        "Wrapped and Repaint": first + again,
+        "Six faces apart": 6 * STEPS,
+        "The cube": 6 * STEPS,
+        "Wrapped, then the cube": first + 6 * int(STEPS * 0.55),
+    }
 
 
 def with_weak_spots(panorama: torch.Tensor) -> torch.Tensor:
@@ -144,14 +176,18 @@ def main() -> None:
             Run(args.work, report, folder=args.work),
         )
     with torch.no_grad():
-        scenes = [three_ways(model.cpu(), seed) for seed in range(8)]
-    print("| | Seam ratio | Zenith pinch | Nadir pinch |")
-    for name, results in zip(
-        ("Stock", "Wrapped", "Wrapped and Repaint"), zip(*scenes, strict=True), strict=True
-    ):
-        figures = torch.tensor([(seam_ratio(each), *pole_pinch(each)) for each in results]).mean(0)
-        print("| {} | {:.2f} | {:.2f} | {:.2f} |".format(name, *figures))
-    sheet = torch.cat([torch.cat([*map(with_weak_spots, scene)], -1) for scene in scenes[:2]], -2)
+        scenes = [every_way(model.cpu(), seed) for seed in range(8)]
+    print("| | Seam ratio | Zenith pinch | Nadir pinch | Step at cube edges | Evaluations |")
+    for (name, cost), results in zip(evaluations().items(), zip(*scenes, strict=True), strict=True):
+        figures = torch.tensor([(seam_ratio(p), *pole_pinch(p)) for p in map(as_panorama, results)])
+        edges = f"{sum(map(edge_step, results)) / 8:.2f}" if len(results[0]) == 6 else ""
+        print(
+            "| {} | {:.2f} | {:.2f} | {:.2f} | {} | {} |".format(
+                name, *figures.mean(0), edges, cost
+            )
+        )
+    shown = [with_weak_spots(as_panorama(each)) for each in scenes[0]]
+    sheet = torch.cat([torch.cat(shown[:3], -1), torch.cat(shown[3:], -1)], -2)
     (args.work / "flat_model.png").unlink(missing_ok=True)
     write_picture(args.work / "flat_model.png", Picture(sheet))
 

@@ -24,6 +24,7 @@ OFFICIAL = {
     ),
     "add_with_qwen_edit": "image_qwen_image_edit_2509",
     **dict.fromkeys(["depth_to_360_with_sdxl", "semantic_to_360_with_sdxl"], "image_sdxl_simple"),
+    **dict.fromkeys(["sdxl_cube_text_to_360", "sdxl_cube_second_pass"], "image_sdxl_simple"),
     "blur_faces": "utility_image_segment_sam3",
     "replace_the_sky": "utility_image_segment_sam3 image_z_image_turbo",
     "upscale_with_seedvr2": "utility_seedvr2_3b_int8_upscale_image",

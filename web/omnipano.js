@@ -8,7 +8,7 @@ const REPORTERS = [
   [/^OmniPano(Save|Reproject|Repaint|Camera|InsertView|FindView)$/, 0],
 ];
 const viewers = new WeakMap(); // node -> promise of its viewer
-const notes = new WeakMap(); // node -> element
+const notes = new WeakMap(); // node -> the function that sets its note
 
 function chain(object, name, after) {
   const original = object[name];
@@ -98,6 +98,7 @@ function rememberOriginal(node) {
 }
 
 // Shows what the node reports. With a height of 0, it takes room only while it has something to say.
+// The browser's tab keeps the text, so it outlives a reload and stays out of saved workflows.
 function addNote(node, height) {
   const element = document.createElement("div");
   element.style.cssText = "font: 11px sans-serif; color: var(--input-text, #ddd); overflow: auto";
@@ -105,17 +106,47 @@ function addNote(node, height) {
   const room = () => height || (element.textContent ? 64 : 0);
   const options = { getMinHeight: room, getMaxHeight: room, serialize: false };
   node.addDOMWidget("note", "omnipano_note", element, options).serialize = false;
-  chain(node, "onExecuted", ({ note }) => {
-    element.textContent = note?.[0] ?? "";
-    node.setSize([node.size[0], Math.max(node.size[1], node.computeSize()[1])]);
-  });
-  notes.set(node, element);
+  const key = () => `omnipano:${node.graph?.id}:${node.id}`;
+  const show = (text) => {
+    element.textContent = text;
+    if (text) node.setSize([node.size[0], Math.max(node.size[1], node.computeSize()[1])]);
+  };
+  notes.set(node, (text) => (show(text), sessionStorage.setItem(key(), text)));
+  chain(node, "onExecuted", ({ note }) => notes.get(node)(note?.[0] ?? ""));
+  chain(node, "onGraphConfigured", () => show(sessionStorage.getItem(key()) ?? ""));
+}
+
+// An id such as 12:3 leads through subgraphs.
+function nodeAt(id) {
+  const inside = (node, own) => node?.subgraph?.getNodeById(own);
+  return String(id).split(":").reduce(inside, { subgraph: app.rootGraph });
 }
 
 // Or a run that fails would leave the last one's success on show.
-api.addEventListener("executing", ({ detail }) =>
-  notes.get(app.graph.getNodeById(detail))?.replaceChildren(),
-);
+api.addEventListener("executing", ({ detail }) => notes.get(nodeAt(detail))?.(""));
+api.addEventListener("omnipano.note", ({ detail }) => notes.get(nodeAt(detail.node))?.(detail.text));
+
+function addFolderUpload(node, name) {
+  const choose = () => {
+    const input = Object.assign(document.createElement("input"), { type: "file" });
+    input.webkitdirectory = true;
+    input.onchange = async () =>
+      (await import("./training.mjs")).uploadFolder(widgetOf(node, name), input.files, notes.get(node));
+    input.click();
+  };
+  node.addWidget("button", `upload ${name}`, "", choose, { serialize: false }).serialize = false;
+}
+
+function addPairs(node) {
+  const element = document.createElement("div");
+  element.style.cssText = `display: grid; grid-template-columns: 1fr 1fr; gap: 6px; overflow: auto;
+    align-content: start; font: 11px sans-serif; color: var(--input-text, #ddd)`;
+  const options = { getMinHeight: () => 380, hideOnZoom: false, serialize: false };
+  node.addDOMWidget("pairs", "omnipano_pairs", element, options).serialize = false;
+  chain(node, "onExecuted", async ({ sheet }) =>
+    (await import("./training.mjs")).showPairs(element, sheet[0], notes.get(node)),
+  );
+}
 
 app.registerExtension({
   name: "omnipano",
@@ -124,6 +155,12 @@ app.registerExtension({
     if (node.comfyClass === "OmniPanoLoad") [addDeepUpload, rememberOriginal].forEach((f) => f(node));
     const [, height] = REPORTERS.find(([names]) => names.test(node.comfyClass)) ?? [];
     if (height !== undefined) addNote(node, height);
+    if (node.comfyClass === "OmniPanoReviewDataset") addPairs(node);
+    if (/^OmniPano(Dataset|\w+Trainer)/.test(node.comfyClass)) {
+      const lists = ["folder", "results", "dataset"].filter((name) => widgetOf(node, name));
+      lists.forEach((name) => addFolderUpload(node, name));
+      chain(node, "onExecuted", () => app.refreshComboInNodes()); // to list what it has made
+    }
   },
   // Coming back to a tab, or undoing, builds the nodes anew and restores their outputs this way.
   onNodeOutputsUpdated(outputs) {

@@ -46,7 +46,8 @@ class ASIGLoader(io.ComfyNode):
         elif weights == NONE:
             raise ValueError(
                 "A stock checkpoint has never seen patches. Choose weights from the ASIG Trainer, "
-                "or disconnect it to try the starter."
+                "or disconnect it to try the starter. For the cube, connect it straight to the "
+                "sampler."
             )
         return io.NodeOutput(
             model if weights == NONE else with_weights(model, lora_path(weights)), clip

@@ -1,20 +1,26 @@
-"""ComfyUI's own sampling, on ten patches that see across their borders."""
+"""ComfyUI's own sampling, on ten patches or six faces that see across their borders."""
 
+import math
+from functools import partial
 from typing import Any
 
 import comfy.sample
 import comfy.samplers
 import comfy.utils
 import node_helpers
+import torch
 from comfy.patcher_extension import WrappersMP
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.asig.cube import on_cube
 from ...sphere_core.asig.hooks import seam_aware
-from ...sphere_core.asig.padding import seam_pad, size_conditioning, stack
+from ...sphere_core.asig.meshes import Mesh, laid_out, on_patches
+from ...sphere_core.asig.padding import seam_pad, size_conditioning
 from ...sphere_core.asig.unet_files import UnetMetadata
-from ...sphere_core.geometry import Equirect, Icosahedron, resample
-from ...sphere_core.geometry.icosahedron import PATCHES
+from ...sphere_core.geometry import CubeStrip, Equirect, Icosahedron, resample
+from ...sphere_core.geometry.equirect import is_two_to_one
+from ..generate.wrap_model import unwrapped
 from ..host.families import Settings
 from ..host.latents import Latent
 from ..host.progress import StepCallback
@@ -32,9 +38,11 @@ class SAPSampler(io.ComfyNode):
             node_id="OmniPanoSAPSampler",
             display_name="SAP Sampler",
             category=CATEGORY,
-            description="Denoise a sphere's ten patches together, with seam-aware padding.",
+            description="Denoise a sphere's patches or faces together, with seam-aware padding.",
             inputs=[
-                io.Model.Input("model", tooltip="From Load ASIG Model."),
+                io.Model.Input(
+                    "model", tooltip="From Load ASIG Model. For the cube, any SD 1.5 or SDXL."
+                ),
                 io.Conditioning.Input("positive", tooltip="What the scene shows."),
                 io.Conditioning.Input("negative", tooltip="What to steer away from."),
                 io.Latent.Input("latent", tooltip="From Empty Sphere or Encode Sphere."),
@@ -45,6 +53,8 @@ class SAPSampler(io.ComfyNode):
                     default=False,
                     tooltip="For research: sample a model that wasn't trained on these patches.",
                 ),
+                io.Conditioning.Input("sky", optional=True, tooltip="For the cube's top face."),
+                io.Conditioning.Input("ground", optional=True, tooltip="For its bottom face."),
             ],
             outputs=[io.Latent.Output(display_name="latent")],
         )
@@ -63,32 +73,70 @@ class SAPSampler(io.ComfyNode):
         scheduler: str,
         denoise: float,
         allow_untrained: bool,
+        sky: list[Any] | None = None,
+        ground: list[Any] | None = None,
     ) -> io.NodeOutput:
-        patches = from_sphere_latent(latent)
-        size = patches.shape[-1]
-        family_of(model)
-        reject_regional_conditioning(
-            [*positive, *negative], "area", "mask", "gligen", "concat_latent_image"
+        patches, mesh = from_sphere_latent(latent)
+        cube, every = (
+            isinstance(mesh, CubeStrip),
+            [*positive, *negative, *(sky or ()), *(ground or ())],
         )
-        if "noise_mask" in latent:
-            raise ValueError(
-                "A noise mask would repeat on all ten patches. Take it off the latent."
-            )
+        family_of(model)
+        flat = "area", "mask", "gligen", "concat_latent_image", *(["control"] if cube else [])
+        reject_regional_conditioning(every, *flat)
         if not allow_untrained:
-            _require_trained(metadata_of(model), Icosahedron(size), [*positive, *negative])
-        padded = model.clone()
-        padded.add_wrapper_with_key(WrappersMP.APPLY_MODEL, "omnipano_seams", _enforce_seams)
-        sizes = dict(zip(SIZE_KEYS, size_conditioning(size), strict=True))
+            _require_trained(metadata_of(model), mesh, every)
+        if sky or ground:
+            positive = _by_face(mesh, positive, sky or positive, ground or positive)
+        padded, wrapper = unwrapped(model), _join_faces if cube else _enforce_seams
+        padded.add_wrapper_with_key(WrappersMP.APPLY_MODEL, "omnipano_seams", wrapper)
+        sizes = dict(zip(SIZE_KEYS, size_conditioning(mesh.size), strict=True))
         texts = (node_helpers.conditioning_set_values(text, sizes) for text in (positive, negative))
-        callback = StepCallback(steps, model.load_device, model.model.latent_format, _as_panorama)
-        noise = seam_pad(comfy.sample.prepare_noise(patches, seed))
+        preview = partial(_as_panorama, mesh)
+        callback = StepCallback(steps, model.load_device, model.model.latent_format, preview)
+        pad = torch.clone if cube else seam_pad
+        noise = pad(comfy.sample.prepare_noise(patches, seed))
         samples = comfy.sample.sample(
             *(padded, noise, steps, cfg, sampler_name, scheduler, *texts, patches, denoise),
+            noise_mask=_noise_mask(latent, mesh),
             callback=lambda step, clean, *_: callback(step, clean),
             disable_pbar=not comfy.utils.PROGRESS_BAR_ENABLED,
             seed=seed,
         )
-        return io.NodeOutput(to_sphere_latent(seam_pad(samples)))
+        return io.NodeOutput(to_sphere_latent(pad(samples), mesh))
+
+
+def _noise_mask(latent: Latent, mesh: Mesh) -> Tensor | None:
+    """The cells that may change, from a mask of the panorama."""
+    if (mask := latent.get("noise_mask")) is None:
+        return None
+    height, width = mask.shape[-2:]
+    if not is_two_to_one(width, height):
+        raise ValueError(
+            "This noise mask is not 2:1, so it would repeat on every patch. Use a mask of the "
+            "whole panorama."
+        )
+    return on_patches(mask.reshape(-1, 1, height, width).float(), mesh).mul(2).clamp(0, 1)
+
+
+def _by_face(mesh: Mesh, sides: list[Any], sky: list[Any], ground: list[Any]) -> list[Any]:
+    """One conditioning whose batch gives each face of a cube its own text."""
+    if not isinstance(mesh, CubeStrip) or {len(sides), len(sky), len(ground)} != {1}:
+        raise ValueError(
+            "sky and ground need the cube, and one plain prompt each. Set mesh to cube, and take "
+            "out any Conditioning (Combine)."
+        )
+    entries = [*sides * 4, *sky, *ground]
+    tokens = math.lcm(*(context.shape[1] for context, _ in entries))  # repeats change no attention
+    contexts = [context.repeat(1, tokens // context.shape[1], 1) for context, _ in entries]
+    pooled = [extra.get("pooled_output") for _, extra in entries]
+    more = {"pooled_output": torch.cat(pooled)} if all(p is not None for p in pooled) else {}
+    return [[torch.cat(contexts), {**sides[0][1], **more}]]
+
+
+def _join_faces(executor: Any, *args: Any, **kwargs: Any) -> Any:
+    with on_cube(executor.class_obj.diffusion_model):
+        return executor(*args, **kwargs)
 
 
 def _enforce_seams(executor: Any, noisy: Tensor, *args: Any, **kwargs: Any) -> Tensor:
@@ -97,21 +145,24 @@ def _enforce_seams(executor: Any, noisy: Tensor, *args: Any, **kwargs: Any) -> T
         return seam_pad(executor(seam_pad(noisy), *args, **kwargs))
 
 
-def _as_panorama(clean: Tensor) -> Tensor:
-    size = clean.shape[-1]
-    return resample(
-        stack(clean[:PATCHES]), Icosahedron(size), Equirect(4 * size, 2 * size), "bilinear"
-    )
+def _as_panorama(mesh: Mesh, clean: Tensor) -> Tensor:
+    sphere = Equirect(4 * mesh.size, 2 * mesh.size)
+    return resample(laid_out(clean[: len(mesh.tiles)]), mesh, sphere, "bilinear")
 
 
-def _require_trained(
-    metadata: UnetMetadata | None, mesh: Icosahedron, conditionings: list[Any]
-) -> None:
+def _require_trained(metadata: UnetMetadata | None, mesh: Mesh, conditionings: list[Any]) -> None:
+    if isinstance(mesh, CubeStrip):
+        if metadata is not None:
+            raise ValueError(
+                "These weights were trained on the icosahedron's patches. Set mesh to icosahedron, "
+                "or give the cube a stock checkpoint."
+            )
+        return
     if metadata is None:
         raise ValueError(
-            "This model was not trained on patches, so its sphere would be incoherent. Pass it "
-            "through Load ASIG Model with trained weights (the asig_train workflow makes them), "
-            "or turn on allow_untrained."
+            "This model was not trained on patches, so its sphere would be incoherent. Set mesh to "
+            "cube, which needs no training. Or pass it through Load ASIG Model with trained "
+            "weights (the asig_train workflow makes them), or turn on allow_untrained."
         )
     if mesh != Icosahedron.at_level(metadata.level):
         raise ValueError(

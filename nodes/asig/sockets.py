@@ -5,16 +5,22 @@ from typing import NamedTuple
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.asig.cube import FACES
 from ...sphere_core.asig.field import Field
+from ...sphere_core.asig.meshes import Mesh
 from ...sphere_core.asig.padding import require_patches
 from ...sphere_core.asig.rendering import Sphere
-from ...sphere_core.geometry import Icosahedron
+from ...sphere_core.geometry import CubeStrip, Icosahedron
+from ...sphere_core.geometry.icosahedron import PATCHES
+from ...sphere_core.runtime.vae import STRIDE
 from ..host.latents import LAYOUT_KEY, Latent, samples_of
 
 CATEGORY = "omnipano/asig"
 FieldSocket = io.Custom("OMNIPANO_FIELD")
 SphereSocket = io.Custom("OMNIPANO_SPHERE")
 MAX_LEVEL = 7
+ICOSAHEDRON, CUBE = "icosahedron", "cube"
+FACE_SIZE, FACE_STEP = 768, 64
 
 
 class Spheres(NamedTuple):
@@ -29,18 +35,47 @@ def level_input(default: int, tooltip: str, least: int = 2) -> io.Input:
     return io.Int.Input("level", default=default, min=least, max=MAX_LEVEL, tooltip=tooltip)
 
 
-def to_sphere_latent(patches: Tensor) -> Latent:
-    """Unscaled latents (scenes * 10, 4, size, size) as a LATENT."""
-    return {"samples": patches, LAYOUT_KEY: Icosahedron(patches.shape[-1])}
+def mesh_inputs() -> list[io.Input]:
+    """`mesh` and `face_size`."""
+    return [
+        io.Combo.Input(
+            "mesh",
+            options=[ICOSAHEDRON, CUBE],
+            optional=True,
+            tooltip="The icosahedron needs weights that were trained on it. The cube works with "
+            "any stock SD 1.5 or SDXL checkpoint.",
+        ),
+        io.Int.Input(
+            "face_size",
+            default=FACE_SIZE,
+            min=FACE_STEP,
+            max=2048,
+            step=FACE_STEP,
+            optional=True,
+            tooltip="Of the cube's faces in pixels, in place of level. Use 512 for SD 1.5.",
+        ),
+    ]
 
 
-def from_sphere_latent(latent: Latent) -> Tensor:
-    """A LATENT of spheres as patches (scenes * 10, 4, size, size)."""
-    patches = samples_of(latent, "The latent")
-    require_patches(patches, "The latent")
-    if latent.get(LAYOUT_KEY) != Icosahedron(patches.shape[-1]):
+def latent_mesh(level: int, mesh: str = ICOSAHEDRON, face_size: int = FACE_SIZE) -> Mesh:
+    """The mesh of the latent cells that those inputs ask for."""
+    if mesh == CUBE and face_size % FACE_STEP:
+        raise ValueError(f"A face can't be {face_size} pixels. Use a multiple of {FACE_STEP}.")
+    return CubeStrip(face_size // STRIDE) if mesh == CUBE else Icosahedron.at_level(level)
+
+
+def to_sphere_latent(patches: Tensor, mesh: Mesh) -> Latent:
+    """Unscaled latents (scenes * patches, 4, size, size) as a LATENT."""
+    return {"samples": patches, LAYOUT_KEY: mesh}
+
+
+def from_sphere_latent(latent: Latent) -> tuple[Tensor, Mesh]:
+    """A LATENT of spheres as patches (scenes * patches, 4, size, size), and their mesh."""
+    patches, mesh = samples_of(latent, "The latent"), latent.get(LAYOUT_KEY)
+    require_patches(patches, "The latent", FACES if isinstance(mesh, CubeStrip) else PATCHES)
+    if not isinstance(mesh, Mesh) or mesh.size != patches.shape[-1]:
         raise ValueError(
-            "This latent is not a sphere's ten patches, or was resized since. "
+            "This latent is not a sphere's ten patches or six faces, or was resized since. "
             "Start from Empty Sphere or Encode Sphere."
         )
-    return patches
+    return patches, mesh

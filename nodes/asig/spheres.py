@@ -11,22 +11,24 @@ from torch import Tensor
 
 from ...sphere_core.asig.autoencoder import to_patches
 from ...sphere_core.asig.field_files import TrainedField
+from ...sphere_core.asig.meshes import encode_cube
 from ...sphere_core.asig.rendering import decode_sphere, fly_through, render
-from ...sphere_core.geometry import Chart, Equirect, Icosahedron
-from ...sphere_core.geometry.icosahedron import PATCHES
+from ...sphere_core.geometry import Chart, CubeStrip, Equirect
 from ...sphere_core.runtime.limits import MAX_PIXELS
 from ...sphere_core.runtime.vae import CHANNELS, STRIDE
 from ..geometry.cameras import Camera, CameraSocket
 from ..host.latents import Latent
 from ..host.offloading import geometry_device
-from ..host.sockets import from_panorama, to_image, width_input, with_mask
+from ..host.sockets import read_masked, to_image, width_input, with_mask
 from .sockets import (
     CATEGORY,
     FieldSocket,
     Spheres,
     SphereSocket,
     from_sphere_latent,
+    latent_mesh,
     level_input,
+    mesh_inputs,
     to_sphere_latent,
 )
 from .vae import loaded
@@ -42,20 +44,20 @@ class EmptySphere(io.ComfyNode):
             node_id="OmniPanoEmptySphere",
             display_name="Empty Sphere",
             category=CATEGORY,
-            description="Ten empty patches for each scene to generate.",
+            description="Ten empty patches, or six faces, for each scene to generate.",
             inputs=[
                 level_input(3, LEVELS),
                 io.Int.Input("batch_size", default=1, min=1, max=64, tooltip="How many scenes."),
+                *mesh_inputs(),
             ],
             outputs=[io.Latent.Output(display_name="latent")],
         )
 
     @classmethod
-    def execute(cls, level: int, batch_size: int) -> io.NodeOutput:
-        size = Icosahedron.at_level(level).size
-        return io.NodeOutput(
-            to_sphere_latent(torch.zeros(batch_size * PATCHES, CHANNELS, size, size))
-        )
+    def execute(cls, batch_size: int, **layout: Any) -> io.NodeOutput:
+        mesh = latent_mesh(**layout)
+        empty = torch.zeros(batch_size * len(mesh.tiles), CHANNELS, mesh.size, mesh.size)
+        return io.NodeOutput(to_sphere_latent(empty, mesh))
 
 
 class EncodeSphere(io.ComfyNode):
@@ -65,23 +67,34 @@ class EncodeSphere(io.ComfyNode):
             node_id="OmniPanoEncodeSphere",
             display_name="Encode Sphere",
             category=CATEGORY,
-            description="Turn a panorama into the latents of ten patches.",
+            description="Turn a panorama into the latents of ten patches, or of six faces.",
             inputs=[
                 io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
                 io.Vae.Input("vae", tooltip="SDXL's or SD 1.5's."),
                 level_input(3, LEVELS),
+                *mesh_inputs(),
+                io.Mask.Input("mask", optional=True, tooltip="Of the panorama: what may change."),
             ],
             outputs=[io.Latent.Output(display_name="latent")],
         )
 
     @classmethod
-    def execute(cls, panorama: Tensor, vae: Any, level: int) -> io.NodeOutput:
-        scenes = from_panorama(panorama, "The panorama").split(1)
-        with loaded(vae, STRIDE * Icosahedron.at_level(level).size) as codec:
-            patches = (to_patches(Equirect.of(scene), scene, level) for scene in scenes)
-            return io.NodeOutput(
-                to_sphere_latent(torch.cat([codec.encode(p).cpu() for p in patches]))
-            )
+    def execute(
+        cls, panorama: Tensor, vae: Any, level: int, mask: Tensor | None = None, **layout: Any
+    ) -> io.NodeOutput:
+        mesh, (scenes, holes) = (
+            latent_mesh(level, **layout),
+            read_masked(panorama, mask, alpha=False),
+        )
+        with loaded(vae, STRIDE * mesh.size) as codec:
+            latents = [
+                encode_cube(codec, scene, mesh.size).cpu()
+                if isinstance(mesh, CubeStrip)
+                else codec.encode(to_patches(Equirect.of(scene), scene, level)).cpu()
+                for scene in scenes.split(1)
+            ]
+        masked = {} if holes is None else {"noise_mask": holes}
+        return io.NodeOutput(to_sphere_latent(torch.cat(latents), mesh) | masked)
 
 
 class DecodeSphere(io.ComfyNode):
@@ -100,7 +113,7 @@ class DecodeSphere(io.ComfyNode):
             outputs=[
                 SphereSocket.Output(display_name="sphere"),
                 io.Image.Output(
-                    display_name="patches", tooltip="Ten a scene, with padded corners."
+                    display_name="patches", tooltip="Ten a scene with padded corners, or six faces."
                 ),
             ],
         )
@@ -117,11 +130,12 @@ class DecodeSphere(io.ComfyNode):
 
     @classmethod
     def execute(cls, latent: Latent, vae: Any, field: TrainedField | None = None) -> io.NodeOutput:
-        patches = from_sphere_latent(latent)
+        patches, mesh = from_sphere_latent(latent)
         with loaded(vae, STRIDE * patches.shape[-1], field.decoder if field else None) as codec:
             network = copy.deepcopy(field.field).to(codec.device) if field else None
             scenes = [
-                decode_sphere(codec, one, network).to("cpu") for one in patches.split(PATCHES)
+                decode_sphere(codec, one, network).to("cpu")
+                for one in patches.split(len(mesh.tiles))
             ]
         pictures = torch.cat([scene.rgb for scene in scenes]).clamp_(0, 1)
         return io.NodeOutput(Spheres(scenes, field.field if field else None), to_image(pictures))

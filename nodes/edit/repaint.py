@@ -14,7 +14,7 @@ from ...sphere_core.seamless.repainting import prepare, repaint
 from ..generate.wrap_model import unwrapped
 from ..host.families import Settings, only_edits, settings_for, usual_size
 from ..host.offloading import on_best_device
-from ..host.progress import announce, cancellable
+from ..host.progress import announce, cancellable, noted
 from ..host.sampling import denoise_input, sampling_inputs
 from ..host.sockets import FAINT, read_masked, to_image, width_input
 from ..host.vae import any_codec
@@ -150,7 +150,7 @@ class Repaint(io.ComfyNode):
             scene, where = pixels[index, None], holes[index, None]
             paint = partial(painter.paint, Overlays(codec, scene, index))
             results.append(repaint(paint, scene, where, groups, on_best_device, painter.show))
-        return io.NodeOutput(to_image(torch.cat(results)), ui={"note": [note]})
+        return io.NodeOutput(to_image(torch.cat(results)), ui=noted([note]))
 
 
 def _describe(visits: list[Visit], steps: int, settings: Settings) -> str:

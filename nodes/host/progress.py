@@ -8,6 +8,7 @@ import comfy.model_management as memory
 import comfy.utils
 import latent_preview
 import torch
+from server import PromptServer
 from torch import Tensor
 
 from .offloading import geometry_device
@@ -52,11 +53,9 @@ def cancellable(items: Sequence[Item]) -> Iterator[Item]:
 
 
 def announce(text: str, node_id: str) -> None:
-    """Show a text on a node while it runs, and in the log."""
-    from server import PromptServer
-
-    logging.info("omnipano: %s", text)
-    PromptServer.instance.send_progress_text(text, node_id)
+    """Show a text on a node while it runs."""
+    server = PromptServer.instance
+    server.send_sync("omnipano.note", {"node": node_id, "text": text}, server.client_id)
 
 
 def noted(lines: Sequence[str]) -> dict[str, list[str]]:

@@ -75,6 +75,7 @@ class ASIGTrainer(Trainer):
                 *run_inputs(),
             ],
             outputs=[io.Model.Output(display_name="model", tooltip="With the saved file applied.")],
+            hidden=[io.Hidden.unique_id],
             is_output_node=True,
         )
 
@@ -82,18 +83,20 @@ class ASIGTrainer(Trainer):
     def execute(
         cls, model: Any, clip: Any, vae: Any, dataset: str, name: str, **settings: Any
     ) -> io.NodeOutput:
-        training = Training("loras", name, dataset, settings)
-        recipe = UnetRecipe(**settings)
-        family_of(model)
-        examples = captioned_panoramas(training.data)
-        texts = encode_captions(examples, partial(_encode, clip), progress)
-        memory.unload_all_models()
-        size = (
-            STRIDE * Icosahedron.at_level(recipe.level_for(metadata_of(model), training.run)).size
+        training = Training(
+            "loras", name, dataset, settings, family_of(model), cls.hidden.unique_id
         )
-        with loaded(vae, size) as codec, training.learning() as run:
-            train_unet(examples, texts, to_base(model), codec, recipe, run)
-        return io.NodeOutput(with_weights(model, run.output), ui=training.shown())
+        if not training.finished:
+            recipe, examples = UnetRecipe(**settings), captioned_panoramas(training.data)
+            texts = encode_captions(examples, partial(_encode, clip), progress)
+            memory.unload_all_models()
+            level = recipe.level_for(metadata_of(model), training.run)
+            with (
+                loaded(vae, STRIDE * Icosahedron.at_level(level).size) as codec,
+                training.learning() as run,
+            ):
+                train_unet(examples, texts, to_base(model), codec, recipe, run)
+        return io.NodeOutput(with_weights(model, training.run.output), ui=training.shown())
 
 
 def _encode(clip: Any, caption: str) -> Text:
@@ -131,15 +134,19 @@ class FieldTrainer(Trainer):
                 *run_inputs(),
             ],
             outputs=[FieldSocket.Output(display_name="field")],
+            hidden=[io.Hidden.unique_id],
             is_output_node=True,
         )
 
     @classmethod
     def execute(cls, vae: Any, dataset: str, name: str, **settings: Any) -> io.NodeOutput:
-        training = Training(FIELDS, name, dataset, settings)
-        recipe, examples = FieldRecipe(**settings), training_panoramas(training.data)
-        memory.unload_all_models()
-        size = STRIDE * Icosahedron.at_level(recipe.level).size
-        with loaded(vae, size) as codec, training.learning() as run:
-            train_field(examples, codec, recipe, run)
-        return io.NodeOutput(load_field(run.output), ui=training.shown())
+        with loaded(vae, STRIDE) as codec:
+            decoder = repr(codec.signature().bfloat16().tolist())
+        training = Training(FIELDS, name, dataset, settings, decoder, cls.hidden.unique_id)
+        if not training.finished:
+            recipe, examples = FieldRecipe(**settings), training_panoramas(training.data)
+            memory.unload_all_models()
+            size = STRIDE * Icosahedron.at_level(recipe.level).size
+            with loaded(vae, size) as codec, training.learning() as run:
+                train_field(examples, codec, recipe, run)
+        return io.NodeOutput(load_field(training.run.output), ui=training.shown())

@@ -1,5 +1,6 @@
 """The node that trains an Omni² LoRA."""
 
+from pathlib import Path
 from typing import Any
 
 import comfy.model_management as memory
@@ -60,6 +61,7 @@ class OmniTrainer(Trainer):
                 *run_inputs(),
             ],
             outputs=[OmniSocket.Output(display_name="model", tooltip="With the saved LoRA.")],
+            hidden=[io.Hidden.unique_id],
             is_output_node=True,
         )
 
@@ -72,15 +74,21 @@ class OmniTrainer(Trainer):
                 "A LoRA trained on top of others would load only with them. Set the loader's LoRAs "
                 "to none. To train one of yours further, put its name in resume."
             )
-        training = Training("loras", name, dataset, settings)
-        with training.learning() as run:
-            base = open_checkpoint(model.path)  # the loader's own tensors are of inference mode
-            recipe = choose_recipe(base, run.inherited(), **settings)
-            records = check_job(training.data, base, recipe, run)
-            memory.unload_all_models()
-            with torch.inference_mode():
-                codec = sdxl_codec(vae)
-            frozen = Codec(*map(torch.inference_mode(), (codec.encode, codec.decode)))
-            train_lora(records, base, recipe, frozen, run)
-        trained = OmniModel(base, [open_lora(run.output, base)], model.precision)
+        base = open_checkpoint(model.path)
+        training = Training("loras", name, dataset, settings, base.family, cls.hidden.unique_id)
+        if not training.finished:
+            _train(training, model.path, vae, settings)
+        trained = OmniModel(base, [open_lora(training.run.output, base)], model.precision)
         return io.NodeOutput(trained, ui=training.shown())
+
+
+def _train(training: Training, path: Path, vae: Any, settings: dict[str, Any]) -> None:
+    with training.learning() as run:
+        base = open_checkpoint(path)  # again, since tensors of inference mode can't be trained
+        recipe = choose_recipe(base, run.inherited(), **settings)
+        records = check_job(training.data, base, recipe, run)
+        memory.unload_all_models()
+        with torch.inference_mode():
+            codec = sdxl_codec(vae)
+        frozen = Codec(*map(torch.inference_mode(), (codec.encode, codec.decode)))
+        train_lora(records, base, recipe, frozen, run)

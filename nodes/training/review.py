@@ -1,9 +1,14 @@
-"""The node that shows a dataset's contact sheets, and rejects pairs."""
+"""The node that shows a dataset's pairs, and the route by which a click changes them."""
 
+import asyncio
+from typing import Any
+
+from aiohttp import web
 from comfy_api.latest import io
+from server import PromptServer
 
-from ...sphere_core.datasets.review import contact_sheets, judge
-from ...sphere_core.files.eight_bit import from_pillow
+from ...sphere_core.datasets import review
+from ...sphere_core.datasets.manifest import read_rejected
 from ..host.folders.datasets import BUNDLED, dataset_path, folder_stamp
 from ..host.screen import thumbnail
 from ..host.sockets import DatasetSocket
@@ -11,6 +16,7 @@ from ..host.staleness import Staleness
 from .trainer import CATEGORY, dataset_input
 
 _judged = Staleness(lambda folder: folder_stamp(folder.name))
+_one_at_a_time = asyncio.Lock()
 
 
 class ReviewDataset(io.ComfyNode):
@@ -20,14 +26,19 @@ class ReviewDataset(io.ComfyNode):
             node_id="OmniPanoReviewDataset",
             display_name="Review Dataset",
             category=CATEGORY,
-            description="Show a dataset's pairs, and strike out the bad ones.",
+            description="Show a dataset's pairs. Click one to reject it, or edit its words.",
             inputs=[
                 dataset_input(),
                 io.Int.Input("sheet", default=1, min=1, max=10**6, tooltip="Each has 12 pairs."),
                 io.String.Input(
-                    "reject", default="", tooltip="Codes from the sheets. The dataset keeps them."
+                    "reject",
+                    default="",
+                    advanced=True,
+                    tooltip="Codes of pairs, in place of clicks. The dataset keeps them.",
                 ),
-                io.String.Input("restore", default="", tooltip="Rejected codes to take back."),
+                io.String.Input(
+                    "restore", default="", advanced=True, tooltip="Rejected codes to take back."
+                ),
             ],
             outputs=[DatasetSocket.Output(display_name="dataset")],
             is_output_node=True,
@@ -39,10 +50,49 @@ class ReviewDataset(io.ComfyNode):
 
     @classmethod
     def execute(cls, dataset: str, sheet: int, reject: str, restore: str) -> io.NodeOutput:
-        if dataset in BUNDLED and reject.strip():
-            raise ValueError("The example is part of the pack. Review a dataset of your own.")
-        folder = dataset_path(dataset)
-        note = judge(folder, reject, restore)
-        _judged.remember((sheet, reject, restore), folder)
-        (page,) = contact_sheets(folder, [sheet])
-        return io.NodeOutput(dataset, ui={"images": [thumbnail(from_pillow(page))], "note": [note]})
+        shown = _reviewed(dataset, sheet, reject, restore)
+        _judged.remember((sheet, reject, restore), dataset_path(dataset))
+        return io.NodeOutput(dataset, ui={"sheet": [shown], "note": [shown["note"]]})
+
+
+def _reviewed(
+    dataset: str,
+    sheet: int,
+    reject: str = "",
+    restore: str = "",
+    reword: dict[str, str] | None = None,
+) -> dict[str, Any]:
+    """Make the changes, and describe one sheet."""
+    if dataset in BUNDLED and (reject.strip() or reword):
+        raise ValueError("The example is part of the pack. Review a dataset of your own.")
+    folder = dataset_path(dataset)
+    for code, words in (reword or {}).items():
+        review.reword(folder, code, words)
+    note, pairs, rejected = (
+        review.judge(folder, reject, restore),
+        review.pairs_of(folder),
+        read_rejected(folder),
+    )
+    cards = [
+        {
+            "code": code,
+            "task": record.task,
+            "words": record.instruction,
+            "rejected": record.is_out(rejected),
+            "image": thumbnail(review.side_by_side(record)[None]),
+        }
+        for code, record in review.on_page(pairs, sheet)
+    ]
+    counts = {"sheet": sheet, "sheets": review.page_count(pairs)}
+    return {"dataset": dataset, **counts, "note": note, "pairs": cards}
+
+
+@PromptServer.instance.routes.post("/omnipano/review")  # type: ignore[untyped-decorator]
+async def _review(request: web.Request) -> web.Response:
+    if request.content_type != "application/json":  # which no other site's form can send
+        raise web.HTTPUnsupportedMediaType
+    try:
+        async with _one_at_a_time:
+            return web.json_response(await asyncio.to_thread(_reviewed, **await request.json()))
+    except (ValueError, OSError, TypeError, AttributeError) as error:
+        raise web.HTTPBadRequest(text=str(error)) from error

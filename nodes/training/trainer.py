@@ -1,5 +1,6 @@
 """What the three trainers share: their inputs, and a run that shows itself in the canvas."""
 
+import hashlib
 import logging
 import math
 import time
@@ -14,22 +15,24 @@ import torch
 from comfy_api.latest import io
 
 from ...sphere_core.datasets.manifest import left_out_of
+from ...sphere_core.files.atomic import require_writable
 from ...sphere_core.files.eight_bit import from_pillow
+from ...sphere_core.files.text import read_text, write_text
 from ...sphere_core.runtime.devices import explaining_no_room
 from ...sphere_core.runtime.hub import require_training_libraries
 from ...sphere_core.training.distributed import World
 from ...sphere_core.training.logs import dashboard
 from ...sphere_core.training.progress import summary
 from ...sphere_core.training.run import PRECISIONS, Run, Status
-from ..host.folders.datasets import dataset_names, dataset_path
-from ..host.folders.models import new_weights_path, weights_path
-from ..host.progress import progress
+from ..host.folders.datasets import data_stamp, dataset_names, dataset_path
+from ..host.folders.models import weights_path
+from ..host.progress import announce, progress
 from ..host.screen import thumbnail
 from ..host.staleness import Staleness
 
 CATEGORY = "omnipano/training"
 RUN_OPTIONS = ("precision", "held_out", "review_every")
-REDRAW_SECONDS = 5
+REDRAW_SECONDS, REQUEST = 5, "request.txt"
 _saved = Staleness(Path.exists)
 
 
@@ -88,7 +91,7 @@ def run_inputs() -> list[io.Input]:
             "resume",
             default="",
             optional=True,
-            tooltip="The name of a finished run to go on from. Its steps count towards steps.",
+            tooltip="The name of another run to go on from. Its steps count towards steps.",
         ),
     ]
 
@@ -102,16 +105,36 @@ class Trainer(io.ComfyNode):
 
 
 class Training:
-    """The run of a trainer node. It takes the inputs that are its own out of `settings`."""
+    """The run of a trainer node. It takes the inputs that are its own out of `settings`.
 
-    def __init__(self, folder: str, name: str, dataset: str, settings: dict[str, Any]) -> None:
+    It is `finished` if the same model, data and settings have made its file already.
+    """
+
+    def __init__(
+        self, folder: str, name: str, dataset: str, settings: dict[str, Any], model: str, node: str
+    ) -> None:
         require_training_libraries()
+        self.data, output = dataset_path(dataset), weights_path(folder, name)
+        request = sorted(item for item in settings.items() if item[0] != "review_every")
+        self._request = hashlib.sha256(
+            ascii((model, request, data_stamp(self.data))).encode()
+        ).hexdigest()
         options = {key: settings.pop(key) for key in RUN_OPTIONS if key in settings}
         if earlier := settings.pop("resume", "").strip():
             options["resume"] = weights_path(folder, earlier)
-        world = World(memory.get_torch_device())
-        self.run = Run(new_weights_path(folder, name), self._report, progress, world, **options)
-        self.data = dataset_path(dataset)
+        self.run = Run(output, self._report, progress, World(memory.get_torch_device()), **options)
+        receipt = self.run.work / REQUEST
+        self.finished = (
+            output.exists() and receipt.is_file() and read_text(receipt) == self._request
+        )
+        if output.exists() and not self.finished:
+            raise FileExistsError(
+                f"{output} already exists, from other data or settings. Give a new name and, to "
+                f"train that one further, put {name} in resume."
+            )
+        if not self.finished:
+            require_writable(output)
+        self._node = node
         self._left_out = left_out_of(self.data)
         if self._left_out:
             logging.warning("omnipano: %s", self._left_out)
@@ -125,16 +148,26 @@ class Training:
             "Close other programs and train a LoRA in bf16, on smaller views or at a lower level. "
             "The finished steps are kept."
         )
-        with explaining_no_room("this training", remedy), torch.inference_mode(False):
-            yield self.run
+        try:
+            with explaining_no_room("this training", remedy), torch.inference_mode(False):
+                yield self.run
+        except memory.InterruptProcessingException:
+            place = f"at step {self._status.step}" if self._status else "before its next step"
+            announce(f"Stopped {place}. Run again under the same name to go on.", self._node)
+            raise
+        write_text(self.run.work / REQUEST, self._request, replace=True)
 
     def shown(self) -> dict[str, Any]:
         """What stays on the node, once the run has ended well."""
         _saved.remember(self._name, self.run.output)
+        if self.finished:
+            return {
+                "note": [f"{self.run.output.name} is already trained on this, and is passed on."]
+            }
         note = f"{self._left_out}\nSaved {self.run.output.name}.".strip()
         if self._status is None:
             return {"note": [note]}
-        note += f" Step {self._status.step}: {summary(self._status)}."
+        note += f" {_progress_of(self._status)}"
         return {"images": [thumbnail(from_pillow(dashboard(self._status)))], "note": [note]}
 
     def _report(self, status: Status) -> None:
@@ -143,6 +176,12 @@ class Training:
         memory.throw_exception_if_processing_interrupted()
         if new_sample or time.monotonic() > self._drawn + REDRAW_SECONDS:
             preview, self._drawn = ("JPEG", dashboard(status), None), time.monotonic()
+            announce(_progress_of(status), self._node)
         comfy.utils.ProgressBar(status.steps).update_absolute(status.step, preview=preview)
         if status.step % max(1, status.steps // 50) == 0:
             logging.info("omnipano: step %d of %d, %s", status.step, status.steps, summary(status))
+
+
+def _progress_of(status: Status) -> str:
+    pace = f"Batches of {status.batch_size}, at learning rate {status.learning_rate:g}."
+    return f"Step {status.step} of {status.steps}: {summary(status)}.\n{pace}"

@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,10 +73,10 @@ def own_job(task: str, words: str, label: str, target: Tensor, source: Tensor | 
         scene.records.extend(_records([Thing(label, side)], given, made, random.Random(label)))
     else:
         scene.records.append(Record(task, words, () if source is None else (given,), made))
-    digest = hashlib.sha256(ascii(scene.records).encode())
-    for picture in scene.pictures.values():
+    worded, seen = hashlib.sha256(ascii(scene.records).encode()), hashlib.sha256(task.encode())
+    for picture, digest in product(scene.pictures.values(), (worded, seen)):
         digest.update(to_bytes(picture).contiguous().numpy().tobytes())
-    return Job(f"own/{digest.hexdigest()[:16]}", lambda: scene, None)
+    return Job(f"own/{worded.hexdigest()[:16]}", lambda: scene, None, batch=seen.hexdigest()[:16])
 
 
 def _scene_of_file(path: Path, copies: Copies, copy_index: int, tools: Tools) -> Scene:

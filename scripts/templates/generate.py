@@ -199,3 +199,51 @@ def photo_to_360_qwen_edit() -> Graph:
     g.column()
     sphere = with_poles_mended(g, stack, sample_wrapped(g, stack, model, texts), *INDOORS)
     return with_photo_back(g, sphere, photo, camera)
+
+
+def on_the_cube(g: Graph, stack: Stack, scene: Node, latent: Node, denoise: float) -> Node:
+    text = encoded(g, stack, scene, "Photograph of ")
+    texts = {"positive": text, "negative": stack.negative(g, text, NEGATIVE)}
+    g.column()
+    texts |= models.pole_prompts(g, stack, *OUTDOORS)
+    g.column()
+    inputs = {"model": stack.model, "latent": latent, "denoise": denoise, **stack.settings}
+    faces = g.ours(0, "SAPSampler", **inputs, **texts)
+    sphere = g.ours(
+        0,
+        "DecodeSphere",
+        latent=g.expose(faces, "seed" if denoise == 1 else "denoise"),
+        vae=stack.vae,
+    )
+    return g.ours(0, "RenderSphere", sphere=sphere)
+
+
+@template
+def sdxl_cube_text_to_360() -> Graph:
+    g = Graph(
+        "## Text to 360 on the cube\nSDXL draws six ordinary views at once, each seeing across its "
+        "edges. It needs no LoRA and no training. Describe the scene, and what lies straight above "
+        "and below.\n\nNothing tells the side faces where the horizon is. For a level one, use "
+        "sdxl_cube_second_pass."
+    )
+    g.subgraph("Text to cube (SDXL)")
+    stack, empty = models.sdxl(g), g.ours(0, "EmptySphere", mesh="cube")
+    g.column()
+    return publish(g, "cube", on_the_cube(g, stack, prompt(g, SCENE), empty, 1))
+
+
+@template
+def sdxl_cube_second_pass() -> Graph:
+    g = Graph(
+        "## Text to 360, trued up on the cube\nThe first pass lays out the scene with its sides "
+        "joined. The second redraws all six faces in one go, which mends the poles and straightens "
+        "the geometry."
+    )
+    g.subgraph("Text to 360, then the cube (SDXL)")
+    stack, scene = models.sdxl(g), prompt(g, SCENE)
+    whole = encoded(g, stack, scene, "Equirectangular 360 degree panorama of ")
+    texts = {"positive": whole, "negative": stack.negative(g, whole, NEGATIVE)}
+    g.column()
+    first = sample_wrapped(g, stack, stack.model, texts, 1408)
+    latent = g.ours(0, "EncodeSphere", panorama=first, vae=stack.vae, mesh="cube")
+    return publish(g, "cube", on_the_cube(g, stack, scene, latent, 0.6), before=first)

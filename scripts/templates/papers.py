@@ -126,13 +126,13 @@ def decorate_room() -> Graph:
 @template
 def omni_train() -> Graph:
     g = Graph(
-        "## Train Omni²\nPut panoramas in a folder inside ComfyUI's input folder. Press R, and "
-        "choose it as `folder`. Captions are `.txt` files beside them; for those that have none, "
+        "## Train Omni²\nPress **upload folder**, and choose your panoramas. "
+        "Captions are `.txt` files beside them; for those that have none, "
         "set `captioner` to `HuggingFaceTB/SmolVLM-500M-Instruct`.\n\nTo look at the pairs first, "
-        "select Review Dataset and run it alone.\n\nAs it stands this teaches the starter one "
-        "example. For real pictures, set the loader's `model` to `download hub_name`, which "
-        "fetches OmniGen, and choose the `paper` preset. Then choose the saved LoRA in any Omni² "
-        "template."
+        "select Review Dataset and run it alone. Click a pair to reject it, or edit its "
+        "words.\n\nAs it stands this teaches the starter one example. For real pictures, set the "
+        "loader's `model` to `download hub_name`, which fetches OmniGen, and choose the `paper` "
+        "preset. Then choose the saved LoRA in any Omni² template."
     )
     g.group("Models")
     model, vae = g.ours(1, "OmniLoader"), sdxl_vae(g, 2)
@@ -151,7 +151,7 @@ def dataset_of_objects() -> Graph:
         "## Removal and addition pairs\nChoose a folder of indoor panoramas inside ComfyUI's input "
         "folder. Objects are detected, cut out, painted over and worded. The three models download "
         "by themselves, about 1.5 GB in all. A stopped build goes on where it was.\n\nLook through "
-        "the sheets, and write the codes of bad pairs in `reject`. Then add an Omni² Trainer, and "
+        "the sheets, and click the bad pairs. Then add an Omni² Trainer, and "
         "connect `dataset` to it."
     )
     g.group("Find and remove objects")

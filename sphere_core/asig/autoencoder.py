@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ from ..geometry import Equirect, Icosahedron, resample
 from ..runtime.vae import STRIDE, require_finite
 from .field import EPS, GROUPS, normalise
 from .hooks import seam_aware, shared_norms
-from .padding import require_patches, seam_pad, unstack
+from .padding import seam_pad, unstack
 from .patchwise import Scene, standardise
 
 FEATURE_LEVELS = 4
@@ -70,6 +70,7 @@ class SphereVae:
     dtype: torch.dtype
     store: torch.device | None = None  # by default, `device`
     patchwise_from: int = 512
+    padded: bool = True  # as the icosahedron's patches are; else they share only their norms
 
     def __post_init__(self) -> None:
         parts = (getattr(self.module, name, None) for name in ("quant_conv", "post_quant_conv"))
@@ -86,19 +87,18 @@ class SphereVae:
         """Pictures in 0..1 as unscaled latents, with their corners padded as in generation."""
         encoder, maps = self.module.encoder, self._cast(2 * patches - 1)
         if patches.shape[-1] < self.patchwise_from:
-            with shared_norms(encoder):
+            with shared_norms(encoder, len(maps)):
                 encoded = encoder(maps)
         else:
             encoded = self._encode_patchwise(maps)
-        return seam_pad(require_finite(self.module.quant_conv(encoded).chunk(2, 1)[0].float()))
+        return self._pad(require_finite(self.module.quant_conv(encoded).chunk(2, 1)[0].float()))
 
     def decode(self, latents: Tensor, keep: Keep | None = None) -> tuple[Tensor, list[Tensor]]:
         """Padded pictures, and what `keep` makes of each level's features, coarsest first."""
-        require_patches(latents)
         maps = self.module.post_quant_conv(self._cast(latents))
         whole = STRIDE * latents.shape[-1] < self.patchwise_from or maps.requires_grad
         pixels, kept = (self._decode_whole if whole else self._decode_patchwise)(maps, keep)
-        return seam_pad(require_finite(pixels.float()) / 2 + 0.5), kept
+        return self._pad(require_finite(pixels.float()) / 2 + 0.5), kept
 
     def _decode_whole(self, maps: Tensor, keep: Keep | None) -> tuple[Tensor, list[Tensor]]:
         decoder = self.module.decoder
@@ -108,7 +108,7 @@ class SphereVae:
             if keep is not None:
                 kept.append(keep(len(kept), normalise(features)))
 
-        with seam_aware(decoder), shared_norms(decoder), ExitStack() as hooks:
+        with self._seams(), shared_norms(decoder, len(maps)), ExitStack() as hooks:
             for layer in self._taps():
                 hooks.enter_context(layer.register_forward_hook(tap))
             return decoder(maps), kept
@@ -116,10 +116,10 @@ class SphereVae:
     def _decode_patchwise(self, maps: Tensor, keep: Keep | None) -> tuple[Tensor, list[Tensor]]:
         decoder, kept = self.module.decoder, []
         levels, middle, norm = _parts(decoder)
-        with seam_aware(decoder), shared_norms(decoder):
+        with self._seams(), shared_norms(decoder, len(maps)):
             for layer in (decoder.conv_in, *middle):
                 maps = layer(maps)
-        scene = Scene.of(maps, self.store or self.device, padded=True)
+        scene = Scene.of(maps, self.store or self.device, self.padded)
         for level, (blocks, upsampler) in enumerate(levels):
             for block in blocks:
                 scene.residual(block)
@@ -147,7 +147,7 @@ class SphereVae:
             if downsampler is not None:
                 scene.apply(downsampler)
         maps = torch.cat(scene.maps).to(self.device)
-        with shared_norms(encoder):
+        with shared_norms(encoder, len(maps)):
             for layer in (*middle, norm, F.silu, encoder.conv_out):
                 maps = layer(maps)
         return maps
@@ -176,6 +176,12 @@ class SphereVae:
     def _taps(self) -> list[Any]:
         """The last residual block of each level."""
         return [blocks[-1] for blocks, _ in _parts(self.module.decoder)[0]]
+
+    def _seams(self) -> AbstractContextManager[None]:
+        return seam_aware(self.module.decoder) if self.padded else nullcontext()
+
+    def _pad(self, maps: Tensor) -> Tensor:
+        return seam_pad(maps) if self.padded else maps
 
     def _cast(self, maps: Tensor) -> Tensor:
         return maps.to(self.device, self.dtype, memory_format=torch.channels_last)

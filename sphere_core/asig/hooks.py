@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from torch import Tensor, nn
 
+from ..geometry.icosahedron import PATCHES
 from .padding import seam_pad, stack, unstack
 
 SHORTCUTS = ("skip_connection", "nin_shortcut", "conv_shortcut")  # in ComfyUI and in diffusers
@@ -31,14 +32,14 @@ def seam_aware(network: nn.Module) -> Iterator[None]:
 
 
 @contextmanager
-def shared_norms(network: nn.Module) -> Iterator[None]:
+def shared_norms(network: nn.Module, count: int = PATCHES) -> Iterator[None]:
     """Take GroupNorm's statistics over a whole scene. Taken by patch, they leave steps in tone."""
 
     def join(_: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
-        return stack(inputs[0] if inputs[0].ndim == 4 else inputs[0][:, :, None])
+        return stack(inputs[0] if inputs[0].ndim == 4 else inputs[0][:, :, None], count)
 
     def part(_: nn.Module, __: object, output: Tensor) -> Tensor:
-        maps = unstack(output)
+        maps = unstack(output, count)
         return maps[:, :, 0] if maps.shape[2] == 1 < maps.shape[3] else maps  # attention's rows
 
     with ExitStack() as hooks:

@@ -7,8 +7,16 @@ from einops import rearrange
 from torch import Tensor
 
 from ..geometry.icosahedron import PATCHES, Icosahedron
-from ..geometry.projection import centres
+from ..geometry.projection import Chart, centres
 from ..runtime.vae import STRIDE
+
+
+def cells_at(chart: Chart, directions: Tensor) -> tuple[Tensor, Tensor]:
+    """The number of a square chart's cell in each direction, and whether it has one there."""
+    size, (u, v, weight) = chart.width, chart.locate(directions)
+    # Many fall midway between two cells. The inner one is always a patch's own.
+    column, row = ((((1 - 0.05 / size) * t + 1) * (size / 2)).long() for t in (u, v))
+    return row * size + column, weight > 0
 
 
 def own_cells(size: int) -> Tensor:
@@ -34,10 +42,8 @@ def padding_table(size: int, device: torch.device) -> Tensor:
         corners = ~own_cells(size)
         wanted, found = directions[patch][corners], table[patch][corners]
         for neighbour in ((patch + step) % PATCHES for step in (-2, -1, 1, 2)):
-            u, v, weight = charts[neighbour].locate(wanted)
-            # Many fall midway between two cells. The inner one is always inside the diamond.
-            column, row = ((((1 - 0.05 / size) * t + 1) * (size / 2)).long() for t in (u, v))
-            found = torch.where(weight > 0, neighbour * area + row * size + column, found)
+            cells, seen = cells_at(charts[neighbour], wanted)
+            found = torch.where(seen, neighbour * area + cells, found)
         table[patch][corners] = found
     turns = torch.arange(0, PATCHES, 2)[:, None] * area
     table = ((table.flatten() + turns) % (PATCHES * area)).flatten()
@@ -48,7 +54,7 @@ def padding_table(size: int, device: torch.device) -> Tensor:
 def corner_sources(size: int, device: torch.device) -> list[tuple[int, Tensor, int, Tensor]]:
     """`padding_table` as (patch, some of its cells, the patch that fills them, from where)."""
     area, parts = size * size, []
-    table = padding_table(size, torch.device("cpu")).view(PATCHES, area)
+    table = padding_table(size, torch.device("cpu")).view(-1, area)
     for patch, sources in enumerate(table):
         moved = sources != torch.arange(patch * area, (patch + 1) * area)
         for neighbour in (sources[moved] // area).unique().tolist():
@@ -70,12 +76,12 @@ def seam_pad(maps: Tensor) -> Tensor:
     return result.contiguous() if maps.is_contiguous() else result
 
 
-def require_patches(maps: Tensor, name: str = "This batch") -> None:
-    """Reject what can't be whole scenes of ten square patches."""
-    if maps.ndim != 4 or not len(maps) or len(maps) % PATCHES:
+def require_patches(maps: Tensor, name: str = "This batch", count: int = PATCHES) -> None:
+    """Reject what can't be whole scenes of `count` square patches."""
+    if maps.ndim != 4 or not len(maps) or len(maps) % count:
         raise ValueError(
-            f"{name} has shape {tuple(maps.shape)}, but a sphere is {PATCHES} patches, so the "
-            "batch must be a multiple of ten. Use Empty Sphere or Encode Sphere, and don't cut it."
+            f"{name} has shape {tuple(maps.shape)}, but a sphere is {count} patches, so the batch "
+            f"must be a multiple of {count}. Use Empty Sphere or Encode Sphere, and don't cut it."
         )
     height, width = maps.shape[-2:]
     if height != width or (width % 2 and width > 1):
@@ -85,14 +91,14 @@ def require_patches(maps: Tensor, name: str = "This batch") -> None:
         )
 
 
-def stack(maps: Tensor) -> Tensor:
+def stack(maps: Tensor, count: int = PATCHES) -> Tensor:
     """Patches as one picture a scene, in the `Icosahedron` projection."""
-    return rearrange(maps, "(b p) c h w -> b c (p h) w", p=PATCHES)
+    return rearrange(maps, "(b p) c h w -> b c (p h) w", p=count)
 
 
-def unstack(picture: Tensor) -> Tensor:
+def unstack(picture: Tensor, count: int = PATCHES) -> Tensor:
     """Pictures in the `Icosahedron` projection as patches (scenes * 10, C, size, size)."""
-    return rearrange(picture, "b c (p h) w -> (b p) c h w", p=PATCHES)
+    return rearrange(picture, "b c (p h) w -> (b p) c h w", p=count)
 
 
 def size_conditioning(latent_size: int) -> list[int]:

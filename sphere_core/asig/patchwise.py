@@ -1,9 +1,10 @@
-"""Run a VAE's layers on one patch at a time, with the result of running them on all ten.
+"""Run a VAE's layers on one patch at a time, with the result of running them on all.
 
 Only two things join the patches: padding, which is a gather, and GroupNorm's statistics. So a
 scene can wait as a list of maps, on any device, while each layer works through it.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +22,7 @@ Layer = Callable[[Tensor], Tensor]
 
 @dataclass
 class Scene:
-    """Ten `maps` (1, C, size, size), which each step replaces. Layers run on `device`."""
+    """A scene's `maps` (1, C, size, size), which each step replaces. Layers run on `device`."""
 
     maps: list[Tensor]
     device: torch.device
@@ -29,7 +30,7 @@ class Scene:
 
     @classmethod
     def of(cls, maps: Tensor, store: torch.device, padded: bool) -> "Scene":
-        """Maps (10, C, size, size), to be kept on `store`."""
+        """Maps (patches, C, size, size), to be kept on `store`."""
         return cls([patch.to(store, copy=True) for patch in maps.split(1)], maps.device, padded)
 
     def apply(self, layer: Layer) -> None:
@@ -52,12 +53,13 @@ class Scene:
 
     def standardiser(self, groups: int, eps: float) -> tuple[Tensor, Tensor]:
         """The scene's mean and 1 / deviation of each channel's group, (1, C, 1, 1) in fp32."""
-        moments = []
-        for strip in (strip for patch in self.maps for strip in patch.to(self.device).chunk(16, 2)):
+        moments, strips = [], math.gcd(16, self.maps[0].shape[2])  # so that they weigh the same
+        for strip in (
+            strip for patch in self.maps for strip in patch.to(self.device).chunk(strips, 2)
+        ):
             values = strip.float().movedim(1, -1).flatten(0, 2)
             centre = values.mean(0)
             moments.append(torch.stack([centre, (values - centre).square_().mean(0)]))
-        # Sides are powers of two, so the strips weigh the same.
         centres, spreads = rearrange(torch.stack(moments), "s m (g c) -> m g (s c)", g=groups)
         gain = (spreads.mean(1) + centres.var(1, correction=0) + eps).rsqrt()
         mean, gain = repeat(

@@ -8,11 +8,13 @@ from typing import TypeVar
 import torch
 from torch import Tensor
 
-from ..geometry import Chart, Fisheye, Icosahedron, Perspective, Stereographic
+from ..geometry import Chart, Fisheye, Perspective, Stereographic
 from ..geometry.resampling import BLOCK, Lookup
 from ..runtime.devices import mixed_precision
 from .autoencoder import SphereVae
+from .cube import FACES
 from .field import HALO, Field
+from .meshes import decode_cube, laid_out, mesh_of
 from .padding import stack
 
 Lens = TypeVar("Lens", bound=Perspective | Fisheye | Stereographic)
@@ -20,7 +22,7 @@ Lens = TypeVar("Lens", bound=Perspective | Fisheye | Stereographic)
 
 @dataclass(frozen=True)
 class Sphere:
-    """One scene's decoded patches (10, 3, size, size) and, with a field, their refined features.
+    """One scene's decoded patches (10 or 6, 3, size, size) and, with a field, their features.
 
     In fp32 and with their channels last, they are read where they lie, with no copy.
     """
@@ -36,6 +38,10 @@ class Sphere:
 
 def decode_sphere(vae: SphereVae, latents: Tensor, field: Field | None) -> Sphere:
     """Raw features are gigabytes at level 6, so each level is thinned as soon as it exists."""
+    if len(latents) == FACES:
+        if field is not None:
+            raise ValueError("A field draws only the icosahedron. Disconnect it for the cube.")
+        return Sphere(decode_cube(vae, latents))
     if field is None:
         return Sphere(vae.decode(latents)[0])
     # Only the field: on CUDA, autocast would put the decoder's largest maps in fp32.
@@ -53,8 +59,8 @@ def render(
     Each block is drawn with a halo of its true surroundings, so nothing shows where blocks meet,
     nor at a panorama's seam.
     """
-    mesh = Icosahedron(sphere.rgb.shape[-1])
-    colours = Lookup(stack(sphere.rgb), mesh, "sharp")
+    mesh = mesh_of(sphere.rgb)
+    colours = Lookup(laid_out(sphere.rgb), mesh, "sharp")
     features = None if sphere.features is None else Lookup(stack(sphere.features), mesh, "smooth")
 
     def steps(start: int, count: int) -> Tensor:

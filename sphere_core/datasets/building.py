@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +27,7 @@ from .manifest import VERSION, Record, parse_line, read_manifest
 
 # A scene's own record of what it holds. It takes its second name once the manifest lists that.
 PENDING, LISTED = "pending.json", "scene.json"
-RECORDS = "records"
+RECORDS, RETIRED = "records", ".replaced"
 Tilt = tuple[float, float]
 
 
@@ -44,7 +44,8 @@ class Job(NamedTuple):
     """`make` fills the dataset's folder `name`, from the files `sources` and its `settings`.
 
     Jobs of one `scene` show the same place, so training holds them out together. Of the
-    sources, only `inputs` may have holes.
+    sources, only `inputs` may have holes. A build replaces all that was built of its jobs' `batch`,
+    which by default is one kind of pair from one folder.
     """
 
     name: str
@@ -53,6 +54,7 @@ class Job(NamedTuple):
     sources: tuple[Path, ...] = ()
     scene: str = ""
     inputs: frozenset[Path] = frozenset()
+    batch: str = ""
 
 
 def build_dataset(folder: Path, jobs: Sequence[Job], progress: Progress = iter) -> Counter[str]:
@@ -66,7 +68,10 @@ def build_dataset(folder: Path, jobs: Sequence[Job], progress: Progress = iter) 
         name = _free_name(folder, job, own, placed)
         placed[name] = job._replace(name=name), own
     jobs = [job for job, _ in placed.values()]
-    todo = [job for job in jobs if not (folder / job.name).exists()]
+    outdated = _outdated(folder, placed)
+    todo = [
+        job for job in jobs if folder / job.name in outdated or not (folder / job.name).exists()
+    ]
     if (folder / MANIFEST).exists():
         read_manifest(folder)
     inputs = {path for job in todo for path in job.inputs}
@@ -80,9 +85,11 @@ def build_dataset(folder: Path, jobs: Sequence[Job], progress: Progress = iter) 
         try:
             for job in progress(todo):
                 _store(folder, job, placed[job.name][1])
+            for place in outdated - {folder / job.name for job in jobs}:
+                _retire(folder, place)
         finally:
             _update_manifest(folder, jobs)
-    total: Counter[str] = Counter()
+    total = Counter([f"outdated scenes, moved to {RETIRED}"] * len(outdated))
     for job in jobs:
         total.update(read_json(folder / job.name / LISTED)["counts"])
     made = Counter({name: total.pop(name) for name in [*total] if name.endswith(RECORDS)})
@@ -125,14 +132,35 @@ def _free_name(folder: Path, job: Job, digest: str, taken: Mapping[str, tuple[Jo
     if done := [name for name, note in notes.items() if note.get("digest") == digest]:
         return done[0]
     for name, note in notes.items():
-        if not (folder / name).exists():
+        if not (folder / name).exists() or (note and note.get("origin", origin) == origin):
             return name
-        if note.get("origin", origin) == origin:
-            raise FileExistsError(
-                f"{folder / name} was built from other pictures, text or settings. Give the "
-                "dataset a new name or, if that scene is no longer wanted, delete its folder."
-            )
     raise ValueError(f"Two pictures would both be stored as {job.name}. Rename one of them.")
+
+
+def _batch(job: Job) -> str:
+    parents = [str(path.resolve().parent) for path in job.sources]
+    words = ascii((job.name.partition("/")[0], parents))
+    return job.batch or (hashlib.sha256(words.encode()).hexdigest()[:8] if parents else "")
+
+
+def _outdated(folder: Path, placed: Mapping[str, tuple[Job, str]]) -> set[Path]:
+    """The scenes whose sources, words or settings have changed, or that are no longer asked for."""
+    batches = {_batch(job) for job, _ in placed.values()} - {""}
+    digests = {folder / name: digest for name, (_, digest) in placed.items()}
+    beside = {place for parent in {p.parent for p in digests} for place in parent.glob("[!.]*")}
+    notes = {place: note for place in beside if (note := _note_of(place))}
+    return {
+        place
+        for place, note in notes.items()
+        if (note["digest"] != digests[place] if place in digests else note.get("batch") in batches)
+    }
+
+
+def _retire(folder: Path, place: Path) -> None:
+    """Move a scene aside, since its pictures may have been retouched, or their sources deleted."""
+    names = (folder / RETIRED / f"{place.parent.name}_{place.name}_{n}" for n in count(1))
+    (folder / RETIRED).mkdir(exist_ok=True)
+    place.rename(next(name for name in names if not name.exists()))
 
 
 def _note_of(place: Path) -> dict[str, Any]:
@@ -175,6 +203,7 @@ def _store(folder: Path, job: Job, digest: str) -> None:
     lines = []
     for record in scene.records:
         fields = {"version": VERSION, **vars(record), "scene": job.scene or job.name, "built": True}
+        del fields["rejected"]
         if not record.parts:
             del fields["parts"]
         lines.append(json.dumps(fields, default=lambda path: f"{job.name}/{path.as_posix()}"))
@@ -183,11 +212,14 @@ def _store(folder: Path, job: Job, digest: str) -> None:
         "version": VERSION,
         "digest": digest,
         "origin": _origin(job),
+        "batch": _batch(job),
         "counts": counts,
         "lines": lines,
     }
     write_text(draft / PENDING, json.dumps(note))
     place.parent.mkdir(parents=True, exist_ok=True)
+    if place.exists():
+        _retire(folder, place)
     draft.rename(place)
 
 

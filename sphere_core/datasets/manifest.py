@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,9 +35,12 @@ class Record:
     output_image: Path
     scene: str = ""
     parts: tuple[Path, ...] = ()
+    rejected: bool = field(default=False, repr=False, compare=False)
 
-    def uses_any(self, pictures: Set[Path]) -> bool:
-        return not pictures.isdisjoint((*self.input_images, self.output_image, *self.parts))
+    def is_out(self, rejected_pictures: Set[Path]) -> bool:
+        """Whether it was rejected by itself, or through one of its pictures."""
+        own = (*self.input_images, self.output_image, *self.parts)
+        return self.rejected or not rejected_pictures.isdisjoint(own)
 
 
 def read_all(folder: Path) -> list[Record]:
@@ -62,10 +65,10 @@ def read_rejected(folder: Path) -> set[Path]:
 
 
 def read_dataset(folder: Path) -> list[Record]:
-    """The records that use no rejected picture."""
+    """The records that the review has not rejected."""
     records, rejected = read_all(folder), read_rejected(folder)
-    if not (kept := [record for record in records if not record.uses_any(rejected)]):
-        raise ValueError(f"{folder / REJECTED} rejects every pair. Restore some.")
+    if not (kept := [record for record in records if not record.is_out(rejected)]):
+        raise ValueError(f"The review of {folder} rejects every pair. Restore some.")
     require_present(kept)
     return kept
 
@@ -175,7 +178,15 @@ def parse_line(line: str, folder: Path) -> Record:
             **rest,
         } if task in TASKS and _are_names(inputs) and _are_names(parts := rest.get("parts", [])):
             given, (made,), own = (_paths(names, folder) for names in (inputs, [output], parts))
-            return Record(task, instruction, given, made, str(rest.get("scene", "")), own)
+            return Record(
+                task,
+                instruction,
+                given,
+                made,
+                str(rest.get("scene", "")),
+                own,
+                rest.get("rejected") is True,
+            )
     raise ValueError(
         f'a record needs "task" (one of {", ".join(TASKS)}), "instruction" (text), '
         '"input_images" (a list of file names) and "output_image" (a file name).'

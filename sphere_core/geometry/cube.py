@@ -38,6 +38,9 @@ class CubeStrip(Aimed):
     size: int
     cells: ClassVar[tuple[tuple[int, int], ...]] = tuple((0, column) for column in range(6))
 
+    def __str__(self) -> str:
+        return f"six faces of {self.size}x{self.size}"
+
     @property
     def width(self) -> int:
         return self.size * (1 + max(column for _, column in self.cells))

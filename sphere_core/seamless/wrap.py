@@ -1,17 +1,24 @@
 """Join the left and right edges of what a flat network sees."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+Padder = Callable[[Tensor, tuple[int, int]], Tensor]  # maps, and the rows and columns to add
+
+
+def circular_convolutions(networks: Iterable[nn.Module]) -> AbstractContextManager[None]:
+    """Let each 2D convolution pad its sides with the opposite side. Top and bottom are left."""
+    return own_padding(networks, _wrapped)
+
 
 @contextmanager
-def circular_convolutions(networks: Iterable[nn.Module]) -> Iterator[None]:
-    """Let each 2D convolution pad its sides with the opposite side. Top and bottom are left.
+def own_padding(networks: Iterable[nn.Module], pad: Padder, both: bool = False) -> Iterator[None]:
+    """Pad each 2D convolution's input with `pad`, at its sides or on `both` axes.
 
     Layers are known by their attributes, since a ControlNet LoRA's are no `nn.Conv2d`.
     """
@@ -24,14 +31,20 @@ def circular_convolutions(networks: Iterable[nn.Module]) -> Iterator[None]:
             rows, columns = (padding, padding) if isinstance(padding, int) else padding
             if columns:
                 undo.callback(setattr, layer, "padding", padding)
-                layer.padding = (rows, 0)
-                undo.enter_context(layer.register_forward_pre_hook(partial(_wrap_input, columns)))
+                layer.padding = (0 if both else rows, 0)
+                hook = partial(_pad_input, pad, (rows, columns))
+                undo.enter_context(layer.register_forward_pre_hook(hook))
         yield
 
 
-def _wrap_input(columns: int, _: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
-    maps = inputs[0]
-    return torch.cat([maps[..., -columns:], maps, maps[..., :columns]], -1)
+def _pad_input(
+    pad: Padder, padding: tuple[int, int], _: nn.Module, inputs: tuple[Tensor]
+) -> Tensor:
+    return pad(inputs[0], padding)
+
+
+def _wrapped(maps: Tensor, padding: tuple[int, int]) -> Tensor:
+    return torch.cat([maps[..., -padding[1] :], maps, maps[..., : padding[1]]], -1)
 
 
 def margin_for(width: int) -> int:

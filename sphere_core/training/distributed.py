@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any, TypeVar
 
 import torch
@@ -25,11 +26,12 @@ class World:
     @classmethod
     def launched(cls) -> "World":
         """The processes that `accelerate launch` started, or else this one alone."""
-        from accelerate import Accelerator, DistributedDataParallelKwargs
+        from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 
         ddp = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
+        patience = InitProcessGroupKwargs(timeout=timedelta(hours=3))  # while rank 0 validates
         cpu = best_device().type == "cpu"
-        it = Accelerator(cpu=cpu, mixed_precision="no", kwargs_handlers=[ddp])  # `Run` autocasts
+        it = Accelerator(cpu=cpu, mixed_precision="no", kwargs_handlers=[ddp, patience])
         return cls(it.device, it.process_index, it.num_processes, it)
 
     @property

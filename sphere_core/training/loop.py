@@ -16,7 +16,7 @@ from torch.optim import Optimizer
 from ..runtime.devices import is_out_of_memory
 from .checkpoints import State
 from .logs import save_plot, save_sample
-from .run import CHECKPOINT, FINISHED, Run, Status, work_folder
+from .run import CHECKPOINT, Run, Status
 
 # One generator for each sample to draw -> their mean loss
 Objective = Callable[[Sequence[Generator]], Tensor]
@@ -102,7 +102,9 @@ def train(task: TrainingTask, run: Run) -> None:
             last = state.step == schedule.steps
             if run.review_every and (last or state.step % run.review_every == 0):
                 sample = _validate(task, run, state)
-            run.report(Status(state.step, schedule.steps, state.losses, state.held_out, sample))
+            curves = state.losses, state.held_out
+            pace = {"batch_size": schedule.batch_size, "learning_rate": rates[0]}
+            run.report(Status(state.step, schedule.steps, *curves, sample, **pace))
     finally:
         task.objective.zero_grad()
         if world.is_main_process and whole and state.step > stored:
@@ -119,7 +121,7 @@ def _start(task: TrainingTask, run: Run) -> State:
     if (run.work / CHECKPOINT).exists():
         state.restore(run.work / CHECKPOINT)
     elif run.resume:
-        state.inherit(work_folder(run.resume) / FINISHED)
+        state.inherit(run.resumed_state())
         if state.step >= steps:
             raise ValueError(
                 f"That run has done {state.step} steps. Ask for more than that in all."

@@ -26,11 +26,13 @@ class Status(NamedTuple):
     losses: list[tuple[int, float]]
     held_out: list[tuple[int, float]]
     sample: Tensor | None = None
+    batch_size: int = 1
+    learning_rate: float = 0.0
 
 
 @dataclass(frozen=True)
 class Run:
-    """A run that ends in the file `output`, and may `resume` the finished run that made another.
+    """A run that ends in the file `output`, and may `resume` another.
 
     A share of the scenes is `held_out`. Validation takes their loss, and draws a sample, every
     `review_every` steps and at the end; 0 is never. `progress` wraps slow loops over files.
@@ -49,11 +51,15 @@ class Run:
     def __post_init__(self) -> None:
         if not 0 <= self.held_out <= 0.5:
             raise ValueError(f"Can't hold out {self.held_out:g} of the scenes. Use 0 to 0.5.")
-        if self.resume and not (work_folder(self.resume) / FINISHED).is_file():
+        if self.resume and not self.resumed_state().is_file():
             raise FileNotFoundError(
-                f"There is no finished run to resume at {work_folder(self.resume)}. Name what an "
-                "earlier run saved. A run that was stopped goes on by itself, under its own name."
+                f"There is no run to resume at {work_folder(self.resume)}. Name an earlier run."
             )
+
+    def resumed_state(self) -> Path:
+        """Where the run that this one resumes has finished, or else where it was stopped."""
+        folder = work_folder(self.resume or self.output)
+        return folder / (FINISHED if (folder / FINISHED).exists() else CHECKPOINT)
 
     @property
     def work(self) -> Path:
@@ -64,8 +70,8 @@ class Run:
         return PRECISIONS.get(self.precision) or fast_dtype(self.world.device)
 
     def inherited(self) -> dict[str, float]:
-        """The settings of the finished run that this one resumes, if any."""
-        return read_settings(work_folder(self.resume) / FINISHED) if self.resume else {}
+        """The settings of the run that this one resumes, if any."""
+        return read_settings(self.resumed_state()) if self.resume else {}
 
     def autocast(self) -> torch.autocast:
         """Compute in the run's precision. The weights that train stay in fp32."""

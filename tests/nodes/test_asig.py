@@ -157,7 +157,7 @@ def refusals():
     taesd = {**decoded(sampling()), **TINY, "8": ours("Save", panorama=["7", 0])}
     taesd["6"]["inputs"]["vae"] = ["0", 2]
     return {
-        "multiple of ten": cut,
+        "multiple of 10": cut,
         "not a sphere's ten patches": flat,
         "trained at level 3": sampling(level=4),
         "doesn't know castle": sampling("a castle"),

@@ -4,6 +4,7 @@ import pytest
 
 from support.architectures import ARCHITECTURES
 from support.graphs import node, ours, template
+from support.shrinking import shrunk
 from support.sound import SHARED, SOUND, TEXTS, graph_of
 from support.stocked import stocked_server
 
@@ -91,7 +92,15 @@ def test_the_dataset_nodes_chain(card):
     graph["review"] = template("dataset_of_objects")["2"]
     graph["review"]["inputs"]["dataset"] = ["objects", 0]
 
-    assert card.wait(card.queue(graph))["review"]["images"]
+    assert card.wait(card.queue(graph))["review"]["sheet"]
+
+
+def test_the_cube_gives_what_it_does_on_the_cpu(server, card):
+    graph = shrunk(template("sdxl_cube_second_pass"))
+    (last,) = (k for k, part in graph.items() if part["class_type"] == "OmniPanoRenderSphere")
+    graph["probe"] = node("Probe", value=[last, 0])
+
+    assert probe(card, graph)[1] == pytest.approx(probe(server, graph)[1], rel=0.05)
 
 
 def sampled_by(name):

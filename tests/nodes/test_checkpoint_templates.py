@@ -14,6 +14,7 @@ WIDTHS = {
     **dict.fromkeys(["krea2_text_to_360", "qwen_text_to_360", "flux_lora_text_to_360"], 128),
     **dict.fromkeys(["photo_to_360", "photo_to_360_green_canvas", "photo_to_360_qwen_edit"], 512),
     "upscale_2k_to_8k": 512,
+    **dict.fromkeys(["sdxl_cube_text_to_360", "sdxl_cube_second_pass"], 256),
     **dict.fromkeys(["depth_to_360_with_sdxl", "semantic_to_360_with_sdxl"], 64),
 }
 

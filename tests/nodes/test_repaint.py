@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import json
 import uuid
 from itertools import groupby
 
@@ -215,17 +216,19 @@ def test_it_shows_its_plan_each_step_and_the_sphere_and_can_be_cancelled(server)
                 message = await socket.receive(timeout=120)
                 if message.type != aiohttp.WSMsgType.BINARY:
                     steps += [message.json()["data"]] * (message.json()["type"] == "progress")
-                elif message.data[3] == 1:
-                    previews.append(Image.open(io.BytesIO(message.data[8:])))
+                    texts += [message.data] * (message.json()["type"] == "omnipano.note")
                 else:
-                    texts.append(message.data)
+                    previews.append(Image.open(io.BytesIO(message.data[8:])))
         server.call("/interrupt", {})
         return prompt_id, steps, previews, texts
 
     prompt_id, steps, previews, texts = asyncio.run(watch())
 
     views = sum(map(len, plan(EVERYTHING, 16, 30, 1, 1)))
-    assert f"{views} views of 30° at strength 1. {3 * views} steps".encode() in texts[0]
+    assert (
+        f"{views} views of 30° at strength 1. {3 * views} steps"
+        in json.loads(texts[0])["data"]["text"]
+    )
     assert (steps[0]["value"], steps[0]["max"]) == (1, 3 * views)
     assert previews[0].size == (128, 64)
     with pytest.raises(PromptError, match="execution_interrupted"):

@@ -1,4 +1,4 @@
-"""Datasets and Omni² training through /prompt: cases 20 to 22."""
+"""Datasets and Omni² training through /prompt."""
 
 import asyncio
 import io
@@ -122,7 +122,7 @@ def test_the_template_builds_reviews_and_trains(server):
     assert "inpaint records: 2" in built["7"]["note"][0]
     assert "rejected: 1" in outputs["8"]["note"][0]
     assert outputs["9"]["note"][0].startswith("Saved my_omni.safetensors. Step 2")
-    assert outputs["8"]["images"] and outputs["9"]["images"]
+    assert outputs["8"]["sheet"][0]["pairs"][1]["rejected"] and outputs["9"]["images"]
     server.run(graph)  # from the cache, or the file would be in its own way
     (server.output / "loras" / "my_omni.safetensors").unlink()
     server.run(graph)
@@ -192,8 +192,9 @@ FAULTS = {
     "Couldn't load the detector": changed("dataset_of_objects", "1", detector="no/such"),
     "two folders": changed("dataset_of_pairs", "1", results="example: an empty room"),
     "every other task needs one": changed("dataset_from_your_nodes", "6", task="text"),
-    "no finished run to resume": training("x", resume="never"),
+    "no run to resume": training("x", resume="never"),
     "not a name inside": training("../x"),
+    "need a name": training(" "),
     "Set the loader's LoRAs to none": training("x")
     | {"1": node("OmniPanoOmniLoader", model="original", lora_1="tiny/adapter_model.safetensors")},
 }

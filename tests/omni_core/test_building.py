@@ -1,7 +1,6 @@
 """Datasets from folders, from pairs and from Structured3D, and their review."""
 
 import json
-import shutil
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +10,7 @@ from PIL import Image
 
 from omnipano.cli import main
 from omnipano.omni_core.any2omni.generation_pairs import folder_jobs
+from omnipano.omni_core.any2omni.object_pairs import own_job
 from omnipano.sphere_core.datasets.building import build_dataset
 from omnipano.sphere_core.datasets.copies import Copies
 from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset, scenes_of
@@ -88,14 +88,37 @@ def test_a_stopped_build_resumes_to_the_same_dataset_and_keeps_the_user_s_edits(
 
     assert build("stopped", second) == build("whole", Counting())[1:]
     assert second.calls == 1
-    with pytest.raises(FileExistsError, match="other pictures, text or settings"):
-        build("stopped", second, Copies(width=64))
     (photos / "a.txt").write_text("A lobby")
-    shutil.rmtree(tmp_path / "stopped" / "photos_whole" / "a_png_0")
     assert "hall" not in (rebuilt := "".join(build("stopped", second))) and "lobby" in rebuilt
+    assert second.calls == 1
+    (kept,) = (tmp_path / "stopped" / ".replaced").iterdir()
+    assert "hall" in (kept / "scene.json").read_text() and (kept / "panorama.png").is_file()
 
 
-def test_a_deleted_scene_leaves_at_the_next_build_and_other_pairs_keep_their_codes(
+def test_an_unticked_task_and_corrected_words_replace_what_was_built(tmp_path, photos):
+    for tasks, words in ((["inpaint", "outpaint"], "Dim ti."), (["outpaint"], "Dim it.")):
+        build_dataset(tmp_path / "set", folder_jobs(photos, Copies(), tasks))
+        pair = torch.full((2, 1, 3, 32, 64), 0.5)
+        build_dataset(tmp_path / "set", [own_job("light", words, "", *pair)])
+
+    records = read_dataset(tmp_path / "set")
+    assert {record.task for record in records} == {"outpaint", "light"}
+    assert [record.instruction for record in records if record.task == "light"] == ["Dim it."]
+
+
+def test_rejecting_a_caption_leaves_the_pairs_that_share_its_picture(tmp_path, photos):
+    build_dataset(tmp_path / "set", folder_jobs(photos, Copies()))
+    before, (code, caption) = (
+        read_dataset(tmp_path / "set"),
+        next(iter(pairs_of(tmp_path / "set").items())),
+    )
+
+    assert "rejected: 1," in judge(tmp_path / "set", code)
+    assert {*before} - {*read_dataset(tmp_path / "set")} == {caption}
+    assert "rejected: 0," in judge(tmp_path / "set", restore=code)
+
+
+def test_a_deleted_source_leaves_at_the_next_build_and_other_pairs_keep_their_codes(
     tmp_path, photos
 ):
     def build():
@@ -104,13 +127,8 @@ def test_a_deleted_scene_leaves_at_the_next_build_and_other_pairs_keep_their_cod
     build()
     first, *others = pairs_of(tmp_path / "out").items()
     (photos / "a.png").unlink()
-    assert build()["the dataset's other records"] == 1
-    shutil.rmtree(first[1].output_image.parent)
-    with pytest.raises(FileNotFoundError, match="build the dataset again"):
-        read_dataset(tmp_path / "out")
 
-    build()
-
+    assert build()["outdated scenes, moved to .replaced"] == 1
     assert list(pairs_of(tmp_path / "out").items()) == others
     with pytest.raises(ValueError, match=f"{first[0]} names no pair"):
         judge(tmp_path / "out", first[0])

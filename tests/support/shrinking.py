@@ -60,6 +60,7 @@ def resized(graph):
                 inputs[key] = max(32, inputs[key] // FACTOR // 16 * 16)
         if wide:
             inputs["width"] = 2 * inputs["height"]
+        inputs |= {"face_size": 64} if "face_size" in inputs else {}
         inputs |= {"steps": 2} if "steps" in inputs else {}
         inputs |= {"view_size": 1024 // FACTOR} if kind == "OmniPanoRepaint" else {}
     return graph

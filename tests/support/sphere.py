@@ -167,3 +167,16 @@ def blurred_on_the_sphere(panorama, sigma):
             seen = [map_coordinates(plane, places, order=1, mode="nearest") for plane in wrapped]
             total, weights = total + weight * torch.from_numpy(np.stack(seen)), weights + weight
     return (total / weights)[None]
+
+
+def edge_step(faces):
+    """For (6, C, S, S): the mean step across the cube's edges, over that just inside."""
+    rays, values = torch.stack(face_rays(faces.shape[-1])), faces.movedim(1, -1)
+    rims = [[t[:, 0], t[:, -1], t[:, :, 0], t[:, :, -1]] for t in (rays, values)]
+    places, outer = (torch.cat(parts, 1).flatten(0, 1) for parts in rims)
+    face = torch.arange(6).repeat_interleave(len(places) // 6)
+    across = torch.cdist(places, places).masked_fill(face[:, None] == face, 9).argmin(1)
+    inside = [
+        faces.diff(dim=axis).abs().narrow(axis, k, 4).mean() for axis in (-1, -2) for k in (2, -6)
+    ]
+    return float((outer - outer[across]).abs().mean() / torch.stack(inside).mean())

@@ -54,7 +54,7 @@ def stocked_server(base, stocked=None, mebibytes=0, options=()):
     for name in ("odd_nodes.py", "architectures.py", "spies.py"):
         shutil.copy(SUPPORT / name, base / "custom_nodes")
     if stocked:
-        (base / "input").mkdir()
+        (base / "input").mkdir(exist_ok=True)
         shutil.copy(stocked / "input" / "photo.png", base / "input")
         options = [*options, "--models-directory", stocked / "models"]
     if mebibytes:

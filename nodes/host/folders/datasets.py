@@ -7,7 +7,7 @@ from pathlib import Path
 import folder_paths
 
 from ....sphere_core.datasets.listing import MANIFEST
-from ....sphere_core.datasets.manifest import pictures_of, read_all
+from ....sphere_core.datasets.manifest import examples_in, pictures_of, read_all, read_dataset
 from ..staleness import stamp
 from .names import prefix_fault
 from .pictures import EXAMPLES
@@ -57,3 +57,12 @@ def folder_stamp(name: str) -> object:
     folder = Path(folder_paths.get_input_directory(), name)
     paths = folder.glob("[!.]*" if (folder / MANIFEST).exists() else "**/[!.]*") if listed else ()
     return [(path.name, stamp(path)) for path in sorted(paths) if path.exists()]
+
+
+def data_stamp(folder: Path) -> object:
+    """Changes with what a trainer would learn from, and not with a look at it."""
+    records = read_dataset(folder) if (folder / MANIFEST).exists() else []
+    examples = [] if records else examples_in(folder)
+    paths = pictures_of(records) or [example.path for example in examples]
+    words = [record.instruction for record in records] or [each.caption for each in examples]
+    return words, [(path.name, stamp(path)) for path in paths]

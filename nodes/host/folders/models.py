@@ -6,7 +6,6 @@ from pathlib import Path, PurePath
 
 import folder_paths
 
-from ....sphere_core.files.atomic import require_writable
 from ....sphere_core.files.tensors import WORK_SUFFIX
 from .names import prefix_fault
 
@@ -64,21 +63,12 @@ def helper_source(name: str) -> str:
 
 def weights_path(folder: str, name: str) -> Path:
     """Where a trainer saves: in a part of the output folder that the loaders list."""
+    if not PurePath(name.replace("\\", "/")).name.removesuffix(".safetensors").strip(". "):
+        raise ValueError("The weights need a name. Write one, such as my_lora.")
     if fault := prefix_fault(name):
         raise ValueError(fault)
     file = f"{name.removesuffix('.safetensors')}.safetensors"
     return Path(folder_paths.get_output_directory(), folder, file)
-
-
-def new_weights_path(folder: str, name: str) -> Path:
-    """The path for new weights, where nothing lies yet."""
-    if (path := weights_path(folder, name)).exists():
-        raise FileExistsError(
-            f"{path} already exists. Give a new name and, to train that one further, put {name} "
-            "in resume."
-        )
-    require_writable(path)
-    return path
 
 
 def _is_weights(name: str) -> bool:

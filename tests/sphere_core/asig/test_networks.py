@@ -32,11 +32,14 @@ def test_an_identity_table_gives_the_stock_network_and_the_real_one_joins_patche
         return network(latents, 500, text).sample if kind == "unet" else network(latents)
 
     stock = run(LATENTS)
-    with seam_aware(network), patch("omnipano.sphere_core.asig.hooks.seam_pad", torch.clone):
+    with (
+        seam_aware(network),
+        patch("omnipano.sphere_core.asig.hooks.seam_pad", torch.clone),
+    ):
         assert torch.equal(run(LATENTS), stock)
     with seam_aware(network):
         assert (run(changed) - run(LATENTS))[0].abs().max() > 1e-3
-    with pytest.raises(ValueError, match="multiple of ten"), seam_aware(network):
+    with pytest.raises(ValueError, match="multiple of 10"), seam_aware(network):
         run(LATENTS[:7])
     assert torch.equal(run(changed)[0], stock[0])
 

@@ -109,7 +109,7 @@ def test_padding_is_idempotent_commutes_with_a_fifth_of_a_turn_and_keeps_scenes_
 
 
 @pytest.mark.parametrize(
-    ("shape", "message"), [((6, 4, 8, 8), "multiple of ten"), ((10, 4, 8, 6), "squares")]
+    ("shape", "message"), [((6, 4, 8, 8), "multiple of 10"), ((10, 4, 8, 6), "squares")]
 )
 def test_other_batches_are_refused(shape, message):
     with pytest.raises(ValueError, match=message):

@@ -1,0 +1,86 @@
+"""From five panoramas on the user's disk to a picture from their LoRA, in Chromium alone."""
+
+import json
+
+import pytest
+from PIL import Image
+
+from omnipano.sphere_core.datasets.manifest import read_dataset
+from support.canvas import export, open_canvas, run
+from support.graphs import pixels
+from support.paths import EXAMPLES, WORKFLOWS
+from support.stocked import stocked_server
+
+SET = """([id, values]) => {
+  for (const widget of app.graph.getNodeById(id).widgets)
+    if (widget.name in values) widget.value = values[widget.name];
+}"""
+WIDGET = "app.graph.getNodeById({}).widgets.find((w) => /{}/.test(w.name))"
+NOTE = WIDGET.format(9, "note") + ".element.textContent"
+
+
+@pytest.fixture
+def trip(tmp_path):
+    (folder := tmp_path / "My trip").mkdir()
+    for k in range(5):
+        Image.open(EXAMPLES / "room.png").resize((128, 64)).point(lambda v, k=k: v - 9 * k).save(
+            folder / f"{k}.png"
+        )
+        (folder / f"{k}.txt").write_text(f"Room <b>{k}</b>")
+    return folder
+
+
+def open_template(page, name, changes):
+    export(page, json.loads((WORKFLOWS / f"{name}.json").read_bytes()))
+    for change in {1: {"model": "original"}, **changes}.items():
+        page.evaluate(SET, [*change])
+
+
+def test_upload_review_cancel_restart_and_sample(server, browser, trip, tmp_path):
+    (base := tmp_path / "comfyui").mkdir()
+    small = {"view_size": 16, "batch_size": 1, "rank": 1, "review_every": 0}
+    settings = {7: {"turns": 1, "inpaint": False, "outpaint": False}, 9: {**small, "steps": 10**5}}
+    with stocked_server(base, server.base) as first, open_canvas(browser, first) as page:
+        open_template(page, "omni_train", settings)
+        with page.expect_file_chooser() as chooser:
+            page.evaluate(WIDGET.format(7, "upload") + ".callback()")
+        chooser.value.set_files(trip)
+        page.wait_for_function(WIDGET.format(7, "^folder") + ".value === 'My trip'")
+        page.evaluate("app.queuePrompt(0, 1, ['8'])")
+        page.evaluate("app.canvas.centerOnNode(app.graph.getNodeById(8))")
+        cards = page.locator(".omnipano-pair")
+        cards.nth(1).locator("img").click()
+        page.get_by_text("· rejected").wait_for()
+        with page.expect_response("**/omnipano/review"):
+            cards.first.locator("textarea").fill("A green hall")
+            cards.first.locator("textarea").blur()
+        page.screenshot(path=tmp_path / "review.png")
+        words = [record.instruction for record in read_dataset(base / "input" / "My trip_dataset")]
+        assert words == ["A green hall", "Room <b>2</b>", "Room <b>3</b>", "Room <b>4</b>"]
+
+        page.evaluate("app.queuePrompt(0)")
+        page.wait_for_function(f"/of 100000.*learning rate 0.001/s.test({NOTE})")
+        page.evaluate("app.api.interrupt()")
+        page.wait_for_function(f"/Stopped.*same name/.test({NOTE})")
+        done = int(page.evaluate(f"{NOTE}.match(/\\d+/)[0]"))
+        page.reload()
+        page.wait_for_function(f"window.app?.graph?.getNodeById(9) && /Stopped/.test({NOTE})")
+
+    settings[7]["folder"], settings[9]["steps"] = "My trip", done + 2
+    with stocked_server(base, server.base) as second, open_canvas(browser, second) as page:
+        open_template(page, "omni_train", settings)
+        run(page)
+        page.wait_for_function(f"/Saved my_omni.safetensors. Step {done + 2}/.test({NOTE})")
+        second.call("/free", {"unload_models": True, "free_memory": True})
+        page.evaluate(SET, [8, {"restore": " "}])
+        run(page)
+        page.wait_for_function(f"/already trained/.test({NOTE})")
+        page.wait_for_function(
+            WIDGET.format(1, "lora_1") + ".options.values.includes('my_omni.safetensors')"
+        )
+
+        changes = {1: {"model": "original", "lora_1": "my_omni.safetensors"}, 3: {"steps": 2}}
+        open_template(page, "text_to_360", changes)
+        run(page)
+
+    assert pixels(*(base / "output" / "omnipano").glob("*.png")).shape == (1, 3, 32, 64)
