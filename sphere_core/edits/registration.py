@@ -42,7 +42,7 @@ def refine(misfit: Callable[[np.ndarray], Tensor], start: np.ndarray, step: floa
 
     def jacobian(steps: np.ndarray) -> np.ndarray:
         changes = (residuals(steps + e) - residuals(steps - e) for e in np.eye(len(steps)))
-        return np.stack(list(changes), 1) / 2
+        return np.stack([change / 2 for change in changes], 1)
 
     options = {"loss": "cauchy", "f_scale": 0.3, "max_nfev": 12, "xtol": 1e-3, "ftol": 1e-4}
     found = least_squares(residuals, np.zeros(len(start)), jacobian, x_scale=4, **options)

@@ -40,9 +40,9 @@ def covering(
     mask: Tensor, cameras: Sequence[Perspective], progress: Progress = iter, inner: float = INNER
 ) -> list[Perspective]:
     """Those that a mask needs. Each next one sees the most of what is known, and is level."""
-    todo, rays = coarse(mask)
-    slack = 1 + 4 / (len(todo) * math.sin(math.radians(cameras[0].fov)))  # a coarse pixel or so
-    area, todo = rays[..., [0, 2]].norm(dim=-1).flatten().numpy(), todo.flatten().numpy()
+    wanted, rays = coarse(mask)
+    slack = 1 + 4 / (len(wanted) * math.sin(math.radians(cameras[0].fov)))  # a coarse pixel or so
+    area, todo = rays[..., [0, 2]].norm(dim=-1).flatten().numpy(), wanted.flatten().numpy()
     cells = {}
     for camera in progress(cameras):
         places = outwards(camera, rays).flatten().numpy()

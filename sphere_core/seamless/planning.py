@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +104,7 @@ def _grouped(cameras: Sequence[Perspective], in_order: bool) -> list[list[Perspe
     else:
         tries = (_colouring(overlap > tolerance) for tolerance in np.linspace(0, 1, 51))
         levels = next(colours for colours in tries if colours.max() < MOST_GROUPS)
-    return [[cameras[k] for k in np.flatnonzero(levels == n)] for n in range(levels.max() + 1)]
+    return [list(compress(cameras, levels == n)) for n in range(levels.max() + 1)]
 
 
 def _colouring(adjacent: np.ndarray) -> np.ndarray:

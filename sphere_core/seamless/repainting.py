@@ -84,7 +84,8 @@ def repaint(
         for visit in group:
             window = window_of(sphere, visit.camera)
             read = partial(_read, window.chart, visit)
-            views.append(View(*offload(read, window.crop(state), window.crop(todo)), visit))
+            pixels, wanted = offload(read, window.crop(state), window.crop(todo))
+            views.append(View(pixels, wanted, visit))
         views = [view for view in views if view.mask.any()]
         for view, painted in zip(views, paint(views), strict=True):
             chart, rows, columns = window = window_of(sphere, view.visit.camera)

@@ -18,7 +18,8 @@ def periodic_frequencies(channels: int, theta: float, period: float) -> list[flo
 
 def periodic_rotations(columns: Tensor, channels: int, theta: float, period: float) -> Tensor:
     """The matrices (..., bands, 2, 2) of those bands, for tokens in `columns` (...)."""
-    angles = columns.float()[..., None] * _frequencies(channels, theta, period, columns.device)
+    frequencies: Tensor = _frequencies(channels, theta, period, columns.device)
+    angles = columns.float()[..., None] * frequencies
     cosine, sine = angles.cos(), angles.sin()
     return torch.stack([cosine, -sine, sine, cosine], -1).unflatten(-1, (2, 2))
 

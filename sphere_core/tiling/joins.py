@@ -62,7 +62,7 @@ def even_gains(samples: Sequence[Sample]) -> np.ndarray:
             step = np.median(tints[first][own] - tints[second][other], 0)
             normal[np.ix_(pair, pair)] += [[1, -1], [-1, 1]]
             right[[first, second]] += [-step, step]
-    return np.exp(np.linalg.solve(normal, right))
+    return np.asarray(np.exp(np.linalg.solve(normal, right)))
 
 
 def evened(picture: Tensor, gain: np.ndarray) -> Tensor:

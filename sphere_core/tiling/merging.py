@@ -109,7 +109,7 @@ def _surviving_detail(before: Tensor, after: Tensor) -> Tensor:
     old, new = (picture - box_blur(picture) for picture in (before, after))
     products = torch.cat([(old * (old - new)).sum(1, True), old.square().sum(1, True)], 1)
     lost, power = blur(products, 2).split(1, 1)
-    return 1 - (lost / (power + 1e-7)).clamp(0, 1)
+    return torch.clamp(1 - lost / (power + 1e-7), 0, 1)
 
 
 def _blocks(sphere: Tensor, camera: Perspective, share: Tensor) -> Iterator[Block]:
@@ -119,11 +119,11 @@ def _blocks(sphere: Tensor, camera: Perspective, share: Tensor) -> Iterator[Bloc
     across, down = centres(width, sphere), centres(height, sphere)
     for top, left in product(range(0, height, BLOCK), range(0, width, BLOCK)):
         rows, columns = slice(top, top + BLOCK), slice(left, left + BLOCK)
-        spans = (
+        band, strip = (
             slice(start * cells // length, (start + BLOCK) * cells // length + 3)
             for start, cells, length in ((top, coarse_rows, height), (left, coarse_columns, width))
         )
-        if padded[(0, 0, *spans)].max() > 1e-6:
+        if padded[0, 0, band, strip].max() > 1e-6:
             x, y = across[columns], down[rows, None]
             inside = x * coarse_columns / (coarse_columns + 2), y * coarse_rows / (coarse_rows + 2)
             u, v, _ = camera.locate(chart.directions(x, y))

@@ -73,12 +73,12 @@ def test_face_by_face_the_vae_gives_what_it_does_on_all_six():
 
 @pytest.mark.slow
 @torch.no_grad()
-def test_through_the_real_vae_no_cube_edge_is_a_line_on_a_plain_ceiling():
+def test_the_real_vae_draws_no_cube_edge_on_a_plain_ceiling_with_a_photograph_s_grain():
     vae, rays = SphereVae(*load_vae()), erp_rays(256)
     plain = (0.7 + 0.08 * rays[..., 1] + 0.04 * rays[..., 0]).float().expand(1, 3, -1, -1)
+    grain = 0.01 * torch.randn(128, 256, generator=torch.Generator().manual_seed(0))
 
-    faces = decode_cube(vae, encode_cube(vae, plain, 8))
+    faces = decode_cube(vae, encode_cube(vae, plain + grain, 8))
 
     result = resample(laid_out(faces), CubeStrip(64), Equirect.of(plain))
-    print(edge_step(faces), psnr(result, plain), 255 * (result - plain).abs().max())
-    assert edge_step(faces) < 1.3 and psnr(result, plain) > 40
+    assert edge_step(faces) < 1.3 and psnr(result, plain) > 35
