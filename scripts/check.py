@@ -48,8 +48,11 @@ DATA = {
     OFFICIAL_TEMPLATES: "comfyui-workflow-templates-json==0.1.123",
     NEWEST_FRONTEND: "comfyui-frontend-package==1.62.3",
 }
-# Tests that run side by side. Those of the nodes spend much of their time waiting.
-HALVES = (["tests/nodes"], ["--ignore=tests/nodes"])
+# Tests that run side by side, in about equal times.
+TESTS = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("tests/**/test_*.py"))
+BESIDE_CORE = ("test_card.py", "test_host.py")
+FIRST = [t for t in TESTS if t.startswith("tests/nodes/") and not t.endswith(BESIDE_CORE)]
+HALVES = (FIRST, [test for test in TESTS if test not in FIRST])
 QUICK_HALVES = (
     ["-m", "not slow", "tests/sphere_core"],
     ["-m", "not slow", "--ignore=tests/sphere_core", "--ignore=tests/nodes"],

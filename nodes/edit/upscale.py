@@ -14,7 +14,8 @@ from ..host.progress import progress
 from ..host.sockets import from_image, from_panorama, to_image, width_input
 from .repaint import CATEGORY
 
-TILE = 480  # ComfyUI cuts anything larger than 512 again
+TILE = 480
+WORKSPACE = 2**30  # bytes for a tile, for each unit of scale: about what ComfyUI allows
 
 
 class Upscale(io.ComfyNode):
@@ -35,18 +36,18 @@ class Upscale(io.ComfyNode):
 
     @classmethod
     def execute(cls, panorama: Tensor, upscale_model: Any, width: int) -> io.NodeOutput:
-        from comfy_extras.nodes_upscale_model import ImageUpscaleWithModel
-
         pixels = from_panorama(panorama, "The panorama")
         usual = min(MAX_WIDTH, 2 * round(pixels.shape[-2] * upscale_model.scale))
         width = Equirect.at_width(width or usual).width
 
-        # Else it may be loaded in part, which its plain layers can't run on.
-        memory.load_models_gpu([upscale_model.patcher], force_full_load=True)
+        # ComfyUI's own node may load it in part, which its plain layers can't run on.
+        patcher = upscale_model.patcher
+        memory.load_models_gpu([patcher], WORKSPACE * upscale_model.scale, force_full_load=True)
 
         def model(piece: Tensor) -> Tensor:
-            (larger,) = ImageUpscaleWithModel.execute(upscale_model, to_image(piece)).args
-            return from_image(larger, "The upscale model's picture").cpu()
+            memory.throw_exception_if_processing_interrupted()
+            larger = upscale_model(piece.to(patcher.load_device)).clamp(0, 1)
+            return from_image(to_image(larger), "The upscale model's picture").cpu()
 
         results = [upscale(model, scene, width, TILE, progress) for scene in pixels.split(1)]
         return io.NodeOutput(to_image(torch.cat(results)))

@@ -64,7 +64,7 @@ def widget_values(node: Node, schemas: Schemas) -> dict[str, Any]:
     """Each widget's value, given or usual."""
     values = {}
     for name, kind, options in input_specs(node, schemas):
-        if kind in WIDGET_TYPES:
+        if kind in WIDGET_TYPES and not options.get("forceInput"):
             usual = options.get("default", next(iter(options.get("options", ())), ""))
             given = node.inputs.get(name)
             values[name] = (

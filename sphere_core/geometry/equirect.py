@@ -83,7 +83,10 @@ class PartialEquirect(Chart):
 def pad_band(image: Tensor, margin: int, fov: float) -> Tensor:
     """Repeat a band's edges. One that goes all the way round wraps at the seam."""
     rows = F.pad(image, [0, 0, margin, margin], mode="replicate")
-    return F.pad(rows, [margin] * 2 + [0] * 2, "circular" if fov > 359.999 else "replicate")
+    if fov <= 359.999:
+        return F.pad(rows, [margin, margin, 0, 0], "replicate")
+    sides = rows[..., torch.arange(-margin, margin, device=rows.device) % rows.shape[-1]]
+    return torch.cat([sides[..., :margin], rows, sides[..., margin:]], -1)
 
 
 def _rays(longitude: Tensor, latitude: Tensor) -> Tensor:

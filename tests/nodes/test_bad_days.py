@@ -45,6 +45,9 @@ def test_odd_pictures_masks_and_latents(server, name):
     for key in pictures:
         results = each(key, 0, PICTURES)
         assert "empty or holds NaN" in results["empty"] and "empty or holds NaN" in results["nan"]
+        if (name, key) == ("StitchViews", "images"):  # which come in sixes
+            assert results["half"] == results["plain"] and isinstance(results["plain"], str)
+            continue
         for kind in ("half", "rgba"):
             assert results[kind][0] == results["plain"][0]
             assert results[kind][1] == pytest.approx(results["plain"][1], rel=0.01)
