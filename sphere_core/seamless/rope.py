@@ -18,10 +18,9 @@ def periodic_frequencies(channels: int, theta: float, period: float) -> list[flo
 
 def periodic_rotations(columns: Tensor, channels: int, theta: float, period: float) -> Tensor:
     """The matrices (..., bands, 2, 2) of those bands, for tokens in `columns` (...)."""
-    frequencies: Tensor = _frequencies(channels, theta, period, columns.device)
-    angles = columns.float()[..., None] * frequencies
+    angles = columns.float()[..., None] * _frequencies(channels, theta, period, columns.device)
     cosine, sine = angles.cos(), angles.sin()
-    return torch.stack([cosine, -sine, sine, cosine], -1).unflatten(-1, (2, 2))
+    return torch.unflatten(torch.stack([cosine, -sine, sine, cosine], -1), -1, (2, 2))
 
 
 @lru_cache(maxsize=8)
