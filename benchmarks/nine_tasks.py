@@ -76,11 +76,9 @@ def main() -> None:
             for part, picture in {"input": given, "result": draws[0], "truth": truth}.items():
                 write_image(args.work / f"{task}_{index}_{part}.png", picture[0])
         ours, *baselines = scores[task] = list(zip(*rows, strict=True))
-        is_main_process = [
-            theirs - own for own, theirs in zip(ours, min(baselines, key=fmean), strict=True)
-        ]
+        leads = [theirs - own for own, theirs in zip(ours, min(baselines, key=fmean), strict=True)]
         means = " | ".join(f"{fmean(column):.2f}" for column in (ours, *baselines))
-        print(f"| {task} | {means} | {spread(is_main_process)} |", flush=True)
+        print(f"| {task} | {means} | {spread(leads)} |", flush=True)
     (args.work / "scores.json").write_text(json.dumps(scores))
 
 

@@ -36,5 +36,5 @@ def degrees(text: str) -> float:
 
 
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Those of the options that were given. The rest keep the defaults of what they are for."""
+    """The options that were given. The rest keep the defaults of what they are for."""
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}

@@ -49,7 +49,7 @@ class Request:
 
     @property
     def times(self) -> list[float]:
-        """Those that bound the steps that are really taken."""
+        """The times that bound the steps that are really taken."""
         return uniform_times(max(1, round(self.steps * (FAST_SHARE if self.fast else 1))))
 
 

@@ -63,7 +63,7 @@ def only_edits(model: Any) -> bool:
 
 
 def noise_levels(model: Any) -> NoiseLevels:
-    """Those of the model as it is patched."""
+    """The noise levels of the model as it is patched."""
     sampling = model.get_model_object("model_sampling")
     kinds = comfy.model_sampling
     if isinstance(sampling, kinds.IMG_TO_IMG | kinds.IMG_TO_IMG_FLOW):

@@ -12,7 +12,7 @@ SHORTCUTS = ("skip_connection", "nin_shortcut", "conv_shortcut")  # in ComfyUI a
 
 
 def padded_convolutions(network: nn.Module) -> list[nn.Conv2d]:
-    """Those of stride 1. The 1x1 ones count if they are shortcuts, not if they serve attention."""
+    """Convolutions of stride 1. A 1x1 one counts as a shortcut, but not within attention."""
     return [
         layer
         for name, layer in network.named_modules()

@@ -15,7 +15,7 @@ Mesh = Icosahedron | CubeStrip
 
 
 def mesh_of(scene: Tensor) -> Mesh:
-    """That of one scene's patches (10 or 6, C, size, size)."""
+    """The mesh of one scene's patches (10 or 6, C, size, size)."""
     return (CubeStrip if len(scene) == FACES else Icosahedron)(scene.shape[-1])
 
 

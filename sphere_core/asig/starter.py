@@ -19,7 +19,7 @@ FILLER = {"a", "an", "the", "360", "view", "of", "room", "with", "and", "wall", 
 
 
 def words_in(*texts: str) -> tuple[str, ...]:
-    """Those that carry meaning, once each and in no order that matters."""
+    """The words that carry meaning, once each and in no order that matters."""
     found = re.findall(r"\w+", " ".join(texts).lower())
     return tuple(sorted({"grey" if word == "gray" else word for word in found} - FILLER))
 

@@ -16,7 +16,7 @@ from ..geometry.projection import angles_of
 from ..image.filters import dilate, erode, scale
 
 ROUNDING = 1.5 / 255  # what a trip through an 8-bit file can change
-EXACT = 0.25  # the share of strong edges that an exact editor is taken to leave
+EXACT = 0.25  # the share of a view, or of its strong edges, that an exact editor is taken to leave
 GAP = 2  # changes this close are one region, which then grows by as much
 
 
@@ -31,9 +31,13 @@ def changed_pixels(view: Tensor, extracted: Tensor) -> Tensor:
 
 
 def is_exact(view: Tensor, extracted: Tensor) -> bool:
-    """Whether some of the strongest edges are as they were. A VAE or a warp shifts all."""
+    """Whether much of a view is untouched, or its strongest edges are. A VAE or warp shifts all."""
     shown = scale(extracted.clamp(0, 1), view.shape[-2:]).mean(1, keepdim=True)
     contrast = (dilate(shown, 1) - erode(shown, 1)).flatten()
+    if view.shape == extracted.shape:
+        untouched = ((view - extracted).abs() < 1e-6).all(1).flatten() & (contrast > 1e-4)
+        if untouched.float().mean() > EXACT:
+            return True
     edges = contrast.topk(max(1, len(contrast) // 50)).indices
     return bool(dilate(_differs(view, extracted), 1).flatten()[edges].mean() < 1 - EXACT)
 

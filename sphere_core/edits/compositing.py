@@ -203,7 +203,8 @@ class _Job:
             (after - expected).abs().amax(1, keepdim=True) * region * area
         ).sum() / area.sum()
         base, was = self.old, before
-        colour = gained(after, -lighting.log_gain[..., :1, :1]) if lighting.gains() else after
+        drifted = lighting.gains() and not edit.match_tone  # which takes out a drift by itself
+        colour = gained(after, -lighting.log_gain[..., :1, :1]) if drifted else after
         asked_for = not edit.match_tone and tint > min(TINT, FAINTEST + 30 * float(changed))
         if edit.kind is Kind.OTHER and asked_for:
             if not keeps_structure(blur(before, GRAIN, pad), blur(after, GRAIN, pad), area):

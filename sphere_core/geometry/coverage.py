@@ -39,7 +39,7 @@ def cover(size: int, fov: float, round_index: int, inner: float = INNER) -> list
 def covering(
     mask: Tensor, cameras: Sequence[Perspective], progress: Progress = iter, inner: float = INNER
 ) -> list[Perspective]:
-    """Those that a mask needs. Each next one sees the most of what is known, and is level."""
+    """The cameras that a mask needs. Each next one is level, and sees most of what is known."""
     wanted, rays = coarse(mask)
     slack = 1 + 4 / (len(wanted) * math.sin(math.radians(cameras[0].fov)))  # a coarse pixel or so
     area, todo = rays[..., [0, 2]].norm(dim=-1).flatten().numpy(), wanted.flatten().numpy()

@@ -34,7 +34,7 @@ class Footprint(NamedTuple):
         )
 
     def directions(self, chart: Chart, u: Tensor, v: Tensor) -> Iterator[Tensor]:
-        """Those of a `side` x `side` grid in each pixel.
+        """The directions of a `side` x `side` grid in each pixel.
 
         A source pixel already averages over its own width, and widths add in quadrature. So the
         grid spans only the rest of the target pixel, and closes to a point where nothing shrinks.

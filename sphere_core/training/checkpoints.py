@@ -80,7 +80,7 @@ class State:
 
 
 def read_settings(path: Path) -> dict[str, float]:
-    """Those that a stored state hands on."""
+    """The settings that a stored state hands on."""
     return dict(_read(path, mmap=True).get("settings", {}))
 
 

@@ -139,7 +139,7 @@ def _start(task: TrainingTask, run: Run) -> State:
 
 
 def _find_gradients(objective: nn.Module, schedule: Schedule, run: Run, state: State) -> float:
-    """Those of the next step's mean loss, clipped to norm 1, and that loss."""
+    """Find the next step's gradients, clipped to norm 1, and give its mean loss."""
     world, weights = run.world, list(state.weights.values())
     objective.zero_grad(set_to_none=False)
     mine = world.share(range(schedule.batch_size))

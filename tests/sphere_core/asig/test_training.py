@@ -115,9 +115,9 @@ def test_both_trainers_score_held_out_scenes_and_draw_samples(tmp_path, vae):
     recipe, run = UnetRecipe(2, steps=2, batch_size=1), Run(tmp_path / "u.safetensors", **options)
     train_unet(examples, {"": encode("")}, base, vae, recipe, run)
 
-    for status in seen[1::2]:
+    for status, height in zip(seen[1::2], (64, 128), strict=True):
         (_, before), (step, after) = status.held_out
-        assert step == 2 and before != after and status.sample.shape == (3, 64, 128)
+        assert step == 2 and before != after and status.sample.shape == (3, height, 2 * height)
     # diffusers reads the LoRA into peft's layers
     fresh = starter_base()[0].unet
     factors, alphas = StableDiffusionXLPipeline.lora_state_dict(load_file(run.output))
