@@ -10,6 +10,7 @@ import torch
 from einops import rearrange
 from PIL import Image
 from safetensors.torch import load_file, save_file
+from transformers import AutoModel
 
 from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
@@ -44,19 +45,35 @@ def other_layouts(truth, size, codec, cache: Path):
     return load_file(cache)
 
 
-def scores(picture, truth, border, lpips):
-    """WS-PSNR, that at borders, LPIPS on cube faces, and the power of steps between rows."""
-    cube = CubeStrip(truth.shape[-1] // 4)
-    faces = (resample(x, Equirect.of(x), cube, "bilinear") for x in (picture, truth))
-    with torch.autocast("cpu", torch.bfloat16):
-        distance = lpips(*(rearrange(x, "1 c h (f w) -> f c h w", f=6) for x in faces))
-    detail = picture.diff(dim=-2).square().mean() / truth.diff(dim=-2).square().mean()
-    return [
-        ws_psnr(picture, truth),
-        ws_psnr(picture, truth, border),
-        float(distance),
-        float(detail),
-    ]
+class Scorer:
+    """Scores panoramas of the size `sphere`, which has as many pixels as the patches have cells."""
+
+    def __init__(self, level: int) -> None:
+        self.size = size = 8 * Icosahedron.at_level(level).size
+        height, steps = round(size * math.sqrt(2.5) / 8) * 8, centres(size, torch.empty(0))
+        edges = (steps.abs() + steps.abs()[:, None] > 1 - 2 * BORDER / size).float()
+        self.sphere = Equirect(2 * height, height)
+        self.border = resample(edges.repeat(1, 1, 10, 1), Icosahedron(size), self.sphere, "nearest")
+        self.lpips, self.dino = Perceptual(), AutoModel.from_pretrained("facebook/dinov2-small")
+
+    def __call__(self, picture, truth):
+        """WS-PSNR, that at borders, two distances on cube faces, and the steps between rows."""
+        picture, cube = picture.clamp(0, 1), CubeStrip(truth.shape[-1] // 4)
+        strips = (resample(x, self.sphere, cube, "bilinear") for x in (picture, truth))
+        faces = [rearrange(x, "1 c h (f w) -> f c h w", f=6) for x in strips]
+        with torch.autocast("cpu", torch.bfloat16):
+            lpips = float(self.lpips(*faces))
+            tokens = [self.dino((x - 0.45) / 0.226).last_hidden_state[:, 1:].float() for x in faces]
+        dino = 1 - float(torch.cosine_similarity(*tokens, dim=-1).mean())
+        detail = picture.diff(dim=-2).square().mean() / truth.diff(dim=-2).square().mean()
+        fidelity = ws_psnr(picture, truth), ws_psnr(picture, truth, self.border)
+        return [*fidelity, lpips, dino, float(detail)]
+
+    def report(self, rows):
+        print("| | WS-PSNR | At borders | LPIPS | DINOv2 | Detail |")
+        for label, row in rows.items():
+            line = "| {} | {:.2f} | {:.2f} | {:.3f} | {:.3f} | {:.2f} |"
+            print(line.format(label, *torch.tensor(row).mean(0)))
 
 
 @torch.no_grad()
@@ -70,12 +87,8 @@ def main() -> None:
     args = parser.parse_args()
 
     args.work.mkdir(parents=True, exist_ok=True)
-    size = 8 * Icosahedron.at_level(args.level).size
-    height = round(size * math.sqrt(2.5) / 8) * 8
-    sphere, steps = Equirect(2 * height, height), centres(size, torch.empty(0))
-    edges = (steps.abs() + steps.abs()[:, None] > 1 - 2 * BORDER / size).float().repeat(1, 1, 10, 1)
-    border = resample(edges, Icosahedron(size), sphere, "nearest")
-    vae, codec, lpips = SphereVae(*load_vae()), load_codec(), Perceptual()
+    vae, codec, score = SphereVae(*load_vae()), load_codec(), Scorer(args.level)
+    size, sphere, height = score.size, score.sphere, score.sphere.height
     fields, rows = {path.stem: load_field(path).field for path in args.fields}, defaultdict(list)
     for name in args.scenes:
         path = args.work / f"{name} {args.level} truth.png"  # every layout starts from this
@@ -94,16 +107,12 @@ def main() -> None:
             thin = [field.thin(k, scene[str(k)].movedim(-1, 1).float()) for k in range(4)]
             (pictures[label],) = render(Sphere(rgb, field.refine(thin, rgb)), field, [sphere])
         for label, picture in pictures.items():
-            rows[label].append(scores(picture.clamp(0, 1), truth, border, lpips))
+            rows[label].append(score(picture, truth))
             shown = args.work / f"{name} {args.level} {label}.png"
             shown.unlink(missing_ok=True)
             write_image(shown, picture[0])
         print(name, {label: round(row[-1][0], 2) for label, row in rows.items()}, flush=True)
-    print("| | WS-PSNR | At borders | LPIPS | Detail |")
-    for label, row in rows.items():
-        print(
-            "| {} | {:.2f} | {:.2f} | {:.3f} | {:.2f} |".format(label, *torch.tensor(row).mean(0))
-        )
+    score.report(rows)
 
 
 if __name__ == "__main__":

@@ -30,5 +30,7 @@ def released(tmp_path):
 def pytest_collection_modifyitems(items):
     """What needs a server, a browser or a download is slow, and so is what is marked so."""
     for item in items:
-        if {"server", "codec", "older_host"} & {*item.fixturenames} or "nodes" in item.path.parts:
+        if {"server", "codec", "vae", "older_host"} & {
+            *item.fixturenames
+        } or "nodes" in item.path.parts:
             item.add_marker("slow")

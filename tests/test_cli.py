@@ -117,6 +117,7 @@ def test_generate_relights_an_hdr_with_its_range_and_a_photograph_with_its_credi
     assert exiftool(tmp_path / "a.jpg")["Artist"] == "Greg Zaal"
 
 
+@pytest.mark.slow
 def test_a_second_training_to_one_output_is_refused_at_its_start(tmp_path, capsys):
     (work := Run(tmp_path / "lora").work).mkdir()
     with locked(work, ""):

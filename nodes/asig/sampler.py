@@ -1,6 +1,7 @@
 """ComfyUI's own sampling, on ten patches or six faces that see across their borders."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,16 +18,23 @@ from ...sphere_core.asig.cube import on_cube
 from ...sphere_core.asig.hooks import seam_aware
 from ...sphere_core.asig.meshes import Mesh, laid_out, on_patches
 from ...sphere_core.asig.padding import seam_pad, size_conditioning
-from ...sphere_core.asig.unet_files import UnetMetadata
 from ...sphere_core.geometry import CubeStrip, Equirect, Icosahedron, resample
 from ...sphere_core.geometry.equirect import is_two_to_one
+from ...sphere_core.runtime.vae import STRIDE
 from ..generate.wrap_model import unwrapped
-from ..host.families import Settings
-from ..host.latents import Latent
+from ..host.families import Settings, sigmas_for
+from ..host.latents import Latent, samples_of
 from ..host.progress import StepCallback
 from ..host.sampling import denoise_input, reject_regional_conditioning, sampling_inputs
-from .sockets import CATEGORY, from_sphere_latent, to_sphere_latent
-from .unet import WORDS, family_of, metadata_of
+from .sockets import (
+    CATEGORY,
+    from_sphere_latent,
+    to_sphere_latent,
+    with_time_axis,
+    without_time_axis,
+)
+from .transformer import blocks_of, seam_aware_blocks
+from .unet import WORDS, family_of, is_transformer, metadata_of
 
 SIZE_KEYS = ("height", "width", "crop_h", "crop_w", "target_height", "target_width")
 
@@ -76,34 +84,51 @@ class SAPSampler(io.ComfyNode):
         sky: list[Any] | None = None,
         ground: list[Any] | None = None,
     ) -> io.NodeOutput:
-        patches, mesh = from_sphere_latent(latent)
-        cube, every = (
-            isinstance(mesh, CubeStrip),
-            [*positive, *negative, *(sky or ()), *(ground or ())],
-        )
-        family_of(model)
-        flat = "area", "mask", "gligen", "concat_latent_image", *(["control"] if cube else [])
-        reject_regional_conditioning(every, *flat)
+        patches, mesh = _for_model(model, *from_sphere_latent(latent))
+        cube = isinstance(mesh, CubeStrip)
+        every = [*positive, *negative, *(sky or ()), *(ground or ())]
+        flat = ["area", "mask", "gligen", "concat_latent_image", "reference_latents"]
+        reject_regional_conditioning(every, *flat, *(["control"] if cube else []))
         if not allow_untrained:
-            _require_trained(metadata_of(model), mesh, every)
+            _require_trained(model, mesh, every)
         if sky or ground:
             positive = _by_face(mesh, positive, sky or positive, ground or positive)
-        padded, wrapper = unwrapped(model), _join_faces if cube else _enforce_seams
-        padded.add_wrapper_with_key(WrappersMP.APPLY_MODEL, "omnipano_seams", wrapper)
         sizes = dict(zip(SIZE_KEYS, size_conditioning(mesh.size), strict=True))
         texts = (node_helpers.conditioning_set_values(text, sizes) for text in (positive, negative))
-        preview = partial(_as_panorama, mesh)
+        preview = partial(_as_panorama, model, mesh)
         callback = StepCallback(steps, model.load_device, model.model.latent_format, preview)
         pad = torch.clone if cube else seam_pad
-        noise = pad(comfy.sample.prepare_noise(patches, seed))
+        noise = with_time_axis(pad(comfy.sample.prepare_noise(patches, seed)), model)
+        settings = Settings(steps, cfg, sampler_name, scheduler)
+        by_noise_level = is_transformer(model) and denoise > 0  # Karras's sigmas are no flow's
         samples = comfy.sample.sample(
-            *(padded, noise, steps, cfg, sampler_name, scheduler, *texts, patches, denoise),
+            enforcing_seams(model, cube),
+            *(noise, *settings, *texts, with_time_axis(patches, model), denoise),
+            sigmas=sigmas_for(model, settings, denoise, None) if by_noise_level else None,
             noise_mask=_noise_mask(latent, mesh),
             callback=lambda step, clean, *_: callback(step, clean),
             disable_pbar=not comfy.utils.PROGRESS_BAR_ENABLED,
             seed=seed,
         )
-        return io.NodeOutput(to_sphere_latent(pad(samples), mesh))
+        return io.NodeOutput(to_sphere_latent(pad(without_time_axis(samples)), mesh))
+
+
+def enforcing_seams(model: Any, cube: bool = False) -> Any:
+    """A clone whose patches, or faces, see across their borders."""
+    padded, wrapper = unwrapped(model), _join_faces if cube else _enforce_seams
+    padded.add_wrapper_with_key(WrappersMP.APPLY_MODEL, "omnipano_seams", wrapper)
+    return padded
+
+
+def _for_model(model: Any, patches: Tensor, mesh: Mesh) -> tuple[Tensor, Mesh]:
+    """Latents in the model's own channels and cells. Empty ones are made anew."""
+    family_of(model)
+    if isinstance(mesh, CubeStrip) and is_transformer(model):
+        raise ValueError("The cube needs a UNet. Use SD 1.5 or SDXL, or else Wrap Model.")
+    empty = comfy.sample.fix_empty_latent_channels(model, patches, STRIDE)
+    channels = model.get_model_object("latent_format").latent_channels
+    patches = samples_of({"samples": without_time_axis(empty)}, "The latent", channels)
+    return patches, replace(mesh, size=patches.shape[-1])
 
 
 def _noise_mask(latent: Latent, mesh: Mesh) -> Tensor | None:
@@ -141,16 +166,24 @@ def _join_faces(executor: Any, *args: Any, **kwargs: Any) -> Any:
 
 def _enforce_seams(executor: Any, noisy: Tensor, *args: Any, **kwargs: Any) -> Tensor:
     """Every clone shares the network, so the hooks last for this one call."""
-    with seam_aware(executor.class_obj.diffusion_model):
-        return seam_pad(executor(seam_pad(noisy), *args, **kwargs))
+    network = executor.class_obj.diffusion_model
+
+    def pad(latents: Tensor) -> Tensor:
+        return seam_pad(without_time_axis(latents)).view(latents.shape)
+
+    with seam_aware_blocks(network, noisy.shape[-1]) if blocks_of(network) else seam_aware(network):
+        return pad(executor(pad(noisy), *args, **kwargs))
 
 
-def _as_panorama(mesh: Mesh, clean: Tensor) -> Tensor:
-    sphere = Equirect(4 * mesh.size, 2 * mesh.size)
-    return resample(laid_out(clean[: len(mesh.tiles)]), mesh, sphere, "bilinear")
+def _as_panorama(model: Any, mesh: Mesh, clean: Tensor) -> Tensor:
+    scene = laid_out(without_time_axis(clean[: len(mesh.tiles)]))
+    return with_time_axis(
+        resample(scene, mesh, Equirect.at_width(4 * mesh.size), "bilinear"), model
+    )
 
 
-def _require_trained(metadata: UnetMetadata | None, mesh: Mesh, conditionings: list[Any]) -> None:
+def _require_trained(model: Any, mesh: Mesh, conditionings: list[Any]) -> None:
+    metadata, stride = metadata_of(model), model.model.latent_format.spacial_downscale_ratio
     if isinstance(mesh, CubeStrip):
         if metadata is not None:
             raise ValueError(
@@ -161,12 +194,12 @@ def _require_trained(metadata: UnetMetadata | None, mesh: Mesh, conditionings: l
     if metadata is None:
         raise ValueError(
             "This model was not trained on patches, so its sphere would be incoherent. Set mesh to "
-            "cube, which needs no training. Or pass it through Load ASIG Model with trained "
-            "weights (the asig_train workflow makes them), or turn on allow_untrained."
+            "cube, which needs no training on SD 1.5 or SDXL. Or pass it through Load ASIG Model "
+            "with trained weights (the asig_train workflow makes them), or turn on allow_untrained."
         )
-    if mesh != Icosahedron.at_level(metadata.level):
+    if (asked := Icosahedron(mesh.size * stride // STRIDE)) != Icosahedron.at_level(metadata.level):
         raise ValueError(
-            f"This model was trained at level {metadata.level}, but the latent is {mesh}. "
+            f"This model was trained at level {metadata.level}, but the latent is {asked}. "
             f"Set the level to {metadata.level}."
         )
     used = {word for _, extra in conditionings for word in extra.get(WORDS, ())}

@@ -1,6 +1,6 @@
 """What travels between the ASIG nodes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from comfy_api.latest import io
 from torch import Tensor
@@ -13,7 +13,8 @@ from ...sphere_core.asig.rendering import Sphere
 from ...sphere_core.geometry import CubeStrip, Icosahedron
 from ...sphere_core.geometry.icosahedron import PATCHES
 from ...sphere_core.runtime.vae import STRIDE
-from ..host.latents import LAYOUT_KEY, Latent, samples_of
+from ..host.latents import LAYOUT_KEY, Latent
+from ..host.sockets import require_values
 
 CATEGORY = "omnipano/asig"
 FieldSocket = io.Custom("OMNIPANO_FIELD")
@@ -65,13 +66,13 @@ def latent_mesh(level: int, mesh: str = ICOSAHEDRON, face_size: int = FACE_SIZE)
 
 
 def to_sphere_latent(patches: Tensor, mesh: Mesh) -> Latent:
-    """Unscaled latents (scenes * patches, 4, size, size) as a LATENT."""
+    """Unscaled latents (scenes * patches, C, size, size) as a LATENT."""
     return {"samples": patches, LAYOUT_KEY: mesh}
 
 
 def from_sphere_latent(latent: Latent) -> tuple[Tensor, Mesh]:
-    """A LATENT of spheres as patches (scenes * patches, 4, size, size), and their mesh."""
-    patches, mesh = samples_of(latent, "The latent"), latent.get(LAYOUT_KEY)
+    """A LATENT of spheres as patches (scenes * patches, C, size, size), and their mesh."""
+    patches, mesh = require_values(latent["samples"], "The latent"), latent.get(LAYOUT_KEY)
     require_patches(patches, "The latent", FACES if isinstance(mesh, CubeStrip) else PATCHES)
     if not isinstance(mesh, Mesh) or mesh.size != patches.shape[-1]:
         raise ValueError(
@@ -79,3 +80,14 @@ def from_sphere_latent(latent: Latent) -> tuple[Tensor, Mesh]:
             "Start from Empty Sphere or Encode Sphere."
         )
     return patches, mesh
+
+
+def with_time_axis(patches: Tensor, model: Any) -> Tensor:
+    """Latents (N, C, size, size) as a model takes them. One from video has an axis of time."""
+    has_time = model.get_model_object("latent_format").latent_dimensions == 3
+    return patches.unsqueeze(2) if has_time else patches
+
+
+def without_time_axis(latents: Tensor) -> Tensor:
+    """A model's latents as (N, C, size, size)."""
+    return latents.flatten(1, -3)

@@ -1,6 +1,7 @@
 """Nodes between panoramas, a sphere's latents, and the cameras that look at it."""
 
 import copy
+from dataclasses import replace
 from typing import Any
 
 import comfy.model_management as memory
@@ -17,7 +18,7 @@ from ...sphere_core.geometry import Chart, CubeStrip, Equirect
 from ...sphere_core.runtime.limits import MAX_PIXELS
 from ...sphere_core.runtime.vae import CHANNELS, STRIDE
 from ..geometry.cameras import Camera, CameraSocket
-from ..host.latents import Latent
+from ..host.latents import Latent, samples_of
 from ..host.offloading import geometry_device
 from ..host.sockets import read_masked, to_image, width_input, with_mask
 from .sockets import (
@@ -70,7 +71,7 @@ class EncodeSphere(io.ComfyNode):
             description="Turn a panorama into the latents of ten patches, or of six faces.",
             inputs=[
                 io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
-                io.Vae.Input("vae", tooltip="SDXL's or SD 1.5's."),
+                io.Vae.Input("vae", tooltip="The model's own."),
                 level_input(3, LEVELS),
                 *mesh_inputs(),
                 io.Mask.Input("mask", optional=True, tooltip="Of the panorama: what may change."),
@@ -86,6 +87,8 @@ class EncodeSphere(io.ComfyNode):
             latent_mesh(level, **layout),
             read_masked(panorama, mask, alpha=False),
         )
+        if isinstance(mesh, CubeStrip) and vae.latent_channels != CHANNELS:
+            raise ValueError("The cube is for SD 1.5 and SDXL. Connect the VAE of either.")
         with loaded(vae, STRIDE * mesh.size) as codec:
             latents = [
                 encode_cube(codec, scene, mesh.size).cpu()
@@ -94,7 +97,8 @@ class EncodeSphere(io.ComfyNode):
                 for scene in scenes.split(1)
             ]
         masked = {} if holes is None else {"noise_mask": holes}
-        return io.NodeOutput(to_sphere_latent(torch.cat(latents), mesh) | masked)
+        cells = replace(mesh, size=latents[0].shape[-1])  # FLUX.2's are twice as wide
+        return io.NodeOutput(to_sphere_latent(torch.cat(latents), cells) | masked)
 
 
 class DecodeSphere(io.ComfyNode):
@@ -131,7 +135,10 @@ class DecodeSphere(io.ComfyNode):
     @classmethod
     def execute(cls, latent: Latent, vae: Any, field: TrainedField | None = None) -> io.NodeOutput:
         patches, mesh = from_sphere_latent(latent)
-        with loaded(vae, STRIDE * patches.shape[-1], field.decoder if field else None) as codec:
+        samples_of(latent, "The latent", vae.latent_channels)
+        with loaded(
+            vae, vae.spacial_compression_decode() * mesh.size, field.decoder if field else None
+        ) as codec:
             network = copy.deepcopy(field.field).to(codec.device) if field else None
             scenes = [
                 decode_sphere(codec, one, network).to("cpu")

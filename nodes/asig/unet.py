@@ -16,11 +16,11 @@ from comfy.ldm.modules.diffusionmodules.openaimodel import UNetModel
 from ...sphere_core.asig import starter
 from ...sphere_core.asig.unet_files import FAMILIES, UnetMetadata, read_metadata
 from ...sphere_core.files.tensors import map_tensors
+from ..host.families import takes_mask
+from .transformer import blocks_of
 
-METADATA, WORDS = (
-    "omnipano_asig",
-    "omnipano_words",
-)  # keys of a model's attachment and a conditioning
+METADATA = "omnipano_asig"  # the key of a model's attachment
+WORDS = "omnipano_words"  # and of a conditioning's
 PREFIX = "diffusion_model."
 
 
@@ -84,13 +84,22 @@ def starter_model() -> Any:
     return patcher
 
 
-def family_of(model: Any) -> str:
-    """Refuse a model that has no convolutions to pad, or takes more than a latent."""
+def is_transformer(model: Any) -> bool:
+    """Whether it is a flow transformer that we know, and draws from a text alone."""
     network = getattr(model.model, "diffusion_model", None)
+    return network is not None and bool(blocks_of(network)) and not takes_mask(model)
+
+
+def family_of(model: Any) -> str:
+    """Refuse a model that we can't pad, or that takes more than a latent."""
+    network = getattr(model.model, "diffusion_model", None)
+    if is_transformer(model):
+        blocks = blocks_of(model.model.diffusion_model)
+        return f"{type(model.model).__name__} with {len(blocks)} blocks"
     if type(network) is not UNetModel or network.in_channels != 4:  # type: ignore[union-attr]
         raise ValueError(
-            f"A {type(model.model).__name__} model can't be patched for the sphere: ASIG pads the "
-            "convolutions of a text-to-image UNet. Use an SDXL or SD 1.5 checkpoint."
+            f"This {type(model.model).__name__} model can't be patched for the sphere. Use a "
+            "text-to-image SDXL, SD 1.5, Flux, FLUX.2, Qwen-Image, Z-Image or Krea 2."
         )
     return FAMILIES.get(model.model.model_config.unet_config["context_dim"], "another UNet")
 

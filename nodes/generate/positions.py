@@ -21,13 +21,18 @@ def has_rotary_columns(network: nn.Module) -> bool:
     return type(network).__name__ in KNOWN
 
 
+def token_side(network: Any) -> int:
+    """The latent cells across one of its tokens."""
+    patch = getattr(network, "patch_size", None) or network.patch
+    return patch if isinstance(patch, int) else int(patch[-1])
+
+
 @contextmanager
 def periodic_positions(
     network: Any, controls: Iterable[nn.Module], latent_width: float
 ) -> Iterator[None]:
     """Make the positions of image tokens, references included, repeat over the latent's width."""
-    patch = getattr(network, "patch_size", None) or network.patch
-    period = latent_width / (patch if isinstance(patch, int) else patch[-1])
+    period = latent_width / token_side(network)
     hook = partial(_make_periodic, period, type(network).__name__.startswith("Qwen"))
     layers = {layer for each in (network, *controls) for layer in each.modules()}
     with ExitStack() as hooks:

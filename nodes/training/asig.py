@@ -9,13 +9,15 @@ from comfy_api.latest import io
 from ...sphere_core.asig.field_files import load_field
 from ...sphere_core.asig.training.bases import Text
 from ...sphere_core.asig.training.field import FieldRecipe, train_field
+from ...sphere_core.asig.training.flow import train_flow
 from ...sphere_core.asig.training.unet import UnetRecipe, encode_captions, train_unet
+from ...sphere_core.asig.unet_files import UnetMetadata
 from ...sphere_core.datasets.manifest import captioned_panoramas, training_panoramas
 from ...sphere_core.geometry import Icosahedron
-from ...sphere_core.runtime.vae import STRIDE
+from ...sphere_core.runtime.vae import CHANNELS, STRIDE
 from ..asig.sockets import FieldSocket, level_input
-from ..asig.unet import family_of, metadata_of, with_weights
-from ..asig.vae import loaded
+from ..asig.unet import family_of, is_transformer, metadata_of, with_weights
+from ..asig.vae import loaded, require_own_vae
 from ..host.folders.models import FIELDS
 from ..host.progress import progress
 from ..host.sampling import seed_input
@@ -29,6 +31,7 @@ from .trainer import (
     run_inputs,
     turns_input,
 )
+from .transformer import load_flow_model, require_trainable
 from .unet import to_base
 
 
@@ -51,9 +54,12 @@ class ASIGTrainer(Trainer):
             node_id="OmniPanoASIGTrainer",
             display_name="ASIG Trainer",
             category=CATEGORY,
-            description="Teach a UNet to draw on the sphere, from captioned panoramas.",
+            description="Teach a model to draw on the sphere, from captioned panoramas.",
             inputs=[
-                io.Model.Input("model", tooltip="SDXL, SD 1.5, or the ASIG starter."),
+                io.Model.Input(
+                    "model",
+                    tooltip="SDXL, SD 1.5, Flux, FLUX.2, Qwen-Image, Z-Image, Krea 2, or the starter.",
+                ),
                 io.Clip.Input("clip", tooltip="The model's own. It is not trained."),
                 *_job_inputs("my_asig", "loras", usual.steps, usual.turns),
                 level_input(0, "0 is the model's own, or else 6.", least=0),
@@ -70,7 +76,7 @@ class ASIGTrainer(Trainer):
                     default=usual.rank,
                     min=0,
                     max=512,
-                    tooltip="Of the LoRA. 0 trains every weight.",
+                    tooltip="Of the LoRA. 0 trains every weight of a UNet.",
                 ),
                 *run_inputs(),
             ],
@@ -87,21 +93,33 @@ class ASIGTrainer(Trainer):
             "loras", name, dataset, settings, family_of(model), cls.hidden.unique_id
         )
         if not training.finished:
-            recipe, examples = UnetRecipe(**settings), captioned_panoramas(training.data)
-            texts = encode_captions(examples, partial(_encode, clip), progress)
-            memory.unload_all_models()
-            level = recipe.level_for(metadata_of(model), training.run)
-            with (
-                loaded(vae, STRIDE * Icosahedron.at_level(level).size) as codec,
-                training.learning() as run,
-            ):
-                train_unet(examples, texts, to_base(model), codec, recipe, run)
+            _train(model, clip, vae, UnetRecipe(**settings), training)
         return io.NodeOutput(with_weights(model, training.run.output), ui=training.shown())
 
 
-def _encode(clip: Any, caption: str) -> Text:
-    context, extra = clip.encode_from_tokens_scheduled(clip.tokenize(caption))[0]
-    return Text(context, extra.get("pooled_output"))
+def _train(model: Any, clip: Any, vae: Any, recipe: UnetRecipe, training: Training) -> None:
+    require_own_vae(model, vae)
+    if is_transformer(model):
+        require_trainable(model, recipe.rank)
+    examples = captioned_panoramas(training.data)
+    texts = encode_captions(
+        examples,
+        lambda caption: clip.encode_from_tokens_scheduled(clip.tokenize(caption)),
+        progress,
+    )
+    memory.unload_all_models()
+    level = recipe.level_for(metadata_of(model), training.run)
+    size = STRIDE * Icosahedron.at_level(level).size
+    with loaded(vae, size) as codec, training.learning() as run:
+        if is_transformer(model):
+            load = partial(load_flow_model, model, vae, run.dtype)
+            metadata = UnetMetadata(family_of(model), level, lora=True)
+            train_flow(examples, texts, load, metadata, codec, recipe, run)
+        else:
+            plain = {
+                k: Text(text[0][0], text[0][1].get("pooled_output")) for k, text in texts.items()
+            }
+            train_unet(examples, plain, to_base(model), codec, recipe, run)
 
 
 class FieldTrainer(Trainer):
@@ -141,7 +159,10 @@ class FieldTrainer(Trainer):
     @classmethod
     def execute(cls, vae: Any, dataset: str, name: str, **settings: Any) -> io.NodeOutput:
         with loaded(vae, STRIDE) as codec:
+            codec.feature_channels()  # which refuses a VAE that has none
             decoder = repr(codec.signature().bfloat16().tolist())
+        if settings["tune_decoder"] and vae.latent_channels != CHANNELS:
+            raise ValueError("Only the decoder of SDXL or SD 1.5 can be tuned. Turn that off.")
         training = Training(FIELDS, name, dataset, settings, decoder, cls.hidden.unique_id)
         if not training.finished:
             recipe, examples = FieldRecipe(**settings), training_panoramas(training.data)

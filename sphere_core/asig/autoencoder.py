@@ -58,6 +58,16 @@ def _parts(half: Any) -> tuple[list[tuple[Any, Any]], list[Any], Any]:
     return levels[::-1] if name == "up" else levels, middle, half.norm_out
 
 
+def is_patchable(module: Any) -> bool:
+    """Whether it has the layers of Stable Diffusion's VAE, as those of Flux and FLUX.2 do."""
+    decoder = getattr(module, "decoder", None)
+    return (
+        isinstance(getattr(decoder, "conv_in", None), nn.Conv2d)
+        and any(hasattr(decoder, name) for name in ("up", "up_blocks"))
+        and len(_parts(decoder)[0]) == FEATURE_LEVELS
+    )
+
+
 @dataclass(frozen=True)
 class SphereVae:
     """`module` computes on `device` in `dtype`. Each call takes one scene, and gives fp32.
@@ -73,12 +83,7 @@ class SphereVae:
     padded: bool = True  # as the icosahedron's patches are; else they share only their norms
 
     def __post_init__(self) -> None:
-        parts = (getattr(self.module, name, None) for name in ("quant_conv", "post_quant_conv"))
-        if (
-            not all(isinstance(part, nn.Conv2d) for part in parts)
-            or not any(hasattr(self.module.decoder, name) for name in ("up", "up_blocks"))
-            or len(self._taps()) != FEATURE_LEVELS
-        ):
+        if not is_patchable(self.module):
             raise ValueError(
                 "This VAE can't be patched for the sphere. Use the full VAE of SDXL or SD 1.5."
             )
@@ -91,14 +96,24 @@ class SphereVae:
                 encoded = encoder(maps)
         else:
             encoded = self._encode_patchwise(maps)
-        return self._pad(require_finite(self.module.quant_conv(encoded).chunk(2, 1)[0].float()))
+        return self._pad(require_finite(self.to_latents(encoded).float()))
 
     def decode(self, latents: Tensor, keep: Keep | None = None) -> tuple[Tensor, list[Tensor]]:
         """Padded pictures, and what `keep` makes of each level's features, coarsest first."""
-        maps = self.module.post_quant_conv(self._cast(latents))
-        whole = STRIDE * latents.shape[-1] < self.patchwise_from or maps.requires_grad
+        maps = self.from_latents(self._cast(latents))
+        whole = STRIDE * maps.shape[-1] < self.patchwise_from or maps.requires_grad
         pixels, kept = (self._decode_whole if whole else self._decode_patchwise)(maps, keep)
         return self._pad(require_finite(pixels.float()) / 2 + 0.5), kept
+
+    def to_latents(self, encoded: Tensor) -> Tensor:
+        """What follows the encoder."""
+        means: Tensor = self.module.quant_conv(encoded).chunk(2, 1)[0]
+        return means
+
+    def from_latents(self, latents: Tensor) -> Tensor:
+        """What comes before the decoder."""
+        maps: Tensor = self.module.post_quant_conv(latents)
+        return maps
 
     def _decode_whole(self, maps: Tensor, keep: Keep | None) -> tuple[Tensor, list[Tensor]]:
         decoder = self.module.decoder

@@ -1,4 +1,4 @@
-"""A UNet that was trained on patches, on disk: a LoRA, or all its weights."""
+"""A UNet or transformer that was trained on patches, on disk: a LoRA, or all its weights."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -7,7 +7,7 @@ from typing import Any
 
 from torch import Tensor
 
-from ..files.tensors import read_header, write_tensors
+from ..files.tensors import map_tensors, read_header, write_tensors
 
 KIND, VERSION = "asig-unet", 1
 FAMILIES = {2048: "SDXL", 1024: "SD 2", 768: "SD 1.5", 64: "the ASIG starter"}  # by text width
@@ -26,9 +26,11 @@ class UnetMetadata:
 def save_unet(
     path: Path, weights: Mapping[str, Tensor], metadata: UnetMetadata, **more: Any
 ) -> None:
-    """Write a new file in fp16, under diffusers' names."""
+    """Write a new file in fp16, and see that it loads. A UNet's weights have diffusers' names."""
     halves = {name: weight.half() for name, weight in weights.items()}
     write_tensors(path, halves, KIND, VERSION, {**asdict(metadata), **more})
+    if map_tensors(path).keys() != weights.keys():
+        raise OSError(f"{path} isn't whole. Delete it, and run again to resume.")
 
 
 def read_metadata(path: Path) -> UnetMetadata:

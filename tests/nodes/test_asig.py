@@ -154,8 +154,9 @@ def refusals():
         "ConditioningSetArea", conditioning=["2", 0], width=64, height=64, x=0, y=0, strength=1
     )
     flux = {"flux": node("UNETLoader", unet_name="tiny_flux.safetensors", weight_dtype="default")}
-    taesd = {**decoded(sampling()), **TINY, "8": ours("Save", panorama=["7", 0])}
-    taesd["6"]["inputs"]["vae"] = ["0", 2]
+    flux |= {"4": ours("EmptySphere", level=2, batch_size=1, mesh="cube", face_size=64)}
+    other = {**decoded(sampling()), "8": ours("Save", panorama=["7", 0])}
+    other["vae"] = node("VAELoader", vae_name="tiny_flux.safetensors")
     return {
         "multiple of 10": cut,
         "not a sphere's ten patches": flat,
@@ -164,11 +165,11 @@ def refusals():
         "sets area": {**sampling(positive=["area", 0]), "area": area},
         "not trained on patches": sampling(level=2, loader=TINY["0"]),
         "never seen patches": on_tiny("none"),
-        "Flux model can't be patched": {
+        "cube needs a UNet": {
             **sampling(model=["flux", 0], allow_untrained=True),
             **flux,
         },
-        "VAE can't be patched": taesd,
+        "16 channels are needed": other,
     }
 
 

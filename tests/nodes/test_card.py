@@ -3,6 +3,7 @@
 import pytest
 
 from support.architectures import ARCHITECTURES
+from support.flow_training import trained_and_sampled
 from support.graphs import node, ours, template
 from support.shrinking import shrunk
 from support.sound import SHARED, SOUND, TEXTS, graph_of
@@ -80,6 +81,13 @@ def test_a_trainer_saves_its_weights(card, name):
     outputs = card.wait(card.queue({**SHARED, **MORE, "it": ours(name, **inputs)}))
 
     assert f"Saved {name}" in outputs["it"]["note"][0]
+
+
+@pytest.mark.parametrize("name", ["flux dev", "z-image"])
+def test_a_transformer_learns_on_patches_what_it_does_on_the_cpu(server, card, name):
+    graph = trained_and_sampled(name, f"card_{name[0]}", precision="fp32")
+
+    assert probe(card, graph)[1] == pytest.approx(probe(server, graph)[1], rel=0.02)
 
 
 def test_the_dataset_nodes_chain(card):

@@ -148,6 +148,7 @@ def test_detr_finds_the_television_and_sam_cuts_it_out(desk):
     assert (mask & dark).sum() / (mask | dark).sum() > 0.9
 
 
+@pytest.mark.slow
 def test_a_chat_model_captions_a_panorama(hotel):
     caption = HubCaptioner("HuggingFaceTB/SmolVLM-256M-Instruct")(hotel)
 

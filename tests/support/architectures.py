@@ -86,7 +86,7 @@ def filled(module):
     return weights
 
 
-def tiny_model(architecture):
+def tiny_model(architecture, disable_dynamic=False):
     import comfy.model_management as memory
     import comfy.model_patcher
     import comfy.supported_models
@@ -97,7 +97,11 @@ def tiny_model(architecture):
         config.unet_config["num_head_channels"] = 16
     model = config.get_model(dict.fromkeys(architecture.flags, torch.zeros(())))
     model.diffusion_model.load_state_dict(filled(model.diffusion_model))
-    return comfy.model_patcher.ModelPatcher(model, memory.get_torch_device(), torch.device("cpu"))
+    patcher = comfy.model_patcher.ModelPatcher(
+        model, memory.get_torch_device(), torch.device("cpu")
+    )
+    patcher.cached_patcher_init = tiny_model, (architecture,)  # as the stock loaders set it
+    return patcher
 
 
 def tiny_vae(kind):

@@ -1,13 +1,18 @@
 """Call diffusers' UNet on patches, outside ComfyUI's samplers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
+from ...geometry import Equirect
 from ...geometry.icosahedron import PATCHES
 from ...runtime.vae import CHANNELS
+from ...training.run import Run
+from ..autoencoder import SphereVae
 from ..padding import seam_pad, size_conditioning
+from ..rendering import decode_sphere, render
 from .bases import Base, Text
 
 STEPS, GUIDANCE = 20, 3.0
@@ -55,3 +60,13 @@ def sample_ddim(
         uncond, cond = (predict(base, x, time, [each]).cpu() for each in (empty, text))
         x = scheduler.step(seam_pad(uncond.lerp(cond, guidance)), time, x).prev_sample
     return x / base.latent_scale
+
+
+def sample_picture(sample: Callable[[], Tensor], vae: SphereVae, run: Run) -> Tensor:
+    """A panorama (3, H, W) of the scene that `sample` draws, to watch a run by."""
+    with run.autocast():
+        latents = sample()
+    with torch.inference_mode():  # as ComfyUI's VAE expects
+        frugal = replace(vae, store=torch.device("cpu"))  # the model fills the card
+        sphere = decode_sphere(frugal, latents, None).to("cpu")
+        return next(render(sphere, None, [Equirect.at_width(4 * sphere.rgb.shape[-1])]))[0]

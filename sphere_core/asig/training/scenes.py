@@ -36,7 +36,7 @@ def cache_scenes(
     def encode(path: Path, name: str, copy_index: int) -> dict[str, Tensor]:
         draw, tilt = random.Random(name).uniform, TILT * for_field
         pose = [draw(-most, most) if copy_index else 0.0 for most in (180, tilt, tilt)]
-        panorama = _reduced(read(path), level, copy_index) if for_field else read(path)
+        panorama = reduced(read(path), level, copy_index) if for_field else read(path)
         return _encode(panorama, pose, vae, level, for_field)
 
     for path in paths:
@@ -52,7 +52,8 @@ def posed(panorama: Tensor, pose: list[float]) -> Equirect:
     return Equirect(width, height, yaw=pose[0], pitch=pose[1], roll=pose[2])
 
 
-def _reduced(panorama: Tensor, level: int, copy_index: int) -> Tensor:
+def reduced(panorama: Tensor, level: int, copy_index: int) -> Tensor:
+    """A panorama with no more detail than its copy's share of `WIDTHS`."""
     height = round(WIDTHS[copy_index % 2] * STRIDE * Icosahedron.at_level(level).size / 2)
     if height >= panorama.shape[-2]:
         return panorama

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,21 +13,19 @@ from torch.nn import functional as F
 
 from ...datasets.manifest import Example
 from ...files.tensors import map_tensors
-from ...geometry import Equirect, Icosahedron
+from ...geometry import Icosahedron
 from ...geometry.icosahedron import PATCHES
 from ...runtime.progress import Progress
-from ...runtime.vae import STRIDE
-from ...training.fitting import Job, fit, run_id
+from ...training.fitting import Encoded, Job, fit, run_id
 from ...training.loop import Schedule, TrainingTask, trainable_in_fp32
 from ...training.run import Run
 from ..autoencoder import SphereVae
 from ..hooks import seam_aware
 from ..padding import seam_pad
-from ..rendering import decode_sphere, render
 from ..starter import words_in
 from ..unet_files import UnetMetadata, save_unet
 from .bases import Base, Text
-from .denoising import predict, sample_ddim
+from .denoising import predict, sample_ddim, sample_picture
 from .scenes import cache_scenes
 
 TEXT_DROPOUT = 0.1
@@ -84,8 +82,8 @@ class PaddedNoiseObjective(nn.Module):
 
 
 def encode_captions(
-    examples: Sequence[Example], encode: Callable[[str], Text], progress: Progress
-) -> dict[str, Text]:
+    examples: Sequence[Example], encode: Callable[[str], Encoded], progress: Progress
+) -> dict[str, Encoded]:
     """The `texts` of `train_unet`: each caption once, and the empty one."""
     captions = [*{"", *(example.caption for example in examples)}]
     return {caption: encode(caption) for caption in progress(captions)}
@@ -109,7 +107,7 @@ def train_unet(
         weights = make_trainable(unet, rank, large, run.dtype)
         hooks.enter_context(seam_aware(unet))  # also while the backward pass recomputes
         usual = (LORA_RATE if large else STARTER_RATE) if rank else FULL_RATE
-        steps, size = recipe.steps, recipe.batch_size
+        steps, size, side = recipe.steps, recipe.batch_size, Icosahedron.at_level(level).size
         text = texts[captions[(validation_set or training_set)[0]]]
 
         def objective(chosen: list[int]) -> PaddedNoiseObjective:
@@ -123,7 +121,7 @@ def train_unet(
             run_id(recipe, base.family, [file.name for file in files], captions),
             base.family,
             objective(validation_set) if validation_set else None,
-            partial(_sample, base, vae, text, texts[""], level, run),
+            partial(sample_picture, partial(sample_ddim, base, text, texts[""], side), vae, run),
             {"level": level},
         ), save
 
@@ -132,8 +130,6 @@ def train_unet(
         words = words_in(*known, *captions) if known else ()
         trained = _lora_weights(unet, rank) if rank else unet.state_dict()
         save_unet(run.output, trained, UnetMetadata(base.family, level, bool(rank), words))
-        if map_tensors(run.output).keys() != trained.keys():
-            raise OSError(f"{run.output} isn't whole. Delete it, and run again to resume.")
 
     def encode(paths: Iterable[Path]) -> list[Path]:
         return cache_scenes(paths, vae, level, recipe.turns, False, run.work)
@@ -141,16 +137,6 @@ def train_unet(
     paths, scenes = [each.path for each in examples], [each.scene for each in copies]
     with ExitStack() as hooks:
         fit(run, paths, encode, range(len(copies)), scenes, prepare)
-
-
-def _sample(base: Base, vae: SphereVae, text: Text, empty: Text, level: int, run: Run) -> Tensor:
-    size = Icosahedron.at_level(level).size
-    with run.autocast():
-        latents = sample_ddim(base, text, empty, size)
-    with torch.inference_mode():  # as ComfyUI's VAE expects
-        frugal = replace(vae, store=torch.device("cpu"))  # the UNet fills the card
-        sphere = decode_sphere(frugal, latents, None).to("cpu")
-        return next(render(sphere, None, [Equirect(4 * STRIDE * size, 2 * STRIDE * size)]))[0]
 
 
 def make_trainable(unet: Any, rank: int, large: bool, dtype: torch.dtype) -> list[Tensor]:
