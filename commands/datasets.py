@@ -34,7 +34,7 @@ def add_commands(commands: Commands) -> None:
     parser.set_defaults(run=from_folder)
     parser.add_argument("folder", metavar="PANORAMAS", type=Path, help="with .txt captions or not")
     tasks = defaults.GENERATION_TASKS
-    parser.add_argument("--tasks", nargs="+", choices=tasks, default=tasks)
+    parser.add_argument("--tasks", nargs="+", choices=(*tasks, "light"), default=tasks)
 
     parser = kinds.add_parser("pairs", parents=[described], help="pairs from two folders, by name")
     parser.set_defaults(run=from_pairs)

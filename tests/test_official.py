@@ -25,6 +25,8 @@ OFFICIAL = {
     "add_with_qwen_edit": "image_qwen_image_edit_2509",
     **dict.fromkeys(["depth_to_360_with_sdxl", "semantic_to_360_with_sdxl"], "image_sdxl_simple"),
     **dict.fromkeys(["sdxl_cube_text_to_360", "sdxl_cube_second_pass"], "image_sdxl_simple"),
+    "dataset_from_prompts": "image_krea2_turbo_t2i image_flux2_klein_image_edit_4b_distilled",
+    "asig_train_with_klein": "image_flux2_klein_image_edit_4b_*",
     "blur_faces": "utility_image_segment_sam3",
     "replace_the_sky": "utility_image_segment_sam3 image_z_image_turbo",
     "upscale_with_seedvr2": "utility_seedvr2_3b_int8_upscale_image",
@@ -47,8 +49,10 @@ WIDGETS = {
     "KSampler": {"steps": 2, "cfg": 3, "sampler_name": 4, "scheduler": 5},
 }
 # Where a 360 LoRA's authors ask for something else.
+KREA_S = {"steps": 10, "sampler_name": "er_sde"}
 THE_LORA_S = {
-    "krea2_text_to_360": {"steps": 10, "sampler_name": "er_sde"},
+    "krea2_text_to_360": KREA_S,
+    "dataset_from_prompts": KREA_S,
     "flux_lora_text_to_360": {"steps": 28, "guidance": 2.8},
 }
 
@@ -76,13 +80,11 @@ def test_every_template_with_a_large_model_has_its_official_one():
 
 @pytest.mark.parametrize("name", OFFICIAL)
 def test_a_template_s_loaders_and_settings_are_the_official_one_s(name):
-    own, theirs = (
-        THE_LORA_S.get(name, {}),
-        [node for each in OFFICIAL[name].split() for node in official_nodes(each)],
-    )
+    theirs = [node for each in OFFICIAL[name].split() for node in official_nodes(each)]
 
     for part in template(name).values():
         inputs, places = part["inputs"], WIDGETS.get(part["class_type"], {})
+        own = THE_LORA_S.get(name, {}) if part["class_type"] in ("KSampler", "FluxGuidance") else {}
         assert all(inputs[key] == own[key] for key in own.keys() & places.keys())
         if places := {key: place for key, place in places.items() if key not in own}:
             stored = [n["widgets_values"] for n in theirs if n["type"] == part["class_type"]]

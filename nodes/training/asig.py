@@ -58,7 +58,7 @@ class ASIGTrainer(Trainer):
             inputs=[
                 io.Model.Input(
                     "model",
-                    tooltip="SDXL, SD 1.5, Flux, FLUX.2, Qwen-Image, Z-Image, Krea 2, or the starter.",
+                    tooltip="SDXL, SD 1.5, a flow model such as Flux or Z-Image, or the starter.",
                 ),
                 io.Clip.Input("clip", tooltip="The model's own. It is not trained."),
                 *_job_inputs("my_asig", "loras", usual.steps, usual.turns),

@@ -111,13 +111,18 @@ class DatasetFromFolder(Builder):
             ),
             _captioner_input(),
             *_copies_inputs(),
+            io.Boolean.Input(
+                "light", default=False, optional=True, tooltip="Make exact light pairs of each HDR."
+            ),
         ]
-        words = "Make text, inpainting and outpainting pairs from a folder of panoramas."
+        words = "Make text, inpainting, outpainting and light pairs from a folder of panoramas."
         return _schema("DatasetFromFolder", "Dataset from Folder", words, inputs)
 
     @classmethod
     def execute(cls, name: str, folder: str, captioner: str, **settings: Any) -> io.NodeOutput:
-        tasks = [task for task in defaults.GENERATION_TASKS if settings.pop(task)]
+        tasks = [
+            task for task in (*defaults.GENERATION_TASKS, "light") if settings.pop(task, False)
+        ]
         source = dataset_path(folder)
         jobs = folder_jobs(source, Copies(**settings), tasks, _captioner(captioner))
         return _build(name, source.name, jobs, source)

@@ -1,4 +1,4 @@
-"""Text, inpainting and outpainting pairs from any panorama (§3.1)."""
+"""Text, inpainting and outpainting pairs from any panorama (§3.1), and light pairs from an HDR."""
 
 import random
 from collections.abc import Callable, Collection
@@ -11,9 +11,10 @@ from torch import Tensor
 from ...sphere_core.datasets.building import Job, Scene
 from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_side, scene_name
 from ...sphere_core.datasets.manifest import Record, examples_in
-from ...sphere_core.files.images import read_whole
+from ...sphere_core.files.images import read_panorama, read_whole
 from ...sphere_core.geometry import Equirect, Perspective, resample
 from .defaults import GENERATION_TASKS
+from .light import GAINS, add_light_pairs, exposed
 
 
 def folder_jobs(
@@ -64,7 +65,8 @@ def _scene(
     path: Path, describe: Callable[[], str], copies: Copies, copy_index: int, tasks: Collection[str]
 ) -> Scene:
     rng, caption = copies.random(scene_name(path), copy_index), describe()
-    panorama = copies.fit(read_whole(path), rng.random() if copy_index else 0)
+    share = rng.random() if copy_index else 0
+    panorama = copies.fit(read_whole(path), share)
     whole, hole, part = map(Path, ("panorama.png", "hole.png", "part.png"))
     scene, width = Scene({whole: panorama}, []), panorama.shape[-1]
     scene.counts["copies of panoramas"] += 1
@@ -81,4 +83,9 @@ def _scene(
         scene.pictures[part] = panorama * view_mask(width, rng)
         for words in ["outpaint", *([f"outpaint: {caption}"] if caption else [])]:
             scene.records.append(Record("outpaint", words, (part,), whole))
+    if "light" in tasks and (picture := read_panorama(path)).linear:
+        relit = {tone: copies.fit(exposed(picture.colour, tone), share) for tone in GAINS}
+        add_light_pairs(scene, whole, relit)
+    elif "light" in tasks:
+        scene.counts["copies with no light pairs, since they aren't HDR"] += 1
     return scene

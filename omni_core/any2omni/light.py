@@ -1,6 +1,6 @@
 """Exact light edits: tinting every lamp in a scene scales its linear colours."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from torch import Tensor
@@ -20,15 +20,25 @@ WORDINGS = ("Turn the image into {}light tone.", "Make the light {}.")
 
 def relight(image: Tensor, tone: str) -> Tensor:
     """An sRGB picture (..., 3, H, W) under light of another `tone`."""
-    return to_srgb(to_linear(image) * image.new_tensor(GAINS[tone])[:, None, None])
+    return exposed(to_linear(image), tone)
+
+
+def exposed(light: Tensor, tone: str) -> Tensor:
+    """Linear light in another `tone`, as sRGB. From an HDR, what was clipped comes out right."""
+    return to_srgb(light * light.new_tensor(GAINS[tone])[:, None, None])
 
 
 def light_scene(source: Path, panorama: Tensor, tones: Sequence[str]) -> Scene:
     """Pairs that relight a panorama (3, H, W), stored as `source`, in each wording."""
     scene = Scene({source: panorama}, [])
-    for tone in tones:
+    add_light_pairs(scene, source, {tone: relight(panorama, tone) for tone in tones})
+    return scene
+
+
+def add_light_pairs(scene: Scene, source: Path, relit: Mapping[str, Tensor]) -> None:
+    """Add a picture for each tone, as what becomes of the scene's `source`."""
+    for tone, picture in relit.items():
         target = source.with_stem(f"{source.stem}_{tone}")
-        scene.pictures[target] = relight(panorama, tone)
+        scene.pictures[target] = picture
         for wording in WORDINGS:
             scene.records.append(Record("light", wording.format(tone), (source,), target))
-    return scene

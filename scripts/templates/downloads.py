@@ -36,6 +36,7 @@ KLEIN_360 = "flux-2-klein-4B-360-erp-outpaint-lora_V1"
 KREA_360, QWEN_360 = "krea2_t2i_360_erp_lora_v1", "qwen-360-diffusion-2512-int8-bf16-v2"
 QWEN_EDIT_360 = "251018_MICKMUMPITZ_QWEN-EDIT_360_03"
 UNION = "diffusion_pytorch_model_promax"
+MOGE = "moge_2_vitl_normal_fp16"
 LIGHTNING = "Qwen-Image-Edit-2509-Lightning-4steps-V1.0-bf16"
 _FILES = {
     **_loose(
@@ -105,6 +106,7 @@ _FILES = {
         diffusion_models={"seedvr2_3b_int8_convrot": 3.22},
         vae={"seedvr2_ema_vae_fp16": 0.47},
     ),
+    **_repackaged("Comfy-Org/MoGe", "MIT", "", geometry_estimation={MOGE: 0.62}),
     **_loose("controlnet", "xinsir/controlnet-union-sdxl-1.0", APACHE, {UNION: 2.34}),
     **_loose("loras", "nomadoor/flux-2-klein-4B-360-erp-outpaint-lora", ITS_PAGE, {KLEIN_360: 0}),
     **_loose("loras", "mickmumpitz/Krea2-360-ERP-LoRAs", ITS_PAGE, {KREA_360: 0.22}),

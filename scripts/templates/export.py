@@ -81,7 +81,9 @@ def links_into(node: Node, schemas: Schemas) -> Iterator[tuple[str, Node, int]]:
         if isinstance(link := node.inputs.get(name), Output):
             schema = schemas[link.node.kind]
             fitting = [
-                slot for slot, types in enumerate(schema["output"]) if kind in types.split(",")
+                slot
+                for slot, types in enumerate(schema["output"])
+                if kind in ("*", *types.split(","))
             ]
             yield (
                 name,

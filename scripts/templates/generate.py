@@ -10,6 +10,9 @@ from .models import Stack, encoded, prompt, publish, repainted, sample_wrapped, 
 SCENE = "an alpine meadow with a lake and pine forest, golden hour"
 OUTDOORS = "a clear evening sky with a few thin clouds", "grass and wild flowers, golden hour"
 INDOORS = "a plain white ceiling", "a wooden floor"
+KREA_OPENING = (
+    "img-txt-2-360 A full 360 degree equirectangular panorama in 2:1 spherical projection, "
+)
 NEGATIVE = "blurry, text, watermark, people"
 HOW = (
     "Describe the scene, and what lies straight above and below. The picture is sampled with its "
@@ -68,10 +71,7 @@ def krea2_text_to_360() -> Graph:
     )
     g.subgraph("Text to 360 (Krea 2 Turbo)")
     stack = models.krea_2(g)._replace(settings=models.settings(10, 1, "er_sde"))
-    opening = (
-        "img-txt-2-360 A full 360 degree equirectangular panorama in 2:1 spherical projection, "
-    )
-    result = text_with_lora(g, stack, models.lora(g, stack.model, KREA_360), opening)
+    result = text_with_lora(g, stack, models.lora(g, stack.model, KREA_360), KREA_OPENING)
     return publish(g, "krea2", result)
 
 

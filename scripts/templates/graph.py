@@ -22,6 +22,7 @@ class Node:
     kind: str
     title: str | None
     inputs: dict[str, Any]
+    counts: bool = False  # whether its number goes up with each run
 
     def __getitem__(self, name: str) -> Output:
         return Output(self, name)
@@ -57,7 +58,7 @@ class Graph:
         self.groups.append(Group(title, folded=True))
 
     def expose(self, node: Node, widget: str, label: str | None = None) -> Node:
-        """Show a node's widget on this subgraph."""
+        """Show a node's widget on this group, if it is a subgraph."""
         self.groups[-1].exposed[label or widget] = node, widget
         return node
 

@@ -195,7 +195,11 @@ def _canvas_node(node: Node, schemas: Schemas) -> dict[str, Any]:
     for name, kind, options in (spec for spec in specs if spec[0] in values):
         widgets.append({"name": name, "type": kind, "widget": {"name": name}, "link": None})
         stored.append(values[name])
-        stored += ["fixed"] if options.get("control_after_generate") else []
+        stored += (
+            ["increment" if node.counts else "fixed"]
+            if options.get("control_after_generate")
+            else []
+        )
         text_boxes += bool(options.get("multiline"))
     outputs = zip(schema["output_name"], schema["output"], strict=True)
     width, shown = next(shape for kinds, shape in SHAPES.items() if re.fullmatch(kinds, node.kind))

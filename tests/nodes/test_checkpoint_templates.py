@@ -1,9 +1,12 @@
 """The templates for users' models, each on its own architecture at tiny size."""
 
+from collections import Counter
+
 import pytest
 import torch
 from torch.nn import functional as F
 
+from omnipano.sphere_core.datasets.manifest import read_dataset
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from support.graphs import node, pixels, put, template
 from support.shrinking import shrunk
@@ -78,3 +81,27 @@ def test_seedvr2_s_template_enlarges_with_its_model_left_out(server, hotel):
     kinds["ImageScaleBy"][1]["scale_by"] = 1.5
 
     assert ws_psnr(F.interpolate(pixels(*server.run(graph)), (512, 1024), mode="area"), hotel) > 30
+
+
+def test_klein_trains_on_patches_and_then_draws_a_sphere(server):
+    graph = shrunk(template("asig_train_with_klein"))
+    (trainer,) = (part for part in graph.values() if "Trainer" in part["class_type"])
+    trainer["inputs"] |= {"batch_size": 1, "review_every": 0}
+
+    assert pixels(*server.run(graph)).shape == (1, 3, 128, 256)
+
+
+def test_each_run_grows_a_dataset_by_the_next_prompt(server):
+    """No tiny MoGe is built, so the picture stands in for its depth."""
+    graph = shrunk(template("dataset_from_prompts"))
+    kinds = {part["class_type"]: part["inputs"] for part in graph.values()}
+    kinds["ImageInvert"]["image"] = kinds["MoGePanoramaInference"]["image"]
+
+    for line in (0, 2):
+        kinds["PrimitiveInt"]["value"] = line
+        server.run(graph)
+
+    records = read_dataset(server.base / "input" / "from_prompts")
+    captions = {record.instruction[:9] for record in records if record.task in ("text", "depth")}
+    assert captions == {"a bright ", "a library"}
+    assert Counter(r.task for r in records) == {"text": 2, "depth": 2, "remove": 4, "add": 4}

@@ -66,5 +66,4 @@ def test_it_asks_fetches_once_runs_what_it_can_and_shows_it(
         text.index("sdxl_text_to_360") < text.index("GB at the peak") < text.index("zenith pinch")
     )
     assert "Not run. It needs z_image_turbo_bf16.safetensors" in text
-    # The tiny checkpoint's VAE is too shallow for the two templates on the cube.
-    assert text.count("failed") == text.count("DecodeSphere: This VAE can't be patched") == 2
+    assert "failed" not in text

@@ -331,3 +331,17 @@ def test_a_transparent_result_and_swapped_maps_are_refused(tmp_path, capsys):
         == 1
     )
     assert "Swap the two" in capsys.readouterr().err
+
+
+def test_an_hdr_gives_exact_light_pairs_and_a_jpeg_none(tmp_path):
+    light = torch.full((1, 3, 32, 64), 0.2)
+    light[..., :8, :] = 2  # white on a screen, and grey once dimmed
+    write_picture(tmp_path / "in" / "lamp.exr", Picture(light, bits=32, linear=True))
+    write_picture(tmp_path / "in" / "plain.jpg", Picture(light.clamp(max=1)))
+
+    build_dataset(tmp_path / "out", folder_jobs(tmp_path / "in", Copies(), ["light"]))
+
+    records = read_dataset(tmp_path / "out")
+    dim = next(pixels(r.output_image) for r in records if "dim" in r.instruction)
+    assert len(records) == 8
+    assert float(dim[0, 0, 0, 0]) == pytest.approx(1.055 * 0.7 ** (1 / 2.4) - 0.055, abs=0.003)

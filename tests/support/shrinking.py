@@ -19,15 +19,14 @@ SLOTS = {"UNETLoader": 0, "CLIPLoader": 1, "DualCLIPLoader": 1, "VAELoader": 2}
 
 def shrunk(graph):
     """A prompt on the tiny network of its own model's architecture, less its LoRAs."""
-    files = [
-        part["inputs"][key]
-        for part in graph.values()
-        for key in ("unet_name", "ckpt_name")
-        if key in part["inputs"] and not part["inputs"][key].startswith("sam3")
-    ]
-    if files:
-        name = next(name for start, name in ARCHITECTURES.items() if files[0].startswith(start))
-        graph["tiny"] = node("Tiny", name=name)
+    tiny, homes = None, {}  # each loader belongs to the last model before it
+    for number, part in list(graph.items()):
+        file = part["inputs"].get("unet_name") or part["inputs"].get("ckpt_name") or "sam3"
+        if not file.startswith("sam3"):
+            name = next(name for start, name in ARCHITECTURES.items() if file.startswith(start))
+            graph[tiny := f"tiny {name}"] = node("Tiny", name=name)
+        if tiny and part["class_type"] in (*SLOTS, "CheckpointLoaderSimple"):
+            homes[number] = tiny
 
     for number, part in graph.items():
         if part["class_type"] == "ControlNetLoader":
@@ -35,8 +34,8 @@ def shrunk(graph):
 
     def source(link):
         part = graph[link[0]]
-        if files and part["class_type"] in (*SLOTS, "CheckpointLoaderSimple"):
-            return ["tiny", SLOTS.get(part["class_type"], link[1])]
+        if link[0] in homes:
+            return [homes[link[0]], SLOTS.get(part["class_type"], link[1])]
         is_lora = part["class_type"] == "LoraLoaderModelOnly"
         return source(part["inputs"]["model"]) if is_lora else link
 
@@ -61,6 +60,7 @@ def resized(graph):
         if wide:
             inputs["width"] = 2 * inputs["height"]
         inputs |= {"face_size": 64} if "face_size" in inputs else {}
+        inputs |= {"level": 2} if kind.endswith(("ASIGTrainer", "EmptySphere")) else {}
         inputs |= {"steps": 2} if "steps" in inputs else {}
         inputs |= {"view_size": 1024 // FACTOR} if kind == "OmniPanoRepaint" else {}
     return graph
