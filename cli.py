@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from .commands import datasets, evaluation, install, pictures, training
+from .commands import convert, datasets, evaluation, generate, install, training
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -34,6 +34,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="omnipano", description="Make and edit 360° panoramas.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (install, pictures, datasets, training, evaluation):
+    for module in (install, convert, generate, datasets, training, evaluation):
         module.add_commands(commands)
     return parser

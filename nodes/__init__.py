@@ -5,18 +5,19 @@ from comfy_api.latest import ComfyExtension, io
 from .asig import loader as asig_loader
 from .asig import sampler as asig_sampler
 from .asig import spheres
-from .edit import find_view, repaint, tiles, upscale
-from .files import load, measure, preview, save
+from .edit import find_view, hdr, heal, repaint, tiles, upscale
+from .files import folder, load, measure, preview, save
 from .generate import codec, wrap_model
-from .geometry import cameras, reproject, views
+from .geometry import cameras, level, reproject, views
+from .host.routes import add_routes
 from .omni import loader, sampler
 from .omni import views as viewports
 from .training import asig, datasets, omni, review
 
 MODULES = (
-    *(load, save, preview, measure),
-    *(cameras, views, reproject),
-    *(repaint, upscale, tiles, find_view),
+    *(load, folder, save, preview, measure),
+    *(cameras, views, reproject, level),
+    *(repaint, upscale, tiles, find_view, heal, hdr),
     *(wrap_model, codec),
     *(loader, viewports, sampler),
     *(asig_loader, spheres, asig_sampler),
@@ -25,6 +26,9 @@ MODULES = (
 
 
 class OmniPanoExtension(ComfyExtension):
+    async def on_load(self) -> None:
+        add_routes()
+
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
         """Each class of `MODULES` that defines a schema."""
         members = (member for module in MODULES for member in vars(module).values())

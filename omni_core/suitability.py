@@ -40,7 +40,7 @@ def require_editable(metadata: ModelMetadata, instruction: str, photograph: bool
     if photograph and metadata.words and kind_of(instruction) is not Kind.LIGHT:
         raise ValueError(
             "This looks like a photograph, and on those the starter can only change the light. Any "
-            "other edit would smear it. To edit it by instruction, open the edit_view_with_omnigen "
-            "template. To remove or fill a part, open remove_the_tripod, and to grow a photo, "
-            "photo_to_360. To see the starter's attempt anyway, turn on allow_untrained."
+            "other edit would smear it. To edit or fill it, open a template of the Edit "
+            "shelf, such as Remove or add an object. To grow a photo, open Panorama from a photo. "
+            "To see the starter's attempt anyway, turn on allow_untrained."
         )

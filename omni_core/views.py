@@ -11,6 +11,7 @@ from ..sphere_core.edits.compositing import BLACK, Edit, Kind, composite
 from ..sphere_core.geometry import Equirect, Viewports, resample
 from ..sphere_core.geometry.viewports import AIMS
 from ..sphere_core.image.filters import dilate, resize
+from ..sphere_core.runtime.progress import heed_cancel
 from ..sphere_core.runtime.vae import CHANNELS, STRIDE
 from .instructions import kind_of, side_of
 from .model.config import PATCH
@@ -77,6 +78,7 @@ def stitch_onto(
     width = min(views.natural_width, original.shape[-1] // 2 * 2)
     results = []
     for index, after in enumerate(stitch(views, width).split(1)):
+        heed_cancel()
         scene, limit = original[index, None], None if mask is None else mask[index, None]
         frame, holes = Equirect.of(after), None
         if kind is Kind.REPLACE and limit is not None:

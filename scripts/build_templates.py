@@ -4,7 +4,7 @@ from pathlib import Path
 
 from harness.environment import CACHE, ROOT, set_up
 from harness.server import serve
-from templates import TEMPLATES
+from templates import SHELF, TEMPLATES
 from templates.export import Schemas, dumps, to_prompt
 from templates.workflow import to_workflow
 
@@ -15,7 +15,8 @@ def template_files(schemas: Schemas) -> dict[Path, str]:
     """The text of each file."""
     files = {}
     for name, make in TEMPLATES.items():
-        files[WORKFLOWS / f"{name}.json"] = dumps(to_workflow(make(), schemas))
+        if name in SHELF:
+            files[WORKFLOWS / f"{SHELF[name]}.json"] = dumps(to_workflow(make(), schemas))
         files[WORKFLOWS / "api" / f"{name}.json"] = dumps(to_prompt(make(), schemas))
     return files
 

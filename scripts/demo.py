@@ -1,4 +1,4 @@
-"""Set everything up, start a real ComfyUI, and relight two real panoramas by instruction.
+"""Set everything up, start a real ComfyUI, run some templates, and show their results on a page.
 
 With --real, download one large model that fits the card, and make a panorama with it.
 """
@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness import first_day
@@ -14,8 +15,7 @@ from harness.environment import CACHE, ROOT, set_up
 from harness.server import Server, has_gpu, serve
 
 WORKFLOWS = ROOT / "workflows"
-JOBS = {"hotel_room.jpg": "A tagged photograph", "sunset.exr": "An HDR panorama with a sun"}
-LOAD = "7"  # the number of the template's Load Panorama
+EXAMPLES = ("example: hotel_room.jpg", "example: sunset.exr")
 
 
 def offer_workflows(folder: Path) -> None:
@@ -26,21 +26,40 @@ def offer_workflows(folder: Path) -> None:
             shutil.copy(template, folder)
 
 
-def relight(server: Server, panoramas: list[Path]) -> None:
-    graph = first_day.prompt_of("instruction_edit")
-    jobs = {f"example: {name}": title for name, title in JOBS.items()}
+def jobs(server: Server, panoramas: list[Path]) -> Iterator[tuple[str, dict]]:
+    """Each one's title and prompt: the user's photographs, ours, and then the starter's room."""
+
+    def on(template: str, node: str, **inputs: object) -> dict:
+        prompt = first_day.prompt_of(template)
+        prompt[node]["inputs"] |= inputs
+        return prompt
+
     for path in panoramas:
         shutil.copyfile(path, server.base / "input" / path.name)
-        jobs[path.name] = path.name
-    for name, title in jobs.items():
-        graph[LOAD]["inputs"]["image"] = name
-        print(f"{title}, in warm light:", *server.run(graph), flush=True)
-    print("The small starter model chose the light, and each picture keeps its own pixels.")
+    for name in (*(path.name for path in panoramas), *EXAMPLES):
+        yield f"{name}, in warm light", on("instruction_edit", "7", image=name)
+    tour = on("finish_a_tour", "1", file="room.jpg")
+    tour["4"]["inputs"]["numbered"] = True
+    yield "A tilted photograph, levelled, with its tripod healed", tour
+    yield "A photograph as an HDRI", on("make_an_hdri", "1")
+    yield "From text, by the tiny starter: not the paper's quality", on("text_to_360", "3")
+
+
+def show_examples(server: Server, panoramas: list[Path]) -> None:
+    results = []
+    for title, prompt in jobs(server, panoramas):
+        print(title, flush=True)
+        results.append(first_day.measured(server, title, prompt))
+    print("Open", first_day.write_page(server, results, ROOT / "output", "omnipano"))
+    if failures := [result.text for result in results if not result.jpeg]:
+        sys.exit("\n".join(failures))
 
 
 def try_real_weights(server: Server) -> None:
     results = first_day.run_templates(server)
-    print("Open", first_day.write_page(server, results, ROOT / "output"))
+    print(
+        "Open", first_day.write_page(server, results, ROOT / "output", "omnipano on real weights")
+    )
     if not any(result.jpeg for result in results):
         sys.exit("No template made a picture. That page says why.")
 
@@ -71,7 +90,7 @@ def main() -> None:
             first_day.fetch_one(server, server.base / "models", agrees)
             try_real_weights(server)
         else:
-            relight(server, args.panoramas)
+            show_examples(server, args.panoramas)
         if args.serve:
             offer_workflows(server.base / "user" / "default" / "workflows")
             print(f"The canvas is at {server.url}; see Workflows. Ctrl+C stops it.", flush=True)

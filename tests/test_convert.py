@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -118,7 +119,8 @@ def test_one_eye_comes_out_exactly(tmp_path):
         ("in.png a.png --size 20000x10000", "limit of 16384x8192"),
         ("in.png a.png --from cube-faces", "names no face"),
         ("in.png a.png --from cube-cross", "shape of equirect"),
-        ("in.png a.png --level", "would do nothing"),
+        ("in.png a.png --expand-hdr", "Write an exr"),
+        (". . ", "are the same"),
         ("in.png a.png --to perspective --fov 200", "between 0 and 180"),
     ],
 )
@@ -286,3 +288,29 @@ def test_a_sun_keeps_its_energy_and_gets_no_dark_ring(tmp_path, filter, options)
         before, after = (read_picture(tmp_path / f"{name}{n}.exr").colour for n in ("", "_out"))
         assert energy(after) / energy(before) == pytest.approx(1, abs=0.04)
     assert after.min() > 0.4
+
+
+def test_a_folder_is_levelled_and_healed_past_a_bad_file_and_only_once(tmp_path, capsys):
+    shutil.copytree(EXAMPLES.with_name("example_tour"), "tour")
+    shutil.copy("in.png", "tour/waves.png")
+    (tmp_path / "tour" / "rotten.jpg").write_bytes(b"\xff\xd8\xff")
+
+    assert convert("tour done --level --heal-nadir 15") == 1
+
+    said = capsys.readouterr().err
+    assert "rotten.jpg failed" in said and "waves.png: Not levelled" in said
+    level, truth = pixels("done/room.jpg"), pixels(EXAMPLES / "hotel_room.jpg")
+    assert min((level.roll(k, -1) - truth).abs().mean() for k in range(-2, 3)) < 0.025
+    assert exiftool("done/quay.jpg")["Artist"] == "Greg Zaal"
+    shutil.copy("tour/quay.jpg", "tour/rotten.jpg")
+    assert convert("tour done") == 0
+    assert capsys.readouterr().out.split() == [str(Path("done/rotten.jpg"))]
+
+
+def test_an_hdr_is_tone_mapped_into_a_jpeg_unless_it_is_to_be_clipped(capsys):
+    sunset = EXAMPLES / "sunset.exr"
+    assert convert(f"{sunset} a.jpg") == 0 and "tone-mapped" in capsys.readouterr().err
+    assert convert(f"{sunset} b.jpg --clip") == convert("b.jpg c.exr --expand-hdr --half") == 0
+
+    white = [float((pixels(name) > 0.99).float().mean()) for name in ("a.jpg", "b.jpg")]
+    assert white[0] < 0.01 < 0.1 < white[1] and read_picture(Path("c.exr")).colour.max() > 1.5

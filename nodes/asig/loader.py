@@ -6,6 +6,7 @@ from comfy_api.latest import io
 
 from ...sphere_core.asig.field_files import SHIPPED, load_field
 from ..host.folders.models import field_names, field_path, lora_names, lora_path
+from ..host.search import aliases
 from ..host.staleness import stamp
 from .sockets import CATEGORY, FieldSocket
 from .unet import StarterClip, starter_model, with_weights
@@ -19,6 +20,7 @@ class ASIGLoader(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoASIGLoader",
             display_name="Load ASIG Model",
+            search_aliases=aliases("ASIG, icosahedron, cube faces"),
             category=CATEGORY,
             description="Apply weights that were trained on patches, or load the starter.",
             inputs=[
@@ -60,6 +62,7 @@ class FieldLoader(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoFieldLoader",
             display_name="Load Field",
+            search_aliases=aliases("ASIG, icosahedron, cube faces"),
             category=CATEGORY,
             description="Load the neural field that mends patch borders and renders any camera.",
             inputs=[

@@ -26,6 +26,7 @@ from ..host.families import Settings, sigmas_for
 from ..host.latents import Latent, samples_of
 from ..host.progress import StepCallback
 from ..host.sampling import denoise_input, reject_regional_conditioning, sampling_inputs
+from ..host.search import aliases
 from .sockets import (
     CATEGORY,
     from_sphere_latent,
@@ -45,6 +46,7 @@ class SAPSampler(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoSAPSampler",
             display_name="SAP Sampler",
+            search_aliases=aliases("ASIG, icosahedron, cube faces"),
             category=CATEGORY,
             description="Denoise a sphere's patches or faces together, with seam-aware padding.",
             inputs=[
@@ -59,6 +61,7 @@ class SAPSampler(io.ComfyNode):
                 io.Boolean.Input(
                     "allow_untrained",
                     default=False,
+                    advanced=True,
                     tooltip="For research: sample a model that wasn't trained on these patches.",
                 ),
                 io.Conditioning.Input("sky", optional=True, tooltip="For the cube's top face."),
@@ -195,7 +198,7 @@ def _require_trained(model: Any, mesh: Mesh, conditionings: list[Any]) -> None:
         raise ValueError(
             "This model was not trained on patches, so its sphere would be incoherent. Set mesh to "
             "cube, which needs no training on SD 1.5 or SDXL. Or pass it through Load ASIG Model "
-            "with trained weights (the asig_train workflow makes them), or turn on allow_untrained."
+            "with trained weights (a Train ASIG template makes them), or turn on allow_untrained."
         )
     if (asked := Icosahedron(mesh.size * stride // STRIDE)) != Icosahedron.at_level(metadata.level):
         raise ValueError(

@@ -13,13 +13,15 @@ from torch import Tensor
 from ...sphere_core.asig.autoencoder import to_patches
 from ...sphere_core.asig.field_files import TrainedField
 from ...sphere_core.asig.meshes import encode_cube
-from ...sphere_core.asig.rendering import decode_sphere, fly_through, render
+from ...sphere_core.asig.rendering import decode_sphere, render
 from ...sphere_core.geometry import Chart, CubeStrip, Equirect
-from ...sphere_core.runtime.limits import MAX_PIXELS
+from ...sphere_core.geometry.paths import fly_through
+from ...sphere_core.runtime.limits import require_room
 from ...sphere_core.runtime.vae import CHANNELS, STRIDE
-from ..geometry.cameras import Camera, CameraSocket
+from ..geometry.cameras import Camera, CameraSocket, MovingSocket
 from ..host.latents import Latent, samples_of
 from ..host.offloading import geometry_device
+from ..host.search import aliases
 from ..host.sockets import read_masked, to_image, width_input, with_mask
 from .sockets import (
     CATEGORY,
@@ -35,7 +37,6 @@ from .sockets import (
 from .vae import loaded
 
 LEVELS = "Each level doubles the detail. The starter is 3. The paper is 6, about 3200x1600."
-MAX_RENDERED = 8 * MAX_PIXELS
 
 
 class EmptySphere(io.ComfyNode):
@@ -44,6 +45,7 @@ class EmptySphere(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoEmptySphere",
             display_name="Empty Sphere",
+            search_aliases=aliases("ASIG, icosahedron, cube faces"),
             category=CATEGORY,
             description="Ten empty patches, or six faces, for each scene to generate.",
             inputs=[
@@ -67,6 +69,7 @@ class EncodeSphere(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoEncodeSphere",
             display_name="Encode Sphere",
+            search_aliases=aliases("ASIG, icosahedron, cube faces"),
             category=CATEGORY,
             description="Turn a panorama into the latents of ten patches, or of six faces.",
             inputs=[
@@ -107,6 +110,7 @@ class DecodeSphere(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoDecodeSphere",
             display_name="Decode Sphere",
+            search_aliases=aliases("ASIG, icosahedron, cube faces"),
             category=CATEGORY,
             description="Decode the patches once, for any number of cameras.",
             inputs=[
@@ -154,6 +158,7 @@ class RenderSphere(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoRenderSphere",
             display_name="Render Sphere",
+            search_aliases=aliases("ASIG, icosahedron, cube faces"),
             category=CATEGORY,
             description="Draw a panorama, a view, a fisheye or a fly-through of a decoded sphere.",
             inputs=[
@@ -162,7 +167,7 @@ class RenderSphere(io.ComfyNode):
                 io.Int.Input(
                     "frames", default=24, min=2, max=4096, tooltip="From camera to last_camera."
                 ),
-                CameraSocket.Input("camera", optional=True, tooltip="Without it, a panorama."),
+                MovingSocket.Input("camera", optional=True, tooltip="Or a path. Else, a panorama."),
                 CameraSocket.Input("last_camera", optional=True, tooltip="Ends a fly-through."),
                 io.Mask.Input("shape", optional=True, tooltip="1 inside an irregular outline."),
             ],
@@ -178,17 +183,13 @@ class RenderSphere(io.ComfyNode):
         sphere: Spheres,
         width: int,
         frames: int,
-        camera: Camera | None = None,
+        camera: Camera | list[Camera] | None = None,
         last_camera: Camera | None = None,
         shape: Tensor | None = None,
     ) -> io.NodeOutput:
         cameras = _cameras(width or 4 * sphere.scenes[0].rgb.shape[-1], frames, camera, last_camera)
         first, count = cameras[0], len(cameras) * len(sphere.scenes)
-        if count * first.width * first.height > MAX_RENDERED:
-            raise ValueError(
-                f"{count} pictures of {first.width}x{first.height} are more than the limit of "
-                f"{MAX_RENDERED // 10**6} million pixels. Ask for fewer frames, or smaller ones."
-            )
+        require_room(count, first.width, first.height)
         inside = first.valid_mask(torch.empty(0))
         _, outline = with_mask(inside.expand(count, -1, -1, -1), shape)
         inside = inside.expand(count, -1, -1, -1) if outline is None else inside * outline
@@ -203,7 +204,13 @@ class RenderSphere(io.ComfyNode):
         return io.NodeOutput(to_image(torch.cat(pictures) * (inside > 0)), 1 - inside[:, 0])
 
 
-def _cameras(width: int, frames: int, first: Camera | None, last: Camera | None) -> list[Chart]:
+def _cameras(
+    width: int, frames: int, first: Camera | list[Camera] | None, last: Camera | None
+) -> list[Chart]:
+    if isinstance(first, list):
+        if last is not None:
+            raise ValueError("A path has its own end. Disconnect last_camera.")
+        return [*first]
     if first is not None and last is not None:
         if isinstance(first, Equirect) or isinstance(last, Equirect):
             raise ValueError("A fly-through can't use the whole sphere. Choose another lens.")

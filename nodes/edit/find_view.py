@@ -7,6 +7,7 @@ from ...sphere_core.edits.places import places_in, places_of
 from ...sphere_core.geometry import require_full_sphere
 from ..geometry.cameras import CameraSocket, mark_as_one_edit
 from ..host.progress import noted
+from ..host.search import aliases
 from ..host.sockets import require_values
 from .repaint import CATEGORY
 
@@ -18,6 +19,7 @@ class FindView(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoFindView",
             display_name="Find View",
+            search_aliases=aliases("instruction, aim"),
             category=CATEGORY,
             description="Aim a camera where an instruction or a mask says, for a flat editor.",
             inputs=[

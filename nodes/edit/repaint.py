@@ -9,14 +9,16 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.geometry.coverage import matching_fov
+from ...sphere_core.runtime.devices import in_place
 from ...sphere_core.seamless.planning import Visit, plan
 from ...sphere_core.seamless.repainting import prepare, repaint
 from ..generate.wrap_model import unwrapped
 from ..host.families import Settings, only_edits, settings_for, usual_size
-from ..host.offloading import on_best_device
+from ..host.offloading import device_for, on_best_device
 from ..host.progress import announce, cancellable, noted
 from ..host.sampling import denoise_input, sampling_inputs
-from ..host.sockets import FAINT, read_masked, to_image, width_input
+from ..host.search import aliases
+from ..host.sockets import FAINT, joined, read_masked, to_image, width_input
 from ..host.vae import any_codec
 from .overlays import Overlays, require_splittable
 from .painter import Painter, Prompts
@@ -31,6 +33,7 @@ class Repaint(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoRepaint",
             display_name="Repaint",
+            search_aliases=aliases("inpaint, outpaint, tripod, fix poles, add detail"),
             category=CATEGORY,
             description="Repair, inpaint, outpaint or add detail, in ordinary views of the sphere.",
             inputs=[
@@ -50,6 +53,7 @@ class Repaint(io.ComfyNode):
                     default=2,
                     min=1,
                     max=4,
+                    advanced=True,
                     tooltip="Later ones are weaker, and have their borders elsewhere.",
                 ),
                 io.Int.Input(
@@ -58,6 +62,7 @@ class Repaint(io.ComfyNode):
                     min=0,
                     max=2048,
                     step=SIZE_STEP,
+                    advanced=True,
                     tooltip="Pixels. 0 is 512 for SD 1.5, and 1024 for other models.",
                 ),
                 io.Float.Input(
@@ -66,6 +71,7 @@ class Repaint(io.ComfyNode):
                     min=0.0,
                     max=120.0,
                     step=1.0,
+                    advanced=True,
                     tooltip="Of each view. 0 is the widest that keeps the panorama's detail.",
                 ),
                 width_input("Scale the panorama to this first. 0 keeps its size."),
@@ -89,6 +95,7 @@ class Repaint(io.ComfyNode):
                     "view_as_reference",
                     default=False,
                     optional=True,
+                    advanced=True,
                     tooltip="For an edit model, such as Kontext: each view is its own reference.",
                 ),
             ],
@@ -149,8 +156,11 @@ class Repaint(io.ComfyNode):
         for index, groups in enumerate(plans):
             scene, where = pixels[index, None], holes[index, None]
             paint = partial(painter.paint, Overlays(codec, scene, index))
-            results.append(repaint(paint, scene, where, groups, on_best_device, painter.show))
-        return io.NodeOutput(to_image(torch.cat(results)), ui=noted([note]))
+            device = device_for(scene, beside_a_model=True)
+            offload = on_best_device if device.type == "cpu" else in_place
+            there = scene.to(device), where.to(device)
+            results.append(repaint(paint, *there, groups, offload, painter.show).cpu())
+        return io.NodeOutput(to_image(joined(results)), ui=noted([note]))
 
 
 def _describe(visits: list[Visit], steps: int, settings: Settings) -> str:

@@ -6,9 +6,10 @@ from torch import Tensor
 
 from ...sphere_core.tiling.merging import merge_masks, merge_tiles
 from ...sphere_core.tiling.tiles import Tiling, shoot, tile_sphere
-from ..host.offloading import on_best_device
+from ..host.offloading import device_for, on_best_device
 from ..host.progress import progress
-from ..host.sockets import read_masked, require_values, to_image
+from ..host.search import aliases
+from ..host.sockets import joined, read_masked, require_values, to_image
 from .repaint import CATEGORY
 
 LayoutSocket = io.Custom("OMNIPANO_TILES")
@@ -20,6 +21,7 @@ class TileSphere(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoTileSphere",
             display_name="Tile Sphere",
+            search_aliases=aliases("tiles, split"),
             category=CATEGORY,
             description="Cut a panorama into ordinary pictures at its full detail, for any nodes.",
             inputs=[
@@ -63,12 +65,12 @@ class TileSphere(io.ComfyNode):
             )
             for k, scene in enumerate(pixels)
         ]
-        tiles = to_image(_joined([tiling.tiles for tiling in layout]))
+        tiles = to_image(joined([tiling.tiles for tiling in layout]))
         masks = torch.ones(()).expand(tiles.shape[:3])
         if holes is not None:
-            masks = _joined(
-                [shoot(m[None], t.cameras) for m, t in zip(holes, layout, strict=True)]
-            )[:, 0]
+            masks = joined([shoot(m[None], t.cameras) for m, t in zip(holes, layout, strict=True)])[
+                :, 0
+            ]
         return io.NodeOutput(layout, tiles, masks, [*tiles.split(1)], [*masks.split(1)])
 
 
@@ -78,6 +80,7 @@ class MergeTiles(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoMergeTiles",
             display_name="Merge Tiles",
+            search_aliases=aliases("tiles, stitch"),
             category=CATEGORY,
             description="Carry what was done to the tiles back to their panorama, with no joins.",
             inputs=[
@@ -121,17 +124,14 @@ class MergeTiles(io.ComfyNode):
         for tiling in tilings:
             own = slice(start, None if tiling is tilings[-1] else start + len(tiling.cameras))
             start += len(tiling.cameras)
-            merged = merge_tiles(tiling, pictures[own], progress) if images else tiling.panorama
+            merged = tiling.panorama
+            if images:
+                merged = merge_tiles(tiling, pictures[own], progress, device_for)
             empty = torch.zeros(()).expand_as(merged[:, :1])
             panoramas.append(merged)
             regions.append(merge_masks(tiling, marks[own], progress) if masks else empty)
         results = iter(panoramas), iter(regions)
         whole, marked = (
-            [_joined([next(each) for _ in batch]) for batch in layout] for each in results
+            [joined([next(each) for _ in batch]) for batch in layout] for each in results
         )
         return io.NodeOutput([*map(to_image, whole)], [batch[:, 0] for batch in marked])
-
-
-def _joined(batches: list[Tensor]) -> Tensor:
-    """As one batch. A lone one is not copied."""
-    return batches[0] if len(batches) == 1 else torch.cat(batches)

@@ -11,6 +11,7 @@ from ...sphere_core.geometry import Equirect
 from ...sphere_core.runtime.limits import MAX_WIDTH
 from ...sphere_core.seamless.upscaling import upscale
 from ..host.progress import progress
+from ..host.search import aliases
 from ..host.sockets import from_image, from_panorama, to_image, width_input
 from .repaint import CATEGORY
 
@@ -24,6 +25,7 @@ class Upscale(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoUpscale",
             display_name="Upscale Panorama",
+            search_aliases=aliases("enlarge, 8K"),
             category=CATEGORY,
             description="Enlarge with an upscale model, with no seam and no pinched poles.",
             inputs=[

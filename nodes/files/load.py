@@ -3,16 +3,18 @@
 from dataclasses import replace
 from pathlib import Path
 
-import torch
 from comfy_api.latest import io
+from torch import Tensor
 
 from ...sphere_core.files.images import place, read_picture
+from ...sphere_core.files.info import Info
 from ...sphere_core.files.picture import Picture
 from ...sphere_core.files.skybox import find_faces, read_faces
 from ...sphere_core.image.conversion import Conversion
-from ..host.folders.pictures import EXAMPLE_PREFIX, picture_names, picture_path
+from ...sphere_core.runtime.memory import empty_mask
+from ..host.folders.pictures import picture_names, picture_path
 from ..host.info import info_output, paired
-from ..host.screen import BROWSER_FORMATS, thumbnail
+from ..host.search import aliases
 from ..host.sockets import to_image
 from ..host.staleness import stamp
 
@@ -20,8 +22,30 @@ from ..host.staleness import stamp
 # workflow that word lands on the next one, so `open_as` and `tags_from` must both accept it.
 TAGGED, UNTAGGED, SKYBOX = "image", "untagged image", "skybox (all six faces)"
 MASKED = "image, keeping what its alpha hides"
+GAIN_MAP = "Ultra HDR, with its gain map"
 MASK_EDITOR = "clipspace-"  # how the names of its copies begin
 SAME_PICTURE = 0.06  # the median difference, which leaves room for a browser's colours
+
+
+def picture_outputs() -> list[io.Output]:
+    """Of a node that reads a picture."""
+    return [
+        io.Image.Output(display_name="panorama"),
+        io.Mask.Output(
+            display_name="mask", tooltip="1 where the picture is transparent or missing."
+        ),
+        io.Float.Output(display_name="heading", tooltip="The compass bearing of the centre, or 0."),
+        info_output(),
+    ]
+
+
+def picture_values(
+    picture: Picture, raw_floats: bool = False
+) -> tuple[Tensor, Tensor, float, Info]:
+    """What those outputs give."""
+    colour, info = picture.colour if raw_floats else picture.shown(), picture.info
+    holes = empty_mask(colour) if picture.holes is None else picture.holes
+    return paired(to_image(colour), info), holes[:, 0], info.heading or 0.0, info
 
 
 class LoadPanorama(io.ComfyNode):
@@ -30,6 +54,7 @@ class LoadPanorama(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoLoad",
             display_name="Load Panorama",
+            search_aliases=aliases("equirectangular, HDRI, EXR, skybox, cubemap, open, import"),
             category="omnipano/files",
             description="Load a picture from the input folder, or a bundled example.",
             inputs=[
@@ -41,8 +66,9 @@ class LoadPanorama(io.ComfyNode):
                 ),
                 io.Combo.Input(
                     "open_as",
-                    options=[TAGGED, UNTAGGED, SKYBOX, MASKED],
+                    options=[TAGGED, UNTAGGED, SKYBOX, MASKED, GAIN_MAP],
                     optional=True,
+                    advanced=True,
                     tooltip="An image is levelled and placed on the sphere if its 360 tags ask "
                     "for that. For a skybox, choose any one face: all six become a panorama.",
                 ),
@@ -50,6 +76,7 @@ class LoadPanorama(io.ComfyNode):
                     "raw_floats",
                     default=False,
                     optional=True,
+                    advanced=True,
                     tooltip="Give the numbers of an EXR or HDR as stored, as for depth. "
                     "Otherwise those in 0..1 get the sRGB curve. Neither way clips.",
                 ),
@@ -57,20 +84,12 @@ class LoadPanorama(io.ComfyNode):
                     "tags_from",
                     default="",
                     optional=True,
+                    advanced=True,
                     tooltip="The original of a copy that the Mask Editor made, which has no tags. "
                     "The canvas fills this in.",
                 ),
             ],
-            outputs=[
-                io.Image.Output(display_name="panorama"),
-                io.Mask.Output(
-                    display_name="mask", tooltip="1 where the picture is transparent or missing."
-                ),
-                io.Float.Output(
-                    display_name="heading", tooltip="The compass bearing of the centre, or 0."
-                ),
-                info_output(),
-            ],
+            outputs=picture_outputs(),
         )
 
     @classmethod
@@ -96,20 +115,15 @@ class LoadPanorama(io.ComfyNode):
         else:
             is_copy = path.name.startswith(MASK_EDITOR)
             keep_hidden = is_copy or open_as == MASKED
-            picture = read_picture(path, grey_as_stored=raw_floats, keep_hidden=keep_hidden)
+            picture = read_picture(
+                path,
+                grey_as_stored=raw_floats,
+                keep_hidden=keep_hidden,
+                gain_map=open_as == GAIN_MAP,
+            )
             picture = _with_tags_of(picture, tags_from) if is_copy else picture
             picture = picture if open_as == UNTAGGED else place(picture)
-        colour = picture.colour if raw_floats else picture.shown()
-        holes = torch.zeros_like(colour[:, :1]) if picture.holes is None else picture.holes
-        # The canvas shows most files of the input folder by itself.
-        shown = path.suffix.lower() in BROWSER_FORMATS and not image.startswith(EXAMPLE_PREFIX)
-        return io.NodeOutput(
-            paired(to_image(colour), picture.info),
-            holes[:, 0],
-            picture.info.heading or 0.0,
-            picture.info,
-            ui=None if shown else {"images": [thumbnail(colour)]},
-        )
+        return io.NodeOutput(*picture_values(picture, raw_floats))
 
 
 def _read_skybox(path: Path) -> Picture:

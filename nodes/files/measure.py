@@ -9,6 +9,7 @@ from torch import Tensor
 from ...sphere_core.image.filters import resize
 from ...sphere_core.metrics.report import measure, weak_spots
 from ..host.screen import thumbnail
+from ..host.search import aliases
 from ..host.sockets import from_panorama, match_batches, to_image
 
 
@@ -19,6 +20,7 @@ class Measure(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoMeasure",
             display_name="Measure",
+            search_aliases=aliases("seam check, pole pinch, quality"),
             category="omnipano/files",
             description="Score and show the seam and both poles, and compare with a reference.",
             inputs=[

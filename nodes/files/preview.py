@@ -1,13 +1,27 @@
 """The node behind the viewer, whose own code is in web/."""
 
+from dataclasses import asdict
+from typing import Any
+
+import torch
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.edits.changes import centre_of_change
 from ...sphere_core.edits.strokes import COLOURS, paint, parse_strokes
 from ...sphere_core.geometry import Equirect, resample_masked
-from ..geometry.cameras import CameraSocket, camera_inputs, make_camera
+from ...sphere_core.image.filters import scale
+from ...sphere_core.image.kinds import BOTH_EYES
+from ...sphere_core.runtime.memory import empty_mask
+from ..geometry.cameras import CameraSocket, camera_inputs, cameras_of, make_camera
+from ..host.info import info_of
+from ..host.prompts import is_connected
 from ..host.screen import frames
-from ..host.sockets import from_panorama, to_image
+from ..host.search import aliases
+from ..host.sockets import from_panorama, joined, to_image
+
+VIEW = 1  # the number of that output, which is drawn only if it is connected
+LOCAL = 60  # degrees, the radius of a change that is worth turning to
 
 
 class PreviewPanorama(io.ComfyNode):
@@ -16,13 +30,19 @@ class PreviewPanorama(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoPreview",
             display_name="Preview Panorama",
+            search_aliases=aliases("viewer, 360 viewer, look around, paint mask, compare, VR"),
             category="omnipano/files",
             description="Look around a panorama, aim a camera by looking, and paint masks on it.",
             inputs=[
                 io.Image.Input("panorama", tooltip="Equirectangular, 2:1. A batch can play."),
-                *camera_inputs(170.0),
+                *camera_inputs(170.0, advanced=True),
                 io.Float.Input(
-                    "fps", default=12.0, min=0.1, max=120.0, tooltip="How fast a batch plays."
+                    "fps",
+                    default=12.0,
+                    min=0.1,
+                    max=120.0,
+                    advanced=True,
+                    tooltip="How fast a batch plays.",
                 ),
                 io.String.Input("strokes", default="", tooltip="What was painted in the viewer."),
                 io.Image.Input("before", optional=True, tooltip="A panorama to compare with."),
@@ -34,6 +54,7 @@ class PreviewPanorama(io.ComfyNode):
                 ),
                 *(io.Mask.Output(display_name=f"{colour}_mask") for colour in COLOURS),
             ],
+            hidden=[io.Hidden.unique_id],
             is_output_node=True,
         )
 
@@ -44,6 +65,10 @@ class PreviewPanorama(io.ComfyNode):
         except ValueError as error:
             return str(error)
         return True
+
+    @classmethod
+    def fingerprint_inputs(cls, **_: object) -> object:
+        return is_connected(cls.hidden.unique_id, VIEW)
 
     @classmethod
     def execute(
@@ -59,12 +84,33 @@ class PreviewPanorama(io.ComfyNode):
         strokes: str,
         before: Tensor | None = None,
     ) -> io.NodeOutput:
-        pixels = from_panorama(panorama, "The panorama")
+        pixels = _spheres(panorama)
         sphere = Equirect.of(pixels)
         camera = make_camera(yaw, pitch, roll, fov, width, height, "perspective")
-        shown = {"panoramas": frames(pixels)}
+        shown: dict[str, Any] = {"panoramas": frames(pixels), "camera": [asdict(camera)]}
         if before is not None:
-            shown["before"] = frames(from_panorama(before, "The panorama before"))
-        view = to_image(resample_masked(pixels, None, sphere, camera)[0])
-        masks = paint(parse_strokes(strokes), sphere).float().split(1)
+            earlier = _spheres(before)
+            shown |= {"before": frames(earlier), "change": _change(earlier[:1], pixels[:1])}
+        view = None
+        if is_connected(cls.hidden.unique_id, VIEW):
+            cameras_of(camera, len(pixels))
+            view = to_image(resample_masked(pixels, None, sphere, camera)[0])
+        painted = paint(parse_strokes(strokes), sphere).split(1)
+        masks = (mask.float() if mask.any() else empty_mask(pixels[:1])[0] for mask in painted)
         return io.NodeOutput(camera, view, *masks, ui=shown)
+
+
+def _spheres(image: Tensor) -> Tensor:
+    """Panoramas (B, 3, H, W). A stereo pair gives one for each eye."""
+    eyes = info_of(image, None).eyes
+    pairs = image.chunk(2, BOTH_EYES[eyes] - 1) if eyes else [image]
+    return from_panorama(joined(pairs), "The panorama")
+
+
+def _change(before: Tensor, after: Tensor) -> list[dict[str, float]]:
+    """The direction in which two panoramas differ, if there is just one."""
+    small = [scale(each, torch.Size((128, 256))).clamp(0, 1) for each in (before, after)]
+    if torch.equal(*small):
+        return []
+    yaw, pitch, radius = centre_of_change(*small)
+    return [{"yaw": yaw, "pitch": pitch}] if radius < LOCAL else []

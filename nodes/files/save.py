@@ -1,9 +1,12 @@
 """The node that writes panoramas."""
 
 import json
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import folder_paths
 from comfy.cli_args import args
@@ -12,18 +15,22 @@ from torch import Tensor
 
 from ...sphere_core.files.atomic import write_files
 from ...sphere_core.files.info import Info, View
+from ...sphere_core.files.page import SCREEN_WIDTH
 from ...sphere_core.files.picture import Picture
 from ...sphere_core.files.publishing import NO_PLACE, TAG_CHOICES, Publication
 from ...sphere_core.files.skybox import AXES, UNITY, WORDS
 from ...sphere_core.files.writing import QUALITY
-from ...sphere_core.geometry import Perspective
+from ...sphere_core.geometry import Equirect, Perspective
 from ..geometry.cameras import Camera, CameraSocket
-from ..host.folders.names import prefix_fault, with_name
+from ..host.folders.names import prefix_fault, with_date, with_name
 from ..host.info import info_input, info_of
-from ..host.screen import BROWSER_FORMATS, thumbnail
+from ..host.progress import noted, progress
+from ..host.screen import BROWSER_FORMATS, frames
+from ..host.search import aliases
 from ..host.sockets import read_masked
 
 AUTO, BY_DEPTH = "auto", {8: "png", 16: "png 16-bit", 32: "exr"}
+HALF = "exr half float"
 FORMATS = {
     "png": (".png", 8),
     "png 16-bit": (".png", 16),
@@ -32,12 +39,15 @@ FORMATS = {
     "tiff 16-bit": (".tif", 16),
     "exr": (".exr", 32),
     "hdr": (".hdr", 32),
+    HALF: (".exr", 32),
 }
 SKYBOXES = {"none": (), "front, right, back...": WORDS, "px, nx, py...": AXES, "Unity": UNITY}
 
 
 def _switch(name: str, default: bool, tooltip: str) -> io.Input:
-    return io.Boolean.Input(name, default=default, optional=True, tooltip=tooltip)
+    return io.Boolean.Input(
+        name, default=default, optional=True, tooltip=tooltip, advanced=name != "web_viewer"
+    )
 
 
 class SavePanorama(io.ComfyNode):
@@ -46,6 +56,9 @@ class SavePanorama(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoSave",
             display_name="Save Panorama",
+            search_aliases=aliases(
+                "HDRI, EXR, skybox, cubemap, export, publish, GPano, web viewer"
+            ),
             category="omnipano/files",
             description="Save panoramas in the output folder, tagged to show as 360°.",
             inputs=[
@@ -70,6 +83,7 @@ class SavePanorama(io.ComfyNode):
                     min=1,
                     max=100,
                     optional=True,
+                    advanced=True,
                     tooltip="For jpeg and webp. At 100, webp is lossless.",
                 ),
                 io.Float.Input(
@@ -78,6 +92,7 @@ class SavePanorama(io.ComfyNode):
                     min=0.0,
                     max=360.0,
                     optional=True,
+                    advanced=True,
                     tooltip="The compass bearing of the panorama's centre, in degrees. "
                     "0 takes the loaded file's, if it has one; for due north, write 360.",
                 ),
@@ -85,6 +100,7 @@ class SavePanorama(io.ComfyNode):
                     "skybox",
                     options=list(SKYBOXES),
                     optional=True,
+                    advanced=True,
                     tooltip="Also save six cube faces, named this way.",
                 ),
                 _switch("web_viewer", False, "Also save one HTML file that shows it offline."),
@@ -102,9 +118,16 @@ class SavePanorama(io.ComfyNode):
                     "camera_tags",
                     options=list(TAG_CHOICES),
                     optional=True,
+                    advanced=True,
                     tooltip="Which of the loaded file's credit, date, camera and place to publish.",
                 ),
                 _switch("workflow_file", False, "Also save the graph beside it, as JSON."),
+                _switch(
+                    "numbered", True, "Off, the prefix is the whole name. No file is replaced."
+                ),
+                _switch(
+                    "tone_map", True, "For an HDR file that goes to 8 or 16 bits. Off, it clips."
+                ),
             ],
             hidden=[io.Hidden.prompt, io.Hidden.extra_pnginfo, io.Hidden.unique_id],
             is_output_node=True,
@@ -113,7 +136,7 @@ class SavePanorama(io.ComfyNode):
     @classmethod
     def validate_inputs(cls, filename_prefix: str | None) -> bool | str:
         """A prefix that comes from another node is None here, and is checked when it arrives."""
-        return filename_prefix is None or prefix_fault(filename_prefix) or True
+        return filename_prefix is None or prefix_fault(with_date(filename_prefix)) or True
 
     @classmethod
     def execute(
@@ -133,8 +156,10 @@ class SavePanorama(io.ComfyNode):
         info: Info | None = None,
         camera_tags: str = NO_PLACE,
         workflow_file: bool = False,
+        numbered: bool = True,
+        tone_map: bool = True,
     ) -> io.NodeOutput:
-        if fault := prefix_fault(filename_prefix):
+        if fault := prefix_fault(with_date(filename_prefix)):
             raise ValueError(fault)
         info = info_of(panorama, info)
         graphs = {"prompt": cls.hidden.prompt, **(cls.hidden.extra_pnginfo or {})}
@@ -150,15 +175,24 @@ class SavePanorama(io.ComfyNode):
             notes=notes if keep_workflow and not args.disable_metadata else {},
             workflow_file=(notes.get("workflow") or notes["prompt"]) if workflow_file else "",
             camera_tags=camera_tags,
+            clip=raw_floats or not tone_map,
         )
         suffix, bits = FORMATS[BY_DEPTH[info.bits] if format == AUTO else format]
         linear = bits == 32 and (raw_floats or info.is_data)
         colours, holes = read_masked(panorama, mask, "The panorama", sphere=False)
         pictures = [
-            Picture(colour[None], None if holes is None else holes[k, None], bits, linear, info)
+            Picture(
+                colour[None],
+                None if holes is None else holes[k, None],
+                bits,
+                linear,
+                info,
+                half=format == HALF,
+            )
             for k, colour in enumerate(colours)
         ]
-        paths = _numbered_paths(with_name(filename_prefix, info.name), suffix, *pictures[0].size)
+        prefix = with_name(with_date(filename_prefix), info.name)
+        paths = partial(_paths, prefix, suffix, numbered, *pictures[0].size)
         return io.NodeOutput(ui=_save(pictures, publication, paths))
 
 
@@ -168,32 +202,54 @@ def _opening_view(camera: Camera) -> View:
     return View(camera.yaw, camera.pitch, camera.roll, fov)
 
 
-def _numbered_paths(
-    prefix: str, suffix: str, width: int, height: int
+def _paths(
+    prefix: str, suffix: str, numbered: bool, width: int, height: int, index: int
 ) -> Iterator[tuple[Path, str]]:
-    """Each path that Save Image would try in turn, and its subfolder."""
-    root = folder_paths.get_output_directory()
-    folder, stem, first, subfolder, _ = folder_paths.get_save_image_path(
-        prefix, root, width, height
+    """Each path that Save Image would try in turn for a batch's picture, and its subfolder."""
+    root, own = folder_paths.get_output_directory(), prefix.replace("%batch_num%", str(index))
+    folder, stem, first, subfolder, _ = folder_paths.get_save_image_path(own, root, width, height)
+    if numbered:
+        yield from ((Path(folder, f"{stem}_{n:05}_{suffix}"), subfolder) for n in count(first))
+    yield Path(folder, stem + suffix), subfolder
+    raise FileExistsError(
+        f"{Path(subfolder, stem + suffix)} is in the output folder already. Move it, change the "
+        "prefix, or turn on numbered."
     )
-    return ((Path(folder, f"{stem}_{n:05}_{suffix}"), subfolder) for n in count(first))
 
 
 def _save(
-    pictures: list[Picture], publication: Publication, paths: Iterator[tuple[Path, str]]
-) -> dict[str, list[ui.SavedResult] | list[str]]:
-    """`files` lists all that was written, `images` what the canvas can show, and `note` remarks."""
-    images, files, remarks = [], [], []
-    for given in pictures:
+    pictures: list[Picture],
+    publication: Publication,
+    paths: Callable[[int], Iterator[tuple[Path, str]]],
+) -> dict[str, list[Any]]:
+    """All the `files`, the `images` of them that a browser can show, and the viewer's frames."""
+    shown: dict[str, list[Any]] = {"images": [], "files": [], "panoramas": []}
+    remarks = []
+    for index, given in enumerate(progress(pictures)):
         picture, own_remarks = publication.prepare(given)
-        for path, subfolder in paths:
+        for path, subfolder in paths(index):
             writers = publication.writers(path, picture)
             if not any(map(Path.exists, writers)):
                 write_files(writers)
                 saved = [ui.SavedResult(p.name, subfolder, io.FolderType.output) for p in writers]
-                browsable = path.suffix in BROWSER_FORMATS
-                images.append(saved[0] if browsable else thumbnail(picture.flattened().shown()))
-                files += saved
                 break
+        frame = _frame(picture, saved[0], len(pictures))
+        plain = {key: frame[key] for key in saved[0]}
+        shown["images"].append(saved[0] if path.suffix in BROWSER_FORMATS else plain)
+        shown["files"] += saved
+        shown["panoramas"].append(frame)
         remarks += own_remarks
-    return {"images": images, "files": files, "note": ["\n".join(dict.fromkeys(remarks))]}
+    view = picture.info.view
+    opening = [{k: v for k, v in view._asdict().items() if v is not None}] if view else []
+    return shown | {"camera": opening} | noted(remarks)
+
+
+def _frame(picture: Picture, file: ui.SavedResult, batch: int) -> dict[str, Any]:
+    """The saved file itself, if the viewer can show that as it is."""
+    whole = picture.holes is None or not picture.holes.any()
+    small = picture.size[0] <= SCREEN_WIDTH and batch == 1
+    is_flat = not isinstance(picture.info.projection, Equirect)
+    if file["filename"].endswith(BROWSER_FORMATS) and whole and small:
+        return {**file, "flat": is_flat}
+    widest = SCREEN_WIDTH // math.isqrt(batch) // 2 * 2
+    return frames(picture.flattened().shown(), widest)[0] | {"flat": is_flat}

@@ -11,6 +11,7 @@ from ...sphere_core.geometry import Equirect, resample
 from ...sphere_core.seamless.tiles import in_tiles
 from ..host.latents import LAYOUT_KEY, Latent, samples_of
 from ..host.progress import progress
+from ..host.search import aliases
 from ..host.sockets import read_masked, to_image
 from ..host.vae import any_codec
 from .wrap_model import CATEGORY
@@ -42,6 +43,7 @@ class WrapEncode(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoWrapEncode",
             display_name="Wrap Encode",
+            search_aliases=aliases("seamless, circular VAE"),
             category=CATEGORY,
             description="VAE Encode, for a panorama whose left and right edges meet.",
             inputs=[
@@ -73,6 +75,7 @@ class WrapDecode(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoWrapDecode",
             display_name="Wrap Decode",
+            search_aliases=aliases("seamless, circular VAE"),
             category=CATEGORY,
             description="VAE Decode, with no line where the left and right edges meet.",
             inputs=[

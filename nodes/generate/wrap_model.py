@@ -11,6 +11,7 @@ from comfy_api.latest import io
 from torch import Tensor, nn
 
 from ...sphere_core.seamless.wrap import circular_convolutions, fold, margin_for, widen
+from ..host.search import aliases
 from .positions import has_rotary_columns, periodic_positions
 
 CATEGORY = "omnipano/generate"
@@ -30,6 +31,7 @@ class WrapModel(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoWrapModel",
             display_name="Wrap Model",
+            search_aliases=aliases("seamless, text to 360, circular padding, skybox"),
             category=CATEGORY,
             description="Make a model's pictures join up left to right. Decode with Wrap Decode.",
             inputs=[

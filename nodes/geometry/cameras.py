@@ -8,11 +8,15 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from ...sphere_core.geometry import Equirect, Fisheye, Perspective, Stereographic
 from ...sphere_core.geometry.framing import fov_of
-from ...sphere_core.runtime.limits import MAX_WIDTH, require_size
+from ...sphere_core.geometry.paths import smooth_path
+from ...sphere_core.runtime.limits import MAX_WIDTH, require_room, require_size
 from ..host.info import info_of
+from ..host.search import aliases
 
 CATEGORY = "omnipano/geometry"
 CameraSocket = io.Custom("OMNIPANO_CAMERA")
+PathSocket = io.Custom("OMNIPANO_CAMERA_PATH")  # a list of cameras
+MovingSocket = io.Custom("OMNIPANO_CAMERA,OMNIPANO_CAMERA_PATH")
 Camera = Perspective | Fisheye | Stereographic | Equirect
 WHOLE = "whole sphere"
 LENSES: dict[str, type[Perspective | Fisheye | Stereographic]] = {
@@ -34,7 +38,7 @@ def are_one_edit(cameras: list[Camera]) -> bool:
     return len(cameras) > 1 and all(camera in _of_one_edit for camera in cameras)
 
 
-def angle_inputs() -> list[io.Input]:
+def angle_inputs(advanced: bool | None = None) -> list[io.Input]:
     """Yaw, pitch and roll."""
     angles = {
         "yaw": (360.0, "Degrees to the right of the panorama's centre."),
@@ -42,18 +46,22 @@ def angle_inputs() -> list[io.Input]:
         "roll": (180.0, "Degrees that the camera turns clockwise."),
     }
     return [
-        io.Float.Input(name, default=0.0, min=-most, max=most, step=0.1, tooltip=tooltip)
+        io.Float.Input(
+            name, default=0.0, min=-most, max=most, step=0.1, tooltip=tooltip, advanced=advanced
+        )
         for name, (most, tooltip) in angles.items()
     ]
 
 
-def camera_inputs(widest: float) -> list[io.Input]:
+def camera_inputs(widest: float, advanced: bool | None = None) -> list[io.Input]:
     """The angles, fov and size of a view."""
     fov = "Degrees from the left edge to the right."
-    sizes = {"default": 1024, "min": 1, "max": MAX_WIDTH}
+    sizes = {"default": 1024, "min": 1, "max": MAX_WIDTH, "advanced": advanced}
     return [
-        *angle_inputs(),
-        io.Float.Input("fov", default=90.0, min=1.0, max=widest, step=0.1, tooltip=fov),
+        *angle_inputs(advanced),
+        io.Float.Input(
+            "fov", default=90.0, min=1.0, max=widest, step=0.1, tooltip=fov, advanced=advanced
+        ),
         *(io.Int.Input(n, **sizes, tooltip="Of the view, in pixels.") for n in ("width", "height")),
     ]
 
@@ -68,12 +76,20 @@ def make_camera(
     return LENSES[lens](width, height, fov, yaw=yaw, pitch=pitch, roll=roll)
 
 
+def cameras_of(moving: Camera | list[Camera], pictures: int = 1) -> list[Camera]:
+    """One camera, or those of a path, if memory holds what they would make of some pictures."""
+    cameras = moving if isinstance(moving, list) else [moving]
+    require_room(len(cameras) * pictures, cameras[0].width, cameras[0].height)
+    return cameras
+
+
 class CameraNode(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(
             node_id="OmniPanoCamera",
             display_name="Camera",
+            search_aliases=aliases("lens, fisheye, field of view, aim"),
             category=CATEGORY,
             description="Set a view's angles once, for every node that needs them.",
             inputs=[
@@ -119,3 +135,33 @@ class CameraNode(io.ComfyNode):
             fov = fov_of(0.5 / float(moge_geometry["intrinsics"][0, 0, 0]))  # in picture widths
             settings["fov"], note = fov, f"MoGe gives a fov of {fov:.1f}°."
         return io.NodeOutput(make_camera(**settings), ui={"note": [note]})
+
+
+class CameraPath(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        words = "A view to pass through, from a viewer or a Camera. The first gives the size."
+        return io.Schema(
+            node_id="OmniPanoCameraPath",
+            display_name="Camera Path",
+            search_aliases=aliases("fly-through, video, animation, keyframes"),
+            category=CATEGORY,
+            description="A smooth move through views, for Extract View or Render Sphere to film.",
+            inputs=[
+                *(
+                    CameraSocket.Input(f"camera_{k}", optional=k > 2, tooltip=words)
+                    for k in range(1, 7)
+                ),
+                io.Int.Input("frames", default=96, min=2, max=4096, tooltip="Of the whole move."),
+                io.Boolean.Input("loop", default=False, tooltip="Go on back to the first view."),
+            ],
+            outputs=[PathSocket.Output(display_name="path")],
+        )
+
+    @classmethod
+    def execute(cls, frames: int, loop: bool, **cameras: Camera) -> io.NodeOutput:
+        keys = [camera for _, camera in sorted(cameras.items())]
+        lenses = [camera for camera in keys if not isinstance(camera, Equirect)]
+        if len(lenses) < len(keys):
+            raise ValueError("A path can't use the whole sphere. Choose another lens.")
+        return io.NodeOutput(smooth_path(lenses, frames, loop))

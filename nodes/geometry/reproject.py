@@ -11,6 +11,7 @@ from ...sphere_core.image.kinds import EYES, FILTERS, KINDS
 from ...sphere_core.runtime.limits import MAX_WIDTH
 from ..host.info import info_input, info_of, info_output, paired
 from ..host.offloading import on_best_device
+from ..host.search import aliases
 from ..host.sockets import read_masked, to_image
 from .cameras import CATEGORY, angle_inputs
 
@@ -26,6 +27,10 @@ class Reproject(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoReproject",
             display_name="Reproject",
+            search_aliases=aliases(
+                "cubemap, skybox, little planet, tiny planet, fisheye, dual fisheye, "
+                "equirectangular, rotate, convert, stereo, EAC"
+            ),
             category=CATEGORY,
             description="Convert between equirectangular, cube, fisheye, perspective and little "
             "planet pictures, or turn and level a panorama.",
@@ -41,13 +46,21 @@ class Reproject(io.ComfyNode):
                 io.Boolean.Input(
                     "level",
                     default=False,
+                    advanced=True,
                     tooltip="The angles are the tilt of the camera that took the source: undo it.",
                 ),
-                io.Combo.Input("eye", options=list(EYES), tooltip="The half of a stereo pair."),
+                io.Combo.Input(
+                    "eye",
+                    options=list(EYES),
+                    advanced=True,
+                    tooltip="Of a stereo pair: one, or both.",
+                ),
                 io.Combo.Input(
                     "filter",
                     options=list(FILTERS),
-                    tooltip="Smooth and sharp filter when shrinking. Use nearest for labels.",
+                    default="sharp",
+                    advanced=True,
+                    tooltip="Use smooth for depth, and nearest for labels.",
                 ),
                 io.Mask.Input("mask", optional=True, tooltip="Moves with the image."),
                 info_input(),
@@ -63,11 +76,10 @@ class Reproject(io.ComfyNode):
     def execute(
         cls, image: Tensor, mask: Tensor | None = None, info: Info | None = None, **settings: Any
     ) -> io.NodeOutput:
-        conversion, source = (
-            Conversion(**settings),
-            read_masked(image, mask, "The image", sphere=False),
-        )
-        info = info_of(image, info).converted(conversion, image.shape[2], image.shape[1])
+        source, info = read_masked(image, mask, "The image", sphere=False), info_of(image, info)
+        size = image.shape[2], image.shape[1]
+        conversion = info.with_both_eyes(Conversion(**settings), *size)
+        info = info.converted(conversion, *size)
         pixels, holes = on_best_device(conversion, *source)
-        note = "Nothing was levelled: give the camera's pitch and roll." * conversion.levels_nothing
+        note = "Nothing was levelled: give the angles, or use Level." * conversion.levels_nothing
         return io.NodeOutput(paired(to_image(pixels), info), holes[:, 0], info, ui={"note": [note]})

@@ -1,6 +1,7 @@
 """Nodes that take one flat view out of a panorama, and put one in."""
 
 from functools import partial
+from itertools import product
 from typing import Any
 
 import torch
@@ -11,15 +12,17 @@ from ...sphere_core.edits.compositing import Kind
 from ...sphere_core.edits.insertion import Insertion, empty_sphere, usual_kind
 from ...sphere_core.geometry import Equirect, resample_masked
 from ..host.offloading import on_best_device
-from ..host.progress import cancellable, noted
+from ..host.progress import cancellable, noted, progress
+from ..host.search import aliases
 from ..host.sockets import (
+    joined,
     match_batches,
     read_masked,
     to_image,
     width_input,
     with_mask,
 )
-from .cameras import CATEGORY, Camera, CameraSocket, are_one_edit
+from .cameras import CATEGORY, Camera, CameraSocket, MovingSocket, are_one_edit, cameras_of
 
 REDRAWN = "photo that a model redrew"
 KINDS = {
@@ -38,11 +41,12 @@ class ExtractView(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoExtractView",
             display_name="Extract View",
+            search_aliases=aliases("perspective, crop, reframe, fisheye"),
             category=CATEGORY,
             description="Photograph a panorama with a camera, to get an ordinary picture.",
             inputs=[
                 io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
-                CameraSocket.Input("camera", tooltip="From Camera, or from Preview."),
+                MovingSocket.Input("camera", tooltip="From Camera, Preview or Camera Path."),
                 io.Mask.Input("mask", optional=True, tooltip="A mask of the panorama."),
             ],
             outputs=[
@@ -52,11 +56,35 @@ class ExtractView(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, panorama: Tensor, camera: Camera, mask: Tensor | None = None) -> io.NodeOutput:
+    def execute(
+        cls, panorama: Tensor, camera: Camera | list[Camera], mask: Tensor | None = None
+    ) -> io.NodeOutput:
         pixels, holes = read_masked(panorama, mask)
-        shoot = partial(resample_masked, source=Equirect.of(pixels), target=camera)
-        view, holes = on_best_device(shoot, pixels, holes)
-        return io.NodeOutput(to_image(view), holes[:, 0])
+        is_video = isinstance(camera, list) and len(pixels) == len(camera)
+        cameras = cameras_of(camera, 1 if is_video else len(pixels))
+        film = partial(_film, cameras, is_video)
+        views, holes = on_best_device(
+            film, pixels, holes if holes is not None and holes.any() else None
+        )
+        return io.NodeOutput(to_image(views), holes[:, 0])
+
+
+def _film(
+    cameras: list[Camera], is_video: bool, pixels: Tensor, holes: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    """Each panorama through each camera in turn, or each frame of a video through its own."""
+    sphere = Equirect.of(pixels)
+    if len(cameras) == 1:
+        return resample_masked(pixels, holes, sphere, cameras[0])
+    scenes = range(len(pixels))
+    shots = list(zip(scenes, cameras, strict=True) if is_video else product(scenes, cameras))
+    frames = [
+        resample_masked(
+            pixels[k, None], None if holes is None else holes[k, None], sphere, each, "sharp"
+        )
+        for k, each in progress(shots)
+    ]
+    return joined([view for view, _ in frames]), joined([mask for _, mask in frames])
 
 
 class InsertView(io.ComfyNode):
@@ -65,6 +93,7 @@ class InsertView(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoInsertView",
             display_name="Insert View",
+            search_aliases=aliases("paste, logo, nadir patch, tripod, composite"),
             category=CATEGORY,
             description="Put an edited view back, or place a photo or logo on the sphere.",
             inputs=[
@@ -75,11 +104,13 @@ class InsertView(io.ComfyNode):
                     default=8,
                     min=0,
                     max=1024,
+                    advanced=True,
                     tooltip="Camera pixels over which the edges of the view and mask fade inwards.",
                 ),
                 io.Boolean.Input(
                     "match_tone",
                     default=False,
+                    advanced=True,
                     tooltip="Shift the view's colours to meet the panorama's at the border.",
                 ),
                 width_input("Of the empty sphere, with no panorama. 0 keeps the photo's detail."),
@@ -179,5 +210,5 @@ def _insert(
         insert(**{name: batch[index, None] for name, batch in batches.items()})
         for index in cancellable(range(len(batches["view"])))
     ]
-    pixels, holes, changed = map(torch.cat, zip(*results, strict=True))
+    pixels, holes, changed = map(joined, zip(*results, strict=True))
     return to_image(pixels), holes[:, 0], changed[:, 0]

@@ -1,5 +1,6 @@
 """Run geometry on ComfyUI's GPU when that has room to spare."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -31,3 +32,11 @@ def on_best_device(function: Callable[..., Any], *tensors: Tensor | None) -> Any
             if not is_out_of_memory(error):
                 raise
     return function(*tensors)
+
+
+def device_for(panorama: Tensor, beside_a_model: bool = False) -> torch.device:
+    """The card, if it can keep a panorama while it is worked on, and else the CPU."""
+    device = geometry_device()
+    room = memory.get_total_memory(device) / 3 if beside_a_model else math.inf
+    fits = COPIES * panorama.nbytes + WORKING_BYTES < min(room, memory.get_free_memory(device))
+    return device if fits else torch.device("cpu")

@@ -8,12 +8,23 @@ import comfy.model_management as memory
 import comfy.utils
 import latent_preview
 import torch
+from comfy_execution.utils import get_executing_context
 from server import PromptServer
 from torch import Tensor
 
+from ...sphere_core.runtime.progress import cancel_checks
 from .offloading import geometry_device
 
 Item = TypeVar("Item")
+
+
+def _heed_cancel() -> None:
+    """Only inside a node: a route's thread would take the interrupt away from it."""
+    if get_executing_context():
+        memory.throw_exception_if_processing_interrupted()
+
+
+cancel_checks.append(_heed_cancel)
 
 
 class StepCallback:
@@ -48,7 +59,7 @@ def progress(items: Sequence[Item]) -> Iterator[Item]:
 def cancellable(items: Sequence[Item]) -> Iterator[Item]:
     """Heed Cancel before each, with no bar."""
     for item in items:
-        memory.throw_exception_if_processing_interrupted()
+        _heed_cancel()
         yield item
 
 

@@ -3,6 +3,7 @@
 import math
 import uuid
 from pathlib import Path
+from typing import Any
 
 import folder_paths
 import torch
@@ -11,28 +12,51 @@ from torch import Tensor
 
 from ...sphere_core.files.eight_bit import encode, to_pillow
 from ...sphere_core.files.page import SCREEN_WIDTH, screen_jpeg
+from ...sphere_core.geometry.equirect import is_two_to_one
 from ...sphere_core.image.filters import scale
+from ...sphere_core.image.tone_mapping import has_highlights
+from ...sphere_core.runtime.memory import as_float
+from .progress import cancellable
 
 BROWSER_FORMATS = (".png", ".jpg", ".jpeg", ".webp")
 THUMBNAIL = 2048  # pixels on the longer side
 BATCH_PIXELS = 1 << 26  # that a browser is asked to hold for one viewer
+STOPS = 16  # above white, that a frame's `highlights` span; the viewer's shader has the same
 
 
 def thumbnail(picture: Tensor) -> ui.SavedResult:
     """A picture (1, C, H, W) of any shape."""
     shrink = max(1, max(picture.shape[-2:]) / THUMBNAIL)
     size = torch.Size(math.ceil(side / shrink) for side in picture.shape[-2:])
-    return _store(encode(to_pillow(scale(picture.clamp(0, 1), size)[0]), "JPEG", quality=90))
+    small = scale(as_float(picture).clamp(0, 1), size)
+    return _store(encode(to_pillow(small[0]), "JPEG", quality=90))
 
 
-def frames(panoramas: Tensor) -> list[ui.SavedResult]:
-    """Each of (B, 3, H, W). A long batch gets smaller frames."""
-    widest = min(SCREEN_WIDTH, 2 * math.isqrt(BATCH_PIXELS // (2 * len(panoramas))))
-    return [_store(screen_jpeg(panorama[None], widest)) for panorama in panoramas]
+def frames(pictures: Tensor, widest: int = SCREEN_WIDTH) -> list[dict[str, Any]]:
+    """Each of (B, 3, H, W), for the viewer. A long batch gets smaller frames.
+
+    One that is no sphere is `flat`. An HDR's light above 1 is a second picture, its `highlights`.
+    """
+    widest, listed = min(widest, 2 * math.isqrt(BATCH_PIXELS // (2 * len(pictures)))), []
+    for picture in cancellable(pictures.split(1)):
+        if not is_two_to_one(picture.shape[-1], picture.shape[-2]):
+            listed.append({**thumbnail(picture), "flat": True})
+            continue
+        listed.append({**_store(screen_jpeg(picture, widest))})
+        if has_highlights(picture):
+            stops = picture.clamp(min=1).log2_().div_(STOPS)
+            listed[-1]["highlights"] = _store(screen_jpeg(stops, widest))
+    return listed
+
+
+def temporary_path(name: str) -> Path:
+    """In the folder that ComfyUI empties when it starts."""
+    path = Path(folder_paths.get_temp_directory(), name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
 
 
 def _store(jpeg: bytes) -> ui.SavedResult:
-    path = Path(folder_paths.get_temp_directory(), f"omnipano_{uuid.uuid4().hex[:12]}.jpg")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path = temporary_path(f"omnipano_{uuid.uuid4().hex[:12]}.jpg")
     path.write_bytes(jpeg)
     return ui.SavedResult(path.name, "", io.FolderType.temp)

@@ -1,5 +1,7 @@
 """The pack's own socket types, and conversions of ComfyUI's IMAGE and MASK."""
 
+from collections.abc import Sequence
+
 import torch
 from comfy_api.latest import io
 from einops import rearrange
@@ -9,6 +11,7 @@ from ...omni_core.sources import Source
 from ...sphere_core.geometry import require_full_sphere
 from ...sphere_core.image.filters import scale
 from ...sphere_core.runtime.limits import MAX_WIDTH
+from ...sphere_core.runtime.memory import is_finite
 
 OmniSocket = io.Custom("OMNIPANO_MODEL")
 ViewsSocket = io.Custom("OMNIPANO_VIEWS")
@@ -28,7 +31,7 @@ def from_image(image: Tensor, name: str) -> Tensor:
 
 def require_values(values: Tensor, name: str) -> Tensor:
     """In fp32, on the CPU."""
-    if not values.numel() or not values.isfinite().all():
+    if not values.numel() or not is_finite(values):
         raise ValueError(
             f"{name} is empty or holds NaN. Check the node that made it, or run it in fp32."
         )
@@ -71,7 +74,8 @@ def with_mask(pixels: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | Non
             f"The mask is {columns}x{rows}, another shape than its picture's {width}x{height}. "
             "Connect a mask that was made for this picture."
         )
-    planes = mask.reshape(-1, 1, rows, columns).clamp(0, 1)
+    planes = mask.reshape(-1, 1, rows, columns)
+    planes = planes if planes.min() >= 0 and planes.max() <= 1 else planes.clamp(0, 1)
     pixels, planes = match_batches({"the picture": pixels, "the mask": planes}).values()
     return pixels, scale(planes, pixels.shape[-2:])
 
@@ -79,6 +83,11 @@ def with_mask(pixels: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | Non
 def to_image(pixels: Tensor) -> Tensor:
     """(B, C, H, W) as an IMAGE."""
     return rearrange(pixels, "b c h w -> b h w c").contiguous()
+
+
+def joined(pictures: Sequence[Tensor]) -> Tensor:
+    """One batch. A single picture is not copied."""
+    return pictures[0] if len(pictures) == 1 else torch.cat([*pictures])
 
 
 def match_batches(batches: dict[str, Tensor]) -> dict[str, Tensor]:

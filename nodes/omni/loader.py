@@ -1,5 +1,6 @@
 """The node that loads an Omni² model."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,9 @@ from comfy_api.latest import io
 
 from ...omni_core.weights.checkpoint import OMNIGEN, STARTER, download, open_checkpoint
 from ...omni_core.weights.lora import open_lora
-from ..host.folders.models import lora_names, lora_path, model_paths
+from ..host.downloads import downloaded
+from ..host.folders.models import MODELS, lora_names, lora_path, model_paths
+from ..host.search import aliases
 from ..host.sockets import OmniSocket
 from ..host.staleness import stamp
 from .model import FP8, PRECISIONS, OmniModel
@@ -47,6 +50,7 @@ class OmniLoader(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoOmniLoader",
             display_name="Load Omni² Model",
+            search_aliases=aliases("Omni2, OmniGen, viewports"),
             category="omnipano/omni²",
             description="Load OmniGen v1 or the small starter, with up to three LoRAs.",
             inputs=[
@@ -60,6 +64,7 @@ class OmniLoader(io.ComfyNode):
                     "precision",
                     options=["auto", *PRECISIONS, FP8],
                     optional=True,
+                    advanced=True,
                     tooltip="auto is bf16 where the card has it, else fp32. fp16 can overflow. "
                     "fp8 weights take half the memory.",
                 ),
@@ -67,11 +72,12 @@ class OmniLoader(io.ComfyNode):
                     "hub_name",
                     default=OMNIGEN,
                     optional=True,
-                    tooltip=f"Used only when model is '{FROM_HUB}'. The default is 7.8 GB.",
+                    tooltip=f"For '{FROM_HUB}'. The default puts 7.8 GB in models/omnigen.",
                 ),
                 *(widget for slot in LORA_SLOTS for widget in _lora_inputs(slot)),
             ],
             outputs=[OmniSocket.Output(display_name="model")],
+            hidden=[io.Hidden.unique_id],
         )
 
     @classmethod
@@ -84,6 +90,9 @@ class OmniLoader(io.ComfyNode):
         cls, model: str, precision: str = "auto", hub_name: str = OMNIGEN, **slots: Any
     ) -> io.NodeOutput:
         local = {BUNDLED: STARTER, **model_paths()}
-        base = open_checkpoint(download(hub_name.strip()) if model == FROM_HUB else local[model])
+        fetch = partial(downloaded, kind=MODELS, node_id=cls.hidden.unique_id)
+        base = open_checkpoint(
+            download(hub_name.strip(), fetch) if model == FROM_HUB else local[model]
+        )
         loras = [open_lora(path, base, strength) for path, strength in _chosen_loras(slots)]
         return io.NodeOutput(OmniModel(base, loras, precision))

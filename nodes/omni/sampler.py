@@ -28,6 +28,7 @@ from ...sphere_core.runtime.vae import SCALE
 from ..host.latents import INSTRUCTION_KEY, PHOTO_KEY, Latent, from_latent, to_latent
 from ..host.progress import StepCallback
 from ..host.sampling import seed_input
+from ..host.search import aliases
 from ..host.sockets import OmniSocket, match_batches
 from .model import OmniModel
 
@@ -45,6 +46,7 @@ class OmniSampler(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoOmniSampler",
             display_name="Omni² Sampler",
+            search_aliases=aliases("Omni2, OmniGen, viewports"),
             category="omnipano/omni²",
             description="Generate a panorama from text, or edit one by instruction.",
             inputs=[
@@ -75,6 +77,7 @@ class OmniSampler(io.ComfyNode):
                 io.Boolean.Input(
                     "allow_untrained",
                     default=False,
+                    advanced=True,
                     tooltip="For research: sample six views from a model with no panorama "
                     "training, or let the starter edit a photograph. Neither looks right.",
                 ),

@@ -24,6 +24,9 @@ from ...omni_core.views import (
 from ...sphere_core.edits.compositing import Kind
 from ...sphere_core.geometry import Equirect, Viewports
 from ..host.latents import INSTRUCTION_KEY, PHOTO_KEY, Latent, from_latent, to_latent
+from ..host.offloading import on_best_device
+from ..host.progress import noted
+from ..host.search import aliases
 from ..host.sockets import (
     FAINT,
     OmniSocket,
@@ -51,8 +54,8 @@ def _views_outputs() -> list[io.Output]:
     ]
 
 
-def _views_result(views: Views) -> io.NodeOutput:
-    return io.NodeOutput(views, to_image(views.pixels.flatten(0, 1)))
+def _views_result(views: Views, *notes: str) -> io.NodeOutput:
+    return io.NodeOutput(views, to_image(views.pixels.flatten(0, 1)), ui=noted(notes))
 
 
 def _original(image: Tensor, mask: Tensor | None) -> Source:
@@ -71,6 +74,7 @@ class SplitViews(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoSplitViews",
             display_name="Split Views",
+            search_aliases=aliases("Omni2, OmniGen, viewports"),
             category=CATEGORY,
             description="Cut a panorama into Omni²'s six overlapping views.",
             inputs=[
@@ -81,6 +85,7 @@ class SplitViews(io.ComfyNode):
                     min=VIEW_STRIDE,
                     max=2048,
                     step=VIEW_STRIDE,
+                    advanced=True,
                     tooltip="The side of each view, in pixels. A connected model sets it instead.",
                 ),
                 io.Float.Input(
@@ -89,6 +94,7 @@ class SplitViews(io.ComfyNode):
                     min=91.0,
                     max=150.0,
                     step=1.0,
+                    advanced=True,
                     tooltip="Degrees across each view. A connected model sets it instead.",
                 ),
                 OmniSocket.Input(
@@ -112,7 +118,7 @@ class SplitViews(io.ComfyNode):
     ) -> io.NodeOutput:
         layout = (model.spec.metadata.layout if model else None) or Viewports(size, fov)
         pixels, holes = read_masked(panorama, mask, alpha=False)
-        return _views_result(split(pixels, layout, holes))
+        return _views_result(split(pixels, layout, holes), f"It gives {layout}.")
 
 
 class EncodeViews(io.ComfyNode):
@@ -121,6 +127,7 @@ class EncodeViews(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoEncodeViews",
             display_name="Encode Views",
+            search_aliases=aliases("Omni2, OmniGen, viewports"),
             category=CATEGORY,
             description="Turn views into latents for the Omni² Sampler.",
             inputs=[ViewsSocket.Input("views", tooltip="From Split Views."), _vae_input()],
@@ -142,6 +149,7 @@ class DecodeViews(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoDecodeViews",
             display_name="Decode Views",
+            search_aliases=aliases("Omni2, OmniGen, viewports"),
             category=CATEGORY,
             description="Turn the latents of a panorama into its six views.",
             inputs=[
@@ -172,6 +180,7 @@ class StitchViews(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoStitchViews",
             display_name="Stitch Views",
+            search_aliases=aliases("Omni2, OmniGen, viewports"),
             category=CATEGORY,
             description="Blend six views into a panorama, or carry their edit onto the original.",
             inputs=[
@@ -238,5 +247,9 @@ class StitchViews(io.ComfyNode):
         known, holes = _original(original, mask)
         pixels, known = match_batches({"views": views.pixels, "original": known}).values()
         holes = None if holes is None else holes.expand(len(known), -1, -1, -1)
-        edited = stitch_onto(replace(views, pixels=pixels), known, holes, KINDS[kind])
+
+        def stitched(pixels: Tensor, known: Tensor, holes: Tensor | None) -> tuple[Tensor]:
+            return (stitch_onto(replace(views, pixels=pixels), known, holes, KINDS[kind]),)
+
+        (edited,) = on_best_device(stitched, pixels, known, holes)
         return io.NodeOutput(to_image(edited))

@@ -21,6 +21,7 @@ from ..asig.vae import loaded, require_own_vae
 from ..host.folders.models import FIELDS
 from ..host.progress import progress
 from ..host.sampling import seed_input
+from ..host.search import aliases
 from .trainer import (
     CATEGORY,
     Trainer,
@@ -53,6 +54,7 @@ class ASIGTrainer(Trainer):
         return io.Schema(
             node_id="OmniPanoASIGTrainer",
             display_name="ASIG Trainer",
+            search_aliases=aliases("train, LoRA, fine-tune"),
             category=CATEGORY,
             description="Teach a model to draw on the sphere, from captioned panoramas.",
             inputs=[
@@ -129,6 +131,7 @@ class FieldTrainer(Trainer):
         return io.Schema(
             node_id="OmniPanoFieldTrainer",
             display_name="Field Trainer",
+            search_aliases=aliases("train, LoRA, fine-tune"),
             category=CATEGORY,
             description="Train a neural field for a VAE, from panoramas.",
             inputs=[

@@ -26,6 +26,7 @@ from ..host.folders.datasets import dataset_path, folder_stamp, new_dataset_path
 from ..host.folders.models import helper_source
 from ..host.progress import progress
 from ..host.sampling import seed_input
+from ..host.search import aliases
 from ..host.sockets import DatasetSocket, from_panorama, match_batches
 from ..host.staleness import Staleness
 from .trainer import CATEGORY, dataset_input, turns_input
@@ -39,6 +40,7 @@ def _schema(name: str, title: str, description: str, inputs: list[io.Input]) -> 
     return io.Schema(
         node_id=f"OmniPano{name}",
         display_name=title,
+        search_aliases=aliases("training data, pairs, captions"),
         category=CATEGORY,
         description=description,
         inputs=[io.String.Input("name", default="", tooltip=words), *inputs],

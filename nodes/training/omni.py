@@ -14,6 +14,7 @@ from ...omni_core.weights.checkpoint import open_checkpoint
 from ...omni_core.weights.lora import open_lora
 from ...sphere_core.runtime.vae import Codec
 from ..host.sampling import seed_input
+from ..host.search import aliases
 from ..host.sockets import OmniSocket
 from ..host.vae import sdxl_codec
 from ..omni.model import OmniModel
@@ -38,6 +39,7 @@ class OmniTrainer(Trainer):
         return io.Schema(
             node_id="OmniPanoOmniTrainer",
             display_name="Omni² Trainer",
+            search_aliases=aliases("train, LoRA, fine-tune"),
             category=CATEGORY,
             description="Train a LoRA on all the tasks of a dataset, or on captioned panoramas.",
             inputs=[

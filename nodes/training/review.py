@@ -11,6 +11,7 @@ from ...sphere_core.datasets import review
 from ...sphere_core.datasets.manifest import read_rejected
 from ..host.folders.datasets import BUNDLED, dataset_path, folder_stamp
 from ..host.screen import thumbnail
+from ..host.search import aliases
 from ..host.sockets import DatasetSocket
 from ..host.staleness import Staleness
 from .trainer import CATEGORY, dataset_input
@@ -25,6 +26,7 @@ class ReviewDataset(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoReviewDataset",
             display_name="Review Dataset",
+            search_aliases=aliases("training data, reject, captions"),
             category=CATEGORY,
             description="Show a dataset's pairs. Click one to reject it, or edit its words.",
             inputs=[

@@ -68,6 +68,7 @@ def run_inputs() -> list[io.Input]:
             "precision",
             options=["auto", *PRECISIONS],
             optional=True,
+            advanced=True,
             tooltip="auto is bf16 where the card has it, else fp32.",
         ),
         io.Float.Input(
@@ -77,6 +78,7 @@ def run_inputs() -> list[io.Input]:
             max=0.5,
             step=0.01,
             optional=True,
+            advanced=True,
             tooltip="The share of scenes that is only scored, rounded down.",
         ),
         io.Int.Input(
@@ -85,12 +87,14 @@ def run_inputs() -> list[io.Input]:
             min=0,
             max=10**7,
             optional=True,
+            advanced=True,
             tooltip="Steps between sample panoramas and held-out scores. 0 is never.",
         ),
         io.String.Input(
             "resume",
             default="",
             optional=True,
+            advanced=True,
             tooltip="The name of another run to go on from. Its steps count towards steps.",
         ),
     ]

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -62,14 +62,19 @@ def save_checkpoint(
     write_tensors(path, tensors, KIND, VERSION, header)
 
 
-def download(name: str) -> Path:
-    """Fetch an OmniGen repository, less its VAE, into the Hugging Face cache."""
+def into_the_cache(name: str, patterns: Sequence[str]) -> Path:
+    """Fetch some files of a repository into the Hugging Face cache."""
     from huggingface_hub import snapshot_download
 
+    return Path(snapshot_download(name, allow_patterns=[*patterns]))
+
+
+def download(name: str, fetch: Callable[[str, Sequence[str]], Path] = into_the_cache) -> Path:
+    """The folder of an OmniGen repository, less its VAE."""
     wanted = ["config.json", "tokenizer.json", "model*.safetensors", "tokenizer/tokenizer.json"]
     wanted += ["transformer/config.json", "transformer/*.safetensors"]
     try:
-        return Path(snapshot_download(name, allow_patterns=wanted))
+        return fetch(name, wanted)
     except (OSError, ValueError) as error:
         raise OSError(
             f"Couldn't download {name!r} from Hugging Face ({error}). Check the name and your "

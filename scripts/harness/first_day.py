@@ -1,9 +1,10 @@
-"""Run the templates on real weights, and write one page of what came out."""
+"""Run templates, on real weights too, and write one page of what came out."""
 
 import base64
 import html
 import json
 import os
+import re
 import time
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
@@ -23,22 +24,32 @@ FETCH = (
     "import sys; from huggingface_hub import hf_hub_download as get; "
     "get(sys.argv[1], sys.argv[2], local_dir=sys.argv[3])"
 )
+AHEAD = {
+    "yaw": 0,
+    "pitch": 0,
+    "roll": 0,
+    "fov": 90,
+    "width": 8,
+    "height": 8,
+    "fps": 1,
+    "strokes": "",
+}
 HOURS = 3  # that one template may take
 PAGE = Template("""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<title>omnipano on real weights</title>
+<title>$title</title>
 <!-- Pannellum
 $licence-->
 <style>$style body { font: 16px sans-serif; max-width: 960px; margin: auto }
 .sphere { height: 480px } p { white-space: pre-line }</style>
-<h1>omnipano on real weights</h1>
+<h1>$title</h1>
 <p>$machine</p>
 $sections
 <script>$script</script>
 <script>
 for (const [k, it] of [...document.querySelectorAll(".sphere")].entries())
-  pannellum.viewer(it, { panorama: it.dataset.jpeg, autoLoad: k < 8, yaw: 180 });
+  pannellum.viewer(it, { panorama: it.dataset.jpeg, autoLoad: k < 8, yaw: 0 });
 </script>
 </html>
 """)
@@ -90,17 +101,18 @@ def run_templates(server: Server) -> list[Result]:
     schemas, results = server.call("/object_info"), []
     for path in sorted((ROOT / "workflows" / "api").glob("*.json")):
         prompt = prompt_of(path.stem)
-        if {part["inputs"][key] for part, key in files_of(prompt)} <= {"sdxl_vae.safetensors"}:
+        files = {part["inputs"][key] for part, key in files_of(prompt)}
+        if files <= {"sdxl_vae.safetensors"} or re.search("dataset|train", path.stem):
             continue
         if missing := _use_own_files(prompt, schemas):
             results.append(Result(path.stem, f"Not run. It needs {', '.join(missing)}."))
             continue
         print(f"Running {path.stem}", flush=True)
-        results.append(_measured(server, path.stem, prompt))
+        results.append(measured(server, path.stem, prompt))
     return sorted(results, key=lambda result: result.jpeg is None)
 
 
-def write_page(server: Server, results: list[Result], folder: Path) -> Path:
+def write_page(server: Server, results: list[Result], folder: Path, title: str) -> Path:
     """A new file that needs no network. It names the card and the versions, and no path."""
     stats, sections = server.call("/system_stats"), []
     card, system = stats["devices"][0], stats["system"]
@@ -109,7 +121,7 @@ def write_page(server: Server, results: list[Result], folder: Path) -> Path:
         f"{system['comfyui_version']}, torch {system['pytorch_version']}, {system['os']}."
     )
     for name, text, jpeg in results:
-        sections.append(f"<h2>{name}</h2>\n<p>{html.escape(text)}</p>")
+        sections.append(f"<h2>{html.escape(name)}</h2>\n<p>{html.escape(text)}</p>")
         if jpeg:
             data = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
             sections.append(f'<div class="sphere" data-jpeg="{data}"></div>')
@@ -117,8 +129,8 @@ def write_page(server: Server, results: list[Result], folder: Path) -> Path:
         (ROOT / "web" / "vendor" / f"pannellum.{ending}").read_text(encoding="utf-8")
         for ending in ("LICENSE", "css", "mjs")
     )
-    parts = {"machine": html.escape(machine), "sections": "\n".join(sections)}
-    path = folder / f"real_weights_{time.strftime('%Y%m%d_%H%M%S')}.html"
+    parts = {"title": title, "machine": html.escape(machine), "sections": "\n".join(sections)}
+    path = folder / f"demo_{time.strftime('%Y%m%d_%H%M%S')}.html"
     folder.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8") as file:
         file.write(PAGE.substitute(parts, licence=licence, style=style, script=script))
@@ -137,10 +149,10 @@ def _use_own_files(prompt: dict, schemas: dict) -> list[str]:
     return missing
 
 
-def _measured(server: Server, name: str, prompt: dict) -> Result:
+def measured(server: Server, name: str, prompt: dict) -> Result:
+    """Run a prompt, and score the panorama that it saves."""
     saved = next(p["inputs"]["panorama"] for p in prompt.values() if "Save" in p["class_type"])
-    viewer = [k for k, p in prompt.items() if p["inputs"].get("panorama") == saved]
-    viewer = next(k for k in viewer if "Preview" in prompt[k]["class_type"])
+    prompt["viewer"] = {"class_type": "OmniPanoPreview", "inputs": AHEAD | {"panorama": saved}}
     prompt["measure"] = {"class_type": "OmniPanoMeasure", "inputs": {"panorama": saved}}
     used, done, start = [0], Event(), time.monotonic()
 
@@ -158,5 +170,9 @@ def _measured(server: Server, name: str, prompt: dict) -> Result:
         done.set()
     notes = [note for output in outputs.values() for note in output.get("note", ()) if note]
     cost = f"{time.monotonic() - start:.0f} seconds, and {max(used) / 2**30:.1f} GB at the peak."
-    jpeg = server.read(f"/view?{urlencode(outputs[viewer]['panoramas'][0])}")
+    notes += [
+        f"Saved {file['filename']}" for each in outputs.values() for file in each.get("files", ())
+    ]
+    frame = outputs["viewer"]["panoramas"][0]
+    jpeg = server.read(f"/view?{urlencode({key: frame[key] for key in ('filename', 'type')})}")
     return Result(name, "\n".join([cost, outputs["measure"]["report"][0], *notes]), jpeg)

@@ -1,6 +1,17 @@
-"""Every template, as a short Python graph. A function's name is its template's."""
+"""Every template, as a short Python graph. A function's name is its file's in workflows/api."""
 
 from . import edit, generate, no_model, papers, research, tasks, tiled
 from .graph import TEMPLATES
+from .shelf import SHELF
 
-__all__ = ["TEMPLATES", "edit", "generate", "no_model", "papers", "research", "tasks", "tiled"]
+__all__ = [
+    "SHELF",
+    "TEMPLATES",
+    "edit",
+    "generate",
+    "no_model",
+    "papers",
+    "research",
+    "tasks",
+    "tiled",
+]

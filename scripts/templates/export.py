@@ -83,7 +83,7 @@ def links_into(node: Node, schemas: Schemas) -> Iterator[tuple[str, Node, int]]:
             fitting = [
                 slot
                 for slot, types in enumerate(schema["output"])
-                if kind in ("*", *types.split(","))
+                if {*kind.split(",")} & {*types.split(",")}
             ]
             yield (
                 name,

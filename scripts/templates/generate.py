@@ -223,8 +223,8 @@ def sdxl_cube_text_to_360() -> Graph:
     g = Graph(
         "## Text to 360 on the cube\nSDXL draws six ordinary views at once, each seeing across its "
         "edges. It needs no LoRA and no training. Describe the scene, and what lies straight above "
-        "and below.\n\nNothing tells the side faces where the horizon is. For a level one, use "
-        "sdxl_cube_second_pass."
+        "and below.\n\nNothing tells the side faces where the horizon is. For a level one, encode "
+        "a first pass."
     )
     g.subgraph("Text to cube (SDXL)")
     stack, empty = models.sdxl(g), g.ours(0, "EmptySphere", mesh="cube")
@@ -237,7 +237,8 @@ def sdxl_cube_second_pass() -> Graph:
     g = Graph(
         "## Text to 360, trued up on the cube\nThe first pass lays out the scene with its sides "
         "joined. The second redraws all six faces in one go, which mends the poles and straightens "
-        "the geometry."
+        "the geometry.\n\nTo draw on the cube alone, put Empty Sphere in place of Encode Sphere, "
+        "and set `denoise` to 1."
     )
     g.subgraph("Text to 360, then the cube (SDXL)")
     stack, scene = models.sdxl(g), prompt(g, SCENE)

@@ -161,10 +161,11 @@ def with_poles_mended(g: Graph, stack: Stack, panorama: Node, sky: str, ground: 
 
 
 def publish(g: Graph, name: str, result: Node, file: Node | None = None, **viewer: object) -> Graph:
-    """End with the viewer and a tagged file."""
+    """End with a tagged file and, if there is anything to compare or aim, another viewer."""
     mask = viewer.pop("mask", None)
     g.group("Result")
-    g.ours(0, "Preview", panorama=result, **viewer)
+    if viewer:
+        g.ours(0, "Preview", panorama=result, **viewer)
     g.column()
     g.save(0, name, result, file, mask=mask)
     return with_terms(g)

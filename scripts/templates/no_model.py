@@ -33,20 +33,17 @@ def view_and_export() -> Graph:
 @template
 def edit_one_view() -> Graph:
     g = Graph(
-        "## Edit one view\nRun once. In the first viewer, aim at what you want to change, choose "
-        "**Paint red** and mark it. Run again.\n\n**Invert** only stands in for your edit: put any "
-        "inpainting or editing nodes between Extract View and Insert View. Pixels outside the mask "
-        "stay exactly as they were."
+        "## Edit one view\nRun once, aim the first viewer at what you want to change, and run "
+        "again.\n\n**Invert** only stands in for your edit: put any editing nodes between Extract "
+        "View and Insert View. Only what they change comes back.\n\nFor an inpainting mask, paint "
+        "in the viewer, and pass its `red_mask` through Extract View."
     )
-    g.group("Aim and paint")
+    g.group("Aim")
     file = g.load(1, "hotel_room.jpg")
     g.column()
-    strokes = stroke(8, (-163, 10), (-163, -10))
-    viewer = g.ours(
-        2, "Preview", panorama=file, yaw=-160, fov=70, width=512, height=512, strokes=strokes
-    )
+    viewer = g.ours(2, "Preview", panorama=file, yaw=-160, fov=70, width=512, height=512)
     g.group("Edit")
-    view = g.ours(3, "ExtractView", panorama=file, camera=viewer, mask=viewer["red_mask"])
+    view = g.ours(3, "ExtractView", panorama=file, camera=viewer)
     edit = g.stock(4, "ImageInvert", "Your edit goes here", image=view)
     result = g.ours(
         5,
@@ -54,12 +51,11 @@ def edit_one_view() -> Graph:
         view=edit,
         camera=viewer,
         panorama=file,
-        mask=view,
         missing=file,
         kind="any edit",
     )
     g.group("Compare and save")
-    g.ours(6, "Preview", panorama=result, before=file, yaw=-163)
+    g.ours(6, "Preview", panorama=result, before=file, yaw=-160)
     g.column()
     g.save(7, "edited", result, file, mask=result["missing"])
     return g
@@ -109,4 +105,63 @@ def convert_a_skybox() -> Graph:
     g.ours(3, "Preview", panorama=sphere)
     g.column()
     g.save(4, "skybox", sphere, sphere, mask=sphere, skybox="px, nx, py...")
+    return g
+
+
+@template
+def finish_a_tour() -> Graph:
+    g = Graph(
+        "## Finish a folder of photographs\nPress **upload folder**, and then Run, once. Each "
+        "picture loses its tripod, is levelled, and is saved under its own name in "
+        "`output/tour`, with its credit and 360° tags.\n\nA bad file stops no other. A second run "
+        "does only what is missing. To cover a larger tripod, raise Heal's `nadir`."
+    )
+    g.group("Folder")
+    file = g.ours(1, "LoadFolder")
+    g.group("Heal and level")
+    healed = g.ours(2, "Heal", panorama=file)
+    level = g.ours(3, "Level", panorama=healed, mask=file, info=file)
+    g.group("Publish")
+    named = {"filename_prefix": "tour/%name%", "numbered": False, "format": "jpeg"}
+    g.ours(4, "Save", panorama=level, mask=level, info=level, **named)
+    return g
+
+
+@template
+def make_an_hdri() -> Graph:
+    g = Graph(
+        "## Make an HDRI\nLoad a generated or photographed panorama. Its windows, lamps and sun "
+        "get back the light that 8 bits cut off, so that it lights a 3D scene. Lower the viewer's "
+        "**exposure** to see it.\n\nThe amount is a guess, so set `strength` to taste. To place "
+        "the sun yourself, connect a viewer that looks at it to `sun`."
+    )
+    g.group("Panorama")
+    file = g.load(1, "hotel_room.jpg")
+    g.group("Expand")
+    light = g.ours(2, "ExpandHDR", panorama=file, info=file)
+    g.group("Save")
+    g.ours(4, "Preview", "As a screen shows it", panorama=g.ours(5, "ToneMap", image=light))
+    g.column()
+    g.save(3, "hdri", light, light, format="exr")
+    return g
+
+
+@template
+def fly_through() -> Graph:
+    g = Graph(
+        "## Film a fly-through\nRun once, aim each viewer, and run again. The camera moves "
+        "smoothly from one view to the next. The first viewer's `width` and `height`, among its "
+        "advanced inputs, are the video's.\n\nFor more stops, connect more viewers."
+    )
+    g.group("Aim")
+    file = g.load(1, "hotel_room.jpg")
+    g.column()
+    size = {"panorama": file, "width": 640, "height": 360}
+    first = g.ours(2, "Preview", "First view", yaw=-70, pitch=-10, **size)
+    last = g.ours(3, "Preview", "Last view", yaw=100, pitch=-15, fov=70, **size)
+    g.group("Film")
+    path = g.ours(4, "CameraPath", camera_1=first, camera_2=last, frames=72)
+    frames = g.ours(5, "ExtractView", panorama=file, camera=path)
+    g.column()
+    g.stock(6, "SaveWEBM", images=frames, filename_prefix="omnipano/fly_through")
     return g

@@ -63,7 +63,8 @@ def inpaint() -> Graph:
 def outpaint() -> Graph:
     note = (
         "## Outpaint\nThe transparent part of the panorama is filled, and the rest comes back "
-        "untouched. Add a caption after `outpaint:` to steer it."
+        "untouched. Add a caption after `outpaint:` to steer it.\n\nFor a hole, load "
+        "`room_hole.png`, and write `Inpaint:` and a caption of the whole scene."
     )
     return omni_task(note, "outpaint", "outpainted", "room_front.png", "fill")
 
@@ -89,9 +90,11 @@ def semantic_to_360() -> Graph:
 @template
 def remove_object() -> Graph:
     note = (
-        "## Remove an object\nWrite `Remove the <object> on my <side>.` The sides are front, "
+        "## Edit by instruction\nWrite `Remove the <object> on my <side>.` The sides are front, "
         "right, back and left; front is the middle of the panorama. Only the object's region "
-        "changes."
+        "changes.\n\nThe same graph takes `Add the yellow wardrobe on my right.`, `Well decorate "
+        "this room.` on `room_empty.png`, and `Turn the image into warmlight tone.` on any "
+        "photograph."
     )
     return omni_task(note, "Remove the cabinet on my left.", "removed", "room.png", "edit")
 

@@ -91,6 +91,7 @@ def whole_edit(note: str, instruction: str, name: str, kind: str) -> Graph:
 @template
 def relight_with_klein() -> Graph:
     note = f"## Relight with FLUX.2 klein\n{CARRIED} Only the change of light is carried back."
+    note += "\n\nTo decorate, or to change the season, set Insert View's `kind` to **any edit**."
     return whole_edit(note, "Change the light to warm evening sunlight.", "relit", "light")
 
 
@@ -136,6 +137,7 @@ def from_map(title: str, example: str, kind: str, how: str) -> Graph:
 def depth_to_360_with_sdxl() -> Graph:
     how = (
         "Load a depth panorama in which far is white. If near is white, bypass Invert Image inside."
+        " For a semantic map, bypass it too, and set the ControlNet's type to segment."
     )
     return from_map("Depth", "room_depth.png", "depth", how)
 

@@ -1,5 +1,6 @@
 """A graph as the workflow that the canvas opens: nodes, links, groups and subgraphs."""
 
+import math
 import re
 import uuid
 from typing import Any
@@ -13,11 +14,15 @@ INPUTS, OUTPUTS = -10, -20  # the numbers of a subgraph's own ends
 LINK_FIELDS = ("id", "origin_id", "origin_slot", "target_id", "target_slot", "type")
 # In the canvas's pixels.
 TITLE, SLOT, WIDGET, TEXT_BOX, GAP, BORDER, NOTE_WIDTH = 30, 20, 24, 90, 24, 15, 330
+ROW = 26  # of a widget: Nodes 2.0 draws them taller
+SCREEN, LEAST_SCALE = (1480, 790), 0.62  # of 1600x950, and the zoom below which no text is drawn
 # By pattern, a node's width, and the height of what it shows besides its inputs.
 SHAPES = {
-    "OmniPanoPreview": (480, 330),
-    "OmniPanoLoad": (310, 260),
-    "OmniPanoSave|OmniPanoMeasure|PreviewImage": (340, 240),
+    "OmniPanoPreview": (480, 370),
+    "OmniPanoLoad": (380, 330),
+    "OmniPanoSave": (400, 400),
+    "OmniPanoMeasure|PreviewImage|SaveWEBM": (340, 240),
+    "OmniPano(Level|ExpandHDR|SplitViews|LoadFolder)": (320, 100),
     "OmniPanoReviewDataset": (480, 520),
     r"OmniPano\w+Trainer": (400, 455),
     r"OmniPanoDataset\w+": (400, 210),
@@ -52,6 +57,8 @@ def to_workflow(graph: Graph, schemas: Schemas) -> Fields:
             inner.append(subgraphs[group].definition(columns, nodes))
         shown.append((group.title, [[subgraphs[group].node]] if group.folded else columns))
     groups = _lay_out(shown)
+    while _fitting_scale(groups) < LEAST_SCALE and _stack_columns(shown):
+        groups = _lay_out(shown)
     note = {
         "id": last + 1,
         "type": "MarkdownNote",
@@ -64,7 +71,6 @@ def to_workflow(graph: Graph, schemas: Schemas) -> Fields:
         "bgcolor": "#653",
     }
     visible = [fields for _, columns in shown for column in columns for fields in column]
-    right = groups[-1]["bounding"][0] + groups[-1]["bounding"][2]
     counts = {"lastNodeId": last + 1 + len(folded), "lastLinkId": wiring.count}
     state = {"state": {"lastGroupId": len(groups), "lastRerouteId": 0, **counts}}
     return {
@@ -75,7 +81,7 @@ def to_workflow(graph: Graph, schemas: Schemas) -> Fields:
         "groups": groups,
         **({"definitions": {"subgraphs": [each | state for each in inner]}} if inner else {}),
         "extra": {
-            "ds": {"scale": round(max(0.62, min(0.9, 1480 / right)), 2), "offset": [80, 110]}
+            "ds": {"scale": round(max(LEAST_SCALE, _fitting_scale(groups)), 2), "offset": [80, 110]}
         },
         "version": 0.4,
     }
@@ -191,7 +197,7 @@ def _canvas_node(node: Node, schemas: Schemas) -> dict[str, Any]:
         widget_values(node, schemas),
     )
     sockets = [{"name": n, "type": kind, "link": None} for n, kind, _ in specs if n not in values]
-    widgets, stored, text_boxes = [], [], 0
+    widgets, stored, text_boxes, folded = [], [], 0, 0
     for name, kind, options in (spec for spec in specs if spec[0] in values):
         widgets.append({"name": name, "type": kind, "widget": {"name": name}, "link": None})
         stored.append(values[name])
@@ -201,9 +207,12 @@ def _canvas_node(node: Node, schemas: Schemas) -> dict[str, Any]:
             else []
         )
         text_boxes += bool(options.get("multiline"))
+        folded += bool(options.get("advanced")) and node.kind.startswith("OmniPano")
     outputs = zip(schema["output_name"], schema["output"], strict=True)
     width, shown = next(shape for kinds, shape in SHAPES.items() if re.fullmatch(kinds, node.kind))
-    rows = SLOT * max(len(sockets), len(schema["output"])) + WIDGET * len(stored)
+    rows = SLOT * max(len(sockets), len(schema["output"])) + ROW * (
+        len(stored) - folded + bool(folded)
+    )
     models = [download(value) for value in stored if value in DOWNLOADS]
     return {
         "id": node.number,
@@ -233,3 +242,22 @@ def _lay_out(shown: list[tuple[str, list[list[Fields]]]]) -> list[Fields]:
         groups.append({"id": number, "title": title, "bounding": bounding, "color": "#3f789e"})
         left += bounding[2] + 20
     return groups
+
+
+def _fitting_scale(groups: list[Fields]) -> float:
+    """The zoom at which all groups are on the screen."""
+    ends = (max(g["bounding"][k] + g["bounding"][k + 2] for g in groups) for k in (0, 1))
+    return min(0.9, *(room / end for room, end in zip(SCREEN, ends, strict=True)))
+
+
+def _stack_columns(shown: list[tuple[str, list[list[Fields]]]]) -> bool:
+    """Put the two shortest neighbouring columns of any group one above the other, if they fit."""
+    pairs = [
+        (sum(fields["size"][1] + TITLE + GAP for fields in columns[k] + columns[k + 1]), k, columns)
+        for _, columns in shown
+        for k in range(len(columns) - 1)
+    ]
+    height, k, columns = min(pairs, key=lambda pair: pair[0], default=(math.inf, 0, []))
+    if fits := height + 100 < SCREEN[1] / LEAST_SCALE:
+        columns[k] += columns.pop(k + 1)
+    return fits

@@ -1,14 +1,13 @@
 """Draw any camera from a decoded sphere."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
-from typing import TypeVar
 
 import torch
 from torch import Tensor
 
-from ..geometry import Chart, Fisheye, Perspective, Stereographic
+from ..geometry import Chart
 from ..geometry.resampling import BLOCK, Lookup
 from ..runtime.devices import mixed_precision
 from .autoencoder import SphereVae
@@ -16,8 +15,6 @@ from .cube import FACES
 from .field import HALO, Field
 from .meshes import decode_cube, laid_out, mesh_of
 from .padding import stack
-
-Lens = TypeVar("Lens", bound=Perspective | Fisheye | Stereographic)
 
 
 @dataclass(frozen=True)
@@ -78,11 +75,3 @@ def render(
             shown = camera.contains(u[HALO:-HALO], v[HALO:-HALO])
             picture[..., top : top + block, left : left + block] = drawn * shown
         yield picture
-
-
-def fly_through(start: Lens, end: Perspective | Fisheye | Stereographic, frames: int) -> list[Lens]:
-    """Even steps of each angle and the fov, with the size and lens of `start`."""
-    names = ("yaw", "pitch", "roll", "fov")
-    first, last = (torch.tensor([getattr(one, name) for name in names]) for one in (start, end))
-    path = first.double().lerp(last.double(), torch.linspace(0, 1, frames).double()[:, None])
-    return [replace(start, **dict(zip(names, step, strict=True))) for step in path.tolist()]

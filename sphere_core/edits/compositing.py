@@ -20,6 +20,7 @@ from ..geometry.pictures import resample_light
 from ..geometry.projection import camera_axes
 from ..geometry.windows import window_of
 from ..image.filters import Pad, blur, dilate, erode, ramp, repeat_edges, resize, scale
+from ..runtime.memory import copy_of, empty_mask
 from .changes import changed_pixels
 from .highlights import surviving_light
 from .lighting import Lighting, gained, solid_angles
@@ -89,12 +90,12 @@ def composite(
     edit: Edit, panorama: Tensor, missing: Tensor | None = None, limit: Tensor | None = None
 ) -> Composite:
     """Make the edit on a panorama (1, 3, H, W) that has the holes `missing`, within `limit`."""
-    missing = torch.zeros_like(panorama[:, :1]) if missing is None else missing
+    missing = missing.clone() if missing is not None and missing.any() else empty_mask(panorama)
     window = window_of(Equirect.of(panorama), edit.frame)
     own_limit = None if limit is None else window.crop(limit)
     old, holes = window.crop(panorama), window.crop(missing)
     parts = composite_window(edit, window.chart, old, holes, own_limit)
-    result = Composite(panorama.clone(), missing.clone(), torch.zeros_like(missing))
+    result = Composite(copy_of(panorama), missing, empty_mask(panorama))
     for planes, part in zip(result, parts, strict=True):
         planes[..., window.rows, window.columns] = part
     return result

@@ -51,6 +51,8 @@ class Insertion:
         """
         if self.kind is Kind.RETOUCH:
             return self._restore(view, panorama, missing)
+        if mask is not None and not mask.any():
+            self.report("The mask marks nothing in this view, so nothing changed. Paint inside it.")
         height, width = view.shape[-2:]
         edit = Edit(
             self.kind, self.camera, view, None, mask, transparency, match_tone=self.match_tone

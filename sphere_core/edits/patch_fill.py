@@ -1,66 +1,135 @@
-"""Inpainting with no model: fill a hole with patches of the picture around it."""
+"""Inpainting with no model: fill a hole with large pieces of the picture around it.
+
+Pieces are taken from the rim inwards, the most structured first (Criminisi et al., 2004). Each is
+copied whole, to keep its grain, and bent in tone to meet what is there (Pérez et al., 2003).
+"""
+
+import math
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..image.filters import push_pull, scale
+from ..image.filters import blur, dilate, erode, push_pull
+from ..runtime.progress import heed_cancel
 
-PATCH = 7
-MOST_SOURCES = 4000
-BIAS = 0.1  # how far a patch may shift in tone to suit its new place, as light does along a wall
-# What a patch pays for coming from a picture's height or width away. Rooms are level, so rows cost.
-DISTANCE_COST = (2.0, 0.7)
+# Tuned on the floors of ten Poly Haven photographs, none of them among the ten that are scored.
+SEARCHED = 256  # the most pixels across, at which pieces are looked for
+PIECE = 1.0  # its side, over the width of the hole
+SMALLEST = 12
+CRISPEST = 1.5  # the most that a piece's grain is strengthened
+RIM = 0.1  # what a known pixel far from the hole counts, beside one on its rim
+# What a piece pays for a shift of tone, for other contrast inside the hole, and for its distance.
+TONE, INNER, DISTANCE = 0.3, 0.5, 0.5
 
 
 def fill_from_patches(picture: Tensor, mask: Tensor) -> Tensor:
-    """Wexler et al. 2007: from coarse to fine, each patch of the hole votes for its best match.
-
-    `picture` is (1, 3, h, w), and `mask` (1, 1, h, w) is 1 in the hole.
-    """
-    cells = mask[0, 0].nonzero()
-    if not len(cells):
-        return picture
-    low, high = cells.amin(0), cells.amax(0) + 1
-    reach = max(4 * PATCH, int((high - low).max()) * 2 // 3)
-    rows, columns = (
-        slice(max(0, int(a) - reach), int(b) + reach) for a, b in zip(low, high, strict=True)
-    )
-    result, hole = picture.clone(), (mask[..., rows, columns] > 0).to(picture)
-    result[..., rows, columns] = _fill(picture[..., rows, columns], hole)
-    return result
-
-
-def _fill(picture: Tensor, hole: Tensor) -> Tensor:
-    size = picture.shape[-2:]
-    thick = (F.avg_pool2d(hole, PATCH + 2, 1) == 1).any()
-    if thick and min(size) >= 6 * PATCH:
-        half = torch.Size(side // 2 for side in size)
-        coarse = _fill(scale(picture, half), (scale(hole, half) > 0).to(hole))
-        guess, rounds = scale(coarse, size), 3
-    else:
-        guess, rounds = push_pull(picture * (1 - hole), 1 - hole, max(size)), 6
-    touched = F.max_pool2d(hole, PATCH, 1).flatten() > 0
-    state = picture.lerp(guess, hole)
-    if touched.all():
-        return state
-    clear = (~touched).nonzero()[:, 0]
-    clear = clear[torch.linspace(0, len(clear) - 1, min(len(clear), MOST_SOURCES)).long()]
-    axes = (
-        torch.linspace(0, cost, n - PATCH + 1) for cost, n in zip(DISTANCE_COST, size, strict=True)
-    )
-    places = torch.cartesian_prod(*axes).to(picture)
-    sources = F.unfold(picture, PATCH)[0].T[clear]
-    keys = torch.cat([sources, places[clear]], 1)
-    for _ in range(rounds):
-        patches = F.unfold(state, PATCH)[0].T
-        queries = torch.cat([patches[touched], places[touched]], 1)
-        costs = (torch.cdist(part, keys).min(1) for part in queries.split(2048))
-        errors, best = map(torch.cat, zip(*costs, strict=True))
-        weights = torch.zeros_like(patches)
-        weights[touched] = (errors + 0.05).pow(-4)[:, None]
-        drift = (patches[touched] - sources[best]).unflatten(1, (3, -1)).mean(-1)
-        patches[touched] = sources[best] + drift.clamp(-BIAS, BIAS).repeat_interleave(PATCH**2, 1)
-        votes, total = (F.fold(x.T[None], size, PATCH) for x in (patches * weights, weights))
-        state = torch.where(hole > 0, votes / total.clamp(min=1e-12), picture)
+    """`picture` is (1, 3, h, w), and `mask` (1, 1, h, w) is above 0 in the hole."""
+    hole = (mask > 0).to(picture)
+    step = math.ceil(max(picture.shape[-2:]) / SEARCHED)
+    state, todo = picture * (1 - hole), hole.clone()
+    blocked = F.max_pool2d(hole, step, ceil_mode=True)
+    side = max(SMALLEST, round(PIECE * _thickness(blocked)))
+    source = _features(_reduced(state, step), 1 - blocked)
+    while todo.any() and side >= SMALLEST // 2:
+        heed_cancel()
+        known = 1 - F.max_pool2d(todo, step, ceil_mode=True)
+        features = _features(_reduced(state, step), known)
+        rows, columns = _next_place(features, known, side)
+        shift = _best_shift(source, blocked, features, known, rows, columns)
+        if shift is None:
+            side = side * 2 // 3
+            continue
+        rows, columns = (slice(each.start * step, each.stop * step) for each in (rows, columns))
+        old, wanted = state[..., rows, columns], todo[..., rows, columns]
+        top, left = rows.start + shift[0] * step, columns.start + shift[1] * step
+        piece = picture[..., top : top + old.shape[-2], left : left + old.shape[-1]]
+        old.copy_(_joined(old, piece, wanted, step))
+        wanted.zero_()
+    if todo.any():
+        state = state.lerp(push_pull(state * (1 - todo), 1 - todo, max(state.shape)), todo)
     return state
+
+
+def _reduced(picture: Tensor, step: int) -> Tensor:
+    return F.avg_pool2d(picture, step, ceil_mode=True)
+
+
+def _thickness(hole: Tensor) -> float:
+    """The width of a disc, or twice that of a stripe: four times its area over its outline."""
+    outline = hole.diff(dim=-1).abs().sum() + hole.diff(dim=-2).abs().sum()
+    return float(5 * hole.sum() / outline.clamp(min=1))
+
+
+def _features(picture: Tensor, known: Tensor) -> Tensor:
+    """Colour, and the strength of the grain around each pixel: (1, 4, h, w)."""
+    smooth = blur(picture * known, 1.5) / blur(known, 1.5).clamp(min=1e-3)
+    energy = (picture - smooth).abs().mean(1, keepdim=True) * known
+    grain = blur(energy, 2) / blur(known, 2).clamp(min=1e-3)
+    return torch.cat([picture, 4 * grain], 1) * known
+
+
+def _next_place(features: Tensor, known: Tensor, side: int) -> tuple[slice, slice]:
+    """A square on the hole's rim that holds much that is known, and strong structure."""
+    rim = dilate(known, 1) - known
+    priority = blur(known, side / 4) * blur(features[:, 3:] + 1e-4 * known, side / 8) * rim
+    row, column = divmod(int((priority + 1e-20 * rim).argmax()), known.shape[-1])
+    return tuple(  # type: ignore[return-value]
+        slice(max(0, middle - side // 2), min(size, middle + side // 2 + 1))
+        for middle, size in zip((row, column), known.shape[-2:], strict=True)
+    )
+
+
+def _best_shift(
+    source: Tensor, blocked: Tensor, features: Tensor, known: Tensor, rows: slice, columns: slice
+) -> tuple[int, int] | None:
+    """How far away a clear piece best matches the known part of a square.
+
+    Patterns are compared by their correlation, since a squared error would favour plain pieces.
+    """
+    wanted, given = features[..., rows, columns], known[..., rows, columns]
+    clear = _slide(torch.ones_like(given), blocked)[0] < 0.5
+    if not clear.any():
+        return None
+    weight = given * (RIM + (2 * blur(1 - given, 3)).clamp(max=1))  # the rim counts the most
+    weight = weight / weight.sum().clamp(min=1e-6)
+    centre = (weight * wanted).sum((2, 3), keepdim=True)
+    source, wanted = source - centre, wanted - centre
+    shift = _slide(weight, source).square()
+    own = (weight * wanted.square()).sum() + 1e-8
+    theirs = (_slide(weight, source.square()) - shift).sum(0).clamp(min=1e-8)
+    correlation = _slide(weight * wanted, source).sum(0) / (own * theirs).sqrt()
+    error = 2 * own * (1 - correlation) + (own.sqrt() - theirs.sqrt()).square()
+    error += TONE * shift[:3].sum(0) + shift[3]
+    # What comes into the hole should be no busier, and no plainer, than what lies around it.
+    inner = (1 - given) / (1 - given).sum()
+    error += (
+        INNER * (_slide(inner, source.square()).sum(0).clamp(min=0).sqrt() - own.sqrt()).square()
+    )
+    down = torch.arange(error.shape[0]).to(error) - rows.start
+    across = torch.arange(error.shape[1]).to(error) - columns.start
+    far = (down[:, None].square() + across.square()) / (max(source.shape[-2:]) / 2) ** 2
+    cost = ((error.clamp(min=0) + 1e-7) * (1 + DISTANCE * far)).masked_fill(~clear, math.inf)
+    row, column = divmod(int(cost.argmin()), cost.shape[1])
+    return row - rows.start, column - columns.start
+
+
+def _slide(kernel: Tensor, planes: Tensor) -> Tensor:
+    """The sums (C, h, w) of a kernel times the planes, wherever it lies short of the last cell."""
+    size = planes.shape[-2:]
+    spectrum = torch.fft.rfft2(planes) * torch.fft.rfft2(kernel, size).conj()
+    sums: Tensor = torch.fft.irfft2(spectrum, size)[0]
+    return sums[:, : size[0] - kernel.shape[-2], : size[1] - kernel.shape[-1]]
+
+
+def _joined(old: Tensor, piece: Tensor, wanted: Tensor, step: int) -> Tensor:
+    """`piece` where `wanted` is 1, with a smooth membrane that takes out the step to `old`."""
+    rim = dilate(wanted, 3) - wanted
+    fine = piece - blur(piece, 1.5 * step)
+    around = erode(1 - wanted, 2) * dilate(wanted, 8 * step)
+    smooth = blur(old * (1 - wanted), 1.5 * step) / blur(1 - wanted, 1.5 * step).clamp(min=1e-3)
+    # A piece from farther off was seen at a slant, so its grain is fainter.
+    gain = ((old - smooth).abs() * around).sum() / ((fine.abs() * around).sum() + 1e-6)
+    piece = piece + fine * (gain.clamp(1, CRISPEST) - 1)
+    membrane = push_pull((old - piece) * rim, rim, max(rim.shape) // 2)
+    return old.lerp(piece + membrane, wanted)

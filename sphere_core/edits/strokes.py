@@ -11,6 +11,8 @@ from torch import Tensor
 from ..geometry import Equirect, pixel_directions
 from ..geometry.projection import angles_of, camera_axes
 from ..geometry.windows import cap_window
+from ..runtime.memory import zeros
+from ..runtime.progress import heed_cancel
 
 VERSION = 1
 COLOURS = ("red", "green", "blue")
@@ -56,10 +58,11 @@ def _stroke(colour: str, radius: float, points: list[list[float]]) -> Stroke:
 
 def paint(strokes: list[Stroke], sphere: Equirect) -> Tensor:
     """One mask for each of `COLOURS`, as booleans (3, H, W)."""
-    masks = torch.zeros(len(COLOURS), sphere.height, sphere.width, dtype=torch.bool)
+    masks = zeros((len(COLOURS), sphere.height, sphere.width), torch.empty(0, dtype=torch.bool))
     for colour, radius, points in strokes:
         ends = [torch.tensor(camera_axes(*point, 0)[2], dtype=torch.float64) for point in points]
         for start, end in pairwise(ends * 2 if len(ends) == 1 else ends):
+            heed_cancel()
             half = math.degrees(math.asin(min(1, float((end - start).norm()) / 2)))
             middle = angles_of(*(start + end).tolist())
             window, rows, columns = cap_window(sphere, *middle, half + radius)

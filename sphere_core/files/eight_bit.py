@@ -10,6 +10,7 @@ from PIL import Image
 from torch import Tensor
 
 from .atomic import Writer
+from .picture import to_samples
 
 
 def to_bytes(image: Tensor) -> Tensor:
@@ -19,7 +20,8 @@ def to_bytes(image: Tensor) -> Tensor:
 
 def to_pillow(planes: Tensor) -> Image.Image:
     """Grey, RGB or RGBA (C, H, W) in 0..1."""
-    return Image.fromarray(rearrange(to_bytes(planes), "c h w -> h w c").squeeze(-1).cpu().numpy())
+    samples = to_samples(planes, 8)
+    return Image.fromarray(samples[..., 0] if len(planes) == 1 else samples)
 
 
 def from_pillow(picture: Image.Image) -> Tensor:

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy import ndimage
 from torch.nn import functional as F
 
 from ..image.colour import SRGB_CHROMATICITIES, primaries
 from ..image.conversion import Conversion
 from ..runtime.limits import require_size
 from .headers import described
-from .metadata import Metadata, as_exif_text
-from .picture import Picture
+from .info import Info
+from .metadata import as_exif_text
+from .picture import LARGEST_HALF, Picture
 from .profiles import CURVES, ColourSpace, from_interop_id
 
 ATTRIBUTES = {  # and their EXIF tags
@@ -55,14 +55,21 @@ def read(path: Path) -> Picture:
     return described(picture, _exif_tags(header), str(header.get("xmp", "")).encode())
 
 
-def write(path: Path, samples: np.ndarray, metadata: Metadata, xmp: bytes) -> None:
+def write(path: Path, samples: np.ndarray, info: Info, xmp: bytes, half: bool) -> None:
     """Linear RGB or RGBA (H, W, C). The library hides a failed last write, so it is read back."""
-    library = _library()
-    header = {name: metadata.text(tag) for name, tag in ATTRIBUTES.items() if metadata.text(tag)}
+    library, metadata = _library(), info.metadata
+    header: dict[str, Any] = {
+        name: metadata.text(tag) for name, tag in ATTRIBUTES.items() if metadata.text(tag)
+    }
     header |= {"xmp": xmp.decode()} if xmp else {}
     header |= {"compression": library.ZIP_COMPRESSION, "type": library.scanlineimage}
+    header["colorInteropID"] = "data" if info.is_data else "lin_rec709_scene"
+    header |= {} if info.is_data else {"chromaticities": SRGB_CHROMATICITIES}
     if samples.shape[-1] == 4:
         samples = np.dstack([samples[..., :3] * samples[..., 3:], samples[..., 3]])
+    if half and (peak := np.abs(samples).max()) > LARGEST_HALF:
+        raise ValueError(f"Half floats end at 65504, but this light reaches {peak:g}. Choose exr.")
+    samples = samples.astype(np.float16) if half else samples
     try:
         library.File(header, {"RGBA"[: samples.shape[-1]]: samples}).write(str(path))
         _parts(path)
@@ -137,6 +144,8 @@ def _from_luminance_chroma(
     channels: dict[str, np.ndarray], space: ColourSpace, width: int, height: int
 ) -> dict[str, np.ndarray]:
     """R, G and B from Y, (R - Y) / Y and (B - Y) / Y, whose samples lie on every nth pixel."""
+    from scipy import ndimage
+
     luminance = channels["Y"].astype(np.float32)
 
     def primary(name: str) -> np.ndarray:

@@ -17,6 +17,7 @@ CROP_TAGS = (
     "CroppedAreaImageHeightPixels",
 )
 VIEW_TAGS = ("InitialViewHeadingDegrees", "InitialViewPitchDegrees", "InitialViewRollDegrees")
+STEREO_MODES = {"top and bottom": "top-bottom", "left and right": "left-right"}
 HEADING, VIEW_FOV = "PoseHeadingDegrees", "InitialHorizontalFOVDegrees"
 
 
@@ -132,3 +133,9 @@ def make_tags(
         tags |= zip(VIEW_TAGS, map(str, angles), strict=True)
         tags |= {VIEW_FOV: f"{view.fov:g}"} if view.fov else {}
     return tags
+
+
+def stereo_tags(eyes: str | None) -> dict[str, str]:
+    """GPano has no word for two eyes, so a pair gets Google's tags for spherical video."""
+    tags = {"Spherical": "true", "Stitched": "true", "ProjectionType": "equirectangular"}
+    return tags | {"StereoMode": STEREO_MODES[eyes]} if eyes else {}

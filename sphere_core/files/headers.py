@@ -7,11 +7,12 @@ from typing import Any
 from PIL import ExifTags, Image
 from torch import Tensor
 
+from .gpano import STEREO_MODES
 from .info import Info
 from .metadata import Metadata
 from .picture import Picture
 from .profiles import ADOBE_RGB, ColourSpace
-from .xmp import read_gpano
+from .xmp import read_gpano, read_properties
 
 # For each EXIF orientation, whether to swap the axes, and then which to flip.
 ORIENTATIONS = {
@@ -33,6 +34,9 @@ def described(
 ) -> Picture:
     """With what its EXIF tags, XMP packet and IPTC record say."""
     info = Info(metadata=Metadata.read(exif, packet, iptc), is_data=picture.info.is_data)
+    mode = read_properties(packet).get("GSpherical:StereoMode", "")
+    eyes = next((eyes for eyes, word in STEREO_MODES.items() if word in mode), None)
+    info = replace(info, eyes=eyes)
     return replace(picture, info=info, tags=read_gpano(packet))
 
 

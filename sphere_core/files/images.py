@@ -5,15 +5,16 @@ import struct
 from dataclasses import replace
 from pathlib import Path
 
-import torch
 from PIL import Image
 from torch import Tensor
 
-from ..geometry import Cylindrical, Equirect, Filter, require_full_sphere, resample_masked
+from ..geometry import Cylindrical, Equirect, require_full_sphere, resample_masked
 from ..geometry.equirect import is_two_to_one
-from ..image.recognition import recognise_impostor
+from ..image.recognition import recognise_eyes, recognise_impostor
 from ..runtime.limits import require_size
+from ..runtime.memory import empty_mask
 from . import exr, radiance, raster, tiff
+from .gain_map import with_gain_map
 from .gpano import HEADING, Crop, find_crop, find_cylinder, find_tilt, find_view, number
 from .picture import Picture
 
@@ -40,11 +41,19 @@ LEVEL = 0.01  # degrees of tilt that are not worth a resampling
 MOST_MISSING = 0.01  # the share of a picture to learn from that may be transparent
 
 
-def read_picture(path: Path, *, grey_as_stored: bool = False, keep_hidden: bool = False) -> Picture:
+def read_picture(
+    path: Path,
+    *,
+    grey_as_stored: bool = False,
+    keep_hidden: bool = False,
+    compact: bool = False,
+    gain_map: bool = False,
+) -> Picture:
     """A picture, upright and in sRGB's primaries, whatever its 360 tags say.
 
     What was erased to transparent is black, unless `keep_hidden`. A depth map needs
-    `grey_as_stored`, which ignores the tone curve that a grey file declares.
+    `grey_as_stored`, which ignores the tone curve that a grey file declares. A `compact` picture
+    may stay in bytes. With `gain_map`, an Ultra HDR JPEG gives its light.
     """
     if not path.is_file():
         raise FileNotFoundError(f"{path} doesn't exist. Check its name and folder.")
@@ -60,6 +69,8 @@ def read_picture(path: Path, *, grey_as_stored: bool = False, keep_hidden: bool 
         raise ValueError(
             f"{path.name} is cut off or damaged ({error}). Copy or export it again."
         ) from error
+    picture = picture if compact else picture.in_floats()
+    picture = with_gain_map(picture, path) if gain_map and picture.bits < 32 else picture
     picture = replace(picture, info=replace(picture.info, name=path.stem, bits=picture.bits))
     return picture if keep_hidden else picture.erased()
 
@@ -83,14 +94,14 @@ def place(picture: Picture) -> Picture:
     elif cylinder:
         source, rows = cylinder, round(cylinder.width * 180 / cylinder.fov)
     else:
-        return replace(picture, tags={})
+        eyes = picture.info.eyes or recognise_eyes(picture.colour)
+        return replace(picture, tags={}, info=replace(picture.info, eyes=eyes))
     pitch, roll = find_tilt(tags)
     if cylinder or max(abs(pitch), abs(roll)) > LEVEL or not is_two_to_one(*picture.size):
         require_size(2 * rows, rows, name, remedy)
         tilted = Equirect(1, 1, pitch=pitch, roll=roll).mount(source)
         sphere = Equirect(2 * rows, rows)
-        filter: Filter = "smooth" if picture.linear else "sharp"
-        colour, holes = resample_masked(picture.colour, picture.holes, tilted, sphere, filter)
+        colour, holes = resample_masked(picture.colour, picture.holes, tilted, sphere, "sharp")
         picture = replace(picture, colour=colour, holes=holes)
     heading = number(tags, HEADING)
     heading = picture.info.metadata.direction() if heading is None else heading
@@ -102,7 +113,7 @@ def read_image(path: Path) -> tuple[Tensor, Tensor]:
     """A panorama (1, 3, H, W) as a screen shows it, in 0..1, and its mask (1, 1, H, W) of holes."""
     picture = read_panorama(path)
     colour = picture.shown().clamp_(0, 1)
-    return colour, torch.zeros_like(colour[:, :1]) if picture.holes is None else picture.holes
+    return colour, empty_mask(colour) if picture.holes is None else picture.holes
 
 
 def read_whole(path: Path) -> Tensor:

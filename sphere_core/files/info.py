@@ -7,6 +7,7 @@ from ..geometry import Equirect, Projection
 from ..geometry.equirect import is_two_to_one
 from ..geometry.projection import Aimed
 from ..image.conversion import Conversion
+from ..image.kinds import BOTH_EYES
 from .metadata import LENS_AND_AIM, Metadata
 
 STRETCH = 0.01  # how far scaling to whole pixels may change a picture's shape
@@ -36,6 +37,13 @@ class Info:
     view: View | None = None
     bits: int = 8
     is_data: bool = False
+    eyes: str | None = None  # one of `BOTH_EYES`, for two whole spheres
+
+    def with_both_eyes(self, conversion: Conversion, width: int, height: int) -> Conversion:
+        """A conversion that names no eye converts both, if this is a stereo pair."""
+        eyes = self.fitted(width, height).eyes
+        unsaid = (conversion.source, conversion.eye) == ("equirect", "mono")
+        return replace(conversion, eye=eyes) if eyes and unsaid else conversion
 
     def converted(self, conversion: Conversion, width: int, height: int) -> "Info":
         """Of what a conversion makes of a picture of this size. Heading and view turn with it."""
@@ -50,10 +58,16 @@ class Info:
             aim = target_aim.unmount(in_world)
             view = View(aim.yaw, aim.pitch, aim.roll, view.fov)
         metadata = info.metadata if source == target else info.metadata.without(LENS_AND_AIM)
-        return replace(info, metadata=metadata, projection=target, heading=heading, view=view)
+        info = replace(info, metadata=metadata, heading=heading, view=view)
+        if conversion.eye in BOTH_EYES:
+            eyes = conversion.eye if isinstance(target, Equirect) else None
+            return replace(info, projection=None, eyes=eyes)
+        return replace(info, projection=target, eyes=None)
 
     def fitted(self, width: int, height: int) -> "Info":
         """Less all geometry, if a picture of this shape can't be the one that it describes."""
+        if self.eyes and width != height * (1 if BOTH_EYES[self.eyes] == -2 else 4):
+            return replace(self, eyes=None)
         known = self.projection
         if known is None or (isinstance(known, Equirect) and is_two_to_one(width, height)):
             return self

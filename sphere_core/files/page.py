@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..geometry import Equirect, resample
 from .eight_bit import encode, to_pillow
+from .gpano import Crop
 from .info import View
 
 VENDOR = Path(__file__).parents[2] / "web" / "vendor"
@@ -35,19 +36,34 @@ def screen_jpeg(panorama: Tensor, widest: int = SCREEN_WIDTH) -> bytes:
     return encode(to_pillow(panorama[0]), "JPEG", quality=92)
 
 
-def make_page(title: str, panorama: Tensor, view: View | None = None) -> str:
-    """A page that opens on `view`. It holds the picture alone: no workflow, tags or location."""
-    view = view or View(0, 0)
+def make_page(title: str, panorama: Tensor, view: View | None, crop: Crop) -> str:
+    """A page that opens on `view`, and can't be turned away from the `crop` that is known.
+
+    It holds the picture alone: no workflow, tags or location.
+    """
+    degrees = 360 / crop.full_width
+    shift = (
+        crop.full_width - crop.width
+    ) // 2 - crop.left  # Pannellum's limits can't span the seam
+    jpeg = screen_jpeg(panorama.roll(shift, -1) if shift else panorama)
+    view = view or View(-shift * degrees, 0)
     fov = view.fov or 100
     options = {
-        "panorama": "data:image/jpeg;base64," + base64.b64encode(screen_jpeg(panorama)).decode(),
+        "panorama": "data:image/jpeg;base64," + base64.b64encode(jpeg).decode(),
         "autoLoad": True,
-        "yaw": view.yaw,
+        "yaw": (view.yaw + shift * degrees + 180) % 360 - 180,
         "pitch": view.pitch,
+        "roll": view.roll,
         "hfov": fov,
         "minHfov": min(30, fov),
         "maxHfov": max(120, fov),
     }
+    if crop.width < crop.full_width:
+        options |= {"minYaw": -crop.width * degrees / 2, "maxYaw": crop.width * degrees / 2}
+    if crop.height < crop.full_height:
+        top = 90 - crop.top * degrees
+        options |= {"maxPitch": top, "minPitch": top - crop.height * degrees}
+    options["avoidShowingBackground"] = crop.width < crop.full_width or crop.top > 0
     licence, style, script = (
         (VENDOR / f"pannellum.{ending}").read_text(encoding="utf-8")
         for ending in ("LICENSE", "css", "mjs")

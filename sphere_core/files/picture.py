@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ..image.colour import hdr_from_display, hdr_to_display
 from ..runtime.limits import require_size
+from ..runtime.memory import as_float, bands
 from .info import Info
 
 LARGEST_HALF = 65504.0  # what an infinite value is read as
@@ -43,7 +44,10 @@ READABLE = (*FORMATS, ".avif", ".insp", ".jfif")  # the last two are JPEGs
 
 @dataclass(frozen=True)
 class Picture:
-    """`colour` (1, 3, H, W), with `holes` (1, 1, H, W) that are 1 where it is transparent."""
+    """`colour` (1, 3, H, W), with `holes` (1, 1, H, W) that are 1 where it is transparent.
+
+    The colour of an opaque 8-bit picture may still be bytes, until it is `in_floats`.
+    """
 
     colour: Tensor
     holes: Tensor | None = None
@@ -51,10 +55,13 @@ class Picture:
     linear: bool = False  # else it is sRGB
     info: Info = field(default_factory=Info)
     tags: Mapping[str, str] = field(default_factory=dict)  # the GPano tags that it was read with
+    half: bool = False  # whether an EXR is to hold floats of 16 bits
 
     @classmethod
     def of(cls, samples: np.ndarray, premultiplied: bool = False) -> "Picture":
         """Decoded samples (H, W, C): grey or RGB, then alpha if C is even. Floats are light."""
+        if samples.dtype == np.uint8 and samples.shape[-1] == 3 and samples.flags.writeable:
+            return cls(rearrange(torch.from_numpy(samples), "h w c -> 1 c h w"))
         floats = samples.dtype.kind == "f"
         planes = rearrange(torch.from_numpy(samples.astype(np.float32)), "h w c -> 1 c h w")
         if floats:
@@ -74,6 +81,10 @@ class Picture:
         """Width and height."""
         return self.colour.shape[-1], self.colour.shape[-2]
 
+    def in_floats(self) -> "Picture":
+        """With its colour in floating point."""
+        return replace(self, colour=as_float(self.colour))
+
     def on_canvas(self, left: int, top: int, width: int, height: int) -> "Picture":
         """At this place of a larger or smaller picture, of which the rest is a hole."""
         if (left, top, width, height) == (0, 0, *self.size):
@@ -85,7 +96,7 @@ class Picture:
         own_rows = slice(rows.start - top, rows.stop - top)
         own_columns = slice(columns.start - left, columns.stop - left)
         colour, holes = torch.zeros(1, 3, height, width), torch.ones(1, 1, height, width)
-        colour[..., rows, columns] = self.colour[..., own_rows, own_columns]
+        colour[..., rows, columns] = as_float(self.colour[..., own_rows, own_columns])
         holes[..., rows, columns] = (
             0 if self.holes is None else self.holes[..., own_rows, own_columns]
         )
@@ -109,15 +120,41 @@ class Picture:
 
     def light(self) -> Tensor:
         """The colour as linear light."""
-        return self.colour if self.linear else hdr_from_display(self.colour)
+        return self.colour if self.linear else hdr_from_display(as_float(self.colour))
 
 
 def to_samples(planes: Tensor, bits: int) -> np.ndarray:
     """(C, H, W) as the samples (H, W, C) of a file: whole numbers, or at 32 bits floats."""
-    values = rearrange(planes, "c h w -> h w c").float().cpu()
-    if bits < 32:
-        values = values.clamp(0, 1).mul_(2**bits - 1).round_()
-    return np.ascontiguousarray(values.numpy(), {8: np.uint8, 16: np.uint16, 32: np.float32}[bits])
+    values = rearrange(planes, "c h w -> h w c").detach().cpu()
+    if bits == 32 or (bits, values.dtype) == (8, torch.uint8):
+        return np.ascontiguousarray((as_float(values).float() if bits == 32 else values).numpy())
+    samples = np.empty(values.shape, {8: np.uint8, 16: np.uint16}[bits])
+    for rows in bands(*values.shape[:2]):
+        samples[rows] = (
+            as_float(values[rows]).float().clamp(0, 1).mul_(2**bits - 1).round_().numpy()
+        )
+    return samples
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """The pictures that lie right inside a folder, in the order of their names."""
+    files = (path for path in folder.glob("[!.]*") if path.suffix.lower() in READABLE)
+    return sorted(path for path in files if path.is_file())
+
+
+def named_pictures_in(folder: Path) -> list[Path]:
+    """`pictures_in` a folder whose results will be named after them."""
+    pictures, seen = pictures_in(folder), dict[str, Path]()
+    if not pictures:
+        raise FileNotFoundError(
+            f"No picture lies right inside {folder.name}. Choose another folder."
+        )
+    for path in pictures:
+        if (first := seen.setdefault(path.stem.casefold(), path)) != path:
+            raise ValueError(
+                f"{first.name} and {path.name} would get one name. Rename one of them."
+            )
+    return pictures
 
 
 def image_format(path: Path, width: int = 1, height: int = 1) -> Format:

@@ -1,6 +1,6 @@
 """Everything that is saved for one panorama: the tagged picture, its skybox and its web page."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from ..geometry import Equirect, require_full_sphere
 from ..geometry.equirect import is_two_to_one
 from ..image.conversion import Conversion
 from ..image.recognition import recognise_impostor
+from ..image.tone_mapping import has_highlights, tone_map
 from .atomic import Writer
 from .info import View
 from .metadata import LOCATION, Metadata
@@ -15,7 +16,7 @@ from .page import make_page
 from .picture import Picture, image_format
 from .skybox import face_writers
 from .text import text_writer
-from .writing import QUALITY, picture_writers
+from .writing import QUALITY, known_crop, picture_writers
 
 NO_PLACE, ALL_TAGS, NO_TAGS = TAG_CHOICES = (
     "all but the location",
@@ -42,10 +43,11 @@ class Publication:
     notes: Mapping[str, str] = field(default_factory=dict)
     workflow_file: str = ""
     camera_tags: str = NO_PLACE
+    clip: bool = False  # an HDR that goes into whole numbers, in place of tone-mapping it
 
     def prepare(self, picture: Picture) -> tuple[Picture, list[str]]:
         """The picture with the info to publish, and a remark on each thing that is left out."""
-        info, remarks = picture.info.fitted(*picture.size), []
+        info, remarks = picture.info.fitted(*picture.size), list[str]()
         if info.projection is None and is_two_to_one(*picture.size):
             if impostor := recognise_impostor(picture.colour):
                 remarks += [f"No 360 tags: it {impostor}"] if self.tag_360 else []
@@ -61,6 +63,8 @@ class Publication:
         placeless = info.metadata.without(LOCATION)
         if self.camera_tags == NO_PLACE and placeless != info.metadata:
             remarks.append(f'The location was left out. To publish it, choose "{ALL_TAGS}".')
+        if picture.bits < 32 and not self.clip:
+            picture = within_range(picture, remarks.append)
         if picture.bits < 32 and (peak := float(picture.colour.max())) > GLARE:
             remarks.append(f"Values up to {peak:.4g} were clipped to 1. To keep them, choose exr.")
         info = replace(
@@ -69,6 +73,7 @@ class Publication:
                 self.camera_tags, Metadata()
             ),
             projection=info.projection if self.tag_360 else None,
+            eyes=info.eyes if self.tag_360 else None,
             heading=info.heading if self.heading is None else self.heading,
             view=self.view or info.view,
         )
@@ -83,11 +88,20 @@ class Publication:
             faces = replace(picture, colour=colour, holes=holes)
             writers |= face_writers(path, faces, self.face_names, self.quality)
         if self.page:
-            page = make_page(path.stem, picture.flattened().shown(), _view_of_something(picture))
+            shown = (picture if self.clip else within_range(picture)).flattened().shown()
+            page = make_page(path.stem, shown, _view_of_something(picture), known_crop(picture))
             writers[path.with_suffix(".html")] = text_writer(page)
         if self.workflow_file:
             writers[path.with_suffix(".json")] = text_writer(self.workflow_file)
         return writers
+
+
+def within_range(picture: Picture, say: Callable[[str], None] = lambda _: None) -> Picture:
+    """Tone-mapped, if its file was HDR and it still is. Any other picture stays as it is."""
+    if picture.info.bits < 32 or picture.info.is_data or not has_highlights(picture.colour):
+        return picture
+    say("It was HDR, so it was tone-mapped. To keep its light, choose exr.")
+    return replace(picture, colour=tone_map(picture.shown()), linear=False)
 
 
 def _view_of_something(picture: Picture) -> View | None:

@@ -4,6 +4,7 @@ import io
 import re
 import struct
 import warnings
+import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from PIL import ExifTags, Image, ImageCms, ImageFile, IptcImagePlugin, PngImageP
 
 from ..image.colour import SRGB_CHROMATICITIES, primaries, to_linear
 from ..runtime.limits import MAX_PIXELS, MAX_WIDTH, require_size
+from ..runtime.memory import as_float, bands
 from . import ffmpeg
 from .eight_bit import encode
 from .headers import camera_colour_space, described, upright
@@ -57,7 +59,7 @@ def read(path: Path, kind: str, grey_as_stored: bool = False) -> Picture:
         else:
             picture = Picture.of(_srgb_samples(file, icc, path.name))
         if space:
-            picture = replace(picture, colour=space.srgb(picture.colour))
+            picture = replace(picture, colour=space.srgb(as_float(picture.colour)))
         texts = {tag: as_exif_text(file.info[k]) for k, tag in PNG_TEXTS.items() if k in file.info}
         picture = described(picture, texts | tags, _xmp(file) or bytes(tiff_xmp), iptc)
         return picture if kind == "TIFF" else upright(picture, exif.get(ExifTags.Base.Orientation))
@@ -119,7 +121,10 @@ def _srgb_samples(file: Image.Image, icc: bytes | None, name: str) -> np.ndarray
             ) from error
     if file.has_transparency_data:
         return np.dstack([np.asarray(picture), np.asarray(file.convert("RGBA"))[..., 3]])
-    return np.asarray(picture)
+    samples = np.empty((picture.height, picture.width, 3), np.uint8)
+    for rows in bands(picture.height, picture.width):  # all at once, Pillow makes two more copies
+        samples[rows] = np.asarray(picture.crop((0, rows.start, picture.width, rows.stop)))
+    return samples
 
 
 def encode_png(
@@ -127,7 +132,7 @@ def encode_png(
 ) -> bytes:
     """RGB or RGBA (H, W, C) of 8 or 16 bits, with the text before the pixels."""
     if samples.itemsize == 1:
-        plain = encode(Image.fromarray(samples), "PNG", compress_level=4)
+        plain = encode(Image.fromarray(samples), "PNG", compress_type=zlib.Z_RLE)
     else:
         plain = ffmpeg.encode("png", samples)
     text, file = PngImagePlugin.PngInfo(), io.BytesIO()

@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 
 from ..geometry import Equirect
+from ..runtime.memory import as_float, is_finite
 from . import exr, radiance, raster, tiff, xmp
 from .atomic import Writer, write_files
-from .gpano import Crop, make_tags
+from .gpano import Crop, make_tags, stereo_tags
 from .info import Info
 from .metadata import DIRECTION
 from .picture import Format, Picture, image_format, to_samples
@@ -45,27 +46,30 @@ def picture_writers(
 def _write(
     kind: Format, picture: Picture, notes: Mapping[str, str], quality: int, file: Path
 ) -> None:
-    if not picture.colour.isfinite().all():
+    if not is_finite(picture.colour):
         raise ValueError(
             "This picture holds NaN or infinite values, which would be saved as black. "
             "Run the step that made it in bf16 or fp32."
         )
+    if picture.holes is not None and not picture.holes.any():
+        picture = replace(picture, holes=None)
     info, crop = picture.info, Crop.of(picture.info.projection, *picture.size)
     if kind.name == "JPEG" and isinstance(info.projection, Equirect):
-        picture, crop = _crop_to_known(picture)
+        crop = known_crop(picture)
+        picture = _cropped(picture, crop)
     picture = picture.erased() if kind.alpha else picture.flattened()
     bits = min(kind.bits, key=lambda bits: abs(bits - picture.bits))
     curved = picture.light() if bits == 32 else picture.shown()
     planes = (picture.colour if info.is_data else curved)[0]
     if info.is_data and kind.name == "TIFF" and bits == 32 and (planes == planes[0]).all():
         planes = planes[:1]  # grey, so that it is read as data again
-    if picture.holes is not None and picture.holes.any():
-        planes = torch.cat([planes, 1 - picture.holes[0]])
+    if picture.holes is not None:
+        planes = torch.cat([as_float(planes), 1 - picture.holes[0]])
     samples, packet = to_samples(planes, bits), _packet(info, crop, kind.name != "OpenEXR")
     exif = (info.metadata.without(DIRECTION) if crop else info.metadata).to_exif()
     match kind.name:
         case "OpenEXR":
-            exr.write(file, samples, info.metadata, packet)
+            exr.write(file, samples, info, packet, picture.half)
         case "HDR":
             file.write_bytes(radiance.encode(samples))
         case "TIFF":
@@ -82,24 +86,32 @@ def _packet(info: Info, crop: Crop | None, has_exif: bool) -> bytes:
     """A sphere's heading stands in its GPano tags alone, so that no second tag can disagree."""
     metadata = info.metadata.without(DIRECTION) if crop else info.metadata
     tags = make_tags(info.projection, crop, info.heading, info.view) if crop else {}
-    own = (xmp.make_property(f"GPano:{name}", text) for name, text in tags.items())
+    own = [xmp.make_property(f"GPano:{name}", text) for name, text in tags.items()]
+    own += [
+        xmp.make_property(f"GSpherical:{n}", text) for n, text in stereo_tags(info.eyes).items()
+    ]
     carried = (metadata if has_exif else metadata.all_in_xmp()).xmp
     return xmp.make_packet([*own, *(v for k, v in carried.items() if crop or "GPano" not in k)])
 
 
-def _crop_to_known(picture: Picture) -> tuple[Picture, Crop]:
-    """Cut away the rows and columns of a panorama that are all holes."""
+def known_crop(picture: Picture) -> Crop:
+    """The rows and columns of a panorama that are not all holes."""
     width, height = picture.size
     if picture.holes is None or (picture.holes == 1).all():
-        return picture, Crop(width, height, 0, 0, width, height)
+        return Crop(width, height, 0, 0, width, height)
     known = picture.holes[0, 0] < 1
     top, bottom = known.any(1).nonzero()[[0, -1], 0].tolist()
     used = known.any(0).nonzero()[:, 0]
     gaps = used.diff(prepend=used[-1:] - width)  # the widest need not be the one at the seam
     left, count = int(used[gaps.argmax()]), width + 1 - int(gaps.max())
+    return Crop(width, height, left, top, count, bottom + 1 - top)
+
+
+def _cropped(picture: Picture, crop: Crop) -> Picture:
+    if picture.holes is None:
+        return picture
     colour, holes = (
-        planes[..., top : bottom + 1, :].roll(-left, -1)[..., :count]
+        planes[..., crop.top : crop.top + crop.height, :].roll(-crop.left, -1)[..., : crop.width]
         for planes in (picture.colour, picture.holes)
     )
-    crop = Crop(width, height, left, top, count, bottom + 1 - top)
-    return replace(picture, colour=colour, holes=holes), crop
+    return replace(picture, colour=colour, holes=holes)

@@ -8,6 +8,8 @@ from xml.sax.saxutils import escape
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "GPano": "http://ns.google.com/photos/1.0/panorama/",
+    "GSpherical": "http://ns.google.com/videos/1.0/spherical/",
+    "hdrgm": "http://ns.adobe.com/hdr-gain-map/1.0/",
     "dc": "http://purl.org/dc/elements/1.1/",
     "xmp": "http://ns.adobe.com/xap/1.0/",
     "xmpRights": "http://ns.adobe.com/xap/1.0/rights/",

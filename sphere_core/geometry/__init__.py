@@ -6,6 +6,7 @@ and +roll turns the camera clockwise. Angles are degrees, and a field of view is
 
 from .cube import CubeCross, CubeStrip
 from .cylinder import Cylindrical
+from .equiangular import EquiangularCube
 from .equirect import Equirect, PartialEquirect, require_full_sphere
 from .fisheye import DualFisheye, Fisheye, Stereographic
 from .icosahedron import Icosahedron
@@ -21,6 +22,7 @@ __all__ = [
     "CubeStrip",
     "Cylindrical",
     "DualFisheye",
+    "EquiangularCube",
     "Equirect",
     "Filter",
     "Fisheye",

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from .projection import Chart, Projection, centres
 
+SLACK = 0.3  # source pixels that one lookup may skip; a cube's faces skip 0.27 at their middles
 MAX_TAPS = 12  # per axis; beyond that the source is reduced first
 
 
@@ -28,7 +29,7 @@ class Footprint(NamedTuple):
         pitch = pixel_pitch(source)
         ratios = _pixel_angles(target) / pitch
         reduction = max(1, int(ratios.min() / 2), math.ceil(ratios.max() / MAX_TAPS))
-        side = max(1, math.ceil(ratios.max() / reduction - 0.1))
+        side = max(1, math.ceil(ratios.max() / reduction - SLACK))
         return (
             Footprint(reduction, side, pitch * reduction) if reduction * side > 1 else Footprint()
         )

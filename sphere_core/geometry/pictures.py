@@ -5,8 +5,11 @@ import math
 import torch
 from torch import Tensor
 
+from ..runtime.memory import as_float, empty_mask
 from .cube import CubeStrip
+from .equiangular import EquiangularCube
 from .equirect import Equirect
+from .fisheye import Stereographic
 from .footprints import pixel_pitch, pixel_sides
 from .perspective import Perspective
 from .projection import Projection, centres
@@ -28,12 +31,17 @@ def resample_masked(
     """Resample a picture and its mask (B, 1, H, W), which becomes 1 where there is no picture too.
 
     Pixels keep their brightness beside what the source doesn't see, a sun keeps its energy, and
-    bicubic overshoot stays within the picture's own range.
+    bicubic overshoot stays within the picture's own range. Bytes stay bytes if there are no holes.
     """
-    filled = type(target) in (Equirect, CubeStrip, Perspective)
-    if mask is None and filter != "sharp" and isinstance(source, Whole) and filled:
+    whole = isinstance(source, Whole | EquiangularCube)
+    filled = type(target) in (Equirect, CubeStrip, EquiangularCube, Perspective, Stereographic)
+    if mask is None and whole and filled:
         moved = resample_light(image, source, target, filter)
-        return moved, moved.new_zeros(len(moved), 1, *moved.shape[-2:])
+        if filter == "sharp" and image.is_floating_point():
+            for picture, given in zip(moved, image, strict=True):
+                picture.clamp_(given.min(), given.max())
+        return moved, empty_mask(moved)
+    image = as_float(image)
     ones = torch.ones_like(image[:, :1])
     planes = torch.cat([image, ones, *([] if mask is None else [1 - mask])], 1)
     moved, channels = resample_light(planes, source, target, filter), image.shape[1]
@@ -51,19 +59,27 @@ def resample_light(
 
     A sun is a pixel or two wide, so a few lookups can miss a quarter of it or count that twice.
     """
-    if filter not in ("smooth", "sharp") or not image.max() > 1:
+    if filter not in ("smooth", "sharp") or not (image.is_floating_point() and image.max() > 1):
         return resample(image, source, target, filter)
     brightness = image.amax(1).flatten(1)
     floor = brightness.topk(min(PEAKS, brightness.shape[1])).values[:, -1].clamp(min=1)
     body = image.minimum(floor[:, None, None, None])
     if filter == "sharp":
-        shown = body.clamp(max=1)
+        shown = torch.where(body > 1, _darkest_nearby(body).clamp_(max=1), body)
         moved = resample(shown, source, target, filter) + resample(body - shown, source, target)
     else:
         moved = resample(body, source, target)
     for picture, peaks in zip(moved.split(1), (image - body).split(1), strict=True):
         _integrate_into(picture, peaks, source, target)
     return moved
+
+
+def _darkest_nearby(image: Tensor) -> Tensor:
+    """What a sun stands out from. With that in its place, it makes no edge that could ring."""
+    for axis in (-2, -1):
+        for step in (1, 2):
+            image = image.minimum(image.roll(step, axis)).minimum(image.roll(-step, axis))
+    return image
 
 
 def _integrate_into(result: Tensor, peaks: Tensor, source: Projection, target: Projection) -> None:

@@ -9,12 +9,13 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from einops import rearrange
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..runtime.memory import zeros
+from ..runtime.progress import heed_cancel
 from .cube import CubeStrip
 from .equirect import Equirect
 from .footprints import Footprint
@@ -66,13 +67,14 @@ def remap(image: Tensor, source: Whole, target: Projection, footprint: Footprint
     """`resample`, for a footprint with no reduction. The result is laid out as `image` is."""
     pixels = image.to(torch.promote_types(image.dtype, torch.float32))
     interleaved = image.shape[1] > 1 and image.stride(1) == 1
-    result = _blank(pixels, target, interleaved)
+    result = zeros((*pixels.shape[:2], target.height, target.width), pixels)
     # A table is read once for pixels whose channels lie together, so a small picture is rearranged.
     together = interleaved or pixels.nbytes < min(CACHE_BYTES // 4, 4 * result.nbytes)
     pattern = "b c h w -> b h w c" if together else "b c h w -> (b c) h w 1"
     sheets = rearrange(pixels, pattern).contiguous().flatten(1, 2)
     outputs = rearrange(result, pattern)
     for rows, columns, lookups, valid_mask in _cached_blocks(source, target, footprint, pixels):
+        heed_cancel()
         totals: list[Tensor] = []
         for lookup in lookups:
             seen = [lookup.read(sheet) for sheet in sheets]
@@ -92,14 +94,6 @@ def clear_remap_cache() -> None:
     """Free every cached table."""
     with _lock:
         _cache.clear()
-
-
-def _blank(like: Tensor, target: Projection, interleaved: bool) -> Tensor:
-    """Zeros from NumPy, which asks for huge pages. Those are several times quicker to fill."""
-    (batch, channels), size = like.shape[:2], (target.height, target.width)
-    shape = (batch, *size, channels) if interleaved else (batch, channels, *size)
-    zeros = torch.from_numpy(np.zeros(shape, like.new_empty(0).numpy().dtype))
-    return zeros.movedim(-1, 1) if interleaved else zeros
 
 
 def _cached_blocks(

@@ -9,7 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..runtime.memory import zeros
+from ..runtime.progress import heed_cancel
+from .equirect import Equirect
 from .footprints import Footprint
+from .gathering import look_up_sphere
 from .projection import Chart, Projection, centres
 from .remap import Whole, remap
 
@@ -27,13 +31,13 @@ def resample(
     """Redraw `image` (B, C, H, W), a picture in the `source` projection, in the `target` one.
 
     Overlapping charts of the source are blended, and directions that it doesn't see come out 0.
-    Values are not clipped. The result has the device and dtype of `image`.
+    Values are not clipped. The result has the device and dtype of `image`, which may be bytes.
     """
     _require_picture(image, source, filter)
     footprint = _footprint(source, target, filter)
     bilinear = filter in ("smooth", "bilinear") and footprint.reduction == 1
     plain = image.is_cpu and not image.requires_grad and source.height > 8
-    if bilinear and plain and isinstance(source, Whole):
+    if bilinear and plain and image.is_floating_point() and isinstance(source, Whole):
         return remap(image, source, target, footprint)
     return resample_by_lookup(image, source, target, filter)
 
@@ -43,16 +47,21 @@ def resample_by_lookup(
 ) -> Tensor:
     """The general way, for any source and filter."""
     lookup = Lookup(image, source, filter)
-    block = BLOCK if image.is_cpu else 4 * BLOCK
-    result = image.new_zeros(*image.shape[:2], target.height, target.width)
+    block = BLOCK // _footprint(source, target, filter).side if image.is_cpu else 4 * BLOCK
+    result = zeros((*image.shape[:2], target.height, target.width), image)
+    like = image.new_empty(0, dtype=lookup.dtype)
     for tile in target.tiles:
         chart = tile.chart
-        across, down = (centres(n, lookup.image) for n in (chart.width, chart.height))
+        across, down = centres(chart.width, like), centres(chart.height, like)
         for top, left in product(range(0, chart.height, block), range(0, chart.width, block)):
+            heed_cancel()
             rows, columns = slice(top, top + block), slice(left, left + block)
             u, v = across[columns], down[rows, None]
-            pixels = lookup.over(target, chart, u, v)
-            tile.crop(result)[..., rows, columns] = pixels * chart.contains(u, v)
+            pixels, shown = lookup.over(target, chart, u, v), chart.contains(u, v)
+            pixels = pixels if shown is True else pixels * shown
+            if image.dtype == torch.uint8:
+                pixels.clamp_(0, 255).round_()
+            tile.crop(result)[..., rows, columns] = pixels
     return result
 
 
@@ -61,17 +70,24 @@ class Lookup:
 
     def __init__(self, image: Tensor, source: Projection, filter: Filter) -> None:
         _require_picture(image, source, filter)
-        self.image = image.to(torch.promote_types(image.dtype, torch.float32))
+        self.image, self.dtype = image, torch.promote_types(image.dtype, torch.float32)
         self.source, self.filter = source, filter
         self._padded: dict[int, list[tuple[Chart, Tensor]]] = {}  # by reduction
 
     def over(self, target: Projection, chart: Chart, u: Tensor, v: Tensor) -> Tensor:
         """(B, C, h, w) for pixels of one of the target's charts. They may lie past its edges."""
         footprint = _footprint(self.source, target, self.filter)
-        if (reduction := footprint.reduction) not in self._padded:
-            self._padded = {reduction: _pad_charts(self.image, self.source, reduction)}
         mode = {"smooth": "bilinear", "sharp": "bicubic"}.get(self.filter, self.filter)
-        rays = footprint.directions(chart, u, v)
+        rays, reduction = footprint.directions(chart, u, v), footprint.reduction
+        if isinstance(self.source, Equirect) and self.image.is_cpu and reduction == 1:
+            if footprint.side == 1:
+                return look_up_sphere(self.image, self.source, next(rays), mode)
+            planes = torch.stack([each.movedim(-1, 0) for each in rays], 1)
+            return look_up_sphere(self.image, self.source, planes.movedim(0, -1), mode).mean(2)
+        if reduction not in self._padded:
+            self._padded = {
+                reduction: _pad_charts(self.image.to(self.dtype), self.source, reduction)
+            }
         looks = (_look_up(self._padded[reduction], directions, mode) for directions in rays)
         return reduce(torch.add, looks) / footprint.side**2
 
@@ -94,8 +110,8 @@ def _require_picture(image: Tensor, source: Projection, filter: Filter) -> None:
             f"This image has shape {tuple(image.shape)}, but its projection describes "
             f"(batch, channels, {source.height}, {source.width}). Give the projection its size."
         )
-    if not image.is_floating_point():
-        raise ValueError(f"This image holds {image.dtype}. Convert it to floating point first.")
+    if not image.is_floating_point() and image.dtype != torch.uint8:
+        raise ValueError(f"This image holds {image.dtype}. Convert it to floating point or bytes.")
 
 
 def _pad_charts(image: Tensor, source: Projection, reduction: int) -> list[tuple[Chart, Tensor]]:

@@ -36,6 +36,18 @@ def hdr_from_display(values: Tensor) -> Tensor:
     return torch.where((values > 0) & (values < 1), to_linear(values), values)
 
 
+def from_logc3(code: Tensor) -> Tensor:
+    """Linear light from ARRI's LogC3 at EI 800, in which 0.391 is middle grey and 1 is 55."""
+    curve = (10 ** ((code - 0.385537) / 0.247190) - 0.052272) / 5.555556
+    return torch.where(code > 0.149658, curve, (code - 0.092809) / 5.367655)
+
+
+def luminance(light: Tensor) -> Tensor:
+    """Of linear RGB (B, 3, H, W) in sRGB's primaries, as (B, 1, H, W)."""
+    red, green, blue = light.split(1, 1)
+    return red.mul(0.2126).add_(green, alpha=0.7152).add_(blue, alpha=0.0722)
+
+
 def primaries(chromaticities: tuple[float, ...]) -> Tensor:
     """The matrix from linear RGB to XYZ, given x and y of red, green, blue and white."""
     x, y = torch.tensor(chromaticities, dtype=torch.float64).view(4, 2).T

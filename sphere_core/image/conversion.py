@@ -1,7 +1,7 @@
 """Convert between named kinds of picture, choosing whatever the user left open."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from einops import rearrange
@@ -12,6 +12,7 @@ from ..geometry import (
     CubeStrip,
     Cylindrical,
     DualFisheye,
+    EquiangularCube,
     Equirect,
     Filter,
     Fisheye,
@@ -24,7 +25,9 @@ from ..geometry import (
 from ..geometry.equirect import is_two_to_one
 from ..geometry.projection import Aimed
 from ..runtime.limits import MAX_PIXELS, require_size
-from .kinds import KINDS, advice_for_shape
+from ..runtime.memory import as_float, empty_mask
+from .kinds import BOTH_EYES, FILTERS, KINDS, advice_for_shape
+from .lenses import calibrate
 
 Angles = tuple[float, float, float]  # yaw, pitch and roll
 PLACED_WIDTH = 8192  # the most that a photo is given unasked, when it goes onto a sphere
@@ -50,7 +53,7 @@ class Conversion:
     source_fov: float = 0.0
     level: bool = False
     eye: str = "mono"
-    filter: Filter = "smooth"
+    filter: Filter = "sharp"
 
     @property
     def levels_nothing(self) -> bool:
@@ -68,9 +71,9 @@ class Conversion:
         return source, target
 
     def projections(self, width: int, height: int) -> tuple[Projection, Projection]:
-        """The source's and the result's, for a stored picture of this size."""
-        width //= 2 if self.eye in ("left", "right") else 1
-        height //= 2 if self.eye in ("top", "bottom") else 1
+        """The source's and the result's, for each eye of a stored picture of this size."""
+        width //= 2 if self.eye.endswith(("left", "right")) else 1
+        height //= 2 if self.eye.endswith(("top", "bottom")) else 1
         if on_side := self._is_video_frame(width, height):
             width, height = width // 4 * 4, width // 4 * 2
         if self._is_upright_cross(width, height):
@@ -101,21 +104,33 @@ class Conversion:
         Cube faces travel as six pictures of the batch: front, right, back, left, up, down. At the
         edge of a hole, the colour is that of the picture alone, not mixed with the hole's.
         """
+        if axis := BOTH_EYES.get(self.eye):
+            eyes = [replace(self, eye=eye)(image, mask) for eye in self.eye.split(" and ")]
+            image, mask = (torch.cat(planes, axis) for planes in zip(*eyes, strict=True))
+            return image, mask
         source, target = self.projections(image.shape[-1], image.shape[-2])
         holes = None if mask is None else self._join(mask)
         image = self._join(image)
+        if isinstance(source, DualFisheye) and image.shape[1] == 3 and self.filter in FILTERS[:2]:
+            image, source = calibrate(as_float(image), source)
         if source == target and not isinstance(target, CubeCross | Fisheye | DualFisheye):
             # Only the file format or the eye changes, so no pixel may.
-            holes = torch.zeros_like(image[:, :1]) if holes is None else holes
+            holes = empty_mask(image) if holes is None else holes
         elif holes is None or not holes.any():
             image, holes = resample_masked(image, None, source, target, self.filter)
         else:
+            image = as_float(image)
             both = torch.cat([image, image * (1 - holes)], 1)
             both, holes = resample_masked(both, holes, source, target, self.filter)
             plain, premultiplied = both.chunk(2, 1)
             inner = (holes > 0) & (holes < 0.99)
             image = torch.where(inner, (premultiplied / (1 - holes)).clamp(max=image.max()), plain)
         return self._part(image), self._part(holes)
+
+    def first_eye(self, image: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        """The first picture of a batch and its mask, and of a stereo pair only one eye."""
+        one = replace(self, eye=self.eye.partition(" ")[0])
+        return one._join(image[:1]), None if mask is None else one._join(mask[:1])
 
     def _angles(self) -> tuple[Angles, Angles]:
         """The source's and the result's."""
@@ -162,7 +177,7 @@ class Conversion:
                 planes[..., : width // 4 * 2, : width // 4 * 4],
                 planes[..., width // 2 :, :],
             )
-            if planes.shape[1] > 1 and bar.median() > 0.1:
+            if planes.shape[1] > 1 and as_float(bar).median() > 0.1:
                 raise ValueError(
                     f"This {width}x{height} picture has no black bar below its circles. Crop it to "
                     "the two circles, at 2:1. If they lie on their sides, level it with roll 90."
@@ -212,6 +227,8 @@ def projection(
             return DualFisheye(height, fov, yaw=yaw, pitch=pitch, roll=roll)
         case "little-planet":
             return Stereographic(width, height, fov, yaw=yaw, pitch=pitch - 90, roll=roll)
+        case "equi-angular-cube":
+            return EquiangularCube(width, height, yaw=yaw, pitch=pitch, roll=roll)
         case "cube-cross":
             return CubeCross(height // 3, yaw=yaw, pitch=pitch, roll=roll)
         case _:
@@ -226,7 +243,7 @@ def _degrees(name: str, fov: float) -> float:
 def _fits(name: str, width: int, height: int) -> bool:
     across, down = KINDS[name].shape or (width, height)
     fits = is_two_to_one(width, height) if name == "equirect" else width * down == height * across
-    return min(width, height) > 0 and fits
+    return min(width, height) > 0 and (fits or name == "equi-angular-cube")
 
 
 def _misfit(name: str, width: int, height: int, role: str) -> str:

@@ -24,8 +24,10 @@ KINDS = {
     "cube-cross": Kind((4, 3), 360),
     "cube-strip": Kind((6, 1), 540),
     "cube-faces": Kind((1, 1), 90),
+    "equi-angular-cube": Kind((3, 2), 270),  # a video's frame is stretched to any shape
 }
-EYES = ("mono", "top", "bottom", "left", "right")
+BOTH_EYES = {"top and bottom": -2, "left and right": -1}  # and the axis along which they lie
+EYES = ("mono", "top", "bottom", "left", "right", *BOTH_EYES)
 FILTERS = ("smooth", "sharp", "bilinear", "nearest")
 FACE_NAMINGS = ("words", "axes", "unity")
 LIKELY = {  # by width over height
@@ -33,8 +35,8 @@ LIKELY = {  # by width over height
     6: "It has the shape of cube-strip.",
     4 / 3: "If it is an unfolded cube, choose cube-cross. If it is a photo, choose perspective.",
     3 / 4: "If it is an unfolded cube, choose cube-cross. If it is a photo, choose perspective.",
-    16 / 9: "If it is two circles above a black bar, choose dual-fisheye. If it is a photo, choose "
-    "perspective.",
+    16 / 9: "If it is two circles above a black bar, choose dual-fisheye. If it is YouTube's two "
+    "rows of faces, choose equi-angular-cube. If it is a photo, choose perspective.",
     4: "If it is a stereo pair, choose the eye: left or right. If it is a phone's sweep, choose "
     "cylindrical.",
     1: "If it is a stereo pair, choose the eye: top or bottom. "

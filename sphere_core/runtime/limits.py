@@ -1,5 +1,8 @@
 """The largest picture that the pack reads or makes."""
 
+import psutil
+
+BYTES_A_PIXEL = 24  # floats of three channels, and a copy for the next node
 MAX_WIDTH = 16384
 MAX_PIXELS = MAX_WIDTH * MAX_WIDTH // 2
 
@@ -10,4 +13,14 @@ def require_size(width: int, height: int, name: str, remedy: str = "Scale it dow
         raise ValueError(
             f"{name} is {width}x{height}, more pixels than the limit of "
             f"{MAX_WIDTH}x{MAX_WIDTH // 2}. {remedy}"
+        )
+
+
+def require_room(count: int, width: int, height: int) -> None:
+    """Refuse a batch of pictures that would exhaust the memory, and so end the process."""
+    needed, free = BYTES_A_PIXEL * count * width * height, psutil.virtual_memory().available
+    if needed > free + psutil.swap_memory().free:
+        raise ValueError(
+            f"{count} pictures of {width}x{height} need {needed / 1e9:.0f} GB, but "
+            f"{free / 1e9:.0f} GB are free. Ask for fewer frames, or smaller ones."
         )

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from ..edits.compositing import BLACK, Edit, Kind, composite_window, redrawn
+from ..edits.healing import heal
 from ..geometry import Chart, Equirect, resample, resample_masked
 from ..geometry.framing import outwards
 from ..geometry.projection import centres
@@ -46,10 +47,8 @@ def prepare(
     """Panoramas (B, 3, H, W) at the `width` to paint, and the masks of what to paint."""
     if min(panorama.shape[-1], width or SMALLEST) < SMALLEST:
         raise ValueError(f"A panorama under {SMALLEST} pixels wide can't be repainted. Enlarge it.")
-    if holes is not None and 0 < strength < 1:
-        empty = (panorama == 0).all(1, keepdim=True)
-        if (holes * empty).sum() > 0.9 * holes.sum():
-            raise ValueError("The masked part is empty, and would stay dark. Set strength to 1.")
+    if holes is not None and strength > 0:
+        panorama = _filled(panorama, holes, strength)
     if width and width != panorama.shape[-1]:
         sphere = Equirect.at_width(width)
         panorama, _ = resample_masked(panorama, None, Equirect.of(panorama), sphere)
@@ -59,6 +58,22 @@ def prepare(
         caps = (1 - ramp(from_pole, *POLAR)).expand_as(mask)
         mask = caps if holes is None else mask.maximum(caps)
     return panorama, mask
+
+
+def _filled(panorama: Tensor, holes: Tensor, strength: float) -> Tensor:
+    """With an empty masked part healed, so that the model starts from the right surface."""
+    empty = (panorama == 0).all(1, keepdim=True)
+    if not (holes * empty).sum() > 0.9 * holes.sum():
+        return panorama
+    try:
+        pairs = zip(panorama.split(1), (holes > 0).to(holes).split(1), strict=True)
+        return torch.cat([heal(*pair) for pair in pairs])
+    except ValueError:
+        if strength < 1:
+            raise ValueError(
+                "The masked part is empty and large, and would stay dark. Set strength to 1."
+            ) from None
+        return panorama
 
 
 def repaint(
@@ -85,11 +100,12 @@ def repaint(
             window = window_of(sphere, visit.camera)
             read = partial(_read, window.chart, visit)
             pixels, wanted = offload(read, window.crop(state), window.crop(todo))
-            views.append(View(pixels, wanted, visit))
+            views.append(View(pixels.cpu(), wanted.cpu(), visit))
         views = [view for view in views if view.mask.any()]
         for view, painted in zip(views, paint(views), strict=True):
             chart, rows, columns = window = window_of(sphere, view.visit.camera)
-            planes = window.crop(state), window.crop(todo), view.pixels, view.mask, painted
+            own = (each.to(state.device) for each in (view.pixels, view.mask, painted))
+            planes = window.crop(state), window.crop(todo), *own
             new, waiting = offload(partial(_write, chart, view.visit), *planes)
             state[..., rows, columns], todo[..., rows, columns] = new, waiting
             show(state)

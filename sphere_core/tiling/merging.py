@@ -1,6 +1,6 @@
 """Carry the whole difference that was made to some tiles back to their panorama."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -17,6 +17,7 @@ from ..geometry.resampling import look_up_flat
 from ..geometry.windows import window_of
 from ..image.filters import blur, box_blur, ramp, repeat_edges, resize, scale
 from ..runtime.limits import MAX_WIDTH
+from ..runtime.memory import copy_of
 from ..runtime.progress import Progress
 from .joins import USED, Grid, even_gains, evened, owners, shares
 from .tiles import Tiling, shoot
@@ -26,8 +27,16 @@ LARGER = 1.05  # tiles that grew by more than this give a larger panorama
 Block = tuple[slice, slice, Tensor, Tensor, Tensor]  # rows, columns, a share, and u and v in a tile
 
 
-def merge_tiles(tiling: Tiling, tiles: Sequence[Tensor], progress: Progress = iter) -> Tensor:
-    """The panorama, given what became of each tile (1, 3, s, s). Untouched ones change no pixel."""
+def merge_tiles(
+    tiling: Tiling,
+    tiles: Sequence[Tensor],
+    progress: Progress = iter,
+    device_for: Callable[[Tensor], torch.device] = lambda panorama: panorama.device,
+) -> Tensor:
+    """The panorama, given what became of each tile (1, 3, s, s). Untouched ones change no pixel.
+
+    The joins are planned on the CPU, and the pixels are added on the panorama's `device_for`.
+    """
     _require_each(tiling, tiles)
     zoom = tiles[0].shape[-1] / tiling.cameras[0].width
     if grew := zoom > LARGER:
@@ -48,15 +57,17 @@ def merge_tiles(tiling: Tiling, tiles: Sequence[Tensor], progress: Progress = it
     gains = even_gains(samples)
     changes = [each.after * gain - each.before for each, gain in zip(samples, gains, strict=True)]
     parts = shares(samples, owners(samples, changes, grid), grid)
-    result = tiling.panorama.clone()
+    device = device_for(tiling.panorama)
+    mask = None if tiling.mask is None else tiling.mask.to(device)
+    there = replace(tiling, panorama=tiling.panorama.to(device), mask=mask)
+    result = copy_of(there.panorama)
     for index, sample, gain, part in progress([*zip(changed, samples, gains, parts, strict=True)]):
         share = torch.zeros(len(grid.rays))
         share[sample.cells] = torch.from_numpy(part).float()
         share = share.view(1, 1, grid.sphere.height, -1)
-        _add(
-            result, tiling, tiling.cameras[index], before(index), evened(tiles[index], gain), share
-        )
-    return result
+        was, now = before(index).to(device), evened(tiles[index], gain).to(device)
+        _add(result, there, tiling.cameras[index], was, now, share)
+    return result.to(tiling.panorama.device)
 
 
 def merge_masks(tiling: Tiling, masks: Sequence[Tensor], progress: Progress = iter) -> Tensor:
@@ -116,7 +127,7 @@ def _blocks(sphere: Tensor, camera: Perspective, share: Tensor) -> Iterator[Bloc
     """Each block of a panorama in which a coarse `share` (1, 1, h, w) is above 0."""
     chart, (height, width) = Equirect.of(sphere), sphere.shape[-2:]
     padded, (coarse_rows, coarse_columns) = chart.pad(share, 1), share.shape[-2:]
-    across, down = centres(width, sphere), centres(height, sphere)
+    across, down, there = centres(width, sphere), centres(height, sphere), padded.to(sphere.device)
     for top, left in product(range(0, height, BLOCK), range(0, width, BLOCK)):
         rows, columns = slice(top, top + BLOCK), slice(left, left + BLOCK)
         band, strip = (
@@ -127,7 +138,7 @@ def _blocks(sphere: Tensor, camera: Perspective, share: Tensor) -> Iterator[Bloc
             x, y = across[columns], down[rows, None]
             inside = x * coarse_columns / (coarse_columns + 2), y * coarse_rows / (coarse_rows + 2)
             u, v, _ = camera.locate(chart.directions(x, y))
-            yield rows, columns, look_up_flat(padded, *inside), u, v
+            yield rows, columns, look_up_flat(there, *inside), u, v
 
 
 def _enlarged(tiling: Tiling, zoom: float) -> Tiling:

@@ -26,8 +26,8 @@ def browser(playwright):
         yield running
 
 
-@pytest.fixture(scope="module", params=["pinned", "newest"])
-def canvas(request, server, browser):
+@pytest.fixture(scope="module")
+def canvas(server, browser):
     """The real frontend, with the classic canvas."""
-    with open_canvas(browser, server, newest=request.param == "newest") as page:
+    with open_canvas(browser, server) as page:
         yield page

@@ -21,6 +21,9 @@ MORE = {
     "starter": ours("ASIGLoader", weights="none"),
     "wrap": ours("WrapModel", model=["checkpoint", 0]),
     "merged": ours("MergeTiles", layout=["tiles", 0], images=["inverted", 0]),
+    "folder": template("finish_a_tour")["1"],
+    "path": ours("CameraPath", camera_1=["camera", 0], camera_2=["find", 0], frames=2, loop=True),
+    "film": ours("ExtractView", panorama=["plain", 0], camera=["path", 0]),
     "found": ours("ExtractView", panorama=["plain", 0], camera=["find", 0]),
 }
 TRAINERS = {
@@ -65,7 +68,7 @@ def test_a_node_gives_what_it_does_on_the_cpu(server, card, name):
     assert shape == expected[0] and mean == pytest.approx(expected[1], rel=0.1, abs=0.01)
 
 
-@pytest.mark.parametrize("name", ["render", "merged", "found", "load"])
+@pytest.mark.parametrize("name", ["render", "merged", "found", "film", "load"])
 def test_another_node_gives_what_it_does_on_the_cpu(server, card, name):
     graph = {**SHARED, **MORE, "probe": node("Probe", value=[name, 0])}
 

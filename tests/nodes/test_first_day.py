@@ -55,7 +55,7 @@ def test_it_asks_fetches_once_runs_what_it_can_and_shows_it(
 
     for _ in range(2):
         first_day.fetch_one(server, models, lambda _: True)
-    path = first_day.write_page(server, first_day.run_templates(server), tmp_path)
+    path = first_day.write_page(server, first_day.run_templates(server), tmp_path, "Real")
 
     assert hub == [ROUTE]
     with browser.new_page() as page:

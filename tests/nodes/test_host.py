@@ -19,7 +19,8 @@ NAMES = """Load Save Preview Measure Camera ExtractView InsertView Reproject
 OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews ASIGLoader EmptySphere
 EncodeSphere SAPSampler DecodeSphere FieldLoader RenderSphere ASIGTrainer FieldTrainer
 WrapModel WrapEncode WrapDecode Repaint Upscale OmniTrainer DatasetFromFolder DatasetFromPairs
-DatasetFromObjects AddPair ReviewDataset TileSphere MergeTiles FindView"""
+DatasetFromObjects AddPair ReviewDataset TileSphere MergeTiles FindView
+LoadFolder Level CameraPath Heal ToneMap ExpandHDR"""
 MIB = 2**20
 
 

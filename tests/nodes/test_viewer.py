@@ -6,12 +6,13 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from support.canvas import load, open_canvas, run, settle
+from support.canvas import load, open_canvas, run, settle, wait_for_pictures
 from support.graphs import mask_saver, node, ours, pixels, put
 from support.sphere import cap, erp_rays, psnr, waves
 
 PICTURE = waves(erp_rays(512), 14)
-CANVAS = ".omnipano-viewer canvas"
+VIEWER = ".omnipano-viewer:has([name=tool]:not([hidden]))"  # a Preview's
+CANVAS = f"{VIEWER} canvas"
 NODE = "app.graph.getNodeById(2)"
 CORNER = """() => {
   const box = document.querySelector('[data-node-id="2"]')?.getBoundingClientRect();
@@ -46,14 +47,6 @@ def show(page, graph):
     wait_for_pictures(page)
 
 
-def wait_for_pictures(page):
-    page.wait_for_function(
-        """() => { const notices = [...document.querySelectorAll(".omnipano-viewer .notice")];
-          return notices.length && notices.every((notice) => !notice.textContent) }"""
-    )
-    settle(page)
-
-
 def screenshot(page):
     """What the user sees of the viewer."""
     settle(page)
@@ -80,7 +73,7 @@ def drag(page, *spots):
 
 
 def press(page, name):
-    page.click(f".omnipano-viewer [name={name}]")
+    page.click(f"{VIEWER} [name={name}]")
     settle(page)
 
 
@@ -109,7 +102,7 @@ def test_it_shows_what_extract_view_gives(server, page):
     for button, yaw, pitch in (("seam", 180, 0), ("zenith", 0, 90), ("nadir", 0, -90)):
         press(page, button)
         assert matches_extract_view(server, page, **{**aim, "yaw": yaw, "pitch": pitch})
-    assert page.inner_text(".omnipano-viewer .angles") == "yaw 0.0°  pitch -90.0°  fov 100.0°"
+    assert page.inner_text(f"{VIEWER} .angles") == "yaw 0.0°  pitch -90.0°  fov 100.0°"
 
 
 def test_it_follows_a_resize_and_a_drag_turns_only_the_view(server, page):
@@ -168,7 +161,7 @@ def test_masks_lie_where_they_were_painted_and_survive_a_reload(server, page):
     show(page, {**preview(), **mask_saver("3", ["2", 2]), **mask_saver("4", ["2", 3])})
     for place, tool in (("seam", "red"), ("zenith", "green"), ("front", "red")):
         press(page, place)
-        page.select_option(".omnipano-viewer [name=tool]", tool)
+        page.select_option(f"{VIEWER} [name=tool]", tool)
         settle(page)
         drag(page, (-0.364, 0), (0.364, 0))  # 20° each way, with a brush of 4.6°
     press(page, "undo")
@@ -191,6 +184,64 @@ def test_masks_lie_where_they_were_painted_and_survive_a_reload(server, page):
     assert tint[0, :, seen.shape[-2] // 2, seen.shape[-1] // 2].tolist() == pytest.approx(
         [0.5, 0, 0], abs=0.03
     )
+
+
+def test_ctrl_z_takes_back_only_a_stroke_and_undo_takes_back_clear(page):
+    show(page, preview())
+    page.select_option(f"{VIEWER} [name=tool]", "green")
+    settle(page)
+    drag(page, (-0.3, 0), (0.3, 0))
+    first = widget(page, "strokes")
+    drag(page, (0, -0.2), (0, 0.2))
+
+    page.keyboard.press("Control+z")
+    page.wait_for_timeout(300)
+    assert widget(page, "strokes") == first and page.input_value(f"{VIEWER} [name=tool]") == "green"
+    press(page, "clear")
+    assert widget(page, "strokes") == ""
+    press(page, "undo")
+    assert widget(page, "strokes") == first
+
+
+@once
+def test_a_wired_yaw_is_the_one_on_show_and_outlives_a_reload_and_a_paste(server, page):
+    show(page, {**preview(yaw=["3", 0]), "3": node("PrimitiveFloat", value=77)})
+    assert matches_extract_view(server, page, yaw=77)
+
+    page.evaluate(f"app.canvas.copyToClipboard([{NODE}]); app.canvas.pasteFromClipboard()")
+    page.wait_for_function(f"document.querySelectorAll('{CANVAS}').length === 2")
+    wait_for_pictures(page)
+    page.wait_for_timeout(1500)  # until the canvas has stored its draft
+    page.reload()
+    page.wait_for_function(f"document.querySelectorAll('{CANVAS}').length === 2", timeout=120_000)
+    wait_for_pictures(page)
+    page.wait_for_function("() => !app.extensionManager.spinner")
+
+
+@once
+def test_lowering_the_exposure_shows_the_light_above_1(page):
+    graph = preview(yaw=36, fov=30)
+    graph["1"] = ours("Load", image="example: sunset.exr")
+    show(page, graph)
+    white = screenshot(page)[0, :, 20:60].mean()
+
+    page.fill(f"{VIEWER} [name=exposure]", "-3")
+
+    dimmed = screenshot(page)[0, :, 20:60].mean()
+    assert white > 0.97 and dimmed > 0.125 ** (1 / 2.2) + 0.05  # which is what clipped white gives
+
+
+@once
+def test_it_turns_to_what_changed_and_a_refusal_stands_on_its_node(server, page):
+    put(server, "spotted.png", PICTURE * ~cap(512, -120, 30, 8))
+    graph = {**preview(before=["3", 0]), "3": ours("Load", image="spotted.png")}
+    show(page, graph)
+    assert (widget(page, "yaw"), widget(page, "pitch")) == pytest.approx((-120, 30), abs=3)
+
+    load(page, preview() | {"1": ours("Load", image="photo.png")})
+    page.evaluate("app.queuePrompt(0)")
+    page.locator(".omnipano-note", has_text="twice as wide as it is tall").wait_for()
+    page.keyboard.press("Escape")
 
 
 @once
@@ -230,9 +281,9 @@ def test_two_viewers_play_at_their_own_rates_while_one_is_dragged(server, page):
         .sort((a, b) => a - b) }}"""
 
     first = page.evaluate(frames, 0.26)
-    page.mouse.move(300, 560)
+    page.mouse.move(300, 420)
     page.mouse.down()
-    page.mouse.move(360, 560)
+    page.mouse.move(360, 420)
     second = page.evaluate(frames, 0.625)
     page.mouse.up()
     page.evaluate("delete performance.now")
@@ -272,11 +323,11 @@ def test_without_webgl_it_says_so_and_before_any_viewer_loads_no_library(server,
         load(page, preview())
         run(page)
 
-        page.get_by_text("This viewer needs WebGL 2").wait_for()
+        page.get_by_text("This viewer needs WebGL 2").last.wait_for(state="attached")
 
 
 def test_the_saved_page_opens_on_its_view_with_no_network(server, browser):
-    aim = {"yaw": 170, "pitch": 20, "fov": 80}
+    aim = {"yaw": 170, "pitch": 20, "roll": 15, "fov": 80}
     graph = {
         "1": ours("Load", image=put(server, "sphere.png", PICTURE)),
         "2": ours("Camera", **aim),

@@ -43,10 +43,10 @@ def export(page, workflow):
     return {number.split(":")[-1]: part for number, part in prompt.items()}
 
 
-def open_canvas(browser, server, nodes_2=False, newest=False):
+def open_canvas(browser, server, nodes_2=False, newest=False, size=(1400, 1100)):
     settings = {"Comfy.TutorialCompleted": True, "Comfy.Minimap.Visible": False}
     server.call("/settings", {**settings, "Comfy.VueNodes.Enabled": nodes_2})
-    page = browser.new_page(viewport={"width": 1400, "height": 1100})
+    page = browser.new_page(viewport={"width": size[0], "height": size[1]})
     page.set_default_timeout(120_000)
     page.add_init_script(COUNT_CONTEXTS)
     if newest:  # a page that is handed over counts as foreign to its own server
@@ -80,7 +80,15 @@ def run(page):
         """() => new Promise((resolve) => {
           for (const name of ["execution_success", "execution_error"])
             app.api.addEventListener(name, (event) => resolve(event.detail), { once: true });
-          app.queuePrompt(0);
+          // The newest frontend drops a result that comes before the reply to /prompt, as one from
+          // so small a graph may. So results are held back until then.
+          const { socket } = app.api, held = [];
+          const hold = (event) => (event.stopImmediatePropagation(), held.push(event.data));
+          socket.addEventListener("message", hold, { capture: true });
+          app.queuePrompt(0).finally(() => {
+            socket.removeEventListener("message", hold, { capture: true });
+            for (const data of held) socket.dispatchEvent(new MessageEvent("message", { data }));
+          });
           setTimeout(() => resolve({ exception_message: "The prompt never ended." }), 120000);
         })"""
     )
@@ -92,3 +100,15 @@ def settle(page):
     page.evaluate(
         "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame) }"
     )
+
+
+def wait_for_pictures(page, allowed="\0"):
+    """Until each viewer shows a picture, or else a notice that starts as `allowed`."""
+    page.wait_for_function(
+        """(allowed) => app.graph.nodes.flatMap((node) => node.widgets ?? [])
+          .filter((widget) => widget.type === "omnipano_viewer")
+          .map((widget) => widget.element.querySelector(".notice"))
+          .every((it) => it && (!it.textContent || it.textContent.startsWith(allowed)))""",
+        arg=allowed,
+    )
+    settle(page)

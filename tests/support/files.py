@@ -3,8 +3,10 @@
 import json
 import struct
 import subprocess
+from fractions import Fraction
 
 import numpy as np
+import torch
 from PIL import Image
 
 
@@ -103,3 +105,17 @@ def _profile(space, tags):
         struct.pack(">I4xI", start + len(data), 0x02100000) + b"mntr" + space + b"XYZ " + bytes(12)
     )
     return (header + b"acsp" + bytes(28) + tags[b"wtpt"][8:]).ljust(128, b"\0") + table + data
+
+
+def v360(picture, options):
+    """A picture (1, 3, H, W) through FFmpeg's filter, at 8 bits."""
+    import av
+
+    samples = (picture[0].permute(1, 2, 0) * 255).round().byte().contiguous().numpy()
+    graph = av.filter.Graph()
+    size = {"width": samples.shape[1], "height": samples.shape[0]}
+    source = graph.add_buffer(**size, format="rgb24", time_base=Fraction(1))
+    steps = graph.add("format", "gbrp"), graph.add("v360", options), graph.add("buffersink")
+    graph.link_nodes(source, *steps).configure()
+    graph.push(av.VideoFrame.from_ndarray(samples, "rgb24"))
+    return torch.from_numpy(graph.pull().to_ndarray(format="rgb24")).permute(2, 0, 1)[None] / 255

@@ -36,6 +36,10 @@ SOUND = {
     "SplitViews": ({"panorama": ONE, "size": 16, "fov": 110}, 1),
     "StitchViews": ({"views": ["views", 0], "width": 0, "original": ONE}, 0),
     "TileSphere": ({"panorama": ONE, "size": 32}, 1),
+    "Level": ({"panorama": ONE, "camera": CAMERA}, 0),
+    "Heal": ({"panorama": ONE}, 0),
+    "ToneMap": ({"image": ONE, "exposure": 0, "compression": 0.6}, 0),
+    "ExpandHDR": ({"panorama": ONE, "source": "LogC3", "strength": 0}, 0),
     "WrapEncode": ({"panorama": ONE, "vae": TINY[1]}, 0),
     "Upscale": ({"panorama": ONE, "upscale_model": ["upscaler", 0], "width": 0}, 0),
     "AddPair": (

@@ -3,23 +3,30 @@ import { clamp, degrees, radians, rayThrough, wrap } from "./sphere.mjs";
 import { COLOURS } from "./strokes.mjs";
 
 export const LAYOUT = `
-  <div class="stage"><canvas></canvas><p class="notice"></p><output class="angles"></output>
-    <span class="sides" hidden>before | after</span></div>
-  <div class="bar compare" hidden>
-    <input name="split" type="range" min="0" max="100" value="50" title="Before and after"></div>
+  <div class="stage"><canvas></canvas><p class="notice">Loading…</p><output class="angles"></output>
+    <span class="sides" hidden>before | after</span><div class="grid" hidden></div>
+    <input name="keys" readonly tabindex="-1" aria-hidden="true"></div>
+  <label class="bar compare" hidden>Compare
+    <input name="split" type="range" min="0" max="100" value="50"></label>
+  <label class="bar light" hidden>Exposure
+    <input name="exposure" type="range" min="-12" max="4" step="0.5" value="0">
+    <output class="stops"></output></label>
   <div class="bar batch" hidden><button name="play">Play</button>
-    <input name="frame" type="range" min="0" value="0" title="Picture of the batch">
+    <input name="frame" type="range" min="0" value="0" aria-label="Picture of the batch">
     <output class="count"></output></div>
-  <div class="bar">
+  <div class="bar tools">
     <button name="front">Front</button><button name="seam">Seam</button>
     <button name="zenith">Zenith</button><button name="nadir">Nadir</button>
+    <button name="lines" title="A grid, to level by eye">Grid</button>
     <select name="tool" title="What a drag does. The right button always looks around.">
       <option value="look">Look</option>
       ${COLOURS.map((colour) => `<option value="${colour}">Paint ${colour}</option>`).join("")}
       <option value="erase">Erase</option></select>
     <button name="full">Full screen</button></div>
+  <label class="bar rolling" hidden>Roll
+    <input name="roll" type="range" min="-20" max="20" step="0.1" value="0"></label>
   <div class="bar paint" hidden>
-    <input name="brush" type="range" min="1" max="40" value="8" title="Brush size">
+    <label class="bar">Brush <input name="brush" type="range" min="1" max="40" value="8"></label>
     <button name="undo">Undo</button><button name="clear">Clear</button></div>`;
 
 const AIMS = { front: [0, 0], seam: [180, 0], zenith: [0, 90], nadir: [0, -90] };
@@ -31,8 +38,19 @@ export function connect(viewer) {
     on(name, () => (viewer.aim({ yaw, pitch }), host.commit()));
   }
   on("play", () => viewer.togglePlayback());
-  on("undo", () => painting.locked || (painting.undo(), viewer.saveStrokes()));
+  on("undo", () => viewer.undo());
   on("clear", () => (painting.load(""), viewer.saveStrokes()));
+  on("lines", () => viewer.toggleGrid());
+  const roll = viewer.part("roll");
+  roll.addEventListener("input", () => viewer.aim({ roll: roll.valueAsNumber }));
+  roll.addEventListener("change", () => host.commit());
+  // The canvas leaves Ctrl+Z to a text input. So while one has the focus, only a stroke is undone.
+  viewer.part("keys").addEventListener("keydown", (event) => {
+    if (event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    viewer.undo();
+  });
   on("full", () =>
     document.fullscreenElement ? document.exitFullscreen() : element.requestFullscreen(),
   );
@@ -78,7 +96,7 @@ function drag(viewer, down) {
   const { canvas, painting } = viewer;
   const tool = viewer.part("tool").value;
   const paints = tool !== "look" && down.button === 0 && !down.shiftKey;
-  if (!viewer.frames.length || (paints && painting.locked)) return;
+  if (!viewer.frames.length || viewer.isFlat() || (paints && painting.locked)) return;
   const [camera, extent] = [viewer.camera(), viewer.extent()];
   const onPlane = (event) => spotOf(canvas, event).map((value, k) => value * extent[k]);
   const start = onPlane(down);
@@ -97,7 +115,7 @@ function drag(viewer, down) {
     paint(down);
   }
   down.preventDefault();
-  viewer.element.focus({ preventScroll: true });
+  (tool === "look" ? viewer.element : viewer.part("keys")).focus({ preventScroll: true });
   canvas.setPointerCapture(down.pointerId);
   canvas.onpointermove = canvas.onpointerup = paints ? paint : look;
   canvas.onlostpointercapture = () => {

@@ -3,6 +3,7 @@ import * as three from "../vendor/three.mjs";
 import { cameraAxes } from "./sphere.mjs";
 import { HEIGHT, WIDTH } from "./strokes.mjs";
 
+const STOPS = 16; // above white, in a frame's highlights
 const TEXTURE_PIXELS = 80e6; // kept on the GPU, which the user's models need too
 
 const vertexShader = `
@@ -10,11 +11,17 @@ const vertexShader = `
   void main() { spot = position.xy; gl_Position = vec4(spot, 0, 1); }`;
 
 const fragmentShader = `
-  uniform sampler2D after, before, painted;
+  uniform sampler2D after, before, afterHighlights, beforeHighlights, painted;
   uniform mat3 axes;
   uniform vec2 extent;
-  uniform float split, paint;
+  uniform float split, paint, gain;
+  uniform vec2 stops; // that the highlights of before and after span
   varying vec2 spot;
+
+  vec3 exposed(vec3 colour, vec3 highlights) {
+    vec3 light = gain * exp2(highlights) * sRGBTransferEOTF(vec4(colour, 1)).rgb;
+    return sRGBTransferOETF(vec4(min(light, 1.0), 1)).rgb;
+  }
 
   void main() {
     vec3 ray = axes * vec3(spot * extent, 1);
@@ -28,6 +35,11 @@ const fragmentShader = `
     dx.x *= crowding;
     dy.x *= crowding;
     vec3 colour = (spot.x < split ? textureGrad(before, uv, dx, dy) : textureGrad(after, uv, dx, dy)).rgb;
+    if (gain != 1.0) {
+      colour = exposed(colour, spot.x < split
+        ? stops.x * textureGrad(beforeHighlights, uv, dx, dy).rgb
+        : stops.y * textureGrad(afterHighlights, uv, dx, dy).rgb);
+    }
     int bits = int(textureLod(painted, uv, 0.0).r * 255.0 * paint + 0.5);
     vec3 tint = vec3(bits & 1, (bits >> 1) & 1, (bits >> 2) & 1);
     gl_FragColor = vec4(bits > 0 ? mix(colour, tint, 0.5) : colour, 1);
@@ -38,10 +50,12 @@ class Renderer {
 
   constructor() {
     this.gl = new three.WebGLRenderer({ depth: false });
-    const names = ["after", "before", "painted", "split", "paint"];
+    const names = ["after", "before", "painted", "split", "paint", "gain"];
+    names.push("afterHighlights", "beforeHighlights");
     this.uniforms = Object.fromEntries(names.map((name) => [name, { value: null }]));
     this.uniforms.axes = { value: new three.Matrix3() };
     this.uniforms.extent = { value: new three.Vector2() };
+    this.uniforms.stops = { value: new three.Vector2() };
     const corners = new three.BufferAttribute(new Float32Array([-1, -1, 0, 3, -1, 0, -1, 3, 0]), 3);
     this.screen = new three.Mesh(
       new three.BufferGeometry().setAttribute("position", corners),
@@ -53,7 +67,7 @@ class Renderer {
   }
 
   /** Fill a 2D canvas. `split` is where `before` ends, from -1 at the left edge to 1. */
-  draw(canvas, { camera, extent, after, before, split, painting }) {
+  draw(canvas, { camera, extent, after, before, split, painting, gain }) {
     const { gl, uniforms } = this;
     const [width, height] = [canvas.width, canvas.height];
     if (gl.domElement.width < width || gl.domElement.height < height) {
@@ -63,8 +77,13 @@ class Renderer {
         false,
       );
     }
-    uniforms.after.value = this.texture(after);
-    uniforms.before.value = this.texture(before ?? after);
+    const sides = { before: before ?? after, after };
+    for (const [name, { image, highlights }] of Object.entries(sides)) {
+      uniforms[name].value = this.texture(image);
+      uniforms[`${name}Highlights`].value = highlights && gain !== 1 ? this.texture(highlights) : null;
+    }
+    uniforms.stops.value.fromArray(Object.values(sides).map((it) => (it.highlights ? STOPS : 0)));
+    uniforms.gain.value = gain;
     uniforms.painted.value = painting.map && this.texture(painting.map, painting.revision);
     uniforms.paint.value = painting.map ? 1 : 0;
     uniforms.split.value = split;

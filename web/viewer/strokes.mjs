@@ -43,11 +43,6 @@ export class Painting {
     this.draw(stroke, stroke.points.length - 1);
   }
 
-  undo() {
-    this.strokes.pop();
-    this.redraw();
-  }
-
   redraw() {
     this.map = null;
     this.revision += 1;

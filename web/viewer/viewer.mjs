@@ -17,6 +17,7 @@ export class Viewer {
   painting = new Painting();
   notice = "Run the workflow to see the panorama.";
   cursor = null;
+  history = []; // the strokes before each change
   playing = null; // when playback began, and on which frame
 
   constructor(element, host) {
@@ -24,6 +25,7 @@ export class Viewer {
     element.classList.add("omnipano-viewer");
     element.innerHTML = LAYOUT;
     this.canvas = element.querySelector("canvas");
+    this.part("tool").hidden = !host.paints;
     connect(this);
   }
 
@@ -43,32 +45,39 @@ export class Viewer {
 
   release() {
     if (!this.frames.length) return;
-    for (const source of [...this.frames, ...this.before, this.painting.map]) {
-      renderer()?.release(source);
-    }
+    const sources = [...this.frames, ...this.before].flatMap((it) => [it.image, it.highlights]);
+    for (const source of [...sources, this.painting.map]) renderer()?.release(source);
   }
 
   /** Load the files that the node reports. The last pictures stay until the new ones are in. */
-  async show({ panoramas, before = [] }) {
-    const wanted = JSON.stringify(panoramas);
-    if (!panoramas || wanted === this.wanted) return;
+  async show({ panoramas, before = [], camera, change, failure }, fresh) {
+    const wanted = JSON.stringify(panoramas ?? failure);
+    if (wanted === this.wanted) return;
     this.wanted = wanted;
-    const load = (file) =>
+    const picture = (file) =>
       new Promise((resolve, reject) => {
         const image = Object.assign(new Image(), { onload: () => resolve(image), onerror: reject });
         image.src = this.host.url(file);
       });
-    const lists = [panoramas, before].map((files) => Promise.all(files.map(load)));
+    const load = async (file) => ({
+      image: await picture(file),
+      highlights: file.highlights && (await picture(file.highlights)),
+      flat: file.flat,
+    });
+    const lists = [panoramas ?? [], before].map((files) => Promise.all(files.map(load)));
     const loaded = await Promise.all(lists).catch(() => null);
     if (wanted !== this.wanted) return;
     this.release();
     [this.frames, this.before] = loaded ?? [[], []];
-    this.notice = !loaded
-      ? "The preview is gone. Run the workflow again."
-      : renderer()
-        ? ""
-        : NO_WEBGL;
+    const gone = !loaded && "The preview is gone. Run the workflow again.";
+    this.notice = failure || gone || (renderer() ? "" : NO_WEBGL);
     this.part("frame").max = Math.max(0, this.frames.length - 1);
+    if (!this.host.paints && camera?.length) this.aim(camera[0]);
+    if (fresh && change?.length && !this.host.aims()) this.aim(change[0]);
+  }
+
+  isFlat() {
+    return Boolean(this.frames[this.part("frame").valueAsNumber]?.flat);
   }
 
   camera() {
@@ -102,9 +111,30 @@ export class Viewer {
   }
 
   saveStrokes() {
-    this.strokes = this.painting.text;
-    this.host.set("strokes", this.strokes);
+    this.history.push(this.strokes);
+    this.setStrokes(this.painting.text);
+  }
+
+  setStrokes(text) {
+    this.host.set("strokes", (this.strokes = text));
     this.host.commit();
+  }
+
+  /** Take back the last stroke or Clear. Strokes from an earlier visit go one by one. */
+  undo() {
+    const { history, painting } = this;
+    if (!history.length && painting.locked) return;
+    if (!history.length) painting.strokes.pop();
+    const text = history.length ? history.pop() : painting.text;
+    painting.load(text);
+    this.setStrokes(text);
+  }
+
+  toggleGrid() {
+    const grid = this.part("grid");
+    grid.hidden = !grid.hidden;
+    this.part("rolling").hidden = grid.hidden;
+    this.part("roll").value = this.camera().roll;
   }
 
   togglePlayback() {
@@ -115,7 +145,11 @@ export class Viewer {
 
   update() {
     const { canvas, host, frames, painting } = this;
-    if (!canvas.clientWidth || !canvas.clientHeight) return;
+    if (!canvas.clientWidth || !canvas.clientHeight) {
+      const notice = this.part("notice");
+      if (notice.textContent !== this.notice) notice.textContent = this.notice;
+      return;
+    }
     if (this.strokes !== host.get("strokes")) painting.load((this.strokes = host.get("strokes")));
     if (this.playing && frames.length) {
       const steps = Math.floor(((performance.now() - this.playing.since) / 1000) * host.get("fps"));
@@ -128,10 +162,10 @@ export class Viewer {
     );
     const size = [canvas.clientWidth, canvas.clientHeight];
     const pixels = size.map((side) => Math.round(side * zoom * devicePixelRatio));
-    const inputs = ["frame", "split", "tool", "brush"].map((name) => this.part(name).value);
+    const inputs = ["frame", "split", "tool", "brush", "exposure"].map((name) => this.part(name).value);
     const brush = inputs[2] !== "look" && this.cursor;
     const pictures = [
-      frames[0]?.src,
+      frames[0]?.image.src,
       this.notice,
       painting.revision,
       frames[0] && renderer()?.restorations,
@@ -160,6 +194,9 @@ export class Viewer {
     this.part("notice").textContent = this.notice || locked;
     this.part("angles").value =
       `yaw ${yaw.toFixed(1)}°  pitch ${pitch.toFixed(1)}°  fov ${fov.toFixed(1)}°`;
+    this.part("angles").hidden = this.part("tools").hidden = this.isFlat();
+    this.part("light").hidden = !this.frames.some((frame) => frame.highlights);
+    this.part("stops").value = `${this.part("exposure").value} stops`;
     this.part("count").value = `${this.part("frame").valueAsNumber + 1} / ${this.frames.length}`;
     this.part("batch").hidden = this.frames.length < 2;
     this.part("compare").hidden = this.part("sides").hidden = !this.before.length;
@@ -174,10 +211,17 @@ export class Viewer {
     const split = before ? this.part("split").value / 50 - 1 : -1;
     const extent = this.extent();
     const after = this.frames[index];
-    renderer().draw(canvas, { camera: this.camera(), extent, after, before, split, painting });
-
     const pen = canvas.getContext("2d");
     const [x, y] = [canvas.width / 2, canvas.height / 2];
+    if (after.flat) {
+      const { width, height } = after.image;
+      const half = Math.min(x / width, y / height);
+      pen.imageSmoothingQuality = "high";
+      pen.drawImage(after.image, x - half * width, y - half * height, 2 * half * width, 2 * half * height);
+      return;
+    }
+    const gain = after.highlights ? 2 ** this.part("exposure").value : 1;
+    renderer().draw(canvas, { camera: this.camera(), extent, after, before, split, painting, gain });
     if (this.host.aims()) {
       const [across, down] = this.viewExtent().map((half) => (half / extent[0]) * x);
       pen.fillStyle = "#0009";

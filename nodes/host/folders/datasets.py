@@ -10,7 +10,7 @@ from ....sphere_core.datasets.listing import MANIFEST
 from ....sphere_core.datasets.manifest import examples_in, pictures_of, read_all, read_dataset
 from ..staleness import stamp
 from .names import prefix_fault
-from .pictures import EXAMPLES
+from .pictures import EXAMPLES, folder_names, folder_path
 
 BUNDLED = {
     "example: one hotel room": EXAMPLES,
@@ -21,18 +21,14 @@ BUNDLED = {
 
 def dataset_names() -> list[str]:
     """The bundled examples, then the folders right inside the input folder."""
-    root = Path(folder_paths.get_input_directory())
-    return [*BUNDLED, *sorted(path.name for path in root.glob("[!.]*") if path.is_dir())]
+    return [*BUNDLED, *folder_names()]
 
 
 def dataset_path(name: str) -> Path:
     """The folder behind a listed dataset."""
-    if name not in dataset_names():
-        raise FileNotFoundError(
-            f"The input folder has no folder {name}. Put your panoramas in one."
-        )
     if name in BUNDLED:
         return BUNDLED[name]
+    folder_path(name)
     root = Path(os.path.normpath(folder_paths.get_input_directory()))
     for path in pictures_of(read_all(root / name)) if (root / name / MANIFEST).exists() else ():
         if not Path(os.path.normpath(path)).is_relative_to(root):

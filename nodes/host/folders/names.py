@@ -1,6 +1,7 @@
 """Names for new files."""
 
 import re
+from datetime import datetime
 from pathlib import PureWindowsPath
 
 MAX_PREFIX_BYTES = 200
@@ -14,7 +15,7 @@ def prefix_fault(prefix: str) -> str | None:
     if forbidden := re.search(r'[\x00-\x1f:?*"<>|]', prefix):
         return (
             f"A file name can't hold {forbidden[0]!r} on Windows. Take it out of the prefix. "
-            "For the date, write %year%-%month%-%day%."
+            "For the date, write %date:yyyy-MM-dd%."
         )
     if len(prefix.encode()) > MAX_PREFIX_BYTES:
         return f"The filename prefix is longer than {MAX_PREFIX_BYTES} bytes. Shorten it."
@@ -26,3 +27,16 @@ def with_name(prefix: str, name: str) -> str:
     plain = re.sub(r'[\x00-\x1f:?*"<>|/\\%]', "_", name).encode(errors="replace")
     room = max(1, (MAX_PREFIX_BYTES - len(prefix.encode())) // max(1, prefix.count("%name%")))
     return prefix.replace("%name%", plain[:room].decode(errors="ignore").strip(". ") or "panorama")
+
+
+def with_date(prefix: str) -> str:
+    """Fill in %date:yyyy-MM-dd% and its like, as the canvas does for Save Image."""
+    now = datetime.now()
+    parts = {"d": now.day, "M": now.month, "h": now.hour, "m": now.minute, "s": now.second}
+
+    def filled(field: re.Match[str]) -> str:
+        text = field[0]
+        return str(now.year)[-len(text) :] if "y" in text else f"{parts[text[0]]:0{len(text)}}"
+
+    fields = "yyyy|yy|dd?|MM?|hh?|mm?|ss?"
+    return re.sub("%date:([^%]*)%", lambda date: re.sub(fields, filled, date[1]), prefix)

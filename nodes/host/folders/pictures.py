@@ -4,17 +4,34 @@ from pathlib import Path, PurePath
 
 import folder_paths
 
-from ....sphere_core.files.picture import READABLE
+from ....sphere_core.files.picture import pictures_in
 
 EXAMPLES = Path(__file__).parents[3] / "assets" / "examples"
 EXAMPLE_PREFIX = "example: "
+EXAMPLE_TOUR = f"{EXAMPLE_PREFIX}two tilted photographs"
 
 
 def picture_names() -> list[str]:
     """The bundled examples, then the pictures in the input folder."""
+    own = pictures_in(Path(folder_paths.get_input_directory()))
+    return [*_examples(), *(path.name for path in own)]
+
+
+def folder_names() -> list[str]:
+    """The folders right inside the input folder."""
     root = Path(folder_paths.get_input_directory())
-    own = (path.name for path in root.glob("[!.]*") if path.suffix.lower() in READABLE)
-    return [*_examples(), *sorted(own)]
+    return sorted(path.name for path in root.glob("[!.]*") if path.is_dir())
+
+
+def folder_path(name: str) -> Path:
+    """The folder behind a listed name."""
+    if name == EXAMPLE_TOUR:
+        return EXAMPLES.with_name("example_tour")
+    if name not in folder_names():
+        raise FileNotFoundError(
+            f"The input folder has no folder {name}. Put your panoramas in one."
+        )
+    return Path(folder_paths.get_input_directory(), name)
 
 
 def picture_path(name: str) -> Path:
@@ -33,5 +50,4 @@ def picture_path(name: str) -> Path:
 
 
 def _examples() -> dict[str, Path]:
-    pictures = (path for path in sorted(EXAMPLES.iterdir()) if path.suffix in READABLE)
-    return {EXAMPLE_PREFIX + path.name: path for path in pictures}
+    return {EXAMPLE_PREFIX + path.name: path for path in pictures_in(EXAMPLES)}

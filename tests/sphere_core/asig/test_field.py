@@ -5,7 +5,7 @@ from omnipano.sphere_core.asig.autoencoder import SphereVae, to_patches
 from omnipano.sphere_core.asig.field import Field, FieldConfig
 from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.padding import seam_pad, unstack
-from omnipano.sphere_core.asig.rendering import Sphere, decode_sphere, fly_through, render
+from omnipano.sphere_core.asig.rendering import Sphere, decode_sphere, render
 from omnipano.sphere_core.geometry import (
     Equirect,
     Fisheye,
@@ -15,6 +15,7 @@ from omnipano.sphere_core.geometry import (
     pixel_directions,
     resample,
 )
+from omnipano.sphere_core.geometry.paths import fly_through
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from omnipano.sphere_core.runtime.vae import load_vae
 from support.diffusion import tiny_vae

@@ -1,0 +1,101 @@
+"""The node that takes a folder through a graph, one picture to a prompt."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import comfy.utils
+import folder_paths
+from comfy_api.latest import io
+from comfy_execution.graph_utils import ExecutionBlocker
+
+from ...sphere_core.files.images import place, read_picture
+from ...sphere_core.files.picture import named_pictures_in, pictures_in
+from ..host.folders.names import prefix_fault, with_date, with_name
+from ..host.folders.pictures import EXAMPLE_TOUR, folder_names, folder_path
+from ..host.progress import noted
+from ..host.prompts import queue_again, running_prompt
+from ..host.search import aliases
+from .load import picture_outputs, picture_values
+
+
+class LoadFolder(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoLoadFolder",
+            display_name="Load Folder",
+            search_aliases=aliases("batch, directory, tour"),
+            category="omnipano/files",
+            description="Run the graph on each picture of a folder, with one press of Run.",
+            inputs=[
+                io.Combo.Input(
+                    "folder",
+                    options=[EXAMPLE_TOUR, *folder_names()],
+                    tooltip="Inside the input folder. Its pictures may have any sizes.",
+                ),
+                io.Boolean.Input(
+                    "skip_done",
+                    default=True,
+                    tooltip="Leave out pictures that Save Panorama has already saved by %name%.",
+                ),
+                io.String.Input(
+                    "file",
+                    default="",
+                    advanced=True,
+                    tooltip="One picture's name, to try the graph on that alone.",
+                ),
+            ],
+            outputs=picture_outputs(),
+            hidden=[io.Hidden.unique_id],
+        )
+
+    @classmethod
+    def fingerprint_inputs(cls, **_: object) -> object:
+        return float("nan")  # what is done may have changed
+
+    @classmethod
+    def execute(cls, folder: str, skip_done: bool, file: str) -> io.NodeOutput:
+        paths, queued = named_pictures_in(folder_path(folder)), []
+        todo = [path for path in paths if path.name == file.strip()]
+        if file.strip() and not todo:
+            raise FileNotFoundError(
+                f"{folder} has no picture {file}. Empty file, to take them all."
+            )
+        if not todo:
+            saved = _saved_names() if skip_done else lambda _: False
+            todo = [path for path in paths if not saved(path.stem)]
+            queued = queue_again(cls.hidden.unique_id, "file", [path.name for path in todo[1:]])
+        if not todo:
+            note = f"All {len(paths)} pictures are saved already. To redo them, turn off skip_done."
+            return io.NodeOutput(
+                *[ExecutionBlocker(None)] * len(picture_outputs()), ui=noted([note])
+            )
+        number = paths.index(todo[0]) + 1
+        comfy.utils.ProgressBar(len(paths)).update_absolute(number)
+        note = f"{todo[0].name}: picture {number} of {len(paths)}."
+        values = picture_values(place(read_picture(todo[0])))
+        return io.NodeOutput(*values, ui={**noted([note]), "queued": queued})
+
+
+def _saved_names() -> Callable[[str], bool]:
+    """Whether each Save of the running prompt that names its files has one for a picture."""
+    nodes = running_prompt().values()
+    given = (n["inputs"].get("filename_prefix") for n in nodes if n["class_type"] == "OmniPanoSave")
+    prefixes = [
+        p for p in given if isinstance(p, str) and "%name%" in p and not prefix_fault(with_date(p))
+    ]
+
+    @cache
+    def stems(folder: Path) -> set[str]:
+        return {re.sub(r"_\d{5}_$", "", path.stem) for path in pictures_in(folder)}
+
+    def is_saved(name: str) -> bool:
+        paths = (
+            Path(folder_paths.get_output_directory(), with_name(with_date(p), name))
+            for p in prefixes
+        )
+        return bool(prefixes) and all(path.name in stems(path.parent) for path in paths)
+
+    return is_saved

@@ -1,0 +1,68 @@
+"""What the canvas asks of the server, beside prompts: pictures to look at, and ComfyUI's Free."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from aiohttp import web
+from server import PromptServer
+
+from ...sphere_core.files.images import place, read_picture
+from ...sphere_core.geometry.remap import clear_remap_cache
+from .folders.pictures import EXAMPLE_PREFIX, picture_path
+from .screen import BROWSER_FORMATS, frames, temporary_path
+from .staleness import stamp
+
+PACK = Path(__file__).parents[2].name
+WIDEST = 4096  # of a picture that has only been chosen
+_one_at_a_time = asyncio.Lock()
+
+
+@lru_cache(maxsize=64)
+def _frames_of(path: Path, _stamp: object) -> list[dict[str, Any]]:
+    return frames(place(read_picture(path, compact=True)).flattened().shown(), WIDEST)
+
+
+async def _look(name: str) -> list[dict[str, Any]]:
+    try:
+        path = picture_path(name)
+        async with _one_at_a_time:
+            return await asyncio.to_thread(_frames_of, path, stamp(path))
+    except (OSError, ValueError) as error:
+        raise web.HTTPBadRequest(text=str(error)) from error
+
+
+@PromptServer.instance.routes.get("/omnipano/look")  # type: ignore[untyped-decorator]
+async def _show(request: web.Request) -> web.Response:
+    """The viewer's frames for a name that Load Panorama takes."""
+    return web.json_response({"panoramas": await _look(request.query.get("image", ""))})
+
+
+@web.middleware  # type: ignore[untyped-decorator]
+async def _beside_the_host(
+    request: web.Request, handler: Callable[[web.Request], Awaitable[Any]]
+) -> Any:
+    """Serve the examples as if they were inputs, sort our templates, and free our cache."""
+    route, name = request.path.removeprefix("/api"), request.query.get("filename", "")
+    if route == "/view" and name.startswith(EXAMPLE_PREFIX):
+        (frame,) = await _look(name)
+        if (path := picture_path(name)).suffix in BROWSER_FORMATS:
+            frame = {"filename": f"omnipano_{path.name}"}
+            temporary_path(frame["filename"]).write_bytes(path.read_bytes())
+        query = {**request.query, "filename": frame["filename"], "type": "temp", "subfolder": ""}
+        return await handler(request.clone(rel_url=request.rel_url.with_query(query)))
+    if route == "/free" and request.method == "POST":
+        clear_remap_cache()
+    response = await handler(request)
+    if route == "/workflow_templates" and response.status == 200:
+        shelves = json.loads(response.text)
+        response.text = json.dumps({k: sorted(v) if k == PACK else v for k, v in shelves.items()})
+    return response
+
+
+def add_routes() -> None:
+    """Call it once, before the server starts."""
+    PromptServer.instance.app.middlewares.append(_beside_the_host)

@@ -1,0 +1,44 @@
+"""Ultra HDR: a JPEG, then a second one that says how much brighter each pixel really is."""
+
+import io
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from PIL import Image, ImageOps
+from torch import Tensor
+
+from ..image.filters import scale
+from .eight_bit import from_pillow
+from .picture import Picture
+from .xmp import read_properties
+
+DEFAULTS = {"GainMapMin": 0, "GainMapMax": 0, "Gamma": 1, "OffsetSDR": 1 / 64, "OffsetHDR": 1 / 64}
+
+
+def with_gain_map(picture: Picture, path: Path) -> Picture:
+    """The linear light of a picture that was read from `path`, at the map's whole strength."""
+    content = path.read_bytes()
+    tag = content.rfind(b"hdrgm:GainMapMax")
+    if tag < 0 or (start := content.rfind(b"\xff\xd8\xff", 1, tag)) < 0:
+        raise ValueError(
+            f"{path.name} holds no Ultra HDR gain map. Load it without one, and use Expand HDR."
+        )
+    first, last = content.rfind(b"<x:xmpmeta", start, tag), content.find(b"</x:xmpmeta>", tag)
+    properties = read_properties(content[first : last + len(b"</x:xmpmeta>")])
+    low, high, gamma, offset_sdr, offset_hdr = (
+        _numbers(properties.get(f"hdrgm:{name}", ""), usual) for name, usual in DEFAULTS.items()
+    )
+    with Image.open(io.BytesIO(content[start:])) as file, Image.open(path) as main:
+        file.getexif().update(main.getexif())  # so that it is turned upright as the picture was
+        shares = from_pillow(ImageOps.exif_transpose(file).convert("RGB"))
+    stops = low + (high - low) * scale(shares, picture.colour.shape[-2:]) ** (1 / gamma)
+    light = ((picture.light() + offset_sdr) * stops.exp2() - offset_hdr).clamp_(min=0)
+    return replace(picture, colour=light, bits=32, linear=True)
+
+
+def _numbers(xml: str, usual: float) -> Tensor:
+    """One value, or one for each channel, as (C, 1, 1)."""
+    values = [float(text) for text in re.findall(r">\s*([-+.\deE]+)\s*<", xml)]
+    return torch.tensor(values or [usual], dtype=torch.float32)[:, None, None]

@@ -1,0 +1,77 @@
+// What a node reports: its note, the cause of a refusal, and links to the files that it wrote.
+import { api } from "../../scripts/api.js";
+import { app } from "../../scripts/app.js";
+
+const notes = new WeakMap(); // node -> the function that sets its note
+
+export function chain(object, name, after) {
+  const original = object[name];
+  object[name] = function (...values) {
+    const result = original?.apply(this, values);
+    after(...values);
+    return result;
+  };
+}
+
+export const urlOf = ({ filename, subfolder, type }) =>
+  api.apiURL(`/view?${new URLSearchParams({ filename, subfolder, type })}`);
+
+// The browser's tab keeps what a node shows, so it outlives a reload and stays out of saved workflows.
+export function memoryOf(node, topic) {
+  const key = () => `omnipano:${topic}:${node.graph?.id}:${node.id}`;
+  return {
+    get: () => JSON.parse(sessionStorage.getItem(key())),
+    set: (value) => sessionStorage.setItem(key(), JSON.stringify(value)),
+  };
+}
+
+function linkTo(file) {
+  const link = Object.assign(document.createElement("a"), { href: urlOf(file) });
+  Object.assign(link, { textContent: file.filename, download: file.filename });
+  link.style.cssText = "color: inherit; margin-right: 10px; text-decoration: underline";
+  return link;
+}
+
+// With a height of 0, it takes room only while it has something to say.
+export function addNote(node, height) {
+  const element = Object.assign(document.createElement("div"), { className: "omnipano-note" });
+  element.style.cssText = "font: 11px sans-serif; overflow: auto; white-space: pre-line";
+  element.style.contain = "size";
+  const room = () => height || (element.textContent ? 64 : 0);
+  const options = { getMinHeight: room, getMaxHeight: room, serialize: false };
+  node.addDOMWidget("note", "omnipano_note", element, options).serialize = false;
+  const show = ({ text = "", files = [], failed = false }) => {
+    element.replaceChildren(...files.map(linkTo), files.length && text ? `\n${text}` : text);
+    element.style.color = failed ? "#ff8a80" : "var(--input-text, #ddd)";
+    element.style.minHeight = `${Math.max(0, room() - 20)}px`;
+    if (element.textContent && node.size[1] < node.computeSize()[1])
+      node.setSize([node.size[0], node.computeSize()[1]]);
+  };
+  const memory = memoryOf(node, "note");
+  notes.set(node, (note) => (show(note), memory.set(note)));
+  chain(node, "onExecuted", ({ note, files }) => notes.get(node)({ text: note?.[0], files }));
+  chain(node, "onGraphConfigured", () => show(memory.get() ?? {}));
+}
+
+export const say = (node, text) => notes.get(node)?.({ text });
+
+// An id such as 12:3 leads through subgraphs.
+function nodeAt(id) {
+  const inside = (node, own) => node?.subgraph?.getNodeById(own);
+  return String(id).split(":").reduce(inside, { subgraph: app.rootGraph });
+}
+
+// Or a run that fails would leave the last one's success on show.
+api.addEventListener("executing", ({ detail }) => say(nodeAt(detail), ""));
+api.addEventListener("omnipano.note", ({ detail }) => say(nodeAt(detail.node), detail.text));
+api.addEventListener("execution_error", ({ detail }) => {
+  if (!detail.node_type?.startsWith("OmniPano")) return;
+  const ids = String(detail.node_id).split(":");
+  for (const node of ids.map((_, k) => nodeAt(ids.slice(0, k + 1).join(":"))).filter(Boolean)) {
+    if (!notes.has(node)) addNote(node, 0);
+    notes.get(node)({ text: detail.exception_message.trim(), failed: true });
+  }
+});
+api.addEventListener("execution_start", () => {
+  for (const node of app.rootGraph.nodes) if (node.subgraph) say(node, "");
+});
