@@ -36,13 +36,13 @@ def best_of(rounds: int, **jobs) -> dict[str, float]:
     return {name: min(each[name] for each in times) for name in jobs}
 
 
-def peak_growth(job) -> tuple[float, int]:
+def peak_growth(job, owner: psutil.Process | None = None) -> tuple[float, int]:
     """A job's seconds, and the most bytes that it adds: on the GPU, or else to private RAM."""
-    if DEVICE.type == "cuda":
+    if DEVICE.type == "cuda" and owner is None:
         torch.cuda.reset_peak_memory_stats()
         before = torch.cuda.memory_allocated()
         return seconds(job), torch.cuda.max_memory_allocated() - before
-    process, done = psutil.Process(), threading.Event()
+    process, done = owner or psutil.Process(), threading.Event()
 
     def private() -> int:
         info = process.memory_info()

@@ -1,4 +1,6 @@
-"""Time and memory of `resample` beside its peers, all bilinear, on fp32 RGB with channels last.
+"""Time and memory of `resample` beside its peers, on fp32 RGB with channels last.
+
+Our default filter stands beside each peer's cubic, and our plain lookup beside their bilinear.
 
 Install the peers first: py360convert, opencv-python-headless, pytorch360convert and pyequilib.
 """
@@ -17,7 +19,7 @@ from omnipano.sphere_core.geometry.remap import clear_remap_cache
 TASKS = ("view", "to cube", "from cube", "rotate")
 
 
-def ours(task, n, filter="bilinear"):
+def ours(task, n, mode):
     clear_remap_cache()
     sphere, cube = Equirect(4 * n, 2 * n), CubeStrip(n)
     source, target = {
@@ -26,19 +28,20 @@ def ours(task, n, filter="bilinear"):
         "from cube": (cube, sphere),
         "rotate": (sphere, Equirect(4 * n, 2 * n, yaw=40, pitch=30)),
     }[task]
+    filter = {"bilinear": "bilinear", "bicubic": "smooth"}[mode]
     return lambda image: resample(image[None], source, target, filter)
 
 
-def py360convert(task, n):
+def py360convert(task, n, mode):
     import py360convert as tool
 
     for owner in (tool.utils, tool.utils.EquirecSampler, tool.utils.CubeFaceSampler):
         for name in dir(owner):
             getattr(getattr(owner, name), "cache_clear", lambda: None)()
     job = {
-        "view": lambda x: tool.e2p(x, 90, 150, 55, (n, n)),
-        "to cube": lambda x: tool.e2c(x, n, cube_format="horizon"),
-        "from cube": lambda x: tool.c2e(x, 2 * n, 4 * n, cube_format="horizon"),
+        "view": lambda x: tool.e2p(x, 90, 150, 55, (n, n), mode=mode),
+        "to cube": lambda x: tool.e2c(x, n, cube_format="horizon", mode=mode),
+        "from cube": lambda x: tool.c2e(x, 2 * n, 4 * n, cube_format="horizon", mode=mode),
     }.get(task)
     return (
         (lambda image: job(image.permute(1, 2, 0).numpy()))
@@ -47,32 +50,28 @@ def py360convert(task, n):
     )
 
 
-def pytorch360convert(task, n):
+def pytorch360convert(task, n, mode):
     import pytorch360convert as tool
 
     return {
-        "view": lambda x: tool.e2p(x, 90.0, 150, 55, (n, n)),
-        "to cube": lambda x: tool.e2c(x, n, cube_format="horizon"),
-        "from cube": lambda x: tool.c2e(x, 2 * n, 4 * n, cube_format="horizon"),
-        "rotate": lambda x: tool.e2e(x, 0.0, 40, 30),
+        "view": lambda x: tool.e2p(x, 90.0, 150, 55, (n, n), mode=mode),
+        "to cube": lambda x: tool.e2c(x, n, cube_format="horizon", mode=mode),
+        "from cube": lambda x: tool.c2e(x, 2 * n, 4 * n, cube_format="horizon", mode=mode),
+        "rotate": lambda x: tool.e2e(x, 0.0, 40, 30, mode=mode),
     }[task]
 
 
-def pyequilib(task, n):
+def pyequilib(task, n, mode):
     import equilib as tool
 
     if task == "from cube":
-        return tool.Cube2Equi(2 * n, 4 * n, "horizon")
+        return tool.Cube2Equi(2 * n, 4 * n, "horizon", mode=mode)
     job, yaw, pitch = {
-        "view": (tool.Equi2Pers(n, n, 90), 150, 55),
-        "to cube": (tool.Equi2Cube(n, "horizon"), 0, 0),
-        "rotate": (tool.Equi2Equi(), 40, 30),
+        "view": (tool.Equi2Pers(n, n, 90, mode=mode), 150, 55),
+        "to cube": (tool.Equi2Cube(n, "horizon", mode=mode), 0, 0),
+        "rotate": (tool.Equi2Equi(mode=mode), 40, 30),
     }[task]
     return lambda x: job(x, {"roll": 0.0, "yaw": math.radians(yaw), "pitch": math.radians(pitch)})
-
-
-def ours_smooth(task, n):
-    return ours(task, n, "smooth")
 
 
 PEERS = (py360convert, pytorch360convert, pyequilib)
@@ -83,35 +82,37 @@ def picture(task, n):
     return torch.rand(*size, 3, device=DEVICE).permute(2, 0, 1)
 
 
-def first_and_repeated(tool, task, n, image):
-    job = tool(task, n)
+def first_and_repeated(job, image):
     return job and (seconds(lambda: job(image)), seconds(lambda: job(image)))
 
 
-def time_table(n, rounds):
-    print(
-        f"\n| {4 * n}x{2 * n}, ms, first / repeated | Ours | Fastest peer | Ratio | Ours, smooth |"
-    )
+def time_table(n, mode, rounds):
+    print(f"\n| {4 * n}x{2 * n}, {mode}, ms, first / repeated | Ours | Fastest peer | Ratio |")
     ratios = []
     for task in TASKS:
-        image, tools = picture(task, n), (ours, ours_smooth, *PEERS)
-        runs = [[first_and_repeated(tool, task, n, image) for tool in tools] for _ in range(rounds)]
-        best = [
+        image, tools = picture(task, n), (ours, *PEERS)
+        runs = [
+            [first_and_repeated(tool(task, n, mode), image) for tool in tools]
+            for _ in range(rounds)
+        ]
+        own, *others = (
             [1000 * min(x) for x in zip(*ts, strict=True)]
             for ts in zip(*runs, strict=True)
             if ts[0]
-        ]
-        own, smooth, peer = *best[:2], [min(times) for times in zip(*best[2:], strict=True)]
+        )
+        peer = [min(times) for times in zip(*others, strict=True)]
         ratios.append([theirs / mine for theirs, mine in zip(peer, own, strict=True)])
-        cells = ["{:.0f} / {:.0f}".format(*times) for times in (own, peer, smooth)]
-        cells.insert(2, "{:.2f} / {:.2f}".format(*ratios[-1]))
+        cells = ["{:.0f} / {:.0f}".format(*times) for times in (own, peer)]
+        cells.append("{:.2f} / {:.2f}".format(*ratios[-1]))
         print(f"| {task} | {' | '.join(cells)} |", flush=True)
     print("Geometric mean: {:.2f} / {:.2f}".format(*map(geometric_mean, zip(*ratios, strict=True))))
 
 
 def memory_of(tool, task, n):
-    tool(task, 16) and tool(task, 16)(picture(task, 16))  # so that the library is loaded
-    job, image = tool(task, n), picture(task, n)
+    tool(task, 16, "bicubic") and tool(task, 16, "bicubic")(
+        picture(task, 16)
+    )  # so that the library is loaded
+    job, image = tool(task, n, "bicubic"), picture(task, n)
     return job and peak_growth(lambda: job(image))
 
 
@@ -139,7 +140,8 @@ def main() -> None:
     if not args.time_only:  # before this process has threads to fork
         memory_table(2 * args.face, PEERS)
         memory_table(4 * args.face, ())
-    time_table(args.face, args.rounds)
+    for mode in ("bicubic", "bilinear"):
+        time_table(args.face, mode, args.rounds)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def flat(seed, wrapped):
 
 
 def mixed(seed):
-    """One of six kinds, with settings that no cache has seen."""
+    """One of seven kinds, with settings that no cache has seen."""
     load, yaw = ours("Load", image="example: hotel_room.jpg"), seed % 3600 / 10
     sphere = {"model": ["c", 0], "latent": ["e", 0], "denoise": 1, "allow_untrained": True}
     patches = {
@@ -89,6 +89,17 @@ def mixed(seed):
             "3": ours("Save", panorama=["2", 0]),
         },
         {key: training[key] for key in "129"},
+        {
+            "1": load,
+            "2": ours("Heal", panorama=["1", 0], nadir=10 + yaw / 36),
+            "3": ours("Level", panorama=["2", 0]),
+            "4": ours("ExpandHDR", panorama=["3", 0]),
+            "5": ours("TileSphere", panorama=["4", 0], size=256),
+            "6": node("ImageInvert", image=["5", 1]),
+            "7": ours("MergeTiles", tiles=["6", 0], layout=["5", 0]),
+            "8": ours("ToneMap", image=["7", 0]),
+            "9": ours("Preview", panorama=["8", 0], before=["1", 0]),
+        },
     ]
     return graphs[seed % len(graphs)]
 
@@ -104,7 +115,7 @@ def main() -> None:
         with serve(base, base / "output", options=["--cache-classic"]) as server:
             before = pixels(*server.run(flat(0, wrapped=False)))
             for index in range(1, count + 1):
-                prompt_id = server.queue(mixed(6 * rng.randrange(10**6) + index))
+                prompt_id = server.queue(mixed(7 * rng.randrange(10**6) + index))
                 if rng.random() < 0.3:
                     time.sleep(rng.uniform(0, 0.3))
                     server.call("/interrupt", {})

@@ -54,7 +54,9 @@ class LoadPanorama(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoLoad",
             display_name="Load Panorama",
-            search_aliases=aliases("equirectangular, HDRI, EXR, skybox, cubemap, open, import"),
+            search_aliases=aliases(
+                "360, panorama, equirectangular, HDRI, EXR, skybox, cubemap, open, import"
+            ),
             category="omnipano/files",
             description="Load a picture from the input folder, or a bundled example.",
             inputs=[

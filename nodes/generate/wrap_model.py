@@ -31,7 +31,7 @@ class WrapModel(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoWrapModel",
             display_name="Wrap Model",
-            search_aliases=aliases("seamless, text to 360, circular padding, skybox"),
+            search_aliases=aliases("360, seamless, text to 360, circular padding, skybox"),
             category=CATEGORY,
             description="Make a model's pictures join up left to right. Decode with Wrap Decode.",
             inputs=[

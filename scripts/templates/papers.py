@@ -278,8 +278,8 @@ def asig_rerender() -> Graph:
 @template
 def asig_train() -> Graph:
     g = Graph(
-        "## ASIG: train\nPut panoramas, each with a .txt caption, in a folder inside ComfyUI's "
-        "input folder. Press R, and choose it as `dataset`.\n\nAs it stands this teaches the "
+        "## Train ASIG\nPress **upload dataset**, and choose your panoramas, each with a `.txt` "
+        "caption.\n\nAs it stands this teaches the "
         "starter one example. For real pictures, connect an SDXL checkpoint in place of the "
         "loader, and train for thousands of steps.\n\nThe bundled field already serves the SDXL "
         "VAE, so you can bypass the Field Trainer."

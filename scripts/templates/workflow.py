@@ -25,10 +25,12 @@ SHAPES = {
     "OmniPano(Level|ExpandHDR|SplitViews|LoadFolder)": (320, 100),
     "OmniPanoReviewDataset": (480, 520),
     r"OmniPano\w+Trainer": (400, 455),
-    r"OmniPanoDataset\w+": (400, 210),
+    r"OmniPanoDataset\w+": (400, 250),
     "OmniPanoOmniSampler": (400, 210),
     "OmniPanoWrapModel|OmniPanoAddPair": (320, 80),
     "OmniPanoRepaint|OmniPanoCamera|OmniPanoInsertView|OmniPanoFindView": (320, 70),
+    "OmniPanoReproject|OmniPanoOmniLoader|VAELoader": (340, 26),
+    "PreviewAny": (300, 100),
     r"\w+Loader\w*|CLIPTextEncode": (340, 0),
     ".*": (300, 0),
 }
@@ -140,7 +142,7 @@ class Subgraph:
             self.wiring.connect(self.links, (self._entries, slot), end)
             proxies.append([str(node.number), widget])
             height += TEXT_BOX + WIDGET if kind == "STRING" else 2 * WIDGET
-        self.node |= {"size": [400, 40 + height], "properties": {"proxyWidgets": proxies}}
+        self.node |= {"size": [400, 66 + height], "properties": {"proxyWidgets": proxies}}
         self.node["widgets_values"] = []
         (box,) = _lay_out([("", columns)])
         left, top, width, _ = box["bounding"]
@@ -218,7 +220,7 @@ def _canvas_node(node: Node, schemas: Schemas) -> dict[str, Any]:
         "id": node.number,
         "type": node.kind,
         **({"title": node.title} if node.title else {}),
-        "size": [width, 16 + rows + TEXT_BOX * text_boxes + shown],
+        "size": [width, 40 + rows + TEXT_BOX * text_boxes + shown],
         "inputs": sockets + widgets,
         "outputs": [{"name": name, "type": kind, "links": []} for name, kind in outputs],
         "properties": {"Node name for S&R": node.kind, **({"models": models} if models else {})},

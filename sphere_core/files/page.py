@@ -53,7 +53,7 @@ def make_page(title: str, panorama: Tensor, view: View | None, crop: Crop) -> st
         "autoLoad": True,
         "yaw": (view.yaw + shift * degrees + 180) % 360 - 180,
         "pitch": view.pitch,
-        "roll": view.roll,
+        "roll": -view.roll,
         "hfov": fov,
         "minHfov": min(30, fov),
         "maxHfov": max(120, fov),

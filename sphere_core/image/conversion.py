@@ -26,6 +26,7 @@ from ..geometry.equirect import is_two_to_one
 from ..geometry.projection import Aimed
 from ..runtime.limits import MAX_PIXELS, require_size
 from ..runtime.memory import as_float, empty_mask
+from .filters import dilate
 from .kinds import BOTH_EYES, FILTERS, KINDS, advice_for_shape
 from .lenses import calibrate
 
@@ -119,18 +120,26 @@ class Conversion:
         elif holes is None or not holes.any():
             image, holes = resample_masked(image, None, source, target, self.filter)
         else:
-            image = as_float(image)
-            both = torch.cat([image, image * (1 - holes)], 1)
-            both, holes = resample_masked(both, holes, source, target, self.filter)
-            plain, premultiplied = both.chunk(2, 1)
-            inner = (holes > 0) & (holes < 0.99)
-            image = torch.where(inner, (premultiplied / (1 - holes)).clamp(max=image.max()), plain)
+            image, holes = self._around_holes(as_float(image), holes, source, target)
         return self._part(image), self._part(holes)
 
     def first_eye(self, image: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | None]:
         """The first picture of a batch and its mask, and of a stereo pair only one eye."""
         one = replace(self, eye=self.eye.partition(" ")[0])
         return one._join(image[:1]), None if mask is None else one._join(mask[:1])
+
+    def _around_holes(
+        self, image: Tensor, holes: Tensor, source: Projection, target: Projection
+    ) -> tuple[Tensor, Tensor]:
+        """A sharp filter would ring against a hole, so the smooth one draws what is beside it."""
+        edge: Filter = "smooth" if self.filter == "sharp" else self.filter
+        plain, _ = resample_masked(image, None, source, target, self.filter)
+        near = dilate(holes, 2) if self.filter == "sharp" else holes
+        planes = torch.cat([image * (1 - holes), near], 1)
+        planes, holes = resample_masked(planes, holes, source, target, edge)
+        inner = ((planes[:, -1:] > 0) | (holes > 0)) & (holes < 0.99)
+        alone = (planes[:, :-1] / (1 - holes)).clamp_(max=image.max())
+        return torch.where(inner, alone, plain), holes
 
     def _angles(self) -> tuple[Angles, Angles]:
         """The source's and the result's."""

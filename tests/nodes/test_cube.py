@@ -63,7 +63,7 @@ def test_a_mask_of_the_panorama_confines_a_partial_denoising_to_its_faces(server
     [
         ("Set mesh to cube", {"empty": ours("EmptySphere", level=2, batch_size=1)}),
         ("Set mesh to icosahedron", {"tiny": ours("ASIGLoader", weights="none")}),
-        ("Use an SDXL or SD 1.5", {"tiny": node("Tiny", name="flux dev")}),
+        ("Use SD 1.5 or SDXL", {"tiny": node("Tiny", name="flux dev")}),
     ],
 )
 def test_a_model_on_the_wrong_mesh_is_told_the_way_out(server, message, more):

@@ -111,7 +111,7 @@ def test_an_exr_keeps_its_light_through_the_nodes(server):
         "2": ours("Reproject", image=["1", 0], target="cube-faces", pitch=30),
         "3": ours("Reproject", image=["2", 0], source="cube-faces", target="perspective", yaw=45),
         "4": ours("Save", panorama=["3", 0], format="exr"),
-        "5": ours("Save", panorama=["3", 0], format="png"),
+        "5": ours("Save", panorama=["3", 0], format="png", tone_map=False),
     }
 
     exr, png = server.run(graph)

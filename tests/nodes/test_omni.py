@@ -102,14 +102,14 @@ FAULTS = {
     "96x64.*2:1.*128x64": template("instruction_edit", load={"image": "photo.png"}),
     "The original is 96x64": template("text_to_360", stitch={"original": ["photo", 0]}) | PHOTO,
     "Connect both": template("text_to_360", stitch={"mask": ["photo", 1]}) | PHOTO,
-    "photograph.*edit_view_with_omnigen": template(
+    "photograph.*Remove or add an object": template(
         "remove_object", load={"image": "example: hotel_room.jpg"}
     ),
     "mask marks nothing": template("outpaint", load={"image": "example: room.png"}),
     "negative prompt has no effect": template(
         "text_to_360", sampler={"negative": "red", "guidance": 1}
     ),
-    "can't hold ':'": template("text_to_360", save={"filename_prefix": "%date:yyyy%"}),
+    "can't hold ':'": template("text_to_360", save={"filename_prefix": "at 12:30"}),
     "not the SDXL VAE": template("text_to_360", vae={"vae_name": "other.safetensors"}),
     "tiny doesn't fit omni_starter": template("text_to_360", loader={"lora_1": TINY_LORA}),
     "32 px views.*128 px views.*Connect the model": without_model(template("instruction_edit")),

@@ -60,7 +60,9 @@ def workflow_of(name):
 
 def our_complaints(page):
     marks = ("omni.pano", "omnipano", "deprecated", "three.js")
-    return [text for text in page.complaints if any(mark in text.lower() for mark in marks)]
+    hosts_own = "input.link is deprecated"  # from its scan for missing pictures, in any workflow
+    texts = (text for text in page.complaints if not text.startswith(hosts_own))
+    return [text for text in texts if any(mark in text.lower() for mark in marks)]
 
 
 def test_each_template_opens_tidily_with_its_example_and_exports_to_its_api_twin(page):
@@ -96,7 +98,7 @@ def test_the_words_of_a_job_find_its_node_on_the_first_screen(page):
     for word, title in WORDS.items():
         page.locator("[role=dialog] input").first.fill(word)
         page.wait_for_timeout(400)
-        results = page.get_by_role("option").all_inner_texts()[:10]
+        results = page.locator("[role=dialog] [role=option]").all_inner_texts()[:10]
         assert any(title in text for text in results), (word, results)
     page.keyboard.press("Escape")
     settle(page)

@@ -10,6 +10,7 @@ from support.canvas import export, open_canvas, run
 from support.graphs import pixels
 from support.paths import EXAMPLES, WORKFLOWS
 from support.stocked import stocked_server
+from templates import SHELF
 
 SET = """([id, values]) => {
   for (const widget of app.graph.getNodeById(id).widgets)
@@ -31,7 +32,7 @@ def trip(tmp_path):
 
 
 def open_template(page, name, changes):
-    export(page, json.loads((WORKFLOWS / f"{name}.json").read_bytes()))
+    export(page, json.loads((WORKFLOWS / f"{SHELF[name]}.json").read_bytes()))
     for change in {1: {"model": "original"}, **changes}.items():
         page.evaluate(SET, [*change])
 

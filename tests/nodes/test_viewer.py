@@ -205,7 +205,12 @@ def test_ctrl_z_takes_back_only_a_stroke_and_undo_takes_back_clear(page):
 
 @once
 def test_a_wired_yaw_is_the_one_on_show_and_outlives_a_reload_and_a_paste(server, page):
-    show(page, {**preview(yaw=["3", 0]), "3": node("PrimitiveFloat", value=77)})
+    load(page, {**preview(yaw=["3", 0]), "3": node("PrimitiveFloat", value=77)})
+    page.evaluate(
+        "async () => { await app.loadGraphData({ ...app.graph.serialize(), id: undefined }) }"
+    )
+    run(page)
+    wait_for_pictures(page)
     assert matches_extract_view(server, page, yaw=77)
 
     page.evaluate(f"app.canvas.copyToClipboard([{NODE}]); app.canvas.pasteFromClipboard()")

@@ -56,7 +56,9 @@ def test_a_turn_keeps_as_much_detail_as_ffmpeg_s_lanczos_and_a_sun_no_ring(hotel
     sky[..., 40:42, 100:102] = 5000
     turn = Conversion(pitch=7, roll=3)
 
-    assert detail(turn(hotel)[0]) >= detail(v360(hotel, "e:e:pitch=7:roll=3:interp=lanczos"))
+    ours = (255 * turn(hotel)[0]).round() / 255  # as ffmpeg's is
+
+    assert detail(ours) >= detail(v360(hotel, "e:e:pitch=7:roll=3:interp=lanczos"))
     assert Conversion(yaw=0.3, pitch=7)(torch.cat([sky, 0 * sky[:, :1]], 1))[0][:, :3].min() > 0.199
 
 

@@ -38,6 +38,8 @@ def ours(name, /, **inputs):
         "Reproject": {**angles, **sizes, **choices, "level": False},
         "InsertView": {"feather": 8, "match_tone": False, "width": 0},
         "WrapModel": {"method": "exact if possible"},
+        "ExpandHDR": {"source": "ordinary picture", "strength": 0},
+        "ToneMap": {"exposure": 0, "compression": 0.6},
         "WrapEncode": {"tile": 0},
         "WrapDecode": {"tile": 0},
         "Save": {"filename_prefix": f"tests/{uuid.uuid4().hex}"},

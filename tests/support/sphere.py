@@ -113,6 +113,18 @@ def cross_rays(size):
     return torch.cat([torch.cat(row, 1) for row in rows])
 
 
+def equiangular_rays(width, height):
+    """Two rows of three faces with even steps of angle, each row with a border of two pixels."""
+    x, y = _plane(width, height // 2)
+    x, y = 3 * x * width / (width - 4), y * width / (height // 2 - 4)
+    face = (x / 2).round().clamp(-1, 1)
+    s, t = ((x - 2 * face) * math.pi / 4).tan(), (y * math.pi / 4).tan()
+    one = torch.ones_like(s)
+    right, ahead = torch.where(face == 0, s, face), torch.where(face == 0, one, -face * s)
+    rows = [torch.stack([right, t, ahead], -1), torch.stack([t, right, -ahead], -1)]
+    return torch.nn.functional.normalize(torch.cat(rows), dim=-1)
+
+
 def kind_rays(kind, width):
     """(pictures, H, W, 3) for each kind at its usual fov, as dense as a panorama of `width`."""
     quarter, half = width // 4, width // 2
@@ -128,6 +140,7 @@ def kind_rays(kind, width):
         "little-planet": lambda: [planet_rays(width * 3 // 2, width * 3 // 2, 270)],
         "cube-cross": lambda: [cross_rays(quarter)],
         "cube-strip": lambda: [torch.cat(face_rays(quarter), 1)],
+        "equi-angular-cube": lambda: [equiangular_rays(3 * quarter, half)],
         "cube-faces": lambda: face_rays(quarter),
     }
     return torch.stack(make[kind]())

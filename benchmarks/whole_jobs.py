@@ -1,0 +1,178 @@
+"""Time whole jobs with default settings beside their peers: the command, and nodes through /prompt.
+
+It needs ffmpeg and vips. Each picture is the given photograph, tiled to its size.
+"""
+
+import argparse
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+import psutil
+import torch
+from measuring import GB, peak_growth
+from PIL import Image
+
+from omnipano.sphere_core.geometry import Equirect, pixel_directions
+
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+from harness.server import serve
+from support.graphs import node, ours
+
+WIDTHS = 2560, 8192  # the second has ten times the pixels
+TILT, CUBE = "e:e:pitch=7:roll=3:interp=cubic", "e:c6x1:interp=cubic"
+
+
+def write_tiled(photo: Path, path: Path, width: int) -> None:
+    pixels = np.array(Image.open(photo).convert("RGB"))
+    copies = math.ceil(width / pixels.shape[1])
+    Image.fromarray(np.tile(pixels, (copies, copies, 1))[: width // 2, :width]).save(
+        path, quality=95
+    )
+
+
+def process(*commands: str) -> tuple[float, int]:
+    """The seconds of some commands in turn, and the most memory of any."""
+    start, peak = time.perf_counter(), 0
+    for command in commands:
+        child = subprocess.Popen(command.split(), stdout=subprocess.DEVNULL)
+        while child.poll() is None:
+            status = Path(f"/proc/{child.pid}/status").read_text().partition("VmHWM:")[2]
+            peak = max(peak, 1024 * int(status.split()[0]) if status else 0)
+            time.sleep(0.01)
+        if child.returncode:
+            sys.exit(f"{command} failed.")
+    return time.perf_counter() - start, peak
+
+
+def convert(arguments: str) -> str:
+    return f"{sys.executable} -m omnipano convert {arguments}"
+
+
+def v360(source: str, options: str, output: str) -> str:
+    return f"ffmpeg -v error -i {source} -vf v360={options} -q:v 2 {output}"
+
+
+def mapim(width: int) -> str:
+    """libvips has no projections, so its map is made beforehand, and not timed."""
+    rays = pixel_directions(Equirect(width, width // 2, pitch=7, roll=3))
+    u, v, _ = Equirect(width, width // 2).locate(rays)
+    (torch.stack([u + 1, (v + 1) / 2], -1) * width / 2 - 0.5).numpy().tofile("map.raw")
+    process(f"vips rawload map.raw map.v {width} {width // 2} 2 --format float")
+    return f"vips mapim {width}.jpg out/v.jpg[Q=95] map.v --interpolate bicubic"
+
+
+def compare(title: str, own: list[str], rounds: int, **peers: list[str]) -> float:
+    """The first peer's time over ours."""
+    results = {}
+    for _ in range(rounds):
+        for name, commands in {"ours": own, **peers}.items():
+            shutil.rmtree("out", ignore_errors=True)
+            Path("out").mkdir()
+            results[name] = min(process(*commands), results.get(name, (math.inf,)))
+    cells = (f"{name} {taken:.2f} s, {peak / GB:.2f} GB" for name, (taken, peak) in results.items())
+    print(f"{title}: {'; '.join(cells)}", flush=True)
+    return results[next(iter(peers))][0] / results["ours"][0]
+
+
+def commands(photo: Path, rounds: int) -> None:
+    ratios = []
+    for width in WIDTHS:
+        cube = [convert(f"{width}.jpg out/a.jpg --to cube-strip")]
+        tilt = [convert(f"{width}.jpg out/a.jpg --pitch 7 --roll 3")]
+        to_cube, tilted = ([v360(f"{width}.jpg", job, "out/a.jpg")] for job in (CUBE, TILT))
+        ratios = [
+            compare(f"{width} to a cube", cube, rounds, ffmpeg=to_cube),
+            compare(f"{width} tilted", tilt, rounds, ffmpeg=tilted, vips=[mapim(width)]),
+        ]
+    Path("tour").mkdir()
+    for k in range(8):
+        write_tiled(photo, Path(f"tour/{k}.jpg"), 4096)
+    each = [v360(f"tour/{k}.jpg", TILT, f"out/{k}.jpg") for k in range(8)]
+    own, sequence = convert("tour out --pitch 7 --roll 3"), v360("tour/%d.jpg", TILT, "out/%d.jpg")
+    ratios.append(compare("Eight 4K tilts", [own], rounds, ffmpeg=each, sequence=[sequence]))
+    print(f"Geometric mean of the last three: {geometric_mean(ratios):.2f}")
+
+
+def graphs(name: str) -> dict[str, dict]:
+    """The last node of each is the one that is timed. All before it are cached."""
+    given = {"panorama": ["l", 0]}
+    load, aim = {"l": ours("Load", image=name)}, {"camera": ["c", 0]}
+    lens = {"yaw": 30, "pitch": 0, "roll": 0, "fov": 45, "width": 1024, "height": 1024}
+    view = {
+        **load,
+        "c": ours("Camera", **lens),
+        "v": ours("ExtractView", **given, **aim),
+        "i": node("ImageInvert", image=["v", 0]),
+    }
+    return {
+        "Load": {"x": ours("Load", image=name)},
+        "stock Load": {"x": node("LoadImage", image=name)},
+        "Save": {**load, "x": ours("Save", **given, format="auto")},
+        "stock Save": {**load, "x": node("SaveImage", images=["l", 0], filename_prefix="a")},
+        "Preview": {**load, "x": ours("Preview", **given)},
+        "stock Preview": {**load, "x": node("PreviewImage", images=["l", 0])},
+        "Insert View": {**view, "x": ours("InsertView", view=["i", 0], **given, **aim)},
+        "Reproject": {
+            **load,
+            "x": ours("Reproject", image=["l", 0], pitch=7, roll=3, filter="sharp"),
+        },
+        "Level": {**load, "x": ours("Level", **given)},
+        "Heal": {**load, "x": ours("Heal", **given)},
+        "Expand HDR": {**load, "x": ours("ExpandHDR", **given)},
+        "Tone Map": {**load, "x": ours("ToneMap", image=["l", 0])},
+    }
+
+
+def with_end(graph: dict, source: str) -> dict:
+    """An output node that costs nothing, unless the graph has one."""
+    if graph[source]["class_type"].removeprefix("OmniPano").startswith(("Save", "Preview")):
+        return graph
+    size = node("GetImageSize", image=[source, 0])
+    return {**graph, "size": size, "end": node("PreviewAny", source=["size", 0])}
+
+
+def nodes(widths: list[int], only: list[str]) -> None:
+    with serve(Path.cwd(), Path("output").absolute(), options=["--cache-classic"]) as server:
+        owner = psutil.Process(server.process.pid)
+        for width in widths:
+            shutil.copy(f"{width}.jpg", "input")
+            for title, graph in graphs(f"{width}.jpg").items():
+                if only and title not in only:
+                    continue
+                *before, _ = graph
+                earlier = {key: graph[key] for key in before}
+                blank = {"b": node("EmptyImage", width=8, height=8, batch_size=1, color=0)}
+                server.wait(server.queue(with_end(earlier or blank, (before or "b")[-1])))
+                prompt = with_end(graph, "x")
+                taken, peak = peak_growth(lambda: server.wait(server.queue(prompt)), owner)  # noqa: B023
+                print(f"{width} {title}: {taken:.2f} s, {peak / GB:.2f} GB", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("interface", choices=("command", "nodes"))
+    parser.add_argument("photo", type=Path)
+    parser.add_argument("--rounds", type=int, default=2, help="of the command")
+    parser.add_argument("--widths", type=int, nargs="+", default=WIDTHS, help="for nodes")
+    parser.add_argument("--only", nargs="+", default=(), help="these nodes")
+    args = parser.parse_args()
+    photo = args.photo.resolve()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for width in args.widths:
+            write_tiled(photo, Path(f"{width}.jpg"), width)
+        commands(photo, args.rounds) if args.interface == "command" else nodes(
+            args.widths, args.only
+        )
+
+
+if __name__ == "__main__":
+    main()
