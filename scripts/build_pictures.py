@@ -8,6 +8,7 @@ import io
 import json
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
@@ -31,19 +32,22 @@ IN_THE_MANUAL += (
     "upscale_2k_to_8k",
     "omni_train",
 )
+# Clear of the canvas's toasts, and with no red mark for the models that are missing.
 FIT = """() => { const boxes = app.graph.nodes.map((node) => node.boundingRect);
   const [right, bottom] = [0, 1].map((k) => Math.max(...boxes.map((box) => box[k] + box[k + 2])));
   const scale = Math.min(1, 1500 / right, 780 / bottom);
-  Object.assign(app.canvas.ds, { scale, offset: [50 / scale, 90 / scale] });
+  Object.assign(app.canvas.ds, { scale, offset: [50 / scale, 270 / scale] });
+  for (const node of app.graph.nodes) node.has_errors = false;
   app.canvas.min_font_size_for_lod = 0;
   app.canvas.setDirty(true, true);
-  return { x: 60, y: 110, width: right * scale + 20, height: bottom * scale + 20 } }"""
+  return { x: 60, y: 270, width: right * scale + 20, height: bottom * scale + 20 } }"""
 
 
-def labelled(picture: Image.Image, label: str) -> Image.Image:
-    draw, font = ImageDraw.Draw(picture), ImageFont.load_default(19)
-    draw.rectangle((0, SIDE - 34, SIDE, SIDE), "black")
-    draw.text((SIDE / 2, SIDE - 17), label, "white", font, "mm")
+def labelled(picture: Image.Image, title: str, label: str) -> Image.Image:
+    draw = ImageDraw.Draw(picture)
+    lines, font = textwrap.fill(title, 28), ImageFont.load_default(25)
+    draw.text((SIDE / 2, 50), lines, "white", font, "mm", align="center")
+    draw.text((SIDE / 2, SIDE - 30), label, "silver", ImageFont.load_default(19), "mm")
     return picture
 
 
@@ -69,7 +73,8 @@ def draw(page: Page, server, name: str) -> None:
     else:
         picture = ImageOps.pad(screenshot(page), (SIDE, SIDE), color="#222")
         label = "The graph, not a result"
-    labelled(picture, label).save(file.with_name(f"{SHELF[name]}.jpg"), quality=80)
+    title = SHELF[name].partition(" - ")[2]
+    labelled(picture, title, label).save(file.with_name(f"{SHELF[name]}.jpg"), quality=80)
     if name in IN_THE_MANUAL:
         screenshot(page).save(ROOT / "docs" / "pictures" / f"{name}.jpg", quality=82)
 
@@ -79,7 +84,7 @@ def main() -> None:
         tempfile.TemporaryDirectory() as base,
         serve(Path(base), Path(base, "output"), options=["--bf16-vae"]) as server,
         sync_playwright() as playwright,
-        open_canvas(launch(playwright), server, size=(1600, 950)) as page,
+        open_canvas(launch(playwright), server, size=(1600, 1150)) as page,
     ):
         for name in sys.argv[1:] or SHELF:
             draw(page, server, name)

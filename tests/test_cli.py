@@ -86,7 +86,7 @@ def test_rooms_train_a_lora_on_another_base_that_peft_loads(tmp_path):
         (["generate", "a room", "-o", "out.png", "--lora", "gone.safetensors"], "is missing"),
         (["generate", "a room", "-o", "out.png", "--model", "gone"], "no model at gone"),
         (["generate", "a castle", "-o", "out.png"], "The words that it knows are"),
-        (["generate", "Remove the bed.", "-o", "out.png", "--image", HOTEL], "remove_the_tripod"),
+        (["generate", "Remove the bed.", "-o", "out.png", "--image", HOTEL], "Remove or add"),
         (["train", "field", ".", "-o", "a.safetensors", "--learning-rate", "0"], "nothing would"),
         (["train", "omni", ".", "-o", "out"], "photo.png is 40x30"),
         (["train", "omni", ".", "-o", "photo.png"], "already exists"),

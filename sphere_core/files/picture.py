@@ -111,7 +111,7 @@ class Picture:
     def flattened(self) -> "Picture":
         """Over black, for a format with no alpha."""
         if self.holes is None or not self.holes.any():
-            return self
+            return replace(self, holes=None)
         return replace(self, colour=self.erased().colour * (1 - self.holes), holes=None)
 
     def shown(self) -> Tensor:

@@ -65,7 +65,7 @@ def resample_light(
     floor = brightness.topk(min(PEAKS, brightness.shape[1])).values[:, -1].clamp(min=1)
     body = image.minimum(floor[:, None, None, None])
     if filter == "sharp":
-        shown = torch.where(body > 1, _darkest_nearby(body).clamp_(max=1), body)
+        shown = torch.where(image > 1, _darkest_nearby(body).clamp_(max=1), body)
         moved = resample(shown, source, target, filter) + resample(body - shown, source, target)
     else:
         moved = resample(body, source, target)

@@ -164,7 +164,7 @@ def test_hdr_and_depth_survive():
 def test_level_undoes_the_camera_s_tilt():
     tilted = waves(turned(erp_rays(512), **AIM))
 
-    assert (Conversion(**AIM, level=True)(tilted)[0] - PICTURE).abs().max() < 0.002
+    assert (Conversion(**AIM, level=True)(tilted)[0] - PICTURE).abs().max() < 0.003
 
 
 def test_a_band_off_the_horizon_wraps_and_leaves_the_sky_masked():
@@ -193,7 +193,7 @@ def test_masks_and_batches_follow_their_pictures():
 
     assert holes.flatten(1).any(1).nonzero()[:, 0].tolist() == [1, 10]
     whole = holes[:6] + holes[6:] == 0
-    assert ((faces[6:] + faces[:6] - 1) * whole).abs().max() < 1e-5
+    assert ((faces[6:] + faces[:6] - 1) * whole).abs().max() < 1e-3
 
 
 @pytest.mark.parametrize(

@@ -148,7 +148,7 @@ def test_the_work_stays_on_the_image_s_device():
     ("attempt", "message"),
     [
         (lambda: resample(PICTURE, Equirect(64, 32), ERP), "Give the projection its size"),
-        (lambda: resample(PICTURE.byte(), ERP, ERP), "floating point"),
+        (lambda: resample(PICTURE.int(), ERP, ERP), "floating point"),
         (lambda: resample(PICTURE, ERP, ERP, "lanczos"), "no filter"),
         (lambda: Perspective(8, 8, 180), "between 0 and 180"),
         (lambda: Viewports(256, 90), "above 90"),
