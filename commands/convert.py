@@ -1,6 +1,7 @@
 """`omnipano convert`."""
 
 import argparse
+import gc
 import sys
 from dataclasses import replace
 from functools import partial
@@ -52,10 +53,13 @@ def add_commands(commands: Commands) -> None:
 
 
 def convert(args: argparse.Namespace) -> str:
+    gc.disable()  # Searching torch's objects for garbage, now and at the exit, takes a second.
     from ..sphere_core.files.converting import Job, convert_file, convert_folder
     from ..sphere_core.files.skybox import ENGINES
     from ..sphere_core.image.conversion import Conversion
 
+    gc.freeze()
+    gc.enable()
     (width, height), aim = args.size, (args.yaw, args.pitch, args.roll)
     options = args.fov, args.from_fov, args.level, args.eye, args.filter
     conversion = Conversion(args.source or "equirect", args.target, width, height, *aim, *options)

@@ -101,11 +101,10 @@ class ExpandHDR(io.ComfyNode):
             replace(info_of(panorama, info), bits=32),
         )
         if source == LOGC3:
-            light, notes = from_logc3(pixels.clamp(0, 1)).clamp_(min=0), []
+            expanded, notes = hdr_to_display(from_logc3(pixels.clamp(0, 1)).clamp_(min=0)), []
             if sun:
-                for picture in light.split(1):
+                for picture in expanded.split(1):
                     add_sun(picture, sun, strength)
-            expanded = hdr_to_display(light)
         else:
             results = [expand(each, strength, sun) for each in progress(pixels.split(1))]
             expanded = joined([picture for picture, _ in results])

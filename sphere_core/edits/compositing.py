@@ -143,7 +143,7 @@ class _Job:
         self.pad: Pad = self.frame.pad if isinstance(self.frame, Equirect) else repeat_edges
         self.valid_mask = self.frame.valid_mask(edit.after)
         self.allowed = self.valid_mask if edit.mask is None else self.valid_mask * edit.mask
-        self.is_hdr = bool(old.max() > HDR)
+        self.is_hdr = bool(old.amax() > HDR)
 
     @cached_property
     def given(self) -> Tensor:

@@ -65,7 +65,7 @@ class Publication:
             remarks.append(f'The location was left out. To publish it, choose "{ALL_TAGS}".')
         if picture.bits < 32 and not self.clip:
             picture = within_range(picture, remarks.append)
-        if picture.bits < 32 and (peak := float(picture.colour.max())) > GLARE:
+        if picture.bits < 32 and (peak := float(picture.colour.amax())) > GLARE:
             remarks.append(f"Values up to {peak:.4g} were clipped to 1. To keep them, choose exr.")
         info = replace(
             info,

@@ -39,7 +39,7 @@ def resample_masked(
         moved = resample_light(image, source, target, filter)
         if filter == "sharp" and image.is_floating_point():
             for picture, given in zip(moved, image, strict=True):
-                picture.clamp_(given.min(), given.max())
+                picture.clamp_(given.amin(), given.amax())
         return moved, empty_mask(moved)
     image = as_float(image)
     ones = torch.ones_like(image[:, :1])
@@ -59,7 +59,7 @@ def resample_light(
 
     A sun is a pixel or two wide, so a few lookups can miss a quarter of it or count that twice.
     """
-    if filter not in ("smooth", "sharp") or not (image.is_floating_point() and image.max() > 1):
+    if filter not in ("smooth", "sharp") or not (image.is_floating_point() and image.amax() > 1):
         return resample(image, source, target, filter)
     brightness = image.amax(1).flatten(1)
     floor = brightness.topk(min(PEAKS, brightness.shape[1])).values[:, -1].clamp(min=1)

@@ -138,7 +138,7 @@ class Conversion:
         planes = torch.cat([image * (1 - holes), near], 1)
         planes, holes = resample_masked(planes, holes, source, target, edge)
         inner = ((planes[:, -1:] > 0) | (holes > 0)) & (holes < 0.99)
-        alone = (planes[:, :-1] / (1 - holes)).clamp_(max=image.max())
+        alone = (planes[:, :-1] / (1 - holes)).clamp_(max=image.amax())
         return torch.where(inner, alone, plain), holes
 
     def _angles(self) -> tuple[Angles, Angles]:

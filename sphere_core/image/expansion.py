@@ -8,8 +8,8 @@ from torch import Tensor
 from ..geometry import Equirect, pixel_directions
 from ..geometry.projection import Aimed
 from ..geometry.windows import cap_window
-from ..runtime.memory import as_float
-from .colour import hdr_to_display, to_linear
+from ..runtime.memory import as_float, bands, copy_of
+from .colour import hdr_from_display, hdr_to_display, to_linear
 from .filters import blur, enlarge, ramp, scale
 from .sun import find_sun
 from .tone_mapping import has_highlights
@@ -29,18 +29,21 @@ def expand(
     """
     if has_highlights(shown):
         raise ValueError("This panorama has light above 1 already, so it needs no expanding.")
-    shown = as_float(shown).clamp(0, 1)
-    small = scale(shown, torch.Size((SMALL.height, SMALL.width))).cpu()
+    result, size = copy_of(as_float(shown)).clamp_(0, 1), torch.Size((SMALL.height, SMALL.width))
+    small, strips = scale(result, size).cpu(), bands(*shown.shape[-2:])
     sun = sun or find_sun(small)
-    clipped = ramp(shown, *CLIPS)
-    lost = _lost_light(small, scale(clipped, small.shape[-2:]).cpu()).to(shown)
-    faint, white = enlarge(lost, shown.shape[-2:], SMALL.pad).split(1, 1)
-    added = faint * clipped.mean(1, True) + white * clipped.amin(1, True)
-    light = to_linear(shown) * (1 + added * 2**stops * (HAZE if sun else 1))
+    narrow = (ramp(result[..., rows, :], *CLIPS) for rows in strips)
+    narrow = (scale(each, torch.Size((each.shape[-2], SMALL.width))) for each in narrow)
+    lost = _lost_light(small, scale(torch.cat([*narrow], -2), size).cpu()).to(result)
+    lost = enlarge(lost * 2**stops * (HAZE if sun else 1), shown.shape[-2:], SMALL.pad)
+    for rows in strips:
+        band, (faint, white) = result[..., rows, :], lost[..., rows, :].split(1, 1)
+        clipped = ramp(band, *CLIPS)
+        added = faint * clipped.mean(1, True) + white * clipped.amin(1, True)
+        band.copy_(torch.where(added > 0, hdr_to_display(to_linear(band) * (1 + added)), band))
     if sun:
-        add_sun(light, sun, stops)
-    changed = clipped.any(1, True) | (light > 1).any(1, True)
-    return torch.where(changed, hdr_to_display(light), shown), sun
+        add_sun(result, sun, stops)
+    return result, sun
 
 
 def _lost_light(small: Tensor, clipped: Tensor) -> Tensor:
@@ -67,19 +70,25 @@ def remark_on(sun: Aimed | None) -> str:
     )
 
 
-def add_sun(light: Tensor, sun: Aimed, stops: float) -> None:
-    """Draw a disc that about doubles a panorama's linear light, or more when it is high."""
-    small = scale(light, torch.Size((SMALL.height, SMALL.width))).cpu()
-    ambient = 2**stops * _mean(small.clamp(max=1))
-    sphere, rise = Equirect.of(light), math.sin(math.radians(max(0, sun.pitch)))
+def add_sun(shown: Tensor, sun: Aimed, stops: float) -> None:
+    """Draw a disc that about doubles a panorama's light, or more when it is high."""
+    small = scale(shown, torch.Size((SMALL.height, SMALL.width))).cpu()
+    ambient = 2**stops * _mean(to_linear(small.clamp(0, 1)))
+    sphere, rise = Equirect.of(shown), math.sin(math.radians(max(0, sun.pitch)))
     radius = max(SUN_RADIUS, 1.2 * 360 / sphere.width)
     chart, rows, columns = cap_window(sphere, sun.yaw, sun.pitch, 2 * radius)
     rays = pixel_directions(chart, torch.float64)
     disc = 1 - ramp((rays @ sun.axes()[2]).clamp(max=1).acos().rad2deg() / radius, 0.7, 1.3)
-    share = (disc * rays[..., [0, 2]].norm(dim=-1)).sum() * math.pi / (2 * light[0, 0].numel())
+    share = (disc * rays[..., [0, 2]].norm(dim=-1)).sum() * math.pi / (2 * shown[0, 0].numel())
     warmth = 0.35 * math.exp(-4 * rise)
     colour = torch.tensor([1 + warmth, 1, 1 - warmth])[:, None, None]
-    light[..., rows, columns] += (disc * colour * ambient * (0.65 + rise) / share).to(light)
+    old, added = (
+        shown[..., rows, columns],
+        (disc * colour * ambient * (0.65 + rise) / share).to(shown),
+    )
+    shown[..., rows, columns] = torch.where(
+        added > 0, hdr_to_display(hdr_from_display(old) + added), old
+    )
 
 
 def _mean(planes: Tensor) -> float:

@@ -24,7 +24,7 @@ REAL_HIGHLIGHTS = 0.03  # of all light, that lies above 1 in a true HDR and not 
 
 def has_highlights(values: Tensor) -> bool:
     """Whether clipping a picture (1, 3, H, W) at 1 would lose a part of its light that matters."""
-    if not values.is_floating_point() or not values.max() > 1.5:
+    if not values.is_floating_point() or not values.amax() > 1.5:
         return False
     parts = (values[..., rows, :] for rows in bands(*values.shape[-2:]))
     sums = [(float((part - 1).clamp_(min=0).sum()), float(part.sum())) for part in parts]

@@ -98,7 +98,7 @@ def _add(
     original, size = tiling.panorama, after.shape[-1]
     planes = [after - before, before, 1 - _surviving_detail(before, after)]
     window = window_of(Equirect.of(original), camera)
-    if original[..., window.rows, :].max() > 1:
+    if original[..., window.rows, :].amax() > 1:
         light = resample_light(
             window.crop(original), window.chart, replace(camera, width=size, height=size)
         )
@@ -144,7 +144,7 @@ def _blocks(sphere: Tensor, camera: Perspective, share: Tensor) -> Iterator[Bloc
 def _enlarged(tiling: Tiling, zoom: float) -> Tiling:
     height = min(MAX_WIDTH // 2, round(tiling.panorama.shape[-2] * zoom))
     panorama = resize(tiling.panorama, torch.empty(0, height, 2 * height), "sharp")
-    panorama = panorama.clamp_(0, max(1, float(tiling.panorama.max())))
+    panorama = panorama.clamp_(0, max(1, float(tiling.panorama.amax())))
     mask = None if tiling.mask is None else scale(tiling.mask, panorama.shape[-2:])
     return replace(tiling, panorama=panorama, mask=mask)
 

@@ -192,7 +192,7 @@ def test_masks_and_batches_follow_their_pictures():
     faces, holes = Conversion(target="cube-faces")(torch.cat([PICTURE, 1 - PICTURE]), masks)
 
     assert holes.flatten(1).any(1).nonzero()[:, 0].tolist() == [1, 10]
-    whole = holes[:6] + holes[6:] == 0
+    whole = torch.nn.functional.max_pool2d(holes[:6] + holes[6:], 13, 1, 6) == 0
     assert ((faces[6:] + faces[:6] - 1) * whole).abs().max() < 1e-3
 
 
