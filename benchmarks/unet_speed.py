@@ -13,7 +13,9 @@ from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.hooks import seam_aware
 from omnipano.sphere_core.asig.rendering import Sphere, decode_sphere, render
 from omnipano.sphere_core.geometry import Perspective
-from omnipano.sphere_core.seamless.repainting import matching_fov, plan, repaint
+from omnipano.sphere_core.geometry.coverage import matching_fov
+from omnipano.sphere_core.seamless.planning import plan
+from omnipano.sphere_core.seamless.repainting import repaint
 from omnipano.sphere_core.seamless.wrap import circular_convolutions
 from support.diffusion import full_sdxl
 from support.sphere import cap
@@ -101,10 +103,12 @@ def repainting(size):
         panorama, mask = torch.rand(1, 3, width // 2, width), cap(width, 0, 0, radius).float()
         visits = plan(mask, view, matching_fov(width, view), 0.5, 1)
         taken, peak = peak_growth(
-            lambda job=(panorama, mask, visits): repaint(lambda v, *_: v, *job)
+            lambda job=(panorama, mask, visits): repaint(
+                lambda views: [v.pixels for v in views], *job
+            )
         )
         sizes = f"{peak / MIB:.0f} | {panorama.nbytes / MIB:.0f}"
-        print(f"| {width} | {radius}° | {len(visits)} | {taken:.1f} | {sizes} |")
+        print(f"| {width} | {radius}° | {sum(map(len, visits))} | {taken:.1f} | {sizes} |")
 
 
 @torch.no_grad()

@@ -136,3 +136,13 @@ def test_install_links_the_pack_once_and_never_over_anything(tmp_path, capsys):
 
 def test_a_page_loads_little_script_until_a_viewer_opens():
     assert 0 < sum(path.stat().st_size for path in (ROOT / "web").rglob("*.js")) < 50_000
+
+
+@pytest.mark.slow
+def test_every_benchmark_still_finds_what_it_imports():
+    names = [path.stem for path in (ROOT / "benchmarks").glob("*.py") if path.stem != "startup"]
+    code = f"import {', '.join(names)}"
+
+    result = subprocess.run([sys.executable, "-c", code], cwd=ROOT / "benchmarks", check=False)
+
+    assert result.returncode == 0

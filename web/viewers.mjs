@@ -52,6 +52,8 @@ export function addViewer(node) {
   node.addDOMWidget("viewer", "omnipano_viewer", element, options).serialize = false;
   node.setSize([Math.max(node.size[0], 1.6 * height), node.computeSize()[1] + 40]);
 
+  element.addEventListener("dragover", () => (app.dragOverNode = node)); // it hides the canvas
+
   let last;
   const host = {
     ...(widgetOf(node, "strokes") ? hostOnWidgets(node, () => last) : looseHost(node)),

@@ -55,7 +55,7 @@ class LoadPanorama(io.ComfyNode):
             node_id="OmniPanoLoad",
             display_name="Load Panorama",
             search_aliases=aliases(
-                "360, panorama, equirectangular, HDRI, EXR, skybox, cubemap, open, import"
+                "360, equirectangular, HDRI, EXR, skybox, cubemap, open, import"
             ),
             category="omnipano/files",
             description="Load a picture from the input folder, or a bundled example.",

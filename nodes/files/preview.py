@@ -30,7 +30,7 @@ class PreviewPanorama(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoPreview",
             display_name="Preview Panorama",
-            search_aliases=aliases("360, panorama, viewer, look around, paint mask, compare, VR"),
+            search_aliases=aliases("360, viewer, look around, paint mask, compare, VR"),
             category="omnipano/files",
             description="Look around a panorama, aim a camera by looking, and paint masks on it.",
             inputs=[

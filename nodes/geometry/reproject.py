@@ -28,7 +28,7 @@ class Reproject(io.ComfyNode):
             node_id="OmniPanoReproject",
             display_name="Reproject",
             search_aliases=aliases(
-                "cubemap, skybox, little planet, tiny planet, fisheye, dual fisheye, "
+                "360, cubemap, skybox, little planet, tiny planet, fisheye, dual fisheye, "
                 "equirectangular, rotate, convert, stereo, EAC"
             ),
             category=CATEGORY,

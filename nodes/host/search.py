@@ -2,5 +2,5 @@
 
 
 def aliases(words: str) -> list[str]:
-    """Some words between commas. A bare "360" ranks first, so only the main nodes give it."""
-    return [*words.split(", "), "360 panorama"]
+    """Some words between commas. Only the main nodes add "360", so that they fit one screen."""
+    return [*words.split(", "), "panorama"]

@@ -45,7 +45,7 @@ def from_logc3(code: Tensor) -> Tensor:
 def luminance(light: Tensor) -> Tensor:
     """Of linear RGB (B, 3, H, W) in sRGB's primaries, as (B, 1, H, W)."""
     red, green, blue = light.split(1, 1)
-    return red.mul(0.2126).add_(green, alpha=0.7152).add_(blue, alpha=0.0722)
+    return torch.mul(red, 0.2126).add_(green, alpha=0.7152).add_(blue, alpha=0.0722)
 
 
 def primaries(chromaticities: tuple[float, ...]) -> Tensor:

@@ -45,13 +45,13 @@ def probe(server, graph):
     return shape, float(mean)
 
 
-def counts(card, graph):
+def counts(card, graph, keys=("waits", "transfers")):
     """Waits and transfers while a graph runs."""
     ask = {"counts": node("Counts")}
     (before,) = card.wait(card.queue(ask))["counts"]["counts"]
     card.wait(card.queue(graph))
     (after,) = card.wait(card.queue(ask))["counts"]["counts"]
-    return {key: after[key] - before.get(key, 0) for key in ("waits", "transfers")}
+    return {key: after.get(key, 0) - before.get(key, 0) for key in keys}
 
 
 def test_no_node_is_left_out(server):
@@ -164,3 +164,46 @@ def test_a_step_on_patches_waits_no_more_than_a_flat_one(card):
     patches = per_step(card, lambda n: graph_of("SAPSampler", steps=n, **tiny) | sampled_by("sd15"))
 
     assert patches["waits"] <= flat["waits"] and patches["transfers"] <= flat["transfers"] + 2
+
+
+@pytest.mark.parametrize("card", [ROOMY], ids=["roomy"], indirect=True)
+@pytest.mark.parametrize("name", ["Repaint", "MergeTiles", "StitchViews"])
+def test_a_panorama_goes_to_the_card_once_and_comes_back_once(card, name):
+    size = {"width": 400, "height": 200, "upscale_method": "bilinear", "crop": "disabled"}
+    graph = (
+        graph_of(name)
+        if name in SOUND
+        else {**SHARED, **MORE, "probe": node("Probe", value=["merged", 0])}
+    )
+    graph |= {"given": SHARED["plain"], "plain": node("ImageScale", image=["given", 0], **size)}
+    graph["tiles"] = ours("TileSphere", panorama=["plain", 0], size=128)
+    graph["changed"] = node("ImageInvert", image=["views", 1])
+    if name == "StitchViews":
+        next(p for p in graph.values() if p["class_type"] == "OmniPanoStitchViews")["inputs"][
+            "images"
+        ] = ["changed", 0]
+    for before in ("inverted", "changed"):
+        graph[f"{before} seen"] = node("Probe", value=[before, 0])
+    card.wait(card.queue({key: part for key, part in graph.items() if key != "probe"}))
+
+    moves = counts(card, graph, ("panoramas up", "panoramas down"))
+
+    assert [*moves.values()] == [1, 1]
+
+
+@pytest.mark.parametrize("card", [ROOMY], ids=["roomy"], indirect=True)
+def test_a_step_of_repaint_waits_no_more_than_a_flat_one(card):
+    flat = per_step(card, lambda steps: sampled("sd15", steps, wrap=False))
+    tiny = {"model": ["tiny", 0], "vae": ["tiny", 2], "sampler_name": "euler", "cfg": 1}
+    spot = node("SolidMask", value=1, width=2, height=2)
+    blank = node("SolidMask", value=0, width=64, height=32)
+    mask = node(
+        "MaskComposite", destination=["blank", 0], source=["spot", 0], x=30, y=15, operation="add"
+    )
+    one_view = {"spot": spot, "blank": blank, "mask": mask, **sampled_by("sd15")}
+
+    painted = per_step(
+        card, lambda n: graph_of("Repaint", steps=n, mask=["mask", 0], **tiny) | one_view
+    )
+
+    assert painted["waits"] <= flat["waits"]

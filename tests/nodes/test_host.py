@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import json
 import time
 
 import aiohttp
@@ -13,7 +14,7 @@ from PIL import Image
 from harness.environment import ROOT
 from harness.server import PromptError
 from support import omnigen
-from support.graphs import latent_graph, node, run_latent
+from support.graphs import latent_graph, node, ours, run_latent
 
 NAMES = """Load Save Preview Measure Camera ExtractView InsertView Reproject
 OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews ASIGLoader EmptySphere
@@ -22,6 +23,7 @@ WrapModel WrapEncode WrapDecode Repaint Upscale OmniTrainer DatasetFromFolder Da
 DatasetFromObjects AddPair ReviewDataset TileSphere MergeTiles FindView
 LoadFolder Level CameraPath Heal ToneMap ExpandHDR"""
 MIB = 2**20
+LARGE = {"width": 4096, "height": 2048, "batch_size": 1, "color": 0}
 
 
 def test_every_node_registers_with_tooltips_and_a_help_page(server):
@@ -101,3 +103,44 @@ def test_memory_stays_flat_and_comes_back(server):
     assert first > before + 0.8 * weights
     assert max(later) < first + 64 * MIB
     assert after < before + 0.25 * weights
+
+
+def test_free_also_frees_the_remap_tables(server):
+    turn = ours("Reproject", image=["1", 0], pitch=3)
+    graph = {"1": node("Odd", kind="plain"), "2": turn, "3": node("Probe", value=["2", 0])}
+
+    def held():
+        return server.wait(server.queue({"1": node("RemapCache")}))["1"]["bytes"][0]
+
+    server.wait(server.queue(graph))
+    assert held() > 0
+    server.call("/free", {"free_memory": True})
+    assert held() == 0
+
+
+def test_cancel_stops_a_long_stroke_near_a_pole_and_a_batch_that_is_being_saved(server):
+    points = [[7 * k % 360 - 180, -88 + k % 5] for k in range(2000)]
+    strokes = json.dumps(
+        {"version": 1, "strokes": [{"colour": "red", "radius": 9, "points": points}]}
+    )
+    batch = node("RepeatImageBatch", image=["small", 0], amount=4000)
+    graphs = (
+        {
+            "1": node("EmptyImage", **LARGE),
+            "2": ours("Preview", panorama=["1", 0], strokes=strokes),
+        },
+        {
+            "small": node("Odd", kind="plain"),
+            "1": batch,
+            "2": ours("Save", panorama=["1", 0], filename_prefix="many/a"),
+        },
+    )
+    for graph in graphs:
+        server.wait(server.queue({**graph, "2": node("Probe", value=["1", 0])}))
+        prompt_id = server.queue(graph)
+        time.sleep(0.5)
+        server.call("/interrupt", {})
+
+        with pytest.raises(PromptError, match=r"OmniPano.*execution_interrupted"):
+            server.wait(prompt_id)
+    assert len([*(server.output / "many").glob("*")]) < 4000

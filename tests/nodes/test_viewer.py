@@ -1,18 +1,25 @@
 """The viewer in the real frontend, judged by screenshots."""
 
+import base64
 import io
 
 import pytest
 import torch
+from PIL import Image
 from torch.nn import functional as F
 
 from support.canvas import load, open_canvas, run, settle, wait_for_pictures
 from support.graphs import mask_saver, node, ours, pixels, put
+from support.paths import EXAMPLES
 from support.sphere import cap, erp_rays, psnr, waves
 
 PICTURE = waves(erp_rays(512), 14)
 VIEWER = ".omnipano-viewer:has([name=tool]:not([hidden]))"  # a Preview's
 CANVAS = f"{VIEWER} canvas"
+DROPPED = """(data) => { const transfer = new DataTransfer();
+  const bytes = Uint8Array.from(atob(data), (c) => c.charCodeAt(0));
+  transfer.items.add(new File([bytes], "dropped.exr"));
+  return transfer }"""
 NODE = "app.graph.getNodeById(2)"
 CORNER = """() => {
   const box = document.querySelector('[data-node-id="2"]')?.getBoundingClientRect();
@@ -351,3 +358,25 @@ def test_the_saved_page_opens_on_its_view_with_no_network(server, browser):
     truth = extracted(server, seen.shape, **aim)
     assert psnr(*(F.pad(image, [-50] * 4) for image in (seen, truth))) > 35  # less its buttons
     assert title == saved.stem and b"OmniPano" not in saved.read_bytes()
+
+
+def test_load_takes_a_dropped_exr_and_opens_an_example_in_the_mask_editor(server, page):
+    load(page, {"2": ours("Load", image="example: room.png")})
+    wait_for_pictures(page)
+    page.evaluate(f"app.canvas.selectNode({NODE})")
+    page.evaluate("app.extensionManager.command.execute('Comfy.MaskEditor.OpenMaskEditor')")
+    width = Image.open(EXAMPLES / "room.png").width
+    page.wait_for_function(f"document.querySelector('[role=dialog] canvas')?.width === {width}")
+    page.get_by_role("button", name="Cancel").last.click()
+    page.locator("[role=dialog]").wait_for(state="detached")
+
+    data = base64.b64encode((EXAMPLES / "sunset.exr").read_bytes()).decode()
+    transfer = page.evaluate_handle(DROPPED, data)
+    picture = page.locator(".omnipano-viewer canvas")
+    box = picture.bounding_box()
+    place = {"clientX": box["x"] + 50, "clientY": box["y"] + 50, "dataTransfer": transfer}
+    for event in ("dragover", "drop"):
+        picture.dispatch_event(event, place)
+
+    page.wait_for_function(f"{NODE}.widgets[0].value.startsWith('dropped')")
+    page.get_by_text("Exposure").wait_for()

@@ -23,6 +23,7 @@ from torch.utils._pytree import tree_leaves
 
 CUDA = torch.device("cuda", 0)
 ON_CARD = {"device": CUDA, "is_cuda": True, "is_cpu": False}
+WATCHED = 200, 400  # the size of a panorama whose transfers are counted by themselves
 READS = {"item", "tolist", "nonzero", "equal", "__bool__", "__float__", "__int__", "__index__"}
 # These take tensors from both sides, and give what lies where the first does.
 LENIENT = {"expand_as", "view_as", "reshape_as", "is_same_size", "grad", "__getitem__"}
@@ -55,6 +56,8 @@ class Card:
 
     def transfer(self, tensor, to_card):
         self.counts.update(transfers=1, bytes=tensor.nbytes, waits=int(not to_card))
+        if tensor.shape[-3:] == (3, *WATCHED):
+            self.counts["panoramas up" if to_card else "panoramas down"] += 1
 
     def _release(self, address):
         self.used -= self._storages.pop(address)

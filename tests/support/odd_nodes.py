@@ -1,5 +1,7 @@
 """A custom node for the test server, which gives what other packs' nodes may."""
 
+import sys
+
 import torch
 
 
@@ -83,4 +85,10 @@ class Counts:
         return {"ui": {"counts": [dict(torch.simulated_card.counts)]}}
 
 
-NODE_CLASS_MAPPINGS = {"Odd": Odd, "Probe": Probe, "Counts": Counts}
+class RemapCache(Counts):
+    def look(self):
+        (remap,) = (it for name, it in [*sys.modules.items()] if name.endswith(".geometry.remap"))
+        return {"ui": {"bytes": [remap.cached_bytes()]}}
+
+
+NODE_CLASS_MAPPINGS = {"Odd": Odd, "Probe": Probe, "Counts": Counts, "RemapCache": RemapCache}
