@@ -118,7 +118,9 @@ class SAPSampler(io.ComfyNode):
 
 def enforcing_seams(model: Any, cube: bool = False) -> Any:
     """A clone whose patches, or faces, see across their borders."""
-    padded, wrapper = unwrapped(model), _join_faces if cube else _enforce_seams
+    padded, metadata = unwrapped(model), metadata_of(model)
+    own_cells = metadata is not None and metadata.own_cells
+    wrapper = _join_faces if cube else partial(_enforce_seams, own_cells)
     padded.add_wrapper_with_key(WrappersMP.APPLY_MODEL, "omnipano_seams", wrapper)
     return padded
 
@@ -167,14 +169,17 @@ def _join_faces(executor: Any, *args: Any, **kwargs: Any) -> Any:
         return executor(*args, **kwargs)
 
 
-def _enforce_seams(executor: Any, noisy: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+def _enforce_seams(
+    own_cells: bool, executor: Any, noisy: Tensor, *args: Any, **kwargs: Any
+) -> Tensor:
     """Every clone shares the network, so the hooks last for this one call."""
     network = executor.class_obj.diffusion_model
 
     def pad(latents: Tensor) -> Tensor:
         return seam_pad(without_time_axis(latents)).view(latents.shape)
 
-    with seam_aware_blocks(network, noisy.shape[-1]) if blocks_of(network) else seam_aware(network):
+    size = noisy.shape[-1]
+    with seam_aware_blocks(network, size) if blocks_of(network) else seam_aware(network, own_cells):
         return pad(executor(pad(noisy), *args, **kwargs))
 
 

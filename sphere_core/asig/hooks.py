@@ -1,12 +1,14 @@
 """Make a flat network work on patches, for as long as a `with` block lasts."""
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from einops import rearrange
 from torch import Tensor, nn
 
 from ..geometry.icosahedron import PATCHES
-from .padding import seam_pad, stack, unstack
+from .padding import own_tables, seam_pad, stack, unstack
 
 SHORTCUTS = ("skip_connection", "nin_shortcut", "conv_shortcut")  # in ComfyUI and in diffusers
 
@@ -23,12 +25,31 @@ def padded_convolutions(network: nn.Module) -> list[nn.Conv2d]:
 
 
 @contextmanager
-def seam_aware(network: nn.Module) -> Iterator[None]:
-    """Pad the input of each convolution."""
+def seam_aware(network: nn.Module, own_cells: bool = False) -> Iterator[None]:
+    """Pad the input of each convolution.
+
+    With `own_cells`, transformer blocks leave out the corners, which are half of all cells.
+    """
     with ExitStack() as hooks:
         for layer in padded_convolutions(network):
             hooks.enter_context(layer.register_forward_pre_hook(lambda _, x: seam_pad(x[0])))
+        for module in network.modules() if own_cells else ():
+            if blocks := getattr(module, "transformer_blocks", None):
+                hooks.enter_context(blocks[0].register_forward_pre_hook(_drop_corners))
+                hooks.enter_context(blocks[-1].register_forward_hook(_refill_corners))
         yield
+
+
+def _drop_corners(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    cells, *others = inputs
+    own, _sources = own_tables(math.isqrt(cells.shape[1]), cells.device)
+    return cells.index_select(1, own), *others
+
+
+def _refill_corners(_: nn.Module, __: object, own: Tensor) -> Tensor:
+    _own, sources = own_tables(math.isqrt(2 * own.shape[1]), own.device)
+    scenes = rearrange(own, "(b p) n c -> b (p n) c", p=PATCHES)
+    return rearrange(scenes.index_select(1, sources), "b (p n) c -> (b p) n c", p=PATCHES)
 
 
 @contextmanager

@@ -65,6 +65,16 @@ def corner_sources(size: int, device: torch.device) -> list[tuple[int, Tensor, i
     return parts
 
 
+@lru_cache(maxsize=16)
+@torch.inference_mode(False)
+def own_tables(size: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """The numbers of a patch's own cells, and `padding_table` in terms of a scene's own cells."""
+    own = own_cells(size).flatten() | (size == 1)
+    ranks = own.repeat(PATCHES).cumsum(0) - 1
+    sources = ranks[padding_table(size, torch.device("cpu"))]
+    return own.nonzero()[:, 0].to(device), sources.to(device)
+
+
 def seam_pad(maps: Tensor) -> Tensor:
     """Overwrite the corners of (scenes * 10, C, size, size), in one gather."""
     require_patches(maps)

@@ -15,12 +15,16 @@ FAMILIES = {2048: "SDXL", 1024: "SD 2", 768: "SD 1.5", 64: "the ASIG starter"}  
 
 @dataclass(frozen=True)
 class UnetMetadata:
-    """What trained weights need. `words` are all that a starter knows; other models have none."""
+    """What trained weights need. `words` are all that a starter knows; other models have none.
+
+    With `own_cells`, the UNet's transformer blocks were trained without the corners.
+    """
 
     family: str
     level: int
     lora: bool
     words: tuple[str, ...] = ()
+    own_cells: bool = False
 
 
 def save_unet(
@@ -41,4 +45,5 @@ def read_metadata(path: Path) -> UnetMetadata:
             f"{path.name} was not trained on patches. Choose a file from the ASIG Trainer or "
             "`omnipano train asig`, and add other LoRAs after this node with Load LoRA."
         )
-    return UnetMetadata(header["family"], header["level"], header["lora"], tuple(header["words"]))
+    words, own_cells = tuple(header["words"]), header.get("own_cells", False)
+    return UnetMetadata(header["family"], header["level"], header["lora"], words, own_cells)

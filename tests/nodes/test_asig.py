@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import uuid
+from dataclasses import replace
 
 import pytest
 import torch
@@ -11,8 +12,11 @@ from safetensors.torch import load_file
 from harness.environment import ROOT, comfyui_path
 from harness.server import PromptError
 from omnipano.cli import main
+from omnipano.sphere_core.asig.hooks import seam_aware
 from omnipano.sphere_core.asig.padding import seam_pad
 from omnipano.sphere_core.asig.training.bases import starter_base
+from omnipano.sphere_core.asig.training.denoising import predict
+from omnipano.sphere_core.asig.unet_files import read_metadata, save_unet
 from omnipano.sphere_core.files.tensors import read_header
 from omnipano.sphere_core.metrics import seam_ratio
 from omnipano.sphere_core.runtime.vae import SCALE
@@ -264,7 +268,7 @@ def test_the_command_s_weights_and_the_node_s_are_interchangeable(server, tmp_pa
 
     names = [f"{maker}{rank}.safetensors" for maker in ("command", "node")]
     first, second = ({k: v.shape for k, v in load_file(loras / name).items()} for name in names)
-    assert first == second
+    assert first == second and all(read_metadata(loras / name).own_cells for name in names)
     assert read_header(loras / names[0], "asig-unet", 1) == read_header(
         loras / names[1], "asig-unet", 1
     )
@@ -307,3 +311,18 @@ def test_comfyui_s_own_vae_gives_the_same_patch_by_patch():
     assert (
         subprocess.run([sys.executable, program], cwd=comfyui_path(), check=False).returncode == 0
     )
+
+
+@torch.no_grad()
+def test_weights_are_sampled_on_their_own_cells_if_they_were_trained_so(server):
+    base, encode = starter_base()
+    metadata = replace(base.metadata, own_cells=True)
+    save_unet(server.output / "loras" / "own.safetensors", base.unet.state_dict(), metadata)
+    loader = ours("ASIGLoader", weights="own.safetensors")
+
+    sampled = run_latent(server, sampling(steps=1, cfg=1, loader=loader))
+
+    noise = seam_pad(torch.randn(10, 4, 16, 16, generator=torch.Generator().manual_seed(0)))
+    with seam_aware(base.unet, own_cells=True):
+        v = predict(base, noise, torch.tensor(999), [encode("blue walls")])
+    torch.testing.assert_close(sampled * SCALE, seam_pad(-v), atol=5e-3, rtol=0)

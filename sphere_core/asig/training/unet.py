@@ -16,9 +16,10 @@ from ...files.tensors import map_tensors
 from ...geometry import Icosahedron
 from ...geometry.icosahedron import PATCHES
 from ...runtime.progress import Progress
+from ...training.checkpoints import read_settings
 from ...training.fitting import Encoded, Job, fit, run_id
 from ...training.loop import Schedule, TrainingTask, trainable_in_fp32
-from ...training.run import Run
+from ...training.run import CHECKPOINT, Run
 from ..autoencoder import SphereVae
 from ..hooks import seam_aware
 from ..padding import seam_pad
@@ -101,11 +102,12 @@ def train_unet(
     unet, level, rank = base.unet, recipe.level_for(base.metadata, run), recipe.rank
     copies = [example for example in examples for _ in range(recipe.turns)]
     captions, large = [example.caption for example in copies], unet.num_parameters() > LARGE
+    own_cells = _uses_own_cells(base.metadata, run)
 
     def prepare(files: list[Path], training_set: list[int], validation_set: list[int]) -> Job:
         torch.manual_seed(recipe.seed)
         weights = make_trainable(unet, rank, large, run.dtype)
-        hooks.enter_context(seam_aware(unet))  # also while the backward pass recomputes
+        hooks.enter_context(seam_aware(unet, own_cells))  # also in the backward pass
         usual = (LORA_RATE if large else STARTER_RATE) if rank else FULL_RATE
         steps, size, side = recipe.steps, recipe.batch_size, Icosahedron.at_level(level).size
         text = texts[captions[(validation_set or training_set)[0]]]
@@ -122,14 +124,15 @@ def train_unet(
             base.family,
             objective(validation_set) if validation_set else None,
             partial(sample_picture, partial(sample_ddim, base, text, texts[""], side), vae, run),
-            {"level": level},
+            {"level": level, "own_cells": own_cells},
         ), save
 
     def save() -> None:
         known = base.metadata.words if base.metadata else ()
         words = words_in(*known, *captions) if known else ()
         trained = _lora_weights(unet, rank) if rank else unet.state_dict()
-        save_unet(run.output, trained, UnetMetadata(base.family, level, bool(rank), words))
+        metadata = UnetMetadata(base.family, level, bool(rank), words, own_cells)
+        save_unet(run.output, trained, metadata)
 
     def encode(paths: Iterable[Path]) -> list[Path]:
         return cache_scenes(paths, vae, level, recipe.turns, False, run.work)
@@ -137,6 +140,14 @@ def train_unet(
     paths, scenes = [each.path for each in examples], [each.scene for each in copies]
     with ExitStack() as hooks:
         fit(run, paths, encode, range(len(copies)), scenes, prepare)
+
+
+def _uses_own_cells(metadata: UnetMetadata | None, run: Run) -> bool:
+    """Weights go on in the way that they began. A stock model begins with the cheaper one."""
+    for state in (run.work / CHECKPOINT, *[run.resumed_state()] * bool(run.resume)):
+        if state.exists():
+            return bool(read_settings(state).get("own_cells"))
+    return metadata.own_cells if metadata else True
 
 
 def make_trainable(unet: Any, rank: int, large: bool, dtype: torch.dtype) -> list[Tensor]:

@@ -6,7 +6,7 @@ import torch
 
 from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.hooks import padded_convolutions, seam_aware, shared_norms
-from omnipano.sphere_core.asig.padding import seam_pad
+from omnipano.sphere_core.asig.padding import own_cells, seam_pad
 from omnipano.sphere_core.runtime.vae import load_vae
 from support.diffusion import full_sdxl, tiny_sd15, tiny_vae
 
@@ -77,3 +77,18 @@ def test_patch_by_patch_gives_what_all_at_once_does():
     close = {"atol": 1e-4, "rtol": 0}
     torch.testing.assert_close(frugal.decode(LATENTS, keep), whole.decode(LATENTS, keep), **close)
     torch.testing.assert_close(frugal.encode(pictures), whole.encode(pictures), **close)
+
+
+def test_on_own_cells_is_the_plain_block_with_the_corners_masked_out_and_then_padded():
+    network = tiny_sd15()
+    block = next(
+        m for m in network.modules() if hasattr(m, "transformer_blocks")
+    ).transformer_blocks[0]
+    cells, text = torch.randn(20, 64, block.norm1.normalized_shape[0]), torch.randn(20, 2, 768)
+    mask = torch.where(own_cells(8), 0.0, -1e4).view(1, 1, 64).expand(20, -1, -1)
+
+    plain = block(cells, mask, text).mT.unflatten(-1, (8, 8))
+    with seam_aware(network, own_cells=True):
+        cheap = block(cells, None, text).mT.unflatten(-1, (8, 8))
+
+    torch.testing.assert_close(cheap, seam_pad(plain), atol=1e-4, rtol=0)
