@@ -88,7 +88,7 @@ def _captioner(args: argparse.Namespace) -> "Captioner | None":
     from ..omni_core.any2omni.pretrained import choose_captioner
     from ..sphere_core.runtime.devices import best_device
 
-    return choose_captioner(args.captioner, best_device())
+    return choose_captioner(args.captioner, device=best_device())
 
 
 def name_left_out(*folders: Path) -> None:

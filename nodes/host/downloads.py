@@ -14,8 +14,10 @@ import comfy.utils
 import folder_paths
 
 from ...sphere_core.runtime.progress import heed_cancel
+from .folders.models import HELPERS
 from .progress import announce
 
+HELPER_FILES = ("*.json", "*.txt", "*.jinja", "model*.safetensors")
 # In a process of its own, since the hub's client can't be stopped from outside.
 FETCH = """
 import json, sys
@@ -46,6 +48,15 @@ def downloaded(name: str, patterns: Sequence[str], kind: str, node_id: str) -> P
     _fetch(name, patterns, partial, node_id)
     folder.parent.mkdir(parents=True, exist_ok=True)
     return Path(shutil.move(partial, folder))
+
+
+def fetch_helper(name: str, node_id: str) -> str:
+    """The files of a dataset's model, from a path, `owner/name` or `owner/name/file`."""
+    if Path(name).is_absolute():
+        return name
+    repository, file = "/".join(name.split("/")[:2]), "/".join(name.split("/")[2:])
+    folder = downloaded(repository, [file] if file else HELPER_FILES, HELPERS, node_id)
+    return str(folder / file) if any(folder.rglob("*.safetensors")) else name
 
 
 def _fetch(name: str, patterns: Sequence[str], folder: Path, node_id: str) -> None:

@@ -1,6 +1,7 @@
 """Nodes that build a dataset in the input folder, or add to one."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from ...sphere_core.datasets.building import Job, build_dataset, summarise
 from ...sphere_core.datasets.copies import Copies
 from ...sphere_core.datasets.manifest import left_out_of
 from ...sphere_core.datasets.tasks import TASKS
+from ..host.downloads import fetch_helper
 from ..host.folders.datasets import dataset_path, folder_stamp, new_dataset_path
 from ..host.folders.models import helper_source
 from ..host.progress import progress
@@ -49,6 +51,7 @@ def _schema(name: str, title: str, description: str, inputs: list[io.Input]) -> 
                 display_name="dataset", tooltip="For a trainer, or the next dataset node's name."
             )
         ],
+        hidden=[io.Hidden.unique_id],
         is_output_node=True,
     )
 
@@ -72,8 +75,13 @@ def _captioner_input() -> io.Input:
     return _helper_input("captioner", defaults.CAPTIONER, f"For no new captions, {defaults.NONE}.")
 
 
-def _captioner(name: str) -> Any:
-    captioner = choose_captioner(helper_source(name), memory.get_torch_device())
+def _hosting(node_id: str) -> dict[str, Any]:
+    """Where a helper runs, and how it is downloaded."""
+    return {"device": memory.get_torch_device(), "fetch": partial(fetch_helper, node_id=node_id)}
+
+
+def _captioner(name: str, node_id: str) -> Any:
+    captioner = choose_captioner(helper_source(name), **_hosting(node_id))
     if captioner:
         memory.unload_all_models()
     return captioner
@@ -126,7 +134,9 @@ class DatasetFromFolder(Builder):
             task for task in (*defaults.GENERATION_TASKS, "light") if settings.pop(task, False)
         ]
         source = dataset_path(folder)
-        jobs = folder_jobs(source, Copies(**settings), tasks, _captioner(captioner))
+        jobs = folder_jobs(
+            source, Copies(**settings), tasks, _captioner(captioner, cls.hidden.unique_id)
+        )
         return _build(name, source.name, jobs, source)
 
 
@@ -159,7 +169,11 @@ class DatasetFromPairs(Builder):
         captioner: str,
         **settings: Any,
     ) -> io.NodeOutput:
-        source, copies, helper = dataset_path(folder), Copies(**settings), _captioner(captioner)
+        source, copies, helper = (
+            dataset_path(folder),
+            Copies(**settings),
+            _captioner(captioner, cls.hidden.unique_id),
+        )
         if task == STRUCTURED3D:
             return _build(name, source.name, structured3d_jobs(source, copies, helper))
         jobs = paired_jobs(source, dataset_path(results), task, copies, instruction, helper)
@@ -205,11 +219,11 @@ class DatasetFromObjects(Builder):
         threshold: float,
         **settings: Any,
     ) -> io.NodeOutput:
-        device = memory.get_torch_device()
+        hosting = _hosting(cls.hidden.unique_id)
         tools = Tools(
-            HubDetector(helper_source(detector), classes, threshold, device=device),
-            HubSegmenter(helper_source(segmenter), device=device),
-            HubInpainter(helper_source(inpainter), device=device),
+            HubDetector(helper_source(detector), classes, threshold, **hosting),
+            HubSegmenter(helper_source(segmenter), **hosting),
+            HubInpainter(helper_source(inpainter), **hosting),
         )
         jobs = object_jobs(source := dataset_path(folder), Copies(**settings), tools)
         memory.unload_all_models()

@@ -1,7 +1,7 @@
 """The models that find, cut out, paint over and describe things. Each loads on its first use."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -27,10 +27,16 @@ QUESTION = (
 
 @dataclass
 class Pretrained:
-    """`name` is a hub name or a folder."""
+    """`name` is a hub name or a folder. On first use, `fetch` may say where its files are."""
 
     name: str
     device: torch.device = field(default_factory=best_device, repr=False, kw_only=True)
+    fetch: Callable[[str], str] = field(default=str, repr=False, kw_only=True)
+
+    def _load(self, role: str, *kinds: str) -> tuple[Any, Any]:
+        with fetching(self.name, role):
+            source = self.fetch(self.name)
+        return load_pretrained(source, role, kinds, self.device)
 
 
 @dataclass
@@ -44,7 +50,7 @@ class HubDetector(Pretrained):
     @cached_property
     def _parts(self) -> tuple[Any, Any]:
         kinds = "AutoModelForObjectDetection", "AutoModelForZeroShotObjectDetection"
-        return load_pretrained(self.name, "detector", kinds, self.device)
+        return self._load("detector", *kinds)
 
     @torch.no_grad()
     def __call__(self, view: Tensor) -> list[Box]:
@@ -82,7 +88,7 @@ class HubSegmenter(Pretrained):
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:
-        return load_pretrained(self.name, "segmenter", ["AutoModelForMaskGeneration"], self.device)
+        return self._load("segmenter", "AutoModelForMaskGeneration")
 
     @torch.no_grad()
     def __call__(self, view: Tensor, boxes: Sequence[Box]) -> Tensor:
@@ -117,7 +123,7 @@ class HubInpainter(Pretrained):
         with fetching(self.name, "inpainter", f'Name a LaMa .safetensors file, or "{PATCHES}".'):
             if file.suffix != ".safetensors":
                 raise ValueError("it is no safetensors file")
-            if not file.is_file():
+            if not (file := Path(self.fetch(self.name))).is_file():
                 owner, repository, name = self.name.split("/", 2)
                 file = Path(hf_hub_download(f"{owner}/{repository}", name))
             tensors = map_tensors(file).items()  # copies of LaMa differ in their keys' prefix
@@ -142,7 +148,7 @@ class HubCaptioner(Pretrained):
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:
-        return load_pretrained(self.name, "captioner", ["AutoModelForImageTextToText"], self.device)
+        return self._load("captioner", "AutoModelForImageTextToText")
 
     @torch.no_grad()
     def __call__(self, panorama: Tensor) -> str:
@@ -163,6 +169,6 @@ class HubCaptioner(Pretrained):
         return " ".join([OPENING, *said.partition(".")[0].split()])
 
 
-def choose_captioner(name: str, device: torch.device) -> HubCaptioner | None:
+def choose_captioner(name: str, **hosting: Any) -> HubCaptioner | None:
     """None for an empty name, or for the word that says so."""
-    return None if name.strip() in ("", NONE) else HubCaptioner(name.strip(), device=device)
+    return None if name.strip() in ("", NONE) else HubCaptioner(name.strip(), **hosting)
