@@ -1,7 +1,8 @@
 """Move pixels, masks, depth or features from one projection to another."""
 
 import math
-from functools import reduce
+from collections.abc import Callable
+from functools import partial, reduce
 from itertools import product
 from typing import Literal, get_args
 
@@ -11,6 +12,7 @@ from torch.nn import functional as F
 
 from ..runtime.memory import zeros
 from ..runtime.progress import heed_cancel
+from .cube import CubeStrip
 from .equirect import Equirect
 from .footprints import Footprint
 from .gathering import look_up_sphere
@@ -72,7 +74,7 @@ class Lookup:
         _require_picture(image, source, filter)
         self.image, self.dtype = image, torch.promote_types(image.dtype, torch.float32)
         self.source, self.filter = source, filter
-        self._padded: dict[int, list[tuple[Chart, Tensor]]] = {}  # by reduction
+        self._readers: dict[int, Callable[[Tensor, str], Tensor]] = {}  # by reduction
 
     def over(self, target: Projection, chart: Chart, u: Tensor, v: Tensor) -> Tensor:
         """(B, C, h, w) for pixels of one of the target's charts. They may lie past its edges."""
@@ -84,12 +86,16 @@ class Lookup:
                 return look_up_sphere(self.image, self.source, next(rays), mode)
             planes = torch.stack([each.movedim(-1, 0) for each in rays], 1)
             return look_up_sphere(self.image, self.source, planes.movedim(0, -1), mode).mean(2)
-        if reduction not in self._padded:
-            self._padded = {
-                reduction: _pad_charts(self.image.to(self.dtype), self.source, reduction)
-            }
-        looks = (_look_up(self._padded[reduction], directions, mode) for directions in rays)
+        if reduction not in self._readers:
+            self._readers = {reduction: self._reader(reduction)}
+        looks = (self._readers[reduction](directions, mode) for directions in rays)
         return reduce(torch.add, looks) / footprint.side**2
+
+    def _reader(self, reduction: int) -> Callable[[Tensor, str], Tensor]:
+        charts = _pad_charts(self.image.to(self.dtype), self.source, reduction)
+        if isinstance(self.source, CubeStrip):
+            return partial(_look_up_cube, self.source, torch.cat([face for _, face in charts], -1))
+        return partial(_look_up, charts)
 
 
 def look_up_flat(image: Tensor, u: Tensor, v: Tensor, mode: str = "bilinear") -> Tensor:
@@ -162,3 +168,11 @@ def _look_up(charts: list[tuple[Chart, Tensor]], directions: Tensor, mode: str) 
         total = total + weight * seen
         weights = weights + weight
     return total / weights.clamp(min=torch.finfo(weights.dtype).tiny)
+
+
+def _look_up_cube(cube: CubeStrip, strip: Tensor, directions: Tensor, mode: str) -> Tensor:
+    """`_look_up` in one pass, for a row of six padded faces."""
+    u, v, face = cube.faces_of(directions)
+    inner = 1 - 2 * MARGIN / strip.shape[-2]
+    grid = torch.stack([(u * inner + 2 * face - 5) / 6, v * inner], -1)
+    return F.grid_sample(strip, grid.expand(len(strip), -1, -1, -1), mode, "border", False)
