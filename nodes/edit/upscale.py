@@ -1,5 +1,6 @@
 """The node that enlarges a panorama with any upscale model."""
 
+import math
 from typing import Any
 
 import comfy.model_management as memory
@@ -45,6 +46,7 @@ class Upscale(io.ComfyNode):
         # ComfyUI's own node may load it in part, which its plain layers can't run on.
         patcher = upscale_model.patcher
         memory.load_models_gpu([patcher], WORKSPACE * upscale_model.scale, force_full_load=True)
+        patcher.partially_load(patcher.load_device, math.inf)  # --novram overrules the line above
 
         def model(piece: Tensor) -> Tensor:
             memory.throw_exception_if_processing_interrupted()

@@ -207,3 +207,10 @@ def test_a_step_of_repaint_waits_no_more_than_a_flat_one(card):
     )
 
     assert painted["waits"] <= flat["waits"]
+
+
+def test_an_upscale_model_runs_where_comfyui_keeps_no_weights_on_the_card(server, tmp_path):
+    with stocked_server(tmp_path, server.base, ROOMY, ["--novram"]) as card:
+        found = probe(card, graph_of("Upscale"))
+
+    assert found[1] == pytest.approx(probe(server, graph_of("Upscale"))[1], rel=0.01)
