@@ -103,7 +103,8 @@ class Overlays:
                 arguments[name] = self._seen(arguments[name].movedim(-1, 1), camera).movedim(1, -1)
         if arguments["mask"] is not None:
             arguments["mask"] = self._seen(arguments["mask"], camera)
-        return type(patch)(**arguments)
+        # ComfyUI moves only the patches that its model holds.
+        return type(patch)(**arguments).to(patch.model_patch.load_device)
 
     def _seen(self, planes: Tensor, camera: Perspective) -> Tensor:
         """The view (1, ..., h, w) of this scene's picture in a batch (B, ..., H, W)."""

@@ -214,3 +214,12 @@ def test_an_upscale_model_runs_where_comfyui_keeps_no_weights_on_the_card(server
         found = probe(card, graph_of("Upscale"))
 
     assert found[1] == pytest.approx(probe(server, graph_of("Upscale"))[1], rel=0.01)
+
+
+def test_each_view_s_part_of_a_model_patch_goes_to_the_card(server, card):
+    inputs = {"model": ["tiny", 0], "model_patch": ["net", 0], "vae": ["tiny", 2], "strength": 1}
+    over = node("QwenImageDiffsynthControlnet", image=["plain", 0], **inputs)
+    graph = graph_of("Repaint", model=["over", 0], vae=["tiny", 2]) | sampled_by("qwen")
+    graph |= {"net": node("TinyPatch"), "over": over}
+
+    assert probe(card, graph)[1] == pytest.approx(probe(server, graph)[1], rel=0.1)

@@ -5,6 +5,7 @@ The networks are ComfyUI's own classes with random weights. Only the text encode
 
 import zlib
 from typing import NamedTuple
+from unittest.mock import patch
 
 import torch
 
@@ -86,26 +87,41 @@ def filled(module):
     return weights
 
 
-def tiny_model(architecture, disable_dynamic=False):
+def built(make):
+    """A network with weights. Where ComfyUI pages them, its layers have none until they load."""
+    with patch("comfy.memory_management.aimdo_enabled", False):
+        weights = filled(make())
+    network = make()
+    network.load_state_dict(weights, assign=True)
+    return network
+
+
+def patched(network, disable_dynamic=False):
+    """As the stock loaders do it."""
     import comfy.model_management as memory
-    import comfy.model_patcher
+    from comfy.model_patcher import CoreModelPatcher, ModelPatcher
+
+    memory.archive_model_dtypes(network)
+    kind = ModelPatcher if disable_dynamic else CoreModelPatcher
+    return kind(network, memory.get_torch_device(), torch.device("cpu"))
+
+
+def tiny_model(architecture, disable_dynamic=False):
     import comfy.supported_models
 
     config = getattr(comfy.supported_models, architecture.family)(architecture.config)
     config.set_inference_dtype(torch.float32, None)
     if architecture.family == "SDXL":
         config.unet_config["num_head_channels"] = 16
-    model = config.get_model(dict.fromkeys(architecture.flags, torch.zeros(())))
-    model.diffusion_model.load_state_dict(filled(model.diffusion_model))
-    patcher = comfy.model_patcher.ModelPatcher(
-        model, memory.get_torch_device(), torch.device("cpu")
-    )
+    flags = dict.fromkeys(architecture.flags, torch.zeros(()))
+    model = config.get_model(flags)
+    model.diffusion_model = built(lambda: config.get_model(flags).diffusion_model)
+    patcher = patched(model, disable_dynamic)
     patcher.cached_patcher_init = tiny_model, (architecture,)  # as the stock loaders set it
     return patcher
 
 
 def tiny_vae(kind):
-    import comfy.model_patcher
     import comfy.sd
     from comfy.ldm.models.autoencoder import AutoencoderKL
     from comfy.ldm.wan.vae import WanVAE
@@ -124,10 +140,9 @@ def tiny_vae(kind):
     with torch.device("meta"):  # the loader knows a VAE by the shapes of the real one
         shapes = network(128, [1, 2, 4, 4], 2).state_dict()
     zeros = {name: torch.zeros(()).expand(weight.shape) for name, weight in shapes.items()}
-    vae, small = comfy.sd.VAE(zeros, dtype=torch.float32), network(32, [1] * 4, 1)
-    small.load_state_dict(filled(small))
-    vae.first_stage_model = small
-    vae.patcher = comfy.model_patcher.ModelPatcher(small, vae.device, torch.device("cpu"))
+    vae = comfy.sd.VAE(zeros, dtype=torch.float32)
+    vae.first_stage_model = built(lambda: network(32, [1] * 4, 1))
+    vae.patcher = patched(vae.first_stage_model)
     return vae
 
 
@@ -175,9 +190,22 @@ class TinyControl:
         import comfy.model_management as memory
 
         config = {key: value for key, value in SDXL.items() if key != "out_channels"}
-        network = comfy.cldm.cldm.ControlNet(hint_channels=3, num_head_channels=16, **config)
-        network.load_state_dict(filled(network))
+        network = built(
+            lambda: comfy.cldm.cldm.ControlNet(hint_channels=3, num_head_channels=16, **config)
+        )
         return (comfy.controlnet.ControlNet(network, load_device=memory.get_torch_device()),)
 
 
-NODE_CLASS_MAPPINGS = {"Tiny": Tiny, "TinyControl": TinyControl}
+class TinyPatch(TinyControl):
+    """A control for the tiny Qwen-Image, of the kind that comes as a model patch."""
+
+    RETURN_TYPES = ("MODEL_PATCH",)
+
+    def make(self):
+        from comfy.ops import manual_cast
+        from comfy_extras.nodes_model_patch import QwenImageBlockWiseControlNet as Network
+
+        return (patched(built(lambda: Network(1, dim=128, operations=manual_cast))),)
+
+
+NODE_CLASS_MAPPINGS = {"Tiny": Tiny, "TinyControl": TinyControl, "TinyPatch": TinyPatch}

@@ -74,20 +74,6 @@ class Events:
         return {"ui": {"events": list(EVENTS)}}
 
 
-class TinyPatch:
-    """A control for the tiny Qwen-Image, of the kind that comes as a model patch."""
-
-    RETURN_TYPES, FUNCTION, CATEGORY = ("MODEL_PATCH",), "make", "tests"
-    INPUT_TYPES = nodes_of()
-
-    def make(self):
-        import comfy.model_patcher
-        from comfy_extras.nodes_model_patch import QwenImageBlockWiseControlNet
-
-        network = QwenImageBlockWiseControlNet(1, dim=128, operations=torch.nn)
-        return (comfy.model_patcher.ModelPatcher(network, *[torch.device("cpu")] * 2),)
-
-
 @cache
 def spectrum(size, fov, parts):
     """Of a Gaussian field's covariance over a view, at unit variance."""
@@ -107,7 +93,8 @@ class Exact:
 
     def make(self, model, size, fov, parts):
         parts = tuple(tuple(map(float, part.split())) for part in parts.split(","))
-        (power, basis), exact = spectrum(size, fov, parts), model.clone()
+        power, basis = (each.to(model.load_device) for each in spectrum(size, fov, parts))
+        exact = model.clone()
 
         def denoise(_, noisy, sigma, *args, **kwargs):
             kept, noise = 1 - sigma[0], sigma[0]
@@ -145,4 +132,4 @@ class Rotations:
         }
 
 
-NODE_CLASS_MAPPINGS = {each.__name__: each for each in (Spy, Events, TinyPatch, Exact, Rotations)}
+NODE_CLASS_MAPPINGS = {each.__name__: each for each in (Spy, Events, Exact, Rotations)}
