@@ -102,7 +102,7 @@ def time_table(n, mode, rounds):
         )
         peer = [min(times) for times in zip(*others, strict=True)]
         ratios.append([theirs / mine for theirs, mine in zip(peer, own, strict=True)])
-        cells = ["{:.0f} / {:.0f}".format(*times) for times in (own, peer)]
+        cells = ["{:.1f} / {:.1f}".format(*times) for times in (own, peer)]
         cells.append("{:.2f} / {:.2f}".format(*ratios[-1]))
         print(f"| {task} | {' | '.join(cells)} |", flush=True)
     print("Geometric mean: {:.2f} / {:.2f}".format(*map(geometric_mean, zip(*ratios, strict=True))))

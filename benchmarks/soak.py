@@ -96,7 +96,7 @@ def mixed(seed):
             "4": ours("ExpandHDR", panorama=["3", 0]),
             "5": ours("TileSphere", panorama=["4", 0], size=256),
             "6": node("ImageInvert", image=["5", 1]),
-            "7": ours("MergeTiles", tiles=["6", 0], layout=["5", 0]),
+            "7": ours("MergeTiles", images=["6", 0], layout=["5", 0]),
             "8": ours("ToneMap", image=["7", 0]),
             "9": ours("Preview", panorama=["8", 0], before=["1", 0]),
         },

@@ -1,4 +1,4 @@
-"""What ASIG's padding and Wrap Model add to a UNet, and the cost of decoding and rendering."""
+"""What ASIG's padding and Wrap Model add to a UNet, and what the steps around it cost."""
 
 import argparse
 from contextlib import nullcontext
@@ -6,19 +6,18 @@ from dataclasses import replace
 
 import torch
 from diffusers import AutoencoderKL, UNet2DConditionModel
-from measuring import DEVICE, DTYPE, GB, MIB, best_of, peak_growth, randomise
+from measuring import DEVICE, DTYPE, GB, best_of, peak_growth, randomise
 
 from omnipano.sphere_core.asig.autoencoder import SphereVae
+from omnipano.sphere_core.asig.cube import on_cube
 from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.hooks import seam_aware
 from omnipano.sphere_core.asig.rendering import Sphere, decode_sphere, render
+from omnipano.sphere_core.asig.training.unet import make_trainable
 from omnipano.sphere_core.geometry import Perspective
-from omnipano.sphere_core.geometry.coverage import matching_fov
-from omnipano.sphere_core.seamless.planning import plan
-from omnipano.sphere_core.seamless.repainting import repaint
+from omnipano.sphere_core.runtime.devices import mixed_precision
 from omnipano.sphere_core.seamless.wrap import circular_convolutions
 from support.diffusion import full_sdxl
-from support.sphere import cap
 
 # The side of a patch's latent for the UNet and for the decoder, and of its picture for rendering.
 SIZES = {"toy": (4, 2, 32), "mid": (16, 16, 1024), "full": (128, 128, 1024)}
@@ -46,14 +45,20 @@ def unet_inputs(*shape, device=DEVICE):
     }
 
 
-def overheads(size, rounds):
-    side, unet = SIZES[size][0], full_sdxl()
+def sdxl_unet(size):
+    unet = full_sdxl()
     if size == "toy":
         with torch.device("meta"):
             unet = UNet2DConditionModel.from_config(unet.config, transformer_layers_per_block=1)
-    randomise(unet)
+    return randomise(unet)
+
+
+def overheads(size, unet, rounds):
+    side = SIZES[size][0]
     cases = {
         "Seam-aware padding": (lambda: seam_aware(unet), (10, 4, side, side)),
+        "The same, on own cells": (lambda: seam_aware(unet, True), (10, 4, side, side)),
+        "The cube": (lambda: on_cube(unet), (6, 4, side, side)),
         "Wrap Model": (
             lambda: circular_convolutions([unet]),
             (2, 4, max(side, 32), 2 * max(side, 32)),
@@ -95,20 +100,19 @@ def rendering(size, field, rounds):
             print(f"| {side} px | {camera.width}x{camera.height} | {taken:.2f} |", flush=True)
 
 
-def repainting(size):
-    """With a painter that costs nothing, so this is Repaint's own work. It runs on the CPU."""
-    view = SIZES[size][2] // 2
-    print(f"\n| Panorama | Mask's radius | Views of {view} px | s | MiB | The panorama's MiB |")
-    for width, radius in ((4 * view, 15), (4 * view, 60), (12 * view, 5), (12 * view, 20)):
-        panorama, mask = torch.rand(1, 3, width // 2, width), cap(width, 0, 0, radius).float()
-        visits = plan(mask, view, matching_fov(width, view), 0.5, 1)
-        taken, peak = peak_growth(
-            lambda job=(panorama, mask, visits): repaint(
-                lambda views: [v.pixels for v in views], *job
-            )
-        )
-        sizes = f"{peak / MIB:.0f} | {panorama.nbytes / MIB:.0f}"
-        print(f"| {width} | {radius}° | {sum(map(len, visits))} | {taken:.1f} | {sizes} |")
+@torch.enable_grad()
+def training_step(size, unet):
+    args, options = unet_inputs(10, 4, *[SIZES[size][0]] * 2)
+    make_trainable(unet, 32, True, DTYPE)
+
+    def step():
+        with mixed_precision(DEVICE, DTYPE):
+            loss = unet(*args, **options).sample.float().square().mean()
+        loss.backward()
+
+    with seam_aware(unet, own_cells=True):
+        taken, peak = peak_growth(step)
+    print(f"One sample of LoRA training: {taken:.1f} s, and {peak / GB:.1f} GB beside the weights.")
 
 
 @torch.no_grad()
@@ -118,11 +122,11 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=6)
     args = parser.parse_args()
     field = load_field(SHIPPED).field.to(DEVICE)
-    if DEVICE.type == "cpu":
-        repainting(args.size)
     decoding(args.size, field)
     rendering(args.size, field, args.rounds)
-    overheads(args.size, args.rounds)
+    unet = sdxl_unet(args.size)
+    overheads(args.size, unet, args.rounds)
+    training_step(args.size, unet)
 
 
 if __name__ == "__main__":

@@ -119,7 +119,7 @@ def serve(
         "sqlite:///:memory:",
         *([] if launcher or has_gpu() else ["--cpu"]),
     ]
-    command += options
+    command += [*options, *os.environ.get("COMFYUI_ARGS", "").split()]
     log = base / "comfyui.log"
     with log.open("wb") as sink:
         process = subprocess.Popen(

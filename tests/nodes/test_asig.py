@@ -83,6 +83,8 @@ def test_a_step_equals_diffusers_unet_under_the_padding(server):
 def test_the_padding_never_leaks_into_another_branch_or_prompt(server, loader):
     level = 2 if loader else 3
     plain = sampling(level=level, stock=True, loader=loader)
+    run_latent(server, plain)  # on a GPU, ComfyUI rounds a model's first run differently
+    plain["3"]["inputs"]["text"] = "  "
     before = run_latent(server, plain)
 
     padded = run_latent(

@@ -62,8 +62,7 @@ def test_it_asks_fetches_once_runs_what_it_can_and_shows_it(
         page.goto(path.as_uri())
         page.wait_for_selector(".sphere canvas")
         text = page.inner_text("body")
-    assert (
-        text.index("sdxl_text_to_360") < text.index("GB at the peak") < text.index("zenith pinch")
-    )
+    entry = text[text.index("sdxl_text_to_360") :]
+    assert entry.index("GB at the peak") < entry.index("zenith pinch")
     assert "Not run. It needs z_image_turbo_bf16.safetensors" in text
     assert "failed" not in text

@@ -12,6 +12,7 @@ from omnipano.sphere_core.metrics import seam_ratio
 from support.graphs import node, ours, pixels, put, run_latent
 from support.sphere import cap, erp_rays, waves
 
+ROUNDING = 0.02 if torch.cuda.is_available() else 1e-4  # on a GPU, ComfyUI computes in fp16
 NOISE = torch.randn(1, 16, 32, 64, generator=torch.Generator().manual_seed(0))
 SMALL = NOISE[:, :4, :8, :16]
 SD15, FLUX, VAE = ["0", 0], ["flux", 0], ["0", 2]
@@ -197,7 +198,7 @@ def test_rolling_the_noise_rolls_a_wrapped_unet_s_result(server, controlled):
         )
         return (second - first.roll(6, -1)).abs().max()
 
-    assert error("exact if possible") < 1e-4 < 0.01 < error(None)
+    assert error("exact if possible") < ROUNDING and error(None) > max(0.01, 10 * ROUNDING)
 
 
 @pytest.mark.parametrize("kind", ["flux", "flux with a lora", "sd15 with a controlnet"])
@@ -218,8 +219,8 @@ def test_margins_equal_the_stock_model_on_a_widened_picture(server, kind):
     wide = denoised(
         server, torch.cat([latent, latent[..., :8]], -1), model, None, wide_hint, **extra
     )
-    torch.testing.assert_close(wrapped[..., 6:], wide[..., 6:16], atol=1e-3, rtol=0)
-    torch.testing.assert_close(wrapped[..., :2], wide[..., 16:18], atol=1e-3, rtol=0)
+    torch.testing.assert_close(wrapped[..., 6:], wide[..., 6:16], atol=max(1e-3, ROUNDING), rtol=0)
+    torch.testing.assert_close(wrapped[..., :2], wide[..., 16:18], atol=max(1e-3, ROUNDING), rtol=0)
     assert (wrapped - plain).abs().max() > 0.01
 
 

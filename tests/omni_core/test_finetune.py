@@ -101,6 +101,8 @@ def test_two_processes_give_the_weights_of_one(tmp_path, folder):
 
     said = subprocess.check_output([*launch, *words, two], cwd=tmp_path, env=hidden, text=True)
 
-    assert main([*map(str, words), str(one)]) == 0
+    subprocess.run(
+        [sys.executable, "-m", "omnipano", *words, one], cwd=tmp_path, env=hidden, check=True
+    )
     assert said.count(two.name) == 2
     torch.testing.assert_close(load_file(two), load_file(one), atol=2e-5, rtol=0)

@@ -60,5 +60,6 @@ def stocked_server(base, stocked=None, mebibytes=0, options=()):
     if mebibytes:
         options = [*options, *(f"--disable-{name}" for name in PLAIN_CUDA), "--reserve-vram=0"]
     offline = {"HF_HUB_CACHE": str((stocked or base) / "hub"), "HF_HUB_OFFLINE": "1"}
+    offline |= {"CUDA_VISIBLE_DEVICES": ""} if mebibytes else {}  # a real card would mix in
     launcher = [SUPPORT / "card.py", str(mebibytes)] if mebibytes else []
     return serve(base, base / "output", "My-Omni.Pano", offline, options, launcher)

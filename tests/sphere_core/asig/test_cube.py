@@ -78,7 +78,7 @@ def test_the_real_vae_draws_no_cube_edge_on_a_plain_ceiling_with_a_photograph_s_
     plain = (0.7 + 0.08 * rays[..., 1] + 0.04 * rays[..., 0]).float().expand(1, 3, -1, -1)
     grain = 0.01 * torch.randn(128, 256, generator=torch.Generator().manual_seed(0))
 
-    faces = decode_cube(vae, encode_cube(vae, plain + grain, 8))
+    faces = decode_cube(vae, encode_cube(vae, plain + grain, 8)).cpu()
 
     result = resample(laid_out(faces), CubeStrip(64), Equirect.of(plain))
     assert edge_step(faces) < 1.3 and psnr(result, plain) > 35

@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import pytest
 import torch
 
@@ -35,7 +37,8 @@ def field():
 @pytest.fixture(scope="module")
 def room(vae, field, hotel):
     """The example, which the field never trained on, through the real VAE at level 3."""
-    return decode_sphere(vae, vae.encode(to_patches(Equirect.of(hotel), hotel, 3)), field)
+    latents = vae.encode(to_patches(Equirect.of(hotel), hotel, 3))
+    return decode_sphere(vae, latents, deepcopy(field).to(vae.device)).to("cpu")
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_both_trainers_score_held_out_scenes_and_draw_samples(tmp_path, vae):
     fresh = starter_base()[0].unet
     factors, alphas = StableDiffusionXLPipeline.lora_state_dict(load_file(run.output))
     fresh.load_lora_adapter(factors, prefix="unet", network_alphas=alphas, adapter_name="default")
-    torch.testing.assert_close(fresh.state_dict(), base.unet.state_dict(), atol=3e-4, rtol=0)
+    torch.testing.assert_close(fresh.state_dict(), base.unet.cpu().state_dict(), atol=3e-4, rtol=0)
 
 
 @pytest.mark.slow
