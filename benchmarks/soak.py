@@ -126,6 +126,8 @@ def main() -> None:
                         raise
                     cancelled += 1
                 if index % 25 == 0:
+                    server.call("/free", {"free_memory": True})  # so that no cache counts
+                    time.sleep(2)
                     used = psutil.Process(server.process.pid).memory_info().rss / 2**20
                     print(f"{index} prompts, {cancelled} cancelled: {used:.0f} MiB", flush=True)
             graph = flat(0, wrapped=False)

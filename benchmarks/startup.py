@@ -11,8 +11,8 @@ sys.path.insert(0, ".")
 
 def main() -> None:
     importlib.import_module("comfy.cli_args").args.cpu = True
-    importlib.import_module("nodes")
     importlib.import_module("comfy_api.latest")
+    importlib.import_module("server").PromptServer(asyncio.new_event_loop())
     start = time.perf_counter()
     pack = importlib.import_module("omnipano")
     for node in asyncio.run(asyncio.run(pack.comfy_entrypoint()).get_node_list()):

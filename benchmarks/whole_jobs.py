@@ -23,7 +23,7 @@ from PIL import Image
 from omnipano.sphere_core.geometry import Equirect, pixel_directions
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
-from harness.server import serve
+from harness.server import Server, serve
 from support.graphs import node, ours
 
 WIDTHS = 2560, 8192  # the second has ten times the pixels
@@ -139,28 +139,42 @@ def with_end(graph: dict, source: str) -> dict:
     return {**graph, "size": size, "end": node("PreviewAny", source=["size", 0])}
 
 
-def nodes(widths: list[int], only: list[str]) -> None:
+def timed(server: Server, graph: dict) -> tuple[float, int]:
+    """The seconds of a graph's last node by the server's own clock, and the memory that it adds."""
+    *before, _ = graph
+    earlier = {key: graph[key] for key in before}
+    blank = {"b": node("EmptyImage", width=8, height=8, batch_size=1, color=0)}
+    server.call("/free", {"free_memory": True})
+    for _ in range(2):  # the cache is freed after the first
+        server.wait(server.queue(with_end(earlier or blank, (before or "b")[-1])))
+
+    def run() -> None:
+        ids.append(server.queue(with_end(graph, "x")))
+        server.wait(ids[0])
+
+    ids = []
+    _, peak = peak_growth(run, psutil.Process(server.process.pid))
+    (_, first), *_, (_, last) = server.call(f"/history/{ids[0]}")[ids[0]]["status"]["messages"]
+    return (last["timestamp"] - first["timestamp"]) / 1000, peak
+
+
+def nodes(widths: list[int], only: list[str], rounds: int) -> None:
     with serve(Path.cwd(), Path("output").absolute(), options=["--cache-classic"]) as server:
-        owner = psutil.Process(server.process.pid)
         for width in widths:
             shutil.copy(f"{width}.jpg", "input")
             for title, graph in graphs(f"{width}.jpg").items():
-                if only and title not in only:
-                    continue
-                *before, _ = graph
-                earlier = {key: graph[key] for key in before}
-                blank = {"b": node("EmptyImage", width=8, height=8, batch_size=1, color=0)}
-                server.wait(server.queue(with_end(earlier or blank, (before or "b")[-1])))
-                prompt = with_end(graph, "x")
-                taken, peak = peak_growth(lambda: server.wait(server.queue(prompt)), owner)  # noqa: B023
-                print(f"{width} {title}: {taken:.2f} s, {peak / GB:.2f} GB", flush=True)
+                if title in only or not only:
+                    times, peaks = zip(*(timed(server, graph) for _ in range(rounds)), strict=True)
+                    print(
+                        f"{width} {title}: {min(times):.2f} s, {max(peaks) / GB:.2f} GB", flush=True
+                    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("interface", choices=("command", "nodes"))
     parser.add_argument("photo", type=Path)
-    parser.add_argument("--rounds", type=int, default=2, help="of the command")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--widths", type=int, nargs="+", default=WIDTHS, help="for nodes")
     parser.add_argument("--only", nargs="+", default=(), help="these nodes")
     args = parser.parse_args()
@@ -169,9 +183,10 @@ def main() -> None:
         os.chdir(folder)
         for width in args.widths:
             write_tiled(photo, Path(f"{width}.jpg"), width)
-        commands(photo, args.rounds) if args.interface == "command" else nodes(
-            args.widths, args.only
-        )
+        if args.interface == "command":
+            commands(photo, args.rounds)
+        else:
+            nodes(args.widths, args.only, args.rounds)
 
 
 if __name__ == "__main__":

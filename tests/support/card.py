@@ -84,7 +84,7 @@ class Card:
         facts = {
             **dict.fromkeys(["is_available", "is_bf16_supported"], True),
             **dict.fromkeys(["empty_cache", "ipc_collect", "synchronize", "set_device"]),
-            **dict.fromkeys(["is_current_stream_capturing", "reset_peak_memory_stats"]),
+            **{"is_current_stream_capturing": False, "reset_peak_memory_stats": None},
             **{"current_device": 0, "device_count": 1, "get_allocator_backend": "native"},
             **{"get_device_properties": model, "get_device_name": model.name},
             **{"get_device_capability": (model.major, model.minor), "memory_summary": ""},
