@@ -75,6 +75,8 @@ def _fetch(name: str, patterns: Sequence[str], folder: Path, node_id: str) -> No
                     )
         finally:
             process.kill()
+    cause = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
+    for file in (size, log):
+        file.unlink(missing_ok=True)
     if process.returncode:
-        cause = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
         raise OSError(cause)
