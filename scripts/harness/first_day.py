@@ -154,22 +154,23 @@ def measured(server: Server, name: str, prompt: dict) -> Result:
     saved = next(p["inputs"]["panorama"] for p in prompt.values() if "Save" in p["class_type"])
     prompt["viewer"] = {"class_type": "OmniPanoPreview", "inputs": AHEAD | {"panorama": saved}}
     prompt["measure"] = {"class_type": "OmniPanoMeasure", "inputs": {"panorama": saved}}
-    used, done, start = [0], Event(), time.monotonic()
+    used, done, start = [], Event(), time.monotonic()
 
     def watch_memory() -> None:
-        while not done.wait(0.5):
+        while not (used and done.wait(0.5)):
             card = server.call("/system_stats")["devices"][0]
             used.append(card["vram_total"] - card["vram_free"])
 
-    Thread(target=watch_memory, daemon=True).start()
+    (watcher := Thread(target=watch_memory, daemon=True)).start()
     try:
         outputs = server.wait(server.queue(prompt), HOURS * 3600)
     except PromptError as error:
         return Result(name, f"It failed: {error}")
     finally:
         done.set()
+        watcher.join()
     notes = [note for output in outputs.values() for note in output.get("note", ()) if note]
-    cost = f"{time.monotonic() - start:.0f} seconds, and {max(used) / 2**30:.1f} GB at the peak."
+    cost = f"{time.monotonic() - start:.1f} seconds, and {max(used) / 2**30:.1f} GB at the peak."
     notes += [
         f"Saved {file['filename']}" for each in outputs.values() for file in each.get("files", ())
     ]
