@@ -89,8 +89,8 @@ def convert(args: argparse.Namespace) -> str:
     return "\n".join(map(str, written))
 
 
-def _healed(file: Path | None, nadir: float | None, picture: "Picture", _: "Say") -> "Picture":
-    from ..sphere_core.edits.healing import heal, nadir_mask
+def _healed(file: Path | None, nadir: float | None, picture: "Picture", say: "Say") -> "Picture":
+    from ..sphere_core.edits.healing import heal, is_surrounded, nadir_mask
     from ..sphere_core.files.images import read_picture
     from ..sphere_core.geometry import Equirect
     from ..sphere_core.image.filters import scale
@@ -102,6 +102,9 @@ def _healed(file: Path | None, nadir: float | None, picture: "Picture", _: "Say"
         mask = mask.maximum(
             scale(painted * (painted > 0.1), mask.shape[-2:])
         )  # less a JPEG's noise
+    if picture.holes is not None and not is_surrounded(mask, picture.holes):
+        say("Not healed: the picture is missing around that place, so there is nothing to copy.")
+        return picture
     holes = None if picture.holes is None else picture.holes * (1 - mask)
     return replace(picture, colour=heal(picture.colour, mask), holes=holes)
 

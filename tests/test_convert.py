@@ -307,6 +307,19 @@ def test_a_folder_is_levelled_and_healed_past_a_bad_file_and_only_once(tmp_path,
     assert capsys.readouterr().out.split() == [str(Path("done/rotten.jpg"))]
 
 
+@pytest.mark.parametrize(("degrees", "healed"), [(10, True), (40, False)])
+def test_a_missing_nadir_is_healed_only_if_the_picture_reaches_its_rim(capsys, degrees, healed):
+    room = Image.open(EXAMPLES / "hotel_room.jpg").convert("RGBA")
+    room.paste((0, 0, 0, 0), (0, 512 - 512 * degrees // 180, 1024, 512))
+    room.save("part.png")
+
+    assert convert("part.png out.png --heal-nadir 15") == 0
+
+    holes = read_picture(Path("out.png")).holes
+    assert holes is None if healed else torch.equal(holes, read_picture(Path("part.png")).holes)
+    assert ("Not healed" in capsys.readouterr().err) != healed
+
+
 def test_an_hdr_is_tone_mapped_into_a_jpeg_unless_it_is_to_be_clipped(capsys):
     sunset = EXAMPLES / "sunset.exr"
     assert convert(f"{sunset} a.jpg") == 0 and "tone-mapped" in capsys.readouterr().err

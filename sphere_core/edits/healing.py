@@ -56,6 +56,12 @@ def plan(mask: Tensor) -> list[tuple[Chart, float, Tensor]]:
     return views
 
 
+def is_surrounded(mask: Tensor, holes: Tensor) -> bool:
+    """Whether a panorama with `holes` shows all the rim of a mask."""
+    marked, missing = (coarse(each)[0][None, None].float() for each in (mask, holes))
+    return not (dilate(marked, 1, Equirect.of(marked).pad) * (1 - marked) * missing).any()
+
+
 def nadir_mask(sphere: Equirect, degrees: float) -> Tensor:
     """A mask (1, 1, H, W) of all within so many degrees of straight down."""
     from_nadir = 90 - 90 * centres(sphere.height, torch.empty(0))
