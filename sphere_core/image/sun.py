@@ -14,6 +14,7 @@ from .filters import blur, dilate
 # Tuned on six Poly Haven skies. Brightness and grain are as a screen shows them.
 WHITE, DIMMEST, SMOOTH = 0.97, 0.55, 0.012
 HALO, WIDEST_GLARE = 15, 36  # degrees: beyond the glare, and of the glare's radius
+LOWEST = 0.1  # degrees: a fit that ends on the horizon yields to the glare's middle
 WORST_FIT = 0.35  # as a share of the deviation of the halo's light
 
 
@@ -60,4 +61,6 @@ def find_sun(shown: Tensor) -> Aimed | None:
     aim = Aimed(yaw=(found.x[0] + 180) % 360 - 180, pitch=found.x[1])
     inside = float((rays[parts[0]] @ aim.axes()[2].float()).max()) > math.cos(math.radians(3))
     fits = np.median(abs(found.fun)) < WORST_FIT * light.std()
-    return aim if inside and fits else None
+    if not (inside and fits):
+        return None
+    return aim if aim.pitch > LOWEST else Aimed(yaw=yaw, pitch=pitch)
