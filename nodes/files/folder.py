@@ -1,7 +1,8 @@
 """The node that takes a folder through a graph, one picture to a prompt."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -12,10 +13,11 @@ from comfy_execution.graph_utils import ExecutionBlocker
 
 from ...sphere_core.files.images import place, read_picture
 from ...sphere_core.files.picture import named_pictures_in, pictures_in
-from ..host.folders.names import prefix_fault, with_date, with_name
+from ...sphere_core.image.levelling import UNKNOWN
+from ..host.folders.names import prefix_fault, with_date, with_names
 from ..host.folders.pictures import EXAMPLE_TOUR, folder_names, folder_path
 from ..host.progress import noted
-from ..host.prompts import queue_again, running_prompt
+from ..host.prompts import earlier_runs, queue_again, running_prompt
 from ..host.search import aliases
 from .load import picture_outputs, picture_values
 
@@ -58,28 +60,46 @@ class LoadFolder(io.ComfyNode):
     @classmethod
     def execute(cls, folder: str, skip_done: bool, file: str) -> io.NodeOutput:
         paths, queued = named_pictures_in(folder_path(folder)), []
+        label = paths[0].parent.name if folder == EXAMPLE_TOUR else folder
         todo = [path for path in paths if path.name == file.strip()]
         if file.strip() and not todo:
             raise FileNotFoundError(
                 f"{folder} has no picture {file}. Empty file, to take them all."
             )
         if not todo:
-            saved = _saved_names() if skip_done else lambda _: False
+            saved = _saved_names(label) if skip_done else lambda _: False
             todo = [path for path in paths if not saved(path.stem)]
-            queued = queue_again(cls.hidden.unique_id, "file", [path.name for path in todo[1:]])
+            queued = queue_again(cls.hidden.unique_id, "file", [path.name for path in todo])
         if not todo:
-            note = f"All {len(paths)} pictures are saved already. To redo them, turn off skip_done."
+            note = (
+                f"All {len(paths)} pictures are saved already. To redo them, change Save's prefix."
+            )
             return io.NodeOutput(
                 *[ExecutionBlocker(None)] * len(picture_outputs()), ui=noted([note])
             )
         number = paths.index(todo[0]) + 1
         comfy.utils.ProgressBar(len(paths)).update_absolute(number)
-        note = f"{todo[0].name}: picture {number} of {len(paths)}."
-        values = picture_values(place(read_picture(todo[0])))
-        return io.NodeOutput(*values, ui={**noted([note]), "queued": queued})
+        notes = [f"{todo[0].name}: picture {number} of {len(paths)}.", *_troubles()]
+        try:
+            picture = place(read_picture(todo[0]))
+        except (OSError, ValueError) as error:
+            raise ValueError("\n".join([str(error), *notes[1:]])) from error
+        values = picture_values(replace(picture, info=replace(picture.info, folder=label)))
+        return io.NodeOutput(*values, ui={**noted(notes), "queued": queued})
 
 
-def _saved_names() -> Callable[[str], bool]:
+def _troubles() -> Iterator[str]:
+    """Of the earlier pictures of this run, whose own notes the canvas no longer shows."""
+    for name, history in earlier_runs():
+        event, details = history["status"]["messages"][-1]
+        if event == "execution_error":
+            cause, *_ = details["exception_message"].split("\n")
+            yield f"{name} FAILED: {cause}"
+        elif any(UNKNOWN in output.get("note", ()) for output in history["outputs"].values()):
+            yield f"{name} was not levelled."
+
+
+def _saved_names(folder_name: str) -> Callable[[str], bool]:
     """Whether each Save of the running prompt that names its files has one for a picture."""
     nodes = running_prompt().values()
     given = (n["inputs"].get("filename_prefix") for n in nodes if n["class_type"] == "OmniPanoSave")
@@ -93,7 +113,7 @@ def _saved_names() -> Callable[[str], bool]:
 
     def is_saved(name: str) -> bool:
         paths = (
-            Path(folder_paths.get_output_directory(), with_name(with_date(p), name))
+            Path(folder_paths.get_output_directory(), with_names(with_date(p), name, folder_name))
             for p in prefixes
         )
         return bool(prefixes) and all(path.name in stems(path.parent) for path in paths)

@@ -22,7 +22,7 @@ from ...sphere_core.files.skybox import AXES, UNITY, WORDS
 from ...sphere_core.files.writing import QUALITY
 from ...sphere_core.geometry import Equirect, Perspective
 from ..geometry.cameras import Camera, CameraSocket
-from ..host.folders.names import prefix_fault, with_date, with_name
+from ..host.folders.names import prefix_fault, with_date, with_names
 from ..host.info import info_input, info_of
 from ..host.progress import noted, progress
 from ..host.screen import BROWSER_FORMATS, frames
@@ -67,7 +67,7 @@ class SavePanorama(io.ComfyNode):
                     "filename_prefix",
                     default="omnipano/panorama",
                     tooltip="A name inside the output folder, to which a number is added. "
-                    "%name% is the loaded file's.",
+                    "%name% is the loaded file's, and %folder% is Load Folder's.",
                 ),
                 io.Combo.Input(
                     "format",
@@ -191,7 +191,7 @@ class SavePanorama(io.ComfyNode):
             )
             for k, colour in enumerate(colours)
         ]
-        prefix = with_name(with_date(filename_prefix), info.name)
+        prefix = with_names(with_date(filename_prefix), info.name, info.folder)
         paths = partial(_paths, prefix, suffix, numbered, *pictures[0].size)
         return io.NodeOutput(ui=_save(pictures, publication, paths))
 

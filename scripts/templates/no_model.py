@@ -113,8 +113,9 @@ def finish_a_tour() -> Graph:
     g = Graph(
         "## Finish a folder of photographs\nPress **upload folder**, and then Run, once. Each "
         "picture loses its tripod, is levelled, and is saved under its own name in "
-        "`output/tour`, with its credit and 360° tags.\n\nA bad file stops no other. A second run "
-        "does only what is missing. To cover a larger tripod, raise Heal's `nadir`."
+        "`output/tour`, with its credit and 360° tags.\n\nLoad Folder lists those that failed. A "
+        "second run does only what is missing; to redo all, change Save's prefix. To cover a "
+        "larger tripod, raise Heal's `nadir`."
     )
     g.group("Folder")
     file = g.ours(1, "LoadFolder")
@@ -122,7 +123,7 @@ def finish_a_tour() -> Graph:
     healed = g.ours(2, "Heal", panorama=file)
     level = g.ours(3, "Level", panorama=healed, mask=file, info=file)
     g.group("Publish")
-    named = {"filename_prefix": "tour/%name%", "numbered": False, "format": "jpeg"}
+    named = {"filename_prefix": "tour/%folder%/%name%", "numbered": False, "format": "jpeg"}
     g.ours(4, "Save", panorama=level, mask=level, info=level, **named)
     return g
 

@@ -68,7 +68,7 @@ def to_workflow(graph: Graph, schemas: Schemas) -> Fields:
         "pos": [40, 90],
         "size": [NOTE_WIDTH, 130 + len(graph.note) // 2],
         "properties": {},
-        "widgets_values": [graph.note],
+        "widgets_values": [graph.note.replace("`", "*")],  # code is hard to read in Nodes 2.0
         "color": "#432",
         "bgcolor": "#653",
     }

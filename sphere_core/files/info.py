@@ -38,6 +38,7 @@ class Info:
     bits: int = 8
     is_data: bool = False
     eyes: str | None = None  # one of `BOTH_EYES`, for two whole spheres
+    folder: str = ""  # if it was loaded as one of a folder
 
     def with_both_eyes(self, conversion: Conversion, width: int, height: int) -> Conversion:
         """A conversion that names no eye converts both, if this is a stereo pair."""

@@ -47,7 +47,7 @@ LIKELY = {  # by width over height
 def advice_for_shape(width: int, height: int) -> str:
     """How to make a sphere of a picture of this shape."""
     ratio = width / max(height, 1)
-    where = "Reproject and `omnipano convert` read other kinds."
+    where = "For another kind, set Reproject's source, or `omnipano convert --from`."
     if likely := [advice for shape, advice in LIKELY.items() if abs(ratio / shape - 1) < 0.005]:
         return f"{where} {likely[0]}"
     if ratio > 2.3:

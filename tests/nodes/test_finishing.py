@@ -21,7 +21,7 @@ def test_one_prompt_finishes_a_folder_past_a_bad_file_and_a_second_does_only_tha
     folder = shutil.copytree(TOUR, server.base / "input" / "my tour")
     Image.open(TOUR / "room.jpg").resize((512, 256)).save(folder / "small.png")
     (folder / "rotten.jpg").write_bytes(b"\xff\xd8\xff")
-    graph, results = template("finish_a_tour"), server.output / "tour"
+    graph, results = template("finish_a_tour"), server.output / "tour" / "my tour"
     graph["1"]["inputs"]["folder"] = "my tour"
 
     room, rotten, small = server.wait(server.queue(graph))["1"]["queued"]
@@ -32,6 +32,7 @@ def test_one_prompt_finishes_a_folder_past_a_bad_file_and_a_second_does_only_tha
         "6.1", "6.0"
     )
     assert server.wait(small)["4"]["files"][0]["filename"] == "small.jpg"
+    assert "rotten.jpg FAILED: rotten.jpg is cut off" in server.wait(small)["1"]["note"][0]
     assert sorted(path.name for path in results.iterdir()) == ["quay.jpg", "room.jpg", "small.jpg"]
     assert exiftool(results / "room.jpg").items() >= {
         ("Artist", "Greg Zaal"),
@@ -43,6 +44,20 @@ def test_one_prompt_finishes_a_folder_past_a_bad_file_and_a_second_does_only_tha
     graph["1"]["inputs"]["file"] = "room.jpg"
     with pytest.raises(PromptError, match="in the output folder already"):
         server.run(graph)
+
+
+def test_another_folder_with_the_same_names_is_not_taken_for_done(server):
+    graph = template("finish_a_tour")
+    for house in ("house A", "house B"):
+        (server.base / "input" / house).mkdir()
+        put(server, f"{house}/R001.png", waves(erp_rays(256)))
+        put(server, f"{house}/R002.png", waves(erp_rays(256)))
+        graph["1"]["inputs"]["folder"] = house
+
+        (second,) = server.wait(server.queue(graph))["1"]["queued"]
+
+        assert "R001.png was not levelled" in server.wait(second)["1"]["note"][0]
+        assert len([*(server.output / "tour" / house).iterdir()]) == 2
 
 
 def test_level_by_eye_undoes_the_viewer_s_tilt_and_waves_are_left_alone(server):

@@ -22,11 +22,16 @@ def prefix_fault(prefix: str) -> str | None:
     return None
 
 
-def with_name(prefix: str, name: str) -> str:
-    """Fill in %name% with a file's name, as one plain word that any system accepts."""
-    plain = re.sub(r'[\x00-\x1f:?*"<>|/\\%]', "_", name).encode(errors="replace")
-    room = max(1, (MAX_PREFIX_BYTES - len(prefix.encode())) // max(1, prefix.count("%name%")))
-    return prefix.replace("%name%", plain[:room].decode(errors="ignore").strip(". ") or "panorama")
+def with_names(prefix: str, name: str, folder: str) -> str:
+    """Fill in %name% and %folder%, each as one plain word that any system accepts."""
+    names = {"%name%": name, "%folder%": folder}
+    room = (MAX_PREFIX_BYTES - len(prefix.encode())) // max(1, sum(map(prefix.count, names)))
+
+    def filled(field: re.Match[str]) -> str:
+        plain = re.sub(r'[\x00-\x1f:?*"<>|/\\%]', "_", names[field[0]]).encode(errors="replace")
+        return plain[: max(1, room)].decode(errors="ignore").strip(". ") or "panorama"
+
+    return re.sub("|".join(names), filled, prefix)
 
 
 def with_date(prefix: str) -> str:
