@@ -99,9 +99,8 @@ def _healed(file: Path | None, nadir: float | None, picture: "Picture", say: "Sa
     if file:
         painted = read_picture(file).colour[:, :1].clamp(0, 1)
         Equirect.of(painted)
-        mask = mask.maximum(
-            scale(painted * (painted > 0.1), mask.shape[-2:])
-        )  # less a JPEG's noise
+        painted = painted * (painted > 0.1)  # less a JPEG's noise
+        mask = mask.maximum(scale(painted, mask.shape[-2:]))
     if picture.holes is not None and not is_surrounded(mask, picture.holes):
         say("Not healed: the picture is missing around that place, so there is nothing to copy.")
         return picture

@@ -52,10 +52,10 @@ class ToneMap(io.ComfyNode):
     def execute(
         cls, image: Tensor, exposure: float, compression: float, info: Info | None = None
     ) -> io.NodeOutput:
-        pictures = read_masked(image, None, "The image", sphere=False, alpha=False).panorama.split(
-            1
+        pixels, _ = read_masked(image, None, "The image", sphere=False, alpha=False)
+        shown = joined(
+            [tone_map(each, exposure, compression) for each in progress(pixels.split(1))]
         )
-        shown = joined([tone_map(each, exposure, compression) for each in progress(pictures)])
         info = replace(info_of(image, info), bits=8)
         return io.NodeOutput(paired(to_image(shown), info), info)
 
@@ -96,10 +96,8 @@ class ExpandHDR(io.ComfyNode):
         sun: Camera | None = None,
         info: Info | None = None,
     ) -> io.NodeOutput:
-        pixels, info = (
-            from_panorama(panorama, "The panorama"),
-            replace(info_of(panorama, info), bits=32),
-        )
+        pixels = from_panorama(panorama, "The panorama")
+        info = replace(info_of(panorama, info), bits=32)
         if source == LOGC3:
             expanded, notes = hdr_to_display(from_logc3(pixels.clamp(0, 1)).clamp_(min=0)), []
             if sun:

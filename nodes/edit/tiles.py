@@ -68,9 +68,8 @@ class TileSphere(io.ComfyNode):
         tiles = to_image(joined([tiling.tiles for tiling in layout]))
         masks = torch.ones(()).expand(tiles.shape[:3])
         if holes is not None:
-            masks = joined([shoot(m[None], t.cameras) for m, t in zip(holes, layout, strict=True)])[
-                :, 0
-            ]
+            shots = [shoot(m[None], t.cameras) for m, t in zip(holes, layout, strict=True)]
+            masks = joined(shots)[:, 0]
         return io.NodeOutput(layout, tiles, masks, [*tiles.split(1)], [*masks.split(1)])
 
 

@@ -75,7 +75,7 @@ def _reduced(picture: Tensor, step: int) -> Tensor:
 
 
 def _thickness(hole: Tensor) -> float:
-    """The width of a disc, or twice that of a stripe: four times its area over its outline."""
+    """About the width of a disc, from its area over its stepped outline."""
     outline = hole.diff(dim=-1).abs().sum() + hole.diff(dim=-2).abs().sum()
     return float(5 * hole.sum() / outline.clamp(min=1))
 

@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from .equirect import Equirect
 
-REACH = 2  # pixels around a place that a bicubic lookup reads
+MARGIN = 2  # pixels around a place that a bicubic lookup reads
 
 
 def look_up_sphere(panorama: Tensor, sphere: Equirect, directions: Tensor, mode: str) -> Tensor:
@@ -31,7 +31,7 @@ def look_up_sphere(panorama: Tensor, sphere: Equirect, directions: Tensor, mode:
 def _frame(places: Tensor, count: int, out: Tensor) -> range:
     """The pixels that chart coordinates reach. `out` gets their coordinates among those."""
     low, high = ((float(end) + 1) * count / 2 for end in places.aminmax())
-    pixels = range(math.floor(low) - REACH - 1, math.ceil(high) + REACH + 1)
+    pixels = range(math.floor(low) - MARGIN - 1, math.ceil(high) + MARGIN + 1)
     middle = (pixels.start + pixels.stop) / count - 1
     torch.mul(places - middle, count / len(pixels), out=out)
     return pixels

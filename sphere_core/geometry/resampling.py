@@ -15,7 +15,7 @@ from ..runtime.progress import heed_cancel
 from .cube import CubeStrip
 from .equirect import Equirect
 from .footprints import Footprint
-from .gathering import look_up_sphere
+from .gathering import MARGIN, look_up_sphere
 from .projection import Chart, Projection, centres
 from .remap import Whole, remap
 
@@ -23,7 +23,6 @@ from .remap import Whole, remap
 # where the picture shrinks. "bilinear" and "nearest" are one plain lookup at the pixel's centre.
 Filter = Literal["smooth", "sharp", "bilinear", "nearest"]
 
-MARGIN = 2  # pixels that a bicubic lookup reaches past an edge
 BLOCK = 512  # the side of the target pixels in flight, which bounds the working memory
 
 

@@ -1,4 +1,5 @@
 import random
+from collections import namedtuple
 
 import pytest
 import torch
@@ -78,3 +79,15 @@ def test_half_precision_and_gradients_pass_through():
     torch.testing.assert_close(
         resample(image.detach().half(), sphere, camera), view.half(), atol=2e-3, rtol=0
     )
+
+
+@pytest.mark.parametrize("filter", ["smooth", "sharp", "bilinear"])
+@pytest.mark.parametrize("cube", [CubeStrip(24, yaw=20), CubeCross(24, pitch=-35, roll=10)])
+def test_one_lookup_in_a_cube_equals_one_in_each_face(cube, filter):
+    image = torch.rand(2, 3, cube.height, cube.width, generator=torch.Generator().manual_seed(0))
+    faces = namedtuple("Faces", "width height tiles")(cube.width, cube.height, cube.tiles)
+    sphere = Equirect(200, 100)
+
+    found, expected = (resample_by_lookup(image, each, sphere, filter) for each in (cube, faces))
+
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
