@@ -39,9 +39,14 @@ export function addNote(node, height) {
   element.style.contain = "size";
   const room = () => height || (element.textContent ? 64 : 0);
   const options = { getMinHeight: room, getMaxHeight: room, serialize: false };
-  node.addDOMWidget("note", "omnipano_note", element, options).serialize = false;
+  const widget = node.addDOMWidget("note", "omnipano_note", element, options);
+  widget.serialize = false;
+  // The canvas makes a widget with no height as tall as the window, where it would catch the mouse.
+  const hideIfEmpty = () => (widget.hidden = widget.options.hidden = !room());
+  hideIfEmpty();
   const show = ({ text = "", files = [], failed = false }) => {
     element.replaceChildren(...files.map(linkTo), files.length && text ? `\n${text}` : text);
+    hideIfEmpty();
     element.style.color = failed ? "#ff8a80" : "var(--input-text, #ddd)";
     element.style.minHeight = `${Math.max(0, room() - 20)}px`;
     if (element.textContent && node.size[1] < node.computeSize()[1])

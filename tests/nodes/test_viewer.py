@@ -380,3 +380,17 @@ def test_load_takes_a_dropped_exr_and_opens_an_example_in_the_mask_editor(server
 
     page.wait_for_function(f"{NODE}.widgets[0].value.startsWith('dropped')")
     page.get_by_text("Exposure").wait_for()
+
+
+@pytest.mark.parametrize("page", ["classic", "newest"], indirect=True)
+def test_an_empty_note_catches_no_click_below_its_node_and_shows_once_it_has_words(page):
+    graph = {"1": ours("Load", image="sphere.png"), "2": ours("Camera", photo=["1", 0])}
+    load(page, graph | {"3": ours("Save", panorama=["1", 0], camera=["2", 0])})
+    settle(page)
+    x, y = page.evaluate(CORNER)
+
+    below = page.evaluate("(at) => document.elementFromPoint(...at).tagName", [x - 60, y + 150])
+    run(page)
+
+    assert below == "CANVAS"
+    page.get_by_text("The photo's tags give no lens").wait_for(state="visible")
