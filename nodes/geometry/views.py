@@ -11,6 +11,8 @@ from torch import Tensor
 from ...sphere_core.edits.compositing import Kind
 from ...sphere_core.edits.insertion import Insertion, empty_sphere, usual_kind
 from ...sphere_core.geometry import Equirect, resample_masked
+from ...sphere_core.geometry.paths import retimed
+from ...sphere_core.image.recognition import is_clip
 from ..host.offloading import on_best_device
 from ..host.progress import cancellable, noted, progress
 from ..host.search import aliases
@@ -24,6 +26,7 @@ from ..host.sockets import (
 )
 from .cameras import CATEGORY, Camera, CameraSocket, MovingSocket, are_one_edit, cameras_of
 
+MOST_STILLS = 8  # in a batch that a path goes through one by one
 REDRAWN = "photo that a model redrew"
 KINDS = {
     "auto": None,
@@ -60,7 +63,11 @@ class ExtractView(io.ComfyNode):
         cls, panorama: Tensor, camera: Camera | list[Camera], mask: Tensor | None = None
     ) -> io.NodeOutput:
         pixels, holes = read_masked(panorama, mask)
-        is_video = isinstance(camera, list) and len(pixels) == len(camera)
+        is_video = isinstance(camera, list) and (
+            len(pixels) == len(camera) or len(pixels) > MOST_STILLS or is_clip(pixels)
+        )
+        if isinstance(camera, list) and is_video:
+            camera = retimed(camera, len(pixels))  # type: ignore[type-var]
         cameras = cameras_of(camera, 1 if is_video else len(pixels))
         film = partial(_film, cameras, is_video)
         views, holes = on_best_device(

@@ -27,7 +27,8 @@ def smooth_path(keys: Sequence[Lens], frames: int, loop: bool = False) -> list[L
     """
     from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
 
-    angles = _angles([*keys, *keys[:loop]])
+    waypoints = [*keys, keys[0]] if loop else keys
+    angles = _angles(waypoints)
     angles[:, [0, 2]] = np.unwrap(angles[:, [0, 2]], period=360, axis=0)
     times = np.cumsum([0, *np.sqrt(np.linalg.norm(np.diff(angles, axis=0), axis=1) + 1)])
     speeds = PchipInterpolator(times, angles).derivative()(times)  # which never overshoot a key
@@ -44,3 +45,11 @@ def _angles(cameras: Sequence[AnyLens]) -> np.ndarray:
 
 def _cameras(like: Lens, angles: np.ndarray) -> list[Lens]:
     return [replace(like, **dict(zip(ANGLES, row, strict=True))) for row in angles.tolist()]
+
+
+def retimed(path: Sequence[Lens], frames: int) -> list[Lens]:
+    """The same move from its first camera to its last, in another number of frames."""
+    angles = _angles(path)
+    moments = np.linspace(0, len(path) - 1, frames)
+    columns = [np.interp(moments, np.arange(len(path)), column) for column in angles.T]
+    return _cameras(path[0], np.stack(columns, 1))

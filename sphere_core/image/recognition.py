@@ -1,5 +1,7 @@
 """Tell a sphere from other pictures of its shape: two fisheye circles, or a stereo pair."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -8,6 +10,7 @@ from ..geometry.projection import centres
 from ..runtime.memory import as_float
 
 SIDE = 64  # of each half, as it is judged
+CLIP_LIKENESS = 0.9  # of a video's successive frames
 REMEDY = "If it is one sphere after all, pass it through Reproject, or convert it --from equirect."
 DUAL_FISHEYE = (
     "looks like the two circles of a dual fisheye. Read it as dual-fisheye, with Reproject or "
@@ -80,3 +83,12 @@ def _are_two_eyes(halves: Tensor) -> bool:
     beside = steps[[1, 2, SIDE - 2, SIDE - 1, SIDE + 1, SIDE + 2, -2, -1]].mean()
     framed = halves[..., [0, -1]].quantile(0.9) < 0.03 < halves.median()
     return bool(_likeness(*halves) > 0.7 and (at_joins > 1.8 * beside + 0.005 or framed))
+
+
+def is_clip(pictures: Tensor) -> bool:
+    """Whether a batch (B, C, H, W) is a video: most of its pictures look like the one before."""
+    if len(pictures) < 2:
+        return False
+    small = [torch.cat([*_halves(picture)], -1) for picture in pictures.split(1)]
+    alike = [torch.equal(*pair) or _likeness(*pair) > CLIP_LIKENESS for pair in pairwise(small)]
+    return 2 * sum(alike) > len(alike)

@@ -120,6 +120,20 @@ def test_a_path_films_its_keys_and_what_lies_between(server):
         assert psnr(pixels(file), waves(camera_rays(48, 32, 90, yaw, 0))) > 40
 
 
+@pytest.mark.parametrize("frames", [3, 90])
+def test_a_clip_keeps_its_length_under_a_path_of_another(server, frames):
+    graph = {"1": ours("Load", image=put(server, "waves.png", waves(erp_rays(512))))}
+    graph["clip"] = node("RepeatImageBatch", image=["1", 0], amount=frames)
+    graph |= {k: ours("Camera", yaw=yaw, width=24, height=16) for k, yaw in (("a", 0), ("b", 70))}
+    graph["path"] = ours("CameraPath", camera_1=["a", 0], camera_2=["b", 0], frames=96, loop=False)
+    graph["film"] = ours("ExtractView", panorama=["clip", 0], camera=["path", 0])
+
+    files = server.run(graph | {"2": ours("Save", panorama=["film", 0])})
+
+    assert len(files) == frames
+    assert psnr(pixels(files[-1]), waves(camera_rays(24, 16, 90, 70, 0))) > 35
+
+
 def test_a_film_that_memory_can_t_hold_is_refused_at_once(server):
     graph = template("fly_through")
     graph["2"]["inputs"] |= {"width": 8192, "height": 8192}
