@@ -1,6 +1,6 @@
 """Time and memory of `resample` beside its peers, on fp32 RGB with channels last.
 
-Our default filter stands beside each peer's cubic, and our plain lookup beside their bilinear.
+`sharp` stands beside each peer's cubic, and our plain lookup beside their bilinear.
 
 Install the peers first: py360convert, opencv-python-headless, pytorch360convert and pyequilib.
 """
@@ -28,7 +28,7 @@ def ours(task, n, mode):
         "from cube": (cube, sphere),
         "rotate": (sphere, Equirect(4 * n, 2 * n, yaw=40, pitch=30)),
     }[task]
-    filter = {"bilinear": "bilinear", "bicubic": "smooth"}[mode]
+    filter = {"bilinear": "bilinear", "bicubic": "sharp"}[mode]
     return lambda image: resample(image[None], source, target, filter)
 
 

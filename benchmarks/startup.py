@@ -18,7 +18,8 @@ def main() -> None:
     for node in asyncio.run(asyncio.run(pack.comfy_entrypoint()).get_node_list()):
         node.GET_SCHEMA()
     print(f"Start: {time.perf_counter() - start:.2f} s")
-    scripts = Path(pack.__file__).with_name("web").rglob("*.js")
+    web = Path(pack.__file__).with_name("web")
+    scripts = [web / name for name in ("omnipano.js", "notes.mjs", "viewers.mjs")]
     print(f"Script: {sum(path.stat().st_size for path in scripts) / 1000:.1f} kB")
 
 

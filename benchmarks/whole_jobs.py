@@ -124,7 +124,11 @@ def graphs(name: str) -> dict[str, dict]:
             **load,
             "x": ours("Reproject", image=["l", 0], pitch=7, roll=3, filter="sharp"),
         },
-        "Level": {**load, "x": ours("Level", **given)},
+        "Level": {
+            **load,
+            "t": ours("Reproject", image=["l", 0], pitch=7, roll=3),
+            "x": ours("Level", panorama=["t", 0]),
+        },
         "Heal": {**load, "x": ours("Heal", **given)},
         "Expand HDR": {**load, "x": ours("ExpandHDR", **given)},
         "Tone Map": {**load, "x": ours("ToneMap", image=["l", 0])},

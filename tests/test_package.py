@@ -135,7 +135,7 @@ def test_install_links_the_pack_once_and_never_over_anything(tmp_path, capsys):
 
 
 def test_a_page_loads_little_script_until_a_viewer_opens():
-    assert 0 < sum(path.stat().st_size for path in (ROOT / "web").rglob("*.js")) < 50_000
+    assert 0 < sum(path.stat().st_size for path in (ROOT / "web").glob("*js")) < 50_000
 
 
 @pytest.mark.slow
