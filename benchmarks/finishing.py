@@ -1,4 +1,7 @@
-"""Score Level, Heal and Expand HDR on real panoramas that they were not tuned on."""
+"""Score Level, Heal and Expand HDR on real panoramas.
+
+A rule of Heal, and one of Expand HDR, was chosen on these scenes, so theirs are tuning scores.
+"""
 
 import argparse
 import math
@@ -9,7 +12,7 @@ from statistics import mean, median
 import torch
 
 from omnipano.sphere_core.edits.healing import heal, nadir_mask
-from omnipano.sphere_core.files.eight_bit import to_bytes, to_pillow
+from omnipano.sphere_core.files.eight_bit import to_pillow
 from omnipano.sphere_core.files.images import read_image, read_picture
 from omnipano.sphere_core.geometry import Equirect, Perspective, pixel_directions, resample
 from omnipano.sphere_core.image.colour import hdr_from_display, to_srgb
@@ -17,6 +20,7 @@ from omnipano.sphere_core.image.expansion import expand
 from omnipano.sphere_core.image.filters import blur, push_pull
 from omnipano.sphere_core.image.levelling import find_tilt
 from omnipano.sphere_core.metrics.perceptual import Perceptual
+from omnipano.sphere_core.runtime.memory import to_bytes
 
 OPEN_LAND = ("puresky", "park", "garden", "night", "forest", "terrain", "dawn", "kloo", "golf")
 OPEN_LAND += ("road", "teien", "grass", "trail", "sunrise", "sunset", "twilight")

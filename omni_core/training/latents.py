@@ -9,8 +9,8 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from ...sphere_core.files.eight_bit import to_bytes
 from ...sphere_core.geometry import Viewports
+from ...sphere_core.runtime.memory import to_bytes
 from ...sphere_core.runtime.vae import SCALE
 from ...sphere_core.training.cache import cached, content_key
 from ..sources import read_source

@@ -10,10 +10,10 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..files.eight_bit import to_bytes
 from ..geometry import Equirect, pixel_directions
 from ..geometry.projection import angles_of
 from ..image.filters import dilate, erode, scale
+from ..runtime.memory import to_bytes
 
 ROUNDING = 1.5 / 255  # what a trip through an 8-bit file can change
 EXACT = 0.25  # the share of a view, or of its strong edges, that an exact editor is taken to leave

@@ -10,7 +10,7 @@ from ..geometry.framing import coarse, fov_of, frame, parts_of
 from ..geometry.projection import camera_axes, centres
 from ..geometry.windows import Window, cap_window
 from ..image.filters import dilate
-from ..runtime.memory import as_float, copy_of
+from ..runtime.memory import as_float, copy_of, to_bytes
 from .patch_fill import fill_from_patches
 
 CONTEXT = 4.0  # the view's width, over the hole's
@@ -33,7 +33,7 @@ def heal(panorama: Tensor, mask: Tensor) -> Tensor:
         weight = window.crop(mask) * _own(part, window).to(new)
         new = as_float(window.crop(result)).lerp(new, weight)
         is_bytes = result.dtype == torch.uint8
-        result[..., window.rows, window.columns] = (255 * new).round_().byte() if is_bytes else new
+        result[..., window.rows, window.columns] = to_bytes(new) if is_bytes else new
     return result
 
 

@@ -13,11 +13,6 @@ from .atomic import Writer
 from .picture import to_samples
 
 
-def to_bytes(image: Tensor) -> Tensor:
-    """Round values in 0..1 to 8 bits."""
-    return image.float().clamp(0, 1).mul_(255).round_().byte()
-
-
 def to_pillow(planes: Tensor) -> Image.Image:
     """Grey, RGB or RGBA (C, H, W) in 0..1."""
     samples = to_samples(planes, 8)

@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..files.eight_bit import to_bytes, to_pillow
+from ..files.eight_bit import to_pillow
 from ..runtime.hub import fetching, library, load_pretrained
+from ..runtime.memory import to_bytes
 from ..runtime.standards import STANDARD_INCEPTION
 
 INCEPTION_HASH = "6726825d"  # how the SHA-256 of torch-fidelity's file begins, as its name says

@@ -40,6 +40,11 @@ def as_float(picture: Tensor) -> Tensor:
     return zeros(picture.shape, picture[..., :2, :2].float()).copy_(picture).div_(255)
 
 
+def to_bytes(picture: Tensor) -> Tensor:
+    """Round a picture in 0..1 to 8 bits. Values beyond that range are clipped."""
+    return picture.float().clamp(0, 1).mul_(255).round_().byte()
+
+
 def bands(height: int, width: int) -> list[slice]:
     """The rows of a picture, a few at a time."""
     rows = max(1, BAND // width)

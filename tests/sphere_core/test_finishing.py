@@ -3,6 +3,7 @@
 import io
 import math
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -59,6 +60,10 @@ def test_a_turn_keeps_as_much_detail_as_ffmpeg_s_lanczos_and_a_sun_no_ring(hotel
     ours = (255 * turn(hotel)[0]).round() / 255  # as ffmpeg's is
 
     assert detail(ours) >= detail(v360(hotel, "e:e:pitch=7:roll=3:interp=lanczos"))
+    truth, given = (
+        waves(turned(erp_rays(256), **aim), 30) for aim in ({"pitch": 7, "roll": 3}, {})
+    )
+    assert psnr(turn(given)[0], truth) > 44 > psnr(replace(turn, filter="nearest")(given)[0], truth)
     assert Conversion(yaw=0.3, pitch=7)(torch.cat([sky, 0 * sky[:, :1]], 1))[0][:, :3].min() > 0.199
 
 
@@ -197,3 +202,13 @@ def test_a_window_of_bytes_gives_what_the_whole_padded_panorama_does(seed):
         [look_up_flat(sphere.pad(n[None].float(), 2), u, v, "bicubic") for n in noise]
     )
     assert seen.dtype == torch.uint8 and (seen - expected.clamp(0, 255)).abs().max() < 0.6
+
+
+def test_a_bright_floor_heals_alike_in_bytes_and_in_floats():
+    grain = torch.rand(1, 3, 256, 512, generator=torch.Generator().manual_seed(0))
+    floor, mask = (230 + 40 * grain).clamp(max=255).byte(), nadir_mask(Equirect(512, 256), 15)
+
+    healed = heal(floor, mask)
+
+    assert (healed / 255 - heal(floor / 255, mask).clamp(0, 1)).abs().max() < 0.51 / 255
+    assert healed.min() > 180

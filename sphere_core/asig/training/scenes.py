@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ...files.eight_bit import to_bytes
 from ...files.images import read_whole
 from ...geometry import Equirect, Icosahedron, resample
+from ...runtime.memory import to_bytes
 from ...runtime.vae import STRIDE
 from ...training.cache import cached, content_key
 from ..autoencoder import SphereVae, to_patches
