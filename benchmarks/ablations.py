@@ -26,10 +26,10 @@ from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
 from omnipano.sphere_core.geometry import Viewports
 from omnipano.sphere_core.metrics.fidelity import edit_fidelity, view_agreement
-from omnipano.sphere_core.runtime.vae import SCALE, load_codec
 from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
 from omnipano.sphere_core.training.progress import loss_bar
 from omnipano.sphere_core.training.run import Run
+from omnipano.sphere_core.vae.codec import SCALE, load_codec
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 from recipes.network import build_network, build_tokenizer

@@ -5,9 +5,9 @@ import random
 import sys
 from pathlib import Path
 
-from omnipano.sphere_core.edits.insertion import Insertion
-from omnipano.sphere_core.files.images import read_whole
+from omnipano.sphere_core.files.reading import read_whole
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample_masked
+from omnipano.sphere_core.views.edits.insertion import Insertion
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.editors import EDITORS, misplacement, with_disc

@@ -17,13 +17,13 @@ from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.padding import stack
 from omnipano.sphere_core.asig.rendering import Sphere, render
 from omnipano.sphere_core.asig.training.scenes import cache_scenes
-from omnipano.sphere_core.files.images import read_whole
+from omnipano.sphere_core.files.reading import read_whole
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.geometry import CubeStrip, Equirect, Icosahedron, resample
 from omnipano.sphere_core.geometry.projection import centres
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.metrics.perceptual import Perceptual
-from omnipano.sphere_core.runtime.vae import load_codec, load_vae
+from omnipano.sphere_core.vae.codec import load_codec, load_vae
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 from recipes.data import HELD_OUT

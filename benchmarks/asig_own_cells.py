@@ -17,9 +17,9 @@ from omnipano.sphere_core.asig.training.bases import starter_base
 from omnipano.sphere_core.asig.training.denoising import sample_ddim
 from omnipano.sphere_core.asig.training.scenes import cache_scenes
 from omnipano.sphere_core.asig.training.unet import PaddedNoiseObjective
-from omnipano.sphere_core.runtime.vae import load_vae
 from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
 from omnipano.sphere_core.training.run import Run
+from omnipano.sphere_core.vae.codec import load_vae
 from support.diffusion import full_sdxl
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))

@@ -17,7 +17,7 @@ from omnipano.sphere_core.asig.training.bases import starter_base
 from omnipano.sphere_core.asig.training.denoising import sample_ddim
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.geometry import Equirect
-from omnipano.sphere_core.runtime.vae import load_vae
+from omnipano.sphere_core.vae.codec import load_vae
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 from recipes.scores import border_step, wall_colour

@@ -11,16 +11,16 @@ from statistics import mean, median
 
 import torch
 
-from omnipano.sphere_core.edits.healing import heal, nadir_mask
 from omnipano.sphere_core.files.eight_bit import to_pillow
-from omnipano.sphere_core.files.images import read_image, read_picture
+from omnipano.sphere_core.files.reading import read_image, read_picture
+from omnipano.sphere_core.filters.colour import hdr_from_display, to_srgb
+from omnipano.sphere_core.filters.spatial import blur, push_pull
 from omnipano.sphere_core.geometry import Equirect, Perspective, pixel_directions, resample
-from omnipano.sphere_core.image.colour import hdr_from_display, to_srgb
-from omnipano.sphere_core.image.expansion import expand
-from omnipano.sphere_core.image.filters import blur, push_pull
-from omnipano.sphere_core.image.levelling import find_tilt
 from omnipano.sphere_core.metrics.perceptual import Perceptual
 from omnipano.sphere_core.runtime.memory import to_bytes
+from omnipano.sphere_core.steps.expand_hdr import expand
+from omnipano.sphere_core.steps.heal import heal, nadir_mask
+from omnipano.sphere_core.steps.tilt import find_tilt
 
 OPEN_LAND = ("puresky", "park", "garden", "night", "forest", "terrain", "dawn", "kloo", "golf")
 OPEN_LAND += ("road", "teien", "grass", "trail", "sunrise", "sunset", "twilight")

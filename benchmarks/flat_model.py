@@ -11,8 +11,8 @@ from diffusers import UNet2DModel
 from omnipano.sphere_core.asig.cube import on_cube
 from omnipano.sphere_core.asig.meshes import laid_out, on_patches
 from omnipano.sphere_core.datasets.listing import Listing
-from omnipano.sphere_core.files.images import read_whole
 from omnipano.sphere_core.files.picture import Picture
+from omnipano.sphere_core.files.reading import read_whole
 from omnipano.sphere_core.files.writing import write_picture
 from omnipano.sphere_core.geometry import CubeStrip, Equirect, Perspective, resample
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio

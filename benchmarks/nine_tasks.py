@@ -19,7 +19,7 @@ from omnipano.sphere_core.datasets.tasks import TASKS
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.metrics.fidelity import row_areas
 from omnipano.sphere_core.runtime.devices import best_device, fast_dtype
-from omnipano.sphere_core.runtime.vae import load_codec
+from omnipano.sphere_core.vae.codec import load_codec
 
 WIDTH = 512
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from torch.nn import functional as F
 
 from omnipano.omni_core.views import Views, map_views, split, stitch
-from omnipano.sphere_core.files.images import read_image
+from omnipano.sphere_core.files.reading import read_image
 from omnipano.sphere_core.geometry import Viewports
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
-from omnipano.sphere_core.runtime.vae import load_codec
+from omnipano.sphere_core.vae.codec import load_codec
 
 
 def main() -> None:

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import torch
 
-from omnipano.sphere_core.files.images import read_whole
+from omnipano.sphere_core.files.reading import read_whole
 from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from omnipano.sphere_core.metrics.fidelity import row_areas
-from omnipano.sphere_core.runtime.vae import STRIDE, load_codec
 from omnipano.sphere_core.seamless.planning import plan
 from omnipano.sphere_core.seamless.repainting import repaint
 from omnipano.sphere_core.seamless.tiles import in_tiles
+from omnipano.sphere_core.vae.codec import STRIDE, load_codec
 
 VIEW, WIDTH = 256, 640  # a quarter of the text-to-360 template's
 

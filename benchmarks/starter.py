@@ -12,10 +12,10 @@ from omnipano.omni_core.pipeline import make_panorama
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.sphere_core.datasets.manifest import read_dataset
-from omnipano.sphere_core.files.images import read_image
+from omnipano.sphere_core.files.reading import read_image
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.runtime.devices import best_device, fast_dtype
-from omnipano.sphere_core.runtime.vae import load_codec
+from omnipano.sphere_core.vae.codec import load_codec
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 from recipes import scores

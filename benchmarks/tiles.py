@@ -5,8 +5,8 @@ import argparse
 import torch
 from measuring import MIB, peak_growth
 
-from omnipano.sphere_core.tiling.merging import merge_tiles
-from omnipano.sphere_core.tiling.tiles import tile_sphere
+from omnipano.sphere_core.views.merging import merge_tiles
+from omnipano.sphere_core.views.tiles import tile_sphere
 
 
 def measure(width: int, size: int) -> str:

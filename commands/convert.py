@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..sphere_core.image.kinds import EYES, FACE_NAMINGS, FILTERS, KINDS
+from ..sphere_core.choices import EYES, FACE_NAMINGS, FILTERS, KINDS
 from .arguments import Commands, amount, degrees, size
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def convert(args: argparse.Namespace) -> str:
     gc.disable()  # Searching torch's objects for garbage, now and at the exit, takes a second.
     from ..sphere_core.files.converting import Job, convert_file, convert_folder
     from ..sphere_core.files.skybox import ENGINES
-    from ..sphere_core.image.conversion import Conversion
+    from ..sphere_core.steps.reproject import Conversion
 
     gc.freeze()
     gc.enable()
@@ -90,10 +90,10 @@ def convert(args: argparse.Namespace) -> str:
 
 
 def _healed(file: Path | None, nadir: float | None, picture: "Picture", say: "Say") -> "Picture":
-    from ..sphere_core.edits.healing import heal, is_surrounded, nadir_mask
-    from ..sphere_core.files.images import read_picture
+    from ..sphere_core.files.reading import read_picture
+    from ..sphere_core.filters.spatial import scale
     from ..sphere_core.geometry import Equirect
-    from ..sphere_core.image.filters import scale
+    from ..sphere_core.steps.heal import heal, is_surrounded, nadir_mask
 
     mask = nadir_mask(Equirect.of(picture.colour), nadir or 0)
     if file:
@@ -109,7 +109,7 @@ def _healed(file: Path | None, nadir: float | None, picture: "Picture", say: "Sa
 
 
 def _expanded(picture: "Picture", say: "Say") -> "Picture":
-    from ..sphere_core.image.expansion import expand, remark_on
+    from ..sphere_core.steps.expand_hdr import expand, remark_on
 
     colour, sun = expand(picture.shown())
     say(remark_on(sun))

@@ -30,7 +30,7 @@ def evaluate(args: argparse.Namespace) -> Path:
 
     from ..omni_core.training import evaluation
     from ..sphere_core.files.atomic import require_writable
-    from ..sphere_core.runtime.vae import load_codec
+    from ..sphere_core.vae.codec import load_codec
 
     require_writable(args.output)
     name_left_out(*filter(None, (args.data, args.results)))

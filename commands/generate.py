@@ -30,7 +30,7 @@ def generate(args: argparse.Namespace) -> Path:
     from ..sphere_core.files.picture import Picture, image_format
     from ..sphere_core.files.writing import write_picture
     from ..sphere_core.geometry import Equirect
-    from ..sphere_core.runtime.vae import load_codec
+    from ..sphere_core.vae.codec import load_codec
 
     output: Path = args.output
     require_writable(output)

@@ -101,7 +101,7 @@ def _require_new_weights(output: Path) -> None:
 def train_omni(args: argparse.Namespace) -> Path:
     from ..omni_core.training.finetune import check_job, choose_recipe, train_lora
     from ..omni_core.weights.lora import weights_file
-    from ..sphere_core.runtime.vae import load_codec
+    from ..sphere_core.vae.codec import load_codec
 
     with _running(args) as run:
         base = open_base(args.model)
@@ -117,7 +117,7 @@ def train_asig(args: argparse.Namespace) -> Path:
     from ..sphere_core.asig.training.bases import pipeline_base, starter_base
     from ..sphere_core.asig.training.unet import UnetRecipe, encode_captions, train_unet
     from ..sphere_core.datasets.manifest import captioned_panoramas
-    from ..sphere_core.runtime.vae import load_vae
+    from ..sphere_core.vae.codec import load_vae
 
     _require_new_weights(args.output)
     recipe = UnetRecipe(**given(args, *SHARED, "level", "turns", "rank"))
@@ -135,7 +135,7 @@ def train_field(args: argparse.Namespace) -> Path:
     from ..sphere_core.asig.autoencoder import SphereVae
     from ..sphere_core.asig.training import field as field_training
     from ..sphere_core.datasets.manifest import training_panoramas
-    from ..sphere_core.runtime.vae import SDXL_VAE, load_vae
+    from ..sphere_core.vae.codec import SDXL_VAE, load_vae
 
     _require_new_weights(args.output)
     own = "level", "turns", "perceptual", "adversarial", "tune_decoder", "vgg"

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..sphere_core.geometry import Viewports
-from ..sphere_core.runtime.vae import STRIDE
+from ..sphere_core.vae.codec import STRIDE
 from .model.config import PATCH
 from .model.prefix import Prefix, token_count
 from .model.transformer import OmniTransformer

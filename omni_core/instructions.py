@@ -2,9 +2,9 @@
 
 import re
 
-from ..sphere_core.edits.compositing import Kind
-from ..sphere_core.edits.places import named_aims
 from ..sphere_core.geometry.viewports import AIMS
+from ..sphere_core.views.edits.compositing import Kind
+from ..sphere_core.views.places import named_aims
 
 _IMAGE = re.compile(r"(<img>)?<\|?image_\d+\|?>(</img>)?")
 _OBJECT = re.compile(

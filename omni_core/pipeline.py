@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from ..sphere_core.geometry import Viewports
-from ..sphere_core.runtime.vae import SCALE, Codec
+from ..sphere_core.vae.codec import SCALE, Codec
 from .generation import Request, generate, plan
 from .sampling import OnStep
 from .sources import Source

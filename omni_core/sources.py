@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from ..sphere_core.files.images import read_panorama, require_sphere
 from ..sphere_core.files.picture import Picture
+from ..sphere_core.files.reading import read_panorama, require_sphere
 
 
 class Source(NamedTuple):

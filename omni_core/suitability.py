@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..sphere_core.edits.compositing import Kind
-from ..sphere_core.image.filters import box_blur, erode
+from ..sphere_core.filters.spatial import box_blur, erode
+from ..sphere_core.views.edits.compositing import Kind
 from .instructions import kind_of
 from .weights.metadata import ModelMetadata
 

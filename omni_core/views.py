@@ -7,12 +7,12 @@ import torch
 from einops import rearrange
 from torch import Tensor
 
-from ..sphere_core.edits.compositing import BLACK, Edit, Kind, composite
+from ..sphere_core.filters.spatial import dilate, resize
 from ..sphere_core.geometry import Equirect, Viewports, resample
 from ..sphere_core.geometry.viewports import AIMS
-from ..sphere_core.image.filters import dilate, resize
-from ..sphere_core.runtime.progress import heed_cancel
-from ..sphere_core.runtime.vae import CHANNELS, STRIDE
+from ..sphere_core.runtime.progress import check_interrupt
+from ..sphere_core.vae.codec import CHANNELS, STRIDE
+from ..sphere_core.views.edits.compositing import BLACK, Edit, Kind, composite
 from .instructions import kind_of, side_of
 from .model.config import PATCH
 
@@ -78,7 +78,7 @@ def stitch_onto(
     width = min(views.natural_width, original.shape[-1] // 2 * 2)
     results = []
     for index, after in enumerate(stitch(views, width).split(1)):
-        heed_cancel()
+        check_interrupt()
         scene, limit = original[index, None], None if mask is None else mask[index, None]
         frame, holes = Equirect.of(after), None
         if kind is Kind.REPLACE and limit is not None:

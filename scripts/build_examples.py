@@ -8,16 +8,16 @@ from pathlib import Path
 import torch
 
 from omnipano.sphere_core.files.atomic import write_files
-from omnipano.sphere_core.files.images import read_picture
 from omnipano.sphere_core.files.info import Info, View
-from omnipano.sphere_core.files.metadata import Metadata
 from omnipano.sphere_core.files.picture import Picture
+from omnipano.sphere_core.files.reading import read_picture
 from omnipano.sphere_core.files.writing import picture_writers
+from omnipano.sphere_core.filters.colour import luminance, to_srgb
+from omnipano.sphere_core.filters.spatial import dilate, erode
+from omnipano.sphere_core.frames.tags import Metadata
 from omnipano.sphere_core.geometry import Equirect, pixel_directions
-from omnipano.sphere_core.image.colour import luminance, to_srgb
-from omnipano.sphere_core.image.conversion import Conversion
-from omnipano.sphere_core.image.filters import dilate, erode
-from omnipano.sphere_core.image.tone_mapping import tone_map
+from omnipano.sphere_core.steps.reproject import Conversion
+from omnipano.sphere_core.steps.tone_map import tone_map
 
 EXAMPLES = Path(__file__).parents[1] / "assets" / "examples"
 TOUR = EXAMPLES.with_name("example_tour")

@@ -12,9 +12,9 @@ from omnipano.sphere_core.asig.training.field import FieldRecipe, train_field
 from omnipano.sphere_core.datasets.listing import Listing
 from omnipano.sphere_core.datasets.manifest import Example
 from omnipano.sphere_core.files.atomic import require_absent
-from omnipano.sphere_core.runtime.vae import load_vae
 from omnipano.sphere_core.training.progress import loss_bar
 from omnipano.sphere_core.training.run import Run
+from omnipano.sphere_core.vae.codec import load_vae
 from recipes.data import HELD_OUT
 
 VARIANTS = {

@@ -18,10 +18,10 @@ from omnipano.sphere_core.asig.training.unet import PaddedNoiseObjective
 from omnipano.sphere_core.asig.unet_files import UnetMetadata, save_unet
 from omnipano.sphere_core.files.atomic import require_absent
 from omnipano.sphere_core.files.writing import write_image
-from omnipano.sphere_core.runtime.vae import load_vae
 from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
 from omnipano.sphere_core.training.progress import loss_bar
 from omnipano.sphere_core.training.run import Run
+from omnipano.sphere_core.vae.codec import load_vae
 
 BATCH_SIZE, WIDTH = 3, 768
 

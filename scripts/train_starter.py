@@ -9,9 +9,9 @@ from omnipano.omni_core.training.latents import encode_files
 from omnipano.sphere_core.datasets.building import build_dataset
 from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset
 from omnipano.sphere_core.files.atomic import require_absent
-from omnipano.sphere_core.runtime.vae import load_codec
 from omnipano.sphere_core.training.progress import loss_bar
 from omnipano.sphere_core.training.run import Run
+from omnipano.sphere_core.vae.codec import load_codec
 from recipes.data import starter_jobs
 from recipes.network import LAYOUT
 from recipes.training import train_starter

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from harness.environment import ROOT
-from omnipano.sphere_core.files.images import read_image
-from omnipano.sphere_core.runtime.vae import load_codec
+from omnipano.sphere_core.files.reading import read_image
+from omnipano.sphere_core.vae.codec import load_codec
 from support.paths import EXAMPLES
 
 

@@ -96,7 +96,7 @@ def test_rooms_train_a_lora_on_another_base_that_peft_loads(tmp_path):
 )
 def test_bad_input_is_named_before_the_vae_loads(tmp_path, monkeypatch, capsys, words, message):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("omnipano.sphere_core.runtime.vae.load_codec", pytest.fail)
+    monkeypatch.setattr("omnipano.sphere_core.vae.codec.load_codec", pytest.fail)
     Image.new("RGB", (40, 30)).save("photo.png")
     (tmp_path / "photo.txt").write_text("A photo")
 

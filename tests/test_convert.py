@@ -9,8 +9,8 @@ import torch
 from PIL import Image
 
 from omnipano.cli import main
-from omnipano.sphere_core.files.images import read_picture
 from omnipano.sphere_core.files.picture import Picture
+from omnipano.sphere_core.files.reading import read_picture
 from omnipano.sphere_core.files.writing import write_picture
 from support.files import CREDIT, POSE, as_from_a_camera, crop_tags, exiftool, ffmpeg_floats, tag
 from support.graphs import pixels

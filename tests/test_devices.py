@@ -12,11 +12,11 @@ from omnipano.omni_core.weights.loading import load_model
 from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.hooks import seam_aware
 from omnipano.sphere_core.asig.rendering import Sphere, render
+from omnipano.sphere_core.choices import KINDS
 from omnipano.sphere_core.geometry import Fisheye
-from omnipano.sphere_core.image.conversion import Conversion
-from omnipano.sphere_core.image.kinds import KINDS
 from omnipano.sphere_core.runtime.devices import explaining_no_room
 from omnipano.sphere_core.seamless.wrap import circular_convolutions, fold, widen
+from omnipano.sphere_core.steps.reproject import Conversion
 from support import omnigen
 from support.card import CUDA, Card
 

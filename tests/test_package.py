@@ -66,10 +66,10 @@ def test_both_lists_of_requirements_agree_and_name_no_version():
 def test_installing_beside_an_older_comfyui_replaces_nothing(older_host):
     pip = [older_host, "-m", "pip", "install"]
 
-    micro_batch_size = would_install(*pip, "--requirement", ROOT / "requirements.txt")
+    all_at_once = would_install(*pip, "--requirement", ROOT / "requirements.txt")
     line_by_line = {name for line in requirements() for name in would_install(*pip, line)}
 
-    assert micro_batch_size == line_by_line == {"openexr"}
+    assert all_at_once == line_by_line == {"openexr"}
 
 
 def test_the_extras_fit_themselves_to_an_older_comfyui(older_host):

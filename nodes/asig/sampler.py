@@ -20,7 +20,7 @@ from ...sphere_core.asig.meshes import Mesh, laid_out, on_patches
 from ...sphere_core.asig.padding import seam_pad, size_conditioning
 from ...sphere_core.geometry import CubeStrip, Equirect, Icosahedron, resample
 from ...sphere_core.geometry.equirect import is_two_to_one
-from ...sphere_core.runtime.vae import STRIDE
+from ...sphere_core.vae.codec import STRIDE
 from ..generate.wrap_model import unwrapped
 from ..host.families import Settings, sigmas_for
 from ..host.latents import Latent, samples_of

@@ -12,7 +12,7 @@ from ...sphere_core.asig.padding import require_patches
 from ...sphere_core.asig.rendering import Sphere
 from ...sphere_core.geometry import CubeStrip, Icosahedron
 from ...sphere_core.geometry.icosahedron import PATCHES
-from ...sphere_core.runtime.vae import STRIDE
+from ...sphere_core.vae.codec import STRIDE
 from ..host.latents import LAYOUT_KEY, Latent
 from ..host.sockets import require_values
 

@@ -17,7 +17,7 @@ from ...sphere_core.asig.rendering import decode_sphere, render
 from ...sphere_core.geometry import Chart, CubeStrip, Equirect
 from ...sphere_core.geometry.paths import fly_through
 from ...sphere_core.runtime.limits import require_room
-from ...sphere_core.runtime.vae import CHANNELS, STRIDE
+from ...sphere_core.vae.codec import CHANNELS, STRIDE
 from ..geometry.cameras import Camera, CameraSocket, MovingSocket
 from ..host.latents import Latent, samples_of
 from ..host.offloading import geometry_device

@@ -3,8 +3,8 @@
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.edits.places import places_in, places_of
 from ...sphere_core.geometry import require_full_sphere
+from ...sphere_core.views.places import places_in, places_of
 from ..geometry.cameras import CameraSocket, mark_as_one_edit
 from ..host.progress import noted
 from ..host.search import aliases

@@ -6,9 +6,9 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.files.info import Info
-from ...sphere_core.image.colour import from_logc3, hdr_to_display
-from ...sphere_core.image.expansion import add_sun, expand, remark_on
-from ...sphere_core.image.tone_mapping import tone_map
+from ...sphere_core.filters.colour import from_logc3, hdr_to_display
+from ...sphere_core.steps.expand_hdr import add_sun, expand, remark_on
+from ...sphere_core.steps.tone_map import tone_map
 from ..geometry.cameras import Camera, CameraSocket
 from ..host.info import info_input, info_of, info_output, paired
 from ..host.progress import noted, progress

@@ -3,8 +3,8 @@
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.edits.healing import heal, nadir_mask
 from ...sphere_core.geometry import Equirect
+from ...sphere_core.steps.heal import heal, nadir_mask
 from ..host.progress import progress
 from ..host.search import aliases
 from ..host.sockets import joined, read_masked, to_image

@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ...sphere_core.filters.spatial import scale
 from ...sphere_core.geometry import Equirect, Perspective, resample
-from ...sphere_core.image.filters import scale
-from ...sphere_core.runtime.vae import Codec
 from ...sphere_core.seamless.tiles import in_tiles
+from ...sphere_core.vae.codec import Codec
 from ..host.sampling import reject_regional_conditioning
 
 Conditioning = list[Any]

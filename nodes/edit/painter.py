@@ -16,8 +16,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...sphere_core.files.eight_bit import to_pillow
-from ...sphere_core.runtime.vae import Codec
 from ...sphere_core.seamless.repainting import View
+from ...sphere_core.vae.codec import Codec
 from ..host.families import Settings, sigmas_for, takes_mask
 from .overlays import Conditioning, Overlays
 

@@ -4,8 +4,8 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.tiling.merging import merge_masks, merge_tiles
-from ...sphere_core.tiling.tiles import Tiling, shoot, tile_sphere
+from ...sphere_core.views.merging import merge_masks, merge_tiles
+from ...sphere_core.views.tiles import Tiling, shoot, tile_sphere
 from ..host.offloading import device_for, on_best_device
 from ..host.progress import progress
 from ..host.search import aliases

@@ -11,9 +11,9 @@ import folder_paths
 from comfy_api.latest import io
 from comfy_execution.graph_utils import ExecutionBlocker
 
-from ...sphere_core.files.images import place, read_picture
 from ...sphere_core.files.picture import named_pictures_in, pictures_in
-from ...sphere_core.image.levelling import UNKNOWN
+from ...sphere_core.files.reading import place, read_picture
+from ...sphere_core.steps.tilt import UNKNOWN
 from ..host.folders.names import prefix_fault, with_date, with_names
 from ..host.folders.pictures import EXAMPLE_TOUR, folder_names, folder_path
 from ..host.progress import noted

@@ -6,12 +6,12 @@ from pathlib import Path
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.files.images import place, read_picture
 from ...sphere_core.files.info import Info
 from ...sphere_core.files.picture import Picture
+from ...sphere_core.files.reading import place, read_picture
 from ...sphere_core.files.skybox import find_faces, read_faces
-from ...sphere_core.image.conversion import Conversion
 from ...sphere_core.runtime.memory import empty_mask
+from ...sphere_core.steps.reproject import Conversion
 from ..host.folders.pictures import picture_names, picture_path
 from ..host.info import info_output, paired
 from ..host.search import aliases

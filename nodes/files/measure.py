@@ -6,7 +6,7 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.image.filters import resize
+from ...sphere_core.filters.spatial import resize
 from ...sphere_core.metrics.report import measure, weak_spots
 from ..host.screen import thumbnail
 from ..host.search import aliases

@@ -7,12 +7,12 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.edits.changes import centre_of_change
-from ...sphere_core.edits.strokes import COLOURS, paint, parse_strokes
+from ...sphere_core.choices import BOTH_EYES
+from ...sphere_core.filters.spatial import scale
 from ...sphere_core.geometry import Equirect, resample_masked
-from ...sphere_core.image.filters import scale
-from ...sphere_core.image.kinds import BOTH_EYES
 from ...sphere_core.runtime.memory import empty_mask
+from ...sphere_core.views.edits.changes import centre_of_change
+from ...sphere_core.views.strokes import COLOURS, paint, parse_strokes
 from ..geometry.cameras import CameraSocket, camera_inputs, cameras_of, make_camera
 from ..host.info import info_of
 from ..host.prompts import is_connected

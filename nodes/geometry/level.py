@@ -6,8 +6,8 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.files.info import Info
-from ...sphere_core.image.conversion import Conversion
-from ...sphere_core.image.levelling import UNKNOWN, find_tilt, tilt_of
+from ...sphere_core.steps.reproject import Conversion
+from ...sphere_core.steps.tilt import UNKNOWN, find_tilt, tilt_of
 from ..host.info import info_input, info_of, info_output, paired
 from ..host.offloading import on_best_device
 from ..host.progress import noted

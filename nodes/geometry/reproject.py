@@ -5,10 +5,10 @@ from typing import Any
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.choices import EYES, FILTERS, KINDS
 from ...sphere_core.files.info import Info
-from ...sphere_core.image.conversion import Conversion
-from ...sphere_core.image.kinds import EYES, FILTERS, KINDS
 from ...sphere_core.runtime.limits import MAX_WIDTH
+from ...sphere_core.steps.reproject import Conversion
 from ..host.info import info_input, info_of, info_output, paired
 from ..host.offloading import on_best_device
 from ..host.search import aliases

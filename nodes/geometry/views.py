@@ -8,11 +8,11 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.edits.compositing import Kind
-from ...sphere_core.edits.insertion import Insertion, empty_sphere, usual_kind
+from ...sphere_core.frames.recognition import is_clip
 from ...sphere_core.geometry import Equirect, resample_masked
 from ...sphere_core.geometry.paths import retimed
-from ...sphere_core.image.recognition import is_clip
+from ...sphere_core.views.edits.compositing import Kind
+from ...sphere_core.views.edits.insertion import Insertion, empty_sphere, usual_kind
 from ..host.offloading import on_best_device
 from ..host.progress import cancellable, noted, progress
 from ..host.search import aliases

@@ -13,7 +13,7 @@ from pathlib import Path
 import comfy.utils
 import folder_paths
 
-from ...sphere_core.runtime.progress import heed_cancel
+from ...sphere_core.runtime.progress import check_interrupt
 from .folders.models import HELPERS
 from .progress import announce
 
@@ -66,7 +66,7 @@ def _fetch(name: str, patterns: Sequence[str], folder: Path, node_id: str) -> No
         try:
             while process.poll() is None:
                 time.sleep(0.25)
-                heed_cancel()
+                check_interrupt()
                 with suppress(OSError, ValueError):  # files come and go meanwhile
                     done = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
                     bar.update_absolute(done, total := int(size.read_bytes()))

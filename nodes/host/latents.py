@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ...omni_core.views import latent_shape
 from ...sphere_core.geometry import Viewports
-from ...sphere_core.runtime.vae import CHANNELS
+from ...sphere_core.vae.codec import CHANNELS
 from .sockets import require_values
 
 Latent = dict[str, Any]

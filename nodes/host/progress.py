@@ -18,13 +18,13 @@ from .offloading import geometry_device
 Item = TypeVar("Item")
 
 
-def _heed_cancel() -> None:
+def _check_interrupt() -> None:
     """Only inside a node: a route's thread would take the interrupt away from it."""
     if get_executing_context():
         memory.throw_exception_if_processing_interrupted()
 
 
-cancel_checks.append(_heed_cancel)
+cancel_checks.append(_check_interrupt)
 
 
 class StepCallback:
@@ -59,7 +59,7 @@ def progress(items: Sequence[Item]) -> Iterator[Item]:
 def cancellable(items: Sequence[Item]) -> Iterator[Item]:
     """Heed Cancel before each, with no bar."""
     for item in items:
-        _heed_cancel()
+        _check_interrupt()
         yield item
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from aiohttp import web
 from server import PromptServer
 
-from ...sphere_core.files.images import place, read_picture
+from ...sphere_core.files.reading import place, read_picture
 from ...sphere_core.geometry.remap import clear_remap_cache
 from .folders.pictures import EXAMPLE_PREFIX, picture_path
 from .screen import BROWSER_FORMATS, frames, temporary_path

@@ -12,10 +12,10 @@ from torch import Tensor
 
 from ...sphere_core.files.eight_bit import encode, to_pillow
 from ...sphere_core.files.page import SCREEN_WIDTH, screen_jpeg
+from ...sphere_core.filters.spatial import scale
 from ...sphere_core.geometry.equirect import is_two_to_one
-from ...sphere_core.image.filters import scale
-from ...sphere_core.image.tone_mapping import has_highlights
 from ...sphere_core.runtime.memory import as_float
+from ...sphere_core.steps.tone_map import has_highlights
 from .progress import cancellable
 
 BROWSER_FORMATS = (".png", ".jpg", ".jpeg", ".webp")

@@ -8,8 +8,8 @@ from einops import rearrange
 from torch import Tensor
 
 from ...omni_core.sources import Source
+from ...sphere_core.filters.spatial import scale
 from ...sphere_core.geometry import require_full_sphere
-from ...sphere_core.image.filters import scale
 from ...sphere_core.runtime.limits import MAX_WIDTH
 from ...sphere_core.runtime.memory import is_finite
 

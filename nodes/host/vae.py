@@ -5,7 +5,7 @@ from typing import Any
 from einops import rearrange
 from torch import Tensor
 
-from ...sphere_core.runtime.vae import Codec, require_finite, require_sdxl_latents
+from ...sphere_core.vae.codec import Codec, require_finite, require_sdxl_latents
 from .sockets import to_image
 
 

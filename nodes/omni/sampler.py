@@ -24,7 +24,7 @@ from ...omni_core.suitability import require_editable
 from ...omni_core.views import latent_shape
 from ...omni_core.weights.metadata import ModelMetadata
 from ...sphere_core.geometry import Equirect, Viewports, resample
-from ...sphere_core.runtime.vae import SCALE
+from ...sphere_core.vae.codec import SCALE
 from ..host.latents import INSTRUCTION_KEY, PHOTO_KEY, Latent, from_latent, to_latent
 from ..host.progress import StepCallback
 from ..host.sampling import seed_input

@@ -21,8 +21,8 @@ from ...omni_core.views import (
     stitch,
     stitch_onto,
 )
-from ...sphere_core.edits.compositing import Kind
 from ...sphere_core.geometry import Equirect, Viewports
+from ...sphere_core.views.edits.compositing import Kind
 from ..host.latents import INSTRUCTION_KEY, PHOTO_KEY, Latent, from_latent, to_latent
 from ..host.offloading import on_best_device
 from ..host.progress import noted

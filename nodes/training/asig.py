@@ -14,7 +14,7 @@ from ...sphere_core.asig.training.unet import UnetRecipe, encode_captions, train
 from ...sphere_core.asig.unet_files import UnetMetadata
 from ...sphere_core.datasets.manifest import captioned_panoramas, training_panoramas
 from ...sphere_core.geometry import Icosahedron
-from ...sphere_core.runtime.vae import CHANNELS, STRIDE
+from ...sphere_core.vae.codec import CHANNELS, STRIDE
 from ..asig.sockets import FieldSocket, level_input
 from ..asig.unet import family_of, is_transformer, metadata_of, with_weights
 from ..asig.vae import loaded, require_own_vae

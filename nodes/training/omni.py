@@ -12,7 +12,7 @@ from ...omni_core.training.presets import PRESETS
 from ...omni_core.views import VIEW_STRIDE
 from ...omni_core.weights.checkpoint import open_checkpoint
 from ...omni_core.weights.lora import open_lora
-from ...sphere_core.runtime.vae import Codec
+from ...sphere_core.vae.codec import Codec
 from ..host.sampling import seed_input
 from ..host.search import aliases
 from ..host.sockets import OmniSocket

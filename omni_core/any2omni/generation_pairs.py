@@ -11,7 +11,7 @@ from torch import Tensor
 from ...sphere_core.datasets.building import Job, Scene
 from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_side, scene_name
 from ...sphere_core.datasets.manifest import Record, examples_in
-from ...sphere_core.files.images import read_panorama, read_whole
+from ...sphere_core.files.reading import read_panorama, read_whole
 from ...sphere_core.geometry import Equirect, Perspective, resample
 from .defaults import GENERATION_TASKS
 from .light import GAINS, add_light_pairs, exposed

@@ -12,7 +12,7 @@ from ...sphere_core.datasets.building import Job, Scene
 from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_side, scene_name
 from ...sphere_core.datasets.listing import Listing
 from ...sphere_core.datasets.manifest import Record
-from ...sphere_core.files.images import read_image, read_panorama, read_whole
+from ...sphere_core.files.reading import read_image, read_panorama, read_whole
 from ...sphere_core.runtime.memory import to_bytes
 from .generation_pairs import describer
 from .light import WORDINGS

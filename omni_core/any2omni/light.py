@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ...sphere_core.datasets.building import Scene
 from ...sphere_core.datasets.manifest import Record
-from ...sphere_core.image.colour import to_linear, to_srgb
+from ...sphere_core.filters.colour import to_linear, to_srgb
 
 GAINS = {
     "warm": (1.35, 0.92, 0.45),

@@ -15,15 +15,15 @@ from torch import Tensor
 from ...sphere_core.datasets.building import Job, Scene
 from ...sphere_core.datasets.copies import Copies, job_name, scene_name
 from ...sphere_core.datasets.manifest import Record, examples_in
-from ...sphere_core.edits.changes import centre_of_change
-from ...sphere_core.edits.compositing import Kind
-from ...sphere_core.edits.insertion import Insertion
-from ...sphere_core.files.images import read_whole
+from ...sphere_core.files.reading import read_whole
+from ...sphere_core.filters.spatial import dilate
 from ...sphere_core.geometry import Chart
 from ...sphere_core.geometry.projection import camera_axes
 from ...sphere_core.geometry.viewports import AIMS
-from ...sphere_core.image.filters import dilate
 from ...sphere_core.runtime.memory import to_bytes
+from ...sphere_core.views.edits.changes import centre_of_change
+from ...sphere_core.views.edits.compositing import Kind
+from ...sphere_core.views.edits.insertion import Insertion
 from .objects import Detector, Found, Segmenter, Thing, find_objects, instruction
 
 Inpainter = Callable[[Tensor, Tensor], Tensor]  # (view (1, 3, h, w), mask (1, 1, h, w)) -> view

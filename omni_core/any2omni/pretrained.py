@@ -10,10 +10,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ...sphere_core.edits.patch_fill import fill_from_patches
 from ...sphere_core.files.eight_bit import to_pillow
 from ...sphere_core.files.tensors import map_tensors
-from ...sphere_core.image.filters import scale
+from ...sphere_core.filters.patch_fill import fill_from_patches
+from ...sphere_core.filters.spatial import scale
 from ...sphere_core.runtime.devices import best_device, mixed_precision
 from ...sphere_core.runtime.hub import fetching, library, load_pretrained
 from .defaults import BOXES, CAPTIONER, CLASSES, DETECTOR, INPAINTER, NONE, PATCHES, SEGMENTER

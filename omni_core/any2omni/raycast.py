@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ...sphere_core.filters.colour import to_linear, to_srgb
 from ...sphere_core.geometry import Equirect, pixel_directions
-from ...sphere_core.image.colour import to_linear, to_srgb
 from .rooms import COLOURS, EYE, FURNITURE, LINEN, SIDES, Colour, Piece, Room
 
 LABELS = ("wall", "floor", "ceiling", "window", "door", *FURNITURE)

@@ -8,7 +8,7 @@ from einops import rearrange
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...sphere_core.runtime.vae import CHANNELS
+from ...sphere_core.vae.codec import CHANNELS
 from .config import PATCH, TIME_FEATURES, OmniConfig
 from .positions import Rotary, rotate, time_features
 

@@ -13,18 +13,18 @@ import torch
 
 from ...sphere_core.datasets.manifest import Example, Record, examples_in, read_dataset
 from ...sphere_core.files.atomic import write_files
-from ...sphere_core.files.images import read_whole
+from ...sphere_core.files.reading import read_whole
 from ...sphere_core.files.text import text_writer
 from ...sphere_core.files.writing import write_image
+from ...sphere_core.filters.spatial import resize
 from ...sphere_core.geometry import Viewports
-from ...sphere_core.image.filters import resize
 from ...sphere_core.metrics.fidelity import edit_fidelity, view_agreement
 from ...sphere_core.metrics.networks import Classifier, Embedder, load_classifier, load_embedder
 from ...sphere_core.metrics.protocols import Figures, compare, survey
 from ...sphere_core.runtime.devices import best_device
 from ...sphere_core.runtime.progress import Progress
 from ...sphere_core.runtime.standards import STANDARD_CLIP, STANDARD_INCEPTION
-from ...sphere_core.runtime.vae import Codec
+from ...sphere_core.vae.codec import Codec
 from ..generation import Request
 from ..pipeline import check_request, finish_views, make_views
 from ..sources import Source, read_source

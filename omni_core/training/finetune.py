@@ -11,12 +11,12 @@ from torch import Tensor
 
 from ...sphere_core.datasets.manifest import Record, pictures_of, read_dataset, scenes_of
 from ...sphere_core.files.atomic import require_writable
-from ...sphere_core.files.images import read_whole
+from ...sphere_core.files.reading import read_whole
 from ...sphere_core.geometry import Viewports
-from ...sphere_core.runtime.vae import SCALE, Codec
 from ...sphere_core.training.fitting import Job, fit, run_id
 from ...sphere_core.training.loop import Schedule, TrainingTask, trainable_in_fp32
 from ...sphere_core.training.run import Run
+from ...sphere_core.vae.codec import SCALE, Codec
 from ..generation import Request, generate, plan, require_fits_grid
 from ..model.transformer import OmniTransformer
 from ..prompts import tokenize, words_of

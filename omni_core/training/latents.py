@@ -11,8 +11,8 @@ from torch import Tensor
 
 from ...sphere_core.geometry import Viewports
 from ...sphere_core.runtime.memory import to_bytes
-from ...sphere_core.runtime.vae import SCALE
 from ...sphere_core.training.cache import cached, content_key
+from ...sphere_core.vae.codec import SCALE
 from ..sources import read_source
 from ..views import split
 

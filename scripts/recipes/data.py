@@ -10,9 +10,9 @@ from omnipano.omni_core.any2omni.light import light_scene
 from omnipano.omni_core.any2omni.room_pairs import room_job
 from omnipano.sphere_core.datasets.building import Job, Scene
 from omnipano.sphere_core.datasets.listing import Listing
-from omnipano.sphere_core.files.images import read_image
+from omnipano.sphere_core.files.reading import read_image
+from omnipano.sphere_core.filters.colour import to_linear, to_srgb
 from omnipano.sphere_core.geometry import Equirect, resample
-from omnipano.sphere_core.image.colour import to_linear, to_srgb
 
 WIDTH = 512
 # Never trained on. The first is the bundled example.

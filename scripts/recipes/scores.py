@@ -15,8 +15,8 @@ from omnipano.omni_core.any2omni.rooms import COLOURS, caption, random_room
 from omnipano.omni_core.prompts import words_of
 from omnipano.omni_core.sources import Source
 from omnipano.sphere_core.asig.padding import own_cells, seam_pad
-from omnipano.sphere_core.image.colour import to_linear, to_srgb
-from omnipano.sphere_core.image.filters import blur
+from omnipano.sphere_core.filters.colour import to_linear, to_srgb
+from omnipano.sphere_core.filters.spatial import blur
 from omnipano.sphere_core.metrics import ws_psnr
 
 Maker = Callable[[str, list[Source]], Tensor]  # (prompt, inputs) -> panorama (1, 3, H, W)

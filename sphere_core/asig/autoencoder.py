@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..geometry import Equirect, Icosahedron, resample
-from ..runtime.vae import STRIDE, require_finite
+from ..vae.codec import STRIDE, require_finite
 from .field import EPS, GROUPS, normalise
 from .hooks import seam_aware, shared_norms
 from .padding import seam_pad, unstack

@@ -13,13 +13,13 @@ import torch
 from einops import rearrange
 from torch import Tensor, nn
 
+from ..filters.spatial import ramp
 from ..geometry import CubeStrip, Equirect, Perspective, resample
 from ..geometry.cube import FACES as AIMS
 from ..geometry.framing import fov_of
 from ..geometry.projection import centres
-from ..image.filters import ramp
-from ..runtime.vae import STRIDE
 from ..seamless.wrap import own_padding
+from ..vae.codec import STRIDE
 from .hooks import shared_norms
 from .padding import cells_at
 

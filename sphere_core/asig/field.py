@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..geometry.projection import centres
-from ..runtime.vae import STRIDE
+from ..vae.codec import STRIDE
 from .padding import seam_pad, stack, unstack
 
 HALO = 2  # pixels that the sampler needs around those that it draws

@@ -6,7 +6,7 @@ from einops import rearrange
 from torch import Tensor
 
 from ..geometry import CubeStrip, Equirect, Icosahedron, resample
-from ..runtime.vae import STRIDE
+from ..vae.codec import STRIDE
 from .autoencoder import SphereVae
 from .cube import FACES, HALO, cross_faded, cube_pad, to_faces, trimmed
 from .padding import stack, unstack

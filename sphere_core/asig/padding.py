@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ..geometry.icosahedron import PATCHES, Icosahedron
 from ..geometry.projection import Chart, centres
-from ..runtime.vae import STRIDE
+from ..vae.codec import STRIDE
 
 
 def cells_at(chart: Chart, directions: Tensor) -> tuple[Tensor, Tensor]:

@@ -17,7 +17,7 @@ from torch import Tensor
 
 from ..files.atomic import locked
 from ..files.gpano import find_tilt
-from ..files.images import read_panorama, require_sphere, require_whole
+from ..files.reading import read_panorama, require_sphere, require_whole
 from ..files.tensors import read_json
 from ..files.text import read_text, write_text
 from ..files.writing import write_image

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..files.images import read_whole
+from ..files.reading import read_whole
 from ..files.text import read_text
 from .listing import MANIFEST, REJECTED, Listing
 from .tasks import TASKS

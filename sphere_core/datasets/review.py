@@ -12,12 +12,12 @@ import torch
 from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 
-from ..edits.changes import centre_of_change
 from ..files.atomic import locked
 from ..files.eight_bit import to_pillow
-from ..files.images import read_image
+from ..files.reading import read_image
 from ..files.text import read_text, write_text
 from ..geometry import Equirect, Perspective, resample
+from ..views.edits.changes import centre_of_change
 from .listing import MANIFEST, REJECTED, Listing
 from .manifest import Record, parse_line, read_all, read_rejected, require_present
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..geometry.equirect import is_two_to_one
-from ..image.conversion import Conversion
 from ..runtime.progress import Progress
+from ..steps.reproject import Conversion
 from .atomic import require_writable, write_files
 from .gpano import find_tilt
-from .images import place, read_picture, require_sphere
 from .picture import FORMATS, Picture, image_format, named_pictures_in
 from .publishing import within_range
+from .reading import place, read_picture, require_sphere
 from .skybox import WORDS, face_paths, face_writers, read_faces
 from .writing import picture_writers
 
@@ -112,7 +112,7 @@ def _read(source: Path, job: Job) -> Picture:
 
 
 def _levelling(picture: Picture, conversion: Conversion, say: Say) -> Conversion:
-    from ..image.levelling import UNKNOWN, find_tilt  # SciPy takes a third of a second to load
+    from ..steps.tilt import UNKNOWN, find_tilt  # SciPy takes a third of a second to load
 
     tilt = find_tilt(*conversion.first_eye(picture.shown(), picture.holes))
     say(str(tilt or UNKNOWN))

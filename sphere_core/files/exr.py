@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from ..image.colour import SRGB_CHROMATICITIES, primaries
-from ..image.conversion import Conversion
+from ..filters.colour import SRGB_CHROMATICITIES, primaries
+from ..frames.tags import as_exif_text
 from ..runtime.limits import require_size
+from ..steps.reproject import Conversion
 from .headers import described
 from .info import Info
-from .metadata import as_exif_text
 from .picture import LARGEST_HALF, Picture
 from .profiles import CURVES, ColourSpace, from_interop_id
 

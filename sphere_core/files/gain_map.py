@@ -9,10 +9,10 @@ import torch
 from PIL import Image, ImageOps
 from torch import Tensor
 
-from ..image.filters import scale
+from ..filters.spatial import scale
+from ..frames.xmp import read_properties
 from .eight_bit import from_pillow
 from .picture import Picture
-from .xmp import read_properties
 
 DEFAULTS = {"GainMapMin": 0, "GainMapMax": 0, "Gamma": 1, "OffsetSDR": 1 / 64, "OffsetHDR": 1 / 64}
 

@@ -7,12 +7,12 @@ from typing import Any
 from PIL import ExifTags, Image
 from torch import Tensor
 
+from ..frames.tags import Metadata
+from ..frames.xmp import read_gpano, read_properties
 from .gpano import STEREO_MODES
 from .info import Info
-from .metadata import Metadata
 from .picture import Picture
 from .profiles import ADOBE_RGB, ColourSpace
-from .xmp import read_gpano, read_properties
 
 # For each EXIF orientation, whether to swap the axes, and then which to flip.
 ORIENTATIONS = {

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from ..choices import BOTH_EYES
+from ..frames.tags import LENS_AND_AIM, Metadata
 from ..geometry import Equirect, Projection
 from ..geometry.equirect import is_two_to_one
 from ..geometry.projection import Aimed
-from ..image.conversion import Conversion
-from ..image.kinds import BOTH_EYES
-from .metadata import LENS_AND_AIM, Metadata
+from ..steps.reproject import Conversion
 
 STRETCH = 0.01  # how far scaling to whole pixels may change a picture's shape
 

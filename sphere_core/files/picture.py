@@ -10,7 +10,7 @@ import torch
 from einops import rearrange
 from torch import Tensor
 
-from ..image.colour import hdr_from_display, hdr_to_display
+from ..filters.colour import hdr_from_display, hdr_to_display
 from ..runtime.limits import require_size
 from ..runtime.memory import as_float, bands
 from .info import Info

@@ -11,7 +11,7 @@ import torch
 from PIL import ImageCms
 from torch import Tensor
 
-from ..image.colour import SRGB_CHROMATICITIES, primaries, to_linear, to_srgb, to_srgb_primaries
+from ..filters.colour import SRGB_CHROMATICITIES, primaries, to_linear, to_srgb, to_srgb_primaries
 
 D65, ACES_WHITE = (0.3127, 0.3290), (0.32168, 0.33767)
 # By the names of the Color Interop Forum.

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..frames.recognition import recognise_impostor
+from ..frames.tags import LOCATION, Metadata
 from ..geometry import Equirect, require_full_sphere
 from ..geometry.equirect import is_two_to_one
-from ..image.conversion import Conversion
-from ..image.recognition import recognise_impostor
-from ..image.tone_mapping import has_highlights, tone_map
+from ..steps.reproject import Conversion
+from ..steps.tone_map import has_highlights, tone_map
 from .atomic import Writer
 from .info import View
-from .metadata import LOCATION, Metadata
 from .page import make_page
 from .picture import Picture, image_format
 from .skybox import face_writers

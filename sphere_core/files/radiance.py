@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..image.colour import primaries, to_srgb_primaries
+from ..filters.colour import primaries, to_srgb_primaries
 from ..runtime.limits import require_size
 from . import ffmpeg
 from .headers import described

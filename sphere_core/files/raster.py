@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageFile, IptcImagePlugin, PngImagePlugin
 
-from ..image.colour import SRGB_CHROMATICITIES, primaries, to_linear
+from ..filters.colour import SRGB_CHROMATICITIES, primaries, to_linear
+from ..frames.tags import as_exif_text, named_tags
 from ..runtime.limits import MAX_PIXELS, MAX_WIDTH, require_size
 from ..runtime.memory import as_float, bands
 from . import ffmpeg
 from .eight_bit import encode
 from .headers import camera_colour_space, described, upright
-from .metadata import as_exif_text, named_tags
 from .picture import Picture
 from .profiles import ColourSpace, from_cicp, from_profile, power_curve
 

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..image.filters import scale
+from ..filters.spatial import scale
+from ..frames.tags import LENS_AND_AIM
 from .atomic import Writer
-from .images import read_picture
-from .metadata import LENS_AND_AIM
 from .picture import Picture
+from .reading import read_picture
 from .writing import QUALITY, picture_writers
 
 # Each in the order front, right, back, left, up, down. The axes are OpenGL's. Unity names a side

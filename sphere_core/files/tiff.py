@@ -17,11 +17,11 @@ from einops import rearrange
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
+from ..frames.tags import named_tags
 from ..runtime.limits import require_size
 from . import raster
 from .headers import camera_colour_space, described, upright
 from .info import Info
-from .metadata import named_tags
 from .picture import Picture
 from .profiles import CURVES, from_profile
 

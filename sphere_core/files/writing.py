@@ -8,13 +8,14 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from ..frames import xmp
+from ..frames.tags import DIRECTION
 from ..geometry import Equirect
 from ..runtime.memory import as_float, is_finite
-from . import exr, radiance, raster, tiff, xmp
+from . import exr, radiance, raster, tiff
 from .atomic import Writer, write_files
 from .gpano import Crop, make_tags, stereo_tags
 from .info import Info
-from .metadata import DIRECTION
 from .picture import Format, Picture, image_format, to_samples
 
 QUALITY = 95

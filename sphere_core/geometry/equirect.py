@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..image.kinds import advice_for_shape
+from ..choices import advice_for_shape
 from .projection import Chart, join
 
 

@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..runtime.memory import zeros
-from ..runtime.progress import heed_cancel
+from ..runtime.progress import check_interrupt
 from .cube import CubeStrip
 from .equirect import Equirect
 from .footprints import Footprint
@@ -74,7 +74,7 @@ def remap(image: Tensor, source: Whole, target: Projection, footprint: Footprint
     sheets = rearrange(pixels, pattern).contiguous().flatten(1, 2)
     outputs = rearrange(result, pattern)
     for rows, columns, lookups, valid_mask in _cached_blocks(source, target, footprint, pixels):
-        heed_cancel()
+        check_interrupt()
         totals: list[Tensor] = []
         for lookup in lookups:
             seen = [lookup.read(sheet) for sheet in sheets]

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..runtime.memory import zeros
-from ..runtime.progress import heed_cancel
+from ..runtime.progress import check_interrupt
 from .cube import CubeStrip
 from .equirect import Equirect
 from .footprints import Footprint
@@ -55,7 +55,7 @@ def resample_by_lookup(
         chart = tile.chart
         across, down = centres(chart.width, like), centres(chart.height, like)
         for top, left in product(range(0, chart.height, block), range(0, chart.width, block)):
-            heed_cancel()
+            check_interrupt()
             rows, columns = slice(top, top + block), slice(left, left + block)
             u, v = across[columns], down[rows, None]
             pixels, shown = lookup.over(target, chart, u, v), chart.contains(u, v)

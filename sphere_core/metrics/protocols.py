@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..filters.spatial import scale
 from ..geometry import Chart, Equirect, Fisheye, Perspective, resample
-from ..image.filters import scale
 from ..runtime.hub import library
 from .networks import Classifier, Embedder
 from .piqe import piqe

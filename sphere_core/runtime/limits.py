@@ -5,6 +5,7 @@ import psutil
 BYTES_A_PIXEL = 24  # floats of three channels, and a copy for the next node
 MAX_WIDTH = 16384
 MAX_PIXELS = MAX_WIDTH * MAX_WIDTH // 2
+PLACED_WIDTH = 8192  # the most that a photo is given unasked, when it goes onto a sphere
 
 
 def require_size(width: int, height: int, name: str, remedy: str = "Scale it down first.") -> None:

@@ -8,7 +8,7 @@ Progress = Callable[[Sequence[Any]], Iterable[Any]]  # wraps a loop's items, as 
 cancel_checks: list[Callable[[], None]] = []  # a host adds one that raises once Cancel is pressed
 
 
-def heed_cancel() -> None:
+def check_interrupt() -> None:
     """Call it at least once a second."""
     for check in cancel_checks:
         check()

@@ -11,14 +11,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..edits.compositing import BLACK, Edit, Kind, composite_window, redrawn
-from ..edits.healing import heal
+from ..filters.spatial import blur, dilate, push_pull, ramp, scale
 from ..geometry import Chart, Equirect, resample, resample_masked
 from ..geometry.framing import outwards
 from ..geometry.projection import centres
 from ..geometry.windows import window_of
-from ..image.filters import blur, dilate, push_pull, ramp, scale
 from ..runtime.devices import Offload, in_place
+from ..steps.heal import heal
+from ..views.edits.compositing import BLACK, Edit, Kind, composite_window, redrawn
 from .planning import Visit
 
 # As shares of a view's width: where the next view takes over from it, and where its paint ends.

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from ..edits.compositing import redrawn
+from ..filters.spatial import ramp, scale
 from ..geometry import Equirect, Perspective, resample
 from ..geometry.windows import cap_window
-from ..image.filters import ramp, scale
 from ..runtime.progress import Progress
+from ..views.edits.compositing import redrawn
 from .tiles import in_tiles
 
 OVERLAP = 32  # pixels

@@ -19,7 +19,7 @@ from omnipano.sphere_core.asig.training.denoising import predict
 from omnipano.sphere_core.asig.unet_files import read_metadata, save_unet
 from omnipano.sphere_core.files.tensors import read_header
 from omnipano.sphere_core.metrics import seam_ratio
-from omnipano.sphere_core.runtime.vae import SCALE
+from omnipano.sphere_core.vae.codec import SCALE
 from recipes.scores import border_step, wall_colour
 from support.diffusion import save_pipeline, tiny_vae
 from support.graphs import node, ours, pixels, run_latent, template

@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 
 from harness.server import PromptError
-from omnipano.sphere_core.files.images import read_picture
+from omnipano.sphere_core.files.reading import read_picture
 from support.canvas import load, run
 from support.files import CREDIT, POSE, as_from_a_camera, crop_tags, exiftool, ffmpeg_floats, tag
 from support.graphs import node, ours, pixels, put, template

@@ -14,8 +14,8 @@ from omnipano.cli import main
 from omnipano.omni_core.training import finetune
 from omnipano.omni_core.training.finetune import Recipe, check_job, choose_recipe, train_lora
 from omnipano.sphere_core.geometry import Viewports
-from omnipano.sphere_core.runtime.vae import Codec
 from omnipano.sphere_core.training.run import Run, work_folder
+from omnipano.sphere_core.vae.codec import Codec
 from support.paths import EXAMPLES
 
 RECIPE = Recipe(Viewports(16, 110.0), steps=3, batch_size=2, rank=1)

@@ -9,13 +9,13 @@ from omnipano.omni_core.any2omni.room_pairs import room_scene
 from omnipano.omni_core.instructions import kind_of
 from omnipano.omni_core.suitability import is_photograph
 from omnipano.omni_core.views import Views, map_views, split, stitch, stitch_onto
-from omnipano.sphere_core.edits.compositing import Kind
-from omnipano.sphere_core.files.images import read_picture
+from omnipano.sphere_core.files.reading import read_picture
+from omnipano.sphere_core.filters.colour import hdr_from_display, to_linear, to_srgb
 from omnipano.sphere_core.geometry import Viewports
-from omnipano.sphere_core.image.colour import hdr_from_display, to_linear, to_srgb
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
-from omnipano.sphere_core.runtime.kl_autoencoder import KLAutoencoder
-from omnipano.sphere_core.runtime.vae import load_vae, require_sdxl_latents
+from omnipano.sphere_core.vae.codec import load_vae, require_sdxl_latents
+from omnipano.sphere_core.vae.kl_autoencoder import KLAutoencoder
+from omnipano.sphere_core.views.edits.compositing import Kind
 from recipes.scores import detail_correlation
 from support.paths import EXAMPLES
 from support.sphere import cap, energy, erp_rays, waves

@@ -4,6 +4,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
+from omnipano.sphere_core.choices import FILTERS, KINDS
 from omnipano.sphere_core.geometry import (
     CubeCross,
     CubeStrip,
@@ -12,8 +13,7 @@ from omnipano.sphere_core.geometry import (
     Perspective,
     resample,
 )
-from omnipano.sphere_core.image.conversion import Conversion
-from omnipano.sphere_core.image.kinds import FILTERS, KINDS
+from omnipano.sphere_core.steps.reproject import Conversion
 from support.sphere import (
     band_rays,
     camera_rays,

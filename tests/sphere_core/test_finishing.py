@@ -10,17 +10,17 @@ import pytest
 import torch
 from PIL import Image
 
-from omnipano.sphere_core.edits.healing import heal, nadir_mask
-from omnipano.sphere_core.files.images import read_picture
+from omnipano.sphere_core.files.reading import read_picture
+from omnipano.sphere_core.filters.colour import from_logc3, hdr_to_display, to_srgb
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.geometry.paths import smooth_path
 from omnipano.sphere_core.geometry.resampling import look_up_flat
-from omnipano.sphere_core.image.colour import from_logc3, hdr_to_display, to_srgb
-from omnipano.sphere_core.image.conversion import Conversion
-from omnipano.sphere_core.image.expansion import expand
-from omnipano.sphere_core.image.levelling import find_tilt
-from omnipano.sphere_core.image.tone_mapping import has_highlights, tone_map
 from omnipano.sphere_core.metrics import ws_psnr
+from omnipano.sphere_core.steps.expand_hdr import expand
+from omnipano.sphere_core.steps.heal import heal, nadir_mask
+from omnipano.sphere_core.steps.reproject import Conversion
+from omnipano.sphere_core.steps.tilt import find_tilt
+from omnipano.sphere_core.steps.tone_map import has_highlights, tone_map
 from support.files import v360
 from support.lenses import flawed_pair
 from support.sphere import camera_rays, cap, erp_rays, psnr, turned, waves

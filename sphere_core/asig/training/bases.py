@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ...files.tensors import map_tensors
 from ...runtime.devices import best_device, fast_dtype
-from ...runtime.vae import SCALE
+from ...vae.codec import SCALE
 from ..autoencoder import SphereVae
 from ..starter import HEAD_WIDTH, SIZE_WIDTH, STARTER, TEXT_WIDTH, WIDTHS, encode_words, words_in
 from ..unet_files import FAMILIES, UnetMetadata, read_metadata

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from ...geometry import Equirect
 from ...geometry.icosahedron import PATCHES
-from ...runtime.vae import CHANNELS
 from ...training.run import Run
+from ...vae.codec import CHANNELS
 from ..autoencoder import SphereVae
 from ..padding import seam_pad, size_conditioning
 from ..rendering import decode_sphere, render

@@ -8,11 +8,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ...files.images import read_whole
+from ...files.reading import read_whole
 from ...geometry import Equirect, Icosahedron, resample
 from ...runtime.memory import to_bytes
-from ...runtime.vae import STRIDE
 from ...training.cache import cached, content_key
+from ...vae.codec import STRIDE
 from ..autoencoder import SphereVae, to_patches
 
 # A field's panoramas, in patch widths. Even copies have no more detail than the patches hold, as

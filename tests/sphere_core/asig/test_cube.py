@@ -6,8 +6,8 @@ from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.cube import cube_pad, on_cube, shared_attention
 from omnipano.sphere_core.asig.meshes import decode_cube, encode_cube, laid_out
 from omnipano.sphere_core.geometry import CubeStrip, Equirect, resample
-from omnipano.sphere_core.runtime.vae import load_vae
 from omnipano.sphere_core.seamless.wrap import own_padding
+from omnipano.sphere_core.vae.codec import load_vae
 from support.diffusion import tiny_sd15, tiny_vae
 from support.sphere import edge_step, erp_rays, face_rays, psnr, waves
 

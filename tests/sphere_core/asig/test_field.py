@@ -19,7 +19,7 @@ from omnipano.sphere_core.geometry import (
 )
 from omnipano.sphere_core.geometry.paths import fly_through
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
-from omnipano.sphere_core.runtime.vae import load_vae
+from omnipano.sphere_core.vae.codec import load_vae
 from support.diffusion import tiny_vae
 from support.sphere import camera_rays, erp_rays, fisheye_rays, planet_rays, psnr, turned
 

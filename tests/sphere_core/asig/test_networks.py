@@ -7,7 +7,7 @@ import torch
 from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.hooks import padded_convolutions, seam_aware, shared_norms
 from omnipano.sphere_core.asig.padding import own_cells, seam_pad
-from omnipano.sphere_core.runtime.vae import load_vae
+from omnipano.sphere_core.vae.codec import load_vae
 from support.diffusion import full_sdxl, tiny_sd15, tiny_vae
 
 LATENTS = torch.randn(10, 4, 4, 4, generator=torch.Generator().manual_seed(0))

@@ -18,8 +18,8 @@ from omnipano.sphere_core.datasets.manifest import Example
 from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.metrics.perceptual import Perceptual
-from omnipano.sphere_core.runtime.vae import load_vae
 from omnipano.sphere_core.training.run import Run
+from omnipano.sphere_core.vae.codec import load_vae
 from support.diffusion import tiny_vae
 from support.paths import EXAMPLES
 

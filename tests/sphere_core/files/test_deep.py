@@ -8,8 +8,8 @@ import pytest
 import torch
 from PIL import Image
 
-from omnipano.sphere_core.files.images import read_picture
 from omnipano.sphere_core.files.picture import Picture
+from omnipano.sphere_core.files.reading import read_picture
 from omnipano.sphere_core.files.writing import write_picture
 from support.files import adobe_rgb_profile, ffmpeg_floats
 from support.sphere import erp_rays, waves

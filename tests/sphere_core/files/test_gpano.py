@@ -9,13 +9,13 @@ from PIL import Image, PngImagePlugin
 
 from omnipano.sphere_core.files.atomic import write_files
 from omnipano.sphere_core.files.gpano import find_crop
-from omnipano.sphere_core.files.images import read_panorama, read_picture, read_whole
 from omnipano.sphere_core.files.info import View
 from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.publishing import Publication
+from omnipano.sphere_core.files.reading import read_panorama, read_picture, read_whole
 from omnipano.sphere_core.files.writing import write_image, write_picture
-from omnipano.sphere_core.files.xmp import NAMESPACES, read_gpano, read_properties
-from omnipano.sphere_core.image.conversion import Conversion
+from omnipano.sphere_core.frames.xmp import NAMESPACES, read_gpano, read_properties
+from omnipano.sphere_core.steps.reproject import Conversion
 from support.files import crop_tags, exiftool, tag, write_tags
 from support.sphere import band_rays, cap, cylinder_rays, erp_rays, turned, waves
 

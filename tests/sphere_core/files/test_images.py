@@ -10,7 +10,7 @@ import torch
 from PIL import Image, PngImagePlugin
 
 from omnipano.sphere_core.files.atomic import write_files
-from omnipano.sphere_core.files.images import read_image, read_picture
+from omnipano.sphere_core.files.reading import read_image, read_picture
 from omnipano.sphere_core.files.writing import write_image
 from support.files import grey_profile, write_tags
 

@@ -1,1 +1,0 @@
-"""Edits of a full-size panorama: from a smaller one, from a flat view, or painted."""

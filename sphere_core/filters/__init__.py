@@ -1,0 +1,1 @@
+"""Filters and colour transforms of plain tensors."""

@@ -1,1 +1,0 @@
-"""Colour, and filters for pictures."""

@@ -1,0 +1,1 @@
+"""The compositor, which carries an edit back to the full-size panorama."""

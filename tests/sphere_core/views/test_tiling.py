@@ -1,0 +1,159 @@
+import math
+
+import pytest
+import torch
+from torch.nn import functional as F
+from torchvision.transforms.functional import gaussian_blur
+
+from omnipano.omni_core.any2omni.pretrained import HubDetector
+from omnipano.sphere_core.files.reading import read_picture
+from omnipano.sphere_core.metrics import ws_psnr
+from omnipano.sphere_core.views.merging import merge_masks, merge_tiles
+from omnipano.sphere_core.views.tiles import shoot, tile_sphere
+from support.paths import EXAMPLES
+from support.sphere import cap, energy, erp_rays, waves
+
+
+def through(panorama, size, edit, mask=None):
+    tiling = tile_sphere(panorama, size, mask)
+    return merge_tiles(tiling, [edit(tile) for tile in tiling.tiles.split(1)])
+
+
+@pytest.fixture(scope="module")
+def sunset():
+    return read_picture(EXAMPLES / "sunset.exr").shown()
+
+
+@pytest.mark.parametrize("width", [512, pytest.param(8192, marks=pytest.mark.slow)])
+def test_untouched_tiles_give_an_hdr_back_bit_for_bit(width):
+    panorama = (
+        3 * torch.rand(1, 3, width // 2, width, generator=torch.Generator().manual_seed(0)) ** 4
+    )
+
+    assert torch.equal(through(panorama, width // 8, torch.clone), panorama)
+
+
+def test_a_flat_blur_becomes_a_blur_on_the_sphere():
+    rays, frequency, sigma = erp_rays(1024), 40, 2.5
+    lost = math.exp(-0.5 * (frequency * sigma * math.tau / 1024) ** 2)  # of a wave at its finest
+    axes = torch.tensor([[0.6, 0.0, 0.8], [-0.48, 0.6, 0.64], [0.36, 0.8, -0.48]]).double()
+    slopes = (1 - (rays @ axes.T).square()).movedim(-1, 0)[None].float()
+    picture = waves(rays, frequency)
+
+    result = through(picture, 128, lambda tile: gaussian_blur(tile, 17, sigma))
+
+    truth = 0.5 + (picture - 0.5) * lost**slopes
+    assert ws_psnr(result, truth) > 45 > 35 > ws_psnr(picture, truth)
+
+
+def test_a_faint_change_is_carried_whole_and_a_sun_stays(sunset):
+    result = through(sunset, 256, lambda tile: (tile - 0.002).clamp(min=0))
+
+    plain = (sunset > 0.05) & (sunset < 0.95)
+    assert (sunset - result)[plain].median() == pytest.approx(0.002, rel=0.02)
+    assert energy(result) / energy(sunset) == pytest.approx(1, abs=0.01)
+
+
+def test_paint_hides_a_sun_and_detail_that_was_finer_than_the_tiles(sunset):
+    grain = 0.2 * torch.rand(sunset.shape, generator=torch.Generator().manual_seed(0))
+
+    result = through(sunset + grain, 256, lambda tile: torch.full_like(tile, 0.4))
+
+    assert (result - 0.4).abs().mean() < 0.003 and result.max() < 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_random_gain_on_each_tile_shows_no_join_on_a_plain_sky(seed):
+    sky = (0.6 + 0.2 * erp_rays(512)[..., 1]).float().expand(1, 3, -1, -1)
+    generator = torch.Generator().manual_seed(seed)
+
+    def drift(tile):
+        return tile * (0.95 + 0.1 * torch.rand(3, 1, 1, generator=generator))
+
+    result = through(sky, 80, drift)
+
+    assert 255 * (result.amax(-1) - result.amin(-1)).max() < 0.5
+
+
+def test_a_thing_that_one_tile_drew_in_an_overlap_is_never_cut_in_half():
+    grey = torch.full((1, 3, 256, 512), 0.5)
+    tiling = tile_sphere(grey, 160)
+
+    for yaw in range(0, 90, 9):
+        spot = cap(512, yaw, 0, 3)
+        seen = shoot(spot.float(), tiling.cameras)
+        tiles = tiling.tiles + 0.01
+        rims = seen.sum((1, 2, 3)) - seen[..., 4:-4, 4:-4].sum((1, 2, 3))
+        last = ((seen.amax((1, 2, 3)) > 0.9) & (rims < 0.01)).nonzero()[-1, 0]
+        tiles[last] += 0.4 * seen[last]
+        inner = merge_tiles(tiling, tiles.split(1))[0, 0][cap(512, yaw, 0, 1.5)[0, 0]]
+        assert inner.min() > 0.85 or inner.max() < 0.52, yaw
+
+
+def test_larger_tiles_give_a_larger_panorama_with_their_detail():
+    fine, small = waves(erp_rays(1024), 120), waves(erp_rays(256), 4)
+    tiling = tile_sphere(small, 48)
+    cameras = [type(c)(192, 192, c.fov, yaw=c.yaw, pitch=c.pitch) for c in tiling.cameras]
+    truth = 0.5 * waves(erp_rays(1024), 4) + 0.25 + 0.2 * (fine - 0.5)
+
+    assert ws_psnr(merge_tiles(tiling, shoot(truth, cameras).split(1)), truth) > 38
+
+
+def test_a_mask_picks_its_tiles_and_confines_the_change(hotel):
+    mask = cap(1024, 180, -20, 12).float()
+
+    result = through(hotel, 160, lambda tile: 1 - tile, mask)
+
+    assert (
+        len(tile_sphere(hotel, 160, mask).cameras) <= 4 < 20 < len(tile_sphere(hotel, 160).cameras)
+    )
+    assert torch.equal(result * (1 - mask), hotel * (1 - mask))
+    assert ws_psnr(result, 1 - hotel, mask) > 30
+
+
+def test_masks_of_any_scale_come_back_as_one():
+    marked = cap(512, 180, 30, 25) | cap(512, 0, -90, 15)
+    tiling = tile_sphere(marked.float().expand(1, 3, -1, -1), 96)
+
+    merged = merge_masks(tiling, F.interpolate(tiling.tiles[:, :1], 150, mode="bilinear").split(1))
+
+    assert ((merged > 0.5) != marked).float().mean() < 0.002
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"), [(lambda t: t[1:], "Keep them all"), (lambda t: t[..., 1:], "square")]
+)
+def test_tiles_that_can_t_be_merged_are_named(hotel, spoil, message):
+    tiling = tile_sphere(hotel, 320)
+
+    with pytest.raises(ValueError, match=message):
+        merge_tiles(tiling, spoil(tiling.tiles).split(1))
+
+
+@pytest.mark.slow
+def test_detr_finds_the_same_furniture_when_the_room_is_turned_across_the_seam(hotel):
+    detector = HubDetector("facebook/detr-resnet-50")
+
+    def found(columns):
+        tiling, masks = tile_sphere(hotel.roll(columns, -1), 480), {}
+        for index, camera in enumerate(tiling.cameras):
+            for label, *box in (
+                detector(tiling.tiles[index, None]) if abs(camera.pitch) < 60 else ()
+            ):
+                own = masks.setdefault(label, torch.zeros(len(tiling.cameras), 1, 480, 480))
+                left, top, right, bottom = (max(0, round(side)) for side in box)
+                own[index, :, top:bottom, left:right] = 1
+        return {
+            k: merge_masks(tiling, v.split(1)).roll(-columns, -1) > 0.5 for k, v in masks.items()
+        }
+
+    plain = found(0)
+    centre = erp_rays(1024)[plain["bed"][0, 0]].mean(0)
+    turned = found(512 - round(float(centre[0].atan2(centre[2])) / math.tau * 1024))
+
+    overlaps = {
+        k: float((plain[k] & turned[k]).sum() / (plain[k] | turned[k]).sum())
+        for k in plain.keys() & turned.keys()
+    }
+    print(overlaps, plain.keys() ^ turned.keys())
+    assert all(overlaps[label] > 0.8 for label in ("bed", "tv")) and overlaps["chair"] > 0.3
