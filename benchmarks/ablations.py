@@ -22,8 +22,8 @@ from omnipano.omni_core.weights.loading import ModelSpec
 from omnipano.omni_core.weights.metadata import ModelMetadata
 from omnipano.sphere_core.datasets.building import build_dataset
 from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset
-from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
+from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Viewports
 from omnipano.sphere_core.metrics.fidelity import edit_fidelity, view_agreement
 from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
@@ -170,7 +170,7 @@ def main() -> None:
     sheets["losses"] = [*loss_study(study, "remove"), *loss_study(study, "decorate")]
     for name, rows in sheets.items():
         (args.work / f"{name}.png").unlink(missing_ok=True)
-        write_picture(args.work / f"{name}.png", Picture(torch.cat(rows, -2)))
+        write_picture(args.work / f"{name}.png", Frame(torch.cat(rows, -2)))
 
 
 if __name__ == "__main__":

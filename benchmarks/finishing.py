@@ -14,12 +14,16 @@ import torch
 from omnipano.sphere_core.files.eight_bit import to_pillow
 from omnipano.sphere_core.files.reading import read_image, read_picture
 from omnipano.sphere_core.filters.colour import hdr_from_display, to_srgb
-from omnipano.sphere_core.filters.spatial import blur, push_pull
+from omnipano.sphere_core.filters.spatial import blur, push_pull, scale
+from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, pixel_directions, resample
 from omnipano.sphere_core.metrics.perceptual import Perceptual
 from omnipano.sphere_core.runtime.memory import to_bytes
-from omnipano.sphere_core.steps.expand_hdr import expand
+from omnipano.sphere_core.runtime.report import Report
+from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
 from omnipano.sphere_core.steps.heal import heal, nadir_mask
+from omnipano.sphere_core.steps.step import run_steps
+from omnipano.sphere_core.steps.sun import find_sun
 from omnipano.sphere_core.steps.tilt import find_tilt
 
 OPEN_LAND = ("puresky", "park", "garden", "night", "forest", "terrain", "dawn", "kloo", "golf")
@@ -91,9 +95,10 @@ def hdris(files: list[Path]) -> None:
     """Each file is clipped to 8 bits at its own exposure."""
     errors = []
     for path in files:
-        light = read_picture(path).colour.clamp(min=0)
+        light = read_picture(path).pixels.clamp(min=0)
         clipped = to_bytes(to_srgb(light)) / 255
-        (rebuilt, sun), truth = expand(clipped), shading(light)
+        rebuilt, truth = run_steps([ExpandHDR()], Frame(clipped), Report()).pixels, shading(light)
+        sun = find_sun(scale(clipped, torch.Size((256, 512))))
         both = (shading(hdr_from_display(each)) for each in (clipped, rebuilt))
         errors.append([float((each - truth).abs().sum() / truth.sum()) for each in both])
         peak = pixel_directions(Equirect.of(light)).flatten(0, 1)[light.mean(1).argmax()]

@@ -11,9 +11,9 @@ from diffusers import UNet2DModel
 from omnipano.sphere_core.asig.cube import on_cube
 from omnipano.sphere_core.asig.meshes import laid_out, on_patches
 from omnipano.sphere_core.datasets.listing import Listing
-from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.reading import read_whole
 from omnipano.sphere_core.files.writing import write_picture
+from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import CubeStrip, Equirect, Perspective, resample
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
 from omnipano.sphere_core.seamless.noise_levels import NoiseLevels
@@ -189,7 +189,7 @@ def main() -> None:
     shown = [with_weak_spots(as_panorama(each)) for each in scenes[0]]
     sheet = torch.cat([torch.cat(shown[:3], -1), torch.cat(shown[3:], -1)], -2)
     (args.work / "flat_model.png").unlink(missing_ok=True)
-    write_picture(args.work / "flat_model.png", Picture(sheet))
+    write_picture(args.work / "flat_model.png", Frame(sheet))
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
 from omnipano.sphere_core.datasets.listing import Listing
-from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.reading import read_whole
 from omnipano.sphere_core.files.writing import write_picture
+from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.metrics import seam_ratio
 from omnipano.sphere_core.seamless.rope import periodic_frequencies
@@ -124,7 +124,7 @@ def main() -> None:
         rows.append(torch.cat([*F.pad(pictures[:6].roll(WIDTH // 2, -1), [1] * 4, value=1)], -1))
     sheet = F.interpolate(torch.cat(rows, -2)[None], scale_factor=4)
     (args.work / "flat_transformer.png").unlink(missing_ok=True)
-    write_picture(args.work / "flat_transformer.png", Picture(sheet))
+    write_picture(args.work / "flat_transformer.png", Frame(sheet))
 
 
 if __name__ == "__main__":

@@ -3,17 +3,17 @@
 import argparse
 import gc
 import sys
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..sphere_core.choices import EYES, FACE_NAMINGS, FILTERS, KINDS
+from ..sphere_core.choices import AUTO, EYES, FACE_NAMINGS, FILTERS, HOLDS, KINDS
+from ..sphere_core.runtime.report import Report
 from .arguments import Commands, amount, degrees, size
 
 if TYPE_CHECKING:
-    from ..sphere_core.files.converting import Say
-    from ..sphere_core.files.picture import Picture
+    from ..sphere_core.files.converting import Conversion
+    from ..sphere_core.steps.step import Step
 
 SUFFIXES = ("png", "jpg", "webp", "tif", "exr", "hdr")
 
@@ -29,7 +29,9 @@ def add_commands(commands: Commands) -> None:
     add("input", metavar="IN", type=Path, help="a picture, any one face of a cube, or a folder")
     add("output", metavar="OUT", type=Path, help=f"a folder, or a new {', '.join(SUFFIXES)} file")
     kind = {"choices": KINDS, "metavar": "KIND"}
-    add("--from", dest="source", **kind, help="(default: equirect)")
+    add(
+        "--from", dest="source", **kind, default=AUTO, help="(default: what its tags and shape say)"
+    )
     add("--to", dest="target", **kind, default="equirect", help="(default: equirect)")
     add("--size", type=size, default=(0, 0), metavar="WxH", help="(default: the source's density)")
     add("--yaw", type=degrees, default=0, help="degrees to the right")
@@ -39,12 +41,19 @@ def add_commands(commands: Commands) -> None:
     add("--from-fov", type=degrees, default=0, help="of the source, when both have one")
     add("--level", action="store_true", help="undo the tilt: that of the angles, or else find it")
     add("--eye", choices=EYES, default="mono", help="the half of a stereo pair to read, or both")
+    add("--holds", choices=HOLDS, default=AUTO, help="depth and labels stay exact (default: auto)")
+    add("--ideal-lenses", action="store_true", help="don't calibrate a dual fisheye")
+    add("--lenses-from", type=Path, metavar="PHOTO", help="calibrate a dual fisheye on this one")
     add("--filter", choices=FILTERS, default="sharp", help="(default: sharp)")
     add("--faces", choices=FACE_NAMINGS, default="words", help="how cube-faces are named")
     add("--format", choices=SUFFIXES, help="for a folder (default: each picture's own)")
     add("--heal", type=Path, metavar="MASK", help="fill what is white in this picture")
-    add("--heal-nadir", type=amount, metavar="DEGREES", help="fill all this near to straight down")
+    add(
+        "--heal-nadir", type=amount, metavar="DEGREES", help="fill all this near the camera's nadir"
+    )
     add("--expand-hdr", action="store_true", help="rebuild clipped highlights and the sun")
+    add("--tone-map", action="store_true", help="bring light into 0..1, whatever the format")
+    add("--keep-location", action="store_true", help="keep GPS and place names")
     add("--gain-map", action="store_true", help="use an Ultra HDR JPEG's gain map")
     add("--half", action="store_true", help="write an EXR in half floats")
     add(
@@ -53,64 +62,116 @@ def add_commands(commands: Commands) -> None:
 
 
 def convert(args: argparse.Namespace) -> str:
+    """Convert a file or a folder, and give the paths that were written, one to a line."""
+    _require_consistent(args)
     gc.disable()  # Searching torch's objects for garbage, now and at the exit, takes a second.
-    from ..sphere_core.files.converting import Job, convert_file, convert_folder
-    from ..sphere_core.files.skybox import ENGINES
-    from ..sphere_core.steps.reproject import Conversion
+    from ..sphere_core.files.converting import convert_file
+    from ..sphere_core.files.formats import image_format
 
     gc.freeze()
     gc.enable()
-    (width, height), aim = args.size, (args.yaw, args.pitch, args.roll)
-    options = args.fov, args.from_fov, args.level, args.eye, args.filter
-    conversion = Conversion(args.source or "equirect", args.target, width, height, *aim, *options)
-    suffix = (args.format and f".{args.format}") if args.input.is_dir() else args.output.suffix
-    if args.expand_hdr and (args.target != "equirect" or suffix not in (".exr", ".hdr")):
-        raise ValueError("--expand-hdr makes a whole panorama of floats. Write an exr or hdr file.")
-    job = Job(
-        conversion,
-        ENGINES[args.faces],
-        kind_is_given=bool(args.source),
-        gain_map=args.gain_map,
-        half=args.half,
-        clip=args.clip,
-        mend=partial(_healed, args.heal, args.heal_nadir) if args.heal or args.heal_nadir else None,
-        finish=_expanded if args.expand_hdr else None,
-    )
-    if not args.input.is_dir():
-        files = convert_file(args.input, args.output, job, partial(print, file=sys.stderr))
-        return "\n".join(map(str, files))
-
-    from tqdm import tqdm
-
-    say = partial(tqdm.write, file=sys.stderr)
-    written = convert_folder(
-        args.input, args.output, suffix, job, say, partial(tqdm, unit="picture")
-    )
+    conversion = _conversion_of(args)
+    if args.input.is_dir():
+        return _convert_folder(args, conversion)
+    if all(args.size):
+        image_format(args.output, *args.size)
+    report = Report()
+    written = convert_file(args.input, args.output, conversion, report)
+    for line in report.lines:
+        print(line, file=sys.stderr)
     return "\n".join(map(str, written))
 
 
-def _healed(file: Path | None, nadir: float | None, picture: "Picture", say: "Say") -> "Picture":
+def _convert_folder(args: argparse.Namespace, conversion: "Conversion") -> str:
+    from tqdm import tqdm
+
+    from ..sphere_core.files.folders import convert_folder
+
+    suffix = args.format and f".{args.format}"
+    log, progress = partial(tqdm.write, file=sys.stderr), partial(tqdm, unit="picture")
+    written = convert_folder(args.input, args.output, suffix, conversion, log, progress)
+    return "\n".join(map(str, written))
+
+
+def _require_consistent(args: argparse.Namespace) -> None:
+    """Refuse an option that the others would leave with no effect."""
+    format = args.format
+    if not args.input.is_dir():
+        suffix = args.output.suffix.lower().removeprefix(".")
+        format = {"jpeg": "jpg", "tiff": "tif"}.get(suffix, suffix)
+    if args.format not in (None, format):
+        raise ValueError(
+            f"--format is for a folder, and {args.output.name} names another format. End that "
+            f"name in .{args.format}, or leave the option out."
+        )
+    if args.half and format not in ("exr", None):
+        raise ValueError("--half is for EXR files. Write an exr file, or leave the option out.")
+    if args.expand_hdr and (args.target != "equirect" or format not in ("exr", "hdr")):
+        raise ValueError("--expand-hdr makes a whole panorama of floats. Write an exr or hdr file.")
+    if args.expand_hdr and args.tone_map:
+        raise ValueError("--tone-map would undo --expand-hdr. Leave one of them out.")
+
+
+def _conversion_of(args: argparse.Namespace) -> "Conversion":
+    from ..sphere_core.files.converting import Conversion
+    from ..sphere_core.files.publishing import ALL_TAGS, NO_LOCATION, Publication
+    from ..sphere_core.files.reading import Reading
+    from ..sphere_core.files.skybox import ENGINES
+    from ..sphere_core.files.writing import WriteOptions
+
+    reading = Reading(args.holds, gain_map=args.gain_map, both_eyes=args.eye != "mono")
+    publication = Publication(
+        options=WriteOptions(half=args.half),
+        face_names=ENGINES[args.faces] if args.target == "cube-faces" else (),
+        camera_tags=ALL_TAGS if args.keep_location else NO_LOCATION,
+        clip=args.clip,
+    )
+    return Conversion(args.source, reading, _steps_of(args), publication)
+
+
+def _steps_of(args: argparse.Namespace) -> list["Step"]:
+    """The steps in their order. Each module is imported only if it is used, to start sooner."""
     from ..sphere_core.files.reading import read_picture
-    from ..sphere_core.filters.spatial import scale
-    from ..sphere_core.geometry import Equirect
-    from ..sphere_core.steps.heal import heal, is_surrounded, nadir_mask
+    from ..sphere_core.steps.reproject import Reproject
+    from ..sphere_core.steps.tone_map import ToneMap
 
-    mask = nadir_mask(Equirect.of(picture.colour), nadir or 0)
-    if file:
-        painted = read_picture(file).colour[:, :1].clamp(0, 1)
-        Equirect.of(painted)
-        painted = painted * (painted > 0.1)  # less a JPEG's noise
-        mask = mask.maximum(scale(painted, mask.shape[-2:]))
-    if picture.holes is not None and not is_surrounded(mask, picture.holes):
-        say("Not healed: the picture is missing around that place, so there is nothing to copy.")
-        return picture
-    holes = None if picture.holes is None else picture.holes * (1 - mask)
-    return replace(picture, colour=heal(picture.colour, mask), holes=holes)
+    reproject = Reproject(
+        args.source,
+        args.target,
+        width=args.size[0],
+        height=args.size[1],
+        yaw=args.yaw,
+        pitch=args.pitch,
+        roll=args.roll,
+        fov=args.fov,
+        source_fov=args.from_fov,
+        level=args.level,
+        eye=args.eye,
+        filter=args.filter,
+        calibrate=not args.ideal_lenses,
+        lenses_from=args.lenses_from and read_picture(args.lenses_from),
+    )
+    steps: list[Step] = []
+    finds_tilt = args.level and not reproject.has_angles
+    if args.heal or args.heal_nadir or finds_tilt:
+        onto_sphere, reproject = reproject.through_sphere()
+        steps.append(onto_sphere)
+    if args.heal or args.heal_nadir:
+        from ..sphere_core.files.masks import HealMaskFile
+        from ..sphere_core.steps.heal import Heal
 
+        nadir = args.heal_nadir or 0
+        steps.append(HealMaskFile(args.heal, nadir) if args.heal else Heal(nadir=nadir))
+    if finds_tilt:
+        from ..sphere_core.steps.level import Level
 
-def _expanded(picture: "Picture", say: "Say") -> "Picture":
-    from ..sphere_core.steps.expand_hdr import expand, remark_on
+        steps.append(Level(output=reproject))
+    else:
+        steps.append(reproject)
+    if args.expand_hdr:
+        from ..sphere_core.steps.expand_hdr import ExpandHDR
 
-    colour, sun = expand(picture.shown())
-    say(remark_on(sun))
-    return replace(picture, colour=colour, bits=32, linear=False)
+        steps.append(ExpandHDR())
+    if args.tone_map:
+        steps.append(ToneMap())
+    return steps

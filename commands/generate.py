@@ -16,6 +16,7 @@ def add_commands(commands: Commands) -> None:
     add("prompt", metavar="PROMPT", help="a caption, or with --image an instruction")
     add("-o", "--output", type=Path, required=True, help="a new picture; .exr keeps HDR")
     add("--image", type=Path, action="append", default=[], help="an input panorama; up to three")
+    add("--keep-location", action="store_true", help="keep the first image's GPS and place names")
     add_sampling_options(parser)
 
 
@@ -26,10 +27,13 @@ def generate(args: argparse.Namespace) -> Path:
     from ..omni_core.sources import Source, read_sphere
     from ..omni_core.suitability import is_photograph, require_editable
     from ..omni_core.views import split
-    from ..sphere_core.files.atomic import require_writable
-    from ..sphere_core.files.picture import Picture, image_format
-    from ..sphere_core.files.writing import write_picture
+    from ..sphere_core.files.atomic import require_writable, write_files
+    from ..sphere_core.files.formats import image_format
+    from ..sphere_core.files.publishing import ALL_TAGS, NO_LOCATION, Publication
+    from ..sphere_core.frames.frame import Encoding, Frame
     from ..sphere_core.geometry import Equirect
+    from ..sphere_core.runtime.report import Report
+    from ..sphere_core.steps.step import run_steps
     from ..sphere_core.vae.codec import load_codec
 
     output: Path = args.output
@@ -49,7 +53,13 @@ def generate(args: argparse.Namespace) -> Path:
     codec, model = load_codec(args.vae), choice.load()
     with tqdm(desc="Sampling", total=len(request.times) - 1) as bar:
         made = make_panorama(model, codec, request, choice.layout, sources, lambda *_: bar.update())
-    first = pictures[0] if pictures else Picture(made)
-    info = replace(first.info, projection=Equirect.of(made))
-    write_picture(output, Picture(made, bits=first.bits, info=info))
+    frame = Frame(made, Equirect.of(made))
+    if pictures:
+        encoding = Encoding.HDR if pictures[0].encoding.is_light else Encoding.DISPLAY
+        frame = replace(frame, encoding=encoding, metadata=pictures[0].metadata)
+    bits, report = image_format(output).nearest_bits(frame.metadata.bits), Report()
+    publication = Publication(bits, camera_tags=ALL_TAGS if args.keep_location else NO_LOCATION)
+    write_files(publication.writers(output, run_steps([publication], frame, report)))
+    for line in report.lines:
+        print(line, file=sys.stderr)
     return output

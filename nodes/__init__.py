@@ -8,7 +8,7 @@ from .asig import spheres
 from .edit import find_view, hdr, heal, repaint, tiles, upscale
 from .files import folder, load, measure, preview, save
 from .generate import codec, wrap_model
-from .geometry import cameras, level, reproject, views
+from .geometry import cameras, extract_view, insert_view, level, reproject
 from .host.routes import add_routes
 from .omni import loader, sampler
 from .omni import views as viewports
@@ -16,7 +16,7 @@ from .training import asig, datasets, omni, review
 
 MODULES = (
     *(load, folder, save, preview, measure),
-    *(cameras, views, reproject, level),
+    *(cameras, extract_view, insert_view, reproject, level),
     *(repaint, upscale, tiles, find_view, heal, hdr),
     *(wrap_model, codec),
     *(loader, viewports, sampler),

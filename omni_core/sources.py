@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from ..sphere_core.files.picture import Picture
-from ..sphere_core.files.reading import read_panorama, require_sphere
+from ..sphere_core.files.reading import read_panorama, require_one_sphere
+from ..sphere_core.frames.frame import Frame
 
 
 class Source(NamedTuple):
@@ -16,16 +16,18 @@ class Source(NamedTuple):
     mask: Tensor | None = None
 
     @classmethod
-    def of(cls, picture: Picture) -> "Source":
+    def of(cls, frame: Frame) -> "Source":
         """Its transparent part is the one to fill; a faintly uneven alpha is none."""
-        holes = picture.holes
-        return cls(picture.shown(), holes if holes is not None and holes.max() > 0.5 else None)
+        holes = frame.missing
+        return cls(
+            frame.display_values(), holes if holes is not None and holes.max() > 0.5 else None
+        )
 
 
-def read_sphere(path: Path) -> Picture:
+def read_sphere(path: Path) -> Frame:
     """A panorama file, which may have holes."""
     picture = read_panorama(path)
-    require_sphere(picture, path)
+    require_one_sphere(picture, path)
     return picture
 
 

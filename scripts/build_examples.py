@@ -8,24 +8,26 @@ from pathlib import Path
 import torch
 
 from omnipano.sphere_core.files.atomic import write_files
-from omnipano.sphere_core.files.info import Info, View
-from omnipano.sphere_core.files.picture import Picture
-from omnipano.sphere_core.files.reading import read_picture
-from omnipano.sphere_core.files.writing import picture_writers
+from omnipano.sphere_core.files.reading import read_panorama
+from omnipano.sphere_core.files.writing import WriteOptions, picture_writers
 from omnipano.sphere_core.filters.colour import luminance, to_srgb
 from omnipano.sphere_core.filters.spatial import dilate, erode
-from omnipano.sphere_core.frames.tags import Metadata
+from omnipano.sphere_core.frames.frame import Frame
+from omnipano.sphere_core.frames.metadata import Metadata, OpeningView
+from omnipano.sphere_core.frames.tags import Tags
 from omnipano.sphere_core.geometry import Equirect, pixel_directions
-from omnipano.sphere_core.steps.reproject import Conversion
-from omnipano.sphere_core.steps.tone_map import tone_map
+from omnipano.sphere_core.runtime.report import Report
+from omnipano.sphere_core.steps.reproject import Reproject
+from omnipano.sphere_core.steps.step import run_steps
+from omnipano.sphere_core.steps.tone_map import ToneMap
 
 EXAMPLES = Path(__file__).parents[1] / "assets" / "examples"
 TOUR = EXAMPLES.with_name("example_tour")
-CREDIT = Metadata({"Artist": "Greg Zaal", "Copyright": "CC0, from HDRI Haven"})
+CREDIT = Tags({"Artist": "Greg Zaal", "Copyright": "CC0, from HDRI Haven"})
 DERIVED = {
-    "hotel_room.jpg": Conversion(),
-    "skybox_cross.jpg": Conversion(target="cube-cross", filter="smooth"),
-    "photo.jpg": Conversion(
+    "hotel_room.jpg": Reproject(),
+    "skybox_cross.jpg": Reproject(target="cube-cross", filter="smooth"),
+    "photo.jpg": Reproject(
         target="perspective", width=640, height=480, fov=75, yaw=-40, filter="smooth"
     ),
 }
@@ -46,29 +48,27 @@ def tripod(sphere: Equirect) -> torch.Tensor:
     return ((away < 4) | (leg & (away < 13))).float()
 
 
+def write(path: Path, frame: Frame, quality: int) -> None:
+    """Replace a bundled picture."""
+    write_files(picture_writers(path, frame, WriteOptions(quality)), replace=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("worlds", type=Path, help="/usr/share/blender/datafiles/studiolights/world")
     worlds = parser.parse_args().worlds
-    light = without_rings(read_picture(worlds / "interior.exr").colour)
+    light = without_rings(read_panorama(worlds / "interior.exr").pixels)
     light *= 0.25 / (luminance(light) + 1e-4).log().mean().exp()
-    info = Info(metadata=CREDIT, projection=Equirect.of(light), view=View(-15, -10, 0, 90))
-    room = Picture(to_srgb(light / (1 + light)), info=info)
-    for name, conversion in DERIVED.items():
-        colour, holes = conversion(room.colour)
-        own = info.converted(conversion, *room.size)
-        picture = replace(room, colour=colour, holes=holes, info=own)
-        write_files(picture_writers(EXAMPLES / name, picture, quality=92), replace=True)
-    sunset = tone_map(read_picture(worlds / "sunset.exr").shown())
-    for name, (colour, pitch, roll) in {
-        "room": (room.colour, 6, -4),
-        "quay": (sunset, -3, 7),
-    }.items():
-        shot = Conversion(pitch=pitch, roll=roll)(colour)[0] * (
-            1 - 0.85 * tripod(Equirect.of(colour))
-        )
-        photo = Picture(shot, info=replace(info, view=None))
-        write_files(picture_writers(TOUR / f"{name}.jpg", photo, quality=89), replace=True)
+    metadata = Metadata(tags=CREDIT, view=OpeningView(-15, -10, 0, 90))
+    room = Frame(to_srgb(light / (1 + light)), Equirect.of(light), metadata=metadata)
+    for name, step in DERIVED.items():
+        write(EXAMPLES / name, run_steps([step], room, Report()), quality=92)
+    quay = run_steps([ToneMap()], read_panorama(worlds / "sunset.exr"), Report())
+    for name, (scene, pitch, roll) in {"room": (room, 6, -4), "quay": (quay, -3, 7)}.items():
+        tilted = run_steps([Reproject(pitch=pitch, roll=roll)], scene, Report())
+        pixels = tilted.pixels * (1 - 0.85 * tripod(tilted.require_sphere()))
+        photo = replace(tilted, pixels=pixels, metadata=Metadata(tags=CREDIT))
+        write(TOUR / f"{name}.jpg", photo, quality=89)
     shutil.copyfile(worlds / "sunset.exr", EXAMPLES / "sunset.exr")
 
 

@@ -1,9 +1,9 @@
-"""Projections by the names that users choose them by. Imports no torch, for the sake of --help."""
+"""The names by which users choose things. Imports no torch, for the sake of --help."""
 
 from typing import NamedTuple
 
 
-class Kind(NamedTuple):
+class ProjectionKind(NamedTuple):
     """What is fixed about one kind of picture."""
 
     shape: tuple[int, int] | None  # width to height; None is any, and square unless asked
@@ -12,19 +12,21 @@ class Kind(NamedTuple):
     whole: bool = True  # whether it shows the whole sphere
 
 
+AUTO = "auto"
+HOLDS = (AUTO, "colour", "depth", "labels")
 KINDS = {
-    "equirect": Kind((2, 1), 360),
-    "equirect-180": Kind((1, 1), 180, whole=False),
-    "equirect-partial": Kind(None, 180, 180, whole=False),
-    "cylindrical": Kind(None, 180, 180, whole=False),
-    "perspective": Kind(None, 90, 90, whole=False),
-    "fisheye": Kind(None, 180, 180, whole=False),
-    "dual-fisheye": Kind((2, 1), 380, 190),
-    "little-planet": Kind(None, 180, 270, whole=False),
-    "cube-cross": Kind((4, 3), 360),
-    "cube-strip": Kind((6, 1), 540),
-    "cube-faces": Kind((1, 1), 90),
-    "equi-angular-cube": Kind((3, 2), 270),  # a video's frame is stretched to any shape
+    "equirect": ProjectionKind((2, 1), 360),
+    "equirect-180": ProjectionKind((1, 1), 180, whole=False),
+    "equirect-partial": ProjectionKind(None, 180, 180, whole=False),
+    "cylindrical": ProjectionKind(None, 180, 180, whole=False),
+    "perspective": ProjectionKind(None, 90, 90, whole=False),
+    "fisheye": ProjectionKind(None, 180, 180, whole=False),
+    "dual-fisheye": ProjectionKind((2, 1), 380, 190),
+    "little-planet": ProjectionKind(None, 180, 270, whole=False),
+    "cube-cross": ProjectionKind((4, 3), 360),
+    "cube-strip": ProjectionKind((6, 1), 540),
+    "cube-faces": ProjectionKind((1, 1), 90),
+    "equi-angular-cube": ProjectionKind((3, 2), 270),  # a video's frame is stretched to any shape
 }
 BOTH_EYES = {"top and bottom": -2, "left and right": -1}  # and the axis along which they lie
 EYES = ("mono", "top", "bottom", "left", "right", *BOTH_EYES)
@@ -33,6 +35,10 @@ FACE_NAMINGS = ("words", "axes", "unity")
 LIKELY = {  # by width over height
     2: "It has the shape of equirect or dual-fisheye.",
     6: "It has the shape of cube-strip.",
+    1 / 6: "If it is six faces of a cube, choose cube-strip.",
+    2 / 3: "If it is six faces of a cube, choose cube-strip. If it is a photo, choose perspective.",
+    3 / 2: "If it is six faces of a cube, choose cube-strip, or for YouTube's equi-angular-cube. "
+    "If it is a photo, choose perspective.",
     4 / 3: "If it is an unfolded cube, choose cube-cross. If it is a photo, choose perspective.",
     3 / 4: "If it is an unfolded cube, choose cube-cross. If it is a photo, choose perspective.",
     16 / 9: "If it is two circles above a black bar, choose dual-fisheye. If it is YouTube's two "

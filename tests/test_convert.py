@@ -9,10 +9,10 @@ import torch
 from PIL import Image
 
 from omnipano.cli import main
-from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.reading import read_picture
 from omnipano.sphere_core.files.writing import write_picture
 from support.files import CREDIT, POSE, as_from_a_camera, crop_tags, exiftool, ffmpeg_floats, tag
+from support.frames import frame_of
 from support.graphs import pixels
 from support.paths import EXAMPLES
 from support.sphere import (
@@ -28,12 +28,13 @@ from support.sphere import (
 )
 
 PICTURE = waves(erp_rays(512))
+KEEP = "--keep-location"
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_picture(tmp_path / "in.png", Picture(PICTURE))
+    write_picture(tmp_path / "in.png", frame_of(PICTURE))
 
 
 def convert(line):
@@ -74,7 +75,7 @@ def test_six_faces_are_written_by_name_and_found_by_any_naming(tmp_path):
 
 def test_a_cross_s_empty_cells_are_no_part_of_the_picture(tmp_path):
     cross = waves(cross_rays(128))
-    write_picture(tmp_path / "x.png", Picture(cross.nan_to_num(), cross[:, :1].isnan().float()))
+    write_picture(tmp_path / "x.png", frame_of(cross.nan_to_num(), cross[:, :1].isnan().float()))
 
     assert convert("x.png out.png --from cube-cross") == 0
 
@@ -82,7 +83,7 @@ def test_a_cross_s_empty_cells_are_no_part_of_the_picture(tmp_path):
 
 
 def test_light_stays_linear_and_unclipped_between_float_formats(tmp_path):
-    write_picture(tmp_path / "in.exr", Picture(PICTURE * 60 - 20, bits=32, linear=True))
+    write_picture(tmp_path / "in.exr", frame_of(PICTURE * 60 - 20, bits=32, linear=True))
 
     assert convert("in.exr out.exr --yaw 90") == convert("in.png light.exr") == 0
 
@@ -102,7 +103,7 @@ def test_turning_keeps_north_and_a_band_says_where_it_lies():
 
 
 def test_one_eye_comes_out_exactly(tmp_path):
-    write_picture(tmp_path / "pair.png", Picture(torch.cat([1 - PICTURE, PICTURE], 2)))
+    write_picture(tmp_path / "pair.png", frame_of(torch.cat([1 - PICTURE, PICTURE], 2)))
 
     assert convert("pair.png eye.png --eye bottom") == 0
 
@@ -139,7 +140,7 @@ def photo(tmp_path):
 
 @pytest.mark.parametrize("line", ["a.jpg", "a.png", "a.webp", "a.tif"])
 def test_what_a_photograph_knew_goes_with_it_but_not_its_thumbnail(photo, line):
-    assert convert(f"photo.jpg {line}") == convert(f"{line} again.jpg") == 0
+    assert convert(f"photo.jpg {line} {KEEP}") == convert(f"{line} again.jpg {KEEP}") == 0
 
     place = {"GPSLatitude": 48.5, "GPSLongitude": -2.25, "City": "Brest"}
     expected = {**CREDIT, **POSE, **place, "Rights": "Ask me", "Credit": "Agency"}
@@ -150,7 +151,7 @@ def test_what_a_photograph_knew_goes_with_it_but_not_its_thumbnail(photo, line):
 
 @pytest.mark.parametrize("name", ["a.exr", "a.hdr"])
 def test_a_float_format_carries_it_too(photo, name):
-    assert convert(f"photo.jpg {name}") == convert(f"{name} again.jpg") == 0
+    assert convert(f"photo.jpg {name} {KEEP}") == convert(f"{name} again.jpg {KEEP}") == 0
 
     expected = {**CREDIT, **POSE, "GPSLatitude": 48.5, "GPSLongitude": -2.25}
     expected["Creator"], _ = expected.pop("Artist"), expected.pop("Copyright")
@@ -197,7 +198,7 @@ for words in [*singles, ["a.png", "--to", "cube-faces"]]:
         path.unlink()
 """
     grain = torch.rand(1, 3, 256, 512, generator=torch.Generator().manual_seed(0))
-    write_picture(tmp_path / "noise.png", Picture(grain * (torch.arange(256) > 200)[:, None]))
+    write_picture(tmp_path / "noise.png", frame_of(grain * (torch.arange(256) > 200)[:, None]))
 
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
 
@@ -220,7 +221,7 @@ def test_faces_are_read_so_that_their_edges_meet(tmp_path, names, turns):
     for name, rays, turn in zip(
         names, [*faces, face_rays(96)[5]], (0, 0, 0, 0, *turns), strict=True
     ):
-        write_picture(tmp_path / f"Sky_{name}.png", Picture(waves(rays).rot90(turn, (2, 3))))
+        write_picture(tmp_path / f"Sky_{name}.png", frame_of(waves(rays).rot90(turn, (2, 3))))
 
     assert convert(f"Sky_{names[3]}.png out.png --from cube-faces") == 0
 
@@ -236,10 +237,10 @@ def test_faces_are_named_for_unity():
 def test_an_upright_cross_and_a_theta_s_video_frame_are_read(tmp_path):
     flat, lens = waves(cross_rays(128)).nan_to_num(), fisheye_rays(320, 320, 190)
     foot = torch.nn.functional.pad(flat[..., 128:256, 384:].flip(2, 3), [128, 128])
-    write_picture(tmp_path / "x.png", Picture(torch.cat([flat[..., :384], foot], 2)))
+    write_picture(tmp_path / "x.png", frame_of(torch.cat([flat[..., :384], foot], 2)))
     circles = [waves(lens).rot90(1, (2, 3)), waves(turned(lens, yaw=180)).rot90(-1, (2, 3))]
     frame = torch.nn.functional.pad(torch.cat(circles, 3).nan_to_num(), [0, 0, 0, 40])
-    write_picture(tmp_path / "frame.png", Picture(frame))
+    write_picture(tmp_path / "frame.png", frame_of(frame))
 
     assert convert("x.png a.png --from cube-cross") == 0
     assert convert("frame.png b.png --from dual-fisheye --size 512x256") == 0
@@ -280,12 +281,12 @@ def test_a_sun_keeps_its_energy_and_gets_no_dark_ring(tmp_path, filter, options)
     shutil.copy(EXAMPLES / "sunset.exr", tmp_path)
     point = torch.full((1, 3, 512, 1024), 0.5)
     point[..., 200, 600] = 50_000
-    write_picture(tmp_path / "point.exr", Picture(point, bits=32, linear=True))
+    write_picture(tmp_path / "point.exr", frame_of(point, bits=32, linear=True))
 
     for name in ("sunset", "point"):
         assert convert(f"{name}.exr {name}_out.exr {options} --filter {filter}") == 0
 
-        before, after = (read_picture(tmp_path / f"{name}{n}.exr").colour for n in ("", "_out"))
+        before, after = (read_picture(tmp_path / f"{name}{n}.exr").pixels for n in ("", "_out"))
         assert energy(after) / energy(before) == pytest.approx(1, abs=0.04)
     assert after.min() > 0.4
 
@@ -315,8 +316,8 @@ def test_a_missing_nadir_is_healed_only_if_the_picture_reaches_its_rim(capsys, d
 
     assert convert("part.png out.png --heal-nadir 15") == 0
 
-    holes = read_picture(Path("out.png")).holes
-    assert holes is None if healed else torch.equal(holes, read_picture(Path("part.png")).holes)
+    holes = read_picture(Path("out.png")).missing
+    assert holes is None if healed else torch.equal(holes, read_picture(Path("part.png")).missing)
     assert ("Not healed" in capsys.readouterr().err) != healed
 
 
@@ -326,4 +327,4 @@ def test_an_hdr_is_tone_mapped_into_a_jpeg_unless_it_is_to_be_clipped(capsys):
     assert convert(f"{sunset} b.jpg --clip") == convert("b.jpg c.exr --expand-hdr --half") == 0
 
     white = [float((pixels(name) > 0.99).float().mean()) for name in ("a.jpg", "b.jpg")]
-    assert white[0] < 0.01 < 0.1 < white[1] and read_picture(Path("c.exr")).colour.max() > 1.5
+    assert white[0] < 0.01 < 0.1 < white[1] and read_picture(Path("c.exr")).pixels.max() > 1.5

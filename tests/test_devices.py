@@ -16,9 +16,9 @@ from omnipano.sphere_core.choices import KINDS
 from omnipano.sphere_core.geometry import Fisheye
 from omnipano.sphere_core.runtime.devices import explaining_no_room
 from omnipano.sphere_core.seamless.wrap import circular_convolutions, fold, widen
-from omnipano.sphere_core.steps.reproject import Conversion
 from support import omnigen
 from support.card import CUDA, Card
+from support.frames import reprojection
 
 REAL = torch.cuda.is_available()
 
@@ -106,8 +106,8 @@ def test_a_conversion_there_and_back(kind):
     image = torch.rand(1, 3, 32, 64)
 
     def convert(device):
-        there = Conversion("equirect", kind)(image.to(device))
-        return Conversion(kind, "equirect", 64)(*there)[0]
+        there = reprojection("equirect", kind)(image.to(device))
+        return reprojection(kind, "equirect", 64)(*there)[0]
 
     same_as_on_the_cpu(convert, 0.02)
 

@@ -1,19 +1,17 @@
 """Nodes between a screen's range and real light."""
 
-from dataclasses import replace
-
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.files.info import Info
-from ...sphere_core.filters.colour import from_logc3, hdr_to_display
-from ...sphere_core.steps.expand_hdr import add_sun, expand, remark_on
-from ...sphere_core.steps.tone_map import tone_map
+from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.expand_hdr import ExpandHDR
+from ...sphere_core.steps.tone_map import ToneMap
 from ..geometry.cameras import Camera, CameraSocket
-from ..host.info import info_input, info_of, info_output, paired
-from ..host.progress import noted, progress
+from ..host.frames import frames_of, image_of
+from ..host.info import Info, info_input, info_output
+from ..host.progress import reported
 from ..host.search import aliases
-from ..host.sockets import from_panorama, joined, read_masked, to_image
+from ..host.steps import run_step
 
 CATEGORY = "omnipano/edit"
 PLAIN, LOGC3 = "ordinary picture", "LogC3"
@@ -23,7 +21,7 @@ def _stops_input(name: str, tooltip: str) -> io.Input:
     return io.Float.Input(name, default=0.0, min=-10.0, max=10.0, step=0.1, tooltip=tooltip)
 
 
-class ToneMap(io.ComfyNode):
+class ToneMapNode(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(
@@ -52,15 +50,13 @@ class ToneMap(io.ComfyNode):
     def execute(
         cls, image: Tensor, exposure: float, compression: float, info: Info | None = None
     ) -> io.NodeOutput:
-        pixels, _ = read_masked(image, None, "The image", sphere=False, alpha=False)
-        shown = joined(
-            [tone_map(each, exposure, compression) for each in progress(pixels.split(1))]
-        )
-        info = replace(info_of(image, info), bits=8)
-        return io.NodeOutput(paired(to_image(shown), info), info)
+        report = Report()
+        frames = frames_of(image, "The image", info=info, report=report)
+        frames = run_step(ToneMap(exposure, compression), frames, report)
+        return io.NodeOutput(image_of(frames), Info.of(frames[0]), ui=reported(report))
 
 
-class ExpandHDR(io.ComfyNode):
+class ExpandHDRNode(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(
@@ -96,15 +92,7 @@ class ExpandHDR(io.ComfyNode):
         sun: Camera | None = None,
         info: Info | None = None,
     ) -> io.NodeOutput:
-        pixels = from_panorama(panorama, "The panorama")
-        info = replace(info_of(panorama, info), bits=32)
-        if source == LOGC3:
-            expanded, notes = hdr_to_display(from_logc3(pixels.clamp(0, 1)).clamp_(min=0)), []
-            if sun:
-                for picture in expanded.split(1):
-                    add_sun(picture, sun, strength)
-        else:
-            results = [expand(each, strength, sun) for each in progress(pixels.split(1))]
-            expanded = joined([picture for picture, _ in results])
-            notes = [remark_on(found) for _, found in results]
-        return io.NodeOutput(paired(to_image(expanded), info), info, ui=noted(notes))
+        report = Report()
+        frames = frames_of(panorama, info=info, report=report)
+        frames = run_step(ExpandHDR(strength, sun, log_encoded=source == LOGC3), frames, report)
+        return io.NodeOutput(image_of(frames), Info.of(frames[0]), ui=reported(report))

@@ -1,16 +1,19 @@
 """The node that fills a mask with no model."""
 
+from itertools import cycle
+
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.geometry import Equirect
-from ...sphere_core.steps.heal import heal, nadir_mask
-from ..host.progress import progress
+from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.heal import Heal
+from ..host.frames import frames_of, image_of, masks_of
+from ..host.progress import progress, reported
 from ..host.search import aliases
-from ..host.sockets import joined, read_masked, to_image
+from ..host.steps import run_step
 
 
-class Heal(io.ComfyNode):
+class HealNode(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(
@@ -33,7 +36,7 @@ class Heal(io.ComfyNode):
                     max=60.0,
                     step=0.5,
                     optional=True,
-                    tooltip="With no mask: fill all within these degrees of straight down.",
+                    tooltip="With no mask: fill all within these degrees of the camera's nadir.",
                 ),
             ],
             outputs=[io.Image.Output(display_name="panorama")],
@@ -43,12 +46,17 @@ class Heal(io.ComfyNode):
     def execute(
         cls, panorama: Tensor, mask: Tensor | None = None, nadir: float = 15.0
     ) -> io.NodeOutput:
-        pixels, holes = read_masked(panorama, mask, alpha=mask is None)
-        if mask is not None and (holes is None or not holes.any()):
+        report = Report()
+        frames = frames_of(panorama, report=report)
+        has_alpha = panorama.shape[-1] == 4 and any(f.missing is not None for f in frames)
+        if mask is None and not has_alpha:
+            healed = run_step(Heal(nadir=nadir), frames, report)
+            return io.NodeOutput(image_of(healed), ui=reported(report))
+        masks = [f.missing for f in frames] if mask is None else masks_of(mask, panorama, frames)
+        if not any(own is not None and own.any() for own in masks):
             raise ValueError(
                 "The mask is empty. Paint what to fill, or disconnect it for the nadir."
             )
-        if holes is None:
-            holes = nadir_mask(Equirect.of(pixels), nadir).expand(len(pixels), -1, -1, -1)
-        pairs = [*zip(pixels.split(1), holes.split(1), strict=True)]
-        return io.NodeOutput(to_image(joined([heal(*pair) for pair in progress(pairs)])))
+        pairs = progress([*zip(cycle(frames), masks)])
+        healed = [Heal(own).fit([frame], report)(frame) for frame, own in pairs]
+        return io.NodeOutput(image_of(healed), ui=reported(report))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,9 +10,10 @@ import folder_paths
 from comfy_api.latest import io
 from comfy_execution.graph_utils import ExecutionBlocker
 
-from ...sphere_core.files.picture import named_pictures_in, pictures_in
-from ...sphere_core.files.reading import place, read_picture
-from ...sphere_core.steps.tilt import UNKNOWN
+from ...sphere_core.files.formats import named_pictures_in, pictures_in
+from ...sphere_core.files.reading import Reading
+from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.level import UNKNOWN
 from ..host.folders.names import prefix_fault, with_date, with_names
 from ..host.folders.pictures import EXAMPLE_TOUR, folder_names, folder_path
 from ..host.progress import noted
@@ -81,10 +81,10 @@ class LoadFolder(io.ComfyNode):
         comfy.utils.ProgressBar(len(paths)).update_absolute(number)
         notes = [f"{todo[0].name}: picture {number} of {len(paths)}.", *_troubles()]
         try:
-            picture = place(read_picture(todo[0]))
+            frame = Reading().placed(todo[0], Report())
         except (OSError, ValueError) as error:
             raise ValueError("\n".join([str(error), *notes[1:]])) from error
-        values = picture_values(replace(picture, info=replace(picture.info, folder=label)))
+        values = picture_values(frame.with_metadata(folder=label), cls.hidden.unique_id)
         return io.NodeOutput(*values, ui={**noted(notes), "queued": queued})
 
 

@@ -1,28 +1,34 @@
 """The node that reads pictures."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.files.info import Info
-from ...sphere_core.files.picture import Picture
-from ...sphere_core.files.reading import place, read_picture
+from ...sphere_core.choices import AUTO, HOLDS
+from ...sphere_core.files.placement import place
+from ...sphere_core.files.reading import Reading, read_picture
 from ...sphere_core.files.skybox import find_faces, read_faces
-from ...sphere_core.runtime.memory import empty_mask
-from ...sphere_core.steps.reproject import Conversion
+from ...sphere_core.frames.frame import Encoding, Frame
+from ...sphere_core.frames.recognition import recognise_layout
+from ...sphere_core.runtime.memory import as_float
+from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.reproject import Reproject
+from ...sphere_core.steps.step import run_steps
 from ..host.folders.pictures import picture_names, picture_path
-from ..host.info import info_output, paired
+from ..host.frames import image_of, mask_of
+from ..host.info import Info, info_output
+from ..host.progress import reported
 from ..host.search import aliases
-from ..host.sockets import to_image
 from ..host.staleness import stamp
+from .losses import remember_loaded
 
 # The canvas saves the word "image" for its upload button, after the last widget. In an older
-# workflow that word lands on the next one, so `open_as` and `tags_from` must both accept it.
+# workflow that word lands on the next one, so `open_as`, `tags_from` and `holds` must accept it.
 TAGGED, UNTAGGED, SKYBOX = "image", "untagged image", "skybox (all six faces)"
 MASKED = "image, keeping what its alpha hides"
 GAIN_MAP = "Ultra HDR, with its gain map"
+VR_PHOTO = "VR photo, with both eyes"
 MASK_EDITOR = "clipspace-"  # how the names of its copies begin
 SAME_PICTURE = 0.06  # the median difference, which leaves room for a browser's colours
 
@@ -40,12 +46,12 @@ def picture_outputs() -> list[io.Output]:
 
 
 def picture_values(
-    picture: Picture, raw_floats: bool = False
+    frame: Frame, node_id: str, raw_floats: bool = False
 ) -> tuple[Tensor, Tensor, float, Info]:
-    """What those outputs give."""
-    colour, info = picture.colour if raw_floats else picture.shown(), picture.info
-    holes = empty_mask(colour) if picture.holes is None else picture.holes
-    return paired(to_image(colour), info), holes[:, 0], info.heading or 0.0, info
+    """What those outputs give for a frame that the node `node_id` has read."""
+    frame = frame if raw_floats else frame.encoded_as(Encoding.HDR)
+    remember_loaded(node_id, frame)
+    return image_of([frame]), mask_of([frame]), frame.metadata.heading or 0.0, Info.of(frame)
 
 
 class LoadPanorama(io.ComfyNode):
@@ -68,7 +74,7 @@ class LoadPanorama(io.ComfyNode):
                 ),
                 io.Combo.Input(
                     "open_as",
-                    options=[TAGGED, UNTAGGED, SKYBOX, MASKED, GAIN_MAP],
+                    options=[TAGGED, UNTAGGED, SKYBOX, MASKED, GAIN_MAP, VR_PHOTO],
                     optional=True,
                     advanced=True,
                     tooltip="An image is levelled and placed on the sphere if its 360 tags ask "
@@ -79,7 +85,7 @@ class LoadPanorama(io.ComfyNode):
                     default=False,
                     optional=True,
                     advanced=True,
-                    tooltip="Give the numbers of an EXR or HDR as stored, as for depth. "
+                    tooltip="Give the numbers of an EXR or HDR as stored, in linear light. "
                     "Otherwise those in 0..1 get the sRGB curve. Neither way clips.",
                 ),
                 io.String.Input(
@@ -90,12 +96,23 @@ class LoadPanorama(io.ComfyNode):
                     tooltip="The original of a copy that the Mask Editor made, which has no tags. "
                     "The canvas fills this in.",
                 ),
+                io.Combo.Input(
+                    "holds",
+                    options=list(HOLDS),
+                    optional=True,
+                    advanced=True,
+                    tooltip="Depth and labels stay exact through every node. auto tells them from "
+                    "the file, and says so.",
+                ),
             ],
             outputs=picture_outputs(),
+            hidden=[io.Hidden.unique_id],
         )
 
     @classmethod
-    def validate_inputs(cls, image: str) -> bool | str:
+    def validate_inputs(cls, image: str, holds: str | None = None) -> bool | str:
+        if holds not in (*HOLDS, TAGGED, None):
+            return f"holds can't be {holds}. Choose one of {', '.join(HOLDS)}."
         try:
             picture_path(image)
         except (OSError, ValueError) as error:
@@ -109,34 +126,41 @@ class LoadPanorama(io.ComfyNode):
 
     @classmethod
     def execute(
-        cls, image: str, open_as: str = TAGGED, raw_floats: bool = False, tags_from: str = ""
+        cls,
+        image: str,
+        open_as: str = TAGGED,
+        raw_floats: bool = False,
+        tags_from: str = "",
+        holds: str = AUTO,
     ) -> io.NodeOutput:
-        path = picture_path(image)
+        path, report = picture_path(image), Report()
+        is_copy = path.name.startswith(MASK_EDITOR)
+        reading = Reading(
+            holds if holds in HOLDS else AUTO,
+            grey_as_stored=raw_floats,
+            keep_hidden=is_copy or open_as == MASKED,
+            gain_map=open_as == GAIN_MAP,
+            both_eyes=open_as == VR_PHOTO,
+        )
         if open_as == SKYBOX:
-            picture = _read_skybox(path)
-        else:
-            is_copy = path.name.startswith(MASK_EDITOR)
-            keep_hidden = is_copy or open_as == MASKED
-            picture = read_picture(
-                path,
-                grey_as_stored=raw_floats,
-                keep_hidden=keep_hidden,
-                gain_map=open_as == GAIN_MAP,
-            )
-            picture = _with_tags_of(picture, tags_from) if is_copy else picture
-            picture = picture if open_as == UNTAGGED else place(picture)
-        return io.NodeOutput(*picture_values(picture, raw_floats))
+            sphere = run_steps([Reproject()], read_faces(path, reading, report), report)
+            values = picture_values(sphere, cls.hidden.unique_id, raw_floats)
+            return io.NodeOutput(*values, ui=reported(report))
+        stored = reading.stored(path, report)
+        stored = _with_tags_of(stored, tags_from) if is_copy else stored
+        identify = recognise_layout if open_as == UNTAGGED else place
+        frame = identify(stored, report)
+        if not reading.keep_hidden:
+            values = picture_values(frame, cls.hidden.unique_id, raw_floats)
+            return io.NodeOutput(*values, ui=reported(report))
+        # Its alpha is the user's mask, and the picture under that is not missing.
+        opaque = identify(replace(stored, missing=None), Report())
+        picture, _, heading, info = picture_values(opaque, cls.hidden.unique_id, raw_floats)
+        mask = mask_of([frame], is_missing=False)
+        return io.NodeOutput(picture, mask, heading, info, ui=reported(report))
 
 
-def _read_skybox(path: Path) -> Picture:
-    faces, unfold = read_faces(path), Conversion("cube-faces")
-    colour, holes = unfold(faces.colour, faces.holes)
-    return replace(
-        faces, colour=colour, holes=holes, info=faces.info.converted(unfold, *faces.size)
-    )
-
-
-def _with_tags_of(copy: Picture, name: str) -> Picture:
+def _with_tags_of(copy: Frame, name: str) -> Frame:
     """The copy with its original's tags, if `name` is still there and shows the same picture."""
     try:
         original = read_picture(picture_path(name))
@@ -144,7 +168,5 @@ def _with_tags_of(copy: Picture, name: str) -> Picture:
         return copy
     if original.size != copy.size:
         return copy
-    difference = (original.shown() - copy.colour)[..., ::4, ::4].abs().median()
-    return (
-        replace(copy, info=original.info, tags=original.tags) if difference < SAME_PICTURE else copy
-    )
+    difference = (original.display_values() - as_float(copy.pixels))[..., ::4, ::4].abs().median()
+    return replace(copy, metadata=original.metadata) if difference < SAME_PICTURE else copy

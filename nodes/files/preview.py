@@ -1,24 +1,25 @@
 """The node behind the viewer, whose own code is in web/."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.choices import BOTH_EYES
 from ...sphere_core.filters.spatial import scale
-from ...sphere_core.geometry import Equirect, resample_masked
+from ...sphere_core.frames.frame import Frame
+from ...sphere_core.geometry import Equirect, require_full_sphere
 from ...sphere_core.runtime.memory import empty_mask
 from ...sphere_core.views.edits.changes import centre_of_change
+from ...sphere_core.views.extraction import extract_view
 from ...sphere_core.views.strokes import COLOURS, paint, parse_strokes
 from ..geometry.cameras import CameraSocket, camera_inputs, cameras_of, make_camera
-from ..host.info import info_of
+from ..host.frames import frames_of, image_of
 from ..host.prompts import is_connected
-from ..host.screen import frames
+from ..host.screen import viewer_pictures
 from ..host.search import aliases
-from ..host.sockets import from_panorama, joined, to_image
+from ..host.sockets import joined
 
 VIEW = 1  # the number of that output, which is drawn only if it is connected
 LOCAL = 60  # degrees, the radius of a change that is worth turning to
@@ -84,27 +85,31 @@ class PreviewPanorama(io.ComfyNode):
         strokes: str,
         before: Tensor | None = None,
     ) -> io.NodeOutput:
-        pixels = _spheres(panorama)
+        frames = frames_of(panorama)
+        pixels = _spheres(frames, "The panorama")
         sphere = Equirect.of(pixels)
         camera = make_camera(yaw, pitch, roll, fov, width, height, "perspective")
-        shown: dict[str, Any] = {"panoramas": frames(pixels), "camera": [asdict(camera)]}
+        shown: dict[str, Any] = {"panoramas": viewer_pictures(pixels), "camera": [asdict(camera)]}
         if before is not None:
-            earlier = _spheres(before)
-            shown |= {"before": frames(earlier), "change": _change(earlier[:1], pixels[:1])}
+            earlier = _spheres(frames_of(before, "The picture before"), "The picture before")
+            shown |= {
+                "before": viewer_pictures(earlier),
+                "change": _change(earlier[:1], pixels[:1]),
+            }
         view = None
         if is_connected(cls.hidden.unique_id, VIEW):
             cameras_of(camera, len(pixels))
-            view = to_image(resample_masked(pixels, None, sphere, camera)[0])
+            eyes = (frame.eye(k) for frame in frames for k in range(len(frame.pixels)))
+            view = image_of([extract_view(replace(eye, projection=sphere), camera) for eye in eyes])
         painted = paint(parse_strokes(strokes), sphere).split(1)
         masks = (mask.float() if mask.any() else empty_mask(pixels[:1])[0] for mask in painted)
         return io.NodeOutput(camera, view, *masks, ui=shown)
 
 
-def _spheres(image: Tensor) -> Tensor:
-    """Panoramas (B, 3, H, W). A stereo pair gives one for each eye."""
-    eyes = info_of(image, None).eyes
-    pairs = image.chunk(2, BOTH_EYES[eyes] - 1) if eyes else [image]
-    return from_panorama(joined(pairs), "The panorama")
+def _spheres(frames: list[Frame], name: str) -> Tensor:
+    """Panoramas (B, 3, H, W) as a screen shows them. A stereo pair gives one for each eye."""
+    require_full_sphere(frames[0].pixels, name)
+    return joined([frame.screen_values() for frame in frames])
 
 
 def _change(before: Tensor, after: Tensor) -> list[dict[str, float]]:

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -13,23 +14,27 @@ from comfy.cli_args import args
 from comfy_api.latest import io, ui
 from torch import Tensor
 
+from ...sphere_core.choices import AUTO
 from ...sphere_core.files.atomic import write_files
-from ...sphere_core.files.info import Info, View
 from ...sphere_core.files.page import SCREEN_WIDTH
-from ...sphere_core.files.picture import Picture
-from ...sphere_core.files.publishing import NO_PLACE, TAG_CHOICES, Publication
-from ...sphere_core.files.skybox import AXES, UNITY, WORDS
-from ...sphere_core.files.writing import QUALITY
+from ...sphere_core.files.publishing import NO_LOCATION, TAG_CHOICES, Publication
+from ...sphere_core.files.skybox import AXES, UNITY, WORDS, split_faces
+from ...sphere_core.files.writing import QUALITY, WriteOptions
+from ...sphere_core.frames.frame import Encoding, Frame
+from ...sphere_core.frames.metadata import OpeningView
 from ...sphere_core.geometry import Equirect, Perspective
+from ...sphere_core.runtime.report import Report
 from ..geometry.cameras import Camera, CameraSocket
 from ..host.folders.names import prefix_fault, with_date, with_names
-from ..host.info import info_input, info_of
-from ..host.progress import noted, progress
-from ..host.screen import BROWSER_FORMATS, frames
+from ..host.frames import frames_of
+from ..host.info import Info, info_input
+from ..host.progress import reported
+from ..host.screen import BROWSER_FORMATS, viewer_pictures
 from ..host.search import aliases
-from ..host.sockets import read_masked
+from ..host.steps import fit_each
+from .losses import describe_losses
 
-AUTO, BY_DEPTH = "auto", {8: "png", 16: "png 16-bit", 32: "exr"}
+BY_DEPTH = {8: "png", 16: "png 16-bit", 32: "exr"}
 HALF = "exr half float"
 FORMATS = {
     "png": (".png", 8),
@@ -106,12 +111,17 @@ class SavePanorama(io.ComfyNode):
                 _switch("web_viewer", False, "Also save one HTML file that shows it offline."),
                 _switch("tag_360", True, "Turn off for a 2:1 picture that is not equirectangular."),
                 _switch("keep_workflow", True, "Keep the graph inside a png or webp."),
-                _switch("raw_floats", False, "For exr and hdr: match the same switch on Load."),
+                _switch(
+                    "raw_floats",
+                    False,
+                    "Write the IMAGE's numbers as they are, with no tone curve.",
+                ),
                 CameraSocket.Input("camera", optional=True, tooltip="The view that it opens on."),
                 io.Mask.Input(
                     "mask",
                     optional=True,
-                    tooltip="1 where it is missing: transparent, or cropped from a jpeg.",
+                    tooltip="1 where it is missing: transparent, or cropped from a jpeg. A picture "
+                    "from this pack's nodes brings its own.",
                 ),
                 info_input(),
                 io.Combo.Input(
@@ -154,52 +164,55 @@ class SavePanorama(io.ComfyNode):
         camera: Camera | None = None,
         mask: Tensor | None = None,
         info: Info | None = None,
-        camera_tags: str = NO_PLACE,
+        camera_tags: str = NO_LOCATION,
         workflow_file: bool = False,
         numbered: bool = True,
         tone_map: bool = True,
     ) -> io.NodeOutput:
         if fault := prefix_fault(with_date(filename_prefix)):
             raise ValueError(fault)
-        info = info_of(panorama, info)
+        report = Report()
+        frames = frames_of(panorama, missing=mask, info=info, report=report)
+        first = frames[0]
+        for line in describe_losses(cls.hidden.unique_id, first):
+            report.doubt(line)
+        suffix, bits = FORMATS[BY_DEPTH[first.metadata.bits] if format == AUTO else format]
         graphs = {"prompt": cls.hidden.prompt, **(cls.hidden.extra_pnginfo or {})}
         notes = {name: json.dumps(graph) for name, graph in graphs.items()}
+        embedded = notes if keep_workflow and not args.disable_metadata else {}
         own_inputs = cls.hidden.prompt.get(cls.hidden.unique_id, {}).get("inputs", {})
         publication = Publication(
-            quality=quality,
+            bits=bits,
+            options=WriteOptions(quality, half=format == HALF, notes=embedded),
             tag_360=tag_360,
             heading=heading if heading or isinstance(own_inputs.get("heading"), list) else None,
             view=None if camera is None else _opening_view(camera),
-            face_names=SKYBOXES[skybox],
+            face_names=() if first.metadata.packing.faces else SKYBOXES[skybox],
             page=web_viewer,
-            notes=notes if keep_workflow and not args.disable_metadata else {},
             workflow_file=(notes.get("workflow") or notes["prompt"]) if workflow_file else "",
             camera_tags=camera_tags,
             clip=raw_floats or not tone_map,
         )
-        suffix, bits = FORMATS[BY_DEPTH[info.bits] if format == AUTO else format]
-        linear = bits == 32 and (raw_floats or info.is_data)
-        colours, holes = read_masked(panorama, mask, "The panorama", sphere=False)
-        pictures = [
-            Picture(
-                colour[None],
-                None if holes is None else holes[k, None],
-                bits,
-                linear,
-                info,
-                half=format == HALF,
-            )
-            for k, colour in enumerate(colours)
-        ]
-        prefix = with_names(with_date(filename_prefix), info.name, info.folder)
-        paths = partial(_paths, prefix, suffix, numbered, *pictures[0].size)
-        return io.NodeOutput(ui=_save(pictures, publication, paths))
+        if raw_floats and not first.encoding.is_data:
+            as_stored = Encoding.LINEAR if bits == 32 else Encoding.DISPLAY
+            frames = [replace(frame, encoding=as_stored) for frame in frames]
+        prefix = with_names(with_date(filename_prefix), first.metadata.name, first.metadata.folder)
+        paths = partial(_paths, prefix, suffix, numbered, panorama.shape[2], panorama.shape[1])
+        shown = _save(_prepared(frames, publication, report), len(panorama), publication, paths)
+        return io.NodeOutput(ui=shown | reported(report))
 
 
-def _opening_view(camera: Camera) -> View:
+def _prepared(frames: list[Frame], publication: Publication, report: Report) -> Iterator[Frame]:
+    """Each picture of the batch, ready to write. A cube is prepared whole, and then split."""
+    for prepare, frame in zip(fit_each(publication, frames, report), frames, strict=True):
+        ready = prepare(frame)
+        yield from split_faces(ready) if ready.metadata.packing.faces else [ready]
+
+
+def _opening_view(camera: Camera) -> OpeningView:
     """Viewers have only the one lens."""
     fov = camera.fov if isinstance(camera, Perspective) else min(getattr(camera, "fov", 360), 120)
-    return View(camera.yaw, camera.pitch, camera.roll, fov)
+    return OpeningView(camera.yaw, camera.pitch, camera.roll, fov)
 
 
 def _paths(
@@ -218,38 +231,36 @@ def _paths(
 
 
 def _save(
-    pictures: list[Picture],
+    frames: Iterable[Frame],
+    batch: int,
     publication: Publication,
     paths: Callable[[int], Iterator[tuple[Path, str]]],
 ) -> dict[str, list[Any]]:
-    """All the `files`, the `images` of them that a browser can show, and the viewer's frames."""
+    """All the `files`, the `images` of them that a browser can show, and the viewer's pictures."""
     shown: dict[str, list[Any]] = {"images": [], "files": [], "panoramas": []}
-    remarks = []
-    for index, given in enumerate(progress(pictures)):
-        picture, own_remarks = publication.prepare(given)
+    for index, frame in enumerate(frames):
         for path, subfolder in paths(index):
-            writers = publication.writers(path, picture)
+            writers = publication.writers(path, frame)
             if not any(map(Path.exists, writers)):
                 write_files(writers)
                 saved = [ui.SavedResult(p.name, subfolder, io.FolderType.output) for p in writers]
                 break
-        frame = _frame(picture, saved[0], len(pictures))
-        plain = {key: frame[key] for key in saved[0]}
+        picture = _viewer_picture(frame, saved[0], batch)
+        picture["flat"] = not (publication.tag_360 and isinstance(frame.projection, Equirect))
+        plain = {key: picture[key] for key in saved[0]}
         shown["images"].append(saved[0] if path.suffix in BROWSER_FORMATS else plain)
         shown["files"] += saved
-        shown["panoramas"].append(frame)
-        remarks += own_remarks
-    view = picture.info.view
+        shown["panoramas"].append(picture)
+    view = frame.metadata.view
     opening = [{k: v for k, v in view._asdict().items() if v is not None}] if view else []
-    return shown | {"camera": opening} | noted(remarks)
+    return shown | {"camera": opening}
 
 
-def _frame(picture: Picture, file: ui.SavedResult, batch: int) -> dict[str, Any]:
-    """The saved file itself, if the viewer can show that as it is."""
-    whole = picture.holes is None or not picture.holes.any()
-    small = picture.size[0] <= SCREEN_WIDTH and batch == 1
-    is_flat = not isinstance(picture.info.projection, Equirect)
-    if file["filename"].endswith(BROWSER_FORMATS) and whole and small:
-        return {**file, "flat": is_flat}
+def _viewer_picture(frame: Frame, file: ui.SavedResult, batch: int) -> dict[str, Any]:
+    """The saved file itself, if the viewer can show that as it is, and else its left eye."""
+    is_plain = frame.missing is None and not frame.is_stereo
+    is_small = frame.size[0] <= SCREEN_WIDTH and batch == 1
+    if file["filename"].endswith(BROWSER_FORMATS) and is_plain and is_small:
+        return {**file}
     widest = SCREEN_WIDTH // math.isqrt(batch) // 2 * 2
-    return frames(picture.flattened().shown(), widest)[0] | {"flat": is_flat}
+    return viewer_pictures(frame.eye(0).flattened().screen_values(), widest)[0]

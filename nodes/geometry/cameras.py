@@ -10,7 +10,7 @@ from ...sphere_core.geometry import Equirect, Fisheye, Perspective, Stereographi
 from ...sphere_core.geometry.framing import fov_of
 from ...sphere_core.geometry.paths import smooth_path
 from ...sphere_core.runtime.limits import MAX_WIDTH, require_room, require_size
-from ..host.info import info_of
+from ..host.frames import frames_of
 from ..host.search import aliases
 
 CATEGORY = "omnipano/geometry"
@@ -127,7 +127,8 @@ class CameraNode(io.ComfyNode):
             height, width = photo.shape[1:3]
             settings |= {"width": width, "height": height}
             note = f"The photo's tags give no lens, so its fov is taken as {settings['fov']:g}°."
-        if photo is not None and (fov := info_of(photo, None).metadata.fov(width, height)):
+        tags = None if photo is None else frames_of(photo, "The photo")[0].metadata.tags
+        if tags and (fov := tags.fov(width, height)):
             settings["fov"], note = fov, f"The photo's tags give a fov of {fov:.1f}°."
         elif moge_geometry is not None:
             if "intrinsics" not in moge_geometry:

@@ -1,22 +1,23 @@
 """The node that sets a panorama upright."""
 
-from dataclasses import replace
+from typing import cast
 
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.files.info import Info
-from ...sphere_core.steps.reproject import Conversion
-from ...sphere_core.steps.tilt import UNKNOWN, find_tilt, tilt_of
-from ..host.info import info_input, info_of, info_output, paired
-from ..host.offloading import on_best_device
-from ..host.progress import noted
+from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.level import Level, Levelling
+from ...sphere_core.steps.tilt import tilt_of
+from ..host.frames import frames_of, image_of, mask_of
+from ..host.info import Info, info_input, info_output
+from ..host.offloading import frame_on_best_device
+from ..host.progress import reported
 from ..host.search import aliases
-from ..host.sockets import read_masked, to_image
+from ..host.steps import fit_each
 from .cameras import CATEGORY, Camera, CameraSocket
 
 
-class Level(io.ComfyNode):
+class LevelNode(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(
@@ -26,7 +27,7 @@ class Level(io.ComfyNode):
             category=CATEGORY,
             description="Find the vertical from a panorama's own lines or horizon, and level it.",
             inputs=[
-                io.Image.Input("panorama", tooltip="A batch is levelled as its first picture is."),
+                io.Image.Input("panorama", tooltip="A clip is levelled as its first frame is."),
                 CameraSocket.Input(
                     "camera",
                     optional=True,
@@ -52,18 +53,10 @@ class Level(io.ComfyNode):
         mask: Tensor | None = None,
         info: Info | None = None,
     ) -> io.NodeOutput:
-        info, size = info_of(panorama, info), (panorama.shape[2], panorama.shape[1])
-        conversion = info.with_both_eyes(Conversion(level=True), *size)
-        pixels, holes = read_masked(panorama, mask, sphere=conversion.eye == "mono")
-        tilt = tilt_of(camera) if camera else find_tilt(*conversion.first_eye(pixels, holes))
-        conversion = replace(conversion, pitch=tilt.pitch, roll=tilt.roll) if tilt else conversion
-        info = info.converted(conversion, *size)
-        pixels, holes = on_best_device(conversion, pixels, holes)
-        outputs = (
-            paired(to_image(pixels), info),
-            holes[:, 0],
-            info,
-            conversion.pitch,
-            conversion.roll,
-        )
-        return io.NodeOutput(*outputs, ui=noted([str(tilt or UNKNOWN)]))
+        report = Report()
+        frames = frames_of(panorama, missing=mask, info=info, report=report)
+        turns = list(fit_each(Level(tilt_of(camera) if camera else None), frames, report))
+        level = [frame_on_best_device(*pair) for pair in zip(turns, frames, strict=True)]
+        first = cast(Levelling, turns[0])
+        outputs = image_of(level), mask_of(level), Info.of(level[0]), first.pitch, first.roll
+        return io.NodeOutput(*outputs, ui=reported(report))

@@ -1,18 +1,22 @@
 """The node that converts between projections."""
 
+from dataclasses import replace
+from functools import partial
+from itertools import cycle
 from typing import Any
 
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.choices import EYES, FILTERS, KINDS
-from ...sphere_core.files.info import Info
+from ...sphere_core.choices import AUTO, EYES, FILTERS, KINDS
 from ...sphere_core.runtime.limits import MAX_WIDTH
-from ...sphere_core.steps.reproject import Conversion
-from ..host.info import info_input, info_of, info_output, paired
-from ..host.offloading import on_best_device
+from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.reproject import Reproject
+from ..host.frames import frames_of, image_of, is_missing_mask, mask_of
+from ..host.info import Info, info_input, info_output
+from ..host.progress import reported
 from ..host.search import aliases
-from ..host.sockets import read_masked, to_image
+from ..host.steps import run_step
 from .cameras import CATEGORY, angle_inputs
 
 
@@ -20,7 +24,7 @@ def _fov_input(name: str, tooltip: str) -> io.Input:
     return io.Float.Input(name, default=0.0, min=0.0, max=360.0, step=0.1, tooltip=tooltip)
 
 
-class Reproject(io.ComfyNode):
+class ReprojectNode(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         size = {"default": 0, "min": 0, "max": 2 * MAX_WIDTH}
@@ -36,7 +40,12 @@ class Reproject(io.ComfyNode):
             "planet pictures, or turn and level a panorama.",
             inputs=[
                 io.Image.Input("image", tooltip="Cube faces come as six pictures of a batch."),
-                io.Combo.Input("source", options=list(KINDS), tooltip="What the image is."),
+                io.Combo.Input(
+                    "source",
+                    options=[*KINDS, AUTO],
+                    default=AUTO,
+                    tooltip="What the image is. auto is what its file or the last node said.",
+                ),
                 io.Combo.Input("target", options=list(KINDS), tooltip="What to make of it."),
                 io.Int.Input("width", **size, tooltip="0 keeps the source's density."),
                 io.Int.Input("height", **size, tooltip="0 follows from the width."),
@@ -60,10 +69,22 @@ class Reproject(io.ComfyNode):
                     options=list(FILTERS),
                     default="sharp",
                     advanced=True,
-                    tooltip="Use smooth for depth, and nearest for labels.",
+                    tooltip="With sharp or smooth, depth and labels stay exact by themselves.",
                 ),
                 io.Mask.Input("mask", optional=True, tooltip="Moves with the image."),
                 info_input(),
+                io.Boolean.Input(
+                    "calibrate",
+                    default=True,
+                    optional=True,
+                    advanced=True,
+                    tooltip="Measure a dual fisheye's lenses. Off, they are taken as ideal.",
+                ),
+                io.Image.Input(
+                    "lenses_from",
+                    optional=True,
+                    tooltip="For a dual fisheye's depth or labels: the photograph to match.",
+                ),
             ],
             outputs=[
                 io.Image.Output(display_name="image"),
@@ -74,12 +95,23 @@ class Reproject(io.ComfyNode):
 
     @classmethod
     def execute(
-        cls, image: Tensor, mask: Tensor | None = None, info: Info | None = None, **settings: Any
+        cls,
+        image: Tensor,
+        mask: Tensor | None = None,
+        info: Info | None = None,
+        lenses_from: Tensor | None = None,
+        **settings: Any,
     ) -> io.NodeOutput:
-        source, info = read_masked(image, mask, "The image", sphere=False), info_of(image, info)
-        size = image.shape[2], image.shape[1]
-        conversion = info.with_both_eyes(Conversion(**settings), *size)
-        info = info.converted(conversion, *size)
-        pixels, holes = on_best_device(conversion, *source)
-        note = "Nothing was levelled: give the angles, or use Level." * conversion.levels_nothing
-        return io.NodeOutput(paired(to_image(pixels), info), holes[:, 0], info, ui={"note": [note]})
+        report = Report()
+        photo = None if lenses_from is None else frames_of(lenses_from, "The photograph")[0]
+        step = Reproject(**settings, lenses_from=photo)
+        read = partial(frames_of, image, "The image", info=info, faces=step.source == "cube-faces")
+        masked = run_step(step, read(missing=mask, report=report), report, offload=True)
+        if mask is None or is_missing_mask(mask) or not mask.any():
+            outputs = image_of(masked), mask_of(masked), Info.of(masked[0])
+            return io.NodeOutput(*outputs, ui=reported(report))
+        # Any other mask only moves along, and what it marks is not missing.
+        plain = run_step(step, read(), Report(), offload=True)
+        frames = [replace(frame, missing=own.missing) for frame, own in zip(masked, cycle(plain))]
+        outputs = image_of(frames), mask_of(masked, is_missing=False), Info.of(frames[0])
+        return io.NodeOutput(*outputs, ui=reported(report))

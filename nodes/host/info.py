@@ -1,36 +1,41 @@
-"""The socket on which what a file knew travels beside its picture."""
+"""The socket that takes a picture's metadata past nodes that aren't ours."""
+
+from dataclasses import dataclass
 
 from comfy_api.latest import io
-from torch import Tensor
-from torch.utils.weak import WeakIdKeyDictionary
 
-from ...sphere_core.files.info import Info
+from ...sphere_core.frames.frame import Encoding, Frame
+from ...sphere_core.frames.metadata import Metadata
+from ...sphere_core.frames.projections import FrameProjection
 
 InfoSocket = io.Custom("OMNIPANO_INFO")
-_made_with = WeakIdKeyDictionary()  # IMAGE -> Info
+
+
+@dataclass(frozen=True)
+class Info:
+    """A frame without its pixels and its missing parts."""
+
+    projection: FrameProjection | None
+    encoding: Encoding
+    metadata: Metadata
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Info":
+        """What a frame says of itself."""
+        return cls(frame.projection, frame.encoding, frame.metadata)
 
 
 def info_input() -> io.Input:
-    """For a node that passes it on or writes it."""
+    """The input of a node that passes metadata on or writes it."""
     return InfoSocket.Input(
         "info",
         optional=True,
-        tooltip="Name, credit, date, place, heading and view, from Load or Reproject. "
-        "A picture that comes straight from either brings its own.",
+        tooltip="Name, credit, heading, bit depth and eyes, after a node of another pack. Between "
+        "this pack's nodes they need no wire.",
     )
 
 
 def info_output() -> io.Output:
-    """For a node that knows it."""
-    return InfoSocket.Output(display_name="info", tooltip="What the file knew, for Save.")
-
-
-def paired(image: Tensor, info: Info) -> Tensor:
-    """Note the info of an IMAGE. Any node that changes the picture makes another tensor."""
-    _made_with[image] = info
-    return image
-
-
-def info_of(image: Tensor, connected: Info | None) -> Info:
-    """The connected info, or else that of the node from which the IMAGE comes unchanged."""
-    return connected or _made_with.get(image) or Info()
+    """The output of a node that knows a picture's metadata."""
+    tooltip = "The metadata, to take past a node of another pack."
+    return InfoSocket.Output(display_name="info", tooltip=tooltip)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import comfy.model_management as memory
 import torch
 from torch import Tensor
 
+from ...sphere_core.frames.frame import Frame
 from ...sphere_core.runtime.devices import is_out_of_memory
 
 COPIES, WORKING_BYTES = 5, 2**30
@@ -32,6 +34,18 @@ def on_best_device(function: Callable[..., Any], *tensors: Tensor | None) -> Any
             if not is_out_of_memory(error):
                 raise
     return function(*tensors)
+
+
+def frame_on_best_device(transform: Callable[[Frame], Frame], frame: Frame) -> Frame:
+    """`on_best_device` for a function of frames."""
+    results = []
+
+    def run(pixels: Tensor, missing: Tensor | None) -> tuple[()]:
+        results.append(transform(replace(frame, pixels=pixels, missing=missing)).to("cpu"))
+        return ()
+
+    on_best_device(run, frame.pixels, frame.missing)
+    return results[0]
 
 
 def device_for(panorama: Tensor, beside_a_model: bool = False) -> torch.device:

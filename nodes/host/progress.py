@@ -13,6 +13,7 @@ from server import PromptServer
 from torch import Tensor
 
 from ...sphere_core.runtime.progress import cancel_checks
+from ...sphere_core.runtime.report import Report
 from .offloading import geometry_device
 
 Item = TypeVar("Item")
@@ -74,3 +75,8 @@ def noted(lines: Sequence[str]) -> dict[str, list[str]]:
     if text := "\n".join(dict.fromkeys(lines)):
         logging.info("omnipano: %s", text)
     return {"note": [text]}
+
+
+def reported(report: Report) -> dict[str, list[str]]:
+    """The `ui` that leaves a report on a node, with its `doubts` apart if it has any."""
+    return noted(report.lines) | ({"doubts": report.doubts} if report.doubts else {})

@@ -10,10 +10,11 @@ from typing import Any
 from aiohttp import web
 from server import PromptServer
 
-from ...sphere_core.files.reading import place, read_picture
+from ...sphere_core.files.reading import Reading
 from ...sphere_core.geometry.remap import clear_remap_cache
+from ...sphere_core.runtime.report import Report
 from .folders.pictures import EXAMPLE_PREFIX, picture_path
-from .screen import BROWSER_FORMATS, frames, temporary_path
+from .screen import BROWSER_FORMATS, temporary_path, viewer_pictures
 from .staleness import stamp
 
 PACK = Path(__file__).parents[2].name
@@ -23,7 +24,8 @@ _one_at_a_time = asyncio.Lock()
 
 @lru_cache(maxsize=64)
 def _frames_of(path: Path, _stamp: object) -> list[dict[str, Any]]:
-    return frames(place(read_picture(path, compact=True)).flattened().shown(), WIDEST)
+    left_eye = Reading().placed(path, Report()).eye(0)
+    return viewer_pictures(left_eye.flattened().screen_values(), WIDEST)
 
 
 async def _look(name: str) -> list[dict[str, Any]]:

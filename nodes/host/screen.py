@@ -12,10 +12,10 @@ from torch import Tensor
 
 from ...sphere_core.files.eight_bit import encode, to_pillow
 from ...sphere_core.files.page import SCREEN_WIDTH, screen_jpeg
+from ...sphere_core.filters.colour import has_highlights
 from ...sphere_core.filters.spatial import scale
 from ...sphere_core.geometry.equirect import is_two_to_one
 from ...sphere_core.runtime.memory import as_float
-from ...sphere_core.steps.tone_map import has_highlights
 from .progress import cancellable
 
 BROWSER_FORMATS = (".png", ".jpg", ".jpeg", ".webp")
@@ -32,7 +32,7 @@ def thumbnail(picture: Tensor) -> ui.SavedResult:
     return _store(encode(to_pillow(small[0]), "JPEG", quality=90))
 
 
-def frames(pictures: Tensor, widest: int = SCREEN_WIDTH) -> list[dict[str, Any]]:
+def viewer_pictures(pictures: Tensor, widest: int = SCREEN_WIDTH) -> list[dict[str, Any]]:
     """Each of (B, 3, H, W), for the viewer. A long batch gets smaller frames.
 
     One that is no sphere is `flat`. An HDR's light above 1 is a second picture, its `highlights`.

@@ -83,8 +83,8 @@ def _scene(
         scene.pictures[part] = panorama * view_mask(width, rng)
         for words in ["outpaint", *([f"outpaint: {caption}"] if caption else [])]:
             scene.records.append(Record("outpaint", words, (part,), whole))
-    if "light" in tasks and (picture := read_panorama(path)).linear:
-        relit = {tone: copies.fit(exposed(picture.colour, tone), share) for tone in GAINS}
+    if "light" in tasks and (picture := read_panorama(path)).encoding.is_light:
+        relit = {tone: copies.fit(exposed(picture.pixels, tone), share) for tone in GAINS}
         add_light_pairs(scene, whole, relit)
     elif "light" in tasks:
         scene.counts["copies with no light pairs, since they aren't HDR"] += 1

@@ -183,9 +183,9 @@ def _read_input(path: Path) -> Tensor:
 def _read_depth(path: Path, white: float | None) -> Tensor:
     """An 8-bit map stays as it is. A deeper one has units, so its far end is made white."""
     picture = read_panorama(path, grey_as_stored=True)
-    if picture.bits == 8:
-        return picture.colour
-    distances = picture.colour[0, 0].flatten()
+    if picture.metadata.bits == 8:
+        return picture.pixels
+    distances = picture.pixels[0, 0].flatten()
     seen = distances[distances < 65504]  # as the sky's infinity is read
     far = white or float(torch.kthvalue(seen, max(1, len(seen) * 99 // 100)).values)
-    return (picture.colour / max(far, 1e-9)).clamp(0, 1)
+    return (picture.pixels / max(far, 1e-9)).clamp(0, 1)

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 from torch import Tensor
 
 from ..files.atomic import locked
-from ..files.gpano import find_tilt
-from ..files.reading import read_panorama, require_sphere, require_whole
+from ..files.gpano import tagged_tilt
+from ..files.reading import read_panorama, require_one_sphere, require_whole
 from ..files.tensors import read_json
 from ..files.text import read_text, write_text
 from ..files.writing import write_image
@@ -174,8 +174,8 @@ def _inspect(paths: Iterable[Path], inputs: Set[Path]) -> dict[Path, Tilt]:
     for path in paths:
         try:
             picture = read_panorama(path)
-            (require_sphere if path in inputs else require_whole)(picture, path)
-            tilts[path] = find_tilt(picture.tags)
+            (require_one_sphere if path in inputs else require_whole)(picture, path)
+            tilts[path] = tagged_tilt(picture.metadata.placement)
         except ValueError as error:
             faults.append(f"{path.parent}: {error}" if str(path) not in str(error) else str(error))
     if faults:

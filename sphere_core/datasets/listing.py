@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from ..files.picture import READABLE
+from ..files.formats import READABLE
 from ..files.text import read_text
 
 MANIFEST, REJECTED = "manifest.jsonl", "rejected.txt"

@@ -10,7 +10,7 @@ from PIL import Image
 from torch import Tensor
 
 from .atomic import Writer
-from .picture import to_samples
+from .samples import to_samples
 
 
 def to_pillow(planes: Tensor) -> Image.Image:

@@ -10,14 +10,18 @@ import torch
 from torch.nn import functional as F
 
 from ..filters.colour import SRGB_CHROMATICITIES, primaries
+from ..frames.frame import Encoding, Frame
+from ..frames.packing import Packing
 from ..frames.tags import as_exif_text
 from ..runtime.limits import require_size
-from ..steps.reproject import Conversion
+from ..runtime.report import Report
+from ..steps.reproject import Reproject
+from ..steps.step import run_steps
 from .headers import described
-from .info import Info
-from .picture import LARGEST_HALF, Picture
 from .profiles import CURVES, ColourSpace, from_interop_id
+from .samples import as_colour, from_samples, on_canvas
 
+LARGEST_HALF = float(np.finfo(np.float16).max)
 ATTRIBUTES = {  # and their EXIF tags
     "owner": "Copyright",
     "artist": "Artist",
@@ -31,7 +35,7 @@ BEAUTY = ("", "composite.combined", "combined", "rgba", "beauty", "image")  # la
 CUBE_FACES = [4, 1, 5, 0, 2, 3]
 
 
-def read(path: Path) -> Picture:
+def read(path: Path) -> Frame:
     """Linear light in sRGB's primaries, as large as the display window. A cube is unfolded."""
     for part in _parts(path, header_only=True):
         for window in ("dataWindow", "displayWindow"):
@@ -46,25 +50,29 @@ def read(path: Path) -> Picture:
     names = [*"RGB"] if "R" in channels else [next(name for name in channels if name != "A")]
     names += ["A"] if "A" in channels and channels["A"].any() else []  # renderers leave it empty
     samples = np.stack([channels[name] for name in names], -1, dtype=np.float32)
-    picture = Picture.of(samples, premultiplied=True)
-    picture = replace(picture, colour=space.light(picture.colour))
+    picture = from_samples(samples, premultiplied=True)
+    declared = str(header.get("colorInteropID", ""))
+    if declared == "data":
+        picture = replace(picture, encoding=Encoding.DISTANCE)
+    elif declared not in ("", "unknown") or "chromaticities" in header:
+        picture = replace(as_colour(picture), pixels=space.light(picture.pixels))
     corner_x, corner_y, *size = _box(header["displayWindow"])
-    picture = picture.on_canvas(left - corner_x, top - corner_y, *size)
+    picture = on_canvas(picture, left - corner_x, top - corner_y, *size)
     if "CUBE" in str(header.get("envmap")) and size[1] == 6 * size[0]:
         picture = _from_cube(picture)
     return described(picture, _exif_tags(header), str(header.get("xmp", "")).encode())
 
 
-def write(path: Path, samples: np.ndarray, info: Info, xmp: bytes, half: bool) -> None:
+def write(path: Path, samples: np.ndarray, frame: Frame, xmp: bytes, half: bool) -> None:
     """Linear RGB or RGBA (H, W, C). The library hides a failed last write, so it is read back."""
-    library, metadata = _library(), info.metadata
+    library, tags = _library(), frame.metadata.tags
     header: dict[str, Any] = {
-        name: metadata.text(tag) for name, tag in ATTRIBUTES.items() if metadata.text(tag)
+        name: tags.text(tag) for name, tag in ATTRIBUTES.items() if tags.text(tag)
     }
     header |= {"xmp": xmp.decode()} if xmp else {}
     header |= {"compression": library.ZIP_COMPRESSION, "type": library.scanlineimage}
-    header["colorInteropID"] = "data" if info.is_data else "lin_rec709_scene"
-    header |= {} if info.is_data else {"chromaticities": SRGB_CHROMATICITIES}
+    header["colorInteropID"] = "data" if frame.encoding.is_data else "lin_rec709_scene"
+    header |= {} if frame.encoding.is_data else {"chromaticities": SRGB_CHROMATICITIES}
     if samples.shape[-1] == 4:
         samples = np.dstack([samples[..., :3] * samples[..., 3:], samples[..., 3]])
     if half and (peak := np.abs(samples).max()) > LARGEST_HALF:
@@ -161,16 +169,18 @@ def _from_luminance_chroma(
     return {"R": red, "G": (luminance - of_red * red - of_blue * blue) / of_green, "B": blue}
 
 
-def _from_cube(picture: Picture) -> Picture:
+def _from_cube(picture: Frame) -> Frame:
     """A panorama from a column of six faces, whose outer pixels lie right on the cube's edges."""
     side = picture.size[0]
-    holes = torch.zeros_like(picture.colour[:, :1]) if picture.holes is None else picture.holes
-    faces = torch.cat(torch.cat([picture.colour, holes], 1).split(side, -2))[CUBE_FACES]
+    holes = torch.zeros_like(picture.pixels[:, :1]) if picture.missing is None else picture.missing
+    faces = torch.cat(torch.cat([picture.pixels, holes], 1).split(side, -2))[CUBE_FACES]
     faces[4:] = faces[4:].flip(-2, -1)
     centres = F.affine_grid(torch.eye(2, 3).expand(6, 2, 3), list(faces.shape), False)
     faces = F.grid_sample(faces, centres, align_corners=True)
-    colour, holes = Conversion("cube-faces")(faces[:, :3], faces[:, 3:])
-    return replace(picture, colour=colour, holes=holes)
+    packing = Packing(faces=True)
+    pixels, missing = packing.unpack(faces).split(3, 1)
+    cube = replace(picture, pixels=pixels).with_missing(missing).with_metadata(packing=packing)
+    return replace(run_steps([Reproject("cube-faces")], cube, Report()), projection=None)
 
 
 def _exif_tags(header: dict[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+PNG_LAYOUTS = {1: "gray16be", 3: "rgb48be", 4: "rgba64be"}  # by the number of channels
+
 
 def decode(codec: str, data: bytes) -> np.ndarray:
     """Samples (H, W, C) of 16 bits or floats."""
@@ -22,10 +24,13 @@ def decode(codec: str, data: bytes) -> np.ndarray:
 
 
 def encode(codec: str, samples: np.ndarray) -> bytes:
-    """A file's content, from RGB or RGBA (H, W, C) of 16 bits, or RGB floats."""
+    """A file's content, from grey, RGB or RGBA (H, W, C) of 16 bits, or RGB floats."""
     import av
 
-    layout = "gbrpf32le" if codec == "hdr" else {3: "rgb48be", 4: "rgba64be"}[samples.shape[-1]]
+    if samples.shape[-1] == 2:  # PyAV takes no grey with alpha
+        samples = samples[..., [0, 0, 0, 1]]
+    layout = "gbrpf32le" if codec == "hdr" else PNG_LAYOUTS[samples.shape[-1]]
+    samples = np.ascontiguousarray(samples[..., 0] if samples.shape[-1] == 1 else samples)
     encoder: Any = av.CodecContext.create(codec, "w")
     encoder.height, encoder.width, encoder.pix_fmt = *samples.shape[:2], layout
     encoder.options = {"pred": "paeth", "compression_level": "4"} if codec == "png" else {}

@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ..frames.metadata import OpeningView
 from ..geometry import Cylindrical, Equirect, PartialEquirect, Projection
 from ..geometry.equirect import is_two_to_one
-from .info import View
 
 CROP_TAGS = (
     "FullPanoWidthPixels",
@@ -17,6 +17,7 @@ CROP_TAGS = (
     "CroppedAreaImageHeightPixels",
 )
 VIEW_TAGS = ("InitialViewHeadingDegrees", "InitialViewPitchDegrees", "InitialViewRollDegrees")
+STEREO_MODE = "StereoMode"
 STEREO_MODES = {"top and bottom": "top-bottom", "left and right": "left-right"}
 HEADING, VIEW_FOV = "PoseHeadingDegrees", "InitialHorizontalFOVDegrees"
 
@@ -58,18 +59,25 @@ def number(tags: Mapping[str, str], name: str) -> float | None:
     return value if abs(value) < 1e9 else None
 
 
-def find_tilt(tags: Mapping[str, str]) -> tuple[float, float]:
+def tagged_tilt(tags: Mapping[str, str]) -> tuple[float, float]:
     """The pitch and roll of the camera that took a panorama."""
     return number(tags, "PosePitchDegrees") or 0, number(tags, "PoseRollDegrees") or 0
 
 
-def find_view(tags: Mapping[str, str]) -> View | None:
+def find_eyes(mode: str) -> str | None:
+    """Which of `BOTH_EYES` a `StereoMode` tag names, if any."""
+    return next((eyes for eyes, word in STEREO_MODES.items() if word == mode), None)
+
+
+def find_view(tags: Mapping[str, str]) -> OpeningView | None:
     """The opening view. Its tag is a compass bearing, not an angle from the centre."""
     bearing, pitch, roll, fov = values = [number(tags, name) for name in (*VIEW_TAGS, VIEW_FOV)]
     if values == [None] * 4:
         return None
     yaw = 0 if bearing is None else (bearing - (number(tags, HEADING) or 0) + 180) % 360 - 180
-    return View(yaw, max(-90, min(90, pitch or 0)), roll or 0, fov if fov and fov > 0 else None)
+    return OpeningView(
+        yaw, max(-90, min(90, pitch or 0)), roll or 0, fov if fov and fov > 0 else None
+    )
 
 
 def find_crop(tags: Mapping[str, str], width: int, height: int) -> Crop | None:
@@ -119,13 +127,16 @@ def _scaled_crop(tags: Mapping[str, str], width: int, height: int) -> Crop | Non
     return Crop(max(full_width, width), full_height, left, top, width, height)
 
 
-def make_tags(
-    projection: Projection | None, crop: Crop, heading: float | None, view: View | None
-) -> dict[str, str]:
-    """What Google and Facebook ask for, and no tag for what is unknown."""
+def projection_tags(projection: Projection | None, crop: Crop) -> dict[str, str]:
+    """The tags that Google and Facebook ask for."""
     kind = "cylindrical" if isinstance(projection, Cylindrical) else "equirectangular"
-    tags = {"ProjectionType": kind, "UsePanoramaViewer": "True"}
-    tags |= zip(CROP_TAGS, map(str, crop), strict=True)
+    sizes = dict(zip(CROP_TAGS, map(str, crop), strict=True))
+    return {"ProjectionType": kind, "UsePanoramaViewer": "True", **sizes}
+
+
+def pose_tags(heading: float | None, view: OpeningView | None) -> dict[str, str]:
+    """The heading and the opening view, with no tag for what is unknown."""
+    tags = {}
     if heading is not None:
         tags[HEADING] = f"{round(heading, 2) % 360:g}"
     if view is not None:
@@ -135,7 +146,13 @@ def make_tags(
     return tags
 
 
-def stereo_tags(eyes: str | None) -> dict[str, str]:
-    """GPano has no word for two eyes, so a pair gets Google's tags for spherical video."""
-    tags = {"Spherical": "true", "Stitched": "true", "ProjectionType": "equirectangular"}
-    return tags | {"StereoMode": STEREO_MODES[eyes]} if eyes else {}
+def stereo_tags(eyes: str, projection: Mapping[str, str]) -> dict[str, str]:
+    """Google's tags for spherical video, given each eye's `projection_tags`, if it has any.
+
+    GPano has no word for two eyes.
+    """
+    tags = {STEREO_MODE: STEREO_MODES[eyes]}
+    if not projection:
+        return tags
+    own = {name: projection[name] for name in ("ProjectionType", *CROP_TAGS)}
+    return {"Spherical": "true", "Stitched": "true", **own, **tags}

@@ -1,17 +1,15 @@
 """What the headers of JPEG, PNG, WebP, AVIF and TIFF files declare: tags, and which way is up."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from PIL import ExifTags, Image
-from torch import Tensor
 
-from ..frames.tags import Metadata
-from ..frames.xmp import read_gpano, read_properties
-from .gpano import STEREO_MODES
-from .info import Info
-from .picture import Picture
+from ..frames.frame import Frame
+from ..frames.tags import Tags
+from ..frames.xmp import read_tags
+from .gpano import HEADING, number
+from .own_tags import PREFIX, with_own_tags
 from .profiles import ADOBE_RGB, ColourSpace
 
 # For each EXIF orientation, whether to swap the axes, and then which to flip.
@@ -27,30 +25,26 @@ ORIENTATIONS = {
 
 
 def described(
-    picture: Picture,
+    frame: Frame,
     exif: Mapping[str, Any],
     packet: bytes,
     iptc: Mapping[tuple[int, int], Any] | None = None,
-) -> Picture:
-    """With what its EXIF tags, XMP packet and IPTC record say."""
-    info = Info(metadata=Metadata.read(exif, packet, iptc), is_data=picture.info.is_data)
-    mode = read_properties(packet).get("GSpherical:StereoMode", "")
-    eyes = next((eyes for eyes, word in STEREO_MODES.items() if word in mode), None)
-    info = replace(info, eyes=eyes)
-    return replace(picture, info=info, tags=read_gpano(packet))
+) -> Frame:
+    """A frame with what its EXIF tags, XMP packet and IPTC record say."""
+    tags = Tags.read(exif, packet, iptc)
+    placement = read_tags(packet, "GSpherical") | read_tags(packet, "GPano")
+    heading = number(placement, HEADING)
+    heading = tags.direction() if heading is None else heading
+    frame = frame.with_metadata(tags=tags, placement=placement, heading=heading and heading % 360)
+    return with_own_tags(frame, read_tags(packet, PREFIX))
 
 
-def upright(picture: Picture, orientation: object) -> Picture:
-    """Turned and mirrored as an EXIF orientation asks."""
+def upright(frame: Frame, orientation: object) -> Frame:
+    """A frame turned and mirrored as an EXIF orientation asks."""
     if not isinstance(orientation, int) or orientation not in ORIENTATIONS:
-        return picture
+        return frame
     swap, flips = ORIENTATIONS[orientation]
-
-    def turn(planes: Tensor) -> Tensor:
-        return (planes.mT if swap else planes).flip(flips)
-
-    holes = None if picture.holes is None else turn(picture.holes)
-    return replace(picture, colour=turn(picture.colour), holes=holes)
+    return frame.map_planes(lambda planes: (planes.mT if swap else planes).flip(flips))
 
 
 def camera_colour_space(exif: Image.Exif) -> ColourSpace | None:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from torch import Tensor
 
+from ..frames.metadata import OpeningView
 from ..geometry import Equirect, resample
 from .eight_bit import encode, to_pillow
 from .gpano import Crop
-from .info import View
 
 VENDOR = Path(__file__).parents[2] / "web" / "vendor"
 SCREEN_WIDTH = 8192  # what phones and browsers can be trusted to show
@@ -36,7 +36,7 @@ def screen_jpeg(panorama: Tensor, widest: int = SCREEN_WIDTH) -> bytes:
     return encode(to_pillow(panorama[0]), "JPEG", quality=92)
 
 
-def make_page(title: str, panorama: Tensor, view: View | None, crop: Crop) -> str:
+def make_page(title: str, panorama: Tensor, view: OpeningView | None, crop: Crop) -> str:
     """A page that opens on `view`, and can't be turned away from the `crop` that is known.
 
     It holds the picture alone: no workflow, tags or location.
@@ -46,7 +46,7 @@ def make_page(title: str, panorama: Tensor, view: View | None, crop: Crop) -> st
         crop.full_width - crop.width
     ) // 2 - crop.left  # Pannellum's limits can't span the seam
     jpeg = screen_jpeg(panorama.roll(shift, -1) if shift else panorama)
-    view = view or View(-shift * degrees, 0)
+    view = view or OpeningView(-shift * degrees, 0)
     fov = view.fov or 100
     options = {
         "panorama": "data:image/jpeg;base64," + base64.b64encode(jpeg).decode(),

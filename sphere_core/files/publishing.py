@@ -1,113 +1,129 @@
-"""Everything that is saved for one panorama: the tagged picture, its skybox and its web page."""
+"""The sink that Save and the commands share: which tags are published, and in which files."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from ..frames.recognition import recognise_impostor
-from ..frames.tags import LOCATION, Metadata
-from ..geometry import Equirect, require_full_sphere
-from ..geometry.equirect import is_two_to_one
-from ..steps.reproject import Conversion
-from ..steps.tone_map import has_highlights, tone_map
+from ..filters.colour import has_highlights
+from ..frames.frame import Encoding, Frame
+from ..frames.metadata import OpeningView
+from ..frames.tags import LOCATION, Tags
+from ..runtime.report import Report
+from ..steps.reproject import Reproject
+from ..steps.step import Source, Transform, run_steps, unchanged
+from ..steps.tone_map import ToneMap
 from .atomic import Writer
-from .info import View
+from .formats import image_format
 from .page import make_page
-from .picture import Picture, image_format
-from .skybox import face_writers
+from .skybox import WORDS, face_writers
 from .text import text_writer
-from .writing import QUALITY, known_crop, picture_writers
+from .writing import WriteOptions, known_crop, picture_writers
 
-NO_PLACE, ALL_TAGS, NO_TAGS = TAG_CHOICES = (
-    "all but the location",
-    "all, with the location",
-    "none",
-)
-GLARE = 1.1  # above what a filter's overshoot gives
+NO_LOCATION = "all but the location"
+ALL_TAGS = "all, with the location"
+NO_TAGS = "none"
+TAG_CHOICES = (NO_LOCATION, ALL_TAGS, NO_TAGS)
+OVERSHOOT = 1.1  # the most that a filter's ringing gives
 
 
 @dataclass(frozen=True)
 class Publication:
-    """How to save. A `heading` or `view` replaces the picture's own.
+    """How to save. As a step, it makes frames ready for `writers`.
 
-    `notes` are JSON by name. They go inside a format that the canvas opens, and
-    `workflow_file` is the JSON of a file beside the picture.
+    A `heading` or `view` replaces the picture's own. `face_names` name the files of a cube: those
+    of a frame that is six faces, or else an extra skybox.
     """
 
-    quality: int = QUALITY
+    bits: int = 8  # of the files
+    options: WriteOptions = field(default_factory=WriteOptions)
     tag_360: bool = True
     heading: float | None = None
-    view: View | None = None
+    view: OpeningView | None = None
     face_names: tuple[str, ...] = ()
     page: bool = False
-    notes: Mapping[str, str] = field(default_factory=dict)
-    workflow_file: str = ""
-    camera_tags: str = NO_PLACE
-    clip: bool = False  # an HDR that goes into whole numbers, in place of tone-mapping it
+    workflow_file: str = ""  # the JSON of a file beside the picture
+    camera_tags: str = NO_LOCATION
+    clip: bool = False  # values above 1 that go into whole numbers, in place of fitting them in
 
-    def prepare(self, picture: Picture) -> tuple[Picture, list[str]]:
-        """The picture with the info to publish, and a remark on each thing that is left out."""
-        info, remarks = picture.info.fitted(*picture.size), list[str]()
-        if info.projection is None and is_two_to_one(*picture.size):
-            if impostor := recognise_impostor(picture.colour):
-                remarks += [f"No 360 tags: it {impostor}"] if self.tag_360 else []
-            else:
-                info = replace(info, projection=Equirect(*picture.size))
-        if self.face_names or self.page:
-            require_full_sphere(picture.colour, "The picture for a skybox or web viewer")
-            if not isinstance(info.projection, Equirect):
-                raise ValueError(
-                    "A skybox or web viewer needs one equirectangular sphere, which this picture "
-                    "is not. Pass it through Reproject first."
-                )
-        placeless = info.metadata.without(LOCATION)
-        if self.camera_tags == NO_PLACE and placeless != info.metadata:
-            remarks.append(f'The location was left out. To publish it, choose "{ALL_TAGS}".')
-        if picture.bits < 32 and not self.clip:
-            picture = within_range(picture, remarks.append)
-        if picture.bits < 32 and (peak := float(picture.colour.amax())) > GLARE:
-            remarks.append(f"Values up to {peak:.4g} were clipped to 1. To keep them, choose exr.")
-        info = replace(
-            info,
-            metadata={ALL_TAGS: info.metadata, NO_PLACE: placeless}.get(
-                self.camera_tags, Metadata()
-            ),
-            projection=info.projection if self.tag_360 else None,
-            eyes=info.eyes if self.tag_360 else None,
-            heading=info.heading if self.heading is None else self.heading,
-            view=self.view or info.view,
-        )
-        return replace(picture, info=info), remarks
+    def fit(self, frames: Source, report: Report) -> Transform:
+        """Say what the files will lack, and bring all the frames into their range in one way."""
+        first = frames[0]
+        if self.page or (self.face_names and not first.metadata.packing.faces):
+            first.require_sphere("The picture for a skybox or web viewer")
+            if first.is_stereo:
+                report.note("The skybox or web viewer shows only the left eye.")
+        if first.metadata.lookalike and self.tag_360:
+            report.doubt(f"No 360 tags: it {first.metadata.lookalike}")
+        tags = first.metadata.tags
+        if self.camera_tags == NO_LOCATION and tags.without(LOCATION) != tags:
+            report.note(
+                "The location was left out. To publish it, set Save's camera_tags to "
+                f'"{ALL_TAGS}", or give the command --keep-location.'
+            )
+        into_range = unchanged if self.bits == 32 else _fit_range(frames, self.clip, report)
+        return lambda frame: self._tagged(into_range(frame))
 
-    def writers(self, path: Path, picture: Picture) -> dict[Path, Writer]:
-        """A prepared picture's file, and then those that go with it."""
-        notes = self.notes if image_format(path).holds_workflow else {}
-        writers = picture_writers(path, picture, notes, self.quality)
+    def writers(self, path: Path, frame: Frame) -> dict[Path, Writer]:
+        """The writers of a prepared frame's file, and then of those that go with it."""
+        plain = replace(self.options, notes={})
+        if frame.metadata.packing.faces:
+            return face_writers(path, frame, self.face_names or WORDS, plain)
+        own = self.options if image_format(path).holds_workflow else plain
+        writers = picture_writers(path, frame if self.tag_360 else _untagged(frame), own)
         if self.face_names:
-            colour, holes = Conversion(target="cube-faces")(picture.erased().colour, picture.holes)
-            faces = replace(picture, colour=colour, holes=holes)
-            writers |= face_writers(path, faces, self.face_names, self.quality)
+            faces = run_steps([Reproject(target="cube-faces")], frame.eye(0).erased(), Report())
+            writers |= face_writers(path, faces, self.face_names, plain)
         if self.page:
-            shown = (picture if self.clip else within_range(picture)).flattened().shown()
-            page = make_page(path.stem, shown, _view_of_something(picture), known_crop(picture))
-            writers[path.with_suffix(".html")] = text_writer(page)
+            writers[path.with_suffix(".html")] = text_writer(self._page(path.stem, frame.eye(0)))
         if self.workflow_file:
             writers[path.with_suffix(".json")] = text_writer(self.workflow_file)
         return writers
 
+    def _tagged(self, frame: Frame) -> Frame:
+        metadata = frame.metadata
+        choices = {ALL_TAGS: metadata.tags, NO_LOCATION: metadata.tags.without(LOCATION)}
+        tags, heading = choices.get(self.camera_tags, Tags()), metadata.heading
+        if self.heading is not None:
+            tags, heading = tags.with_direction(None), self.heading
+        view = self.view or metadata.view
+        return frame.with_metadata(tags=tags, heading=heading, view=view, bits=self.bits)
 
-def within_range(picture: Picture, say: Callable[[str], None] = lambda _: None) -> Picture:
-    """Tone-mapped, if its file was HDR and it still is. Any other picture stays as it is."""
-    if picture.info.bits < 32 or picture.info.is_data or not has_highlights(picture.colour):
-        return picture
-    say("It was HDR, so it was tone-mapped. To keep its light, choose exr.")
-    return replace(picture, colour=tone_map(picture.shown()), linear=False)
+    def _page(self, title: str, frame: Frame) -> str:
+        in_range = _fit_range([frame], self.clip, Report())(frame)
+        panorama = in_range.flattened().display_values()
+        return make_page(title, panorama, _view_of_something(frame), known_crop(frame))
 
 
-def _view_of_something(picture: Picture) -> View | None:
+def _fit_range(frames: Source, clip: bool, report: Report) -> Transform:
+    """Tone-map real light and scale depth, so that whole numbers can hold them."""
+    first = frames[0]
+    if not first.pixels.is_floating_point():
+        return unchanged
+    if not clip and first.encoding.is_light and any(has_highlights(f.pixels) for f in frames):
+        report.note("It was HDR, so it was tone-mapped. To keep its light, choose exr.")
+        return ToneMap().fit(frames, Report())
+    if not clip and (white := max(frame.white_level() for frame in frames)) > 1:
+        report.doubt(f"The depth was scaled so that white is {white:.4g}. To keep it, choose exr.")
+        return partial(_scaled, 1 / white)
+    if (peak := float(first.pixels.amax())) > OVERSHOOT and first.encoding is not Encoding.DISTANCE:
+        report.note(f"Values up to {peak:.4g} were clipped to 1. To keep them, choose exr.")
+    return unchanged
+
+
+def _scaled(factor: float, frame: Frame) -> Frame:
+    return replace(frame, pixels=frame.pixels * factor)
+
+
+def _untagged(frame: Frame) -> Frame:
+    """A frame as one plain picture, which says nothing of a sphere or of eyes."""
+    one = frame.repacked(replace(frame.metadata.packing, eyes=None))
+    return replace(one, projection=None)
+
+
+def _view_of_something(frame: Frame) -> OpeningView | None:
     """The opening view, unless it looks at nothing, as a Cardboard photo's does."""
-    view, (width, height) = picture.info.view, picture.size
-    if view is None or picture.holes is None:
+    view, (width, height) = frame.metadata.view, frame.size
+    if view is None or frame.missing is None:
         return view
     row, column = int((90 - view.pitch) / 180 * (height - 1)), int((view.yaw + 180) / 360 * width)
-    return view if picture.holes[0, 0, row, column % width] < 1 else None
+    return view if frame.missing[0, 0, row, column % width] < 1 else None

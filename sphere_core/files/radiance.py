@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from ..filters.colour import primaries, to_srgb_primaries
+from ..frames.frame import Frame
 from ..runtime.limits import require_size
 from . import ffmpeg
 from .headers import described
-from .picture import Picture
+from .samples import as_colour, from_samples
 
 HEADER = re.compile(rb"(.*?\n)\r?\n([-+])Y (\d+) ([-+])X (\d+)\r?\n", re.DOTALL)
 PRIMARIES = re.compile(rb"^PRIMARIES=((?:\s*-?\d*\.\d+){8})", re.MULTILINE)
@@ -22,7 +23,7 @@ def sidecar(path: Path) -> Path:
     return path.with_name(f"{path.name}.xmp")
 
 
-def read(path: Path) -> Picture:
+def read(path: Path) -> Frame:
     """Linear light in sRGB's primaries."""
     with path.open("rb") as file:
         header = HEADER.match(file.read(HEADER_BYTES))
@@ -40,11 +41,11 @@ def read(path: Path) -> Picture:
     if not samples[-1, -1].any() and ffmpeg.decode("hdr", data + b"\x81" * 8 * width)[-1, -1].any():
         raise OSError("it ends too soon")
     samples = samples[:: -1 if header[2] == b"+" else 1, :: -1 if header[4] == b"-" else 1]
-    picture = Picture.of(samples)
+    picture = as_colour(from_samples(samples))
     if corners := PRIMARIES.search(header[1]):
         values = tuple(map(float, re.findall(rb"-?\d*\.\d+", corners[1])))
         if min(values[1::2]) != 0:  # some programs write zeros for unknown
-            picture = replace(picture, colour=to_srgb_primaries(picture.colour, primaries(values)))
+            picture = replace(picture, pixels=to_srgb_primaries(picture.pixels, primaries(values)))
     return described(picture, {}, sidecar(path).read_bytes() if sidecar(path).is_file() else b"")
 
 

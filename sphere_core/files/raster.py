@@ -14,14 +14,15 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageFile, IptcImagePlugin, PngImagePlugin
 
 from ..filters.colour import SRGB_CHROMATICITIES, primaries, to_linear
+from ..frames.frame import Frame
 from ..frames.tags import as_exif_text, named_tags
 from ..runtime.limits import MAX_PIXELS, MAX_WIDTH, require_size
 from ..runtime.memory import as_float, bands
 from . import ffmpeg
 from .eight_bit import encode
 from .headers import camera_colour_space, described, upright
-from .picture import Picture
 from .profiles import ColourSpace, from_cicp, from_profile, power_curve
+from .samples import as_colour, from_samples
 
 JPEG_XMP, PNG_XMP = b"http://ns.adobe.com/xap/1.0/\0", "XML:com.adobe.xmp"
 JPEG_SEGMENT = 65533  # bytes
@@ -34,7 +35,7 @@ CICP = {"PNG": rb"\0\0\0\x04cICP(.)(.)", "AVIF": rb"colrnclx\0(.)\0(.)"}
 HEADER_BYTES = 1 << 16
 
 
-def read(path: Path, kind: str, grey_as_stored: bool = False) -> Picture:
+def read(path: Path, kind: str, grey_as_stored: bool = False) -> Frame:
     """An upright sRGB picture from a file of Pillow's format `kind`."""
     with _open(path, kind) as file, path.open("rb") as stream:
         require_size(*file.size, path.name)
@@ -54,12 +55,13 @@ def read(path: Path, kind: str, grey_as_stored: bool = False) -> Picture:
         elif managed and not icc:
             space = _png_colour_space(file.info) or camera_space
         if deep:
-            picture = Picture.of(ffmpeg.decode("png", path.read_bytes()))
+            picture = from_samples(ffmpeg.decode("png", path.read_bytes()))
             space = from_profile(icc, path.name) if icc else space
+            picture = as_colour(picture) if icc or space else picture
         else:
-            picture = Picture.of(_srgb_samples(file, icc, path.name))
+            picture = from_samples(_srgb_samples(file, icc, path.name))
         if space:
-            picture = replace(picture, colour=space.srgb(as_float(picture.colour)))
+            picture = replace(picture, pixels=space.srgb(as_float(picture.pixels)))
         texts = {tag: as_exif_text(file.info[k]) for k, tag in PNG_TEXTS.items() if k in file.info}
         picture = described(picture, texts | tags, _xmp(file) or bytes(tiff_xmp), iptc)
         return picture if kind == "TIFF" else upright(picture, exif.get(ExifTags.Base.Orientation))

@@ -2,21 +2,23 @@
 
 import re
 import struct
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 from torch import Tensor
 
-from ..frames.recognition import recognise_eyes, recognise_impostor
-from ..geometry import Cylindrical, Equirect, require_full_sphere, resample_masked
-from ..geometry.equirect import is_two_to_one
-from ..runtime.limits import require_size
+from ..choices import AUTO
+from ..frames.frame import Encoding, Frame
+from ..frames.recognition import is_grey, looks_like_labels
 from ..runtime.memory import empty_mask
+from ..runtime.report import Report
 from . import exr, radiance, raster, tiff
 from .gain_map import with_gain_map
-from .gpano import HEADING, Crop, find_crop, find_cylinder, find_tilt, find_view, number
-from .picture import Picture
+from .own_tags import holding
+from .placement import place
+from .vr_photo import right_eye_of, with_right_eye
 
 # How files begin.
 SIGNATURES = {
@@ -37,112 +39,119 @@ SIGNATURES = {
     "a game engine's texture": rb"DDS |\xabKTX",
 }
 RAW_SUFFIXES = (".dng", ".gpr", ".nef", ".arw", ".cr2", ".cr3", ".raf", ".orf", ".rw2", ".pef")
-LEVEL = 0.01  # degrees of tilt that are not worth a resampling
 MOST_MISSING = 0.01  # the share of a picture to learn from that may be transparent
+HOLDS_REMEDY = "If it is a picture, set Load's `holds` to colour, or add --holds colour."
 
 
-def read_picture(
-    path: Path,
-    *,
-    grey_as_stored: bool = False,
-    keep_hidden: bool = False,
-    compact: bool = False,
-    gain_map: bool = False,
-) -> Picture:
-    """A picture, upright and in sRGB's primaries, whatever its 360 tags say.
+@dataclass(frozen=True)
+class Reading:
+    """How to read files. An opaque 8-bit picture stays in bytes."""
 
-    What was erased to transparent is black, unless `keep_hidden`. A depth map needs
-    `grey_as_stored`, which ignores the tone curve that a grey file declares. A `compact` picture
-    may stay in bytes. With `gain_map`, an Ultra HDR JPEG gives its light.
-    """
-    if not path.is_file():
-        raise FileNotFoundError(f"{path} doesn't exist. Check its name and folder.")
-    kind = _format_of(path)
-    try:
+    holds: str = AUTO  # one of `HOLDS`
+    grey_as_stored: bool = False  # take a grey file for depth, and ignore its tone curve
+    keep_hidden: bool = False  # keep the colour of what was erased to transparent
+    gain_map: bool = False  # give the light of an Ultra HDR JPEG
+    both_eyes: bool = False  # give the right eye of a VR photo too
+
+    def stored(self, path: Path, report: Report) -> Frame:
+        """A picture, upright and in sRGB's primaries, wherever its 360 tags say that it lies."""
+        if not path.is_file():
+            raise FileNotFoundError(f"{path} doesn't exist. Check its name and folder.")
+        kind = _format_of(path)
+        try:
+            frame = self._decoded(path, kind)
+            if kind == "JPEG" and frame.metadata.placement:
+                frame = self._with_other_eye(frame, path, report)
+        except (OSError, SyntaxError, LookupError, struct.error, ZeroDivisionError) as error:
+            raise ValueError(
+                f"{path.name} is cut off or damaged ({error}). Copy or export it again."
+            ) from error
+        if self.gain_map and frame.metadata.bits < 32:
+            frame = with_gain_map(frame, path)
+        frame = self._with_encoding(frame, kind, report).with_metadata(name=path.stem)
+        return frame if self.keep_hidden else frame.erased()
+
+    def placed(self, path: Path, report: Report) -> Frame:
+        """A picture, levelled and placed on the whole sphere if its 360 tags call for that."""
+        return place(self.stored(path, report), report)
+
+    def _decoded(self, path: Path, kind: str) -> Frame:
+        as_stored = self.grey_as_stored or self.holds in ("depth", "labels")
         if kind == "TIFF":
-            picture = tiff.read(path, grey_as_stored)
-        elif kind in ("OpenEXR", "HDR"):
-            picture = exr.read(path) if kind == "OpenEXR" else radiance.read(path)
-        else:
-            picture = raster.read(path, kind, grey_as_stored)
-    except (OSError, SyntaxError, LookupError, struct.error, ZeroDivisionError) as error:
-        raise ValueError(
-            f"{path.name} is cut off or damaged ({error}). Copy or export it again."
-        ) from error
-    picture = picture if compact else picture.in_floats()
-    picture = with_gain_map(picture, path) if gain_map and picture.bits < 32 else picture
-    picture = replace(picture, info=replace(picture.info, name=path.stem, bits=picture.bits))
-    return picture if keep_hidden else picture.erased()
+            return tiff.read(path, as_stored)
+        if kind == "OpenEXR":
+            return exr.read(path)
+        return radiance.read(path) if kind == "HDR" else raster.read(path, kind, as_stored)
+
+    def _with_other_eye(self, frame: Frame, path: Path, report: Report) -> Frame:
+        right_eye = right_eye_of(path)
+        if right_eye and self.both_eyes:
+            return with_right_eye(frame, right_eye)
+        if right_eye:
+            report.doubt(
+                "This VR photo's right eye was left out. To keep it, set Load's `open_as` to VR "
+                'photo, or add --eye "top and bottom".'
+            )
+        return frame
+
+    def _with_encoding(self, frame: Frame, kind: str, report: Report) -> Frame:
+        """What the user says that a picture holds, or else what its file and its looks say."""
+        if self.holds != AUTO:
+            return holding(frame, self.holds)
+        if self.grey_as_stored and is_grey(frame.pixels):
+            return replace(frame, encoding=Encoding.DISTANCE)
+        is_exact = kind != "JPEG" and frame.metadata.bits < 32
+        if is_exact and looks_like_labels(frame.pixels):
+            frame = replace(frame, encoding=Encoding.LABELS)
+        if frame.encoding.is_data:
+            report.note(f"Read as {frame.encoding.value}, to stay exact. {HOLDS_REMEDY}")
+        return frame
 
 
-def read_panorama(path: Path, *, grey_as_stored: bool = False) -> Picture:
-    """A picture, levelled and placed on the whole sphere if its GPano tags call for that."""
-    return place(read_picture(path, grey_as_stored=grey_as_stored))
+def read_picture(path: Path, **options: Any) -> Frame:
+    """`Reading.stored`, in floats and with no report."""
+    return Reading(**options).stored(path, Report()).in_floats()
 
 
-def place(picture: Picture) -> Picture:
-    """Follow the GPano tags. Those that don't describe this picture are dropped."""
-    tags, crop = picture.tags, find_crop(picture.tags, *picture.size)
-    cylinder = find_cylinder(tags, *picture.size)
-    name = f"The sphere that {picture.info.name} is tagged as a part of"
-    remedy = "Scale it down first, or remove its 360 tags."
-    if crop:
-        require_size(crop.full_width, crop.full_height, name, remedy)
-        picture = _on_sphere(picture, crop)
-        source: Equirect | Cylindrical = Equirect(*picture.size)
-        rows = (crop.full_width + 1) // 2
-    elif cylinder:
-        source, rows = cylinder, round(cylinder.width * 180 / cylinder.fov)
-    else:
-        eyes = picture.info.eyes or recognise_eyes(picture.colour)
-        return replace(picture, tags={}, info=replace(picture.info, eyes=eyes))
-    pitch, roll = find_tilt(tags)
-    if cylinder or max(abs(pitch), abs(roll)) > LEVEL or not is_two_to_one(*picture.size):
-        require_size(2 * rows, rows, name, remedy)
-        tilted = Equirect(1, 1, pitch=pitch, roll=roll).mount(source)
-        sphere = Equirect(2 * rows, rows)
-        colour, holes = resample_masked(picture.colour, picture.holes, tilted, sphere, "sharp")
-        picture = replace(picture, colour=colour, holes=holes)
-    heading = number(tags, HEADING)
-    heading = picture.info.metadata.direction() if heading is None else heading
-    pose = replace(picture.info, heading=heading and heading % 360, view=find_view(tags))
-    return replace(picture, info=replace(pose, projection=Equirect(*picture.size)))
+def read_panorama(path: Path, **options: Any) -> Frame:
+    """`Reading.placed`, in floats and with no report."""
+    return place(read_picture(path, **options), Report())
 
 
 def read_image(path: Path) -> tuple[Tensor, Tensor]:
     """A panorama (1, 3, H, W) as a screen shows it, in 0..1, and its mask (1, 1, H, W) of holes."""
-    picture = read_panorama(path)
-    colour = picture.shown().clamp_(0, 1)
-    return colour, empty_mask(colour) if picture.holes is None else picture.holes
+    frame = read_panorama(path)
+    frame = frame.repacked(replace(frame.metadata.packing, eyes=None))
+    colour = frame.display_values().clamp(0, 1)
+    return colour, empty_mask(colour) if frame.missing is None else frame.missing
 
 
 def read_whole(path: Path) -> Tensor:
     """A panorama to learn from, which must show the whole sphere."""
-    picture = read_panorama(path)
-    require_whole(picture, path)
-    return picture.shown().clamp_(0, 1)
+    frame = read_panorama(path)
+    require_whole(frame, path)
+    return frame.display_values().clamp_(0, 1)
 
 
-def require_whole(picture: Picture, path: Path) -> None:
+def require_whole(frame: Frame, path: Path) -> None:
     """Reject the picture in a file if a model would learn anything but one whole sphere from it."""
-    require_sphere(picture, path)
-    if picture.holes is not None and (missing := float(picture.holes.mean())) > MOST_MISSING:
+    require_one_sphere(frame, path)
+    if frame.missing is not None and (missing := float(frame.missing.mean())) > MOST_MISSING:
         raise ValueError(
             f"{path} is only a part of a sphere: {missing:.0%} is transparent or missing, so a "
             "model would learn to draw black. Fill it, or take it out of the folder."
         )
-    if picture.linear and not 0.01 < picture.colour[..., ::8, ::8].median() < 1:
+    if frame.encoding.is_light and not 0.01 < frame.pixels[..., ::8, ::8].median() < 1:
         raise ValueError(
             f"{path} is an HDR picture that a screen would show mostly white or black. Change its "
             "exposure, or tone-map it to a JPEG or PNG."
         )
 
 
-def require_sphere(picture: Picture, path: Path) -> None:
+def require_one_sphere(frame: Frame, path: Path) -> None:
     """Reject the picture in a file if it is not 2:1, or is two circles or a stereo pair."""
-    require_full_sphere(picture.colour, str(path))
-    if picture.info.projection is None and (impostor := recognise_impostor(picture.colour)):
-        raise ValueError(f"{path} {impostor}")
+    frame.require_one_eye(str(path))
+    frame.require_sphere(str(path))
 
 
 def _format_of(path: Path) -> str:
@@ -164,12 +173,3 @@ def _format_of(path: Path) -> str:
             "camera's own program, and export it as JPEG, PNG, TIFF or EXR."
         )
     return kind
-
-
-def _on_sphere(picture: Picture, crop: Crop) -> Picture:
-    """Copy the pixels to their place on an empty sphere, across the seam if need be."""
-    placed = picture.on_canvas(0, crop.top, crop.full_width, crop.full_height)
-    if not crop.left:
-        return placed
-    holes = None if placed.holes is None else placed.holes.roll(crop.left, -1)
-    return replace(placed, colour=placed.colour.roll(crop.left, -1), holes=holes)

@@ -2,19 +2,22 @@
 
 import re
 from dataclasses import replace
-from itertools import permutations, product
+from functools import partial
 from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from ..filters.spatial import scale
-from ..frames.tags import LENS_AND_AIM
+from ..frames.frame import Encoding, Frame
+from ..frames.packing import Packing
+from ..geometry import CubeStrip
+from ..runtime.memory import as_float, empty_mask
+from ..runtime.report import Report
+from ..steps.cube_faces import OWN_ORDER, find_arrangement
 from .atomic import Writer
-from .picture import Picture
-from .reading import read_picture
-from .writing import QUALITY, picture_writers
+from .reading import Reading
+from .writing import WriteOptions, picture_writers
 
 # Each in the order front, right, back, left, up, down. The axes are OpenGL's. Unity names a side
 # face as if it were seen from outside.
@@ -34,8 +37,6 @@ NAMINGS = (
     ("ft", "rt", "bk", "lf", "up", "dn"),
     ("_f", "_r", "_b", "_l", "_u", "_d"),
 )
-EDGE = 64  # samples along each edge, when faces are fitted together
-CLEARLY = 0.7  # the share of the misfit that another arrangement must get under
 
 
 def face_paths(path: Path, names: tuple[str, ...] = WORDS) -> list[Path]:
@@ -43,17 +44,25 @@ def face_paths(path: Path, names: tuple[str, ...] = WORDS) -> list[Path]:
     return [path.with_stem(f"{path.stem.rstrip('_')}_{name}") for name in names]
 
 
+def split_faces(cube: Frame) -> list[Frame]:
+    """A frame of six faces as six flat frames, which keep the credit but no direction."""
+    packing = replace(cube.metadata.packing, faces=False)
+    metadata = replace(cube.metadata.without_geometry(), packing=packing)
+    flat = replace(cube, projection=None, metadata=metadata)
+    return [flat.map_planes(partial(_face, index)) for index in range(6)]
+
+
+def _face(index: int, strip: Tensor) -> Tensor:
+    return strip.chunk(6, -1)[index]
+
+
 def face_writers(
-    path: Path, faces: Picture, names: tuple[str, ...], quality: int = QUALITY
+    path: Path, cube: Frame, names: tuple[str, ...], options: WriteOptions
 ) -> dict[Path, Writer]:
-    """The files of a batch of six faces, which keep the credit but no 360 tags."""
-    metadata = faces.info.metadata.without(LENS_AND_AIM)
-    info = replace(faces.info, metadata=metadata, projection=None, heading=None, view=None)
+    """The writers of the files that stand for `path`, for a frame of six faces."""
     writers: dict[Path, Writer] = {}
-    for index, name in enumerate(face_paths(path, names)):
-        holes = None if faces.holes is None else faces.holes[index, None]
-        face = replace(faces, colour=faces.colour[index, None], holes=holes, info=info)
-        writers |= picture_writers(name, face, quality=quality)
+    for name, face in zip(face_paths(path, names), split_faces(cube), strict=True):
+        writers |= picture_writers(name, face, options)
     return writers
 
 
@@ -81,48 +90,31 @@ def find_faces(path: Path) -> list[Path]:
     )
 
 
-def read_faces(path: Path) -> Picture:
-    """The cube of which `path` is one face, as a batch of six whose edges meet."""
+def read_faces(path: Path, reading: Reading, report: Report) -> Frame:
+    """The cube of which `path` is one face, with its faces arranged so that their edges meet."""
     paths = find_faces(path)
-    faces = [read_picture(face) for face in paths]
+    faces = [reading.stored(each, Report()) for each in paths]
     side = max(face.size[0] for face in faces)
+    encoding = _shared_encoding(faces)
     planes = []
-    for name, face in zip(paths, faces, strict=True):
+    for each, face in zip(paths, faces, strict=True):
         if face.size[0] != face.size[1]:
-            raise ValueError(f"{name.name} is not square, as a cube's face is. Export it again.")
-        colour = face.light() if faces[0].linear else face.shown()
-        holes = torch.zeros_like(colour[:, :1]) if face.holes is None else face.holes
-        planes.append(scale(torch.cat([colour, holes], 1), torch.Size((side, side))))
-    colour, holes = fit_together(torch.cat(planes)).split(3, 1)
+            raise ValueError(f"{each.name} is not square, as a cube's face is. Export it again.")
+        pixels = face.linear_values() if encoding.is_light else as_float(face.display_values())
+        missing = empty_mask(pixels) if face.missing is None else face.missing
+        planes.append(scale(torch.cat([pixels, missing], 1), torch.Size((side, side))))
+    stored, packing = torch.cat(planes), Packing(faces=True)
+    on_screen = Frame(stored[:, :3], encoding=encoding).screen_values()
+    arrange = find_arrangement(on_screen, [OWN_ORDER], report)
+    pixels, missing = packing.unpack(arrange(stored)).split(3, 1)
     title = re.sub(r"[-_ ]?[^-_ ]*$", "", paths[0].stem) or path.parent.name
-    return replace(faces[0], colour=colour, holes=holes, info=replace(faces[0].info, name=title))
+    metadata = replace(faces[0].metadata.without_geometry(), name=title, packing=packing)
+    return Frame(pixels, CubeStrip(side), encoding, None, metadata).with_missing(missing)
 
 
-def fit_together(faces: Tensor) -> Tensor:
-    """Reorder the sides of a cube (6, C, S, S) and turn its caps, if they then meet clearly better.
-
-    Engines agree on the faces' names, but not on which side each names, or how the caps lie.
-    """
-    shown = faces[:, :3].clamp(0, 1)
-    borders = [shown[..., 0, :], shown[..., -1], shown[..., -1, :].flip(-1), shown[..., 0].flip(-1)]
-    edges = torch.stack([F.adaptive_avg_pool1d(edge, EDGE) for edge in borders], 1)  # clockwise
-    # misfit[a, i, b, j]: edge i of face a, against edge j of face b. Edge 0 is the top.
-    misfit = (edges[:, :, None, None] - edges.flip(-1)).abs().mean((-2, -1)).tolist()
-
-    def total(choice: tuple[tuple[int, ...], int, int]) -> float:
-        others, up, down = choice
-        ring = (0, *others)
-        return sum(
-            misfit[side][1][ring[(k + 1) % 4]][3]
-            + misfit[side][0][4][(2 - k + up) % 4]
-            + misfit[side][2][5][(k + down) % 4]
-            for k, side in enumerate(ring)
-        )
-
-    named = (1, 2, 3), 0, 0
-    others, up, down = best = min(product(permutations((1, 2, 3)), range(4), range(4)), key=total)
-    gain = total(named) - total(best)
-    if gain < (1 - CLEARLY) * total(named) or gain < 1 / 255:
-        return faces
-    caps = [faces[4:5].rot90(up, (2, 3)), faces[5:].rot90(down, (2, 3))]
-    return torch.cat([faces[[0, *others]], *caps])
+def _shared_encoding(faces: list[Frame]) -> Encoding:
+    """What a cube holds. One face may be a single label, or a grey sky, and so not show that."""
+    encodings = [face.encoding for face in faces]
+    is_plain = [bool((face.pixels == face.pixels[..., :1, :1]).all()) for face in faces]
+    varied = [each for each, plain in zip(encodings, is_plain, strict=True) if not plain]
+    return max(varied or encodings, key=(varied or encodings).count)

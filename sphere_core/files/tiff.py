@@ -17,13 +17,13 @@ from einops import rearrange
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
+from ..frames.frame import Frame
 from ..frames.tags import named_tags
 from ..runtime.limits import require_size
 from . import raster
 from .headers import camera_colour_space, described, upright
-from .info import Info
-from .picture import Picture
 from .profiles import CURVES, from_profile
+from .samples import as_colour, from_samples, on_canvas
 
 Tag = ExifTags.Base
 FULL_WIDTH, FULL_HEIGHT = 33300, 33301  # Pixar's tags, in which Hugin keeps the whole canvas
@@ -34,7 +34,7 @@ REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 NO_PREDICTOR, DIFFERENCES, FLOAT_DIFFERENCES = 1, 2, 3
 
 
-def read(path: Path, grey_as_stored: bool = False) -> Picture:
+def read(path: Path, grey_as_stored: bool = False) -> Frame:
     """The first picture of a file, upright, in sRGB's primaries and at its place on its canvas."""
     with path.open("rb") as file:
         exif = _read_tags(file)
@@ -52,7 +52,7 @@ def read(path: Path, grey_as_stored: bool = False) -> Picture:
     require_size(exif[FULL_WIDTH], exif[FULL_HEIGHT], path.name)
     left = round(float(exif.get(X_POSITION, 0)) * float(exif.get(Tag.XResolution, 1)))
     top = round(float(exif.get(Y_POSITION, 0)) * float(exif.get(Tag.YResolution, 1)))
-    return picture.on_canvas(left, top, exif[FULL_WIDTH], exif[FULL_HEIGHT])
+    return on_canvas(picture, left, top, exif[FULL_WIDTH], exif[FULL_HEIGHT])
 
 
 def encode(samples: np.ndarray, exif: Image.Exif, xmp: bytes) -> bytes:
@@ -87,7 +87,7 @@ def _first(tags: Mapping[int, Any], tag: int, default: int) -> int:
     return int(np.ravel(tags.get(tag, default))[0])
 
 
-def _read_deep(file: BinaryIO, exif: Image.Exif, name: str, grey_as_stored: bool) -> Picture:
+def _read_deep(file: BinaryIO, exif: Image.Exif, name: str, grey_as_stored: bool) -> Frame:
     require_size(exif[Tag.ImageWidth], exif[Tag.ImageLength], name)
     bits, model = _first(exif, Tag.BitsPerSample, 1), exif.get(Tag.PhotometricInterpretation)
     codec = exif.get(Tag.Compression, 1)
@@ -98,18 +98,18 @@ def _read_deep(file: BinaryIO, exif: Image.Exif, name: str, grey_as_stored: bool
         )
     alpha = _first(exif, Tag.ExtraSamples, 2)  # 0 is some other channel, and 1 is premultiplied
     channels = (3 if model == RGB else 1) + bool(alpha)
-    picture = Picture.of(_read_samples(file, exif, bits)[..., :channels], alpha == 1)
+    picture = from_samples(_read_samples(file, exif, bits)[..., :channels], alpha == 1)
     icc = exif.get(Tag.InterColorProfile)
-    if model == GREY and picture.linear:  # a depth map or the like
-        picture = replace(picture, linear=False, info=Info(is_data=True))
-    elif model == RGB or not grey_as_stored:
+    are_floats = picture.metadata.bits == 32
+    if model == RGB or not (grey_as_stored or are_floats):
         space = from_profile(icc, name) if icc else camera_colour_space(exif)
-        if space and picture.linear:
+        picture = as_colour(picture) if icc or space else picture
+        if space and are_floats:
             picture = replace(
-                picture, colour=space._replace(curve=CURVES["lin"]).light(picture.colour)
+                picture, pixels=space._replace(curve=CURVES["lin"]).light(picture.pixels)
             )
         elif space:
-            picture = replace(picture, colour=space.srgb(picture.colour))
+            picture = replace(picture, pixels=space.srgb(picture.pixels))
     packet = exif.get(Tag.XMLPacket, b"")
     packet = packet.encode() if isinstance(packet, str) else bytes(packet)
     return upright(described(picture, named_tags(exif), packet), exif.get(Tag.Orientation))

@@ -4,7 +4,11 @@ import torch
 from einops import einsum
 from torch import Tensor
 
+from ..runtime.memory import bands
+
 SRGB_CHROMATICITIES = (0.64, 0.33, 0.30, 0.60, 0.15, 0.06, 0.3127, 0.3290)  # x, y of R, G, B, white
+REAL_HIGHLIGHTS = 0.03  # of all light, that lies above 1 in a true HDR and not in an overshoot
+LEAST_PEAK = 1.5  # of a true HDR
 BRADFORD = ((0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296))
 
 
@@ -34,6 +38,16 @@ def hdr_to_display(light: Tensor) -> Tensor:
 def hdr_from_display(values: Tensor) -> Tensor:
     """Linear light from display values, which undoes `hdr_to_display`."""
     return torch.where((values > 0) & (values < 1), to_linear(values), values)
+
+
+def has_highlights(values: Tensor) -> bool:
+    """Whether clipping a picture (B, 3, H, W) at 1 would lose a part of its light that matters."""
+    if not values.is_floating_point() or not values.amax() > LEAST_PEAK:
+        return False
+    parts = (values[..., rows, :] for rows in bands(*values.shape[-2:]))
+    sums = [(float((part - 1).clamp_(min=0).sum()), float(part.sum())) for part in parts]
+    above, whole = map(sum, zip(*sums, strict=True))
+    return bool(above > REAL_HIGHLIGHTS * whole)
 
 
 def from_logc3(code: Tensor) -> Tensor:

@@ -1,60 +1,132 @@
-"""Tell a sphere from other pictures of its shape: two fisheye circles, or a stereo pair."""
+"""Infer what plain pixels hold.
 
+This happens in two places only: when a file is read, and when a foreign IMAGE enters a node.
+"""
+
+from dataclasses import replace
 from itertools import pairwise
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..geometry import Equirect
+from ..geometry.equirect import is_two_to_one
 from ..geometry.projection import centres
 from ..runtime.memory import as_float
+from ..runtime.report import Report
+from .frame import Frame
+from .packing import Packing
 
-SIDE = 64  # of each half, as it is judged
-CLIP_LIKENESS = 0.9  # of a video's successive frames
-REMEDY = "If it is one sphere after all, pass it through Reproject, or convert it --from equirect."
+SIDE = 64  # of each half of a picture, as it is judged
+# Successive frames of four 360 clips reach 0.96, and stops of two tours at most 0.56.
+CLIP_LIKENESS = 0.9
+# The next limits lie well clear of 53 Poly Haven photographs and of ray-cast rooms.
+EYES_LIKENESS = 0.8
+HALF_EYES_LIKENESS = 0.7
+FLAT_SHARE = 0.8  # of a label map's pixels that equal the next one
+MOST_LABELS = 256
+GRADIENT_SHARE = 0.8  # of the borders that are one step high, in a gradient's bands
+SOLID_LABELS = 0.8  # the share of a label map's colours that fill a block of 2x2 somewhere
+
+REMEDY = (
+    "If it is one sphere after all, pass it through Reproject with the source equirect, or convert "
+    "it --from equirect."
+)
 DUAL_FISHEYE = (
     "looks like the two circles of a dual fisheye. Read it as dual-fisheye, with Reproject or "
     f"convert's --from. {REMEDY}"
 )
 STEREO_PAIR = (
-    "looks like a stereo pair, side by side. Read its left eye as equirect-180, with Reproject or "
-    f"convert's --from and --eye. {REMEDY}"
+    "looks like a stereo pair, side by side. Read it as equirect-180, and choose the eye left, or "
+    f"left and right, with Reproject or convert's --from and --eye. {REMEDY}"
 )
 
 
-def recognise_impostor(picture: Tensor) -> str | None:
-    """What a 2:1 picture (1, 3, H, W) is and how to read it, if it is plainly no sphere.
+def recognise_layout(frame: Frame, report: Report) -> Frame:
+    """Take a frame of unknown projection for a sphere, or for two, if it plainly is that."""
+    if not frame.is_stereo and (eyes := _recognise_eyes(frame)):
+        report.note(f"It looks like a stereo pair, {eyes}, so both eyes are treated alike.")
+        frame = frame.repacked(Packing(eyes))
+    if not is_two_to_one(*frame.size):
+        return frame
+    if lookalike := _recognise_lookalike(frame):
+        return frame.with_metadata(lookalike=lookalike)
+    return replace(frame, projection=Equirect(*frame.size))
 
-    The limits lie well clear of 53 Poly Haven photographs and of ray-cast rooms.
+
+def is_clip(pictures: list[Tensor]) -> bool:
+    """Whether pictures (1, C, H, W) are a video: most of them look like the one before."""
+    small = [_small_grey(picture) for picture in pictures] if len(pictures) > 1 else []
+    alike = [torch.equal(*pair) or _likeness(*pair) > CLIP_LIKENESS for pair in pairwise(small)]
+    return 2 * sum(alike) > len(alike)
+
+
+def is_grey(pixels: Tensor) -> bool:
+    """Whether the channels of (B, 3, H, W) are exactly equal."""
+    tries = (pixels[..., ::32, ::32], pixels)  # the first spares most pictures the second
+    return all(torch.equal(each[:, 0], each[:, k]) for each in tries for k in (1, 2))
+
+
+def looks_like_labels(pixels: Tensor) -> bool:
+    """Whether (1, 3, H, W) has a few flat colours, with no mixed pixel along their borders.
+
+    Two colours alone are a mask or a drawing, and an anti-aliased drawing has colours that fill
+    no block.
     """
-    if picture.shape[-2] < SIDE:
-        return None
-    halves = _halves(picture)
+    rows = pixels[0, :, :: max(1, pixels.shape[-2] // SIDE)]
+    if not (rows[..., 1:] == rows[..., :-1]).all(0).float().mean() > FLAT_SHARE:
+        return False
+    step = max(1, pixels.shape[-1] // 2048)
+    samples = (as_float(pixels[0, :, ::step, ::step]) * 65535).round().long()
+    codes = samples[0] << 32 | samples[1] << 16 | samples[2]
+    corner = codes[:-1, :-1]
+    is_solid = (corner == codes[1:, :-1]) & (corner == codes[:-1, 1:]) & (corner == codes[1:, 1:])
+    colours, solid = len(codes.unique()), len(corner[is_solid].unique())
+    if not (2 < colours <= MOST_LABELS and solid >= SOLID_LABELS * colours):
+        return False
+    steps = [samples.diff(dim=axis).abs().amax(0).flatten() for axis in (1, 2)]
+    borders = torch.cat([step[step > 0] for step in steps])
+    is_gradient = (borders == borders.min()).float().mean() > GRADIENT_SHARE
+    return not (is_gradient and borders.min() <= 257)
+
+
+def _recognise_lookalike(frame: Frame) -> str:
+    """What a 2:1 frame is and how to read it, if it is plainly no sphere."""
+    if frame.size[1] < SIDE:
+        return ""
+    halves = torch.stack(_small_grey(_thinned(frame)).chunk(2, -1))
     if _are_circles(halves):
         return DUAL_FISHEYE
-    return STEREO_PAIR if _are_two_eyes(halves) else None
+    return STEREO_PAIR if _are_two_eyes(halves) else ""
 
 
-def recognise_eyes(picture: Tensor) -> str | None:
-    """Which of `BOTH_EYES` a picture (1, 3, H, W) has, if it is plainly two whole spheres."""
-    height, width = picture.shape[-2:]
+def _recognise_eyes(frame: Frame) -> str | None:
+    """Which of `BOTH_EYES` a frame has, if it is plainly two whole spheres."""
+    width, height = frame.size
     if min(height, width) < 2 * SIDE or width not in (height, 4 * height):
         return None
-    stacked = width == height
-    halves = _halves(picture.mT if stacked else picture)
-    first, second = halves.mT if stacked else halves
+    is_stacked, picture = width == height, _thinned(frame)
+    small = _small_grey(picture.mT if is_stacked else picture)
+    first, second = (half.mT if is_stacked else half for half in small.chunk(2, -1))
     wraps = (first[:, 0] - first[:, -1]).abs().mean() < 2.5 * first.diff(dim=1).abs().mean()
-    parted = (first[-1] - second[0]).abs().mean() > 2 * (first[-1] - first[-2]).abs().mean()
-    if _likeness(first, second) < 0.8 or not wraps or (stacked and not parted):
+    is_parted = (first[-1] - second[0]).abs().mean() > 2 * (first[-1] - first[-2]).abs().mean()
+    if _likeness(first, second) < EYES_LIKENESS or not wraps or (is_stacked and not is_parted):
         return None
-    return "top and bottom" if stacked else "left and right"
+    return "top and bottom" if is_stacked else "left and right"
 
 
-def _halves(picture: Tensor) -> Tensor:
-    """The left and the right, small and grey: (2, S, S)."""
-    step = max(1, picture.shape[-2] // (4 * SIDE))
+def _thinned(frame: Frame) -> Tensor:
+    """Some rows and columns of the first eye, as a screen shows them."""
+    step = max(1, min(frame.size) // (4 * SIDE))
+    return frame.map_planes(lambda planes: planes[:1, :, ::step, ::step]).screen_values()
+
+
+def _small_grey(picture: Tensor) -> Tensor:
+    """A picture (1, C, H, W) as (SIDE, 2 * SIDE)."""
+    step = max(1, min(picture.shape[-2:]) // (4 * SIDE))
     grey = as_float(picture[..., ::step, ::step]).clamp(0, 1).mean(1, keepdim=True)
-    return torch.stack(F.adaptive_avg_pool2d(grey, (SIDE, 2 * SIDE))[0, 0].chunk(2, -1))
+    return F.adaptive_avg_pool2d(grey, (SIDE, 2 * SIDE))[0, 0]
 
 
 def _likeness(first: Tensor, second: Tensor) -> float:
@@ -81,14 +153,6 @@ def _are_two_eyes(halves: Tensor) -> bool:
     steps = (joined - joined.roll(1, -1)).abs().mean(0)
     at_joins = steps[[0, SIDE]].min()
     beside = steps[[1, 2, SIDE - 2, SIDE - 1, SIDE + 1, SIDE + 2, -2, -1]].mean()
-    framed = halves[..., [0, -1]].quantile(0.9) < 0.03 < halves.median()
-    return bool(_likeness(*halves) > 0.7 and (at_joins > 1.8 * beside + 0.005 or framed))
-
-
-def is_clip(pictures: Tensor) -> bool:
-    """Whether a batch (B, C, H, W) is a video: most of its pictures look like the one before."""
-    if len(pictures) < 2:
-        return False
-    small = [torch.cat([*_halves(picture)], -1) for picture in pictures.split(1)]
-    alike = [torch.equal(*pair) or _likeness(*pair) > CLIP_LIKENESS for pair in pairwise(small)]
-    return 2 * sum(alike) > len(alike)
+    is_broken = at_joins > 1.8 * beside + 0.005
+    is_framed = halves[..., [0, -1]].quantile(0.9) < 0.03 < halves.median()
+    return bool(_likeness(*halves) > HALF_EYES_LIKENESS and (is_broken or is_framed))

@@ -7,13 +7,14 @@ pixels that have since changed.
 import math
 import re
 import struct
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from numbers import Real
 from typing import Any
 
 from PIL import ExifTags, Image
+from PIL.TiffImagePlugin import IFDRational
 
 from . import xmp
 
@@ -39,8 +40,10 @@ EXIF_TAGS: dict[int, dict[str, str]] = {
         **dict.fromkeys(["ISOSpeedRatings", "FocalLengthIn35mmFilm", "SubsecTimeOriginal"], ""),
     },
     GPS: {
-        **{n: f"exif:{n}" for n in ("GPSLatitude", "GPSLongitude", "GPSAltitude")},
-        **dict.fromkeys(["GPSLatitudeRef", "GPSLongitudeRef", "GPSAltitudeRef"], ""),
+        **{
+            n: f"exif:{n}" for n in ("GPSLatitude", "GPSLongitude", "GPSAltitude", "GPSAltitudeRef")
+        },
+        **dict.fromkeys(["GPSLatitudeRef", "GPSLongitudeRef"], ""),
         **dict.fromkeys(["GPSVersionID", "GPSTimeStamp", "GPSDateStamp", "GPSMapDatum"], ""),
         **dict.fromkeys(["GPSImgDirection", "GPSImgDirectionRef"], ""),
     },
@@ -58,24 +61,51 @@ IPTC_TAGS = {
     116: "dc:rights",
     120: "dc:description",
 }
-LOCATION = re.compile(
-    r"(exif:)?GPS.*|photoshop:(City|State|Country)|Iptc4xmp\w+:(Location.*|CountryCode)"
+# The XMP properties that are carried, by prefix, beside those of `EXIF_TAGS` and `IPTC_TAGS`.
+CREDIT_PROPERTIES = {
+    "xmp": "Rating Label",
+    "xmpRights": "Marked Owner UsageTerms WebStatement",
+    "cc": "license attributionName attributionURL",
+    "plus": "CopyrightOwner ImageCreator Licensor",
+    "photoshop": "Headline DateCreated AuthorsPosition CaptionWriter",
+    "tiff": "Artist Copyright",
+    "aux": "Lens",
+    "exif": "DateTimeDigitized FocalLengthIn35mmFilm ISOSpeedRatings",
+    "GPano": "CaptureSoftware StitchingSoftware FirstPhotoDate LastPhotoDate SourcePhotosCount",
+}
+LOCATION_PROPERTIES = {
+    "dc": "coverage",
+    "photoshop": "City State Country",
+    "Iptc4xmpCore": "Location CountryCode CreatorContactInfo",  # the last has a street address
+    "Iptc4xmpExt": "LocationCreated LocationShown",
+    "exif": "GPSLatitude GPSLongitude GPSAltitude GPSAltitudeRef GPSTimeStamp GPSMapDatum",
+}
+
+
+def _prefixed(properties: Mapping[str, str]) -> frozenset[str]:
+    named = ((prefix, names.split()) for prefix, names in properties.items())
+    return frozenset(f"{prefix}:{name}" for prefix, names in named for name in names)
+
+
+DIRECTION = frozenset({"GPSImgDirection", "GPSImgDirectionRef"})
+# A compass bearing tells nothing of the place, so it is no part of this.
+LOCATION = _prefixed(LOCATION_PROPERTIES) | EXIF_TAGS[GPS].keys() - DIRECTION - {"GPSVersionID"}
+FOCAL_LENGTH = frozenset(
+    f"{prefix}FocalLength{ending}" for prefix in ("", "exif:") for ending in ("", "In35mmFilm")
 )
-XMP_PROPERTIES = re.compile(
-    rf"{LOCATION.pattern}|dc:(?!format).*|(xmpRights|cc|plus):.*|xmp:(\w+yDate|CreateDate|Rating|Label)"
-    r"|photoshop:(Credit|Source|Headline|DateCreated|AuthorsPosition|CaptionWriter|Instructions)"
-    r"|Iptc4xmpCore:CreatorContactInfo|tiff:(Make|Model|Artist|Copyright)|(aux|exifEX):Lens(M\w+)?"
-    r"|exif:(DateTime\w+|ExposureTime|FNumber|FocalLength\w*|ISOSpeedRatings)"
-    r"|GPano:(\w+Software|\w+PhotoDate|SourcePhotosCount)"
+XMP_PROPERTIES = (
+    _prefixed(CREDIT_PROPERTIES)
+    | _prefixed(LOCATION_PROPERTIES)
+    | {name for names in EXIF_TAGS.values() for name in names.values() if name}
+    | {*IPTC_TAGS.values()}
 )
-LENS_AND_AIM = re.compile(r"(exif:)?(FocalLength.*|GPSImgDirection.*)")
-DIRECTION = re.compile(r"(exif:)?GPSImgDirection.*")
 WORKFLOW = re.compile(r'(workflow|prompt):[\[{n]|\{"(workflow|prompt)"')  # as ComfyUI stores one
+XMP_NUMBER = re.compile(r"(\d{1,9}(?:\.\d+)?)(?:/([1-9]\d{0,9}))?")  # a decimal or a fraction
 LONGEST = 8000  # bytes of one value, so that all fit a JPEG's segment
 
 
 @dataclass(frozen=True)
-class Metadata:
+class Tags:
     """`exif` values as Pillow gives them, and `xmp` properties as XML, both by name."""
 
     exif: Mapping[str, Any] = field(default_factory=dict)
@@ -87,7 +117,7 @@ class Metadata:
         exif: Mapping[str, Any],
         packet: bytes = b"",
         iptc: Mapping[tuple[int, int], Any] | None = None,
-    ) -> "Metadata":
+    ) -> "Tags":
         """Keep what may be carried of EXIF tags by name, an XMP packet and an IPTC record."""
         older = {
             IPTC_TAGS[tag]: xmp.make_property(IPTC_TAGS[tag], *map(_decode, _listed(values)))
@@ -95,17 +125,25 @@ class Metadata:
             if record == 2 and tag in IPTC_TAGS and values
         }
         properties = (older | xmp.read_properties(packet)).items()
-        return cls(
+        tags = cls(
             {name: value for name, value in exif.items() if _is_sound(name, value)},
-            {n: xml for n, xml in properties if XMP_PROPERTIES.fullmatch(n) and len(xml) < LONGEST},
+            {
+                name: xml
+                for name, xml in properties
+                if name in XMP_PROPERTIES and len(xml) < LONGEST
+            },
         )
+        in_xmp = XMP_NUMBER.fullmatch(xmp.read_tags(packet, "exif").get("GPSImgDirection", ""))
+        if in_xmp and tags.direction() is None:
+            return tags.with_direction(float(in_xmp[1]) / float(in_xmp[2] or 1))
+        return tags
 
-    def without(self, names: re.Pattern[str]) -> "Metadata":
-        """Less the tags and properties that match."""
+    def without(self, names: Collection[str]) -> "Tags":
+        """Less the tags and properties of these names."""
         return replace(
             self,
-            exif={name: value for name, value in self.exif.items() if not names.fullmatch(name)},
-            xmp={name: xml for name, xml in self.xmp.items() if not names.fullmatch(name)},
+            exif={name: value for name, value in self.exif.items() if name not in names},
+            xmp={name: xml for name, xml in self.xmp.items() if name not in names},
         )
 
     def text(self, name: str) -> str:
@@ -116,6 +154,19 @@ class Metadata:
         """The compass bearing of the picture's centre, in degrees."""
         bearing = self.exif.get("GPSImgDirection")
         return float(bearing) if isinstance(bearing, Real) and 0 <= float(bearing) <= 360 else None
+
+    def with_direction(self, bearing: float | None) -> "Tags":
+        """With another compass bearing, or with none. It stays magnetic if it was."""
+        if bearing is None:
+            return self.without(DIRECTION)
+        hundredths = IFDRational(round(100 * bearing) % 36000, 100)
+        exif = {"GPSImgDirectionRef": "T", **self.exif, "GPSImgDirection": hundredths}
+        return replace(self, exif=exif)
+
+    def turned(self, yaw: float) -> "Tags":
+        """The tags after the picture's centre has moved `yaw` degrees to the right."""
+        bearing = self.direction()
+        return self if bearing is None or not yaw else self.with_direction(bearing + yaw)
 
     def fov(self, width: int, height: int) -> float | None:
         """The degrees across a photo of this shape, from its focal length on 35 mm film."""
@@ -129,10 +180,13 @@ class Metadata:
         """A new EXIF block, which has no thumbnail."""
         return _exif_block(self.exif)
 
-    def all_in_xmp(self) -> "Metadata":
+    def all_in_xmp(self) -> "Tags":
         """With the EXIF tags also as XMP, for a format that has no EXIF."""
         texts = ((names[n], self._xmp_text(n)) for names in EXIF_TAGS.values() for n in names)
         mirrored = {name: xmp.make_property(name, text) for name, text in texts if name and text}
+        if (bearing := self.direction()) is not None:
+            name = "exif:GPSImgDirection"
+            mirrored[name] = xmp.make_property(name, f"{round(100 * bearing)}/100")
         return replace(self, xmp={**mirrored, **self.xmp})
 
     def _xmp_text(self, name: str) -> str:
@@ -146,7 +200,9 @@ class Metadata:
         if isinstance(value, tuple) and len(value) == 3 and side:
             minutes = sum(float(part) * 60 ** (1 - k) for k, part in enumerate(value))
             return f"{minutes // 60:.0f},{minutes % 60:.6f}{side}"
-        if hasattr(value, "denominator") and side not in (1, b"\1"):  # that is below sea level
+        if name == "GPSAltitudeRef" and value is not None:
+            return "1" if value in (1, b"\1") else "0"  # 1 is below sea level
+        if hasattr(value, "denominator"):
             return f"{value.numerator}/{value.denominator}"  # type: ignore[union-attr]
         return self.text(name) if isinstance(value, str) else ""
 

@@ -9,6 +9,8 @@ NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "GPano": "http://ns.google.com/photos/1.0/panorama/",
     "GSpherical": "http://ns.google.com/videos/1.0/spherical/",
+    "GImage": "http://ns.google.com/photos/1.0/image/",
+    "omnipano": "urn:omnipano:xmp:1",
     "hdrgm": "http://ns.adobe.com/hdr-gain-map/1.0/",
     "dc": "http://purl.org/dc/elements/1.1/",
     "xmp": "http://ns.adobe.com/xap/1.0/",
@@ -32,13 +34,13 @@ LISTS = {
 DEEPEST = 12  # elements; real properties nest about five
 
 
-def read_gpano(packet: bytes) -> dict[str, str]:
-    """The GPano tags without their prefix, wherever they stand, as attributes or as elements."""
+def read_tags(packet: bytes, prefix: str) -> dict[str, str]:
+    """The text of each tag with a prefix of `NAMESPACES`, as an attribute or as an element."""
     fields = (
         pair for part in _parse(packet) for pair in [(part.tag, part.text), *part.attrib.items()]
     )
-    named = ((_prefixed(name), text or "") for name, text in fields)
-    return {n.removeprefix("GPano:"): text.strip() for n, text in named if n.startswith("GPano:")}
+    named = ((_prefixed(name).partition(":"), text or "") for name, text in fields)
+    return {name: text.strip() for (own, _, name), text in named if own == prefix}
 
 
 def read_properties(packet: bytes) -> dict[str, str]:

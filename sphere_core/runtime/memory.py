@@ -1,6 +1,6 @@
 """Large pictures, with as few copies as can be."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -49,6 +49,16 @@ def bands(height: int, width: int) -> list[slice]:
     """The rows of a picture, a few at a time."""
     rows = max(1, BAND // width)
     return [slice(top, min(height, top + rows)) for top in range(0, height, rows)]
+
+
+def in_bands(function: Callable[[Tensor], Tensor], picture: Tensor) -> Tensor:
+    """Apply a function of single values to a picture (B, C, H, W), a few rows at a time."""
+    if not picture.is_cpu:
+        return function(picture)
+    result = zeros(picture.shape, picture)
+    for rows in bands(*picture.shape[-2:]):
+        result[..., rows, :] = function(picture[..., rows, :])
+    return result
 
 
 def is_finite(values: Tensor) -> bool:

@@ -1,97 +1,147 @@
 """Make an 8-bit panorama light a scene: guess the light that its clipped highlights lost."""
 
 import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import torch
 from torch import Tensor
 
-from ..filters.colour import hdr_from_display, hdr_to_display, to_linear
+from ..filters.colour import from_logc3, has_highlights, hdr_from_display, hdr_to_display, to_linear
 from ..filters.spatial import blur, enlarge, ramp, scale
+from ..frames.frame import Encoding, Frame
 from ..geometry import Equirect, pixel_directions
 from ..geometry.projection import Aimed
 from ..geometry.windows import cap_window
 from ..runtime.memory import as_float, bands, copy_of
+from ..runtime.report import Report
+from .step import Source, Transform, unchanged
 from .sun import find_sun
-from .tone_map import has_highlights
+from .tone_map import AS_COLOUR
 
-SMALL = Equirect(512, 256)
+SMALL = Equirect(512, 256)  # on which light is measured
+SMALL_SIZE = torch.Size((SMALL.height, SMALL.width))
 CLIPS = (0.95, 1.0)  # between these, a channel may have been clipped
 SUN_RADIUS = 0.4  # degrees: a little over the real one's, for the sake of half floats
 HAZE = 0.25  # the share of its guessed light that the glare keeps, beside a sun
 
 
-def expand(
-    shown: Tensor, stops: float = 0, sun: Aimed | None = None
-) -> tuple[Tensor, Aimed | None]:
-    """A level panorama (1, 3, H, W) with light above 1, and its sun, which is found unless given.
+@dataclass(frozen=True)
+class ExpandHDR:
+    """Give a level panorama light above 1. Pixels that weren't clipped stay as they are.
 
-    `stops` scales what is added. Pixels that weren't clipped stay as they are.
+    `stops` scales what is added, and the `sun` is found unless it is given. A `log_encoded`
+    picture holds its light already, in ARRI's LogC3.
     """
-    if has_highlights(shown):
-        raise ValueError("This panorama has light above 1 already, so it needs no expanding.")
-    result, size = copy_of(as_float(shown)).clamp_(0, 1), torch.Size((SMALL.height, SMALL.width))
-    small, strips = scale(result, size).cpu(), bands(*shown.shape[-2:])
-    sun = sun or find_sun(small)
-    narrow = (ramp(result[..., rows, :], *CLIPS) for rows in strips)
-    narrow = (scale(each, torch.Size((each.shape[-2], SMALL.width))) for each in narrow)
-    lost = _lost_light(small, scale(torch.cat([*narrow], -2), size).cpu()).to(result)
-    lost = enlarge(lost * 2**stops * (HAZE if sun else 1), shown.shape[-2:], SMALL.pad)
-    for rows in strips:
-        band, (faint, white) = result[..., rows, :], lost[..., rows, :].split(1, 1)
-        clipped = ramp(band, *CLIPS)
-        added = faint * clipped.mean(1, True) + white * clipped.amin(1, True)
-        band.copy_(torch.where(added > 0, hdr_to_display(to_linear(band) * (1 + added)), band))
-    if sun:
-        add_sun(result, sun, stops)
-    return result, sun
+
+    stops: float = 0.0
+    sun: Aimed | None = None
+    log_encoded: bool = False
+
+    def fit(self, frames: Source, report: Report) -> Transform:
+        """Find the sun and the lost light once, for both eyes and every frame of a clip."""
+        first = frames[0]
+        first.require_sphere("The picture to expand")
+        if first.encoding.is_data:
+            report.doubt(f"Not expanded: it holds {first.encoding.value}, not light. {AS_COLOUR}")
+            return unchanged
+        if self.log_encoded:
+            return self._decode_log
+        if first.encoding.is_light and has_highlights(first.pixels):
+            report.note("Not expanded: it has real light above 1 already, which was kept.")
+            return unchanged
+        display = first.display_values()
+        sun = self.sun or find_sun(_small(display[:1]))
+        if sun:
+            report.note(f"The sun is at yaw {sun.yaw:.1f}°, pitch {sun.pitch:.1f}°.")
+        else:
+            report.note("No sun was found.")
+        known = torch.ones(1, 1, *SMALL_SIZE)
+        known = known if first.missing is None else 1 - _small(first.missing)
+        lost = _lost_light(_small(display), _clipped_share(display), known)
+        return partial(self._expand, lost * 2**self.stops * (HAZE if sun else 1), sun)
+
+    def _decode_log(self, frame: Frame) -> Frame:
+        light = from_logc3(as_float(frame.pixels).clamp(0, 1)).clamp_(min=0)
+        return self._finished(frame, hdr_to_display(light), self.sun)
+
+    def _expand(self, lost: Tensor, sun: Aimed | None, frame: Frame) -> Frame:
+        result = copy_of(as_float(frame.display_values())).clamp_(0, 1)
+        lost = enlarge(lost.to(result), result.shape[-2:], SMALL.pad)
+        for rows in bands(*result.shape[-2:]):
+            band = result[..., rows, :]
+            if_any_clipped, if_all_clipped = lost[..., rows, :].split(1, 1)
+            clipped = ramp(band, *CLIPS)
+            added = if_any_clipped * clipped.mean(1, True) + if_all_clipped * clipped.amin(1, True)
+            brighter = hdr_to_display(to_linear(band) * (1 + added))
+            band.copy_(torch.where(added > 0, brighter, band))
+        return self._finished(frame, result, sun)
+
+    def _finished(self, frame: Frame, pixels: Tensor, sun: Aimed | None) -> Frame:
+        if sun:
+            _add_sun(pixels, sun, self.stops)
+        return replace(frame, pixels=pixels, encoding=Encoding.HDR).with_metadata(bits=32)
 
 
-def _lost_light(small: Tensor, clipped: Tensor) -> Tensor:
+def _small(planes: Tensor) -> Tensor:
+    """The mean of a panorama's eyes on `SMALL`, clipped to 0..1, on the CPU."""
+    strips = (as_float(planes[..., rows, :]).clamp(0, 1) for rows in bands(*planes.shape[-2:]))
+    return _reduced(strips)
+
+
+def _clipped_share(display: Tensor) -> Tensor:
+    """How much of each pixel of `SMALL` was clipped, in each channel."""
+    strips = (as_float(display[..., rows, :]) for rows in bands(*display.shape[-2:]))
+    return _reduced(ramp(strip, *CLIPS) for strip in strips)
+
+
+def _reduced(strips: Iterable[Tensor]) -> Tensor:
+    """Narrow each band of rows as it comes, so that no full-size copy is needed."""
+    narrow = [scale(strip, torch.Size((strip.shape[-2], SMALL.width))) for strip in strips]
+    return scale(torch.cat(narrow, -2), SMALL_SIZE).mean(0, keepdim=True).cpu()
+
+
+def _lost_light(small: Tensor, clipped: Tensor, known: Tensor) -> Tensor:
     """(1, 2, h, w): what a pixel lost if any channel clipped, and what more if all did.
 
     The ground's brightness tells how much light there is, and the less that is clipped, the
     brighter it must be. The constants are fitted to 15 Poly Haven HDRIs, at three exposures each.
     """
     degree, height = SMALL.width / 360, pixel_directions(SMALL)[..., 1]
-    partly, wholly, below = clipped.mean(1, True), clipped.amin(1, True), (height < -0.3).float()
-    ground = _mean(to_linear(small) * below) / _mean(below)
+    partly, wholly = clipped.mean(1, True), clipped.amin(1, True)
+    below = known * ((height < -0.3) + 1e-3)  # where the ground is missing, the rest stands in
+    ground = _mean(to_linear(small) * below) / max(_mean(below), 1e-9)
     crowding = blur(partly, 20 * degree, SMALL.pad)
     level = ground**1.24 * (_mean(partly) + 0.002) ** -0.59 * (crowding + 0.01) ** -0.65
-    core, deep = (blur(wholly, reach * degree, SMALL.pad) for reach in (1.5, 6))
+    core, deep = (blur(wholly, radius * degree, SMALL.pad) for radius in (1.5, 6))
     shares = torch.cat([torch.full_like(core, 0.16), 0.18 * core + 0.1 * deep.square()], 1)
     lost: Tensor = shares * level * (1 + 22.5 * height.clamp(min=0))
     return lost
 
 
-def remark_on(sun: Aimed | None) -> str:
-    """What `expand` did about the sun."""
-    return (
-        f"The sun is at yaw {sun.yaw:.1f}°, pitch {sun.pitch:.1f}°." if sun else "No sun was found."
-    )
-
-
-def add_sun(shown: Tensor, sun: Aimed, stops: float) -> None:
-    """Draw a disc that about doubles a panorama's light, or more when it is high."""
-    small = scale(shown, torch.Size((SMALL.height, SMALL.width))).cpu()
+def _add_sun(panorama: Tensor, sun: Aimed, stops: float) -> None:
+    """Draw a disc into each eye that about doubles the light, or more when the sun is high."""
+    sphere = Equirect.of(panorama)
+    small = scale(panorama, SMALL_SIZE).cpu()
     ambient = 2**stops * _mean(to_linear(small.clamp(0, 1)))
-    sphere, rise = Equirect.of(shown), math.sin(math.radians(max(0, sun.pitch)))
+    elevation = math.sin(math.radians(max(0, sun.pitch)))
     radius = max(SUN_RADIUS, 1.2 * 360 / sphere.width)
     chart, rows, columns = cap_window(sphere, sun.yaw, sun.pitch, 2 * radius)
     rays = pixel_directions(chart, torch.float64)
-    disc = 1 - ramp((rays @ sun.axes()[2]).clamp(max=1).acos().rad2deg() / radius, 0.7, 1.3)
-    share = (disc * rays[..., [0, 2]].norm(dim=-1)).sum() * math.pi / (2 * shown[0, 0].numel())
-    warmth = 0.35 * math.exp(-4 * rise)
+    degrees_off = (rays @ sun.axes()[2]).clamp(max=1).acos().rad2deg()
+    disc = 1 - ramp(degrees_off / radius, 0.7, 1.3)
+    area = (disc * rays[..., [0, 2]].norm(dim=-1)).sum()
+    share_of_sphere = area * math.pi / (2 * sphere.width * sphere.height)
+    warmth = 0.35 * math.exp(-4 * elevation)
     colour = torch.tensor([1 + warmth, 1, 1 - warmth])[:, None, None]
-    old, added = (
-        shown[..., rows, columns],
-        (disc * colour * ambient * (0.65 + rise) / share).to(shown),
-    )
-    shown[..., rows, columns] = torch.where(
-        added > 0, hdr_to_display(hdr_from_display(old) + added), old
-    )
+    added = (disc * colour * ambient * (0.65 + elevation) / share_of_sphere).to(panorama)
+    old = panorama[..., rows, columns]
+    lit = hdr_to_display(hdr_from_display(old) + added)
+    panorama[..., rows, columns] = torch.where(added > 0, lit, old)
 
 
 def _mean(planes: Tensor) -> float:
-    """Over a small panorama, by solid angle."""
+    """The mean over `SMALL`, by solid angle."""
     weights = pixel_directions(SMALL)[..., [0, 2]].norm(dim=-1)
     return float((planes * weights).mean() / weights.mean())

@@ -1,23 +1,57 @@
 """Fill a mask of a panorama from the surface around it, in an undistorted view."""
 
 import math
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 
 from ..filters.patch_fill import fill_from_patches
-from ..filters.spatial import dilate
-from ..geometry import Chart, Equirect, Perspective, Stereographic, resample
+from ..filters.spatial import dilate, scale
+from ..frames.frame import Encoding, Frame
+from ..geometry import Chart, Equirect, Perspective, Stereographic, pixel_directions, resample
 from ..geometry.framing import coarse, fov_of, frame, parts_of
 from ..geometry.projection import camera_axes, centres
 from ..geometry.windows import Window, cap_window
 from ..runtime.memory import as_float, copy_of, to_bytes
+from ..runtime.report import Report
+from .step import Source, Transform, unchanged
 
 CONTEXT = 4.0  # the view's width, over the hole's
 FLAT, WIDEST = 30, 65  # degrees from a hole's middle, for a plane view and for any
 LEAST_FOV, MOST_PIXELS = 12, 3072
 DENSITY = 1.25  # the view's pixels for each of the panorama's, so that no grain is lost
 MOST_PARTS = 200
+
+
+@dataclass(frozen=True)
+class Heal:
+    """Fill a `mask` (eyes or 1, 1, h, w), and all within `nadir` degrees of the camera's nadir."""
+
+    mask: Tensor | None = None
+    nadir: float = 0.0
+
+    def fit(self, frames: Source, report: Report) -> Transform:
+        """Find what to fill."""
+        first = frames[0]
+        sphere = first.require_sphere("The picture to heal")
+        down = first.metadata.nadir().axes()[2].float()
+        mask = (pixel_directions(sphere) @ down > math.cos(math.radians(self.nadir))).float()[
+            None, None
+        ]
+        if self.mask is not None:
+            mask = mask.maximum(scale(self.mask.amax(0, keepdim=True), mask.shape[-2:]))
+        if first.missing is not None and not is_surrounded(mask, first.missing):
+            report.doubt("Not healed: the picture is missing around that place.")
+            return unchanged
+
+        def apply(frame: Frame) -> Frame:
+            display = frame.encoded_as(Encoding.HDR)
+            pixels = torch.cat([heal(eye, mask) for eye in display.pixels.split(1)])
+            missing = None if frame.missing is None else frame.missing * (1 - mask)
+            return replace(display, pixels=pixels).with_missing(missing)
+
+        return apply
 
 
 def heal(panorama: Tensor, mask: Tensor) -> Tensor:

@@ -2,22 +2,29 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..filters.spatial import blur, scale
-from ..geometry import Chart, DualFisheye, Equirect, Fisheye, Projection
+from ..frames.frame import Encoding, Frame
+from ..geometry import Chart, DualFisheye, Equirect, Fisheye
 from ..geometry.projection import Tile, centres
 from ..geometry.resampling import look_up_flat
+from ..runtime.memory import as_float
+from ..runtime.report import Report
+from .step import Source, Transform, unchanged
 
 SIDE = 512  # of a circle, as it is measured
 FOVS = range(184, 224, 2)  # to start from
 BLURS = (3.0, 1.0)  # in those pixels
-DARK, CLIPPED = 0.02, 0.98
-# A fit counts if it leaves less than this share of the misfit, and that was more than noise.
-CLEARLY, NOISE = 0.7, 0.004
+DARK = 0.02  # below this, a pixel lies outside the circles
+CLIPPED = 0.98
+CLEARLY_BETTER = 0.7  # the share of the ideal lenses' residual that a fit must get under
+NOISE = 0.004  # a residual that no fit could improve
+BROKEN = 0.04  # a residual with which the join shows
 
 Circle = tuple[float, float, float]  # u, v and radius, in chart coordinates
 
@@ -68,27 +75,66 @@ class MeasuredPair(DualFisheye):
         return tuple(Tile(lens, 0, k * self.size) for k, lens in enumerate(self.lenses))
 
     def evened(self, picture: Tensor) -> Tensor:
-        """Pictures (B, C, S, 2S) with no vignetting, and one exposure."""
+        """Pictures (B, 3, S, 2S) with no vignetting, and one exposure."""
         u = centres(self.size, picture)
         front, back = (lens.vignetting(u, u[:, None], self.loss) for lens in self.lenses)
-        gains = picture.new_tensor(self.gains).repeat(picture.shape[1] // 3)[:, None, None]
+        gains = picture.new_tensor(self.gains)[:, None, None]
         left, right = picture.chunk(2, -1)
         evened = torch.cat([left / front, right * gains / back], -1)
         return evened.clamp_(max=max(1, float(picture.max())))
 
 
-def calibrate(picture: Tensor, ideal: DualFisheye) -> tuple[Tensor, Projection]:
-    """Pictures (B, 3, S, 2S) evened out, and their true lenses, as the first of them shows those.
+@dataclass(frozen=True)
+class StitchLenses:
+    """Give a dual fisheye its true lenses as its projection, and even out their brightness.
 
-    If nothing fits clearly better than the `ideal` lenses, all stays as it is.
+    The geometry is measured on the first frame, and serves pictures of any size and encoding.
+    """
+
+    def fit(self, frames: Source, report: Report) -> Transform:
+        """Calibrate the lenses. If nothing fits clearly better than ideal ones, those stay."""
+        first = frames[0].eye(0)
+        if not isinstance(first.projection, DualFisheye):
+            raise ValueError("Only a dual fisheye has lenses to stitch. Read it as dual-fisheye.")
+        picture = as_float(first.screen_values()).clamp(0, 1)
+        lit = picture.amax(1, keepdim=True) > (0 if first.encoding.is_data else DARK)
+        found, residual = calibrate(picture, lit.to(picture), first.projection)
+        if first.encoding.is_data:
+            report.doubt(
+                f"The lenses were measured on {first.encoding.value}. To line it up exactly with "
+                "its photograph, give that to Reproject's lenses_from, or to --lenses-from."
+            )
+        if residual > BROKEN:
+            report.doubt("The two lenses disagree where they meet. Check the join, and the fov.")
+        if found is None:
+            report.note(f"The lenses were taken as ideal, at {first.projection.fov:g}°.")
+            return unchanged
+        report.note(f"The lenses measure {found.fov:.1f}°, with {found.loss:.0%} vignetting.")
+        return partial(_with_lenses, found)
+
+
+def _with_lenses(found: MeasuredPair, frame: Frame) -> Frame:
+    lenses = replace(found, size=frame.size[1])
+    if frame.encoding.is_data:
+        return replace(frame, projection=lenses)
+    display = frame.encoded_as(Encoding.HDR)
+    evened = replace(display, pixels=lenses.evened(as_float(display.pixels)), projection=lenses)
+    return evened.encoded_as(frame.encoding)
+
+
+def calibrate(
+    picture: Tensor, lit: Tensor, ideal: DualFisheye
+) -> tuple[MeasuredPair | None, float]:
+    """The lenses of a picture (1, 3, S, 2S), unless the `ideal` ones will do, and the residual.
+
+    `lit` (1, 1, S, 2S) is 1 where there is any picture.
     """
     from scipy.optimize import least_squares
 
     side = min(SIDE, ideal.size)
-    size, first = torch.Size((side, 2 * side)), picture[:1].clamp(0, 1)
+    size = torch.Size((side, 2 * side))
     small, lit = (
-        torch.cat(scale(planes, size).cpu().double().chunk(2, -1))
-        for planes in (first, (first.amax(1, keepdim=True) > DARK).to(first))
+        torch.cat(scale(planes, size).cpu().double().chunk(2, -1)) for planes in (picture, lit)
     )
     rims = MeasuredPair(ideal.size, ideal.fov, tuple(_rim(each[None]) for each in lit))
     blurred = [blur(small, sigma) / blur(lit, sigma).clamp(min=0.05) for sigma in BLURS]
@@ -97,8 +143,8 @@ def calibrate(picture: Tensor, ideal: DualFisheye) -> tuple[Tensor, Projection]:
         fov, loss, *rest = x.tolist()
         return replace(rims, fov=fov, loss=loss, turn=tuple(rest[:3]), gains=tuple(rest[3:]))
 
-    def misfit(x: np.ndarray, halves: Tensor, reach: float) -> np.ndarray:
-        return np.asarray(_disagreement(pair(x), halves, reach).flatten().numpy())
+    def residuals(x: np.ndarray, halves: Tensor, half_width: float) -> np.ndarray:
+        return np.asarray(_disagreement(pair(x), halves, half_width).flatten().numpy())
 
     def structure(x: np.ndarray) -> float:
         errors = _disagreement(pair(x), blurred[0], 1)
@@ -107,23 +153,25 @@ def calibrate(picture: Tensor, ideal: DualFisheye) -> tuple[Tensor, Projection]:
     best = min((np.array([fov, 0.01, 0, 0, 0, 1, 1, 1]) for fov in FOVS), key=structure)
     bounds = [182, 0, -5, -5, -5, *[0.4] * 3], [230, 0.7, 5, 5, 5, *[2.5] * 3]
     for halves in blurred:
-        reach = 0.3 * (best[0] - 180)
+        half_width = 0.3 * (best[0] - 180)
         options = {"loss": "soft_l1", "f_scale": 0.01, "x_scale": "jac", "max_nfev": 20}
-        best = least_squares(misfit, best, bounds=bounds, args=(halves, reach), **options).x
+        best = least_squares(residuals, best, bounds=bounds, args=(halves, half_width), **options).x
     fitted, given = (
         float(_disagreement(each, blurred[-1], 1).abs().mean())
         for each in (pair(best), MeasuredPair(ideal.size, ideal.fov))
     )
-    if given < NOISE or fitted > CLEARLY * given:
-        return picture, ideal
+    if given < NOISE or fitted > CLEARLY_BETTER * given:
+        return None, given
     found = replace(pair(best), yaw=ideal.yaw, pitch=ideal.pitch, roll=ideal.roll)
-    return found.evened(picture), found
+    return found, fitted
 
 
-def _disagreement(pair: MeasuredPair, halves: Tensor, reach: float) -> Tensor:
-    """(3, rings, bearings): front less back, within `reach` degrees of where they meet."""
+def _disagreement(pair: MeasuredPair, halves: Tensor, half_width: float) -> Tensor:
+    """(3, rings, bearings): front less back, within `half_width` degrees of where they meet."""
     ring, across = Equirect(1, 1, pitch=90), centres(720, halves)
-    rays = ring.directions(across, torch.linspace(-reach, reach, 7).to(halves)[:, None] / 90)
+    rays = ring.directions(
+        across, torch.linspace(-half_width, half_width, 7).to(halves)[:, None] / 90
+    )
     seen, even = [], []
     for lens, half in zip(pair.lenses, halves.split(1), strict=True):
         u, v, _ = lens.locate(rays)

@@ -17,17 +17,23 @@ WIDTH = 1024
 MOST_TILT = 20.0  # degrees each way
 FAINTEST_EDGE, STEEPEST = 0.006, 70  # of the brightness a pixel; degrees of latitude
 SHORTEST, THICKEST = 3.0, 0.12  # degrees along a line and, as a deviation, across it
-MANY_LINES, FEW_LINES, HORIZON = 85, 25, 0.35  # degrees of line, and a share of the way round
+# The least support and the largest runner-up of a vote that counts.
+MANY_LINES = ((85, 0.8), (59.5, 0.55))  # degrees of line
+FEW_LINES = (25, 0.85)
+HORIZON = (0.35, 0.6)  # a share of the way round
 ROUGH = 3.5  # few lines or a skyline err by up to 2°, so a smaller tilt than this may be none
-UNKNOWN = "Not levelled: too few vertical lines, and no horizon that is clearly tilted."
 
 
-class Guess(NamedTuple):
+class Vote(NamedTuple):
     """An `up`, its support, and the score of the best one elsewhere as a share of its own."""
 
     up: np.ndarray
     support: float
-    rival: float
+    runner_up: float
+
+    def passes(self, least_support: float, most_runner_up: float) -> bool:
+        """Whether it has enough support, and the runner-up is far enough behind."""
+        return self.support > least_support and self.runner_up < most_runner_up
 
 
 class Tilt(NamedTuple):
@@ -65,11 +71,11 @@ def find_tilt(panorama: Tensor, holes: Tensor | None = None) -> Tilt | None:
     known = np.ones(size, bool) if holes is None else scale(holes, size)[0, 0].cpu().numpy() == 0
     edges = find_edges(grey, ndimage.minimum_filter(known, 9))
     lines = _by_verticals(join_lines(edges))
-    if lines.support > MANY_LINES * (0.7 if lines.rival < 0.55 else 1) and lines.rival < 0.8:
+    if any(lines.passes(*limits) for limits in MANY_LINES):
         return _tilt(lines.up, "its vertical lines")
-    if lines.support > FEW_LINES and lines.rival < 0.85:
+    if lines.passes(*FEW_LINES):
         rough = _tilt(lines.up, "a few vertical lines")
-    elif (horizon := _by_horizon(edges)).support > HORIZON and horizon.rival < 0.6:
+    elif (horizon := _by_horizon(edges)).passes(*HORIZON):
         rough = _tilt(horizon.up, "its horizon")
     else:
         return None
@@ -145,7 +151,7 @@ def _candidates(step: float) -> np.ndarray:
     return ups
 
 
-def _by_verticals(lines: Lines) -> Guess:
+def _by_verticals(lines: Lines) -> Vote:
     """The point in which most lines meet, refined by reweighted least squares."""
     spreads = np.radians(0.15 + 2.5 / lines.lengths)  # of a true vertical's normal from level
 
@@ -163,11 +169,11 @@ def _by_verticals(lines: Lines) -> Guess:
     support = np.linalg.eigvalsh(lines.normals.T * (agreement(up) * lines.lengths) @ lines.normals)[
         1
     ]
-    rival = scores[ups @ up < math.cos(math.radians(3))].max()
-    return Guess(up, support, rival / (scores.max() + 1e-9))
+    runner_up = scores[ups @ up < math.cos(math.radians(3))].max()
+    return Vote(up, support, runner_up / (scores.max() + 1e-9))
 
 
-def _by_horizon(edges: Edges) -> Guess:
+def _by_horizon(edges: Edges) -> Vote:
     """The great circle that has a level edge on it at most longitudes."""
     level = (abs(edges.normals[:, 1]) > 0.88) & (abs(edges.rays[:, 1]) < 0.45)
     rays, normals, sectors = edges.rays[level], edges.normals[level], edges.columns[level] // 16
@@ -180,5 +186,5 @@ def _by_horizon(edges: Edges) -> Guess:
         covered[:, sector] = ((1 - off * off).clip(0) * along).sum(1).clip(max=16) / 16
     scores = covered.mean(1)
     up = ups[scores.argmax()]
-    rival = scores[ups @ up < math.cos(math.radians(3))].max()
-    return Guess(up, scores.max(), rival / (scores.max() + 1e-9))
+    runner_up = scores[ups @ up < math.cos(math.radians(3))].max()
+    return Vote(up, scores.max(), runner_up / (scores.max() + 1e-9))

@@ -1,68 +1,134 @@
-"""An HDR picture for a screen: exposed, with its windows and skies brought in, and no halos."""
+"""An HDR picture for a screen: exposed, with its windows and skies brought in, and no halos.
+
+Broad regions are compressed and their detail kept (Durand and Dorsey, 2002), by a guided filter
+(He et al., 2010).
+"""
 
 import math
+from dataclasses import dataclass, replace
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..filters.colour import hdr_from_display, luminance, to_srgb
-from ..filters.spatial import blur, enlarge, repeat_edges, scale
-from ..geometry import Equirect
-from ..geometry.equirect import is_two_to_one
+from ..filters.colour import luminance, to_srgb
+from ..filters.spatial import Pad, blur, enlarge, repeat_edges, scale
+from ..frames.frame import Encoding, Frame
+from ..frames.projections import FrameProjection, is_whole
+from ..geometry import Equirect, resample
 from ..geometry.projection import centres
 from ..runtime.memory import bands, zeros
 from ..runtime.progress import check_interrupt
+from ..runtime.report import Report
+from .step import Source, Transform, unchanged
 
 KEY = 0.24  # the mean goes down to this, or halfway up to it, so that night stays dark
-BRIGHT, DARK = 0.45, 0.03  # the light above and below which regions are compressed
+BRIGHT = 0.45  # the light above which regions are compressed
+DARK = 0.03  # the light below which they are lifted
 EDGE = 0.5  # the variance of log light above which a step is an edge, and not texture
 KNEE = 0.55  # where the last curve leaves the straight line
-SMALL = 256  # pixels across, at which regions are found
-REAL_HIGHLIGHTS = 0.03  # of all light, that lies above 1 in a true HDR and not in an overshoot
+SMALL = Equirect(256, 128)  # on which regions are found. A flat picture gets as long a side.
+REGION = 5  # the deviation of a region, in those pixels
+BLACK = 1e-5  # the least light
+EXPOSURE_FRAMES = 8  # of a clip, that its one exposure is measured on
+AS_COLOUR = (
+    "If it is a picture, set Load's `holds` to colour and connect its info past other nodes, or "
+    "add convert's --holds colour."
+)
 
 
-def has_highlights(values: Tensor) -> bool:
-    """Whether clipping a picture (1, 3, H, W) at 1 would lose a part of its light that matters."""
-    if not values.is_floating_point() or not values.amax() > 1.5:
-        return False
-    parts = (values[..., rows, :] for rows in bands(*values.shape[-2:]))
-    sums = [(float((part - 1).clamp_(min=0).sum()), float(part.sum())) for part in parts]
-    above, whole = map(sum, zip(*sums, strict=True))
-    return bool(above > REAL_HIGHLIGHTS * whole)
+@dataclass(frozen=True)
+class ToneMap:
+    """Bring light into 0..1. `exposure` is in stops, beyond the automatic one."""
+
+    exposure: float = 0.0
+    compression: float = 0.6
+
+    def fit(self, frames: Source, report: Report) -> Transform:
+        """Measure one exposure for both eyes, all six faces and every frame of a clip."""
+        encoding = frames[0].encoding
+        if encoding.is_data:
+            report.doubt(f"Not tone-mapped: it holds {encoding.value}, not light. {AS_COLOUR}")
+            return unchanged
+        samples = frames[:: math.ceil(len(frames) / EXPOSURE_FRAMES)]
+        gap = math.log(KEY) - sum(map(_mean_log_light, samples)) / len(samples)
+        log_gain = min(gap, gap / 2) + self.exposure * math.log(2)
+        report.note(f"Tone-mapped at an exposure of {log_gain / math.log(2):+.1f} stops.")
+        return partial(self._apply, log_gain)
+
+    def _apply(self, log_gain: float, frame: Frame) -> Frame:
+        log_light = _log_light(frame)
+        slope, offset = _guided_fit(frame, log_light).split(1, 1)
+        result = zeros(frame.pixels.shape, frame.pixels[..., :2, :2].float())
+        for rows in bands(*frame.pixels.shape[-2:]):
+            check_interrupt()
+            base = slope[..., rows, :] * log_light[..., rows, :] + offset[..., rows, :] + log_gain
+            gain = (log_gain - self.compression * _excess(base)).exp()
+            result[..., rows, :] = to_srgb(_shoulder(_light_in(frame, rows) * gain))
+        return replace(frame, pixels=result, encoding=Encoding.DISPLAY).with_metadata(bits=8)
 
 
-def tone_map(values: Tensor, exposure: float = 0, compression: float = 0.6) -> Tensor:
-    """A picture (1, 3, H, W) as a graph holds it, brought into 0..1. `exposure` is in stops.
+def _light_in(frame: Frame, rows: slice) -> Tensor:
+    return frame.map_planes(lambda planes: planes[..., rows, :]).linear_values()
 
-    Broad regions are compressed and their detail kept (Durand and Dorsey, 2002), by a guided filter
-    (He et al., 2010).
-    """
-    height, width = size = values.shape[-2:]
-    sphere = is_two_to_one(width, height)
-    pad = Equirect(1, 1).pad if sphere else repeat_edges
-    log_light = values.new_empty(1, 1, height, width)
-    for rows in bands(height, width):
-        log_light[..., rows, :] = luminance(hdr_from_display(values[..., rows, :]))
-    log_light.clamp_(min=1e-5).log_()
-    small = scale(log_light, torch.Size(math.ceil(side * SMALL / max(size)) for side in size))
-    weights = (centres(small.shape[-2], small) * (math.pi / 2) * sphere).cos()[:, None]
-    weights = weights * (small > -11) + 1e-9  # a hole's black doesn't count
-    gap = math.log(KEY) - float((small * weights).sum() / weights.sum())
-    shift = min(gap, gap / 2) + exposure * math.log(2)
-    mean = blur(small, 5, pad)
-    variance = (blur(small.square(), 5, pad) - mean.square()).clamp(min=0)
+
+def _log_light(frame: Frame) -> Tensor:
+    """The logarithm of the luminance, (eyes, 1, H, W)."""
+    parts = [luminance(_light_in(frame, rows)) for rows in bands(*frame.pixels.shape[-2:])]
+    return torch.cat(parts, -2).clamp_(min=BLACK).log_()
+
+
+def _unfolded_projection(frame: Frame) -> FrameProjection | None:
+    """The projection of a whole sphere in several pieces, whose regions cross their edges."""
+    is_in_pieces = is_whole(frame.projection) and not isinstance(frame.projection, Equirect)
+    return frame.projection if is_in_pieces else None
+
+
+def _reduced(frame: Frame, planes: Tensor) -> Tensor:
+    """Planes of a frame on `SMALL` if it shows the whole sphere, and else as a small picture."""
+    if unfolded := _unfolded_projection(frame):
+        return resample(planes, unfolded, SMALL)
+    size = planes.shape[-2:]
+    return scale(planes, torch.Size(math.ceil(side * SMALL.width / max(size)) for side in size))
+
+
+def _mean_log_light(frame: Frame) -> float:
+    """The mean over what is known and not black, by solid angle on a whole sphere."""
+    step = max(1, min(frame.size) // 1024) if isinstance(frame.projection, Equirect) else 1
+    frame = frame.map_planes(lambda planes: planes[..., ::step, ::step])
+    log_light = _log_light(frame)
+    counts = (log_light > math.log(2 * BLACK)).to(log_light)
+    counts = counts if frame.missing is None else counts * (1 - frame.missing)
+    total, weight = _reduced(frame, torch.cat([log_light * counts, counts], 1)).split(1, 1)
+    latitude = centres(total.shape[-2], total)[:, None] * (math.pi / 2)
+    area = latitude.cos() if is_whole(frame.projection) else 1
+    return float((total * area).sum() / (weight * area).sum().clamp(min=1e-9))
+
+
+def _guided_fit(frame: Frame, log_light: Tensor) -> Tensor:
+    """The slope and offset (eyes, 2, H, W) that give each pixel's region from its own light."""
+    pad: Pad = SMALL.pad if is_whole(frame.projection) else repeat_edges
+    small = _reduced(frame, log_light)
+    known = torch.ones_like(small)
+    if frame.missing is not None:
+        known = (_reduced(frame, frame.missing) < 1e-3).to(small) + 1e-6
+
+    def local_mean(planes: Tensor) -> Tensor:
+        return blur(planes * known, REGION, pad) / blur(known, REGION, pad)
+
+    mean = local_mean(small)
+    variance = (local_mean(small.square()) - mean.square()).clamp(min=0)
     slope = variance / (variance + EDGE)
-    fit = blur(torch.cat([slope, (1 - slope) * mean], 1), 5, pad)
-    slope, offset = enlarge(fit, size, pad).split(1, 1)
-    shown = zeros(values.shape, values)
-    for rows in bands(height, width):
-        check_interrupt()
-        base = slope[..., rows, :] * log_light[..., rows, :] + offset[..., rows, :] + shift
-        excess = F.softplus(base - math.log(BRIGHT), 2) - F.softplus(math.log(DARK) - base, 2) / 3
-        light = hdr_from_display(values[..., rows, :]) * (shift - compression * excess).exp()
-        shown[..., rows, :] = to_srgb(_shoulder(light))
-    return shown
+    fit = local_mean(torch.cat([slope, (1 - slope) * mean], 1))
+    if unfolded := _unfolded_projection(frame):
+        return resample(fit, SMALL, unfolded, "bilinear")
+    return enlarge(fit, log_light.shape[-2:], pad)
+
+
+def _excess(base: Tensor) -> Tensor:
+    """How far a region's log light lies above `BRIGHT`, or a third of how far below `DARK`."""
+    return F.softplus(base - math.log(BRIGHT), 2) - F.softplus(math.log(DARK) - base, 2) / 3
 
 
 def _shoulder(light: Tensor) -> Tensor:

@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from harness.server import PromptError
-from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
 from support.files import exiftool, ffmpeg_floats
+from support.frames import frame_of
 from support.graphs import mask_saver, node, ours, pixels, put
 from support.sphere import camera_rays, erp_rays, face_rays, psnr, turned, waves
 
@@ -105,7 +105,7 @@ def test_an_edit_of_a_batch_changes_only_the_view(server, load):
 
 def test_an_exr_keeps_its_light_through_the_nodes(server):
     light = torch.tensor([50, 0.25, -2.0])[None, :, None, None].expand(1, 3, 32, 64)
-    write_picture(server.base / "input" / "light.exr", Picture(light, bits=32, linear=True))
+    write_picture(server.base / "input" / "light.exr", frame_of(light, bits=32, linear=True))
     graph = {
         "1": ours("Load", image="light.exr"),
         "2": ours("Reproject", image=["1", 0], target="cube-faces", pitch=30),

@@ -142,8 +142,8 @@ def test_a_sun_outlives_the_stock_sharpener_and_the_six_views(server):
         },
     }
 
-    sunset = read_picture(EXAMPLES / "sunset.exr").colour
-    for result in (read_picture(path).colour for path in server.run(graph)):
+    sunset = read_picture(EXAMPLES / "sunset.exr").pixels
+    for result in (read_picture(path).pixels for path in server.run(graph)):
         assert energy(result) / energy(sunset) == pytest.approx(1, abs=0.03)
         assert result.amax(1)[sunset.amax(1) > 10].min() > 1
 

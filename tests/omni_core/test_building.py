@@ -15,9 +15,9 @@ from omnipano.sphere_core.datasets.building import build_dataset
 from omnipano.sphere_core.datasets.copies import Copies
 from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset, scenes_of
 from omnipano.sphere_core.datasets.review import contact_sheets, judge, pairs_of
-from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.writing import write_picture
 from support.files import crop_tags, tag
+from support.frames import frame_of
 from support.graphs import pixels
 
 
@@ -268,7 +268,7 @@ def test_every_file_of_a_folder_is_used_or_named(tmp_path, capsys):
         noise(folder / name)
     noise(folder / "10_kohya" / "deep.tif", 3).with_suffix(".caption").write_text("kohya")
     for name in ("a.exr", "b.hdr"):
-        write_picture(folder / name, Picture(torch.full((1, 3, 64, 128), 0.5)))
+        write_picture(folder / name, frame_of(torch.full((1, 3, 64, 128), 0.5)))
     texts = {
         "room.txt": "case",
         "caf\xe9.txt": "accent",
@@ -336,8 +336,8 @@ def test_a_transparent_result_and_swapped_maps_are_refused(tmp_path, capsys):
 def test_an_hdr_gives_exact_light_pairs_and_a_jpeg_none(tmp_path):
     light = torch.full((1, 3, 32, 64), 0.2)
     light[..., :8, :] = 2  # white on a screen, and grey once dimmed
-    write_picture(tmp_path / "in" / "lamp.exr", Picture(light, bits=32, linear=True))
-    write_picture(tmp_path / "in" / "plain.jpg", Picture(light.clamp(max=1)))
+    write_picture(tmp_path / "in" / "lamp.exr", frame_of(light, bits=32, linear=True))
+    write_picture(tmp_path / "in" / "plain.jpg", frame_of(light.clamp(max=1)))
 
     build_dataset(tmp_path / "out", folder_jobs(tmp_path / "in", Copies(), ["light"]))
 

@@ -181,7 +181,7 @@ def test_an_instruction_gives_its_kind_or_in_doubt_the_last(instruction, kind):
 
 @pytest.mark.parametrize("instruction", ["", "Remove the post on my left.", "Make the light warm."])
 def test_a_sun_comes_back_from_views_that_never_held_it(instruction):
-    sunset = read_picture(EXAMPLES / "sunset.exr").shown()
+    sunset = read_picture(EXAMPLES / "sunset.exr").display_values()
     shown = torch.where(cap(1024, -90, -20, 8), 0.0, sunset.clamp(0, 1))
 
     result = stitch_onto(told(instruction, shown), sunset)
@@ -190,7 +190,7 @@ def test_a_sun_comes_back_from_views_that_never_held_it(instruction):
 
 
 def test_a_relit_sun_takes_the_gain_of_the_rest_and_a_filled_one_is_gone():
-    sunset, hole = read_picture(EXAMPLES / "sunset.exr").shown(), cap(1024, 36, 3, 8)
+    sunset, hole = read_picture(EXAMPLES / "sunset.exr").display_values(), cap(1024, 36, 3, 8)
     views = told("Make the light dim.", to_srgb(0.4 * hdr_from_display(sunset).clamp(0, 1)))
 
     assert stitch_onto(views, sunset).max() / sunset.max() == pytest.approx(0.4, abs=0.02)
@@ -199,7 +199,11 @@ def test_a_relit_sun_takes_the_gain_of_the_rest_and_a_filled_one_is_gone():
 
 def test_the_starter_s_rooms_and_maps_are_told_from_photographs(hotel):
     plain = [picture[None] for picture in room_scene("unseen", 512).pictures.values()]
-    photos = [hotel, hotel * cap(1024, 0, 0, 50), read_picture(EXAMPLES / "sunset.exr").shown()]
+    photos = [
+        hotel,
+        hotel * cap(1024, 0, 0, 50),
+        read_picture(EXAMPLES / "sunset.exr").display_values(),
+    ]
 
     assert not any(is_photograph(split(picture, LAYOUT).pixels) for picture in plain)
     assert all(is_photograph(split(picture, LAYOUT).pixels) for picture in photos)

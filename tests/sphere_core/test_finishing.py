@@ -3,7 +3,7 @@
 import io
 import math
 import random
-from dataclasses import replace
+import re
 
 import numpy as np
 import pytest
@@ -11,17 +11,18 @@ import torch
 from PIL import Image
 
 from omnipano.sphere_core.files.reading import read_picture
-from omnipano.sphere_core.filters.colour import from_logc3, hdr_to_display, to_srgb
+from omnipano.sphere_core.filters.colour import from_logc3, has_highlights, hdr_to_display, to_srgb
+from omnipano.sphere_core.frames.frame import Encoding, Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.geometry.paths import smooth_path
 from omnipano.sphere_core.geometry.resampling import look_up_flat
 from omnipano.sphere_core.metrics import ws_psnr
-from omnipano.sphere_core.steps.expand_hdr import expand
+from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
 from omnipano.sphere_core.steps.heal import heal, nadir_mask
-from omnipano.sphere_core.steps.reproject import Conversion
 from omnipano.sphere_core.steps.tilt import find_tilt
-from omnipano.sphere_core.steps.tone_map import has_highlights, tone_map
+from omnipano.sphere_core.steps.tone_map import ToneMap
 from support.files import v360
+from support.frames import applied, frame_of, reprojection
 from support.lenses import flawed_pair
 from support.sphere import camera_rays, cap, erp_rays, psnr, turned, waves
 
@@ -30,7 +31,7 @@ from support.sphere import camera_rays, cap, erp_rays, psnr, turned, waves
 def test_a_room_s_tilt_is_found(hotel, seed):
     pitch, roll = (random.Random(seed + k).uniform(-7, 7) for k in (0, 9))
 
-    tilt = find_tilt(Conversion(pitch=pitch, roll=roll)(hotel)[0])
+    tilt = find_tilt(reprojection(pitch=pitch, roll=roll)(hotel)[0])
 
     assert (tilt.pitch, tilt.roll) == pytest.approx((pitch, roll), abs=0.5)
 
@@ -55,7 +56,7 @@ def detail(picture):
 def test_a_turn_keeps_as_much_detail_as_ffmpeg_s_lanczos_and_a_sun_no_ring(hotel):
     sky = torch.full((1, 3, 128, 256), 0.2)
     sky[..., 40:42, 100:102] = 5000
-    turn = Conversion(pitch=7, roll=3)
+    turn, plain = (reprojection(pitch=7, roll=3, filter=name) for name in ("sharp", "nearest"))
 
     ours = (255 * turn(hotel)[0]).round() / 255  # as ffmpeg's is
 
@@ -63,16 +64,18 @@ def test_a_turn_keeps_as_much_detail_as_ffmpeg_s_lanczos_and_a_sun_no_ring(hotel
     truth, given = (
         waves(turned(erp_rays(256), **aim), 30) for aim in ({"pitch": 7, "roll": 3}, {})
     )
-    assert psnr(turn(given)[0], truth) > 44 > psnr(replace(turn, filter="nearest")(given)[0], truth)
-    assert Conversion(yaw=0.3, pitch=7)(torch.cat([sky, 0 * sky[:, :1]], 1))[0][:, :3].min() > 0.199
+    assert psnr(turn(given)[0], truth) > 44 > psnr(plain(given)[0], truth)
+    assert (
+        reprojection(yaw=0.3, pitch=7)(torch.cat([sky, 0 * sky[:, :1]], 1))[0][:, :3].min() > 0.199
+    )
 
 
 def test_the_equi_angular_cube_is_ffmpeg_s():
     sphere = waves(erp_rays(768))
     theirs = v360(sphere, "e:eac:w=600:h=338")
 
-    ours = Conversion(target="equi-angular-cube", width=600, height=338)(sphere)[0]
-    back = Conversion("equi-angular-cube", width=768)(theirs)[0]
+    ours = reprojection(target="equi-angular-cube", width=600, height=338)(sphere)[0]
+    back = reprojection("equi-angular-cube", width=768)(theirs)[0]
 
     assert psnr(ours, theirs) > 38 and ws_psnr(back, sphere) > 38
 
@@ -107,7 +110,7 @@ def test_heal_takes_bytes_several_parts_and_the_seam_and_refuses_half_the_sphere
 
 def test_flawed_lenses_stitch_almost_as_well_as_ideal_ones(hotel):
     flawed, ideal = flawed_pair(hotel, 640), flawed_pair(hotel, 640, 0, 0, 0, 0, fov=190)
-    stitch = Conversion("dual-fisheye", width=1024)
+    stitch = reprojection("dual-fisheye", width=1024)
 
     found, plain = stitch(flawed)[0], stitch(ideal)[0]
 
@@ -122,13 +125,14 @@ def test_the_sun_of_a_clear_sky_is_found_in_its_glare_and_outshines_the_sky():
     sky = torch.where(rays[..., 1] > 0, glow * torch.tensor([0.14, 0.2, 0.3])[:, None, None], 0.15)
     shown = (to_srgb(sky[None]) * 255).round() / 255
 
-    light, sun = expand(shown)
+    expanded, said = applied(ExpandHDR(), frame_of(shown))
 
-    assert (sun.yaw, sun.pitch) == pytest.approx((60, 35), abs=2)
+    light, sun = expanded.pixels, [float(angle) for angle in re.findall(r"[\d.]+(?=°)", said)]
+    assert sun == pytest.approx([60, 35], abs=2)
     assert light[..., cap(512, 60, 35, 3)[0, 0]].max() > 1000
     assert torch.equal(light[..., 140:, :], shown[..., 140:, :])
-    with pytest.raises(ValueError, match="above 1 already"):
-        expand(light)
+    again, said = applied(ExpandHDR(), expanded)
+    assert again is expanded and "above 1 already" in said
 
 
 def test_logc3_gives_arri_s_middle_grey_black_and_peak():
@@ -141,7 +145,8 @@ def test_tone_mapping_shows_a_window_and_its_room_with_no_halo_at_any_exposure()
     window = cap(256, 0, 0, 25)
     light = torch.where(window, 6.0, 0.3).expand(1, 3, -1, -1)
 
-    shown, dimmer = (tone_map(hdr_to_display(light * gain)) for gain in (4, 1))
+    frames = (Frame(hdr_to_display(light * k), Equirect(256, 128), Encoding.HDR) for k in (4, 1))
+    shown, dimmer = (applied(ToneMap(), frame)[0].pixels for frame in frames)
 
     wall = shown[..., ~cap(256, 0, 0, 28)[0, 0]]
     assert wall.min() > 0.4 and wall.max() - wall.min() < 0.04 and 0.8 < shown.max() < 0.999
@@ -165,7 +170,9 @@ def test_a_gain_map_multiplies_the_light_as_the_standard_says(tmp_path):
 
     picture = read_picture(tmp_path / "ultra.jpg", gain_map=True)
 
-    assert picture.linear and float(picture.colour.mean()) == pytest.approx(0.2159 * 8, rel=0.01)
+    assert picture.encoding.is_light and float(picture.pixels.mean()) == pytest.approx(
+        0.2159 * 8, rel=0.01
+    )
     with pytest.raises(ValueError, match="no Ultra HDR gain map"):
         read_picture(tmp_path / "plain.jpg", gain_map=True)
 

@@ -4,7 +4,7 @@ from pathlib import Path, PurePath
 
 import folder_paths
 
-from ....sphere_core.files.picture import pictures_in
+from ....sphere_core.files.formats import pictures_in
 
 EXAMPLES = Path(__file__).parents[3] / "assets" / "examples"
 EXAMPLE_PREFIX = "example: "

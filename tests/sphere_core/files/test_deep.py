@@ -8,10 +8,10 @@ import pytest
 import torch
 from PIL import Image
 
-from omnipano.sphere_core.files.picture import Picture
 from omnipano.sphere_core.files.reading import read_picture
 from omnipano.sphere_core.files.writing import write_picture
 from support.files import adobe_rgb_profile, ffmpeg_floats
+from support.frames import frame_of
 from support.sphere import erp_rays, waves
 
 VALUES = torch.rand(1, 3, 8, 16, generator=torch.Generator().manual_seed(0))
@@ -36,36 +36,36 @@ def srgb(light):
 @pytest.mark.parametrize("name", ["深い.png", "deep.tif"])
 def test_sixteen_bits_are_what_ffmpeg_reads_and_come_back(tmp_path, name):
     holes = (VALUES[:, :1] * 3).round() / 4
-    write_picture(tmp_path / name, Picture(VALUES, holes, 16))
+    write_picture(tmp_path / name, frame_of(VALUES, holes, 16))
 
     with av.open(str(tmp_path / name)) as file:
         theirs = next(file.decode(video=0)).to_ndarray(format="rgba64le") / 65535
     ours = read_picture(tmp_path / name)
 
     assert np.abs(theirs[..., :3] - VALUES[0].permute(1, 2, 0).numpy()).max() < 0.51 / 65535
-    assert ours.bits == 16 and (ours.colour - VALUES).abs().max() < 0.51 / 65535
-    assert (ours.holes - holes).abs().max() < 0.51 / 65535
+    assert ours.metadata.bits == 16 and (ours.pixels - VALUES).abs().max() < 0.51 / 65535
+    assert (ours.missing - holes).abs().max() < 0.51 / 65535
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("a.exr", 0), ("a.hdr", 2**-7)])
 def test_light_is_what_ffmpeg_reads_and_comes_back_unclipped(tmp_path, name, tolerance):
     light = (12 * VALUES[:, :1] - 5).exp() * (1 + VALUES)
-    write_picture(tmp_path / name, Picture(light, bits=32, linear=True))
+    write_picture(tmp_path / name, frame_of(light, bits=32, linear=True))
 
     ours = read_picture(tmp_path / name)
 
-    for read in (torch.from_numpy(ffmpeg_floats(tmp_path / name)), ours.colour[0]):
+    for read in (torch.from_numpy(ffmpeg_floats(tmp_path / name)), ours.pixels[0]):
         assert ((read - light).abs() <= tolerance * light.amax(1)).all()
-    assert ours.linear
-    torch.testing.assert_close(ours.shown().clamp(0, 1), srgb(ours.colour))
-    torch.testing.assert_close(Picture(ours.shown()).light(), ours.colour)
+    assert ours.encoding.is_light
+    torch.testing.assert_close(ours.display_values().clamp(0, 1), srgb(ours.pixels))
+    torch.testing.assert_close(frame_of(ours.display_values()).linear_values(), ours.pixels)
 
 
 def test_an_exr_s_alpha_is_premultiplied_in_the_file_alone(tmp_path):
-    write_picture(tmp_path / "a.exr", Picture(VALUES, torch.full((1, 1, 8, 16), 0.75), 32, True))
+    write_picture(tmp_path / "a.exr", frame_of(VALUES, torch.full((1, 1, 8, 16), 0.75), 32, True))
 
     assert np.array_equal(ffmpeg_floats(tmp_path / "a.exr"), VALUES[0] / 4)
-    assert torch.equal(read_picture(tmp_path / "a.exr").colour, VALUES)
+    assert torch.equal(read_picture(tmp_path / "a.exr").pixels, VALUES)
 
 
 @pytest.mark.parametrize("name", ["8.png", "8.jpg", "16.png", "16.tif", "32.tif"])
@@ -78,7 +78,7 @@ def test_adobe_rgb_becomes_srgb(tmp_path, name):
     matrix = torch.tensor([[1.39836, -0.39836, 0], [0, 1, 0], [0, -0.04293, 1.04293]])
     expected = srgb(matrix @ values[0, :, 0, 0] ** (1 if linear else 563 / 256))
 
-    error = (read_picture(path).shown()[0, :, 0, 0] - expected).abs().max()
+    error = (read_picture(path).display_values()[0, :, 0, 0] - expected).abs().max()
 
     assert error < (2 / 255 if depth == "uint8" else 3e-4)
 
@@ -88,7 +88,7 @@ def test_an_exr_in_rec_2020_is_converted(tmp_path):
     red = torch.tensor([10.0, 0, 0]).view(1, 3, 1, 1)
     store(tmp_path / "a.exr", red, "float", chromaticities=("float[8]", corners))
 
-    read = read_picture(tmp_path / "a.exr").colour.flatten().tolist()
+    read = read_picture(tmp_path / "a.exr").pixels.flatten().tolist()
 
     assert read == pytest.approx([16.605, -1.246, -0.182], abs=2e-3)  # ITU-R BT.2407
 
@@ -96,7 +96,7 @@ def test_an_exr_in_rec_2020_is_converted(tmp_path):
 def test_a_sixteen_bit_tiff_stored_sideways_is_read_upright(tmp_path):
     store(tmp_path / "a.tif", VALUES.rot90(1, (2, 3)), "uint16", Orientation=(6,))
 
-    assert (read_picture(tmp_path / "a.tif").colour - VALUES).abs().max() < 1e-4
+    assert (read_picture(tmp_path / "a.tif").pixels - VALUES).abs().max() < 1e-4
 
 
 def test_a_grey_float_tiff_is_data(tmp_path):
@@ -105,19 +105,19 @@ def test_a_grey_float_tiff_is_data(tmp_path):
     write_picture(tmp_path / "copy.tif", read_picture(tmp_path / "depth.tif"))
 
     for name in ("depth.tif", "copy.tif"):
-        assert torch.equal(read_picture(tmp_path / name).shown()[0, 2], VALUES[0, 0] * 3)
+        assert torch.equal(read_picture(tmp_path / name).display_values()[0, 2], VALUES[0, 0] * 3)
 
 
 def test_a_twelve_bit_tiff_is_what_was_written(tmp_path):
     path = store(tmp_path / "a.tif", VALUES, "uint16", **{"oiio:BitsPerSample": (12,)})
 
-    assert 1e-5 < (read_picture(path).colour - VALUES).abs().max() < 2**-11
+    assert 1e-5 < (read_picture(path).pixels - VALUES).abs().max() < 2**-11
 
 
 @pytest.mark.parametrize("name", ["cut.exr", "cut.hdr", "cut.tif", "cut.png"])
 def test_a_cut_off_deep_picture_is_named(tmp_path, name):
     write_picture(
-        tmp_path / name, Picture(VALUES.repeat(1, 1, 20, 1) * torch.rand(160, 1), bits=16)
+        tmp_path / name, frame_of(VALUES.repeat(1, 1, 20, 1) * torch.rand(160, 1), bits=16)
     )
     data = (tmp_path / name).read_bytes()
     (tmp_path / name).write_bytes(data[: len(data) * 2 // 3])
@@ -153,14 +153,14 @@ def test_a_tiff_of_any_layout_is_what_was_written(tmp_path, depth, layout):
 
     picture = read_picture(store(tmp_path / "a.tif", values, depth, **layout))
 
-    assert (picture.colour - values).abs().max() < (1e-3 if depth == "half" else 1e-5)
+    assert (picture.pixels - values).abs().max() < (1e-3 if depth == "half" else 1e-5)
 
 
 @pytest.mark.parametrize("bits", [8, 16, 32])
 def test_another_program_reads_our_tiff(tmp_path, bits):
     values = torch.rand(1, 3, 70, 40, generator=torch.Generator().manual_seed(0))
 
-    write_picture(tmp_path / "a.tif", Picture(values, bits=bits, linear=bits == 32))
+    write_picture(tmp_path / "a.tif", frame_of(values, bits=bits, linear=bits == 32))
 
     theirs = oiio.ImageBuf(str(tmp_path / "a.tif")).get_pixels(oiio.FLOAT)
     assert np.abs(theirs - values[0].permute(1, 2, 0).numpy()).max() <= 0.51 / (2**bits - 1)
@@ -174,8 +174,8 @@ def test_a_window_lies_at_its_place_and_the_rest_is_a_hole(tmp_path, name, depth
 
     picture = read_picture(store(tmp_path / name, VALUES, depth, **window))
 
-    assert picture.size == (32, 16) and (picture.holes == 0).sum() == 8 * 16
-    assert (picture.colour[..., 3:11, 5:21] - VALUES).abs().max() < 0.002
+    assert picture.size == (32, 16) and (picture.missing == 0).sum() == 8 * 16
+    assert (picture.pixels[..., 3:11, 5:21] - VALUES).abs().max() < 0.002
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_an_aces_exr_is_known_by_its_interop_id(tmp_path, space, red):
     pixel = np.array([[[1, 0, 0]]], np.float32)
     OpenEXR.File({"colorInteropID": space}, {"RGB": pixel}).write(str(tmp_path / "a.exr"))
 
-    assert read_picture(tmp_path / "a.exr").colour.flatten().tolist() == pytest.approx(
+    assert read_picture(tmp_path / "a.exr").pixels.flatten().tolist() == pytest.approx(
         red, abs=2e-3
     )
 
@@ -199,7 +199,7 @@ def test_a_renderer_s_layers_give_the_finished_picture_or_are_named(tmp_path):
             for channel in "RGB"
         }
         OpenEXR.File({}, channels).write(str(tmp_path / "a.exr"))
-        return read_picture(tmp_path / "a.exr").colour.mean()
+        return read_picture(tmp_path / "a.exr").pixels.mean()
 
     assert render("ViewLayer.AO", "ViewLayer.Combined", "ViewLayer.Normal") == 1
     with pytest.raises(ValueError, match=r"Day.Combined.*Export one"):
@@ -214,7 +214,7 @@ def test_an_exr_cube_is_unfolded_as_the_format_defines_it(tmp_path):
     pixels = waves(rays / rays.norm(dim=-1, keepdim=True))[0].permute(1, 2, 0).contiguous().numpy()
     OpenEXR.File({"envmap": OpenEXR.ENVMAP_CUBE}, {"RGB": pixels}).write(str(tmp_path / "a.exr"))
 
-    assert (read_picture(tmp_path / "a.exr").colour - waves(erp_rays(256))).abs().max() < 0.015
+    assert (read_picture(tmp_path / "a.exr").pixels - waves(erp_rays(256))).abs().max() < 0.015
 
 
 def test_luminance_and_chroma_give_their_colour(tmp_path):
@@ -224,16 +224,16 @@ def test_luminance_and_chroma_give_their_colour(tmp_path):
     channels = {name: np.full((4, 8), value, np.float32) for name, value in planes.items()}
     OpenEXR.File({}, channels).write(str(tmp_path / "a.exr"))
 
-    colour = read_picture(tmp_path / "a.exr").colour.mean((0, 2, 3))
+    colour = read_picture(tmp_path / "a.exr").pixels.mean((0, 2, 3))
 
     assert colour.tolist() == pytest.approx([red, green, blue], abs=1e-3)
 
 
 def test_an_hdr_that_lacks_only_its_last_bytes_is_cut_off_but_a_black_one_is_whole(tmp_path):
-    write_picture(tmp_path / "black.hdr", Picture(VALUES * 0))
+    write_picture(tmp_path / "black.hdr", frame_of(VALUES * 0))
     data = store(tmp_path / "a.hdr", VALUES + 0.1, "float").read_bytes()
     (tmp_path / "a.hdr").write_bytes(data[:-2])
 
-    assert not read_picture(tmp_path / "black.hdr").colour.any()
+    assert not read_picture(tmp_path / "black.hdr").pixels.any()
     with pytest.raises(ValueError, match="cut off"):
         read_picture(tmp_path / "a.hdr")

@@ -114,10 +114,10 @@ def test_a_grey_png_is_read_through_its_profile_or_its_gamma(tmp_path, level, ga
     picture.save(tmp_path / "gamma.png", pnginfo=chunks)
 
     for path in tmp_path.iterdir():
-        assert read_picture(path).colour.mean() == pytest.approx(
+        assert read_picture(path).pixels.mean() == pytest.approx(
             srgb((128 / 255) ** gamma), abs=0.004
         )
-        assert read_picture(path, grey_as_stored=True).colour.mean() == pytest.approx(128 / 255)
+        assert read_picture(path, grey_as_stored=True).pixels.mean() == pytest.approx(128 / 255)
 
 
 def test_a_camera_s_adobe_rgb_is_known_from_its_exif_alone(tmp_path):
@@ -126,7 +126,7 @@ def test_a_camera_s_adobe_rgb_is_known_from_its_exif_alone(tmp_path):
 
     red, green = (np.array([120, 160]) / 255) ** (563 / 256)
     expected = srgb(1.39836 * red - 0.39836 * green)
-    assert read_picture(tmp_path / "a.jpg").colour[0, 0].mean() == pytest.approx(
+    assert read_picture(tmp_path / "a.jpg").pixels[0, 0].mean() == pytest.approx(
         expected, abs=0.008
     )
 
@@ -137,7 +137,7 @@ def test_an_avif_is_read_and_a_pq_png_is_named(tmp_path):
     picture.save(tmp_path / "a.avif", quality=100)
     picture.save(tmp_path / "a.png", pnginfo=chunks)
 
-    colour = read_picture(tmp_path / "a.avif").colour.mean((0, 2, 3)) * 255
+    colour = read_picture(tmp_path / "a.avif").pixels.mean((0, 2, 3)) * 255
     assert colour.tolist() == pytest.approx([120, 160, 90], abs=2)
     with pytest.raises(ValueError, match=r"HDR \(PQ.*EXR"):
         read_picture(tmp_path / "a.png")

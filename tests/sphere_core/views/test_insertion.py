@@ -161,7 +161,7 @@ SUN = Perspective(384, 384, 70, yaw=36, pitch=3)
 
 @pytest.fixture(scope="module")
 def sunset():
-    return read_picture(EXAMPLES / "sunset.exr").shown()
+    return read_picture(EXAMPLES / "sunset.exr").display_values()
 
 
 def sharpened(view):

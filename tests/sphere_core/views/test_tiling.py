@@ -21,7 +21,7 @@ def through(panorama, size, edit, mask=None):
 
 @pytest.fixture(scope="module")
 def sunset():
-    return read_picture(EXAMPLES / "sunset.exr").shown()
+    return read_picture(EXAMPLES / "sunset.exr").display_values()
 
 
 @pytest.mark.parametrize("width", [512, pytest.param(8192, marks=pytest.mark.slow)])

@@ -1,32 +1,21 @@
-"""Nodes that take one flat view out of a panorama, and put one in."""
+"""The node that puts a flat picture onto a panorama."""
 
-from functools import partial
-from itertools import product
 from typing import Any
 
 import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.frames.recognition import is_clip
-from ...sphere_core.geometry import Equirect, resample_masked
-from ...sphere_core.geometry.paths import retimed
+from ...sphere_core.runtime.report import Report
 from ...sphere_core.views.edits.compositing import Kind
-from ...sphere_core.views.edits.insertion import Insertion, empty_sphere, usual_kind
-from ..host.offloading import on_best_device
-from ..host.progress import cancellable, noted, progress
+from ...sphere_core.views.edits.insertion import Insertion, usual_kind
+from ...sphere_core.views.frame_insertion import Overlay, empty_frame, insert_view, over_support
+from ..host.frames import frames_of, image_of, mask_of
+from ..host.progress import cancellable, reported
 from ..host.search import aliases
-from ..host.sockets import (
-    joined,
-    match_batches,
-    read_masked,
-    to_image,
-    width_input,
-    with_mask,
-)
-from .cameras import CATEGORY, Camera, CameraSocket, MovingSocket, are_one_edit, cameras_of
+from ..host.sockets import joined, match_batches, read_masked, width_input, with_mask
+from .cameras import CATEGORY, Camera, CameraSocket, are_one_edit
 
-MOST_STILLS = 8  # in a batch that a path goes through one by one
 REDRAWN = "photo that a model redrew"
 KINDS = {
     "auto": None,
@@ -36,62 +25,6 @@ KINDS = {
     "photo or logo": Kind.REPLACE,
     REDRAWN: Kind.RETOUCH,
 }
-
-
-class ExtractView(io.ComfyNode):
-    @classmethod
-    def define_schema(cls) -> io.Schema:
-        return io.Schema(
-            node_id="OmniPanoExtractView",
-            display_name="Extract View",
-            search_aliases=aliases("perspective, crop, reframe, fisheye"),
-            category=CATEGORY,
-            description="Photograph a panorama with a camera, to get an ordinary picture.",
-            inputs=[
-                io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
-                MovingSocket.Input("camera", tooltip="From Camera, Preview or Camera Path."),
-                io.Mask.Input("mask", optional=True, tooltip="A mask of the panorama."),
-            ],
-            outputs=[
-                io.Image.Output(display_name="view"),
-                io.Mask.Output(display_name="mask", tooltip="The mask, as the camera sees it."),
-            ],
-        )
-
-    @classmethod
-    def execute(
-        cls, panorama: Tensor, camera: Camera | list[Camera], mask: Tensor | None = None
-    ) -> io.NodeOutput:
-        pixels, holes = read_masked(panorama, mask)
-        is_video = isinstance(camera, list) and (
-            len(pixels) == len(camera) or len(pixels) > MOST_STILLS or is_clip(pixels)
-        )
-        if isinstance(camera, list) and is_video:
-            camera = retimed(camera, len(pixels))  # type: ignore[type-var]
-        cameras = cameras_of(camera, 1 if is_video else len(pixels))
-        film = partial(_film, cameras, is_video)
-        views, holes = on_best_device(
-            film, pixels, holes if holes is not None and holes.any() else None
-        )
-        return io.NodeOutput(to_image(views), holes[:, 0])
-
-
-def _film(
-    cameras: list[Camera], is_video: bool, pixels: Tensor, holes: Tensor | None
-) -> tuple[Tensor, Tensor]:
-    """Each panorama through each camera in turn, or each frame of a video through its own."""
-    sphere = Equirect.of(pixels)
-    if len(cameras) == 1:
-        return resample_masked(pixels, holes, sphere, cameras[0])
-    scenes = range(len(pixels))
-    shots = list(zip(scenes, cameras, strict=True) if is_video else product(scenes, cameras))
-    frames = [
-        resample_masked(
-            pixels[k, None], None if holes is None else holes[k, None], sphere, each, "sharp"
-        )
-        for k, each in progress(shots)
-    ]
-    return joined([view for view, _ in frames]), joined([mask for _, mask in frames])
 
 
 class InsertView(io.ComfyNode):
@@ -142,6 +75,14 @@ class InsertView(io.ComfyNode):
                     tooltip="What the view is. auto is a photo if it has transparency, no "
                     "panorama, or `missing` and no mask. Otherwise it is any edit.",
                 ),
+                io.Boolean.Input(
+                    "follow_nadir",
+                    default=True,
+                    optional=True,
+                    advanced=True,
+                    tooltip="A logo that is aimed straight down goes where the tripod is, even "
+                    "after the panorama was levelled.",
+                ),
             ],
             outputs=[
                 io.Image.Output(display_name="panorama", is_output_list=True),
@@ -162,7 +103,7 @@ class InsertView(io.ComfyNode):
     @classmethod
     def execute(cls, **lists: list[Any]) -> io.NodeOutput:
         """Lists are taken item by item, but the views of one Find View all go into one panorama."""
-        notes: list[str] = []
+        report = Report()
         count, results = max(map(len, lists.values())), list[tuple[Tensor, Tensor, Tensor]]()
         chained = are_one_edit(lists["camera"]) and len(lists.get("panorama", ())) == 1
         for index in range(count):
@@ -171,15 +112,15 @@ class InsertView(io.ComfyNode):
                 panorama, missing, changed = results.pop()
                 inputs |= {"source": inputs["panorama"], "panorama": panorama}
                 inputs |= {"missing": missing} if "missing" in inputs else {}
-                panorama, missing, own = _insert(notes, **inputs)
+                panorama, missing, own = _insert(report, **inputs)
                 results.append((panorama, missing, changed.maximum(own)))
             else:
-                results.append(_insert(notes, **inputs))
-        return io.NodeOutput(*map(list, zip(*results, strict=True)), ui=noted(notes))
+                results.append(_insert(report, **inputs))
+        return io.NodeOutput(*map(list, zip(*results, strict=True)), ui=reported(report))
 
 
 def _insert(
-    notes: list[str],
+    report: Report,
     view: Tensor,
     camera: Camera,
     feather: int,
@@ -190,32 +131,45 @@ def _insert(
     transparency: Tensor | None = None,
     missing: Tensor | None = None,
     kind: str = "auto",
+    follow_nadir: bool = True,
     source: Tensor | None = None,
 ) -> tuple[Tensor, Tensor, Tensor]:
+    """The panorama, its missing parts and what changed, for one item of the node's lists."""
+    frames = [] if panorama is None else frames_of(panorama, missing=missing)
     colour, clear = read_masked(view, transparency, "The view", sphere=False)
+    given = frames_of(view, "The view")
+    is_extracted = bool(frames) and given[0].metadata.lineage is frames[0].metadata.lineage
+    if clear is None and given[0].missing is not None and not is_extracted:
+        clear = mask_of(given)[:, None]
     is_photo = transparency is not None or clear is not None
     chosen = KINDS[kind] or usual_kind(is_photo, panorama, missing, mask)
-    pixels, holes = (
-        empty_sphere(camera, colour, chosen, width)
-        if panorama is None
-        else read_masked(panorama, missing)
-    )
-    # A mask from Extract View keeps the camera's shape, even if an editor cropped the view.
-    extracted = mask is not None and mask.shape[-2:] == (camera.height, camera.width)
-    frame = torch.empty(()).expand(len(colour), 1, camera.height, camera.width)
+    frames = frames or [empty_frame(given[0], camera, chosen, width)]
+    frames[0].require_sphere("The panorama")
+    originals = frames if source is None else frames_of(source)
     parts = {
         "view": colour,
-        "panorama": pixels,
-        "missing": holes,
-        "mask": with_mask(frame if extracted and chosen is not Kind.REPLACE else colour, mask)[1],
+        "panorama": torch.arange(len(frames)),
+        "mask": _mask_of_view(mask, colour, camera, chosen),
         "transparency": clear,
-        "source": None if source is None else read_masked(source, None).panorama,
     }
     batches = match_batches({name: part for name, part in parts.items() if part is not None})
-    insert = Insertion(camera, chosen, feather, match_tone, notes.append)
-    results = [
-        insert(**{name: batch[index, None] for name, batch in batches.items()})
-        for index in cancellable(range(len(batches["view"])))
-    ]
-    pixels, holes, changed = map(joined, zip(*results, strict=True))
-    return to_image(pixels), holes[:, 0], changed[:, 0]
+    results, changes = [], []
+    for index in cancellable(range(len(batches["view"]))):
+        own = {name: batch[index, None] for name, batch in batches.items()}
+        frame, original = frames[int(own["panorama"])], originals[index % len(originals)]
+        is_logo = follow_nadir and chosen is Kind.REPLACE
+        aim = over_support(camera, frame, report) if is_logo else camera
+        overlay = Overlay(own["view"], own.get("mask"), own.get("transparency"))
+        insertion = Insertion(aim, chosen, feather, match_tone, report.note)
+        result, changed = insert_view(insertion, overlay, frame, original)
+        results.append(result)
+        changes.append(result.metadata.packing.pack(changed))
+    return image_of(results), mask_of(results), joined(changes)[:, 0]
+
+
+def _mask_of_view(mask: Tensor | None, view: Tensor, camera: Camera, kind: Kind) -> Tensor | None:
+    """A mask from Extract View keeps the camera's shape, even if an editor cropped the view."""
+    is_extracted = mask is not None and mask.shape[-2:] == (camera.height, camera.width)
+    if is_extracted and kind is not Kind.REPLACE:
+        view = torch.empty(()).expand(len(view), 1, camera.height, camera.width)
+    return with_mask(view, mask)[1]

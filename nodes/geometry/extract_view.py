@@ -1,0 +1,78 @@
+"""The node that takes a flat view out of a panorama."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import cycle, product
+
+from comfy_api.latest import io
+from torch import Tensor
+
+from ...sphere_core.frames.frame import Frame
+from ...sphere_core.frames.recognition import is_clip
+from ...sphere_core.geometry import Filter, resample
+from ...sphere_core.geometry.paths import retimed
+from ...sphere_core.views.extraction import extract_view
+from ..host.frames import frames_of, image_of, mask_of, masks_of
+from ..host.offloading import frame_on_best_device
+from ..host.progress import progress
+from ..host.search import aliases
+from .cameras import CATEGORY, Camera, MovingSocket, cameras_of
+
+MOST_STILLS = 8  # in a batch that a path goes through one by one
+
+
+class ExtractView(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoExtractView",
+            display_name="Extract View",
+            search_aliases=aliases("perspective, crop, reframe, fisheye"),
+            category=CATEGORY,
+            description="Photograph a panorama with a camera, to get an ordinary picture.",
+            inputs=[
+                io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
+                MovingSocket.Input("camera", tooltip="From Camera, Preview or Camera Path."),
+                io.Mask.Input("mask", optional=True, tooltip="A mask of the panorama."),
+            ],
+            outputs=[
+                io.Image.Output(display_name="view"),
+                io.Mask.Output(display_name="mask", tooltip="The mask, as the camera sees it."),
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls, panorama: Tensor, camera: Camera | list[Camera], mask: Tensor | None = None
+    ) -> io.NodeOutput:
+        frames = frames_of(panorama)
+        frames[0].require_sphere("The panorama")
+        masks = [None] * len(frames) if mask is None else masks_of(mask, panorama, frames)
+        scenes = [*zip(cycle(frames), masks)]
+        filter: Filter = "sharp" if isinstance(camera, list) else "smooth"
+        if isinstance(camera, list) and _is_video(frames, len(camera)):
+            path = cameras_of(retimed(camera, len(scenes)))  # type: ignore[type-var]
+            shots = [*zip(scenes, path, strict=True)]
+        else:
+            shots = [*product(scenes, cameras_of(camera, len(scenes)))]
+        views, marks = [], []
+        for (frame, own_mask), each in progress(shots):
+            extract = partial(extract_view, camera=each, filter=filter)
+            views.append(frame_on_best_device(extract, frame))
+            marks.append(replace(views[-1], missing=_mask_in_view(own_mask, frame, each)))
+        return io.NodeOutput(image_of(views), mask_of(marks, is_missing=False))
+
+
+def _is_video(frames: list[Frame], cameras: int) -> bool:
+    """Whether each picture of a batch takes one camera of a path, and not all of them in turn."""
+    if len(frames) == cameras or len(frames) > MOST_STILLS:
+        return True
+    return is_clip([frame.pixels[:1] for frame in frames])
+
+
+def _mask_in_view(mask: Tensor | None, frame: Frame, camera: Camera) -> Tensor | None:
+    """A panorama's mask as a camera sees it. It is also 1 outside a fisheye's circle."""
+    outside = 1 - camera.valid_mask(frame.pixels.new_empty(0))
+    if mask is None or not mask.any():
+        return outside.expand(len(frame.pixels), -1, -1, -1) if outside.any() else None
+    return resample(mask, frame.require_sphere(), camera).clamp_(0, 1).maximum(outside)

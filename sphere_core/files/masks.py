@@ -1,0 +1,45 @@
+"""Masks that were painted on a picture's file."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from torch import Tensor
+
+from ..frames.frame import Encoding, Frame
+from ..geometry.equirect import is_two_to_one
+from ..runtime.report import Report
+from ..steps.heal import Heal
+from ..steps.step import Source, Transform
+from .gpano import STEREO_MODE
+from .placement import place
+from .reading import read_picture
+
+JPEG_NOISE = 0.1  # a mask that is fainter than this marks nothing
+
+
+@dataclass(frozen=True)
+class HealMaskFile:
+    """`Heal`, with its mask in a file."""
+
+    path: Path
+    nadir: float = 0.0
+
+    def fit(self, frames: Source, report: Report) -> Transform:
+        """Move the mask as the first frame was moved when it was read."""
+        return Heal(read_mask(self.path, frames[0]), self.nadir).fit(frames, report)
+
+
+def read_mask(path: Path, frame: Frame) -> Tensor:
+    """What is white in a file, as (eyes or 1, 1, h, w) on the sphere of a frame.
+
+    A mask with no 360 tags was painted on the frame's own file, so that one's tags place it.
+    """
+    mask = replace(read_picture(path), encoding=Encoding.DISPLAY, missing=None)
+    if frame.is_stereo and not is_two_to_one(*mask.size):
+        mask = mask.repacked(frame.metadata.packing)
+    tags = mask.metadata.placement or frame.metadata.placement
+    tags = {name: value for name, value in tags.items() if name != STEREO_MODE}
+    mask = place(mask.with_metadata(placement=tags), Report()).with_metadata(lookalike="")
+    mask.require_sphere(f"The mask {path.name}")
+    painted = mask.pixels[:, :1].clamp(0, 1)
+    return painted * (painted > JPEG_NOISE)

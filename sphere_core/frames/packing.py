@@ -1,0 +1,40 @@
+"""How two eyes, and six faces, lie in the plain pictures that files and ComfyUI hold."""
+
+from dataclasses import dataclass
+
+import torch
+from einops import rearrange
+from torch import Tensor
+
+from ..choices import BOTH_EYES
+
+
+@dataclass(frozen=True)
+class Packing:
+    """`eyes` is one of `BOTH_EYES` for a pair. With `faces`, a cube is six square pictures."""
+
+    eyes: str | None = None
+    faces: bool = False
+
+    @property
+    def count(self) -> int:
+        """The number of plain pictures in one frame."""
+        return 6 if self.faces else 1
+
+    def pack(self, planes: Tensor) -> Tensor:
+        """Lay a frame's planes (eyes, C, H, W) out as plain pictures (count, C, h, w)."""
+        eyes = planes.split(1)
+        if self.faces:
+            eyes = tuple(rearrange(eye, "1 c h (f w) -> f c h w", f=6) for eye in eyes)
+        return torch.cat(eyes, BOTH_EYES[self.eyes]) if self.eyes else eyes[0]
+
+    def unpack(self, pictures: Tensor) -> Tensor:
+        """Undo `pack`. An odd row or column between two eyes is dropped."""
+        eyes = [pictures]
+        if self.eyes:
+            axis = BOTH_EYES[self.eyes]
+            half = pictures.shape[axis] // 2
+            eyes = [pictures.narrow(axis, start, half) for start in (0, -half)]
+        if self.faces:
+            eyes = [rearrange(eye, "f c h w -> 1 c h (f w)") for eye in eyes]
+        return torch.cat(eyes) if self.eyes else eyes[0]

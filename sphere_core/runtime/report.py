@@ -1,0 +1,25 @@
+"""What a job tells its user."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Report:
+    """`lines` say what was found and done, in order. `doubts` are those that the user should check.
+
+    A line that is there already is not added again, so the frames of a clip say each thing once.
+    """
+
+    lines: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+    def note(self, line: str) -> None:
+        """Say what was found or done."""
+        if line not in self.lines:
+            self.lines.append(line)
+
+    def doubt(self, line: str) -> None:
+        """Say that a result is unsure, or that something was left undone."""
+        self.note(line)
+        if line not in self.doubts:
+            self.doubts.append(line)

@@ -1,0 +1,32 @@
+"""What a step is, and how steps are run."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
+
+from ..frames.frame import Frame
+from ..runtime.report import Report
+
+Source = Sequence[Frame]  # frames that share one fit: a picture, or those of a clip
+Transform = Callable[[Frame], Frame]
+
+
+class Step(Protocol):
+    """Settings, from which one transform is fitted to a source."""
+
+    def fit(self, frames: Source, report: Report) -> Transform:
+        """Look at the frames, say what was found, and give the function that changes each one.
+
+        A kind of picture that the step can't take is refused here, before any slow work.
+        """
+
+
+def unchanged(frame: Frame) -> Frame:
+    """The transform of a step that has nothing to do."""
+    return frame
+
+
+def run_steps(steps: Iterable[Step], frame: Frame, report: Report) -> Frame:
+    """Fit each step to what the one before it made of a picture, and apply it."""
+    for step in steps:
+        frame = step.fit([frame], report)(frame)
+    return frame
