@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import product
 
 import torch
 from torch import Tensor
 
-from ..geometry import Chart
-from ..geometry.resampling import BLOCK, Lookup
+from ..geometry import Chart, Warp
+from ..geometry.atlas import Atlas
+from ..geometry.blocks import BLOCK, blocks
 from ..runtime.devices import mixed_precision
 from .autoencoder import SphereVae
 from .cube import FACES
@@ -49,29 +49,23 @@ def decode_sphere(vae: SphereVae, latents: Tensor, field: Field | None) -> Spher
 
 
 def render(
-    sphere: Sphere, field: Field | None, cameras: Iterable[Chart], block: int = BLOCK
+    sphere: Sphere, field: Field | None, cameras: Iterable[Chart], block_side: int = BLOCK
 ) -> Iterator[Tensor]:
-    """Each camera's picture (1, 3, H, W), unclipped.
+    """Draw each camera's picture (1, 3, H, W), unclipped.
 
     Each block is drawn with a halo of its true surroundings, so nothing shows where blocks meet,
     nor at a panorama's seam.
     """
     mesh = mesh_of(sphere.rgb)
-    colours = Lookup(laid_out(sphere.rgb), mesh, "sharp")
-    features = None if sphere.features is None else Lookup(stack(sphere.features), mesh, "smooth")
-
-    def steps(start: int, count: int) -> Tensor:
-        pixels = torch.arange(start - HALO, min(start + block, count) + HALO).to(sphere.rgb)
-        return (2 * pixels + 1) / count - 1
-
+    colours = Atlas(laid_out(sphere.rgb), mesh)
+    features = None if sphere.features is None else Atlas(stack(sphere.features), mesh)
     for camera in cameras:
+        sharp, smooth = Warp(mesh, camera, "sharp"), Warp(mesh, camera, "smooth")
         picture = sphere.rgb.new_empty(1, 3, camera.height, camera.width)
-        for top, left in product(range(0, camera.height, block), range(0, camera.width, block)):
-            u, v = steps(left, camera.width), steps(top, camera.height)[:, None]
-            plain = colours.over(camera, camera, u, v)
+        for block in blocks(camera, picture, (block_side, block_side), HALO):
+            plain = sharp.read(colours, block)
             drawn = plain[..., HALO:-HALO, HALO:-HALO]
             if field is not None and features is not None:
-                drawn = drawn + field(features.over(camera, camera, u, v), plain)
-            shown = camera.contains(u[HALO:-HALO], v[HALO:-HALO])
-            picture[..., top : top + block, left : left + block] = drawn * shown
+                drawn = drawn + field(smooth.read(features, block), plain)
+            block.write(picture, drawn)
         yield picture

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.nn import functional as F
 
 from ..filters.colour import SRGB_CHROMATICITIES, primaries
 from ..frames.frame import Encoding, Frame
 from ..frames.packing import Packing
 from ..frames.tags import as_exif_text
+from ..geometry.interpolation import sample_flat
+from ..geometry.projection import centres
 from ..runtime.limits import require_size
 from ..runtime.report import Report
 from ..steps.reproject import Reproject
@@ -175,8 +176,8 @@ def _from_cube(picture: Frame) -> Frame:
     holes = torch.zeros_like(picture.pixels[:, :1]) if picture.missing is None else picture.missing
     faces = torch.cat(torch.cat([picture.pixels, holes], 1).split(side, -2))[CUBE_FACES]
     faces[4:] = faces[4:].flip(-2, -1)
-    centres = F.affine_grid(torch.eye(2, 3).expand(6, 2, 3), list(faces.shape), False)
-    faces = F.grid_sample(faces, centres, align_corners=True)
+    inner = centres(side, faces) * (1 - 1 / side)
+    faces = sample_flat(faces, inner, inner[:, None])
     packing = Packing(faces=True)
     pixels, missing = packing.unpack(faces).split(3, 1)
     cube = replace(picture, pixels=pixels).with_missing(missing).with_metadata(packing=packing)

@@ -11,7 +11,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..geometry import Equirect, Filter
-from ..geometry.pictures import resample_light
+from ..geometry.interpolation import sample_flat
+from ..geometry.peaks import resample_light
+from ..geometry.projection import centres
 
 Pad = Callable[[Tensor, int], Tensor]
 
@@ -67,9 +69,9 @@ def enlarge(planes: Tensor, size: torch.Size, pad: Pad = repeat_edges) -> Tensor
     if pad is repeat_edges or planes.shape[-2:] == size:
         return scale(planes, size)
     height, width = planes.shape[-2:]
-    inner = planes.new_tensor([[width / (width + 2), 0, 0], [0, height / (height + 2), 0]])
-    grid = F.affine_grid(inner.expand(len(planes), 2, 3), [len(planes), 1, *size], False)
-    return F.grid_sample(pad(planes, 1), grid, align_corners=False)
+    u = centres(size[1], planes) * (width / (width + 2))
+    v = centres(size[0], planes) * (height / (height + 2))
+    return sample_flat(pad(planes, 1), u, v[:, None])
 
 
 def push_pull(

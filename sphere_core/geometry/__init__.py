@@ -10,11 +10,11 @@ from .equiangular import EquiangularCube
 from .equirect import Equirect, PartialEquirect, require_full_sphere
 from .fisheye import DualFisheye, Fisheye, Stereographic
 from .icosahedron import Icosahedron
+from .masked import resample_masked
 from .perspective import Perspective
-from .pictures import resample_masked
 from .projection import Chart, Projection, pixel_directions
-from .resampling import Filter, resample
 from .viewports import Viewports
+from .warp import Filter, Warp, resample
 
 __all__ = [
     "Chart",
@@ -32,6 +32,7 @@ __all__ = [
     "Projection",
     "Stereographic",
     "Viewports",
+    "Warp",
     "pixel_directions",
     "require_full_sphere",
     "resample",

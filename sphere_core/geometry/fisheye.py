@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
+from .interpolation import sample_flat
 from .projection import Aimed, Chart, Tile, centres, join
 
 RIM = 2  # pixels inside an image circle that lookups would mix with the black around it
@@ -43,12 +43,10 @@ class Fisheye(Chart):
     def pad(self, image: Tensor, margin: int) -> Tensor:
         """Around the circle lies no picture, so its edge is drawn outwards."""
         height, width = image.shape[-2:]
-        u, v = torch.broadcast_tensors(centres(width, image), centres(height, image)[:, None])
+        u, v = centres(width, image), centres(height, image)[:, None]
         radius = self._radius(u, v)
-        grid = torch.stack([u, v], -1) * ((1 - 2 / width) / radius.clamp(min=0.5))[..., None]
-        edge = F.grid_sample(
-            image, grid.expand(len(image), -1, -1, -1), "nearest", "border", align_corners=False
-        )
+        to_rim = (1 - 2 / width) / radius.clamp(min=0.5)
+        edge = sample_flat(image, u * to_rim, v * to_rim, "nearest")
         return super().pad(torch.where(radius > 1, edge, image), margin)
 
     def _radius(self, u: Tensor, v: Tensor) -> Tensor:

@@ -4,48 +4,47 @@ import math
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
-from .equirect import Equirect
-
-MARGIN = 2  # pixels around a place that a bicubic lookup reads
+from .interpolation import MARGIN
 
 
-def look_up_sphere(panorama: Tensor, sphere: Equirect, directions: Tensor, mode: str) -> Tensor:
-    """What (B, C, H, W) on a CPU shows in `directions` (..., 3), as floats (B, C, ...)."""
-    u, v, _ = sphere.locate(directions)
-    if u.max() - u.min() > 1:  # the window may be narrower across the seam
-        u = min(u, u + 2 * (u < 0), key=lambda each: float(each.max() - each.min()))
-    grid = u.new_empty(*u.shape, 2)
-    columns = _frame(u, sphere.width, grid[..., 0])
-    rows = _frame(v, sphere.height, grid[..., 1])
-    window = _crop(panorama, rows, columns).to(u.dtype, memory_format=torch.contiguous_format)
-    # grid_sample shares out only the pictures of a batch among its threads.
-    parts = math.gcd(torch.get_num_threads(), u.numel()) if len(window) == 1 else 1
-    batch = len(window) * parts
-    grid = grid.view(parts, 1, -1, 2).expand(batch, -1, -1, -1)
-    seen = F.grid_sample(window.expand(batch, -1, -1, -1), grid, mode, "zeros", False)
-    return (seen.transpose(0, 1) if parts > 1 else seen).reshape(*window.shape[:2], *u.shape)
+def gather_window(panorama: Tensor, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The part of a panorama (B, C, H, W) that lookups at (u, v) reach, and their places in it.
+
+    The window is a flat picture, which continues across the seam and the poles.
+    """
+    if _span(u) > 1:
+        across_the_seam = u + 2 * (u < 0)
+        u = min(u, across_the_seam, key=_span)
+    columns, u = _reached_pixels(u, panorama.shape[-1])
+    rows, v = _reached_pixels(v, panorama.shape[-2])
+    return _crop(panorama, rows, columns), u, v
 
 
-def _frame(places: Tensor, count: int, out: Tensor) -> range:
-    """The pixels that chart coordinates reach. `out` gets their coordinates among those."""
+def _span(places: Tensor) -> float:
+    low, high = places.aminmax()
+    return float(high - low)
+
+
+def _reached_pixels(places: Tensor, count: int) -> tuple[range, Tensor]:
+    """Which of `count` pixels lookups at chart coordinates reach, and the places among those."""
     low, high = ((float(end) + 1) * count / 2 for end in places.aminmax())
     pixels = range(math.floor(low) - MARGIN - 1, math.ceil(high) + MARGIN + 1)
     middle = (pixels.start + pixels.stop) / count - 1
-    torch.mul(places - middle, count / len(pixels), out=out)
-    return pixels
+    return pixels, (places - middle).mul_(count / len(pixels))
 
 
 def _crop(panorama: Tensor, rows: range, columns: range) -> Tensor:
-    """Columns wrap at the seam. Past a pole lie the same rows, half a turn away."""
+    """Crop past the edges: columns wrap, and past a pole lie the same rows, half a turn away."""
     height, width = panorama.shape[-2:]
-    if 0 <= rows.start < rows.stop <= height and 0 <= columns.start < columns.stop <= width:
+    is_inside = min(rows.start, columns.start) >= 0 and rows.stop <= height
+    if is_inside and columns.stop <= width:
         return panorama[..., rows.start : rows.stop, columns.start : columns.stop]
-    across = torch.arange(columns.start, columns.stop) % width
+    wrapped = torch.arange(columns.start, columns.stop) % width
+    opposite = (wrapped + width // 2) % width
     north = (-1 - torch.arange(min(rows.start, 0), 0)).clamp_(max=height - 1)
     south = (2 * height - 1 - torch.arange(height, max(rows.stop, height))).clamp_(min=0)
-    over, under = (
-        panorama[..., each, :][..., (across + width // 2) % width] for each in (north, south)
-    )
-    return torch.cat([over, panorama[..., max(0, rows.start) : rows.stop, across], under], -2)
+    above = panorama[..., north, :][..., opposite]
+    between = panorama[..., max(0, rows.start) : rows.stop, wrapped]
+    below = panorama[..., south, :][..., opposite]
+    return torch.cat([above, between, below], -2)

@@ -174,9 +174,13 @@ def angles_of(x: float, y: float, z: float) -> tuple[float, float]:
     return math.degrees(math.atan2(x, z)), math.degrees(math.atan2(y, math.hypot(x, z)))
 
 
-def centres(count: int, like: Tensor) -> Tensor:
-    """Chart coordinates of `count` pixel centres, with the dtype and device of `like`."""
-    return (2 * torch.arange(count, dtype=like.dtype, device=like.device) + 1) / count - 1
+def centres(count: int, like: Tensor, margin: int = 0) -> Tensor:
+    """Chart coordinates of `count` pixel centres, and of `margin` more beyond each end.
+
+    They have the dtype and device of `like`.
+    """
+    pixels = torch.arange(-margin, count + margin, dtype=like.dtype, device=like.device)
+    return (2 * pixels + 1) / count - 1
 
 
 def pixel_directions(projection: Projection, dtype: torch.dtype = torch.float32) -> Tensor:

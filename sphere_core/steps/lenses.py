@@ -11,8 +11,8 @@ from torch import Tensor
 from ..filters.spatial import blur, scale
 from ..frames.frame import Encoding, Frame
 from ..geometry import Chart, DualFisheye, Equirect, Fisheye
+from ..geometry.interpolation import sample_flat
 from ..geometry.projection import Tile, centres
-from ..geometry.resampling import look_up_flat
 from ..runtime.memory import as_float
 from ..runtime.report import Report
 from .step import Source, Transform, unchanged
@@ -175,7 +175,7 @@ def _disagreement(pair: MeasuredPair, halves: Tensor, half_width: float) -> Tens
     seen, even = [], []
     for lens, half in zip(pair.lenses, halves.split(1), strict=True):
         u, v, _ = lens.locate(rays)
-        seen.append(look_up_flat(half, u, v)[0])
+        seen.append(sample_flat(half, u, v)[0])
         even.append(seen[-1] / lens.vignetting(u, v, pair.loss))
     front, back = even[0], even[1] * halves.new_tensor(pair.gains)[:, None, None]
     weight = (seen[0] + seen[1]) * (seen[0].maximum(seen[1]) < CLIPPED)
@@ -188,7 +188,7 @@ def _rim(lit: Tensor) -> Circle:
 
     bearings, radii = math.pi * centres(360, lit)[:, None], torch.linspace(0.8, 1.15, 256).to(lit)
     u, v = radii * bearings.cos(), radii * bearings.sin()
-    profiles = look_up_flat(lit, u, v)[0, 0]
+    profiles = sample_flat(lit, u, v)[0, 0]
     ends = radii[0] + profiles.mean(1) * (radii[-1] - radii[0])
     closed = (profiles[:, 0] > 0.9) & (profiles[:, -1] < 0.1)
     if closed.sum() < 60:

@@ -13,7 +13,7 @@ from torch import Tensor
 from ..filters.spatial import blur, ramp, scale
 from ..geometry import Equirect, Perspective, pixel_directions
 from ..geometry.framing import outwards
-from ..geometry.resampling import look_up_flat
+from ..geometry.interpolation import sample_flat
 
 CELLS, WIDEST = 96, 1024  # across a tile, and at most round the sphere
 USED = (0.93, 0.98)  # shares of a tile's width, between which it fades out
@@ -44,7 +44,7 @@ class Grid:
         cells = (places < 1).nonzero()[:, 0]
         u, v, _ = camera.locate(self.rays[cells, None])
         small = (scale(each, torch.Size((CELLS, CELLS))) for each in (before, after))
-        colours = (look_up_flat(each, u, v)[0, :, :, 0].T.numpy() for each in small)
+        colours = (sample_flat(each, u, v)[0, :, :, 0].T.numpy() for each in small)
         return Sample(cells.numpy(), places[cells].numpy(), *colours)
 
 

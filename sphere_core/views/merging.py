@@ -10,9 +10,9 @@ from torch import Tensor
 from ..filters.spatial import blur, box_blur, ramp, repeat_edges, resize, scale
 from ..geometry import Equirect, Perspective
 from ..geometry.framing import outwards
-from ..geometry.pictures import resample_light
+from ..geometry.interpolation import sample_flat
+from ..geometry.peaks import resample_light
 from ..geometry.projection import centres
-from ..geometry.resampling import look_up_flat
 from ..geometry.windows import window_of
 from ..runtime.limits import MAX_WIDTH
 from ..runtime.memory import copy_of
@@ -78,7 +78,7 @@ def merge_masks(tiling: Tiling, masks: Sequence[Tensor], progress: Progress = it
         share = 1 - ramp(outwards(camera, grid.rays), *USED).view(1, 1, grid.sphere.height, -1)
         for rows, columns, own, u, v in _blocks(result, camera, share) if mask.any() else ():
             part = result[..., rows, columns]
-            torch.maximum(part, look_up_flat(mask, u, v) * own, out=part)
+            torch.maximum(part, sample_flat(mask, u, v) * own, out=part)
     return result if tiling.mask is None else result.mul_(tiling.mask)
 
 
@@ -105,7 +105,7 @@ def _add(
         planes.append(1 - surviving_light(light, after, repeat_edges)[0])
     stacked, brightest = torch.cat(planes, 1), max(1, float(after.max()))
     for rows, columns, own, u, v in _blocks(result, camera, share):
-        old, seen = original[..., rows, columns], look_up_flat(stacked, u, v, "bicubic")
+        old, seen = original[..., rows, columns], sample_flat(stacked, u, v, "bicubic")
         shown = old.clamp(0, 1)
         change = seen[:, :3] - seen[:, 6:7].clamp(0, 1) * (shown - seen[:, 3:6])
         change = (shown + change).clamp_(0, brightest) - shown
@@ -138,7 +138,7 @@ def _blocks(sphere: Tensor, camera: Perspective, share: Tensor) -> Iterator[Bloc
             x, y = across[columns], down[rows, None]
             inside = x * coarse_columns / (coarse_columns + 2), y * coarse_rows / (coarse_rows + 2)
             u, v, _ = camera.locate(chart.directions(x, y))
-            yield rows, columns, look_up_flat(there, *inside), u, v
+            yield rows, columns, sample_flat(there, *inside), u, v
 
 
 def _enlarged(tiling: Tiling, zoom: float) -> Tiling:

@@ -14,8 +14,8 @@ from omnipano.sphere_core.files.reading import read_picture
 from omnipano.sphere_core.filters.colour import from_logc3, has_highlights, hdr_to_display, to_srgb
 from omnipano.sphere_core.frames.frame import Encoding, Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
+from omnipano.sphere_core.geometry.interpolation import sample_flat
 from omnipano.sphere_core.geometry.paths import smooth_path
-from omnipano.sphere_core.geometry.resampling import look_up_flat
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
 from omnipano.sphere_core.steps.heal import heal, nadir_mask
@@ -206,7 +206,7 @@ def test_a_window_of_bytes_gives_what_the_whole_padded_panorama_does(seed):
     seen = resample(noise.byte(), sphere, camera, "sharp")
 
     expected = torch.cat(
-        [look_up_flat(sphere.pad(n[None].float(), 2), u, v, "bicubic") for n in noise]
+        [sample_flat(sphere.pad(n[None].float(), 2), u, v, "bicubic") for n in noise]
     )
     assert seen.dtype == torch.uint8 and (seen - expected.clamp(0, 255)).abs().max() < 0.6
 

@@ -17,7 +17,7 @@ from torch.nn import functional as F
 
 from ...filters.spatial import Pad, blur, dilate, erode, ramp, repeat_edges, resize, scale
 from ...geometry import Chart, Equirect, pixel_directions, resample, resample_masked
-from ...geometry.pictures import resample_light
+from ...geometry.peaks import resample_light
 from ...geometry.projection import camera_axes
 from ...geometry.windows import window_of
 from ...runtime.memory import copy_of, empty_mask

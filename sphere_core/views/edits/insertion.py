@@ -11,7 +11,7 @@ from torch import Tensor
 from ...filters.spatial import blur, erode, scale
 from ...geometry import Chart, Equirect, Perspective, resample_masked
 from ...runtime.limits import PLACED_WIDTH
-from .alignment import Warp, find_warp
+from .alignment import Alignment, find_alignment
 from .changes import is_exact
 from .compositing import TINT, Composite, Edit, Kind, composite
 from .regions import changes_detail
@@ -79,7 +79,7 @@ class Insertion:
         fits = 1 / STRETCH < shape < STRETCH
         if fits and is_exact(view, before):
             return edit
-        warp = find_warp(view, before)
+        warp = find_alignment(view, before)
         if warp is None and not fits:
             raise ValueError(
                 f"The view is {width}x{height}, another shape than the camera's "
@@ -93,7 +93,7 @@ class Insertion:
                 "The view can't be aligned, as too little is unchanged. It went back as it is."
             )
             return edit
-        if warp != Warp():
+        if warp != Alignment():
             moved = warp.movement(before.shape[-2:])
             self.report(f"The editor moved the view by up to {moved:.1f} pixels, which was undone.")
             size = torch.Size((round(height * warp.down), round(width * warp.across)))

@@ -12,10 +12,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...filters.spatial import blur, scale
-from ...geometry import Equirect, Perspective, resample
+from ...geometry import Equirect, Perspective, Warp, resample
+from ...geometry.atlas import Atlas
 from ...geometry.framing import fov_of
-from ...geometry.projection import centres
-from ...geometry.resampling import Lookup
 
 ALIKE = 0.5  # the correlation of texture, below which two pictures show other things
 ZOOMS = np.geomspace(0.45, 2.2, 15)  # that are searched for a photo
@@ -56,12 +55,11 @@ def locate_photo(photo: Tensor, panorama: Tensor, guess: Perspective) -> Perspec
     """
     sphere = Equirect(1024, 512)
     grey = resample(panorama.clamp(0, 1).mean(1, keepdim=True), Equirect.of(panorama), sphere)
-    lookup = Lookup(grey, sphere, "smooth")
+    atlas = Atlas(grey, sphere)
 
     def shot(camera: Perspective, side: int) -> Tensor:
         small = replace(camera, **dict(zip(("height", "width"), _size(photo, side), strict=True)))
-        u, v = centres(small.width, grey), centres(small.height, grey)[:, None]
-        return texture(lookup.over(small, small, u, v))
+        return texture(Warp(sphere, small).render(atlas))
 
     def camera_of(values: np.ndarray) -> Perspective:
         yaw, pitch, roll = np.degrees(values[:3]).tolist()
@@ -72,14 +70,14 @@ def locate_photo(photo: Tensor, panorama: Tensor, guess: Perspective) -> Perspec
         values = refine(lambda x: shot(camera_of(x), side) - target, values, 0.3 / side)
         return correlation(shot(camera_of(values), side), target), values
 
-    starts = _search(photo, lookup, guess)
+    starts = _search(photo, atlas, guess)
     _, values = max((fitted(start, 48) for start in starts), key=lambda result: result[0])
     for side in (96, 192):
         likeness, values = fitted(values, side)
     return camera_of(values) if likeness > ALIKE else None
 
 
-def _search(photo: Tensor, lookup: Lookup, guess: Perspective) -> list[np.ndarray]:
+def _search(photo: Tensor, atlas: Atlas, guess: Perspective) -> list[np.ndarray]:
     """The best few (yaw, pitch, roll, log half-width), by sliding the photo over wider views."""
     pattern, found = texture(scale(photo, _size(photo, 40)), 2.5), []
     height, width = pattern.shape[-2:]
@@ -87,8 +85,7 @@ def _search(photo: Tensor, lookup: Lookup, guess: Perspective) -> list[np.ndarra
         half_width = guess.extent[0] * zoom
         fov = fov_of(half_width * (width + 32) / width)
         wide = replace(guess, width=width + 32, height=height + 32, fov=fov, yaw=guess.yaw + turned)
-        u, v = centres(wide.width, pattern), centres(wide.height, pattern)[:, None]
-        seen = texture(lookup.over(wide, wide, u, v), 2.5)
+        seen = texture(Warp(atlas.source, wide).render(atlas), 2.5)
         power = F.avg_pool2d(seen.square(), (height, width), 1).sqrt() + 0.1
         scores = (F.conv2d(seen, pattern) / power)[0, 0]
         row, column = divmod(int(scores.argmax()), scores.shape[1])

@@ -11,11 +11,16 @@ from omnipano.sphere_core.geometry import (
     Fisheye,
     Perspective,
     Viewports,
+    Warp,
     pixel_directions,
     resample,
 )
 from omnipano.sphere_core.geometry import remap as tables
-from omnipano.sphere_core.geometry.resampling import resample_by_lookup
+from omnipano.sphere_core.geometry.atlas import Atlas
+
+
+def resample_by_lookup(image, source, target, filter):
+    return Warp(source, target, filter).render(Atlas(image, source))
 
 
 @pytest.mark.parametrize("seed", range(24))

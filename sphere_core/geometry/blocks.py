@@ -1,0 +1,73 @@
+"""Walk over a picture in blocks, which bounds the working memory and lets Cancel be heard."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..runtime.progress import check_interrupt
+from .projection import Chart, Projection, centres
+
+BLOCK = 512  # the side of the pixels in flight on a CPU
+
+
+class Block(NamedTuple):
+    """A rectangle of one chart's pixels, which lies at `rows` and `columns` of the whole picture.
+
+    `u` (w,) and `v` (h, 1) are the chart coordinates of its pixels and of any halo around them.
+    `valid` (h, w), without the halo, marks those that are part of the picture, or is True for all.
+    """
+
+    chart: Chart
+    rows: slice
+    columns: slice
+    u: Tensor
+    v: Tensor
+    valid: Tensor | bool
+
+    def crop(self, picture: Tensor) -> Tensor:
+        """This block's part of a picture (..., H, W), sharing its memory."""
+        return picture[..., self.rows, self.columns]
+
+    def write(self, picture: Tensor, values: Tensor) -> None:
+        """Store floats (..., h, w), which are used up, in this block's part of a picture.
+
+        Pixels that are not `valid` become 0, and values are rounded if the picture holds bytes.
+        """
+        if self.valid is not True:
+            values = torch.where(torch.as_tensor(self.valid), values, 0)
+        if picture.dtype == torch.uint8:
+            values = values.clamp_(0, 255).round_()
+        picture[..., self.rows, self.columns] = values
+
+
+def blocks(
+    projection: Projection, like: Tensor, size: tuple[int, int] = (BLOCK, BLOCK), halo: int = 0
+) -> Iterator[Block]:
+    """Cover each chart of a projection with blocks of at most `size` (height, width) pixels.
+
+    Their coordinates reach `halo` pixels further each way, even past the chart's edges. They lie
+    on the device of `like`, and have its precision, or fp32 if that is more.
+    """
+    like = like.new_empty(0, dtype=working_dtype(like))
+    height, width = size
+    for tile in projection.tiles:
+        chart = tile.chart
+        across = centres(chart.width, like, halo)
+        down = centres(chart.height, like, halo)[:, None]
+        for top, left in product(range(0, chart.height, height), range(0, chart.width, width)):
+            check_interrupt()
+            bottom, right = min(top + height, chart.height), min(left + width, chart.width)
+            u, v = across[left : right + 2 * halo], down[top : bottom + 2 * halo]
+            inner = slice(halo, -halo or None)
+            valid = chart.contains(u[inner], v[inner])
+            rows = slice(tile.top + top, tile.top + bottom)
+            columns = slice(tile.left + left, tile.left + right)
+            yield Block(chart, rows, columns, u, v, valid)
+
+
+def working_dtype(pixels: Tensor) -> torch.dtype:
+    """The type in which pixels are read. Half precision would misplace them by several pixels."""
+    return torch.promote_types(pixels.dtype, torch.float32)

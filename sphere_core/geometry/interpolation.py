@@ -1,0 +1,45 @@
+"""The kernel of `Warp`, which also reads flat pictures: interpolation at given coordinates."""
+
+import math
+from typing import Literal
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+Interpolation = Literal["nearest", "bilinear", "bicubic"]
+
+MARGIN = 2  # pixels around a place that a bicubic lookup reads
+MAX_SHARED_PLACES = 1 << 20  # sharing among threads copies the result, so only a block's is shared
+
+
+def sample_flat(
+    pixels: Tensor, u: Tensor, v: Tensor, mode: Interpolation = "bilinear", *, padded: bool = False
+) -> Tensor:
+    """Interpolate flat pictures (B, C, H, W) at chart coordinates (...), giving (B, C, ...).
+
+    `u` and `v` broadcast together. They run from -1 to 1 between a picture's edges, and beyond
+    that the edges repeat. Set `padded` if no lookup that matters reaches the edges: leaving them
+    out of account makes a bicubic lookup about 7% quicker.
+    """
+    u, v = torch.broadcast_tensors(u, v)
+    grid = pixels.new_empty(*u.shape, 2)
+    torch.clamp(u.to(grid.dtype), -1, 1, out=grid[..., 0])
+    torch.clamp(v.to(grid.dtype), -1, 1, out=grid[..., 1])
+
+    parts = _parts_for_threads(pixels, u.numel())
+    batch = len(pixels) * parts
+    grids = grid.view(parts, 1, u.numel() // parts, 2).expand(batch, -1, -1, -1)
+    beyond = "zeros" if padded else "border"
+    values = F.grid_sample(pixels.expand(batch, -1, -1, -1), grids, mode, beyond, False)
+    if parts > 1:
+        values = values.transpose(0, 1)
+    return values.reshape(*pixels.shape[:2], *u.shape)
+
+
+def _parts_for_threads(pixels: Tensor, places: int) -> int:
+    """How many equal parts to split the places into: a CPU gives each picture only one thread."""
+    is_single_on_cpu = pixels.is_cpu and len(pixels) == 1
+    if not is_single_on_cpu or pixels.requires_grad or places > MAX_SHARED_PLACES:
+        return 1
+    return math.gcd(torch.get_num_threads(), places)

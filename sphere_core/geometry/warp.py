@@ -1,0 +1,109 @@
+"""Move pixels, masks, depth or features from one projection to another.
+
+A `Warp` walks over its target in `blocks`. Its `Footprint` gives the directions that each pixel
+covers, a `Locator` turns them into coordinates in the source's `Atlas`, and `sample_flat`
+interpolates there. On a CPU, `remap` stores the first three steps as a table where it can.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from ..runtime.memory import zeros
+from .atlas import Atlas
+from .blocks import BLOCK, Block, blocks
+from .footprints import Footprint
+from .interpolation import Interpolation
+from .locating import SingleCover
+from .projection import Projection
+from .remap import apply_table, suits_table
+
+# "smooth" and "sharp" interpolate bilinearly and bicubically, and average over each target pixel
+# where the picture shrinks. "bilinear" and "nearest" are one plain lookup at the pixel's centre.
+Filter = Literal["smooth", "sharp", "bilinear", "nearest"]
+
+INTERPOLATIONS: dict[Filter, Interpolation] = {
+    "smooth": "bilinear",
+    "sharp": "bicubic",
+    "bilinear": "bilinear",
+    "nearest": "nearest",
+}
+AVERAGING_FILTERS = ("smooth", "sharp")
+GPU_BLOCK = 4 * BLOCK  # a GPU needs larger blocks to be kept busy
+
+
+@dataclass(frozen=True)
+class Warp:
+    """Redraws pictures of the `source` projection in the `target` one.
+
+    Overlapping charts of the source are blended, except by "nearest", which takes each value from
+    a single pixel. Directions that the source doesn't see come out 0. Values are not clipped.
+    """
+
+    source: Projection
+    target: Projection
+    filter: Filter = "smooth"
+
+    def __post_init__(self) -> None:
+        if self.filter not in INTERPOLATIONS:
+            raise ValueError(
+                f"There is no filter {self.filter!r}. Use one of {tuple(INTERPOLATIONS)}."
+            )
+
+    @cached_property
+    def footprint(self) -> Footprint:
+        """How each of the target's pixels covers the source."""
+        if self.filter in AVERAGING_FILTERS:
+            return Footprint.between(self.source, self.target)
+        return Footprint()
+
+    def __call__(self, pixels: Tensor) -> Tensor:
+        """Warp pictures (B, C, H, W). The result has their device and dtype, which may be bytes."""
+        _require_picture(pixels, self.source)
+        is_bilinear = INTERPOLATIONS[self.filter] == "bilinear" and self.footprint.reduction == 1
+        if is_bilinear and isinstance(self.source, SingleCover) and suits_table(pixels):
+            return apply_table(pixels, self.source, self.target, self.footprint)
+        return self.render(Atlas(pixels, self.source))
+
+    def render(self, atlas: Atlas) -> Tensor:
+        """Warp the pictures of an atlas, which other warps may share. No table is made or used."""
+        pixels = atlas.pixels
+        result = zeros((*pixels.shape[:2], self.target.height, self.target.width), pixels)
+        side = BLOCK // self.footprint.side if pixels.is_cpu else GPU_BLOCK
+        for block in blocks(self.target, pixels, (side, side)):
+            block.write(result, self.read(atlas, block))
+        return result
+
+    def read(self, atlas: Atlas, block: Block) -> Tensor:
+        """Compute floats (B, C, h, w) for one block of the target, and for its halo."""
+        rays = self.footprint.directions(block.chart, block.u, block.v)
+        if self.filter == "nearest":
+            return atlas.pick(next(rays))
+        mode, reduction = INTERPOLATIONS[self.filter], self.footprint.reduction
+        if self.footprint.side == 1:
+            return atlas.blend(next(rays), mode, reduction)
+        if atlas.is_read_in_place(reduction):  # all at once, so that one window is cropped
+            planes = torch.stack([each.movedim(-1, 0) for each in rays], 1)
+            return atlas.blend(planes.movedim(0, -1), mode).mean(2)
+        samples = (atlas.blend(each, mode, reduction) for each in rays)
+        return reduce(torch.add, samples) / self.footprint.side**2
+
+
+def resample(
+    image: Tensor, source: Projection, target: Projection, filter: Filter = "smooth"
+) -> Tensor:
+    """Redraw `image` (B, C, H, W) from the `source` projection in the `target` one, by a `Warp`."""
+    return Warp(source, target, filter)(image)
+
+
+def _require_picture(pixels: Tensor, source: Projection) -> None:
+    if pixels.ndim != 4 or pixels.shape[-2:] != (source.height, source.width):
+        raise ValueError(
+            f"This image has shape {tuple(pixels.shape)}, but its projection describes "
+            f"(batch, channels, {source.height}, {source.width}). Give the projection its size."
+        )
+    if not pixels.is_floating_point() and pixels.dtype != torch.uint8:
+        raise ValueError(f"This image holds {pixels.dtype}. Convert it to floating point or bytes.")
