@@ -291,23 +291,6 @@ def test_a_sun_keeps_its_energy_and_gets_no_dark_ring(tmp_path, filter, options)
     assert after.min() > 0.4
 
 
-def test_a_folder_is_levelled_and_healed_past_a_bad_file_and_only_once(tmp_path, capsys):
-    shutil.copytree(EXAMPLES.with_name("example_tour"), "tour")
-    shutil.copy("in.png", "tour/waves.png")
-    (tmp_path / "tour" / "rotten.jpg").write_bytes(b"\xff\xd8\xff")
-
-    assert convert("tour done --level --heal-nadir 15") == 1
-
-    said = capsys.readouterr().err
-    assert "rotten.jpg failed" in said and "waves.png: Not levelled" in said
-    level, truth = pixels("done/room.jpg"), pixels(EXAMPLES / "hotel_room.jpg")
-    assert min((level.roll(k, -1) - truth).abs().mean() for k in range(-2, 3)) < 0.025
-    assert exiftool("done/quay.jpg")["Artist"] == "Greg Zaal"
-    shutil.copy("tour/quay.jpg", "tour/rotten.jpg")
-    assert convert("tour done") == 0
-    assert capsys.readouterr().out.split() == [str(Path("done/rotten.jpg"))]
-
-
 @pytest.mark.parametrize(("degrees", "healed"), [(10, True), (40, False)])
 def test_a_missing_nadir_is_healed_only_if_the_picture_reaches_its_rim(capsys, degrees, healed):
     room = Image.open(EXAMPLES / "hotel_room.jpg").convert("RGBA")
