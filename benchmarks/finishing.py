@@ -17,11 +17,12 @@ from omnipano.sphere_core.filters.colour import hdr_from_display, to_srgb
 from omnipano.sphere_core.filters.spatial import blur, push_pull, scale
 from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, pixel_directions, resample
+from omnipano.sphere_core.geometry.projection import Aimed
 from omnipano.sphere_core.metrics.perceptual import Perceptual
 from omnipano.sphere_core.runtime.memory import to_bytes
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
-from omnipano.sphere_core.steps.heal import heal, nadir_mask
+from omnipano.sphere_core.steps.heal import Heal, disc_mask
 from omnipano.sphere_core.steps.step import run_steps
 from omnipano.sphere_core.steps.sun import find_sun
 from omnipano.sphere_core.steps.tilt import find_tilt
@@ -60,9 +61,10 @@ def floors(photos: Path, sheet: Path, names=FLOORS, others=None) -> None:
     for name in names:
         truth = read_image(photos / f"{name}.jpg")[0]
         sphere = Equirect.of(truth)
-        mask = nadir_mask(sphere, 15)
+        mask = disc_mask(sphere, Aimed(pitch=-90), 15)
         seen, hole = (resample(each, sphere, camera, "sharp").clamp(0, 1) for each in (truth, mask))
-        hole, healed = (hole > 0.5).float(), heal(truth * (1 - mask), mask)
+        hole = (hole > 0.5).float()
+        healed = run_steps([Heal(mask)], Frame(truth * (1 - mask)), Report()).pixels
         fills = {
             "Heal": resample(healed, sphere, camera, "sharp").clamp(0, 1),
             "A smooth fill": seen.lerp(push_pull(seen * (1 - hole), 1 - hole, 160), hole),

@@ -57,6 +57,9 @@ class HealNode(io.ComfyNode):
             raise ValueError(
                 "The mask is empty. Paint what to fill, or disconnect it for the nadir."
             )
-        pairs = progress([*zip(cycle(frames), masks)])
-        healed = [Heal(own).fit([frame], report)(frame) for frame, own in pairs]
+        if mask is not None and mask.numel() == mask.shape[-2:].numel():  # one for all frames
+            healed = run_step(Heal(masks[0]), frames, report)
+        else:
+            pairs = progress([*zip(cycle(frames), masks)])
+            healed = [Heal(own).fit([frame], report)(frame) for frame, own in pairs]
         return io.NodeOutput(image_of(healed), ui=reported(report))

@@ -42,3 +42,13 @@ class Perspective(Chart):
         depth = z.clamp(min=1e-6)
         u, v = x / (depth * across), y / (depth * -down)
         return u, v, (1 - u.abs()).clamp(min=0) * (1 - v.abs()).clamp(min=0) * (z > 0)
+
+
+def fov_of(half_extent: float) -> float:
+    """The degrees across a view whose plane z = 1 reaches this far each way."""
+    return 2 * math.degrees(math.atan(half_extent))
+
+
+def half_extent_of(fov: float) -> float:
+    """How far the plane z = 1 reaches each way in a view of so many degrees."""
+    return math.tan(math.radians(fov) / 2)

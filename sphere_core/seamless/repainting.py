@@ -12,12 +12,15 @@ import torch
 from torch import Tensor
 
 from ..filters.spatial import blur, dilate, push_pull, ramp, scale
+from ..frames.frame import Frame
 from ..geometry import Chart, Equirect, resample, resample_masked
 from ..geometry.framing import outwards
 from ..geometry.projection import centres
 from ..geometry.windows import window_of
 from ..runtime.devices import Offload, in_place
-from ..steps.heal import heal
+from ..runtime.report import Report
+from ..steps.heal import Heal
+from ..steps.step import run_steps
 from ..views.edits.compositing import BLACK, Edit, Kind, composite_window, redrawn
 from .planning import Visit
 
@@ -67,7 +70,9 @@ def _filled(panorama: Tensor, holes: Tensor, strength: float) -> Tensor:
         return panorama
     try:
         pairs = zip(panorama.split(1), (holes > 0).to(holes).split(1), strict=True)
-        return torch.cat([heal(*pair) for pair in pairs])
+        return torch.cat(
+            [run_steps([Heal(own)], Frame(each), Report()).pixels for each, own in pairs]
+        )
     except ValueError:
         if strength < 1:
             raise ValueError(

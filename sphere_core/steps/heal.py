@@ -1,134 +1,234 @@
-"""Fill a mask of a panorama from the surface around it, in an undistorted view."""
+"""Fill a mask of a panorama from the surface around it, in an undistorted view of each part."""
 
 import math
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 import torch
 from torch import Tensor
 
-from ..filters.patch_fill import fill_from_patches
+from ..filters.patch_fill import Patch, fill_with, search_and_fill
+from ..filters.smooth_fill import fill_nearest, fill_surface, rim_of
 from ..filters.spatial import dilate, scale
-from ..frames.frame import Encoding, Frame
-from ..geometry import Chart, Equirect, Perspective, Stereographic, pixel_directions, resample
-from ..geometry.framing import coarse, fov_of, frame, parts_of
-from ..geometry.projection import camera_axes, centres
-from ..geometry.windows import Window, cap_window
-from ..runtime.memory import as_float, copy_of, to_bytes
+from ..frames.frame import SKY, Encoding, Frame
+from ..frames.warping import UNKNOWN
+from ..geometry import Chart, Equirect, pixel_directions
+from ..geometry.blocks import blocks
+from ..geometry.projection import Aimed
+from ..geometry.windows import cap_window
+from ..runtime.memory import zeros
 from ..runtime.report import Report
+from ..views.coarse_mask import CoarseMask
+from ..views.curves import IDENTITY, LOG_HIGHLIGHTS
+from ..views.framing import Framing
+from ..views.layout import ViewLayout
 from .step import Source, Transform, unchanged
 
-CONTEXT = 4.0  # the view's width, over the hole's
-FLAT, WIDEST = 30, 65  # degrees from a hole's middle, for a plane view and for any
-LEAST_FOV, MOST_PIXELS = 12, 3072
-DENSITY = 1.25  # the view's pixels for each of the panorama's, so that no grain is lost
-MOST_PARTS = 200
+# A plane keeps a floor's pattern even. Only a stereographic view holds a very wide hole's context.
+FRAMING = Framing(size=3072, share=0.25, min_fov=12, max_fov=110.8, stereographic_from=30)
+OVERSAMPLING = 1.25  # a view's pixels for each of the panorama's, so that no detail is lost
+BLEED = 3  # pixels of a view into which resampling spreads a hole's or a missing part's colour
+MAX_RADIUS = 65  # degrees
+MAX_PARTS = 200
+MIN_KNOWN_RIM = 0.2  # the share of a part's rim that must be known. In a corner, a quarter is.
 
 
 @dataclass(frozen=True)
 class Heal:
-    """Fill a `mask` (eyes or 1, 1, h, w), and all within `nadir` degrees of the camera's nadir."""
+    """Fill a `mask` (eyes or 1, 1, h, w), and all within `nadir` degrees of the camera's nadir.
+
+    A missing part that lies wholly inside these is filled too. Any other is the picture's outline,
+    and stays missing.
+    """
 
     mask: Tensor | None = None
     nadir: float = 0.0
 
     def fit(self, frames: Source, report: Report) -> Transform:
-        """Find what to fill."""
+        """Plan the views, and choose on the first frame the patches for both eyes of all frames."""
         first = frames[0]
         sphere = first.require_sphere("The picture to heal")
-        down = first.metadata.nadir().axes()[2].float()
-        mask = (pixel_directions(sphere) @ down > math.cos(math.radians(self.nadir))).float()[
-            None, None
-        ]
-        if self.mask is not None:
-            mask = mask.maximum(scale(self.mask.amax(0, keepdim=True), mask.shape[-2:]))
-        if first.missing is not None and not is_surrounded(mask, first.missing):
-            report.doubt("Not healed: the picture is missing around that place.")
-            return unchanged
+        plan = _plan(first, self._mask_for(first, sphere), report)
+        transform: Transform = unchanged
+        healed = first
+        if plan:
+            transform = _Healing(plan)
+            healed = transform(first)
 
         def apply(frame: Frame) -> Frame:
-            display = frame.encoded_as(Encoding.HDR)
-            pixels = torch.cat([heal(eye, mask) for eye in display.pixels.split(1)])
-            missing = None if frame.missing is None else frame.missing * (1 - mask)
-            return replace(display, pixels=pixels).with_missing(missing)
+            if frame is first:
+                return healed
+            if _has_same_geometry(frame, first):
+                return transform(frame)
+            return self.fit([frame], report)(frame)
 
         return apply
 
-
-def heal(panorama: Tensor, mask: Tensor) -> Tensor:
-    """Fill a mask (1, 1, H, W) of a panorama (1, 3, H, W). Where it is 0, no pixel changes."""
-    sphere, result = Equirect.of(panorama), copy_of(panorama)
-    for camera, radius, part in plan(mask):
-        window = cap_window(sphere, camera.yaw, camera.pitch, radius + 2)
-        around = cap_window(sphere, camera.yaw, camera.pitch, _corner(camera) + 1)
-        view = resample(_compressed(as_float(around.crop(result))), around.chart, camera, "sharp")
-        hole = dilate(resample(around.crop(mask), around.chart, camera), 3)
-        new = _expanded(resample(fill_from_patches(view, hole), camera, window.chart, "sharp"))
-        new.clamp_(0, max(1, float(_expanded(view.max()))))
-        weight = window.crop(mask) * _own(part, window).to(new)
-        new = as_float(window.crop(result)).lerp(new, weight)
-        is_bytes = result.dtype == torch.uint8
-        result[..., window.rows, window.columns] = to_bytes(new) if is_bytes else new
-    return result
+    def _mask_for(self, frame: Frame, sphere: Equirect) -> Tensor:
+        """All that is marked, at the frame's size."""
+        mask = disc_mask(sphere, frame.metadata.nadir(), self.nadir)
+        if self.mask is not None:
+            given = self.mask if frame.is_stereo else self.mask.amax(0, keepdim=True)
+            given = scale(given.float().cpu(), mask.shape[-2:])
+            mask = given.maximum(mask) if self.nadir else given
+        if frame.encoding.is_data:  # whose values must not mix
+            mask = (mask > 0).float()
+        return mask.to(frame.pixels.device)
 
 
-def plan(mask: Tensor) -> list[tuple[Chart, float, Tensor]]:
-    """For each connected part of a mask: a view, the part's radius in degrees, and its cells."""
-    marked, rays = coarse(mask)
-    parts, views = parts_of(marked), []
-    if len(parts) > MOST_PARTS:
-        raise ValueError(f"The mask has {len(parts)} parts, and Heal takes {MOST_PARTS}. Grow it.")
+def disc_mask(sphere: Equirect, centre: Aimed, radius: float) -> Tensor:
+    """A mask (1, 1, H, W) of all within `radius` degrees of a direction."""
+    mask = zeros((1, 1, sphere.height, sphere.width), torch.empty(0))
+    if radius <= 0:
+        return mask
+    window = cap_window(sphere, centre.yaw, centre.pitch, radius)
+    disc = zeros((window.chart.height, window.chart.width), mask)
+    for block in blocks(window.chart, mask):
+        cosine = centre.from_world(window.chart.directions(block.u, block.v))[..., 2]
+        block.write(disc, cosine > math.cos(math.radians(radius)))
+    mask[..., window.rows, window.columns] = disc
+    return mask
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """The views, the `holes` of each (eyes or 1, 1, h, w), and what will still be `missing`."""
+
+    layout: ViewLayout
+    holes: list[Tensor]
+    missing: Tensor | None
+
+
+def _plan(frame: Frame, mask: Tensor, report: Report) -> _Plan | None:
+    """Frame each part of a mask that can be filled, and report on them all."""
+    marked = CoarseMask.of(mask)
+    if not marked:
+        report.doubt("Not healed: the mask marks nothing.")
+        return None
+    outline = _outline(frame, marked)
+    parts = _fillable_parts(marked, outline, report)
+    if not parts:
+        return None
+    missing = frame.missing
+    if missing is not None:
+        mask = mask * reduce(or_, parts).enlarged(mask)
+        on_outline = outline.grown().enlarged(mask)
+        is_gap = (mask > 0) & (missing > 0) & ~on_outline
+        mask = torch.where(is_gap, 1, mask).masked_fill_(on_outline & (missing >= UNKNOWN), 0)
+        missing = missing.masked_fill(is_gap, 0)
+
+    framing = replace(FRAMING, density=OVERSAMPLING * frame.size[0] / math.tau)
+    curve = IDENTITY if frame.encoding.is_data else LOG_HIGHLIGHTS
+    layout = replace(ViewLayout.around(parts, framing, mask), curve=curve)
+    holes = [dilate(view, BLEED) > 0 for view in layout.split_mask(mask)]
+    report.note(_describe(parts, frame))
+    return _Plan(layout, holes, missing)
+
+
+def _outline(frame: Frame, marked: CoarseMask) -> CoarseMask:
+    """The missing parts of a frame that reach beyond a mask."""
+    outline = marked - marked
+    if frame.missing is not None:
+        for part in CoarseMask.of(frame.missing, 0.5).parts():
+            if part - marked:
+                outline |= part
+    return outline
+
+
+def _fillable_parts(marked: CoarseMask, outline: CoarseMask, report: Report) -> list[CoarseMask]:
+    """The parts of a mask that have enough of the picture around them."""
+    parts = marked.parts()
+    if len(parts) > MAX_PARTS:
+        raise ValueError(f"The mask has {len(parts)} parts, and Heal takes {MAX_PARTS}. Grow it.")
+    fillable = []
     for part in parts:
-        yaw, pitch, _ = frame(part, rays)
-        nearest = float((rays[part] @ torch.tensor(camera_axes(yaw, pitch, 0)[2])).min())
-        radius = math.degrees(math.acos(max(-1, min(1, nearest)))) + 90 / len(marked)
-        if radius > WIDEST:
-            raise ValueError(
-                f"A part of the mask is {2 * radius:.0f}° across, and Heal fills at most "
-                f"{2 * WIDEST}°: there is too little around it to copy. Use Repaint."
+        rim = part.grown() - part
+        if (rim - outline).area() < MIN_KNOWN_RIM * rim.area() or not part - outline:
+            report.doubt(
+                f"Not healed at {_place(part)}: the picture is missing around that place. To fill "
+                "a missing part, mark all of it."
             )
-        views.append((_view(yaw, pitch, radius, mask.shape[-1]), radius, part))
-    return views
+            continue
+        if part.bounds.radius > MAX_RADIUS:
+            raise ValueError(
+                f"A part of the mask is {2 * part.bounds.radius:.0f}° across, and Heal fills at "
+                f"most {2 * MAX_RADIUS}°: there is too little around it to copy. Use Repaint."
+            )
+        if part & outline:
+            report.note("A missing part reaches beyond the mask, so it stays missing.")
+        fillable.append(part)
+    return fillable
 
 
-def is_surrounded(mask: Tensor, holes: Tensor) -> bool:
-    """Whether a panorama with `holes` shows all the rim of a mask."""
-    marked, missing = (coarse(each)[0][None, None].float() for each in (mask, holes))
-    return not (dilate(marked, 1, Equirect.of(marked).pad) * (1 - marked) * missing).any()
+def _place(part: CoarseMask) -> str:
+    return f"yaw {round(part.bounds.yaw)}°, pitch {round(part.bounds.pitch)}°"
 
 
-def nadir_mask(sphere: Equirect, degrees: float) -> Tensor:
-    """A mask (1, 1, H, W) of all within so many degrees of straight down."""
-    from_nadir = 90 - 90 * centres(sphere.height, torch.empty(0))
-    rows = (from_nadir < degrees).float()
-    return rows[:, None].expand(1, 1, -1, sphere.width)
+def _describe(parts: list[CoarseMask], frame: Frame) -> str:
+    largest = f"{2 * parts[0].bounds.radius:.0f}° across at {_place(parts[0])}"
+    places = f"{len(parts)} places, the largest {largest}" if parts[1:] else f"a place {largest}"
+    fills = {Encoding.DISTANCE: "a smooth surface", Encoding.LABELS: "the nearest labels"}
+    eyes = ", in both eyes" if frame.is_stereo else ""
+    return f"Healed {places}, with {fills.get(frame.encoding, 'patches from around it')}{eyes}."
 
 
-def _view(yaw: float, pitch: float, radius: float, width: int) -> Chart:
-    """A plane keeps a floor's pattern even. Only a stereographic view holds a very wide hole."""
-    lens, halving = (Perspective, 1) if radius < FLAT else (Stereographic, 2)
-    reach = max(
-        math.tan(math.radians(LEAST_FOV / 2)), math.tan(math.radians(radius / halving)) * CONTEXT
-    )
-    reach = min(reach, 1.45 if radius < FLAT else 1.2)
-    size = min(MOST_PIXELS, math.ceil(DENSITY * halving * reach * width / math.pi))
-    return lens(size, size, halving * fov_of(reach), yaw=yaw, pitch=pitch)
+def _has_same_geometry(frame: Frame, other: Frame) -> bool:
+    """Whether the plan for one frame suits another."""
+    if frame.missing is None or other.missing is None:
+        same_missing = frame.missing is other.missing
+    else:
+        same_missing = torch.equal(frame.missing.cpu(), other.missing.cpu())
+    same_shape = frame.pixels.shape == other.pixels.shape
+    return same_missing and same_shape and frame.metadata.nadir() == other.metadata.nadir()
 
 
-def _corner(camera: Chart) -> float:
-    return math.degrees(math.acos(float(camera.unproject(*torch.ones(2, 1))[0, 2])))
+class _Healing:
+    """Follows a plan. The patches that suit the first frame are copied in all later ones."""
+
+    def __init__(self, plan: _Plan) -> None:
+        self.plan = plan
+        self.patches: dict[int, list[Patch]] = {}  # by view
+
+    def __call__(self, frame: Frame) -> Frame:
+        layout, missing = self.plan.layout, self.plan.missing
+        filled = (self._fill(index, view) for index, view in enumerate(layout.split(frame)))
+        healed = layout.merge(frame, filled)
+        return healed.with_missing(None if missing is None else missing.to(frame.pixels.device))
+
+    def _fill(self, index: int, view: Frame) -> Frame:
+        holes = self.plan.holes[index].to(view.pixels.device).expand_as(view.pixels[:, :1])
+        missing = torch.zeros_like(holes)
+        if view.missing is not None:
+            missing = dilate(view.missing.amax(0, keepdim=True), BLEED).expand_as(holes) > 0
+        eyes = list(zip(view.pixels.split(1), holes.split(1), missing.split(1), strict=True))
+        if view.encoding.is_data:
+            camera = self.plan.layout.cameras[index]
+            filled = [_fill_data(*eye, camera, view.encoding) for eye in eyes]
+            return replace(view, pixels=torch.cat(filled))
+
+        filled = []
+        if index not in self.patches:
+            either_hole = holes.any(0, keepdim=True)
+            first, self.patches[index] = search_and_fill(view.pixels[:1], either_hole, missing[:1])
+            if torch.equal(either_hole, holes[:1]):
+                filled.append(first)
+        filled += [fill_with(self.patches[index], *eye) for eye in eyes[len(filled) :]]
+        return replace(view, pixels=torch.cat(filled).clamp_(max=view.pixels.amax().clamp(min=1)))
 
 
-def _own(part: Tensor, window: Window) -> Tensor:
-    """1 on the pixels of a window that lie in one part of the mask, or right beside it."""
-    cells = Equirect(2 * len(part), len(part))
-    near = dilate(part[None, None].float(), 1, cells.pad)
-    return resample(near, cells, window.chart, "nearest")
-
-
-def _compressed(values: Tensor) -> Tensor:
-    """Light above 1 on a scale of stops, so that a lamp doesn't outweigh all else."""
-    return values.clamp(max=1) + values.clamp(min=1).log() / 2
-
-
-def _expanded(values: Tensor) -> Tensor:
-    return torch.where(values > 1, (2 * (values - 1)).exp(), values)
+def _fill_data(
+    pixels: Tensor, hole: Tensor, missing: Tensor, camera: Chart, encoding: Encoding
+) -> Tensor:
+    """One eye's view of labels or depth, continued from the rim of its hole. Sky stays sky."""
+    rim = rim_of(hole, ~hole & ~missing)
+    if encoding is Encoding.LABELS:
+        return torch.where(hole, fill_nearest(pixels, rim), pixels)
+    distances = pixels[:, :1]
+    is_sky = distances >= SKY
+    filled = distances
+    if (rim & ~is_sky).any():
+        filled = fill_surface(distances, rim & ~is_sky, pixel_directions(camera).to(pixels))
+    if (rim & is_sky).any():
+        filled = filled.masked_fill(fill_nearest(is_sky, rim), SKY)
+    return torch.where(hole, filled, pixels)

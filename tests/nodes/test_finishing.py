@@ -1,6 +1,5 @@
 """Level, Heal, HDR and camera paths, through /prompt."""
 
-
 import numpy as np
 import pytest
 import torch

@@ -1,4 +1,4 @@
-"""Level, Heal, HDR, lenses and paths, with no ComfyUI."""
+"""Level, HDR, lenses and paths, with no ComfyUI."""
 
 import io
 import math
@@ -18,7 +18,6 @@ from omnipano.sphere_core.geometry.interpolation import sample_flat
 from omnipano.sphere_core.geometry.paths import smooth_path
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
-from omnipano.sphere_core.steps.heal import heal, nadir_mask
 from omnipano.sphere_core.steps.tilt import find_tilt
 from omnipano.sphere_core.steps.tone_map import ToneMap
 from support.files import v360
@@ -78,34 +77,6 @@ def test_the_equi_angular_cube_is_ffmpeg_s():
     back = reprojection("equi-angular-cube", width=768)(theirs)[0]
 
     assert psnr(ours, theirs) > 38 and ws_psnr(back, sphere) > 38
-
-
-@pytest.mark.parametrize("gain", [1, 30])
-def test_heal_carries_tiles_on_across_the_hole_and_changes_nothing_else(gain):
-    x, y, z = erp_rays(768).float().unbind(-1)
-    lines = ((x / y * 40 + 1).cos() * (z / y * 40).cos()).nan_to_num() * (y < -0.3)
-    floor, mask = (
-        gain * (0.5 + 0.3 * lines).expand(1, 3, -1, -1),
-        nadir_mask(Equirect(768, 384), 15),
-    )
-
-    healed = heal(floor * (1 - mask), mask)
-
-    inside = mask[0, 0] > 0
-    assert (healed - floor)[..., inside].abs().mean() < 0.03 * gain  # a smooth fill: 0.12
-    assert torch.equal(healed[..., ~inside], floor[..., ~inside])
-
-
-def test_heal_takes_bytes_several_parts_and_the_seam_and_refuses_half_the_sphere(hotel):
-    mask = (cap(1024, 180, 50, 5) | cap(1024, 0, 90, 35)).float()
-    given = (hotel * (1 - mask) * 255).round().byte()
-
-    healed = heal(given, mask)
-
-    assert healed.dtype == torch.uint8 and torch.equal(healed * (mask == 0), given)
-    assert ((healed / 255 - hotel).abs() * mask).sum() / (3 * mask.sum()) < 0.08
-    with pytest.raises(ValueError, match="Use Repaint"):
-        heal(hotel, nadir_mask(Equirect.of(hotel), 80))
 
 
 def test_flawed_lenses_stitch_almost_as_well_as_ideal_ones(hotel):
@@ -209,13 +180,3 @@ def test_a_window_of_bytes_gives_what_the_whole_padded_panorama_does(seed):
         [sample_flat(sphere.pad(n[None].float(), 2), u, v, "bicubic") for n in noise]
     )
     assert seen.dtype == torch.uint8 and (seen - expected.clamp(0, 255)).abs().max() < 0.6
-
-
-def test_a_bright_floor_heals_alike_in_bytes_and_in_floats():
-    grain = torch.rand(1, 3, 256, 512, generator=torch.Generator().manual_seed(0))
-    floor, mask = (230 + 40 * grain).clamp(max=255).byte(), nadir_mask(Equirect(512, 256), 15)
-
-    healed = heal(floor, mask)
-
-    assert (healed / 255 - heal(floor / 255, mask).clamp(0, 1)).abs().max() < 0.51 / 255
-    assert healed.min() > 180

@@ -1,0 +1,191 @@
+"""Lay views back onto the sphere. Tile Sphere, Repaint, Heal and Upscale all do it here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from ..filters.spatial import ramp
+from ..frames.frame import Encoding, Frame
+from ..geometry import Chart, Equirect, Filter, Warp
+from ..geometry.atlas import Atlas
+from ..geometry.blocks import Block, blocks
+from ..geometry.interpolation import sample_flat
+from ..runtime.memory import as_float, copy_of, to_bytes
+from .curves import CLIPPED, ViewCurve
+
+BLOCK_SIZE = (256, 256)  # small, so that few pixels outside a view's share are read
+NEGLIGIBLE = 1e-5  # a weight this close to 0 or 1 differs from that only by rounding
+LABEL_WEIGHT = 0.2  # above which a label is laid. Where four views meet, one has 0.25 or more.
+FILTERS: dict[Encoding, Filter] = {Encoding.DISTANCE: "smooth", Encoding.LABELS: "nearest"}
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """What a `camera`'s view has become: `pixels` (eyes, C, h, w), and how to lay them back.
+
+    Its weight is the product of a coarse `share` (1, 1, rows, columns) of the whole sphere, of its
+    own `opacity`, and of a `fade` from 1 to 0 between two normalised radii.
+
+    A layer replaces what lies beneath it, but for the light above 1 that `kept_light` marks. One
+    that knows what the view was `before` adds its difference instead. The sphere's finer detail
+    then stays, less the share `lost_detail`. All of the view's masks are (eyes, 1, h, w).
+    """
+
+    camera: Chart
+    pixels: Tensor
+    share: Tensor | None = None
+    opacity: Tensor | None = None
+    fade: tuple[float, float] | None = None
+    kept_light: Tensor | None = None
+    before: Tensor | None = None
+    lost_detail: Tensor | None = None
+
+    @cached_property
+    def peak(self) -> float:
+        """The value that interpolation must not overshoot."""
+        return max(1.0, float(self.pixels.amax()))
+
+    def planes(self) -> dict[str, Tensor]:
+        """All that has to be resampled, by name."""
+        planes = {
+            "pixels": self.pixels if self.before is None else None,
+            "difference": None if self.before is None else self.pixels - self.before,
+            "before": self.before,
+            "lost_detail": self.lost_detail,
+            "lost_light": None if self.kept_light is None else 1 - self.kept_light,
+            "opacity": self.opacity,
+        }
+        return {name: plane for name, plane in planes.items() if plane is not None}
+
+
+class Canvas:
+    """A copy of an `original` frame in the projection `chart`, onto which layers are pasted.
+
+    Their values are those of `curve`. A `mask` (eyes or 1, 1, H, W) scales each layer's weight, and
+    where the weight is 0, a pixel stays bit-exact. Pixels that are `empty` have no colour to blend
+    with, and so take all of a layer's.
+    """
+
+    def __init__(
+        self,
+        original: Frame,
+        chart: Chart,
+        curve: ViewCurve = CLIPPED,
+        mask: Tensor | None = None,
+        empty: Tensor | None = None,
+    ) -> None:
+        self.original = original
+        self.chart = chart
+        self.curve = curve
+        self.mask = mask
+        self.empty = empty
+        self.pixels = copy_of(original.pixels)
+
+    def frame(self) -> Frame:
+        """The original with all that was pasted."""
+        return replace(self.original, pixels=self.pixels)
+
+    def paste(self, layer: Layer) -> None:
+        """Lay a layer over the earlier ones, or add its difference to theirs."""
+        encoding = self.original.encoding
+        filter = FILTERS.get(encoding, "sharp")
+        for block, weight, planes in project(layer, self.chart, self.pixels, self.mask, filter):
+            if encoding is Encoding.LABELS:
+                weight = (weight > LABEL_WEIGHT).to(weight)
+            if self.empty is not None:
+                coverage = 1 - block.crop(self.empty) * (1 - weight)
+                weight = weight / coverage.clamp(min=NEGLIGIBLE)
+            current = self._read(block, self.pixels)
+            if layer.before is None:
+                blended = current.lerp(self._replaced(current, planes, layer.peak), weight)
+            else:
+                old = self._read(block, self.original.pixels)
+                blended = current.addcmul(self._changed(old, planes, layer.peak) - old, weight)
+            self._write(block, blended, current)
+
+    def _replaced(self, old: Tensor, planes: dict[str, Tensor], peak: float) -> Tensor:
+        is_exact = self.original.encoding.is_data
+        new = self.curve.decode(planes["pixels"] if is_exact else planes["pixels"].clamp(0, peak))
+        if "lost_light" in planes:
+            new = new + (old - 1).clamp_(min=0) * (planes["lost_light"] <= 0.5)
+        return new
+
+    def _changed(self, old: Tensor, planes: dict[str, Tensor], peak: float) -> Tensor:
+        shown = self.curve.encode(old)
+        new = shown + planes["difference"]
+        if "lost_detail" in planes:
+            new -= planes["lost_detail"].clamp(0, 1) * (shown - planes["before"])
+        clipped_off = old - self.curve.decode(shown)
+        if "lost_light" in planes:
+            clipped_off *= planes["lost_light"] <= 0.5
+        return self.curve.decode(new.clamp_(0, peak)) + clipped_off
+
+    def _read(self, block: Block, pixels: Tensor) -> Tensor:
+        """A block's display values."""
+        return Frame(as_float(block.crop(pixels)), None, self.original.encoding).display_values()
+
+    def _write(self, block: Block, values: Tensor, current: Tensor) -> None:
+        """Store display values in the original's encoding and dtype."""
+        stored = block.crop(self.pixels)
+        if self.original.encoding is Encoding.LINEAR:  # whose round trip is not exact
+            light = Frame(values, None, Encoding.HDR).linear_values()
+            values = torch.where(values == current, stored, light)
+        stored.copy_(to_bytes(values) if stored.dtype == torch.uint8 else values)
+
+
+def project(
+    layer: Layer, chart: Chart, like: Tensor, mask: Tensor | None, filter: Filter
+) -> Iterator[tuple[Block, Tensor, dict[str, Tensor]]]:
+    """Each block of a chart that a layer reaches, with its weight and its resampled planes there.
+
+    They lie on the device of `like`. Only a whole sphere can take a layer that has a `share`.
+    """
+    planes = layer.planes()
+    stacked = torch.cat([plane.to(like.device) for plane in planes.values()], 1)
+    camera = replace(layer.camera, width=stacked.shape[-1], height=stacked.shape[-2])
+    warp, atlas = Warp(camera, chart, filter), Atlas(stacked, camera)
+    channels = [plane.shape[1] for plane in planes.values()]
+    for block, weight in _shared_blocks(layer.share, chart, like):
+        if mask is not None:
+            weight = weight * block.crop(mask).to(weight)
+        if layer.fade:
+            u, v, visibility = camera.locate(chart.directions(block.u, block.v))
+            weight = weight * (1 - ramp(u.abs().maximum(v.abs()), *layer.fade)) * (visibility > 0)
+        if weight.is_cpu and not weight.any():  # on a GPU, asking would cost more than it saves
+            continue
+        resampled = dict(zip(planes, warp.read(atlas, block).split(channels, 1), strict=True))
+        if "opacity" in resampled:
+            weight = weight * _snapped(resampled["opacity"])
+        yield block, weight, resampled
+
+
+def _shared_blocks(
+    share: Tensor | None, chart: Chart, like: Tensor
+) -> Iterator[tuple[Block, Tensor]]:
+    """The blocks in which a coarse share is above 0, each with the share of its pixels."""
+    if share is None:
+        for block in blocks(chart, like, BLOCK_SIZE):
+            yield block, block.u.new_ones(1, 1, 1, 1)
+        return
+    rows, columns = share.shape[-2:]
+    padded = Equirect(columns, rows).pad(share.float(), 1)
+    on_device = padded.to(like.device)
+    for block in blocks(chart, like, BLOCK_SIZE):
+        band = _cells_under(block.rows, rows, chart.height)
+        strip = _cells_under(block.columns, columns, chart.width)
+        if padded[0, 0, band, strip].max() > NEGLIGIBLE:
+            u, v = block.u * (columns / (columns + 2)), block.v * (rows / (rows + 2))
+            yield block, _snapped(sample_flat(on_device, u, v))
+
+
+def _cells_under(pixels: slice, cells: int, length: int) -> slice:
+    """The cells of a grid with a margin of one that are read for a run of pixels."""
+    return slice(pixels.start * cells // length, pixels.stop * cells // length + 3)
+
+
+def _snapped(weight: Tensor) -> Tensor:
+    """An interpolated weight in 0..1, which is exactly 1 where it should be."""
+    return weight.masked_fill(weight > 1 - NEGLIGIBLE, 1).clamp_(min=0)

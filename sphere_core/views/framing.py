@@ -1,0 +1,68 @@
+"""Aim a camera at each part of a mask."""
+
+import math
+from dataclasses import dataclass
+
+from ..geometry import Chart, Perspective, Stereographic
+from ..geometry.perspective import fov_of, half_extent_of
+from .coarse_mask import CoarseMask
+
+STEREOGRAPHIC_FOV = 200.0  # degrees, which leave a part of 130° a rim of 35°
+
+
+@dataclass(frozen=True)
+class Framing:
+    """How the parts of a mask get square views of `size` pixels. Angles are in degrees.
+
+    A part takes `share` of its view's width, as far as `min_fov` and `max_fov` allow. It keeps the
+    narrowest view while it takes no more than `tightest_share` of that. Parts share one view while
+    together they span less than `group_fov`. One whose radius reaches `stereographic_from` gets a
+    stereographic view. With a `density`, a view has only that many pixels a radian at its centre.
+    """
+
+    size: int
+    share: float
+    min_fov: float
+    max_fov: float
+    tightest_share: float = 0.0
+    group_fov: float = 0.0
+    stereographic_from: float = math.inf
+    density: float = math.inf
+
+    def group(self, parts: list[CoarseMask]) -> list[CoarseMask]:
+        """Join each part to the first group with which it can share a view."""
+        if not self.group_fov:
+            return parts
+        groups: list[CoarseMask] = []
+        for part in parts:
+            for index, group in enumerate(groups):
+                if self.can_share_view(group | part):
+                    groups[index] = group | part
+                    break
+            else:
+                groups.append(part)
+        return groups
+
+    def can_share_view(self, parts: CoarseMask) -> bool:
+        """Whether all that a mask marks lies within `group_fov`."""
+        return fov_of(parts.bounds.half_extent) <= self.group_fov
+
+    def camera(self, part: CoarseMask) -> Chart:
+        """The upright view around a part."""
+        bounds = part.bounds
+        if bounds.radius < self.stereographic_from:
+            return self.perspective(part)
+        size = self._size(2 * half_extent_of(STEREOGRAPHIC_FOV / 2))
+        return Stereographic(size, size, STEREOGRAPHIC_FOV, yaw=bounds.yaw, pitch=bounds.pitch)
+
+    def perspective(self, part: CoarseMask) -> Perspective:
+        """The upright view around a part that keeps straight lines straight."""
+        yaw, pitch, half_extent, _ = part.bounds
+        fov = self.min_fov
+        if half_extent > self.tightest_share * half_extent_of(self.min_fov):
+            fov = min(max(fov_of(half_extent / self.share), self.min_fov), self.max_fov)
+        size = self._size(half_extent_of(fov))
+        return Perspective(size, size, fov, yaw=yaw, pitch=pitch)
+
+    def _size(self, half_extent: float) -> int:
+        return math.ceil(min(self.size, 2 * half_extent * self.density))

@@ -1,0 +1,112 @@
+"""A set of views of the sphere, into which a frame is split and from which it is merged."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from torch import Tensor
+
+from ..frames.frame import Encoding, Frame
+from ..frames.warping import warp_frame
+from ..geometry import Chart, Equirect, resample
+from ..geometry.windows import window_of
+from ..runtime.devices import Offload, in_place
+from .canvas import Canvas, Layer
+from .coarse_mask import GRID_ROWS, CoarseMask, grid_rays
+from .coverage import Coverage
+from .curves import CLIPPED, ViewCurve
+from .framing import Framing
+from .missing import extend_known
+
+EDGE_FADE = (0.93, 0.98)  # the normalised radii between which a view fades out
+
+
+@dataclass(frozen=True, eq=False)
+class ViewLayout:
+    """The `cameras` of some views, whose values are those of `curve`.
+
+    Each view is laid back on its coarse share (1, 1, h, w) of the sphere, or with no `shares` on
+    all that it sees. Only what a `mask` (eyes or 1, 1, H, W) marks may change.
+    """
+
+    cameras: Sequence[Chart]
+    shares: Sequence[Tensor] | None = None
+    mask: Tensor | None = None
+    curve: ViewCurve = CLIPPED
+
+    @classmethod
+    def covering(cls, coverage: Coverage, mask: Tensor | None = None) -> "ViewLayout":
+        """Views that cover the sphere, or as many of them as a mask needs."""
+        return cls(coverage.cameras(None if mask is None else CoarseMask.of(mask)), mask=mask)
+
+    @classmethod
+    def around(
+        cls, parts: Sequence[CoarseMask], framing: Framing, mask: Tensor | None = None
+    ) -> "ViewLayout":
+        """A view around each part of a mask, which is laid back on that part alone."""
+        cameras = [framing.camera(part) for part in parts]
+        return cls(cameras, [part.grown().cells[None, None] for part in parts], mask)
+
+    def split(self, frame: Frame, offload: Offload = in_place) -> Iterator[Frame]:
+        """Each view of a whole sphere, in floats. Known pixels are continued into missing parts."""
+        return (self.view(frame, index, offload) for index in range(len(self.cameras)))
+
+    def view(self, frame: Frame, index: int, offload: Offload = in_place) -> Frame:
+        """One view of `split`. Only its own window of the sphere is read."""
+        camera = self.cameras[index]
+        window = window_of(frame.require_sphere(), camera)
+        part = frame.map_planes(window.crop)
+        part = part.with_missing(part.missing)
+        planes = [part.pixels] if part.missing is None else [part.pixels, part.missing]
+        extract = partial(self._extract, window.chart, camera, frame.encoding)
+        pixels, *missing = offload(extract, *planes)
+        encoding = frame.encoding if frame.encoding.is_data else Encoding.DISPLAY
+        return Frame(pixels, None, encoding, missing[0] if missing else None)
+
+    def split_mask(self, mask: Tensor, offload: Offload = in_place) -> Iterator[Tensor]:
+        """A mask (eyes, 1, H, W) of the sphere, as each view sees it."""
+        for camera in self.cameras:
+            window = window_of(Equirect.of(mask), camera)
+            yield offload(partial(_extract_mask, window.chart, camera), window.crop(mask))[0]
+
+    def merge(self, original: Frame, views: Iterable[Frame]) -> Frame:
+        """The original with each view laid over it, in order. The views may have any size."""
+        layers = (self.layer(index, view.pixels) for index, view in enumerate(views))
+        return self.merge_layers(original, layers)
+
+    def merge_layers(self, original: Frame, layers: Iterable[Layer]) -> Frame:
+        """`merge` for views that say more about how they are laid back."""
+        canvas = Canvas(original, original.require_sphere(), self.curve, self.mask)
+        for layer in layers:
+            canvas.paste(layer)
+        return canvas.frame()
+
+    def layer(self, index: int, pixels: Tensor) -> Layer:
+        """The pixels of one view, with the weight that this layout gives them."""
+        camera = self.cameras[index]
+        if self.shares is not None:
+            return Layer(camera, pixels, self.shares[index])
+        _, _, visibility = camera.locate(grid_rays(Equirect(2 * GRID_ROWS, GRID_ROWS)))
+        seen = CoarseMask(visibility > 0).grown()
+        return Layer(camera, pixels, seen.cells[None, None], fade=EDGE_FADE)
+
+    def _extract(
+        self,
+        window: Chart,
+        camera: Chart,
+        encoding: Encoding,
+        pixels: Tensor,
+        missing: Tensor | None = None,
+    ) -> tuple[Tensor, ...]:
+        """The pixels of a view, and its missing parts if the window has any."""
+        part = Frame(pixels, None, encoding, missing).in_floats()
+        part = extend_known(replace(part, pixels=self.curve.encode(part.display_values())))
+        if encoding.is_data:
+            view = warp_frame(part.with_missing(None), window, camera).pixels
+        else:
+            view = resample(part.pixels, window, camera, "sharp").clamp_(0, self.curve.ceiling)
+        return (view,) if missing is None else (view, *_extract_mask(window, camera, missing))
+
+
+def _extract_mask(window: Chart, camera: Chart, mask: Tensor) -> tuple[Tensor]:
+    return (resample(mask, window, camera).clamp_(0, 1),)
