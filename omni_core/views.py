@@ -8,6 +8,7 @@ from einops import rearrange
 from torch import Tensor
 
 from ..sphere_core.filters.spatial import dilate, resize
+from ..sphere_core.frames.metadata import Metadata
 from ..sphere_core.geometry import Equirect, Viewports, resample
 from ..sphere_core.geometry.viewports import AIMS
 from ..sphere_core.runtime.progress import check_interrupt
@@ -22,11 +23,15 @@ TONE_REACH = 1 / 60  # the share of the horizon over which a filling meets the t
 
 @dataclass(frozen=True)
 class Views:
-    """Pixels (B, 6, 3, S, S) in 0..1, where they look, and the instruction that made them."""
+    """Pixels (B, 6, 3, S, S) in 0..1, where they look, and the instruction that made them.
+
+    `sources` is the metadata of the panoramas that they come from, if any.
+    """
 
     pixels: Tensor
     layout: Viewports
     instruction: str = ""
+    sources: tuple[Metadata, ...] = ()
 
     @property
     def natural_width(self) -> int:

@@ -23,7 +23,7 @@ from ...sphere_core.geometry.equirect import is_two_to_one
 from ...sphere_core.vae.codec import STRIDE
 from ..generate.wrap_model import unwrapped
 from ..host.families import Settings, sigmas_for
-from ..host.latents import Latent, samples_of
+from ..host.latents import SOURCES_KEY, Latent, samples_of, sources_of
 from ..host.progress import StepCallback
 from ..host.sampling import denoise_input, reject_regional_conditioning, sampling_inputs
 from ..host.search import aliases
@@ -113,7 +113,8 @@ class SAPSampler(io.ComfyNode):
             disable_pbar=not comfy.utils.PROGRESS_BAR_ENABLED,
             seed=seed,
         )
-        return io.NodeOutput(to_sphere_latent(pad(without_time_axis(samples)), mesh))
+        sampled = to_sphere_latent(pad(without_time_axis(samples)), mesh)
+        return io.NodeOutput(sampled | {SOURCES_KEY: sources_of(latent)})
 
 
 def enforcing_seams(model: Any, cube: bool = False) -> Any:

@@ -10,6 +10,7 @@ from ...sphere_core.asig.field import Field
 from ...sphere_core.asig.meshes import Mesh
 from ...sphere_core.asig.padding import require_patches
 from ...sphere_core.asig.rendering import Sphere
+from ...sphere_core.frames.metadata import Metadata
 from ...sphere_core.geometry import CubeStrip, Icosahedron
 from ...sphere_core.geometry.icosahedron import PATCHES
 from ...sphere_core.vae.codec import STRIDE
@@ -25,10 +26,11 @@ FACE_SIZE, FACE_STEP = 768, 64
 
 
 class Spheres(NamedTuple):
-    """Decoded scenes, and the field that their features belong to."""
+    """Decoded scenes, the field that their features belong to, and their sources' metadata."""
 
     scenes: list[Sphere]
     field: Field | None
+    sources: tuple[Metadata, ...] = ()
 
 
 def level_input(default: int, tooltip: str, least: int = 2) -> io.Input:

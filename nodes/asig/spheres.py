@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 import comfy.model_management as memory
@@ -14,15 +15,20 @@ from ...sphere_core.asig.autoencoder import to_patches
 from ...sphere_core.asig.field_files import TrainedField
 from ...sphere_core.asig.meshes import encode_cube
 from ...sphere_core.asig.rendering import decode_sphere, render
+from ...sphere_core.frames.frame import Frame
+from ...sphere_core.frames.metadata import Metadata
 from ...sphere_core.geometry import Chart, CubeStrip, Equirect
 from ...sphere_core.geometry.paths import fly_through
 from ...sphere_core.runtime.limits import require_room
 from ...sphere_core.vae.codec import CHANNELS, STRIDE
+from ...sphere_core.views.extraction import as_view
 from ..geometry.cameras import Camera, CameraSocket, MovingSocket
-from ..host.latents import Latent, samples_of
+from ..host.frames import image_of, mask_of
+from ..host.latents import SOURCES_KEY, Latent, samples_of, sources_of
 from ..host.offloading import geometry_device
+from ..host.redrawing import handed_on, model_input
 from ..host.search import aliases
-from ..host.sockets import read_masked, to_image, width_input, with_mask
+from ..host.sockets import to_image, width_input, with_mask
 from .sockets import (
     CATEGORY,
     FieldSocket,
@@ -86,10 +92,8 @@ class EncodeSphere(io.ComfyNode):
     def execute(
         cls, panorama: Tensor, vae: Any, level: int, mask: Tensor | None = None, **layout: Any
     ) -> io.NodeOutput:
-        mesh, (scenes, holes) = (
-            latent_mesh(level, **layout),
-            read_masked(panorama, mask, alpha=False),
-        )
+        mesh = latent_mesh(level, **layout)
+        frames, (scenes, holes) = model_input(panorama, mask, "The panorama")
         if isinstance(mesh, CubeStrip) and vae.latent_channels != CHANNELS:
             raise ValueError("The cube is for SD 1.5 and SDXL. Connect the VAE of either.")
         with loaded(vae, STRIDE * mesh.size) as codec:
@@ -99,9 +103,9 @@ class EncodeSphere(io.ComfyNode):
                 else codec.encode(to_patches(Equirect.of(scene), scene, level)).cpu()
                 for scene in scenes.split(1)
             ]
-        masked = {} if holes is None else {"noise_mask": holes}
+        known = {SOURCES_KEY: handed_on(frames), **({} if holes is None else {"noise_mask": holes})}
         cells = replace(mesh, size=latents[0].shape[-1])  # FLUX.2's are twice as wide
-        return io.NodeOutput(to_sphere_latent(torch.cat(latents), cells) | masked)
+        return io.NodeOutput(to_sphere_latent(torch.cat(latents), cells) | known)
 
 
 class DecodeSphere(io.ComfyNode):
@@ -149,7 +153,8 @@ class DecodeSphere(io.ComfyNode):
                 for one in patches.split(len(mesh.tiles))
             ]
         pictures = torch.cat([scene.rgb for scene in scenes]).clamp_(0, 1)
-        return io.NodeOutput(Spheres(scenes, field.field if field else None), to_image(pictures))
+        spheres = Spheres(scenes, field.field if field else None, sources_of(latent))
+        return io.NodeOutput(spheres, to_image(pictures))
 
 
 class RenderSphere(io.ComfyNode):
@@ -195,13 +200,16 @@ class RenderSphere(io.ComfyNode):
         inside = inside.expand(count, -1, -1, -1) if outline is None else inside * outline
 
         device, bar = geometry_device(), comfy.utils.ProgressBar(count)
-        field, pictures = copy.deepcopy(sphere.field), []
-        for scene in sphere.scenes:
-            for picture in render(scene.to(device), field and field.to(device), cameras):
+        field, views = copy.deepcopy(sphere.field), list[Frame]()
+        for scene, metadata in zip(sphere.scenes, cycle(sphere.sources or [Metadata()])):
+            pictures = render(scene.to(device), field and field.to(device), cameras)
+            for picture, each in zip(pictures, cameras, strict=True):
                 memory.throw_exception_if_processing_interrupted()
-                pictures.append(picture.clamp_(0, 1).cpu())
+                own = inside[len(views), None]
+                drawn = Frame(picture.clamp_(0, 1).cpu() * (own > 0), metadata=metadata)
+                views.append(as_view(drawn.with_missing(1 - own), each))
                 bar.update(1)
-        return io.NodeOutput(to_image(torch.cat(pictures) * (inside > 0)), 1 - inside[:, 0])
+        return io.NodeOutput(image_of(views), mask_of(views))
 
 
 def _cameras(

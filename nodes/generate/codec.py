@@ -9,10 +9,12 @@ from torch import Tensor
 
 from ...sphere_core.geometry import Equirect, resample
 from ...sphere_core.seamless.tiles import in_tiles
-from ..host.latents import LAYOUT_KEY, Latent, samples_of
+from ..host.frames import frames_of, image_of
+from ..host.latents import LAYOUT_KEY, SOURCES_KEY, Latent, samples_of, sources_of
 from ..host.progress import progress
+from ..host.redrawing import drawn_frames, handed_on
 from ..host.search import aliases
-from ..host.sockets import read_masked, to_image
+from ..host.sockets import joined, to_image
 from ..host.vae import any_codec
 from .wrap_model import CATEGORY
 
@@ -58,7 +60,8 @@ class WrapEncode(io.ComfyNode):
 
     @classmethod
     def execute(cls, panorama: Tensor, vae: Any, tile: int) -> io.NodeOutput:
-        pixels, _ = read_masked(panorama, None, "The panorama", sphere=False)
+        frames = frames_of(panorama)
+        pixels = joined([frame.metadata.packing.pack(frame.screen_values()) for frame in frames])
         ratio, (height, width) = vae.spacial_compression_encode(), pixels.shape[-2:]
         fitted = Equirect(*(ratio * max(1, round(side / ratio)) for side in (width, height)))
         if fitted != Equirect(width, height):
@@ -66,7 +69,7 @@ class WrapEncode(io.ComfyNode):
         cells = _cells(tile, height * width, ratio)
         scenes = pixels.clamp(0, 1).split(1)  # a video VAE would take a batch for frames
         latents = [in_tiles(any_codec(vae).encode, one, *cells, ratio, progress) for one in scenes]
-        return io.NodeOutput({"samples": torch.cat(latents)})
+        return io.NodeOutput({"samples": torch.cat(latents), SOURCES_KEY: handed_on(frames)})
 
 
 class WrapDecode(io.ComfyNode):
@@ -93,6 +96,7 @@ class WrapDecode(io.ComfyNode):
         samples = samples_of(latent, "The latent", vae.latent_channels)
         ratio = vae.spacial_compression_decode()
         cells = _cells(tile, samples.shape[-2:].numel() * ratio**2, ratio)
-        return io.NodeOutput(
-            to_image(in_tiles(any_codec(vae).decode, samples, *cells, 1, progress))
-        )
+        pictures = in_tiles(any_codec(vae).decode, samples, *cells, 1, progress)
+        if pictures.shape[1] != 3:  # a VAE with alpha
+            return io.NodeOutput(to_image(pictures))
+        return io.NodeOutput(image_of(drawn_frames(pictures, sources_of(latent))))

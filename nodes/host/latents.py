@@ -6,12 +6,14 @@ from einops import rearrange
 from torch import Tensor
 
 from ...omni_core.views import latent_shape
+from ...sphere_core.frames.metadata import Metadata
 from ...sphere_core.geometry import Viewports
 from ...sphere_core.vae.codec import CHANNELS
 from .sockets import require_values
 
 Latent = dict[str, Any]
 LAYOUT_KEY = "omnipano_layout"
+SOURCES_KEY = "omnipano_sources"  # the metadata of the pictures that were encoded
 PHOTO_KEY, INSTRUCTION_KEY = "omnipano_is_photograph", "omnipano_instruction"
 
 
@@ -19,6 +21,11 @@ def to_latent(views: Tensor, layout: Viewports | None) -> Latent:
     """Unscaled latents (B, V, C, h, w) as a LATENT. With no layout, it is an ordinary one."""
     samples = rearrange(views, "b v c h w -> (b v) c h w")
     return {"samples": samples, **({LAYOUT_KEY: layout} if layout else {})}
+
+
+def sources_of(latent: Latent | None) -> tuple[Metadata, ...]:
+    """The metadata of the pictures that a LATENT was made from, if it was made from any."""
+    return tuple((latent or {}).get(SOURCES_KEY, ()))
 
 
 def samples_of(latent: Latent, name: str, channels: int = CHANNELS) -> Tensor:

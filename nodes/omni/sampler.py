@@ -25,7 +25,15 @@ from ...omni_core.views import latent_shape
 from ...omni_core.weights.metadata import ModelMetadata
 from ...sphere_core.geometry import Equirect, Viewports, resample
 from ...sphere_core.vae.codec import SCALE
-from ..host.latents import INSTRUCTION_KEY, PHOTO_KEY, Latent, from_latent, to_latent
+from ..host.latents import (
+    INSTRUCTION_KEY,
+    PHOTO_KEY,
+    SOURCES_KEY,
+    Latent,
+    from_latent,
+    sources_of,
+    to_latent,
+)
 from ..host.progress import StepCallback
 from ..host.sampling import seed_input
 from ..host.search import aliases
@@ -146,7 +154,8 @@ class OmniSampler(io.ComfyNode):
         total = sum(len(each.times) - 1 for each in plans)
         callback = StepCallback(total, device, SDXL(), partial(_as_panorama, layout))
         results = torch.cat([generate(network, each, device, callback) for each in plans])
-        return io.NodeOutput(to_latent(results / SCALE, layout) | {INSTRUCTION_KEY: prompt})
+        known = {INSTRUCTION_KEY: prompt, SOURCES_KEY: sources_of(latents.get("image_1"))}
+        return io.NodeOutput(to_latent(results / SCALE, layout) | known)
 
 
 def _as_panorama(layout: Viewports | None, clean: Tensor) -> Tensor:

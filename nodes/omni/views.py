@@ -5,6 +5,7 @@ before the sampler has spent any time.
 """
 
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 from comfy_api.latest import io
@@ -21,11 +22,23 @@ from ...omni_core.views import (
     stitch,
     stitch_onto,
 )
+from ...sphere_core.frames.foreign import with_encoding_of
+from ...sphere_core.frames.frame import Encoding, Frame
 from ...sphere_core.geometry import Equirect, Viewports
 from ...sphere_core.views.edits.compositing import Kind
-from ..host.latents import INSTRUCTION_KEY, PHOTO_KEY, Latent, from_latent, to_latent
+from ..host.frames import image_of
+from ..host.latents import (
+    INSTRUCTION_KEY,
+    PHOTO_KEY,
+    SOURCES_KEY,
+    Latent,
+    from_latent,
+    sources_of,
+    to_latent,
+)
 from ..host.offloading import on_best_device
 from ..host.progress import noted
+from ..host.redrawing import drawn_frames, handed_on, model_input
 from ..host.search import aliases
 from ..host.sockets import (
     FAINT,
@@ -40,6 +53,7 @@ from ..host.vae import sdxl_codec
 from .model import OmniModel
 
 CATEGORY = "omnipano/omni²"
+FILLED = 0.05  # the mean brightness above which a missing part is no longer black
 KINDS = {"auto": None, "light": Kind.LIGHT, "object": Kind.OBJECT, "any edit": Kind.OTHER}
 
 
@@ -58,14 +72,29 @@ def _views_result(views: Views, *notes: str) -> io.NodeOutput:
     return io.NodeOutput(views, to_image(views.pixels.flatten(0, 1)), ui=noted(notes))
 
 
-def _original(image: Tensor, mask: Tensor | None) -> Source:
-    source = read_masked(image, mask, "The original", alpha=False)
+def _original(image: Tensor, mask: Tensor | None) -> tuple[list[Frame], Source]:
+    frames, source = model_input(image, mask, "The original")
     if source.mask is not None and source.mask.max() < FAINT:
         raise ValueError(
             "The mask marks nothing, so nothing would change. Load a picture with a transparent "
             "part, paint a mask, or disconnect the mask to edit the whole panorama."
         )
-    return source
+    return frames, source
+
+
+def _edited(original: Frame, pixels: Tensor, mask: Tensor | None) -> Frame:
+    """The original with new pixels. What the mask or the model filled is no longer missing."""
+    missing = original.missing
+    if missing is not None and mask is not None:
+        missing = (missing - mask).clamp_(min=0)
+    elif missing is not None and (pixels * (missing == 1)).sum() > FILLED * 3 * missing.sum():
+        missing = None
+    if original.encoding.is_data:
+        edited = with_encoding_of(replace(original, pixels=pixels), original.encoding)
+    else:
+        display = original.encoded_as(Encoding.HDR)
+        edited = replace(display, pixels=pixels).encoded_as(original.encoding)
+    return edited.with_missing(missing)
 
 
 class SplitViews(io.ComfyNode):
@@ -117,8 +146,9 @@ class SplitViews(io.ComfyNode):
         mask: Tensor | None = None,
     ) -> io.NodeOutput:
         layout = (model.spec.metadata.layout if model else None) or Viewports(size, fov)
-        pixels, holes = read_masked(panorama, mask, alpha=False)
-        return _views_result(split(pixels, layout, holes), f"It gives {layout}.")
+        frames, (pixels, holes) = model_input(panorama, mask, "The panorama")
+        views = replace(split(pixels, layout, holes), sources=handed_on(frames))
+        return _views_result(views, f"It gives {layout}.")
 
 
 class EncodeViews(io.ComfyNode):
@@ -138,9 +168,8 @@ class EncodeViews(io.ComfyNode):
     def execute(cls, views: Views, vae: Any) -> io.NodeOutput:
         latent_shape(views.layout)  # the VAE would silently crop other sizes
         latents = map_views(sdxl_codec(vae).encode, views.pixels)
-        return io.NodeOutput(
-            to_latent(latents, views.layout) | {PHOTO_KEY: is_photograph(views.pixels)}
-        )
+        known = {PHOTO_KEY: is_photograph(views.pixels), SOURCES_KEY: views.sources}
+        return io.NodeOutput(to_latent(latents, views.layout) | known)
 
 
 class DecodeViews(io.ComfyNode):
@@ -171,7 +200,8 @@ class DecodeViews(io.ComfyNode):
         if layout is None:
             raise ValueError("This latent is one ordinary picture. Decode it with VAE Decode.")
         pixels = map_views(sdxl_codec(vae).decode, latents)
-        return _views_result(Views(pixels, layout, latent.get(INSTRUCTION_KEY, "")))
+        instruction = latent.get(INSTRUCTION_KEY, "")
+        return _views_result(Views(pixels, layout, instruction, sources_of(latent)))
 
 
 class StitchViews(io.ComfyNode):
@@ -243,8 +273,8 @@ class StitchViews(io.ComfyNode):
         if images is not None:
             views = views.showing(read_masked(images, None, "The images", sphere=False).panorama)
         if original is None:
-            return io.NodeOutput(to_image(stitch(views, width)))
-        known, holes = _original(original, mask)
+            return io.NodeOutput(image_of(drawn_frames(stitch(views, width), views.sources)))
+        frames, (known, holes) = _original(original, mask)
         pixels, known = match_batches({"views": views.pixels, "original": known}).values()
         holes = None if holes is None else holes.expand(len(known), -1, -1, -1)
 
@@ -252,4 +282,6 @@ class StitchViews(io.ComfyNode):
             return (stitch_onto(replace(views, pixels=pixels), known, holes, KINDS[kind]),)
 
         (edited,) = on_best_device(stitched, pixels, known, holes)
-        return io.NodeOutput(to_image(edited))
+        masks = [None] * len(edited) if holes is None else holes.split(1)
+        results = map(_edited, cycle(frames), edited.split(1), masks)
+        return io.NodeOutput(image_of(list(results)))

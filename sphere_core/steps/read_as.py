@@ -53,14 +53,18 @@ class ReadAs:
         return lambda frame: self._laid_out(self._eyes_of(frame).map_planes(arranged))
 
     def _eyes_of(self, frame: Frame) -> Frame:
-        """The chosen eye, or both. With no choice, a frame keeps those that it has."""
+        """The chosen eye, or both. With no choice, a frame keeps those that it has.
+
+        Of a known pair, top and left both name the left eye, however the two were stored.
+        """
         packing = frame.metadata.packing
         if self.eye == "mono":
             are_spheres = isinstance(frame.projection, Equirect)
             is_overruled = are_spheres and self.kind not in (AUTO, "equirect", "dual-fisheye")
             return frame.repacked(replace(packing, eyes=None)) if is_overruled else frame
         pair = next(name for name in BOTH_EYES if self.eye in name)
-        frame = frame.repacked(replace(packing, eyes=pair))
+        packing = replace(packing, eyes=pair)
+        frame = frame.with_metadata(packing=packing) if frame.is_stereo else frame.repacked(packing)
         return frame if self.eye == pair else frame.eye(pair.split(" and ").index(self.eye))
 
     def _with_own_projection(self, frame: Frame) -> Frame:
