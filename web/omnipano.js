@@ -57,6 +57,12 @@ function rememberOriginal(node) {
   follow();
 }
 
+// A workflow from before `holds` has the upload button's value in its place.
+function migrateHolds(node) {
+  const holds = widgetOf(node, "holds");
+  chain(node, "onConfigure", () => holds.options.values.includes(holds.value) || (holds.value = "auto"));
+}
+
 function addFolderUpload(node, name) {
   const choose = () => {
     const input = Object.assign(document.createElement("input"), { type: "file" });
@@ -111,7 +117,8 @@ app.registerExtension({
     const [, kind] = node.comfyClass?.match(/^OmniPano(\w+)/) ?? [];
     if (!kind) return;
     foldAdvanced(node);
-    if (kind === "Load") [addDeepUpload, rememberOriginal, followChoice].forEach((f) => f(node));
+    if (kind === "Load")
+      for (const add of [addDeepUpload, rememberOriginal, migrateHolds, followChoice]) add(node);
     if (/^(Preview|Load|Save)$/.test(kind)) addViewer(node);
     const [, height] = REPORTERS.find(([names]) => names.test(kind)) ?? [];
     if (height !== undefined) addNote(node, height);

@@ -24,7 +24,8 @@ from ..host.staleness import stamp
 from .losses import remember_loaded
 
 # The canvas saves the word "image" for its upload button, after the last widget. In an older
-# workflow that word lands on the next one, so `open_as`, `tags_from` and `holds` must accept it.
+# workflow that word lands on the next one, so `open_as` and `tags_from` accept it. The canvas
+# takes it off `holds`.
 TAGGED, UNTAGGED, SKYBOX = "image", "untagged image", "skybox (all six faces)"
 MASKED = "image, keeping what its alpha hides"
 GAIN_MAP = "Ultra HDR, with its gain map"
@@ -110,9 +111,7 @@ class LoadPanorama(io.ComfyNode):
         )
 
     @classmethod
-    def validate_inputs(cls, image: str, holds: str | None = None) -> bool | str:
-        if holds not in (*HOLDS, TAGGED, None):
-            return f"holds can't be {holds}. Choose one of {', '.join(HOLDS)}."
+    def validate_inputs(cls, image: str) -> bool | str:
         try:
             picture_path(image)
         except (OSError, ValueError) as error:
@@ -136,7 +135,7 @@ class LoadPanorama(io.ComfyNode):
         path, report = picture_path(image), Report()
         is_copy = path.name.startswith(MASK_EDITOR)
         reading = Reading(
-            holds if holds in HOLDS else AUTO,
+            holds,
             grey_as_stored=raw_floats,
             keep_hidden=is_copy or open_as == MASKED,
             gain_map=open_as == GAIN_MAP,

@@ -1,7 +1,6 @@
 """The node that converts between projections."""
 
 from dataclasses import replace
-from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -9,10 +8,11 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.choices import AUTO, EYES, FILTERS, KINDS
+from ...sphere_core.frames.frame import Frame
 from ...sphere_core.runtime.limits import MAX_WIDTH
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.reproject import Reproject
-from ..host.frames import frames_of, image_of, is_missing_mask, mask_of
+from ..host.frames import frames_of, image_of, is_missing_mask, mask_of, masks_of
 from ..host.info import Info, info_input, info_output
 from ..host.progress import reported
 from ..host.search import aliases
@@ -105,13 +105,32 @@ class ReprojectNode(io.ComfyNode):
         report = Report()
         photo = None if lenses_from is None else frames_of(lenses_from, "The photograph")[0]
         step = Reproject(**settings, lenses_from=photo)
-        read = partial(frames_of, image, "The image", info=info, faces=step.source == "cube-faces")
-        masked = run_step(step, read(missing=mask, report=report), report, offload=True)
-        if mask is None or is_missing_mask(mask) or not mask.any():
-            outputs = image_of(masked), mask_of(masked), Info.of(masked[0])
-            return io.NodeOutput(*outputs, ui=reported(report))
-        # Any other mask only moves along, and what it marks is not missing.
-        plain = run_step(step, read(), Report(), offload=True)
-        frames = [replace(frame, missing=own.missing) for frame, own in zip(masked, cycle(plain))]
-        outputs = image_of(frames), mask_of(masked, is_missing=False), Info.of(frames[0])
-        return io.NodeOutput(*outputs, ui=reported(report))
+        is_missing = mask is None or is_missing_mask(mask)
+        frames = frames_of(
+            image,
+            "The image",
+            missing=mask if is_missing else None,
+            info=info,
+            faces=step.source == "cube-faces",
+            report=report,
+        )
+        marked = [] if mask is None or is_missing else _marked(frames, mask, image)
+        moved = run_step(step, frames, report, offload=True)
+        if marked:  # Such a mask only moves along, and what it marks is not missing.
+            marked = run_step(step, marked, Report(), offload=True)
+            moved = [replace(each, missing=own.missing) for each, own in zip(marked, cycle(moved))]
+        masks = mask_of(marked or moved, is_missing=not marked)
+        return io.NodeOutput(image_of(moved), masks, Info.of(moved[0]), ui=reported(report))
+
+
+def _marked(frames: list[Frame], mask: Tensor, image: Tensor) -> list[Frame]:
+    """The frames with a MASK added to their missing parts, or none if it marks nothing."""
+    masks = masks_of(mask, image, frames)
+    if not any(own is not None and own.any() for own in masks):
+        return []
+    return [
+        frame.with_missing(
+            own if own is None or frame.missing is None else own.maximum(frame.missing)
+        )
+        for frame, own in zip(cycle(frames), masks)
+    ]

@@ -41,8 +41,8 @@ def frames_of(
 ) -> list[Frame]:
     """The frames of an IMAGE, with its wired `missing` MASK and `info`.
 
-    A wire from an earlier state of the same picture is ignored, since the IMAGE knows better. With
-    `faces`, each six pictures of a foreign IMAGE are one cube.
+    A wire overrules what the IMAGE knows, unless it comes from an earlier state of the same
+    picture. With `faces`, each six pictures of a foreign IMAGE are one cube.
     """
     records: list[_Record] = _records.get(image, [])
     lineage = records[0].info.metadata.lineage if records else None
@@ -58,7 +58,12 @@ def frames_of(
     packing = records[0].info.metadata.packing
     records = records * (len(pixels) // len(image))  # a batch of masks repeats one picture
     plain = _unpacked(pixels, holes, packing)
-    frames = [_with_record(*pair) for pair in zip(plain, records, strict=True)]
+    frames = [
+        Frame(frame.pixels, own.projection, own.encoding, frame.missing, own.metadata)
+        for frame, (own, _) in zip(plain, records, strict=True)
+    ]
+    if holes is None:
+        frames = [replace(f, missing=own) for f, (_, own) in zip(frames, records, strict=True)]
     return [_with_other_info(frame, info) for frame in frames] if info else frames
 
 
@@ -110,13 +115,6 @@ def _unpacked(pixels: Tensor, holes: Tensor | None, packing: Packing) -> list[Fr
         frame = Frame(packing.unpack(pixels[own])).with_metadata(packing=packing)
         frames.append(frame.with_missing(None if holes is None else packing.unpack(holes[own])))
     return frames
-
-
-def _with_record(plain: Frame, record: _Record) -> Frame:
-    info, missing = record
-    if plain.missing is not None:
-        missing = plain.missing if missing is None else missing.maximum(plain.missing)
-    return Frame(plain.pixels, info.projection, info.encoding, missing, info.metadata)
 
 
 def _with_other_info(frame: Frame, info: Info) -> Frame:

@@ -10,6 +10,7 @@ from ..runtime.report import Report
 from ..steps.step import Step, run_steps
 from .atomic import require_writable, write_files
 from .formats import image_format
+from .placement import with_tagged_eyes
 from .publishing import Publication
 from .reading import Reading
 from .skybox import face_paths, read_faces
@@ -35,7 +36,7 @@ class Conversion:
             return read_faces(path, self.reading, report)
         if self.source in (AUTO, "equirect"):
             return self.reading.placed(path, report)
-        return self.reading.stored(path, report).with_metadata(placement={})
+        return with_tagged_eyes(self.reading.stored(path, report)).with_metadata(placement={})
 
 
 def convert_file(path: Path, output: Path, conversion: Conversion, report: Report) -> list[Path]:

@@ -10,7 +10,6 @@ from ..geometry.equirect import is_two_to_one
 from ..runtime.report import Report
 from ..steps.heal import Heal
 from ..steps.step import Source, Transform
-from .gpano import STEREO_MODE
 from .placement import place
 from .reading import read_picture
 
@@ -38,7 +37,6 @@ def read_mask(path: Path, frame: Frame) -> Tensor:
     if frame.is_stereo and not is_two_to_one(*mask.size):
         mask = mask.repacked(frame.metadata.packing)
     tags = mask.metadata.placement or frame.metadata.placement
-    tags = {name: value for name, value in tags.items() if name != STEREO_MODE}
     mask = place(mask.with_metadata(placement=tags), Report()).with_metadata(lookalike="")
     mask.require_sphere(f"The mask {path.name}")
     painted = mask.pixels[:, :1].clamp(0, 1)

@@ -22,9 +22,8 @@ def place(frame: Frame, report: Report) -> Frame:
 
     Tags that don't describe this picture are dropped, and its layout is then told from its looks.
     """
-    tags = dict(frame.metadata.placement)
-    if eyes := find_eyes(tags.pop(STEREO_MODE, "")):
-        frame = frame.repacked(Packing(eyes))
+    frame = with_tagged_eyes(frame)
+    tags = frame.metadata.placement
     if not (find_crop(tags, *frame.size) or find_cylinder(tags, *frame.size)):
         frame = recognise_layout(frame, report)
     source: Equirect | Cylindrical
@@ -46,6 +45,13 @@ def place(frame: Frame, report: Report) -> Frame:
         frame = frame.with_metadata(camera=camera, is_level=True)
     frame = frame.with_metadata(view=find_view(tags), lookalike="")
     return replace(frame, projection=Equirect(*frame.size))
+
+
+def with_tagged_eyes(frame: Frame) -> Frame:
+    """A frame as it was read, split into the two eyes that its tags declare, if they do."""
+    tags = dict(frame.metadata.placement)
+    eyes = find_eyes(tags.pop(STEREO_MODE, ""))
+    return (frame.repacked(Packing(eyes)) if eyes else frame).with_metadata(placement=tags)
 
 
 def _on_sphere(frame: Frame, crop: Crop) -> Frame:

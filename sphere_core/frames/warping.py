@@ -6,11 +6,13 @@ import torch
 from torch import Tensor
 
 from ..filters.spatial import dilate
-from ..geometry import Filter, Projection, resample_masked
+from ..geometry import Filter, Projection, resample, resample_masked
 from ..runtime.memory import as_float
 from .frame import SKY, Encoding, Frame
+from .recognition import is_grey
 
-DEPTH_STEP = 0.02  # of a distance: interpolation that changes it by more has crossed an edge
+MEANS_APART = 1e-4  # as for two distances that differ by 2%, which is taken for an edge
+NEAREST = 1e-9  # stands for a distance of 0
 UNKNOWN = 0.99  # a pixel that is more missing than this has no colour of its own
 
 
@@ -35,13 +37,16 @@ def warp_frame(
 
 
 def _warp_distance(frame: Frame, source: Projection, target: Projection) -> tuple[Tensor, Tensor]:
-    """Interpolate on a surface, and take the nearest sample at an edge, where no point may fly."""
-    distances = as_float(frame.pixels)
+    """Interpolate on a surface, and take the nearest sample at an edge, where no point may fly.
+
+    The arithmetic and the harmonic mean of some distances agree only if those are nearly equal.
+    """
+    distances = as_float(frame.pixels[:, :1] if is_grey(frame.pixels) else frame.pixels)
     nearest, missing = resample_masked(distances, frame.missing, source, target, "nearest")
-    blended, _ = resample_masked(distances, None, source, target, "bilinear")
-    on_surface = (blended - nearest).abs_() <= DEPTH_STEP * nearest.abs()
-    is_sky = nearest >= SKY
-    return torch.where(on_surface & ~is_sky, blended, nearest), missing
+    both = torch.cat([distances, 1 / distances.clamp(min=NEAREST)], 1)
+    mean, mean_inverse = resample(both, source, target, "bilinear").chunk(2, 1)
+    on_surface = ((mean * mean_inverse - 1).abs_() < MEANS_APART) & (nearest < SKY)
+    return torch.where(on_surface, mean, nearest).expand(-1, 3, -1, -1), missing
 
 
 def _warp_around_missing(

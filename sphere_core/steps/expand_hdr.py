@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from ..filters.colour import from_logc3, has_highlights, hdr_from_display, hdr_to_display, to_linear
+from ..filters.reduction import reduced
 from ..filters.spatial import blur, enlarge, ramp, scale
 from ..frames.frame import Encoding, Frame
 from ..geometry import Equirect, pixel_directions
@@ -85,21 +86,13 @@ class ExpandHDR:
 
 
 def _small(planes: Tensor) -> Tensor:
-    """The mean of a panorama's eyes on `SMALL`, clipped to 0..1, on the CPU."""
-    strips = (as_float(planes[..., rows, :]).clamp(0, 1) for rows in bands(*planes.shape[-2:]))
-    return _reduced(strips)
+    """The mean of a panorama's eyes on `SMALL`, clipped to 0..1."""
+    return reduced(planes, SMALL_SIZE).mean(0, keepdim=True)
 
 
 def _clipped_share(display: Tensor) -> Tensor:
     """How much of each pixel of `SMALL` was clipped, in each channel."""
-    strips = (as_float(display[..., rows, :]) for rows in bands(*display.shape[-2:]))
-    return _reduced(ramp(strip, *CLIPS) for strip in strips)
-
-
-def _reduced(strips: Iterable[Tensor]) -> Tensor:
-    """Narrow each band of rows as it comes, so that no full-size copy is needed."""
-    narrow = [scale(strip, torch.Size((strip.shape[-2], SMALL.width))) for strip in strips]
-    return scale(torch.cat(narrow, -2), SMALL_SIZE).mean(0, keepdim=True).cpu()
+    return reduced(display, SMALL_SIZE, lambda values: ramp(values, *CLIPS)).mean(0, keepdim=True)
 
 
 def _lost_light(small: Tensor, clipped: Tensor, known: Tensor) -> Tensor:

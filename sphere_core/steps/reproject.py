@@ -146,7 +146,7 @@ class Reproject:
         source_aim, target_aim = self._aims(source)
         metadata = frame.metadata
         is_same = source == target and source_aim == target_aim
-        has_blank_corners = isinstance(target, CubeCross | Fisheye | DualFisheye)
+        has_blank_corners = isinstance(target, CubeCross | Fisheye)
         if not is_same or has_blank_corners:
             linear = frame.encoded_as(Encoding.LINEAR)
             projections = aimed(source, source_aim), aimed(target, target_aim)

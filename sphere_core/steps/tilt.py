@@ -8,7 +8,7 @@ import torch
 from scipy import ndimage, sparse
 from torch import Tensor
 
-from ..filters.spatial import scale
+from ..filters.reduction import reduced
 from ..geometry.projection import Aimed
 from ..runtime.memory import as_float
 
@@ -67,8 +67,8 @@ class Lines(NamedTuple):
 def find_tilt(panorama: Tensor, holes: Tensor | None = None) -> Tilt | None:
     """The tilt of a panorama (1, 3, H, W) as a screen shows it, or None if it can't be told."""
     size = torch.Size((WIDTH // 2, WIDTH))
-    grey = as_float(scale(panorama, size)).clamp(0, 1).mean(1)[0].cpu().numpy()
-    known = np.ones(size, bool) if holes is None else scale(holes, size)[0, 0].cpu().numpy() == 0
+    grey = reduced(panorama, size).mean(1)[0].numpy()
+    known = np.ones(size, bool) if holes is None else reduced(holes, size)[0, 0].numpy() == 0
     edges = find_edges(grey, ndimage.minimum_filter(known, 9))
     lines = _by_verticals(join_lines(edges))
     if any(lines.passes(*limits) for limits in MANY_LINES):

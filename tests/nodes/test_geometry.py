@@ -58,7 +58,7 @@ def test_a_photo_goes_onto_an_empty_sphere_and_comes_back(server, hotel, yaw, pi
     reach = torch.maximum(x.abs(), y.abs() * 4 / 3) / z.clamp(min=1e-9) / 0.76733  # tan 37.5°
     assert missing.shape[-1] == 2 * missing.shape[-2]
     assert (missing[0, 0][reach < 0.99] == 0).all() and (missing[0, 0][reach > 1.01] == 1).all()
-    assert psnr(back[..., 1:-1, 1:-1], photo[..., 1:-1, 1:-1]) > 36
+    assert psnr(back[:, :3, 1:-1, 1:-1], photo[..., 1:-1, 1:-1]) > 36
 
 
 def test_a_second_photo_fades_into_the_first_but_not_into_the_void(server):

@@ -179,12 +179,14 @@ def test_a_vae_s_uneven_alpha_is_no_mask_for_repaint(server, hotel):
     assert (pixels(*server.run(graph))[:, :3] - hotel).abs().mean() > 0.05
 
 
-def test_what_was_erased_stays_erased_without_its_mask(server, hotel):
+def test_what_was_erased_stays_erased_and_transparent_without_its_mask(server, hotel):
     name = put(server, "erased.png", torch.cat([hotel, ~cap(1024, 0, 0, 20)], 1))
 
     (saved,) = server.run({"1": ours("Load", image=name), "2": ours("Save", panorama=["1", 0])})
 
-    assert torch.equal(pixels(saved), hotel * ~cap(1024, 0, 0, 20))
+    assert torch.equal(
+        pixels(saved), torch.cat([hotel, hotel[:, :1] >= 0], 1) * ~cap(1024, 0, 0, 20)
+    )
 
 
 def test_the_canvas_opens_a_webp_that_also_has_the_camera_s_tags(server, canvas, photo):

@@ -31,7 +31,7 @@ def ours(name, /, **inputs):
     angles = {"yaw": 0, "pitch": 0, "roll": 0}
     camera = {**angles, "fov": 90, "width": 256, "height": 256}
     sizes = {"width": 0, "height": 0, "fov": 0, "source_fov": 0}
-    choices = {"source": "auto", "target": "equirect", "eye": "mono", "filter": "smooth"}
+    choices = {"source": "auto", "target": "equirect", "eye": "mono", "filter": "sharp"}
     defaults = {
         "Camera": {**camera, "lens": "perspective"},
         "Preview": {**camera, "fps": 12, "strokes": ""},

@@ -1,0 +1,193 @@
+"""A picture says what it is through any chain of our nodes, and Save says what others dropped."""
+
+import pytest
+import torch
+from PIL import Image
+
+from harness.server import PromptError
+from support import kinds
+from support.files import exiftool, tag
+from support.frames import reprojection
+from support.graphs import node, ours, pixels, put, template
+from support.sphere import cap, erp_rays, psnr, waves
+
+PICTURE = waves(erp_rays(256))
+RED = torch.tensor([1.0, 0, 0])[:, None, None]
+
+
+@pytest.fixture(scope="module")
+def deep(server):
+    """A 16-bit file with a credit, a heading and a transparent part."""
+    picture = torch.cat([PICTURE, ~cap(256, 90, 0, 20)], 1)
+    return kinds.store(server.base / "input" / "deep.png", picture, 16, {}).name
+
+
+def saved(server, graph, **inputs):
+    """The one file that Save writes, and its note."""
+    saver = ours("Save", **{"format": "auto", **inputs})
+    saver["inputs"]["filename_prefix"] += "_%name%"
+    output = server.wait(server.queue(graph | {"save": saver}))["save"]
+    (file,) = output["files"]
+    return server.output / file["subfolder"] / file["filename"], output["note"][0]
+
+
+def test_a_chain_of_our_nodes_loses_nothing_with_no_extra_wire(server, deep):
+    graph = {
+        "file": ours("Load", image=deep),
+        "heal": ours("Heal", panorama=["file", 0]),
+        "camera": ours("Camera", fov=40, width=32, height=32),
+        "view": ours("ExtractView", panorama=["heal", 0], camera=["camera", 0]),
+        "edit": node("ImageInvert", image=["view", 0]),
+        "back": ours("InsertView", view=["edit", 0], camera=["camera", 0], panorama=["heal", 0]),
+        "six": ours("SplitViews", panorama=["back", 0], size=64, fov=110),
+        "one": ours("StitchViews", views=["six", 0], width=0, original=["back", 0]),
+        "faces": ours("Reproject", image=["one", 0], target="cube-faces"),
+        "turn": ours("Reproject", image=["faces", 0], yaw=90),
+    }
+
+    path, note = saved(server, graph, panorama=["turn", 0])
+
+    result = kinds.read(path)
+    assert "_deep_" in path.name and result.bits == 16 and "Lost" not in note
+    assert (result.tags["Credit"], result.tags["PoseHeadingDegrees"]) == (kinds.CREDIT, 210)
+    assert result.alpha[cap(256, 0, 0, 15)[0, 0]].max() == 0
+    assert result.alpha[~cap(256, 0, 0, 25)[0, 0]].min() == 1
+
+
+def test_a_latent_of_ours_takes_the_metadata_through_a_vae(server, deep):
+    graph = {
+        "file": ours("Load", image=deep),
+        "model": node("CheckpointLoaderSimple", ckpt_name="tiny_sd15.safetensors"),
+        "latent": ours("WrapEncode", panorama=["file", 0], vae=["model", 2]),
+        "picture": ours("WrapDecode", latent=["latent", 0], vae=["model", 2]),
+    }
+
+    result = kinds.read(saved(server, graph, panorama=["picture", 0])[0])
+
+    assert (result.bits, result.tags["PoseHeadingDegrees"]) == (16, kinds.HEADING)
+
+
+def test_after_a_foreign_node_save_names_what_was_lost_and_the_wires_that_restore_it(server, deep):
+    graph = {
+        "file": ours("Load", image=deep),
+        "turn": ours("Reproject", image=["file", 0], yaw=90),
+        "flip": node(
+            "ImageScale",
+            image=["turn", 0],
+            upscale_method="nearest-exact",
+            width=128,
+            height=64,
+            crop="disabled",
+        ),
+    }
+
+    path, note = saved(server, graph, panorama=["flip", 0])
+
+    assert kinds.read(path).bits == 8
+    assert all(words in note for words in ("ImageScale (#flip)", "credit", "heading", "16 bits"))
+    assert all(
+        f"connect {wire} from Reproject (#turn) to Save" in note for wire in ("info", "mask")
+    )
+    path, note = saved(server, graph, panorama=["flip", 0], info=["turn", 2], mask=["turn", 1])
+    result = kinds.read(path)
+    assert (result.bits, result.tags["PoseHeadingDegrees"], result.alpha.min()) == (16, 210, 0)
+    assert "Lost" not in note
+
+
+def test_a_wire_from_before_a_turn_does_not_undo_it(server, deep):
+    graph = {"file": ours("Load", image=deep), "turn": ours("Reproject", image=["file", 0], yaw=90)}
+
+    result = kinds.read(
+        saved(server, graph, panorama=["turn", 0], info=["file", 3], mask=["file", 1])[0]
+    )
+
+    assert (result.tags["PoseHeadingDegrees"], result.alpha[64, 128], result.alpha[64, 192]) == (
+        210,
+        0,
+        1,
+    )
+
+
+def test_a_mask_that_only_moves_along_makes_nothing_transparent(server):
+    name = put(server, "painted.png", torch.cat([PICTURE, ~cap(256, 0, 0, 20)], 1))
+    graph = {"file": ours("Load", image=name, open_as="image, keeping what its alpha hides")}
+    graph["turn"] = ours("Reproject", image=["file", 0], mask=["file", 1], yaw=90)
+
+    result = pixels(saved(server, graph, panorama=["turn", 0])[0])
+
+    assert result.shape[1] == 3 and psnr(result, PICTURE.roll(-64, -1)) > 45
+
+
+def test_a_colour_picture_made_from_depth_is_not_saved_as_depth(server):
+    Image.fromarray(5 + PICTURE[0, 0].numpy()).save(server.base / "input" / "metres.tif")
+    graph = {"file": ours("Load", image="metres.tif")}
+    graph["paint"] = node("EmptyImage", width=256, height=128, batch_size=1, color=0x804020)
+
+    path, _ = saved(server, graph, panorama=["paint", 0], info=["file", 3])
+
+    assert "_metres_" in path.name and Image.open(path).getpixel((0, 0)) == (128, 64, 32)
+    assert "Holds" not in exiftool(path)
+
+
+def test_the_logo_and_the_tour_cover_the_tripod_of_a_tilted_camera(server):
+    floor = 0.3 + 0.1 * waves(erp_rays(512))[:, :1].expand(1, 3, -1, -1)
+    (server.base / "input" / "tilted").mkdir()
+    name = put(server, "tilted/a.png", torch.where(cap(512, 0, -90, 12), RED, floor))
+    tag(server.base / "input" / name, ProjectionType="equirectangular", PosePitchDegrees=10)
+    logo, tour = template("cover_the_tripod"), template("finish_a_tour")
+    logo["1"]["inputs"]["image"], tour["1"]["inputs"]["folder"] = name, "tilted"
+    logo["3"]["inputs"]["fov"] = 32
+
+    for graph in (logo, tour):
+        red, green, _ = pixels(*server.run(graph))[0]
+        assert not ((red > 0.8) & (green < 0.2)).any()
+
+
+@pytest.mark.parametrize("kind", ["dual-fisheye", "equirect-180"])
+def test_the_tour_refuses_two_circles_and_a_vr180_pair(server, hotel, kind):
+    eye = reprojection(target=kind)(hotel[..., ::2, ::2])[0]
+    (server.base / "input" / kind).mkdir()
+    put(
+        server,
+        f"{kind}/a.png",
+        eye if kind == "dual-fisheye" else torch.cat([eye, eye.roll(1, -1)], -1),
+    )
+    graph = template("finish_a_tour")
+    graph["1"]["inputs"]["folder"] = kind
+
+    with pytest.raises(PromptError, match=f"Read it as {kind}"):
+        server.run(graph)
+
+
+def test_an_edit_of_a_pair_s_view_goes_back_into_each_eye(server, hotel):
+    left = hotel[..., ::2, ::2]
+    pair = torch.cat([left, left.roll(2, -1)], -2)
+    graph = {
+        "file": ours("Load", image=put(server, "eyes.png", pair)),
+        "camera": ours("Camera", fov=60, width=128, height=128),
+        "view": ours("ExtractView", panorama=["file", 0], camera=["camera", 0]),
+        "edit": node("ImageInvert", image=["view", 0]),
+        "back": ours("InsertView", view=["edit", 0], camera=["camera", 0], panorama=["file", 0]),
+    }
+
+    path, _ = saved(server, graph, panorama=["back", 0])
+
+    inside, near = (cap(512, 0, 0, radius)[0, 0].repeat(2, 1) for radius in (22, 42))
+    assert (pixels(path) - (1 - pair))[..., inside].abs().mean() < 0.02
+    assert torch.equal(pixels(path)[..., ~near], pair[..., ~near])
+    assert exiftool(path)["StereoMode"] == "top-bottom"
+
+
+def test_the_frames_of_an_hdr_clip_share_one_exposure(server):
+    flash = [(PICTURE + 0.05 * k).masked_fill(cap(256, 0, 60, 9), 50) for k in range(2)]
+    names = [
+        kinds.store(server.base / "input" / f"flash{k}.exr", each, 32, {}).name
+        for k, each in enumerate(flash)
+    ]
+    graph = {name: ours("Load", image=name) for name in names}
+    graph["clip"] = node("ImageBatch", image1=[names[0], 0], image2=[names[1], 0])
+    graph["map"] = ours("ToneMap", image=["clip", 0])
+
+    outputs = server.wait(server.queue(graph | {"save": ours("Save", panorama=["map", 0])}))
+
+    assert outputs["map"]["note"][0].count("exposure") == 1 and len(outputs["save"]["files"]) == 2
