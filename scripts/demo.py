@@ -6,16 +6,17 @@ With --real, download one large model that fits the card, and make a panorama wi
 import argparse
 import contextlib
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from harness import first_day
-from harness.environment import CACHE, ROOT, set_up
+from harness.environment import CACHE, PYTHON, ROOT, set_up
 from harness.server import Server, has_gpu, serve
 
 WORKFLOWS = ROOT / "workflows"
-EXAMPLES = ("example: hotel_room.jpg", "example: sunset.exr")
+ASSETS = ROOT / "assets"
 
 
 def offer_workflows(folder: Path) -> None:
@@ -26,27 +27,62 @@ def offer_workflows(folder: Path) -> None:
             shutil.copy(template, folder)
 
 
+def on(template: str, node: str, **inputs: object) -> dict:
+    """A template's prompt, with other inputs for one of its nodes."""
+    prompt = first_day.prompt_of(template)
+    prompt[node]["inputs"] |= inputs
+    return prompt
+
+
 def jobs(server: Server, panoramas: list[Path]) -> Iterator[tuple[str, dict]]:
     """Each one's title and prompt: the user's photographs, ours, and then the starter's room."""
-
-    def on(template: str, node: str, **inputs: object) -> dict:
-        prompt = first_day.prompt_of(template)
-        prompt[node]["inputs"] |= inputs
-        return prompt
-
     for path in panoramas:
         shutil.copyfile(path, server.base / "input" / path.name)
-    for name in (*(path.name for path in panoramas), *EXAMPLES):
-        yield f"{name}, in warm light", on("instruction_edit", "7", image=name)
+        yield f"{path.name}, in warm light", on("instruction_edit", "7", image=path.name)
     tour = on("finish_a_tour", "1", file="room.jpg")
-    tour["4"]["inputs"]["numbered"] = True
     yield "A tilted photograph, levelled, with its tripod healed", tour
     yield "A photograph as an HDRI", on("make_an_hdri", "1")
     yield "From text, by the tiny starter: not the paper's quality", on("text_to_360", "3")
 
 
+def finishing_chain(image: str) -> dict:
+    """An edit, Heal, Level and Save, joined by nothing but the picture's wire."""
+    prompt = on("instruction_edit", "7", image=image)
+    prompt["heal"] = {"class_type": "OmniPanoHeal", "inputs": {"panorama": ["5", 0]}}
+    prompt["level"] = {"class_type": "OmniPanoLevel", "inputs": {"panorama": ["heal", 0]}}
+    saving = {"filename_prefix": "omnipano/%name%_finished", "format": "auto"}
+    prompt["6"]["inputs"] = {"panorama": ["level", 0], **saving}
+    return prompt
+
+
+def round_trip(*words: object) -> str:
+    """Run `harness/round_trip.py`, which needs the pack's libraries, and give what it says."""
+    command = [PYTHON, "-X", "utf8", ROOT / "scripts" / "harness" / "round_trip.py", *words]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    if result.returncode:
+        raise RuntimeError(result.stderr.strip())
+    return result.stdout.strip()
+
+
+def finish(server: Server, title: str, source: Path) -> first_day.Result:
+    """Take a file of the input folder through `finishing_chain`, and check what it kept."""
+    print(title, flush=True)
+    result = first_day.measured(server, title, finishing_chain(source.name))
+    if not result.jpeg:
+        return result
+    saved = max((server.output / "omnipano").glob(f"{source.stem}_finished_*"))
+    print(kept := round_trip("compare", source, saved), flush=True)
+    return result._replace(text=f"{result.text}\n{kept}")
+
+
 def show_examples(server: Server, panoramas: list[Path]) -> None:
-    results = []
+    posed, sunset = (server.base / "input" / name for name in ("posed_room.jpg", "sunset.exr"))
+    round_trip("tag", ASSETS / "example_tour" / "room.jpg", posed)
+    shutil.copyfile(ASSETS / "examples" / sunset.name, sunset)
+    results = [
+        finish(server, "A photograph with pose tags: warm light, Heal, Level and Save", posed),
+        finish(server, "An HDR: warm light, Heal, Level and Save", sunset),
+    ]
     for title, prompt in jobs(server, panoramas):
         print(title, flush=True)
         results.append(first_day.measured(server, title, prompt))

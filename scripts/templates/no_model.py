@@ -65,7 +65,8 @@ def edit_one_view() -> Graph:
 def cover_the_tripod() -> Graph:
     g = Graph(
         "## Cover the tripod\nLoad your panorama and your logo. The logo keeps its shape and its "
-        "transparency.\n\nThe camera's `fov` is the logo's width in degrees, and `yaw` turns it."
+        "transparency.\n\nThe camera's `fov` is the logo's width in degrees, and `yaw` turns it. It "
+        "goes where the tripod is, even if the panorama was levelled."
     )
     g.group("Panorama and logo")
     file = g.load(1, "hotel_room.jpg")
@@ -121,10 +122,10 @@ def finish_a_tour() -> Graph:
     file = g.ours(1, "LoadFolder")
     g.group("Heal and level")
     healed = g.ours(2, "Heal", panorama=file)
-    level = g.ours(3, "Level", panorama=healed, mask=file, info=file)
+    level = g.ours(3, "Level", panorama=healed)
     g.group("Publish")
     named = {"filename_prefix": "tour/%folder%/%name%", "numbered": False, "format": "jpeg"}
-    g.ours(4, "Save", panorama=level, mask=level, info=level, **named)
+    g.ours(4, "Save", panorama=level, **named)
     return g
 
 

@@ -1,7 +1,6 @@
 """Make an 8-bit panorama light a scene: guess the light that its clipped highlights lost."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 

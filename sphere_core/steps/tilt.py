@@ -10,7 +10,6 @@ from torch import Tensor
 
 from ..filters.reduction import reduced
 from ..geometry.projection import Aimed
-from ..runtime.memory import as_float
 
 # Tuned on every other one of 53 Poly Haven photographs, in the order of their names.
 WIDTH = 1024
