@@ -65,8 +65,8 @@ def edit_one_view() -> Graph:
 def cover_the_tripod() -> Graph:
     g = Graph(
         "## Cover the tripod\nLoad your panorama and your logo. The logo keeps its shape and its "
-        "transparency.\n\nThe camera's `fov` is the logo's width in degrees, and `yaw` turns it. It "
-        "goes where the tripod is, even if the panorama was levelled."
+        "transparency.\n\nThe camera's `fov` is the logo's width in degrees, and `yaw` turns it. "
+        "It goes where the tripod is, even if the panorama was levelled."
     )
     g.group("Panorama and logo")
     file = g.load(1, "hotel_room.jpg")

@@ -159,7 +159,7 @@ def convert(sources, folder, bits, options):
 
 
 def loaded(server, sources):
-    """A graph whose node "source" gives the pictures, and the wire that a foreign batch needs."""
+    """A graph whose node "source" gives the pictures, with the wires that a foreign batch needs."""
     names = [path.relative_to(server.base / "input").as_posix() for path in sources]
     graph = {f"file {k}": ours("Load", image=name) for k, name in enumerate(names)}
     if len(names) == 1:
@@ -173,7 +173,8 @@ def loaded(server, sources):
     kind = {"source": "cube-faces", "target": "cube-faces"} if len(names) == 6 else {}
     if "lenses" in names[0]:
         kind = {"source": "dual-fisheye", "target": "dual-fisheye"}
-    return graph | {"source": ours("Reproject", image=last, info=["file 0", 3], **kind)}
+    wires = {"mask": ["file 0", 1], "info": ["file 0", 3]}
+    return graph | {"source": ours("Reproject", image=last, **wires, **kind)}
 
 
 def through_the_node(server, sources, step, format):
