@@ -45,7 +45,7 @@ LIKELY = {  # by width over height
     "rows of faces, choose equi-angular-cube. If it is a photo, choose perspective.",
     4: "If it is a stereo pair, choose the eye: left or right. If it is a phone's sweep, choose "
     "cylindrical.",
-    1: "If it is a stereo pair, choose the eye: top or bottom. "
+    1: "If it is a stereo pair, choose the eye: top or bottom, or both. "
     "Else choose equirect-180, fisheye or cube-faces.",
 }
 

@@ -272,3 +272,15 @@ def test_an_option_that_could_have_no_effect_is_refused(options):
     save("a.png", PICTURE)
 
     assert convert(f"a.png b.png {options}") == 1 and not Path("b.png").exists()
+
+
+def test_a_grid_with_a_line_on_the_seam_is_one_sphere_and_two_of_them_are_a_pair():
+    grid = torch.full((1, 3, 1024, 2048), 0.3)
+    grid[..., (torch.arange(2048) + 2) % 256 < 4] = 1
+    grid[..., 512:, :] *= 0.5
+    save("one.png", grid)
+    save("two.png", grid.repeat(1, 1, 2, 1))
+
+    one, two = (read_panorama(Path(name)) for name in ("one.png", "two.png"))
+
+    assert one.projection and not one.is_stereo and two.projection and two.is_stereo

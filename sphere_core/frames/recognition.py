@@ -95,7 +95,7 @@ def _recognise_lookalike(frame: Frame) -> str:
     """What a 2:1 frame is and how to read it, if it is plainly no sphere."""
     if frame.size[1] < SIDE:
         return ""
-    halves = torch.stack(_small_grey(_thinned(frame)).chunk(2, -1))
+    halves = torch.stack(_small_grey(_thinned(frame, Packing())).chunk(2, -1))
     if _are_circles(halves):
         return DUAL_FISHEYE
     return STEREO_PAIR if _are_two_eyes(halves) else ""
@@ -106,26 +106,29 @@ def _recognise_eyes(frame: Frame) -> str | None:
     width, height = frame.size
     if min(height, width) < 2 * SIDE or width not in (height, 4 * height):
         return None
-    is_stacked, picture = width == height, _thinned(frame)
-    small = _small_grey(picture.mT if is_stacked else picture)
-    first, second = (half.mT if is_stacked else half for half in small.chunk(2, -1))
+    is_stacked = width == height
+    packing = Packing("top and bottom" if is_stacked else "left and right")
+    first, second = map(_small_grey, _thinned(frame, packing).split(1))
     wraps = (first[:, 0] - first[:, -1]).abs().mean() < 2.5 * first.diff(dim=1).abs().mean()
     is_parted = (first[-1] - second[0]).abs().mean() > 2 * (first[-1] - first[-2]).abs().mean()
     if _likeness(first, second) < EYES_LIKENESS or not wraps or (is_stacked and not is_parted):
         return None
-    return "top and bottom" if is_stacked else "left and right"
+    return packing.eyes
 
 
-def _thinned(frame: Frame) -> Tensor:
-    """Some rows and columns of the first eye, as a screen shows them."""
-    step = max(1, min(frame.size) // (4 * SIDE))
-    return frame.map_planes(lambda planes: planes[:1, :, ::step, ::step]).screen_values()
+def _thinned(frame: Frame, packing: Packing) -> Tensor:
+    """Some rows of the first eye as a screen shows them, split as `packing` says."""
+    return packing.unpack(frame.eye(0).map_planes(_some_rows).screen_values())
+
+
+def _some_rows(planes: Tensor) -> Tensor:
+    """All the columns stay, or a thin upright line at a join would look like a break."""
+    return planes[..., :: max(1, planes.shape[-2] // (4 * SIDE)), :]
 
 
 def _small_grey(picture: Tensor) -> Tensor:
     """A picture (1, C, H, W) as (SIDE, 2 * SIDE)."""
-    step = max(1, min(picture.shape[-2:]) // (4 * SIDE))
-    grey = as_float(picture[..., ::step, ::step]).clamp(0, 1).mean(1, keepdim=True)
+    grey = as_float(_some_rows(picture)).clamp(0, 1).mean(1, keepdim=True)
     return F.adaptive_avg_pool2d(grey, (SIDE, 2 * SIDE))[0, 0]
 
 
