@@ -119,9 +119,12 @@ def _unpacked(pixels: Tensor, holes: Tensor | None, packing: Packing) -> list[Fr
 
 def _with_other_info(frame: Frame, info: Info) -> Frame:
     """One of our frames, under the metadata of another picture. What it holds is known."""
-    other = restored(frame, info.projection, frame.encoding, info.metadata, Report())
-    bits = max(frame.metadata.bits, 8 if info.encoding.is_data else info.metadata.bits)
-    return replace(other, encoding=frame.encoding).with_metadata(bits=bits)
+    is_same_kind = type(info.projection) is type(frame.projection)
+    metadata = info.metadata if is_same_kind else info.metadata.without_geometry()
+    own = frame.metadata
+    bits = max(own.bits, 8 if info.encoding.is_data else metadata.bits)
+    kept = {"packing": own.packing, "lookalike": own.lookalike, "lineage": own.lineage}
+    return replace(frame, metadata=metadata).with_metadata(bits=bits, **kept)
 
 
 def _foreign_frames(

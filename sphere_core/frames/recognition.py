@@ -21,6 +21,7 @@ from .packing import Packing
 SIDE = 64  # of each half of a picture, as it is judged
 # Successive frames of four 360 clips reach 0.96, and stops of two tours at most 0.56.
 CLIP_LIKENESS = 0.9
+CLIP_PAIRS = 16  # the most that are compared
 # The next limits lie well clear of 53 Poly Haven photographs and of ray-cast rooms.
 EYES_LIKENESS = 0.8
 HALF_EYES_LIKENESS = 0.7
@@ -57,8 +58,9 @@ def recognise_layout(frame: Frame, report: Report) -> Frame:
 
 def is_clip(pictures: list[Tensor]) -> bool:
     """Whether pictures (1, C, H, W) are a video: most of them look like the one before."""
-    small = [_small_grey(picture) for picture in pictures] if len(pictures) > 1 else []
-    alike = [torch.equal(*pair) or _likeness(*pair) > CLIP_LIKENESS for pair in pairwise(small)]
+    pairs = list(pairwise(pictures))[:: 1 + len(pictures) // CLIP_PAIRS]
+    small = [(_small_grey(first), _small_grey(second)) for first, second in pairs]
+    alike = [torch.equal(*pair) or _likeness(*pair) > CLIP_LIKENESS for pair in small]
     return 2 * sum(alike) > len(alike)
 
 

@@ -14,12 +14,15 @@ from ..geometry.projection import Aimed
 # Tuned on every other one of 53 Poly Haven photographs, in the order of their names.
 WIDTH = 1024
 MOST_TILT = 20.0  # degrees each way
-FAINTEST_EDGE, STEEPEST = 0.006, 70  # of the brightness a pixel; degrees of latitude
-SHORTEST, THICKEST = 3.0, 0.12  # degrees along a line and, as a deviation, across it
+FAINTEST_EDGE = 0.006  # the change of brightness in one pixel
+STEEPEST = 70  # degrees of latitude, beyond which no edge is used
+SHORTEST = 3.0  # degrees along a line
+THICKEST = 0.12  # the deviation across a line, in degrees
 # The least support and the largest runner-up of a vote that counts.
 MANY_LINES = ((85, 0.8), (59.5, 0.55))  # degrees of line
 FEW_LINES = (25, 0.85)
 HORIZON = (0.35, 0.6)  # a share of the way round
+ELSEWHERE = 3  # degrees from the winner, beyond which a candidate is another answer
 ROUGH = 3.5  # few lines or a skyline err by up to 2°, so a smaller tilt than this may be none
 
 
@@ -110,10 +113,8 @@ def find_edges(grey: np.ndarray, known: np.ndarray) -> Edges:
     shift = (before - after)[ridge] / (2 * (before - 2 * own + after)[ridge])
     longitude = (columns + shift * ~steep + 0.5) * math.tau / WIDTH - math.pi
     latitude = math.pi / 2 - (rows + shift * steep + 0.5) * math.tau / WIDTH
-    ring, east = (
-        np.cos(latitude),
-        np.stack([np.cos(longitude), 0 * longitude, -np.sin(longitude)], 1),
-    )
+    ring = np.cos(latitude)
+    east = np.stack([np.cos(longitude), 0 * longitude, -np.sin(longitude)], 1)
     rays = np.stack([ring * np.sin(longitude), np.sin(latitude), ring * np.cos(longitude)], 1)
     north = np.cross(rays, east)
     normals = east * (across[rows, columns] / ring)[:, None] - north * down[rows, columns, None]
@@ -165,11 +166,8 @@ def _by_verticals(lines: Lines) -> Vote:
         up = np.linalg.eigh(lines.normals.T * weights @ lines.normals)[1][:, 0]
         up = up * math.copysign(1, up[1])
     # Lines all on one side fix only one angle, so what counts is the weakest bearing's support.
-    support = np.linalg.eigvalsh(lines.normals.T * (agreement(up) * lines.lengths) @ lines.normals)[
-        1
-    ]
-    runner_up = scores[ups @ up < math.cos(math.radians(3))].max()
-    return Vote(up, support, runner_up / (scores.max() + 1e-9))
+    moments = lines.normals.T * (agreement(up) * lines.lengths) @ lines.normals
+    return Vote(up, np.linalg.eigvalsh(moments)[1], _runner_up(up, ups, scores))
 
 
 def _by_horizon(edges: Edges) -> Vote:
@@ -185,5 +183,10 @@ def _by_horizon(edges: Edges) -> Vote:
         covered[:, sector] = ((1 - off * off).clip(0) * along).sum(1).clip(max=16) / 16
     scores = covered.mean(1)
     up = ups[scores.argmax()]
-    runner_up = scores[ups @ up < math.cos(math.radians(3))].max()
-    return Vote(up, scores.max(), runner_up / (scores.max() + 1e-9))
+    return Vote(up, scores.max(), _runner_up(up, ups, scores))
+
+
+def _runner_up(winner: np.ndarray, ups: np.ndarray, scores: np.ndarray) -> float:
+    """The best score of a candidate well away from the winner, as a share of the best of all."""
+    is_elsewhere = ups @ winner < math.cos(math.radians(ELSEWHERE))
+    return float(scores[is_elsewhere].max() / (scores.max() + 1e-9))
