@@ -17,7 +17,7 @@ from .eight_bit import from_pillow
 DEFAULTS = {"GainMapMin": 0, "GainMapMax": 0, "Gamma": 1, "OffsetSDR": 1 / 64, "OffsetHDR": 1 / 64}
 
 
-def with_gain_map(picture: Frame, path: Path) -> Frame:
+def with_gain_map(frame: Frame, path: Path) -> Frame:
     """The linear light of a picture that was read from `path`, at the map's whole strength."""
     content = path.read_bytes()
     tag = content.rfind(b"hdrgm:GainMapMax")
@@ -33,9 +33,9 @@ def with_gain_map(picture: Frame, path: Path) -> Frame:
     with Image.open(io.BytesIO(content[start:])) as file, Image.open(path) as main:
         file.getexif().update(main.getexif())  # so that it is turned upright as the picture was
         shares = from_pillow(ImageOps.exif_transpose(file).convert("RGB"))
-    stops = low + (high - low) * scale(shares, picture.pixels.shape[-2:]) ** (1 / gamma)
-    light = ((picture.linear_values() + offset_sdr) * stops.exp2() - offset_hdr).clamp_(min=0)
-    return replace(picture, pixels=light, encoding=Encoding.LINEAR).with_metadata(bits=32)
+    stops = low + (high - low) * scale(shares, frame.pixels.shape[-2:]) ** (1 / gamma)
+    light = ((frame.linear_values() + offset_sdr) * stops.exp2() - offset_hdr).clamp_(min=0)
+    return replace(frame, pixels=light, encoding=Encoding.LINEAR).with_metadata(bits=32)
 
 
 def _numbers(xml: str, usual: float) -> Tensor:

@@ -3,6 +3,7 @@
 import io
 import struct
 from collections.abc import Callable
+from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ GAMUTS = {
     "adobergb": (0.64, 0.33, 0.21, 0.71, 0.15, 0.06, *D65),
     "ap0": (0.7347, 0.2653, 0.0, 1.0, 0.0001, -0.077, *ACES_WHITE),
     "ap1": (0.713, 0.293, 0.165, 0.830, 0.128, 0.044, *ACES_WHITE),
+    "ciexyzd65": (1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1 / 3, 1 / 3),
 }
 Curve = Callable[[Tensor], Tensor]  # stored values to linear light
 
@@ -39,6 +41,18 @@ CURVES: dict[str, Curve] = {
 # ITU-T H.273's numbers. Browsers show the curves of video as sRGB's.
 CICP_GAMUTS = {1: "rec709", 2: "rec709", 9: "rec2020", 12: "p3d65"}
 CICP_CURVES = {4: "g22", 8: "lin", **dict.fromkeys([1, 2, 6, 13, 14, 15], "srgb")}
+
+
+class Managed(Enum):
+    """Which pictures are converted from the colour space that their file declares."""
+
+    ALL = auto()
+    ALL_BUT_GREY = auto()
+    NONE = auto()
+
+    def covers(self, is_grey: bool) -> bool:
+        """Whether such a picture is converted. Any other keeps its stored numbers."""
+        return self is Managed.ALL or (self is Managed.ALL_BUT_GREY and not is_grey)
 
 
 class ColourSpace(NamedTuple):

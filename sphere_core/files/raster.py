@@ -8,12 +8,12 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageFile, IptcImagePlugin, PngImagePlugin
 
-from ..filters.colour import SRGB_CHROMATICITIES, primaries, to_linear
+from ..filters.colour import SRGB_CHROMATICITIES, are_primaries, primaries, to_linear
 from ..frames.frame import Frame
 from ..frames.tags import as_exif_text, named_tags
 from ..runtime.limits import MAX_PIXELS, MAX_WIDTH, require_size
@@ -21,13 +21,15 @@ from ..runtime.memory import as_float, bands
 from . import ffmpeg
 from .eight_bit import encode
 from .headers import camera_colour_space, described, upright
-from .profiles import ColourSpace, from_cicp, from_profile, power_curve
-from .samples import as_colour, from_samples
+from .profiles import ColourSpace, Managed, from_cicp, from_profile, power_curve
+from .samples import as_colour, from_samples, is_from_a_camera
 
 JPEG_XMP, PNG_XMP = b"http://ns.adobe.com/xap/1.0/\0", "XML:com.adobe.xmp"
 JPEG_SEGMENT = 65533  # bytes
 MAGICK_XMP = "Raw profile type xmp"
-PNG_BITS, PNG_HEADER = 24, 33  # the byte that holds the depth, and the first where text may stand
+PNG_BITS, PNG_COLOUR_TYPE = 24, 25  # the bytes that hold these
+PNG_HEADER = 33  # the first byte where text may stand
+PNG_HAS_COLOUR = 2  # a bit of the colour type
 PNG_TEXTS = {"Author": "Artist", "Copyright": "Copyright", "Description": "ImageDescription"}
 # The canvas finds a WebP's workflow in any text tag. These two belong to scanned documents.
 WEBP_NOTES = {"workflow": ExifTags.Base.DocumentName, "prompt": ExifTags.Base.PageName}
@@ -35,36 +37,44 @@ CICP = {"PNG": rb"\0\0\0\x04cICP(.)(.)", "AVIF": rb"colrnclx\0(.)\0(.)"}
 HEADER_BYTES = 1 << 16
 
 
-def read(path: Path, kind: str, grey_as_stored: bool = False) -> Frame:
-    """An upright sRGB picture from a file of Pillow's format `kind`."""
+class Declared(NamedTuple):
+    """What a file says of its colour: an ICC profile, another colour space, or that it is sRGB."""
+
+    icc: bytes | None = None
+    space: ColourSpace | None = None
+    is_srgb: bool = False
+
+
+def read(path: Path, kind: str, managed: Managed) -> Frame:
+    """An upright sRGB frame from a file of Pillow's format `kind`."""
     with _open(path, kind) as file, path.open("rb") as stream:
         require_size(*file.size, path.name)
         header = stream.read(HEADER_BYTES)
+        # Loading a TIFF closes its file, so the tags are read first.
         iptc = IptcImagePlugin.getiptcinfo(file) if kind == "JPEG" else None
         tiff_xmp = getattr(file, "tag_v2", {}).get(ExifTags.Base.XMLPacket, b"")
         exif = file.getexif()
         tags, camera_space = named_tags(exif), camera_colour_space(exif)
-        file.load()  # which turns a TIFF upright by itself
-        deep = kind == "PNG" and header[PNG_BITS] == 16
-        managed = not (grey_as_stored and Image.getmodebase(file.mode) == "L")
-        icc = file.info.get("icc_profile") if managed else None
-        space = None
-        if code := kind in CICP and re.search(CICP[kind], header.partition(b"IDAT")[0], re.DOTALL):
-            if managed and (kind == "PNG" or not icc):
-                space, icc = from_cicp(ord(code[1]), ord(code[2]), path.name), None
-        elif managed and not icc:
-            space = _png_colour_space(file.info) or camera_space
-        if deep:
-            picture = from_samples(ffmpeg.decode("png", path.read_bytes()))
-            space = from_profile(icc, path.name) if icc else space
-            picture = as_colour(picture) if icc or space else picture
+        file.load()
+
+        declared = Declared()
+        if managed.covers(_is_grey(file, header)):
+            declared = _declared_colour(file, header, camera_space, path.name)
+        if kind == "PNG" and header[PNG_BITS] == 16:
+            frame = from_samples(ffmpeg.decode("png", path.read_bytes()))
+            space = from_profile(declared.icc, path.name) if declared.icc else declared.space
         else:
-            picture = from_samples(_srgb_samples(file, icc, path.name))
+            frame = from_samples(_srgb_samples(file, declared.icc, path.name))
+            space = declared.space
         if space:
-            picture = replace(picture, pixels=space.srgb(as_float(picture.pixels)))
-        texts = {tag: as_exif_text(file.info[k]) for k, tag in PNG_TEXTS.items() if k in file.info}
-        picture = described(picture, texts | tags, _xmp(file) or bytes(tiff_xmp), iptc)
-        return picture if kind == "TIFF" else upright(picture, exif.get(ExifTags.Base.Orientation))
+            frame = replace(frame, pixels=space.srgb(as_float(frame.pixels)))
+        if any(declared) or is_from_a_camera(tags):
+            frame = as_colour(frame)
+
+        frame = described(frame, _png_texts(file) | tags, _xmp(file) or bytes(tiff_xmp), iptc)
+        if kind == "TIFF":  # which Pillow turns upright by itself
+            return frame
+        return upright(frame, exif.get(ExifTags.Base.Orientation))
 
 
 def _open(path: Path, kind: str) -> ImageFile.ImageFile:
@@ -83,6 +93,33 @@ def _open(path: Path, kind: str) -> ImageFile.ImageFile:
         ) from None
 
 
+def _is_grey(file: Image.Image, header: bytes) -> bool:
+    if file.format == "PNG":  # Pillow opens 16-bit grey with alpha as RGBA
+        return not header[PNG_COLOUR_TYPE] & PNG_HAS_COLOUR
+    return Image.getmodebase(file.mode) == "L"
+
+
+def _declared_colour(
+    file: Image.Image, header: bytes, camera_space: ColourSpace | None, name: str
+) -> Declared:
+    """The declaration that ranks highest. Code points outrank a PNG's profile, but no AVIF's."""
+    icc, pattern = file.info.get("icc_profile"), CICP.get(str(file.format))
+    code_points = pattern and re.search(pattern, header.partition(b"IDAT")[0], re.DOTALL)
+    if code_points and (file.format == "PNG" or not icc):
+        space = from_cicp(ord(code_points[1]), ord(code_points[2]), name)
+        return Declared(space=space, is_srgb=space is None)
+    if icc:
+        return Declared(icc=icc)
+    if "srgb" in file.info:
+        return Declared(is_srgb=True)
+    return Declared(space=_png_colour_space(file.info) or camera_space)
+
+
+def _png_texts(file: Image.Image) -> dict[str, str]:
+    """A PNG's standard keywords, as EXIF tags by name."""
+    return {tag: as_exif_text(file.info[key]) for key, tag in PNG_TEXTS.items() if key in file.info}
+
+
 def _xmp(file: Image.Image) -> bytes:
     segments = (content for _, content in getattr(file, "applist", ()))
     in_jpeg = (content[len(JPEG_XMP) :] for content in segments if content.startswith(JPEG_XMP))
@@ -92,17 +129,18 @@ def _xmp(file: Image.Image) -> bytes:
     return packet.encode() if isinstance(packet, str) else bytes(packet)
 
 
-def _png_colour_space(chunks: Mapping[Any, object]) -> ColourSpace | None:
-    """By gAMA and cHRM. Programs write a gamma of 1 / 2.2 when they mean sRGB."""
-    gamma, corners = chunks.get("gamma"), chunks.get("chromaticity")
-    corners = (*corners[2:], *corners[:2]) if isinstance(corners, tuple) else ()
-    usual_gamut = len(corners) != 8 or min(corners) <= 0
-    usual_gamut = usual_gamut or np.allclose(corners, SRGB_CHROMATICITIES, atol=1e-3)
-    usual_curve = not isinstance(gamma, float) or gamma <= 0 or abs(gamma - 1 / 2.2) < 0.01
-    if "srgb" in chunks or (usual_gamut and usual_curve):
+def _png_colour_space(chunks: Mapping[Any, Any]) -> ColourSpace | None:
+    """By gAMA and cHRM. Programs write a gamma of 1 / 2.2 when they mean sRGB, or nothing."""
+    gamma, white_first = chunks.get("gamma", 0), chunks.get("chromaticity", ())
+    corners = (*white_first[2:], *white_first[:2])
+    is_other_curve = gamma > 0 and abs(gamma - 1 / 2.2) >= 0.01
+    is_other_gamut = are_primaries(corners) and not np.allclose(
+        corners, SRGB_CHROMATICITIES, atol=1e-3
+    )
+    if not (is_other_curve or is_other_gamut):
         return None
-    curve = power_curve(1 / gamma) if isinstance(gamma, float) and gamma > 0 else to_linear
-    return ColourSpace(curve, primaries(SRGB_CHROMATICITIES if usual_gamut else corners))
+    curve = power_curve(1 / gamma) if gamma > 0 else to_linear
+    return ColourSpace(curve, primaries(corners if is_other_gamut else SRGB_CHROMATICITIES))
 
 
 def _srgb_samples(file: Image.Image, icc: bytes | None, name: str) -> np.ndarray:
@@ -144,7 +182,7 @@ def encode_png(
         text.add_itxt(PNG_XMP, xmp.decode())
     for key, value in notes.items():
         text.add_text(key, value)
-    for name, content, _ in text.chunks:
+    for name, content, *_ in text.chunks:  # Pillow 10.4 added a third item
         PngImagePlugin.putchunk(file, name, content)
     return b"".join([plain[:PNG_HEADER], file.getvalue(), memoryview(plain)[PNG_HEADER:]])
 

@@ -16,8 +16,10 @@ from ..runtime.memory import empty_mask
 from ..runtime.report import Report
 from . import exr, radiance, raster, tiff
 from .gain_map import with_gain_map
+from .jpeg_coding import unreadable_coding
 from .own_tags import holding
 from .placement import place
+from .profiles import Managed
 from .vr_photo import right_eye_of, with_right_eye
 
 # How files begin.
@@ -76,12 +78,16 @@ class Reading:
         return place(self.stored(path, report), report)
 
     def _decoded(self, path: Path, kind: str) -> Frame:
-        as_stored = self.grey_as_stored or self.holds in ("depth", "labels")
+        managed = Managed.ALL_BUT_GREY if self.grey_as_stored else Managed.ALL
+        if self.holds in ("depth", "labels"):
+            managed = Managed.NONE
         if kind == "TIFF":
-            return tiff.read(path, as_stored)
+            return tiff.read(path, managed)
         if kind == "OpenEXR":
-            return exr.read(path)
-        return radiance.read(path) if kind == "HDR" else raster.read(path, kind, as_stored)
+            return exr.read(path, managed)
+        if kind == "HDR":
+            return radiance.read(path, managed)
+        return raster.read(path, kind, managed)
 
     def _with_other_eye(self, frame: Frame, path: Path, report: Report) -> Frame:
         right_eye = right_eye_of(path)
@@ -165,6 +171,8 @@ def _format_of(path: Path) -> str:
         )
     if kind == "TIFF" and path.suffix.lower() in RAW_SUFFIXES:
         kind = "a camera's raw file"
+    if kind == "JPEG":
+        kind = unreadable_coding(path) or kind
     if kind == "AVIF" and ".avif" not in Image.registered_extensions():
         kind = "an AVIF picture (which needs Pillow 11.3)"
     if " " in kind:

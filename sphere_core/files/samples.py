@@ -1,8 +1,10 @@
 """Frames to and from the plain samples that a file holds."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import torch
 from einops import rearrange
 from torch import Tensor
@@ -13,11 +15,22 @@ from ..frames.recognition import is_grey
 from ..runtime.memory import as_float, bands
 
 
+def require_memory(name: str, width: int, height: int, channels: int, sample_bytes: int) -> None:
+    """Refuse a file whose decoded channels would exhaust the memory, and so end the process."""
+    needed, free = width * height * channels * sample_bytes, psutil.virtual_memory().available
+    if needed > free and needed > free + psutil.swap_memory().free:
+        raise ValueError(
+            f"{name} claims {channels} channels of {width}x{height}, which need "
+            f"{needed / 1e9:.1f} GB, but {free / 1e9:.1f} GB are free. Export one RGB layer, or "
+            "scale it down."
+        )
+
+
 def from_samples(samples: np.ndarray, premultiplied: bool = False) -> Frame:
     """A frame of decoded samples (H, W, C): grey or RGB, then alpha if C is even.
 
-    Floats are light. Deep samples that are exactly grey are depth, unless their file declares a
-    colour space, in which case its reader calls `as_colour`.
+    Floats are light, and whole numbers are unsigned. Deep samples that are exactly grey are depth,
+    unless their file declares a colour space or a camera. Its reader then calls `as_colour`.
     """
     if samples.dtype == np.uint8 and samples.shape[-1] == 3 and samples.flags.writeable:
         return Frame(rearrange(torch.from_numpy(samples), "h w c -> 1 c h w"))
@@ -25,8 +38,8 @@ def from_samples(samples: np.ndarray, premultiplied: bool = False) -> Frame:
     planes = rearrange(torch.from_numpy(samples.astype(np.float32)), "h w c -> 1 c h w")
     if are_floats:
         planes.nan_to_num_(0, SKY, -SKY)
-    else:  # Pillow and its kin store 16-bit grey in 32 signed bits
-        planes /= 65535 if samples.dtype.str[1:] == "i4" else np.iinfo(samples.dtype).max
+    else:
+        planes /= float(np.iinfo(samples.dtype).max)
     channels = planes.shape[1]
     colour = planes[:, :3] if channels > 2 else planes[:, :1].repeat(1, 3, 1, 1)
     alpha = None if channels % 2 else planes[:, -1:].clamp(0, 1)
@@ -43,6 +56,11 @@ def as_colour(frame: Frame) -> Frame:
     """A frame as it was read, taken for a picture: light if its file held floats."""
     is_light = frame.metadata.bits == 32
     return replace(frame, encoding=Encoding.LINEAR if is_light else Encoding.DISPLAY)
+
+
+def is_from_a_camera(exif: Mapping[str, object]) -> bool:
+    """Whether EXIF tags, by name, show a photograph, which is colour even if it is grey."""
+    return bool(exif.get("Make"))
 
 
 def on_canvas(frame: Frame, left: int, top: int, width: int, height: int) -> Frame:

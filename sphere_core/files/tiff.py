@@ -1,197 +1,169 @@
-"""TIFF files of any depth.
+"""TIFF files of any depth."""
 
-Pillow has no mode for deep colour, and FFmpeg misreads tiles and floats without a word. So Pillow
-reads the tags, and decompresses each strip or tile as plain bytes.
-"""
-
-import io
-import math
 import zlib
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from einops import rearrange
 from PIL import ExifTags, Image
-from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
 from ..frames.frame import Frame
 from ..frames.tags import named_tags
 from ..runtime.limits import require_size
+from ..runtime.memory import as_float
 from . import raster
 from .headers import camera_colour_space, described, upright
-from .profiles import CURVES, from_profile
-from .samples import as_colour, from_samples, on_canvas
+from .profiles import CURVES, ColourSpace, Managed, from_profile
+from .samples import as_colour, from_samples, is_from_a_camera, on_canvas, require_memory
+from .tiff_blocks import (
+    DEFLATE,
+    DIFFERENCES,
+    FLOAT,
+    GREY,
+    RGB,
+    UNSIGNED,
+    Blocks,
+    assemble,
+    grey_tags,
+    read_samples,
+    sample_type,
+)
+from .tiff_tags import Directory
 
 Tag = ExifTags.Base
 FULL_WIDTH, FULL_HEIGHT = 33300, 33301  # Pixar's tags, in which Hugin keeps the whole canvas
 X_POSITION, Y_POSITION = 286, 287
-GREY, RGB, DEFLATE = 1, 2, 8
-BYTE_CODECS = (1, 5, 8, 32773, 32946, 34925, 50000)  # none, LZW, Deflate, PackBits, LZMA and Zstd
-REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
-NO_PREDICTOR, DIFFERENCES, FLOAT_DIFFERENCES = 1, 2, 3
+NOT_ALPHA, PREMULTIPLIED_ALPHA, STRAIGHT_ALPHA = 0, 1, 2  # kinds of extra sample
+MOST_CHANNELS = 64  # Photoshop's limit is 56
+MOST_UNDERSHOOT = 1 / 8  # of white, that a sharp filter may ring below black
 
 
-def read(path: Path, grey_as_stored: bool = False) -> Frame:
+def read(path: Path, managed: Managed) -> Frame:
     """The first picture of a file, upright, in sRGB's primaries and at its place on its canvas."""
     with path.open("rb") as file:
-        exif = _read_tags(file)
-        if Tag.DNGVersion in exif or exif.get(Tag.NewSubfileType, 0) & 1:
-            raise ValueError(
-                f"{path.name} is a camera's raw file, of which only a thumbnail could be read. "
-                "Develop it, and export it as a 16-bit TIFF or an EXR."
-            )
-        if _first(exif, Tag.BitsPerSample, 1) <= 8:
-            picture = raster.read(path, "TIFF", grey_as_stored)
+        tags = Directory(file)
+        _require_picture(tags, path.name)
+        if _suits_pillow(path, tags):
+            frame = raster.read(path, "TIFF", managed)
         else:
-            picture = _read_deep(file, exif, path.name, grey_as_stored)
-    if FULL_WIDTH not in exif or FULL_HEIGHT not in exif:
-        return picture
-    require_size(exif[FULL_WIDTH], exif[FULL_HEIGHT], path.name)
-    left = round(float(exif.get(X_POSITION, 0)) * float(exif.get(Tag.XResolution, 1)))
-    top = round(float(exif.get(Y_POSITION, 0)) * float(exif.get(Tag.YResolution, 1)))
-    return on_canvas(picture, left, top, exif[FULL_WIDTH], exif[FULL_HEIGHT])
+            frame = _read_blocks(file, tags, path.name, managed)
+    if FULL_WIDTH not in tags or FULL_HEIGHT not in tags:
+        return frame
+    require_size(tags[FULL_WIDTH], tags[FULL_HEIGHT], path.name)
+    left = round(float(tags.get(X_POSITION, 0)) * float(tags.get(Tag.XResolution, 1)))
+    top = round(float(tags.get(Y_POSITION, 0)) * float(tags.get(Tag.YResolution, 1)))
+    return on_canvas(frame, left, top, tags[FULL_WIDTH], tags[FULL_HEIGHT])
 
 
 def encode(samples: np.ndarray, exif: Image.Exif, xmp: bytes) -> bytes:
     """Grey, RGB or RGBA (H, W, C) of 8 or 16 bits or floats, in the one strip Pillow 10 allows."""
     height, width, channels = samples.shape
-    floats = samples.dtype.kind == "f"
-    if not floats:
+    tags = grey_tags(width, height, DEFLATE) | dict(exif)
+    tags[Tag.PhotometricInterpretation] = RGB if channels > 2 else GREY
+    tags[Tag.SamplesPerPixel] = channels
+    tags[Tag.BitsPerSample] = (8 * samples.itemsize,) * channels
+    if samples.dtype.kind == "f":
+        tags[Tag.SampleFormat] = (FLOAT,) * channels
+    else:
+        tags[Tag.Predictor] = DIFFERENCES
         samples = np.diff(samples, axis=1, prepend=samples.dtype.type(0))
-    tags = _grey_tags(width, height, DEFLATE) | dict(exif)
-    tags |= {
-        Tag.PhotometricInterpretation: RGB if channels > 2 else GREY,
-        Tag.SamplesPerPixel: channels,
-    }
-    tags |= {Tag.BitsPerSample: (8 * samples.itemsize,) * channels}
-    tags |= {Tag.SampleFormat: (3,) * channels} if floats else {Tag.Predictor: DIFFERENCES}
-    tags |= {Tag.ExtraSamples: 2} if channels in (2, 4) else {}
-    tags |= {Tag.XMLPacket: xmp} if xmp else {}
-    return _assemble(tags, zlib.compress(samples.data, 4))
+    if channels in (2, 4):
+        tags[Tag.ExtraSamples] = STRAIGHT_ALPHA
+    if xmp:
+        tags[Tag.XMLPacket] = xmp
+    return assemble(tags, zlib.compress(samples.data, 4))
 
 
-def _read_tags(file: BinaryIO) -> Image.Exif:
-    header, exif = file.read(16), Image.Exif()
-    exif.bigtiff, exif.endian = b"+" in header[2:4], "<" if header.startswith(b"II") else ">"
-    start = header[8:16] if exif.bigtiff else header[4:8]
-    exif.load_from_fp(file, int.from_bytes(start, "little" if exif.endian == "<" else "big"))
-    if Tag.ImageWidth not in exif and Tag.DNGVersion not in exif:
+def _require_picture(tags: Directory, name: str) -> None:
+    """Refuse a raw file, and a picture with more pixels or channels than can be held."""
+    is_thumbnail = tags.get(Tag.NewSubfileType, 0) & 1
+    if Tag.DNGVersion in tags or is_thumbnail:
+        raise ValueError(
+            f"{name} is a camera's raw file, of which only a thumbnail could be read. "
+            "Develop it, and export it as a 16-bit TIFF or an EXR."
+        )
+    if Tag.ImageWidth not in tags:
         raise OSError("it has no directory")
-    return exif
+    width, height, channels = tags.shape
+    require_size(width, height, name)
+    if channels > MOST_CHANNELS:
+        raise ValueError(
+            f"{name} claims {channels} channels, so it is damaged or no picture. Export it again "
+            "as grey or RGB."
+        )
 
 
-def _first(tags: Mapping[int, Any], tag: int, default: int) -> int:
-    return int(np.ravel(tags.get(tag, default))[0])
+def _suits_pillow(path: Path, tags: Directory) -> bool:
+    """Whether Pillow has a mode for this file, and reads it without loss."""
+    are_bytes = tags.bits <= 8 and tags.first(Tag.SampleFormat, UNSIGNED) == UNSIGNED
+    if not are_bytes or (tags.bigtiff and tags.endian == ">"):
+        return False
+    try:
+        with TiffImageFile(path):
+            return True
+    except SyntaxError:
+        return False
 
 
-def _read_deep(file: BinaryIO, exif: Image.Exif, name: str, grey_as_stored: bool) -> Frame:
-    require_size(exif[Tag.ImageWidth], exif[Tag.ImageLength], name)
-    bits, model = _first(exif, Tag.BitsPerSample, 1), exif.get(Tag.PhotometricInterpretation)
-    codec = exif.get(Tag.Compression, 1)
-    if bits not in (12, 16, 32, 64) or model not in (GREY, RGB) or codec not in BYTE_CODECS:
+def _read_blocks(file: BinaryIO, tags: Directory, name: str, managed: Managed) -> Frame:
+    """An upright frame in sRGB's primaries, from a file that doesn't suit Pillow."""
+    exif, icc = named_tags(tags), tags.get(Tag.InterColorProfile)
+    samples = _colour_and_alpha(file, tags, name)
+    is_managed = managed.covers(is_grey=samples.shape[-1] < 3)
+    is_picture = is_managed and bool(icc or camera_colour_space(tags) or is_from_a_camera(exif))
+    if samples.dtype.kind == "i":
+        is_depth = samples.shape[-1] == 1 and tags.bits > 8 and not is_picture
+        samples = _from_signed(samples, is_depth)
+    frame = from_samples(samples, tags.first(Tag.ExtraSamples, NOT_ALPHA) == PREMULTIPLIED_ALPHA)
+    if is_picture:
+        space = from_profile(icc, name) if icc else camera_colour_space(tags)
+        frame = _in_srgb_primaries(as_colour(frame), space)
+    packet = tags.get(Tag.XMLPacket, b"")
+    packet = packet.encode() if isinstance(packet, str) else bytes(packet)
+    return upright(described(frame, exif, packet), tags.get(Tag.Orientation))
+
+
+def _colour_and_alpha(file: BinaryIO, tags: Directory, name: str) -> np.ndarray:
+    """Grey or RGB samples (H, W, C), and then any alpha."""
+    model, dtype = tags.get(Tag.PhotometricInterpretation), sample_type(tags)
+    if dtype is None or model not in (GREY, RGB):
         raise ValueError(
             f"{name} is a kind of TIFF that omnipano can't read, such as Lab, deep CMYK or a raw "
             "file. Export it as RGB of 8, 16 or 32 bits, with ZIP or LZW compression."
         )
-    alpha = _first(exif, Tag.ExtraSamples, 2)  # 0 is some other channel, and 1 is premultiplied
-    channels = (3 if model == RGB else 1) + bool(alpha)
-    picture = from_samples(_read_samples(file, exif, bits)[..., :channels], alpha == 1)
-    icc = exif.get(Tag.InterColorProfile)
-    are_floats = picture.metadata.bits == 32
-    if model == RGB or not (grey_as_stored or are_floats):
-        space = from_profile(icc, name) if icc else camera_colour_space(exif)
-        picture = as_colour(picture) if icc or space else picture
-        if space and are_floats:
-            picture = replace(
-                picture, pixels=space._replace(curve=CURVES["lin"]).light(picture.pixels)
-            )
-        elif space:
-            picture = replace(picture, pixels=space.srgb(picture.pixels))
-    packet = exif.get(Tag.XMLPacket, b"")
-    packet = packet.encode() if isinstance(packet, str) else bytes(packet)
-    return upright(described(picture, named_tags(exif), packet), exif.get(Tag.Orientation))
+    blocks = Blocks.of(tags)
+    require_size(blocks.columns, blocks.rows, f"A tile of {name}")
+    require_memory(name, *tags.shape, dtype.itemsize)
+    colours = 3 if model == RGB else 1
+    has_alpha = tags.first(Tag.ExtraSamples, STRAIGHT_ALPHA) != NOT_ALPHA
+    return read_samples(file, tags, blocks, dtype)[..., : colours + has_alpha]
 
 
-def _read_samples(file: BinaryIO, tags: Image.Exif, bits: int) -> np.ndarray:
-    """(H, W, C), from strips or tiles whose channels lie together or apart."""
-    width, height = tags[Tag.ImageWidth], tags[Tag.ImageLength]
-    kind = {2: "i", 3: "f"}.get(_first(tags, Tag.SampleFormat, 1), "u")
-    dtype, channels = (
-        np.dtype(f"{tags.endian}{kind}{max(2, bits // 8)}"),
-        tags.get(Tag.SamplesPerPixel, 1),
-    )
-    together = 1 if tags.get(Tag.PlanarConfiguration) == 2 else channels
-    tiled = Tag.TileOffsets in tags
-    across = tags.get(Tag.TileWidth, width)
-    down = tags[Tag.TileLength] if tiled else min(height, tags.get(Tag.RowsPerStrip, height))
-    require_size(across, down, "One of its tiles")
-    starts = np.ravel(tags[Tag.TileOffsets if tiled else Tag.StripOffsets]).tolist()
-    sizes = np.ravel(tags[Tag.TileByteCounts if tiled else Tag.StripByteCounts]).tolist()
-    grid = channels // together, math.ceil(height / down), math.ceil(width / across)
-    if not len(starts) == len(sizes) == math.prod(grid):
-        raise OSError("some of its strips are missing")
-    samples = np.empty((height, width, channels), dtype.newbyteorder("="))
-    for (plane, row, column), start, size in zip(np.ndindex(grid), starts, sizes, strict=True):
-        part = samples[row * down :, column * across :, plane:][:down, :across, :together]
-        file.seek(start)
-        if len(data := file.read(size)) < size:
-            raise OSError("it ends too soon")
-        row_bytes, rows = math.ceil(across * together * bits / 8), down if tiled else len(part)
-        data = data.translate(REVERSED_BITS) if tags.get(Tag.FillOrder) == 2 else data
-        stored = _decompress(data, row_bytes, rows, tags.get(Tag.Compression, 1))
-        stored = _widen_12_bits(stored, across * together, dtype) if bits == 12 else stored
-        values = _undo_predictor(stored, tags.get(Tag.Predictor, NO_PREDICTOR), dtype, together)
-        part[:] = values[: part.shape[0], : part.shape[1]]
-    return samples
+def _from_signed(samples: np.ndarray, is_depth: bool) -> np.ndarray:
+    """Signed samples as unsigned ones, or as floats if they are depth that those can't hold.
+
+    Depth keeps its numbers. A picture's black is 0 to some programs, and the least number to
+    others, so its darkest sample decides.
+    """
+    least, most, limits = int(samples.min()), int(samples.max()), np.iinfo(samples.dtype)
+    is_widened = limits.bits == 32  # Pillow and its kin store 16 bits so
+    if (is_depth or is_widened) and least >= 0 and most <= 65535:
+        return samples.astype(np.uint16)
+    if is_depth:
+        return samples.astype(np.float32)
+    black = limits.min if least < -MOST_UNDERSHOOT * limits.max else 0
+    white, unsigned = (255, np.uint8) if limits.bits == 8 else (65535, np.uint16)
+    gain = white / (limits.max - black)
+    levels = (samples.clip(min=black).astype(np.float32) - float(black)) * gain
+    return np.asarray(levels.round(), unsigned)
 
 
-def _decompress(data: bytes, row_bytes: int, rows: int, codec: int) -> np.ndarray:
-    """Bytes (rows, row_bytes), as the grey picture of a small TIFF that libtiff reads."""
-    grey = _assemble(_grey_tags(row_bytes, rows, codec), data)
-    with TiffImageFile(io.BytesIO(grey)) as picture:
-        picture.im = Image.new("L", picture.size).im  # Pillow's limit would count bytes as pixels
-        return np.asarray(picture)
-
-
-def _widen_12_bits(stored: np.ndarray, count: int, dtype: np.dtype) -> np.ndarray:
-    """Rows of `count` packed samples, as the bytes of 16-bit ones."""
-    nibbles = np.stack([stored >> 4, stored & 15], -1).reshape(len(stored), -1)[:, : 3 * count]
-    samples = nibbles.reshape(len(stored), count, 3) @ np.array([0x1001, 0x100, 0x10], np.uint16)
-    return np.ascontiguousarray(samples, dtype).view(np.uint8)
-
-
-def _undo_predictor(
-    stored: np.ndarray, predictor: int, dtype: np.dtype, channels: int
-) -> np.ndarray:
-    """Samples (rows, columns, channels), by TIFF 6.0 §14 and Adobe's Technical Note 3."""
-    if predictor == FLOAT_DIFFERENCES:
-        summed = stored.reshape(len(stored), -1, channels).cumsum(1, np.uint8)
-        joined = rearrange(summed, "y (byte x) c -> y x c byte", byte=dtype.itemsize)
-        return np.ascontiguousarray(joined).view(dtype.newbyteorder(">"))[..., 0]
-    samples = stored.view(dtype).reshape(len(stored), -1, channels)
-    if predictor == DIFFERENCES:
-        whole = samples.view(dtype.str.replace("f", "u"))
-        return whole.cumsum(1, whole.dtype.newbyteorder("=")).view(dtype.newbyteorder("="))
-    return samples
-
-
-def _grey_tags(width: int, height: int, codec: int) -> dict[int, Any]:
-    return {
-        Tag.ImageWidth: width,
-        Tag.ImageLength: height,
-        Tag.BitsPerSample: 8,
-        Tag.Compression: codec,
-        Tag.PhotometricInterpretation: GREY,
-        Tag.RowsPerStrip: height,
-    }
-
-
-def _assemble(tags: Mapping[int, Any], strip: bytes) -> bytes:
-    """A little-endian file. Pillow counts the strip's offset from the directory's end."""
-    directory, file = ImageFileDirectory_v2(), io.BytesIO()
-    directory.update({**tags, Tag.StripByteCounts: len(strip), Tag.StripOffsets: 0})
-    directory.save(file)
-    return file.getvalue() + strip
+def _in_srgb_primaries(frame: Frame, space: ColourSpace | None) -> Frame:
+    """Convert a frame from its file's colour space. Floats are linear, whatever its curve."""
+    if space is None:
+        return frame
+    if frame.encoding.is_light:
+        return replace(frame, pixels=space._replace(curve=CURVES["lin"]).light(frame.pixels))
+    return replace(frame, pixels=space.srgb(as_float(frame.pixels)))

@@ -62,6 +62,15 @@ def luminance(light: Tensor) -> Tensor:
     return torch.mul(red, 0.2126).add_(green, alpha=0.7152).add_(blue, alpha=0.0722)
 
 
+def are_primaries(chromaticities: tuple[float, ...]) -> bool:
+    """Whether these are x and y of a triangle and a white. Programs write zeros for unknown."""
+    if len(chromaticities) != 8:
+        return False
+    red_x, red_y, green_x, green_y, blue_x, blue_y, _, white_y = chromaticities
+    area = (green_x - red_x) * (blue_y - red_y) - (blue_x - red_x) * (green_y - red_y)
+    return abs(area) > 0 and white_y > 0
+
+
 def primaries(chromaticities: tuple[float, ...]) -> Tensor:
     """The matrix from linear RGB to XYZ, given x and y of red, green, blue and white."""
     x, y = torch.tensor(chromaticities, dtype=torch.float64).view(4, 2).T
@@ -71,10 +80,23 @@ def primaries(chromaticities: tuple[float, ...]) -> Tensor:
 
 
 def to_srgb_primaries(light: Tensor, to_xyz: Tensor) -> Tensor:
-    """Linear (B, 3, H, W) in sRGB's primaries, with white adapted to white. Nothing is clipped."""
-    cones, srgb = to_xyz.new_tensor(BRADFORD), primaries(SRGB_CHROMATICITIES)
-    gains = (cones @ srgb.sum(1)) / (cones @ to_xyz.sum(1))
-    matrix = torch.linalg.solve(cones @ srgb, gains[:, None] * cones @ to_xyz)
+    """Linear (B, 3, H, W) in sRGB's primaries, with white adapted to white. Nothing is clipped.
+
+    CIE XYZ itself is not adapted: its equal-energy white only scales the axes, and lit no scene.
+    """
+    srgb = primaries(SRGB_CHROMATICITIES)
+    is_xyz = torch.allclose(to_xyz, torch.eye(3).to(to_xyz), atol=1e-2)
+    if not is_xyz:
+        to_xyz = _adaptation(to_xyz.sum(1), srgb.sum(1)) @ to_xyz
+    matrix = torch.linalg.solve(srgb, to_xyz)
     if torch.allclose(matrix, torch.eye(3).to(matrix), atol=1e-3):
         return light
     return einsum(matrix.to(light), light, "o i, b i h w -> b o h w")
+
+
+def _adaptation(white: Tensor, new_white: Tensor) -> Tensor:
+    """Bradford's matrix from XYZ under one white (3,) to XYZ under another."""
+    cones = white.new_tensor(BRADFORD)
+    gains = (cones @ new_white) / (cones @ white)
+    matrix: Tensor = torch.linalg.solve(cones, gains[:, None] * cones)
+    return matrix

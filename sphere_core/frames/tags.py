@@ -227,15 +227,25 @@ def _number(name: str) -> int:
 
 def _exif_block(tags: Mapping[str, Any]) -> Image.Exif:
     exif = Image.Exif()
+    tags = {name: _RawText(v) if isinstance(v, str) else v for name, v in tags.items()}
     for directory, names in EXIF_TAGS.items():
         values = {_number(name): tags[name] for name in names if name in tags}
-        if directory == MAIN:  # Pillow would turn each letter outside ASCII into a question mark
-            exif.update(
-                {k: v.encode("latin-1") if isinstance(v, str) else v for k, v in values.items()}
-            )
+        if directory == MAIN:
+            exif.update(values)
         elif values:
             exif[directory] = values
     return exif
+
+
+class _RawText(str):
+    """Text that Pillow writes with the bytes that it was read from.
+
+    Pillow turns a plain string's letters outside ASCII into question marks, and gives bytes the
+    type of numbers in any tag that it doesn't know.
+    """
+
+    def encode(self, encoding: str = "", errors: str = "") -> bytes:
+        return super().encode("latin-1")
 
 
 def _is_sound(name: str, value: Any) -> bool:

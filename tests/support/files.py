@@ -3,6 +3,7 @@
 import json
 import struct
 import subprocess
+import zlib
 from fractions import Fraction
 
 import numpy as np
@@ -71,6 +72,55 @@ def ffmpeg_floats(path):
         frame = next(file.decode(video=0))
     planes = [np.frombuffer(plane, "<f4").reshape(frame.height, -1) for plane in frame.planes]
     return np.stack([planes[k][:, : frame.width] for k in (2, 0, 1)])
+
+
+def store(path, planes, depth, **attributes):
+    """Have OpenImageIO write (1, C, H, W). Each attribute is a field of its spec, or arguments."""
+    import OpenImageIO as oiio
+
+    spec = oiio.ImageSpec(planes.shape[-1], planes.shape[-2], planes.shape[1], depth)
+    for name, value in attributes.items():
+        setattr(spec, name, value) if hasattr(spec, name) else spec.attribute(name, *value)
+    file = oiio.ImageOutput.create(str(path))
+    assert file.open(str(path), spec)
+    assert file.write_image(planes[0].permute(1, 2, 0).contiguous().numpy())
+    file.close()
+    return path
+
+
+def plain_tiff(path, samples, order="<", big=False, tags=None):
+    """Write samples (H, W, C) in one uncompressed strip. `tags` are whole numbers, by number."""
+    height, width, channels = samples.shape
+    strip = samples.astype(samples.dtype.newbyteorder(order)).tobytes()
+    header = b"II" if order == "<" else b"MM"
+    if big:
+        header += struct.pack(f"{order}HHHQ", 43, 8, 0, 16 + len(strip))
+    else:
+        header += struct.pack(f"{order}HI", 42, 8 + len(strip))
+    entries = {
+        256: width,
+        257: height,
+        258: 8 * samples.itemsize,
+        262: 2 if channels > 2 else 1,
+        273: len(header),
+        277: channels,
+        279: len(strip),
+        339: "uif".index(samples.dtype.kind) + 1,
+        **(tags or {}),
+    }
+    count, entry, end = ("Q", "HHQI4x", bytes(8)) if big else ("H", "HHII", bytes(4))
+    directory = struct.pack(order + count, len(entries))
+    for number, value in sorted(entries.items()):
+        directory += struct.pack(order + entry, number, 4, 1, value)
+    path.write_bytes(header + strip + directory + end)
+    return path
+
+
+def add_png_chunk(path, name, content):
+    """Put a chunk right after a PNG's header."""
+    data, body = path.read_bytes(), name + content
+    chunk = struct.pack(">I", len(content)) + body + struct.pack(">I", zlib.crc32(body))
+    path.write_bytes(data[:33] + chunk + data[33:])
 
 
 def grey_profile(gamma):

@@ -10,22 +10,11 @@ from PIL import Image
 
 from omnipano.sphere_core.files.reading import read_picture
 from omnipano.sphere_core.files.writing import write_picture
-from support.files import adobe_rgb_profile, ffmpeg_floats
+from support.files import adobe_rgb_profile, ffmpeg_floats, plain_tiff, store
 from support.frames import frame_of
 from support.sphere import erp_rays, waves
 
 VALUES = torch.rand(1, 3, 8, 16, generator=torch.Generator().manual_seed(0))
-
-
-def store(path, planes, depth, **attributes):
-    spec = oiio.ImageSpec(planes.shape[-1], planes.shape[-2], planes.shape[1], depth)
-    for name, value in attributes.items():
-        setattr(spec, name, value) if hasattr(spec, name) else spec.attribute(name, *value)
-    file = oiio.ImageOutput.create(str(path))
-    assert file.open(str(path), spec)
-    assert file.write_image(planes[0].permute(1, 2, 0).contiguous().numpy())
-    file.close()
-    return path
 
 
 def srgb(light):
@@ -237,3 +226,108 @@ def test_an_hdr_that_lacks_only_its_last_bytes_is_cut_off_but_a_black_one_is_who
     assert not read_picture(tmp_path / "black.hdr").pixels.any()
     with pytest.raises(ValueError, match="cut off"):
         read_picture(tmp_path / "a.hdr")
+
+
+XYZ = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1 / 3, 1 / 3)
+SRGB_TO_XYZ = np.array(  # IEC 61966-2-1
+    [[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]], np.float32
+)
+LIGHT = VALUES[0].permute(1, 2, 0).contiguous().numpy()
+
+
+@pytest.mark.parametrize(
+    "header", [{"chromaticities": XYZ}, {"colorInteropID": "lin_ciexyzd65_scene"}]
+)
+def test_an_exr_in_xyz_matches_its_rec_709_twin(tmp_path, header):
+    OpenEXR.File(dict(header), {"RGB": LIGHT @ SRGB_TO_XYZ.T}).write(str(tmp_path / "a.exr"))
+
+    assert (read_picture(tmp_path / "a.exr").pixels - VALUES).abs().max() < 1e-3
+
+
+def test_an_hdr_with_xyz_for_primaries_matches_its_rec_709_twin(tmp_path):
+    xyz = torch.from_numpy(LIGHT @ SRGB_TO_XYZ.T).permute(2, 0, 1)[None]
+    data = store(tmp_path / "a.hdr", xyz, "float").read_bytes()
+    line = b"PRIMARIES= 1 0 0 1 0 0 .3333 .3333\n"
+    (tmp_path / "a.hdr").write_bytes(data.replace(b"FORMAT=", line + b"FORMAT=", 1))
+
+    error = (read_picture(tmp_path / "a.hdr").pixels - VALUES).abs().max()
+
+    assert error < 5.3 * 2**-7  # the inverse matrix's norm, times RGBE's step
+
+
+def test_chromaticities_of_zero_mean_unknown(tmp_path):
+    OpenEXR.File({"chromaticities": (0.0,) * 8}, {"RGB": LIGHT}).write(str(tmp_path / "a.exr"))
+
+    assert torch.equal(read_picture(tmp_path / "a.exr").pixels, VALUES)
+
+
+@pytest.mark.parametrize("depth", ["int8", "int16"])
+def test_a_signed_tiff_whose_black_is_zero_is_what_was_written(tmp_path, depth):
+    error = (read_picture(store(tmp_path / "a.tif", VALUES, depth)).pixels - VALUES).abs().max()
+
+    assert error < (1 / 127 if depth == "int8" else 1 / 32767)
+
+
+@pytest.mark.parametrize("bits", [8, 16, 32])
+def test_a_signed_tiff_may_use_its_whole_range(tmp_path, bits):
+    samples = ((LIGHT.astype(float) * (2**bits - 1)).round() - 2 ** (bits - 1)).astype(
+        f"i{bits // 8}"
+    )
+
+    frame = read_picture(plain_tiff(tmp_path / "a.tif", samples))
+
+    assert (frame.pixels - VALUES).abs().max() < 0.51 / (2 ** min(bits, 16) - 1)
+
+
+@pytest.mark.parametrize(("kind", "white"), [("u1", 255), ("u2", 65535), ("f4", 1)])
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("big", [False, True])
+def test_a_tiff_or_bigtiff_of_either_byte_order_is_read(tmp_path, kind, white, order, big):
+    samples = (LIGHT * white).astype(kind)
+    path = plain_tiff(tmp_path / "a.tif", samples, order, big)
+
+    ours = read_picture(path).pixels[0].permute(1, 2, 0)
+
+    assert np.abs(oiio.ImageBuf(str(path)).get_pixels(oiio.FLOAT) - ours.numpy()).max() < 1e-6
+
+
+@pytest.mark.parametrize("depth", ["uint8", "uint16"])
+def test_a_tiff_s_further_channels_are_left_out(tmp_path, depth):
+    planes = torch.cat([VALUES, torch.ones(1, 1, 8, 16), VALUES, VALUES], 1)
+
+    frame = read_picture(store(tmp_path / "a.tif", planes, depth))
+
+    assert (frame.pixels - VALUES).abs().max() < 0.002 and frame.missing is None
+
+
+@pytest.mark.parametrize("kind", ["u1", "u2"])
+def test_a_tiff_that_claims_60000_channels_is_named(tmp_path, kind):
+    claims = {256: 8192, 257: 4096, 277: 60000}
+    path = plain_tiff(tmp_path / "a.tif", LIGHT.astype(kind), tags=claims)
+
+    with pytest.raises(ValueError, match=r"a.tif claims 60000 channels.*Export"):
+        read_picture(path)
+
+
+def test_an_exr_whose_channels_can_t_fit_the_memory_is_refused_from_its_header(tmp_path):
+    path = tmp_path / "a.exr"
+    channels = {f"pass{k}.Y": np.zeros((8, 16), np.float16) for k in range(20000)}
+    OpenEXR.File({}, channels).write(str(path))
+    small, large = (struct.pack("<4i", 0, 0, *corner) for corner in ((15, 7), (16383, 8191)))
+    path.write_bytes(path.read_bytes().replace(small, large))
+
+    with pytest.raises(ValueError, match=r"20000 channels of 16384x8192, which need 5368.7 GB"):
+        read_picture(path)
+
+
+def test_each_part_of_an_exr_is_checked_and_the_first_is_its_picture(tmp_path):
+    path, other = tmp_path / "a.exr", np.zeros((8, 16, 3), np.float32)
+    parts = [OpenEXR.Part({}, {"RGB": LIGHT}, "one"), OpenEXR.Part({}, {"RGB": other}, "two")]
+    OpenEXR.File(parts).write(str(path))
+    assert torch.equal(read_picture(path).pixels, VALUES)
+
+    small, large = (struct.pack("<4i", 0, 0, *corner) for corner in ((15, 7), (16385, 8192)))
+    path.write_bytes(large.join(path.read_bytes().rsplit(small, 1)))
+
+    with pytest.raises(ValueError, match="16386x8193, more pixels than the limit"):
+        read_picture(path)

@@ -2,6 +2,7 @@ import base64
 import json
 import random
 import re
+import subprocess
 
 import pytest
 import torch
@@ -259,7 +260,8 @@ def test_a_compass_bearing_is_the_heading_of_a_sphere_that_has_no_other(tmp_path
 def test_xmp_is_found_where_imagemagick_keeps_it_in_a_png(tmp_path):
     write_image(tmp_path / "a.jpg", PICTURE[0])
     tag(tmp_path / "a.jpg", PoseHeadingDegrees=40)
-    packet, chunks = Image.open(tmp_path / "a.jpg").info["xmp"], PngImagePlugin.PngInfo()
+    packet = subprocess.check_output(["exiftool", "-b", "-XMP", tmp_path / "a.jpg"])
+    chunks = PngImagePlugin.PngInfo()
     chunks.add_text("Raw profile type xmp", f"\nxmp\n{len(packet):8}\n{packet.hex()}\n", zip=True)
     Image.new("RGB", (256, 128)).save(tmp_path / "a.png", pnginfo=chunks)
 

@@ -1,22 +1,39 @@
+import base64
 import struct
 import subprocess
 import sys
 import zlib
 from pathlib import Path
 
+import av
 import numpy as np
+import PIL
 import pytest
 import torch
+from packaging.version import Version
 from PIL import Image, PngImagePlugin
 
 from omnipano.sphere_core.files.atomic import write_files
 from omnipano.sphere_core.files.reading import read_image, read_picture
 from omnipano.sphere_core.files.writing import write_image
-from support.files import grey_profile, write_tags
+from support.files import add_png_chunk, grey_profile, write_tags
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (8, 16, 3), dtype=np.uint8)
 PIXELS[0, 0] = 0, 200, 200
 EXPECTED = torch.from_numpy(PIXELS).permute(2, 0, 1)[None] / 255
+# 16x8 pixels of (120, 160, 90), by libavif. Older Pillows can't write one.
+GREEN_AVIF = (
+    "AAAAIGZ0eXBhdmlmAAAAAGF2aWZtaWYxbWlhZk1BMUIAAADrbWV0YQAAAAAAAAAhaGRscgAAAAAAAAAAcGljdAAAAAAA"
+    "AAAAAAAAAAAAAAAOcGl0bQAAAAAAAQAAAB5pbG9jAAAAAEQAAAEAAQAAAAEAAAETAAAAHwAAAChpaW5mAAAAAAABAAAA"
+    "GmluZmUCAAAAAAEAAGF2MDFDb2xvcgAAAABqaXBycAAAAEtpcGNvAAAAFGlzcGUAAAAAAAAAEAAAAAgAAAAQcGl4aQAA"
+    "AAADCAgIAAAADGF2MUOBAAwAAAAAE2NvbHJuY2x4AAEADQAGgAAAABdpcG1hAAAAAAAAAAEAAQQBAoMEAAAAJ21kYXQS"
+    "AAoIGAy/sEBDQaEyERAAAM2vSzqAuSlGHdMUVjHo"
+)
+# 2x2 pixels whose samples rise from 0 by 20, by libjpeg-turbo.
+LOSSLESS_JPEG = (
+    "/9j/7gAOQWRvYmUAZAAAAAAA/8MAEQgAAgACA1IRAEcRAEIRAP/EABYAAQEBAAAAAAAAAAAAAAAAAAYHCP/aAAwDUgBH"
+    "AEIAAQAAz/E5O8ePLxeLw8ePP//Z"
+)
 
 
 @pytest.mark.parametrize("name", ["plain.png", "Ünï 全景.TIF"])
@@ -131,16 +148,59 @@ def test_a_camera_s_adobe_rgb_is_known_from_its_exif_alone(tmp_path):
     )
 
 
-def test_an_avif_is_read_and_a_pq_png_is_named(tmp_path):
-    picture, chunks = Image.new("RGB", (16, 8), (120, 160, 90)), PngImagePlugin.PngInfo()
-    chunks.add(b"cICP", bytes([9, 16, 0, 1]))
-    picture.save(tmp_path / "a.avif", quality=100)
-    picture.save(tmp_path / "a.png", pnginfo=chunks)
+def test_an_avif_is_read_or_else_names_the_pillow_that_reads_it(tmp_path):
+    (tmp_path / "a.avif").write_bytes(base64.b64decode(GREEN_AVIF))
 
-    colour = read_picture(tmp_path / "a.avif").pixels.mean((0, 2, 3)) * 255
-    assert colour.tolist() == pytest.approx([120, 160, 90], abs=2)
+    if Version(PIL.__version__) < Version("11.3"):
+        with pytest.raises(ValueError, match=r"a.avif is an AVIF picture.*needs Pillow 11.3"):
+            read_picture(tmp_path / "a.avif")
+    else:
+        colour = read_picture(tmp_path / "a.avif").pixels.mean((0, 2, 3)) * 255
+        assert colour.tolist() == pytest.approx([120, 160, 90], abs=2)
+
+
+def test_a_pq_png_is_named(tmp_path):
+    path = tmp_path / "a.png"
+    Image.fromarray(PIXELS).save(path)
+    add_png_chunk(path, b"cICP", bytes([9, 16, 0, 1]))
+
     with pytest.raises(ValueError, match=r"HDR \(PQ.*EXR"):
-        read_picture(tmp_path / "a.png")
+        read_picture(path)
+
+
+@pytest.mark.parametrize(
+    ("codec", "layout", "name"),
+    [
+        ("ljpeg", "bgr24", "a lossless JPEG"),
+        ("ljpeg", "yuvj444p", "a lossless JPEG"),
+        ("jpegls", "rgb24", "a JPEG-LS picture"),
+    ],
+)
+def test_a_jpeg_that_pillow_can_t_decode_is_named_by_its_coding(tmp_path, codec, layout, name):
+    encoder = av.CodecContext.create(codec, "w")
+    encoder.width, encoder.height, encoder.pix_fmt = 16, 8, layout
+    packets = encoder.encode(av.VideoFrame.from_ndarray(PIXELS, "rgb24").reformat(format=layout))
+    (tmp_path / "a.jpg").write_bytes(b"".join(map(bytes, packets + encoder.encode())))
+
+    with pytest.raises(ValueError, match=f"a.jpg is {name}, .*export"):
+        read_picture(tmp_path / "a.jpg")
+
+
+def test_a_lossless_rgb_jpeg_is_read_exactly(tmp_path):
+    (tmp_path / "a.jpg").write_bytes(base64.b64decode(LOSSLESS_JPEG))
+
+    samples = read_picture(tmp_path / "a.jpg").pixels[0].permute(1, 2, 0) * 255
+
+    assert samples.round().flatten().tolist() == list(range(0, 240, 20))
+
+
+def test_a_twelve_bit_jpeg_is_named(tmp_path):
+    path = tmp_path / "a.jpg"
+    Image.fromarray(PIXELS).save(path)
+    path.write_bytes(path.read_bytes().replace(b"\xff\xc0\0\x11\x08", b"\xff\xc1\0\x11\x0c"))
+
+    with pytest.raises(ValueError, match=r"a.jpg is a 12-bit JPEG"):
+        read_picture(path)
 
 
 @pytest.mark.parametrize(
