@@ -1,6 +1,7 @@
 """The `omnipano` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -9,6 +10,8 @@ from .commands import convert, datasets, evaluation, generate, install, training
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, print the path that it wrote, and return the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows can't encode every name
+        sys.stdout.reconfigure(errors="backslashreplace")
     args = _parser().parse_args(argv)
     try:
         print(args.run(args))

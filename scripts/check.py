@@ -14,6 +14,8 @@ from harness.environment import (
     CACHE,
     NEWEST_FRONTEND,
     OFFICIAL_TEMPLATES,
+    OLD_FILE_LIBRARIES,
+    OLD_FILES,
     PYTHON,
     ROOT,
     UPSCALER,
@@ -102,6 +104,14 @@ def test_side_by_side(halves: tuple[list[str], list[str]]) -> None:
         sys.exit("Tests failed, for the reasons above.")
 
 
+def install_old_libraries() -> None:
+    """Put the oldest accepted releases in folders of their own, for tests to import first."""
+    into = ["--no-deps", "--upgrade", "--target"]
+    pip_install("old transformers", *into, CACHE / "old-transformers", *OLD_TRANSFORMERS)
+    pins = [f"{package}=={version}" for package, version in OLD_FILE_LIBRARIES.items()]
+    pip_install("old file libraries", *into, OLD_FILES, *pins)
+
+
 def main() -> None:
     if sys.version_info < (3, 11):
         sys.exit("The pinned test tools need Python 3.11 or newer. Run this script with one.")
@@ -109,8 +119,7 @@ def main() -> None:
     pip_install("tools", *TOOLS)
     install_extras()
     pip_install("oracles", "--no-deps", *BARE)
-    target = ["--no-deps", "--upgrade", "--target", CACHE / "old-transformers"]
-    pip_install("old transformers", *target, *OLD_TRANSFORMERS)
+    install_old_libraries()
     for folder, package in DATA.items():
         pip_install(folder.name, "--no-deps", "--upgrade", "--target", folder, package)
     install_chromium()

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 Offload = Callable[..., tuple[Tensor, ...]]  # (function, *tensors) -> its results, wherever it ran
+OUT_OF_MEMORY_TEXTS = ("out of memory", "CUBLAS_STATUS_ALLOC_FAILED", "CUDNN_STATUS_ALLOC_FAILED")
 
 
 def in_place(function: Callable[..., tuple[Tensor, ...]], *tensors: Tensor) -> tuple[Tensor, ...]:
@@ -36,9 +37,18 @@ def mixed_precision(device: torch.device, dtype: torch.dtype | None = None) -> t
     return torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
 
 
+class NoRoomError(torch.cuda.OutOfMemoryError):
+    """A lack of GPU memory that names its job and its remedy."""
+
+
 def is_out_of_memory(error: RuntimeError) -> bool:
-    """torch's allocator, CUDA itself and Apple's GPU each have their own exception for it."""
-    return "out of memory" in str(error)
+    """Whether a GPU ran out of memory, whichever library says so.
+
+    torch's allocators have a type for it, and some releases say only "Allocation on device". CUDA,
+    its libraries and Apple's GPU raise plain errors, which only their text tells apart.
+    """
+    is_said = any(words in str(error) for words in OUT_OF_MEMORY_TEXTS)
+    return is_said or isinstance(error, torch.cuda.OutOfMemoryError)
 
 
 @contextmanager
@@ -47,6 +57,6 @@ def explaining_no_room(job: str, remedy: str) -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
-        if not is_out_of_memory(error):
+        if isinstance(error, NoRoomError) or not is_out_of_memory(error):
             raise
-        raise torch.cuda.OutOfMemoryError(f"The GPU has no room for {job}. {remedy}") from error
+        raise NoRoomError(f"The GPU has no room for {job}. {remedy}") from error
