@@ -24,7 +24,7 @@ def add_commands(commands: Commands) -> None:
         help="reproject, level, heal or tone-map a picture, or a folder of them",
         epilog=f"KIND: {', '.join(KINDS)}.",
     )
-    parser.set_defaults(run=convert)
+    parser.set_defaults(run=convert, default_of=parser.get_default)
     add = parser.add_argument
     add("input", metavar="IN", type=Path, help="a picture, any one face of a cube, or a folder")
     add("output", metavar="OUT", type=Path, help=f"a folder, or a new {', '.join(SUFFIXES)} file")
@@ -62,7 +62,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def convert(args: argparse.Namespace) -> str:
-    """Convert a file or a folder, and give the paths that were written, one to a line."""
+    """Convert a file or a folder. The paths that were written are printed, one to a line."""
     _require_consistent(args)
     gc.disable()  # Searching torch's objects for garbage, now and at the exit, takes a second.
     from ..sphere_core.files.converting import convert_file
@@ -83,14 +83,45 @@ def convert(args: argparse.Namespace) -> str:
 
 
 def _convert_folder(args: argparse.Namespace, conversion: "Conversion") -> str:
+    """End with the summary, as an error if any picture is left without its result."""
     from tqdm import tqdm
 
-    from ..sphere_core.files.folders import convert_folder
+    from ..sphere_core.files.folder_conversion import FolderConversion
 
     suffix = args.format and f".{args.format}"
-    log, progress = partial(tqdm.write, file=sys.stderr), partial(tqdm, unit="picture")
-    written = convert_folder(args.input, args.output, suffix, conversion, log, progress)
-    return "\n".join(map(str, written))
+    job = FolderConversion(args.input, args.output, suffix, conversion, _settings_of(args))
+    log = partial(tqdm.write, file=sys.stderr)
+    for path in job.run(log, partial(tqdm, unit="picture", disable=None, leave=False)):
+        tqdm.write(str(path))
+    for line in job.summary.details():
+        log(line)
+    if not job.summary.is_complete:
+        raise ValueError(job.summary.headline())
+    log(job.summary.headline())
+    return ""
+
+
+def _settings_of(args: argparse.Namespace) -> dict[str, object]:
+    """The options that bear on every result, with a file's content in place of its path.
+
+    Defaults are left out, so that an option of a later release makes no result stale.
+    """
+    from ..sphere_core.files.contents import files_of
+    from ..sphere_core.files.fingerprints import Fingerprint
+
+    ignored = {"input", "output", "format", "half"}  # The last two count file by file.
+    if args.target != "cube-faces":
+        ignored.add("faces")
+    settings = {}
+    for name, value in vars(args).items():
+        if name in ignored or value == args.default_of(name):
+            continue
+        if isinstance(value, Path) and not value.is_file():
+            raise FileNotFoundError(f"{value} doesn't exist. Check its name and folder.")
+        settings[name] = (
+            Fingerprint.of(files_of(value)).digest if isinstance(value, Path) else value
+        )
+    return settings
 
 
 def _require_consistent(args: argparse.Namespace) -> None:

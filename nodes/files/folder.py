@@ -1,24 +1,15 @@
 """The node that takes a folder through a graph, one picture to a prompt."""
 
-import re
-from collections.abc import Callable, Iterator
-from functools import cache
-from pathlib import Path
-
 import comfy.utils
-import folder_paths
 from comfy_api.latest import io
 from comfy_execution.graph_utils import ExecutionBlocker
 
-from ...sphere_core.files.formats import named_pictures_in, pictures_in
-from ...sphere_core.files.reading import Reading
+from ...sphere_core.files.survey import FolderView
 from ...sphere_core.runtime.report import Report
-from ...sphere_core.steps.level import UNKNOWN
-from ..host.folders.names import prefix_fault, with_date, with_names
-from ..host.folders.pictures import EXAMPLE_TOUR, folder_names, folder_path
-from ..host.progress import noted
-from ..host.prompts import earlier_runs, queue_again, running_prompt
+from ..host.folders.pictures import EXAMPLE_TOUR, folder_names
+from ..host.progress import noted, reported
 from ..host.search import aliases
+from .folder_run import Choice, FolderRun, find_picture, run_of, source_of
 from .load import picture_outputs, picture_values
 
 
@@ -35,18 +26,18 @@ class LoadFolder(io.ComfyNode):
                 io.Combo.Input(
                     "folder",
                     options=[EXAMPLE_TOUR, *folder_names()],
-                    tooltip="Inside the input folder. Its pictures may have any sizes.",
+                    tooltip="Inside the input folder. Its subfolders are taken too.",
                 ),
                 io.Boolean.Input(
                     "skip_done",
                     default=True,
-                    tooltip="Leave out pictures that Save Panorama has already saved by %name%.",
+                    tooltip="Leave out pictures whose results, saved by %name%, are up to date.",
                 ),
                 io.String.Input(
                     "file",
                     default="",
                     advanced=True,
-                    tooltip="One picture's name, to try the graph on that alone.",
+                    tooltip="One picture, such as hall.jpg or upstairs/bath.jpg, to do that alone.",
                 ),
             ],
             outputs=picture_outputs(),
@@ -59,63 +50,42 @@ class LoadFolder(io.ComfyNode):
 
     @classmethod
     def execute(cls, folder: str, skip_done: bool, file: str) -> io.NodeOutput:
-        paths, queued = named_pictures_in(folder_path(folder)), []
-        label = paths[0].parent.name if folder == EXAMPLE_TOUR else folder
-        todo = [path for path in paths if path.name == file.strip()]
-        if file.strip() and not todo:
-            raise FileNotFoundError(
-                f"{folder} has no picture {file}. Empty file, to take them all."
-            )
-        if not todo:
-            saved = _saved_names(label) if skip_done else lambda _: False
-            todo = [path for path in paths if not saved(path.stem)]
-            queued = queue_again(cls.hidden.unique_id, "file", [path.name for path in todo])
-        if not todo:
-            note = (
-                f"All {len(paths)} pictures are saved already. To redo them, change Save's prefix."
-            )
-            return io.NodeOutput(
-                *[ExecutionBlocker(None)] * len(picture_outputs()), ui=noted([note])
-            )
-        number = paths.index(todo[0]) + 1
-        comfy.utils.ProgressBar(len(paths)).update_absolute(number)
-        notes = [f"{todo[0].name}: picture {number} of {len(paths)}.", *_troubles()]
-        try:
-            frame = Reading().placed(todo[0], Report())
-        except (OSError, ValueError) as error:
-            raise ValueError("\n".join([str(error), *notes[1:]])) from error
-        values = picture_values(frame.with_metadata(folder=label), cls.hidden.unique_id)
-        return io.NodeOutput(*values, ui={**noted(notes), "queued": queued})
+        node_id = cls.hidden.unique_id
+        run = run_of(node_id, Choice(folder, skip_done, file.strip()))
+        if run is None:
+            return _load_alone(node_id, folder, file.strip())
+        ids = run.new_ids()
+        if run.is_over():
+            lines = run.final_report()
+            return _nothing(noted(lines) | ids | {"summary": lines[:1]})
+        return _load_in_turn(run, node_id, ids)
 
 
-def _troubles() -> Iterator[str]:
-    """Of the earlier pictures of this run, whose own notes the canvas no longer shows."""
-    for name, history in earlier_runs():
-        event, details = history["status"]["messages"][-1]
-        if event == "execution_error":
-            cause, *_ = details["exception_message"].split("\n")
-            yield f"{name} FAILED: {cause}"
-        elif any(UNKNOWN in output.get("note", ()) for output in history["outputs"].values()):
-            yield f"{name} was not levelled."
+def _load_in_turn(run: FolderRun, node_id: str, ids: dict[str, list[str]]) -> io.NodeOutput:
+    """The running prompt's picture, with word of how the run stands."""
+    report = Report()
+    comfy.utils.ProgressBar(run.length).update_absolute(run.position)
+    try:
+        frame = run.load(node_id, report)
+    except (OSError, ValueError) as error:
+        if not ids["report"]:
+            raise
+        run.fail(str(error))  # A node that raised would keep the queued ids from its client.
+        return _nothing(noted([str(error)]) | ids)
+    report.lines[:0] = run.progress_lines()
+    if frame is None:
+        return _nothing(reported(report) | ids)
+    return io.NodeOutput(*picture_values(frame, node_id), ui=reported(report) | ids)
 
 
-def _saved_names(folder_name: str) -> Callable[[str], bool]:
-    """Whether each Save of the running prompt that names its files has one for a picture."""
-    nodes = running_prompt().values()
-    given = (n["inputs"].get("filename_prefix") for n in nodes if n["class_type"] == "OmniPanoSave")
-    prefixes = [
-        p for p in given if isinstance(p, str) and "%name%" in p and not prefix_fault(with_date(p))
-    ]
+def _load_alone(node_id: str, folder: str, file: str) -> io.NodeOutput:
+    """A picture that another node names, as in a loop. No record is kept of its results."""
+    source, report = source_of(folder), Report()
+    picture = find_picture(source.contents().pictures, folder, file)
+    frame = FolderView(source, picture).load(report)
+    return io.NodeOutput(*picture_values(frame, node_id), ui=reported(report) | {"queued": []})
 
-    @cache
-    def stems(folder: Path) -> set[str]:
-        return {re.sub(r"_\d{5}_$", "", path.stem) for path in pictures_in(folder)}
 
-    def is_saved(name: str) -> bool:
-        paths = (
-            Path(folder_paths.get_output_directory(), with_names(with_date(p), name, folder_name))
-            for p in prefixes
-        )
-        return bool(prefixes) and all(path.name in stems(path.parent) for path in paths)
-
-    return is_saved
+def _nothing(ui: dict[str, list[str]]) -> io.NodeOutput:
+    """Outputs that keep the nodes after this one from running."""
+    return io.NodeOutput(*[ExecutionBlocker(None)] * len(picture_outputs()), ui=ui)

@@ -2,51 +2,36 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import count
-from pathlib import Path
 from typing import Any
 
-import folder_paths
 from comfy.cli_args import args
 from comfy_api.latest import io, ui
 from torch import Tensor
 
 from ...sphere_core.choices import AUTO
-from ...sphere_core.files.atomic import write_files
 from ...sphere_core.files.page import SCREEN_WIDTH
 from ...sphere_core.files.publishing import NO_LOCATION, TAG_CHOICES, Publication
-from ...sphere_core.files.skybox import AXES, UNITY, WORDS, split_faces
+from ...sphere_core.files.results import ResultWriter
+from ...sphere_core.files.skybox import split_faces
 from ...sphere_core.files.writing import QUALITY, WriteOptions
 from ...sphere_core.frames.frame import Encoding, Frame
-from ...sphere_core.frames.metadata import OpeningView
+from ...sphere_core.frames.metadata import Metadata, OpeningView
 from ...sphere_core.geometry import Equirect, Perspective
 from ...sphere_core.runtime.report import Report
 from ..geometry.cameras import Camera, CameraSocket
 from ..host.folders.names import prefix_fault, with_date, with_names
 from ..host.frames import frames_of
 from ..host.info import Info, info_input
-from ..host.progress import reported
+from ..host.progress import noted, reported
 from ..host.screen import BROWSER_FORMATS, viewer_pictures
 from ..host.search import aliases
 from ..host.steps import fit_each
+from .destinations import BY_DEPTH, FORMATS, HALF, SKYBOXES, NewFiles, prefix_of
+from .folder_run import running_attempt
 from .losses import describe_losses
-
-BY_DEPTH = {8: "png", 16: "png 16-bit", 32: "exr"}
-HALF = "exr half float"
-FORMATS = {
-    "png": (".png", 8),
-    "png 16-bit": (".png", 16),
-    "jpeg": (".jpg", 8),
-    "webp": (".webp", 8),
-    "tiff 16-bit": (".tif", 16),
-    "exr": (".exr", 32),
-    "hdr": (".hdr", 32),
-    HALF: (".exr", 32),
-}
-SKYBOXES = {"none": (), "front, right, back...": WORDS, "px, nx, py...": AXES, "Unity": UNITY}
 
 
 def _switch(name: str, default: bool, tooltip: str) -> io.Input:
@@ -133,7 +118,9 @@ class SavePanorama(io.ComfyNode):
                 ),
                 _switch("workflow_file", False, "Also save the graph beside it, as JSON."),
                 _switch(
-                    "numbered", True, "Off, the prefix is the whole name. No file is replaced."
+                    "numbered",
+                    True,
+                    "Off, the prefix is the whole name. Only a folder's own results are replaced.",
                 ),
                 _switch(
                     "tone_map", True, "For an HDR file that goes to 8 or 16 bits. Off, it clips."
@@ -171,6 +158,11 @@ class SavePanorama(io.ComfyNode):
     ) -> io.NodeOutput:
         if fault := prefix_fault(with_date(filename_prefix)):
             raise ValueError(fault)
+        attempt, result = running_attempt(), None
+        if attempt and (state := attempt.states.get(cls.hidden.unique_id)):
+            if not state.is_due:
+                return io.NodeOutput(ui=noted([f"Not saved again: {state.value}."]) | {"files": []})
+            result = attempt.writers[cls.hidden.unique_id]
         report = Report()
         frames = frames_of(panorama, missing=mask, info=info, report=report)
         first = frames[0]
@@ -196,10 +188,23 @@ class SavePanorama(io.ComfyNode):
         if raw_floats and not first.encoding.is_data:
             as_stored = Encoding.LINEAR if bits == 32 else Encoding.DISPLAY
             frames = [replace(frame, encoding=as_stored) for frame in frames]
-        prefix = with_names(with_date(filename_prefix), first.metadata.name, first.metadata.folder)
-        paths = partial(_paths, prefix, suffix, numbered, panorama.shape[2], panorama.shape[1])
-        shown = _save(_prepared(frames, publication, report), len(panorama), publication, paths)
+        size = panorama.shape[2], panorama.shape[1]
+        files = NewFiles(
+            _prefix(filename_prefix, first.metadata, result), suffix, numbered, size, result
+        )
+        shown = _save(_prepared(frames, publication, report), len(panorama), publication, files)
+        if result:
+            result.finish()
         return io.NodeOutput(ui=shown | reported(report))
+
+
+def _prefix(given: str, metadata: Metadata, result: ResultWriter | None) -> str:
+    """The prefix with its fields filled in. That of a folder's result was chosen beforehand."""
+    if result:
+        return prefix_of(result.target)
+    folder = metadata.folder
+    names = (folder.name, folder.subfolder) if folder else ()
+    return with_names(with_date(given), metadata.name, *names)
 
 
 def _prepared(frames: list[Frame], publication: Publication, report: Report) -> Iterator[Frame]:
@@ -215,40 +220,20 @@ def _opening_view(camera: Camera) -> OpeningView:
     return OpeningView(camera.yaw, camera.pitch, camera.roll, fov)
 
 
-def _paths(
-    prefix: str, suffix: str, numbered: bool, width: int, height: int, index: int
-) -> Iterator[tuple[Path, str]]:
-    """Each path that Save Image would try in turn for a batch's picture, and its subfolder."""
-    root, own = folder_paths.get_output_directory(), prefix.replace("%batch_num%", str(index))
-    folder, stem, first, subfolder, _ = folder_paths.get_save_image_path(own, root, width, height)
-    if numbered:
-        yield from ((Path(folder, f"{stem}_{n:05}_{suffix}"), subfolder) for n in count(first))
-    yield Path(folder, stem + suffix), subfolder
-    raise FileExistsError(
-        f"{Path(subfolder, stem + suffix)} is in the output folder already. Move it, change the "
-        "prefix, or turn on numbered."
-    )
-
-
 def _save(
     frames: Iterable[Frame],
     batch: int,
     publication: Publication,
-    paths: Callable[[int], Iterator[tuple[Path, str]]],
+    files: NewFiles,
 ) -> dict[str, list[Any]]:
     """All the `files`, the `images` of them that a browser can show, and the viewer's pictures."""
     shown: dict[str, list[Any]] = {"images": [], "files": [], "panoramas": []}
     for index, frame in enumerate(frames):
-        for path, subfolder in paths(index):
-            writers = publication.writers(path, frame)
-            if not any(map(Path.exists, writers)):
-                write_files(writers)
-                saved = [ui.SavedResult(p.name, subfolder, io.FolderType.output) for p in writers]
-                break
+        saved = files.write(index, partial(publication.writers, frame=frame))
         picture = _viewer_picture(frame, saved[0], batch)
         picture["flat"] = not (publication.tag_360 and isinstance(frame.projection, Equirect))
         plain = {key: picture[key] for key in saved[0]}
-        shown["images"].append(saved[0] if path.suffix in BROWSER_FORMATS else plain)
+        shown["images"].append(saved[0] if files.suffix in BROWSER_FORMATS else plain)
         shown["files"] += saved
         shown["panoramas"].append(picture)
     view = frame.metadata.view

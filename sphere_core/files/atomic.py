@@ -28,9 +28,14 @@ def require_absent(path: Path) -> None:
 def require_writable(path: Path) -> None:
     """Refuse, before the work that would fill it, a new file that can't be made."""
     require_absent(path)
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise PermissionError(f"{folder} is not a folder that you can write to. Choose another.")
+    require_writable_folder(path.absolute().parent)
+
+
+def require_writable_folder(folder: Path) -> None:
+    """Refuse a folder, which need not exist yet, in which no file can be made."""
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise PermissionError(f"{nearest} is not a folder that you can write to. Choose another.")
 
 
 @contextmanager
@@ -47,8 +52,16 @@ def locked(folder: Path, refusal: str) -> Iterator[None]:
         lock.release()
 
 
-def write_files(writers: Mapping[Path, Writer], *, replace: bool = False) -> None:
-    """Write a set of files, which take their names only once all are whole on the disk."""
+def write_files(
+    writers: Mapping[Path, Writer],
+    *,
+    replace: bool = False,
+    before_naming: Callable[[Mapping[Path, Path]], None] | None = None,
+) -> None:
+    """Write a set of files, which take their names only once all are whole on the disk.
+
+    `before_naming` is given each path's finished draft, and may raise to leave all as it was.
+    """
     drafts = {
         path: path.with_name(f"{PARTIAL}-{os.getpid()}-{uuid.uuid4().hex}.part") for path in writers
     }
@@ -56,6 +69,8 @@ def write_files(writers: Mapping[Path, Writer], *, replace: bool = False) -> Non
     try:
         for path, write in writers.items():
             _write_draft(path, drafts[path], write)
+        if before_naming:
+            before_naming(drafts)
         for path, draft in drafts.items():
             if not replace:
                 require_absent(path)

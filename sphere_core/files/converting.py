@@ -8,7 +8,7 @@ from ..choices import AUTO
 from ..frames.frame import Frame
 from ..runtime.report import Report
 from ..steps.step import Step, run_steps
-from .atomic import require_writable, write_files
+from .atomic import Writer, require_writable, write_files
 from .formats import image_format
 from .placement import with_tagged_eyes
 from .publishing import Publication
@@ -38,14 +38,19 @@ class Conversion:
             return self.reading.placed(path, report)
         return with_tagged_eyes(self.reading.stored(path, report)).with_metadata(placement={})
 
+    def writers(self, frame: Frame, output: Path, report: Report) -> dict[Path, Writer]:
+        """Run the steps on a frame, for files at the format's nearest depth to its own."""
+        frame = run_steps(self.steps, frame, report)
+        bits = image_format(output).nearest_bits(frame.metadata.bits)
+        publication = replace(self.publication, bits=bits)
+        return publication.writers(output, run_steps([publication], frame, report))
+
 
 def convert_file(path: Path, output: Path, conversion: Conversion, report: Report) -> list[Path]:
-    """Convert one picture, at the format's nearest depth to its own, and list the new files."""
-    format = image_format(output)
+    """Convert one picture, and list the new files."""
+    image_format(output)
     for each in conversion.paths(output):
         require_writable(each)
-    frame = run_steps(conversion.steps, conversion.read(path, report), report)
-    publication = replace(conversion.publication, bits=format.nearest_bits(frame.metadata.bits))
-    writers = publication.writers(output, run_steps([publication], frame, report))
+    writers = conversion.writers(conversion.read(path, report), output, report)
     write_files(writers)
     return list(writers)

@@ -1,42 +1,218 @@
-"""Convert each picture of a folder."""
+"""A run over a folder, for the command and the canvas: what is due, and what became of it."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from ..runtime.progress import Progress
+from ..frames.frame import Frame
+from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
-from .converting import Conversion, convert_file
-from .formats import FORMATS, named_pictures_in
+from .atomic import require_writable_folder
+from .contents import OUTPUT_MARK, Picture, is_inside, pair_by_name
+from .fingerprints import Fingerprint
+from .likeness import Likeness
+from .record import RECORD, Entry, Files
+from .results import Results, ResultWriter, State, Target
+from .summary import Summary, listed
+from .survey import FolderSource, FolderView, readable_files
 
 
-def convert_folder(
-    source: Path,
-    output: Path,
-    suffix: str | None,
-    conversion: Conversion,
-    log: Callable[[str], None],
-    progress: Progress = iter,
-) -> Iterator[Path]:
-    """Each picture under its own name, unless that is there already. A bad one stops no other."""
-    if conversion.source == "cube-faces":
-        raise ValueError("A folder of cube faces holds one skybox, or several. Name one face.")
-    if source.resolve() == output.resolve():
-        raise ValueError("The two folders are the same. Name a new one for the results.")
-    todo, failed, pictures = [], [], named_pictures_in(source)
-    for path in pictures:
-        ending = suffix or (path.suffix if path.suffix.lower() in FORMATS else ".jpg")
-        if not all(map(Path.exists, conversion.paths(result := output / f"{path.stem}{ending}"))):
-            todo.append((path, result))
-    if done := len(pictures) - len(todo):
-        log(f"{done} of {len(pictures)} are in {output} already.")
-    for path, result in progress(todo):
-        report = Report()
+class Task(NamedTuple):
+    """A picture of each source, and the result that each sink is to make of them, by its key."""
+
+    pictures: tuple[Picture, ...]
+    targets: Mapping[str, Target]
+
+    @property
+    def label(self) -> str:
+        """Its name in a summary."""
+        return str(self.pictures[0].file)
+
+
+class FolderJob:
+    """Takes folders, paired by name, to their results. With `redo`, up-to-date ones are due too.
+
+    Each of `groups` holds one of each source's `pictures`. Make a `Task` of each group, `plan`
+    them, and `begin` in turn those that are due.
+    """
+
+    def __init__(self, sources: Sequence[FolderSource], redo: bool = False) -> None:
+        self.sources, self.summary, self._redo = sources, Summary(), redo
+        self._results: dict[Path, Results] = {}
+        self._claims: dict[tuple[Path, str, str], Target] = {}
+        self._surveyed: dict[str, bool] = {}
+        self.pictures = [self._list(source) for source in sources]
+        self.groups = pair_by_name(self.pictures)
+        self._name_the_unpaired()
+
+    def plan(self, tasks: Sequence[Task], only: Task | None = None) -> list[Task]:
+        """The tasks that are due, of all or of `only` one. Another tour's results are refused."""
+        for task in tasks:
+            for target in task.targets.values():
+                self._claims.setdefault(_claim(target), target)
+        due = [task for task in ([only] if only else tasks) if self._is_due(self._judge(task))]
+        if any(map(self._changed_entry, due)):
+            self._require_same_tour(tasks)
+        for folder in {target.folder for task in due for target in task.targets.values()}:
+            require_writable_folder(folder)
+        return due
+
+    def begin(self, task: Task) -> "Attempt | None":
+        """Start on a task, unless it has ceased to be due since it was planned."""
+        states = self._judge(task)
+        if not self._is_due(states):
+            return None
+        due = {key: target for key, target in task.targets.items() if states[key].is_due}
+        for target in due.values():
+            self._mark_if_among_sources(target.folder)
+        results = {key: self._results_in(target.folder) for key, target in due.items()}
+        return Attempt(self.sources, task, states, results)
+
+    def close(self) -> None:
+        """Tidy the records that were written to."""
+        for results in self._results.values():
+            if os.access(results.folder, os.W_OK):
+                results.record.compact()
+
+    def _list(self, source: FolderSource) -> tuple[Picture, ...]:
+        if source.root.resolve() in map(Path.resolve, source.outputs):
+            raise ValueError("The two folders are the same. Name a new one for the results.")
+        pictures, left_out = source.contents()
+        if not pictures:
+            reasons = Summary(left_out).details()
+            raise FileNotFoundError(
+                " ".join([f"{source.name} holds no picture to read.", *reasons])
+                + " Choose another folder."
+            )
+        self.summary.left_out |= {self._shown(source, n): why for n, why in left_out.items()}
+        return pictures
+
+    def _shown(self, source: FolderSource, file: object) -> str:
+        return f"{source.name}/{file}" if len(self.sources) > 1 else str(file)
+
+    def _name_the_unpaired(self) -> None:
+        paired = {picture for group in self.groups for picture in group}
+        for source, pictures in zip(self.sources, self.pictures, strict=True):
+            unpaired = (self._shown(source, each.file) for each in pictures if each not in paired)
+            self.summary.left_out |= dict.fromkeys(unpaired, "no single partner of that name")
+
+    def _results_in(self, folder: Path) -> Results:
+        if folder not in self._results:
+            self._results[folder] = Results(folder)
+            if self._results[folder].record.is_damaged:
+                self.summary.notes.append(
+                    f"{folder.name}/{RECORD} was damaged. Results that it no longer lists are kept."
+                )
+        return self._results[folder]
+
+    def _judge(self, task: Task) -> dict[str, State]:
+        check_interrupt()
+        states = {key: self._state(target) for key, target in task.targets.items()}
+        self.summary.states[task.label] = list(states.values()) or [State.NEW]
+        return states
+
+    @staticmethod
+    def _is_due(states: Mapping[str, State]) -> bool:
+        """A task with no target has nothing that could show it to be done."""
+        return not states or any(state.is_due for state in states.values())
+
+    def _state(self, target: Target) -> State:
+        if self._claims[_claim(target)].pictures != target.pictures:
+            return State.NAME_TAKEN
+        results = self._results_in(target.folder)
+        state = results.state(target, self._redo, self._is_as_surveyed)
+        if state is State.CURRENT:
+            results.restamp(target)
+        return state
+
+    def _is_as_surveyed(self, seen: Fingerprint) -> bool:
+        if seen.digest not in self._surveyed:
+            matches = (seen.matches(readable_files(pictures)) for pictures in self.pictures)
+            self._surveyed[seen.digest] = any(matches)
+        return self._surveyed[seen.digest]
+
+    def _earlier(self, task: Task) -> tuple[Target, Entry] | None:
+        """The first of a task's targets that has a recorded result in its place, and its entry."""
+        for target in task.targets.values():
+            if entry := self._results_in(target.folder).predecessor(target):
+                return target, entry
+        return None
+
+    def _changed_entry(self, task: Task) -> tuple[Target, Entry] | None:
+        """`_earlier`, if that result was made from another source."""
+        earlier = self._earlier(task)
+        return earlier if earlier and not earlier[1].source.matches(earlier[0].sources) else None
+
+    def _require_same_tour(self, tasks: Sequence[Task]) -> None:
+        """Refuse to replace results if most of them were made from other photographs.
+
+        The changed sources are read only for as long as the majority is open.
+        """
+        changed = {task.label: pair for task in tasks if (pair := self._changed_entry(task))}
+        majority = sum(self._earlier(task) is not None for task in tasks) // 2 + 1
+        others: list[str] = []
+        for index, (label, (target, entry)) in enumerate(changed.items()):
+            if len(others) + len(changed) - index < majority:
+                return
+            if not self._is_same_shot(target.pictures[0], entry):
+                others.append(label)
+            if len(others) == majority:
+                raise FileExistsError(
+                    f"The folder {target.folder.name} holds the results of another tour: they were "
+                    f"made from other photographs than {listed(others)}. Nothing was changed. "
+                    "Save to another folder, or move or delete those results."
+                )
+
+    def _is_same_shot(self, picture: Picture, entry: Entry) -> bool:
+        check_interrupt()
         try:
-            yield from convert_file(path, result, conversion, report)
-        except (OSError, ValueError) as error:
-            log(f"{path.name} failed: {error}")
-            failed.append(path.name)
-        for line in report.lines:
-            log(f"{path.name}: {line}")
-    if failed:
-        raise ValueError(f"Failed: {', '.join(failed)}.")
+            likeness = Likeness.of(self.sources[0].read(picture.path, Report()))
+        except (OSError, ValueError):
+            return True  # It fails in its turn, and so replaces nothing.
+        return entry.likeness is None or entry.likeness.is_same_shot(likeness)
+
+    def _mark_if_among_sources(self, folder: Path) -> None:
+        """Keep a later run, with another output, from taking these results for sources."""
+        if is_inside(folder, (source.root for source in self.sources)):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / OUTPUT_MARK).touch()
+
+
+class Attempt:
+    """The work on one task: `load` its pictures, and give each result to its one of `writers`.
+
+    Only the targets that are due have a writer. `states` say why the others have none.
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[FolderSource],
+        task: Task,
+        states: Mapping[str, State],
+        results: Mapping[str, Results],
+    ) -> None:
+        self.task, self.states = task, states
+        self._views = [FolderView(*pair) for pair in zip(sources, task.pictures, strict=True)]
+        self._likenesses: dict[Picture, Likeness] = {}
+        self.writers: dict[str, ResultWriter] = {}
+        for key, own in results.items():
+            target = task.targets[key]
+            source = Fingerprint.of(target.sources)  # first, so that a later change shows
+            self.writers[key] = ResultWriter(own, target, partial(self._entry, target, source))
+
+    def load(self, index: int, report: Report) -> Frame:
+        """The task's picture in the source with that index."""
+        frame = self._views[index].load(report)
+        self._likenesses[self.task.pictures[index]] = Likeness.of(frame)
+        return frame
+
+    def _entry(self, target: Target, source: Fingerprint, files: Files) -> Entry:
+        surveyed = tuple(view.seen for view in self._views if view.seen)
+        likeness = self._likenesses.get(target.pictures[0])
+        return Entry(source, target.settings, dict(files), likeness, surveyed)
+
+
+def _claim(target: Target) -> tuple[Path, str, str]:
+    return target.folder, target.name.casefold(), target.variant.casefold()

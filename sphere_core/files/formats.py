@@ -40,21 +40,6 @@ def pictures_in(folder: Path) -> list[Path]:
     return sorted(path for path in files if path.is_file())
 
 
-def named_pictures_in(folder: Path) -> list[Path]:
-    """`pictures_in` a folder whose results will be named after them."""
-    pictures, seen = pictures_in(folder), dict[str, Path]()
-    if not pictures:
-        raise FileNotFoundError(
-            f"No picture lies right inside {folder.name}. Choose another folder."
-        )
-    for path in pictures:
-        if (first := seen.setdefault(path.stem.casefold(), path)) != path:
-            raise ValueError(
-                f"{first.name} and {path.name} would get one name. Rename one of them."
-            )
-    return pictures
-
-
 def image_format(path: Path, width: int = 1, height: int = 1) -> Format:
     """The file format that a name asks for, if it can hold a picture of this size."""
     if path.suffix.lower() not in FORMATS:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ..geometry.projection import Aimed
+from .folder import Folder
 from .packing import Packing
 from .tags import FOCAL_LENGTH, Tags
 
@@ -23,7 +24,7 @@ class Metadata:
     """None stands for unknown, and is never written as a tag."""
 
     name: str = ""  # of the file, with no suffix
-    folder: str = ""  # its name, if the picture was loaded as one of a folder
+    folder: Folder | None = None  # if the picture was loaded as one of a folder
     bits: int = 8  # of each sample in a file. 32 is floating point.
     packing: Packing = field(default_factory=Packing)
     tags: Tags = field(default_factory=Tags)

@@ -1,8 +1,10 @@
 """Calibrate a dual fisheye from its own picture: the circles' rims, and the ring that both see."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,7 +17,8 @@ from ..geometry.interpolation import sample_flat
 from ..geometry.projection import Tile, centres
 from ..runtime.memory import as_float
 from ..runtime.report import Report
-from .step import Source, Transform, unchanged
+from .read_as import ReadAs
+from .step import Source, Transform, run_steps, unchanged
 
 SIDE = 512  # of a circle, as it is measured
 FOVS = range(184, 224, 2)  # to start from
@@ -25,6 +28,11 @@ CLIPPED = 0.98
 CLEARLY_BETTER = 0.7  # the share of the ideal lenses' residual that a fit must get under
 NOISE = 0.004  # a residual that no fit could improve
 BROKEN = 0.04  # a residual with which the join shows
+# A ring's detail. On six real scenes with their rings faded by steps, the fov was within 0.1° at
+# 0.002 and above, and up to 16° off below.
+PLAIN = 0.0025
+LENDERS = 5  # the most pictures of a folder that are calibrated for a plain one
+GAINS = 0.4, 2.5  # the least and the most of the back lens
 
 Circle = tuple[float, float, float]  # u, v and radius, in chart coordinates
 
@@ -88,17 +96,19 @@ class MeasuredPair(DualFisheye):
 class StitchLenses:
     """Give a dual fisheye its true lenses as its projection, and even out their brightness.
 
-    The geometry is measured on the first frame, and serves pictures of any size and encoding.
+    The geometry is measured on the first frame, and serves pictures of any size and encoding. If
+    that frame is too plain where the lenses meet, its folder's other pictures are measured.
     """
 
     def fit(self, frames: Source, report: Report) -> Transform:
         """Calibrate the lenses. If nothing fits clearly better than ideal ones, those stay."""
         first = frames[0].eye(0)
-        if not isinstance(first.projection, DualFisheye):
+        ideal = first.projection
+        if not isinstance(ideal, DualFisheye):
             raise ValueError("Only a dual fisheye has lenses to stitch. Read it as dual-fisheye.")
-        picture = as_float(first.screen_values()).clamp(0, 1)
-        lit = picture.amax(1, keepdim=True) > (0 if first.encoding.is_data else DARK)
-        found, residual = calibrate(picture, lit.to(picture), first.projection)
+        circles = Circles.of(first)
+        borrowed = _from_folder(first, ideal, circles, report)
+        found, residual = borrowed or calibrate(circles, ideal)
         if first.encoding.is_data:
             report.doubt(
                 f"The lenses were measured on {first.encoding.value}. To line it up exactly with "
@@ -107,10 +117,125 @@ class StitchLenses:
         if residual > BROKEN:
             report.doubt("The two lenses disagree where they meet. Check the join, and the fov.")
         if found is None:
-            report.note(f"The lenses were taken as ideal, at {first.projection.fov:g}°.")
+            report.note(f"The lenses were taken as ideal, at {ideal.fov:g}°.")
             return unchanged
         report.note(f"The lenses measure {found.fov:.1f}°, with {found.loss:.0%} vignetting.")
         return partial(_with_lenses, found)
+
+
+class Calibration(NamedTuple):
+    """Measured `lenses`, or None if the ideal ones will do, and how much the two still disagree."""
+
+    lenses: MeasuredPair | None
+    residual: float
+
+
+class Circles(NamedTuple):
+    """A dual fisheye's halves (2, 3, S, S) under each of `BLURS`, and the rim of each."""
+
+    blurred: list[Tensor]
+    rims: tuple[Circle, ...]
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Circles":
+        """The circles of a frame with one eye, at no more than `SIDE` pixels."""
+        picture = as_float(frame.screen_values()).clamp(0, 1)
+        lit = picture.amax(1, keepdim=True) > (0 if frame.encoding.is_data else DARK)
+        side = min(SIDE, frame.size[1])
+        size = torch.Size((side, 2 * side))
+        small, lit = (
+            torch.cat(scale(planes, size).cpu().double().chunk(2, -1))
+            for planes in (picture, lit.to(picture))
+        )
+        blurred = [blur(small, sigma) / blur(lit, sigma).clamp(min=0.05) for sigma in BLURS]
+        return cls(blurred, tuple(_rim(each[None]) for each in lit))
+
+    def ring_detail(self) -> float:
+        """The mean second difference along the ring that both lenses see, in cells of 3°."""
+        halves = self.blurred[-1]
+        bearings = math.pi * centres(720, halves)
+        radii = torch.linspace(0.88, 0.96, 9).to(halves)[:, None]
+        rings = [
+            sample_flat(half, x + r * radii * bearings.cos(), y + r * radii * bearings.sin())
+            for half, (x, y, r) in zip(halves.split(1), self.rims, strict=True)
+        ]
+        cells = torch.cat(rings).mean(-2).unflatten(-1, (120, -1)).mean(-1)
+        return float((cells.roll(1, -1) + cells.roll(-1, -1) - 2 * cells).abs().mean())
+
+
+@dataclass(frozen=True)
+class _Lender:
+    """For a survey: calibrates a picture that has these `ideal` lenses' size and this `camera`."""
+
+    ideal: DualFisheye
+    camera: tuple[str, str]
+
+    def __call__(self, frame: Frame) -> Calibration | None:
+        if frame.encoding.is_data or _camera_of(frame) != self.camera:
+            return None
+        try:
+            pair = run_steps([ReadAs("dual-fisheye", fov=self.ideal.fov)], frame, Report()).eye(0)
+        except ValueError:  # It has another shape.
+            return None
+        if pair.projection != self.ideal or (circles := Circles.of(pair)).ring_detail() < PLAIN:
+            return None
+        calibration = calibrate(circles, self.ideal)
+        return calibration if calibration.residual <= BROKEN else None
+
+
+def _camera_of(frame: Frame) -> tuple[str, str]:
+    return frame.metadata.tags.text("Make"), frame.metadata.tags.text("Model")
+
+
+def _from_folder(
+    frame: Frame, ideal: DualFisheye, circles: Circles, report: Report
+) -> Calibration | None:
+    """For a frame with a plain ring, the lenses of its folder's pictures, with its own gains."""
+    folder = frame.metadata.folder
+    if folder is None or frame.encoding.is_data or circles.ring_detail() >= PLAIN:
+        return None
+    lenders = folder.survey(_Lender(ideal, _camera_of(frame)), LENDERS)
+    if not lenders:
+        report.doubt(
+            "It is too plain where the lenses meet to calibrate them well, and the folder has no "
+            "better picture of this size and camera. Check the join."
+        )
+        return None
+    report.note(
+        "It is too plain where the lenses meet to calibrate them, so it takes the calibration of "
+        f"{', '.join(lenders)}."
+    )
+    measured = [each.lenses for each in lenders.values() if each.lenses]
+    if 2 * len(measured) < len(lenders):
+        return Calibration(None, _residual(MeasuredPair(ideal.size, ideal.fov), circles))
+    lenses = _with_own_gains(_median(measured), circles)
+    return Calibration(lenses, _residual(lenses, circles))
+
+
+def _median(pairs: Sequence[MeasuredPair]) -> MeasuredPair:
+    """The lenses with the median of each of their measures."""
+
+    def median(name: str) -> Any:
+        return np.median([getattr(pair, name) for pair in pairs], axis=0).tolist()
+
+    circles, turn = tuple(map(tuple, median("circles"))), tuple(median("turn"))
+    return replace(pairs[0], fov=median("fov"), loss=median("loss"), circles=circles, turn=turn)
+
+
+def _with_own_gains(pair: MeasuredPair, circles: Circles) -> MeasuredPair:
+    """Each lens sets its exposure anew for each picture, and a plain ring shows that well."""
+    from scipy.optimize import least_squares
+
+    def residuals(gains: np.ndarray) -> np.ndarray:
+        errors = _disagreement(replace(pair, gains=tuple(gains)), circles.blurred[-1], 1)
+        return np.asarray(errors.flatten().numpy())
+
+    fit = least_squares(residuals, np.ones(3), bounds=GAINS, loss="soft_l1", f_scale=0.01)
+    return replace(pair, gains=tuple(fit.x.tolist()))
+
+
+def _residual(pair: MeasuredPair, circles: Circles) -> float:
+    return float(_disagreement(pair, circles.blurred[-1], 1).abs().mean())
 
 
 def _with_lenses(found: MeasuredPair, frame: Frame) -> Frame:
@@ -122,22 +247,11 @@ def _with_lenses(found: MeasuredPair, frame: Frame) -> Frame:
     return evened.encoded_as(frame.encoding)
 
 
-def calibrate(
-    picture: Tensor, lit: Tensor, ideal: DualFisheye
-) -> tuple[MeasuredPair | None, float]:
-    """The lenses of a picture (1, 3, S, 2S), unless the `ideal` ones will do, and the residual.
-
-    `lit` (1, 1, S, 2S) is 1 where there is any picture.
-    """
+def calibrate(circles: Circles, ideal: DualFisheye) -> Calibration:
+    """The lenses under which two circles agree best, unless the `ideal` ones will do."""
     from scipy.optimize import least_squares
 
-    side = min(SIDE, ideal.size)
-    size = torch.Size((side, 2 * side))
-    small, lit = (
-        torch.cat(scale(planes, size).cpu().double().chunk(2, -1)) for planes in (picture, lit)
-    )
-    rims = MeasuredPair(ideal.size, ideal.fov, tuple(_rim(each[None]) for each in lit))
-    blurred = [blur(small, sigma) / blur(lit, sigma).clamp(min=0.05) for sigma in BLURS]
+    rims, blurred = MeasuredPair(ideal.size, ideal.fov, circles.rims), circles.blurred
 
     def pair(x: np.ndarray) -> MeasuredPair:
         fov, loss, *rest = x.tolist()
@@ -151,19 +265,17 @@ def calibrate(
         return float((errors - errors.mean(-1, keepdim=True)).abs().mean())
 
     best = min((np.array([fov, 0.01, 0, 0, 0, 1, 1, 1]) for fov in FOVS), key=structure)
-    bounds = [182, 0, -5, -5, -5, *[0.4] * 3], [230, 0.7, 5, 5, 5, *[2.5] * 3]
+    bounds = [182, 0, -5, -5, -5, *[GAINS[0]] * 3], [230, 0.7, 5, 5, 5, *[GAINS[1]] * 3]
     for halves in blurred:
         half_width = 0.3 * (best[0] - 180)
         options = {"loss": "soft_l1", "f_scale": 0.01, "x_scale": "jac", "max_nfev": 20}
         best = least_squares(residuals, best, bounds=bounds, args=(halves, half_width), **options).x
-    fitted, given = (
-        float(_disagreement(each, blurred[-1], 1).abs().mean())
-        for each in (pair(best), MeasuredPair(ideal.size, ideal.fov))
-    )
+    fitted = _residual(pair(best), circles)
+    given = _residual(MeasuredPair(ideal.size, ideal.fov), circles)
     if given < NOISE or fitted > CLEARLY_BETTER * given:
-        return None, given
+        return Calibration(None, given)
     found = replace(pair(best), yaw=ideal.yaw, pitch=ideal.pitch, roll=ideal.roll)
-    return found, fitted
+    return Calibration(found, fitted)
 
 
 def _disagreement(pair: MeasuredPair, halves: Tensor, half_width: float) -> Tensor:

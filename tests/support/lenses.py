@@ -5,7 +5,7 @@ import math
 import torch
 from torch.nn import functional as F
 
-from .sphere import turned
+from .sphere import erp_rays, turned
 
 
 def flawed_pair(panorama, size, misalignment=1, decentring=3, vignetting=0.4, gap=0.15, fov=195):
@@ -24,3 +24,8 @@ def flawed_pair(panorama, size, misalignment=1, decentring=3, vignetting=0.4, ga
         seen = F.grid_sample(panorama, grid[None], "bicubic", "border", align_corners=False)
         halves.append(seen * (1 - vignetting * radius**2) * (1 - back * gap) * (radius < 1))
     return (torch.cat(halves, -1).float().clamp(0, 1) * 255).round() / 255
+
+
+def with_plain_ring(panorama):
+    """A panorama with nothing but one grey within 17° of where two lenses meet."""
+    return torch.where(erp_rays(panorama.shape[-1])[..., 2].abs() < 0.3, 0.6, panorama)

@@ -5,6 +5,14 @@ from datetime import datetime
 from pathlib import PureWindowsPath
 
 MAX_PREFIX_BYTES = 200
+CLOCK_FIELDS = {
+    "year": "yyyy",
+    "month": "MM",
+    "day": "dd",
+    "hour": "hh",
+    "minute": "mm",
+    "second": "ss",
+}
 
 
 def prefix_fault(prefix: str) -> str | None:
@@ -22,20 +30,33 @@ def prefix_fault(prefix: str) -> str | None:
     return None
 
 
-def with_names(prefix: str, name: str, folder: str) -> str:
-    """Fill in %name% and %folder%, each as one plain word that any system accepts."""
-    names = {"%name%": name, "%folder%": folder}
-    room = (MAX_PREFIX_BYTES - len(prefix.encode())) // max(1, sum(map(prefix.count, names)))
+def with_names(prefix: str, name: str, folder: str = "", subfolder: str = "") -> str:
+    """Fill in %name% and %folder%, with words that any system accepts.
 
-    def filled(field: re.Match[str]) -> str:
-        plain = re.sub(r'[\x00-\x1f:?*"<>|/\\%]', "_", names[field[0]]).encode(errors="replace")
-        return plain[: max(1, room)].decode(errors="ignore").strip(". ") or "panorama"
+    A picture's `subfolder` follows %folder%, or else comes before the part that holds %name%.
+    """
+    fields = sum(map(prefix.count, ("%name%", "%folder%")))
+    room = (MAX_PREFIX_BYTES - len(prefix.encode())) // max(1, fields)
 
-    return re.sub("|".join(names), filled, prefix)
+    def plain(word: str) -> str:
+        allowed = re.sub(r'[\x00-\x1f:?*"<>|/\\%]', "_", word).encode(errors="replace")
+        return allowed[: max(1, room)].decode(errors="ignore").strip(". ") or "panorama"
+
+    below = [plain(part) for part in subfolder.split("/") if part]
+    if "%folder%" not in prefix and "%name%" in prefix:
+        start = prefix.rfind("/", 0, prefix.index("%name%")) + 1
+        prefix = prefix[:start] + "/".join([*below, prefix[start:]])
+    words = {"%name%": plain(name), "%folder%": "/".join([plain(folder), *below])}
+    return re.sub("|".join(words), lambda field: words[field[0]], prefix)
 
 
 def with_date(prefix: str) -> str:
-    """Fill in %date:yyyy-MM-dd% and its like, as the canvas does for Save Image."""
+    """Fill in %date:yyyy-MM-dd% and its like, as the canvas does for Save Image.
+
+    ComfyUI's own %year% to %second% are filled in too, so that the folder is known beforehand.
+    """
+    for field, pattern in CLOCK_FIELDS.items():
+        prefix = prefix.replace(f"%{field}%", f"%date:{pattern}%")
     now = datetime.now()
     parts = {"d": now.day, "M": now.month, "h": now.hour, "m": now.minute, "s": now.second}
 

@@ -34,6 +34,12 @@ def folder_path(name: str) -> Path:
     return Path(folder_paths.get_input_directory(), name)
 
 
+def host_folders() -> tuple[Path, ...]:
+    """The folders that a link to a picture may lead into."""
+    own = (folder_paths.get_directory_by_type(kind) for kind in ("input", "output", "temp"))
+    return (*map(Path, own), EXAMPLES.parent)
+
+
 def picture_path(name: str) -> Path:
     """The file behind a listed name, an upload, or a name that ends in [output] or [temp]."""
     if name in _examples():
