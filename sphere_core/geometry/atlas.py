@@ -83,12 +83,13 @@ class Atlas:
         if isinstance(tile, Tensor):
             (faces,) = self._padded
             inner = 1 - 2 * MARGIN / faces.shape[-2]
-            return sample_flat(faces, (u * inner + 2 * tile - 5) / 6, v * inner, mode, padded=True)
+            along_the_row = u.mul_(inner).add_(2 * tile - 5).div_(6)
+            return sample_flat(faces, along_the_row, v.mul_(inner), mode, padded=True)
         pixels = self._padded[tile]
         if self._locate.tiles[tile].chart.plain_edges:
             return sample_flat(pixels, u, v, mode)
         down, across = (1 - 2 * MARGIN / side for side in pixels.shape[-2:])
-        return sample_flat(pixels, u * across, v * down, mode, padded=True)
+        return sample_flat(pixels, u.mul_(across), v.mul_(down), mode, padded=True)
 
     def _prepare(self, reduction: int, fill_margins: bool) -> None:
         """Reduce and pad the charts, unless the last lookup needed the same."""

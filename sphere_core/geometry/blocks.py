@@ -36,10 +36,10 @@ class Block(NamedTuple):
 
         Pixels that are not `valid` become 0, and values are rounded if the picture holds bytes.
         """
-        if self.valid is not True:
-            values = torch.where(torch.as_tensor(self.valid), values, 0)
+        if isinstance(self.valid, Tensor):
+            values.masked_fill_(~self.valid, 0)
         if picture.dtype == torch.uint8:
-            values = values.clamp_(0, 255).round_()
+            values.clamp_(0, 255).round_()
         picture[..., self.rows, self.columns] = values
 
 

@@ -16,7 +16,10 @@ MAX_TAPS = 12  # per axis; beyond that the source is reduced first
 
 
 class Footprint(NamedTuple):
-    """How much to reduce the source, the looks a side, and the reduced pixels' width in radians."""
+    """A target pixel is the mean of `side` x `side` lookups in a source shrunk by `reduction`.
+
+    `pitch` is the width of the shrunk source's pixels, in radians.
+    """
 
     reduction: int = 1
     side: int = 1
@@ -25,17 +28,19 @@ class Footprint(NamedTuple):
     @staticmethod
     @lru_cache(maxsize=64)
     def between(source: Projection, target: Projection) -> "Footprint":
-        """The one that lets no detail of the source alias."""
+        """Choose a footprint that lets no detail of the source alias."""
         pitch = pixel_pitch(source)
         ratios = _pixel_angles(target) / pitch
-        reduction = max(1, int(ratios.min() / 2), math.ceil(ratios.max() / MAX_TAPS))
+        unnoticed = int(ratios.min() / 2)  # leaves two source pixels to the finest target pixel
+        needed = math.ceil(ratios.max() / MAX_TAPS)
+        reduction = max(1, unnoticed, needed)
         side = max(1, math.ceil(ratios.max() / reduction - SLACK))
-        return (
-            Footprint(reduction, side, pitch * reduction) if reduction * side > 1 else Footprint()
-        )
+        if reduction == side == 1:
+            return Footprint()
+        return Footprint(reduction, side, pitch * reduction)
 
     def directions(self, chart: Chart, u: Tensor, v: Tensor) -> Iterator[Tensor]:
-        """The directions of a `side` x `side` grid in each pixel.
+        """Yield the directions (..., 3) of each lookup, for the pixels centred on (u, v).
 
         A source pixel already averages over its own width, and widths add in quadrature. So the
         grid spans only the rest of the target pixel, and closes to a point where nothing shrinks.
@@ -43,12 +48,13 @@ class Footprint(NamedTuple):
         if self.side == 1:
             yield chart.directions(u, v)
             return
-        across, down = (
-            (1 - (self.pitch / side).square()).clamp(min=0).sqrt()
-            for side in pixel_sides(chart, u, v)
-        )
-        for du, dv in product([(2 * k + 1) / self.side - 1 for k in range(self.side)], repeat=2):
+        across, down = (self._spanned_share(side) for side in pixel_sides(chart, u, v))
+        offsets = [(2 * k + 1) / self.side - 1 for k in range(self.side)]
+        for du, dv in product(offsets, repeat=2):
             yield chart.directions(u + across * (du / chart.width), v + down * (dv / chart.height))
+
+    def _spanned_share(self, pixel_side: Tensor) -> Tensor:
+        return (1 - (self.pitch / pixel_side).square()).clamp(min=0).sqrt()
 
 
 def pixel_pitch(projection: Projection) -> float:

@@ -11,7 +11,8 @@ from .interpolation import MARGIN
 def gather_window(panorama: Tensor, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The part of a panorama (B, C, H, W) that lookups at (u, v) reach, and their places in it.
 
-    The window is a flat picture, which continues across the seam and the poles.
+    The window is a flat picture, which continues across the seam and the poles. `u` and `v` are
+    used up.
     """
     if _span(u) > 1:
         across_the_seam = u + 2 * (u < 0)
@@ -31,7 +32,7 @@ def _reached_pixels(places: Tensor, count: int) -> tuple[range, Tensor]:
     low, high = ((float(end) + 1) * count / 2 for end in places.aminmax())
     pixels = range(math.floor(low) - MARGIN - 1, math.ceil(high) + MARGIN + 1)
     middle = (pixels.start + pixels.stop) / count - 1
-    return pixels, (places - middle).mul_(count / len(pixels))
+    return pixels, places.sub_(middle).mul_(count / len(pixels))
 
 
 def _crop(panorama: Tensor, rows: range, columns: range) -> Tensor:

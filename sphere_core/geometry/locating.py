@@ -17,7 +17,7 @@ class Places(NamedTuple):
     """Chart coordinates (...) in the source's tile number `tile`, which on a cube is a tensor too.
 
     `weight` is 0 where that tile doesn't see the direction. It is None if there is no other tile
-    to ask.
+    to ask. `u` and `v` share no memory, so their reader may overwrite them.
     """
 
     tile: int | Tensor
@@ -51,4 +51,5 @@ class Locator:
             # On a GPU, asking would cost more than it saves.
             sees_none = weight.is_cpu and not weight.any()
             if not sees_none:
+                u, v = u.clamp(-1, 1), v.clamp(-1, 1)
                 yield Places(number, u, v, weight)
