@@ -17,47 +17,51 @@ from ..geometry.projection import centres
 
 Pad = Callable[[Tensor, int], Tensor]
 
+BLUR_RADIUS = 2.5  # standard deviations, at which a Gaussian is cut off
+MIN_SHRUNK_SIGMA = 3  # pixels: a picture is shrunk for a blur only as far as leaves it this wide
+
 
 def repeat_edges(planes: Tensor, margin: int) -> Tensor:
-    """Pad a flat picture."""
+    """Pad a flat picture by repeating its edges."""
     return F.pad(planes, [margin] * 4, mode="replicate")
 
 
 def scale(planes: Tensor, size: torch.Size) -> Tensor:
-    """A flat picture at another size."""
+    """Scale a flat picture to `size`, bilinearly and with no aliasing."""
     if planes.shape[-2:] == size:
         return planes
     return F.interpolate(planes, size, mode="bilinear", antialias=True)
 
 
 def resize(panorama: Tensor, like: Tensor, filter: Filter = "smooth") -> Tensor:
-    """A panorama at the size of `like`."""
+    """Resample a panorama to the size of `like`."""
     if panorama.shape[-2:] == like.shape[-2:]:
         return panorama
     return resample_light(panorama, Equirect.of(panorama), Equirect.of(like), filter)
 
 
 def dilate(planes: Tensor, radius: int, pad: Pad = repeat_edges) -> Tensor:
-    """The largest value within `radius` pixels each way."""
+    """Give each pixel the largest value within `radius` pixels each way."""
     rows = F.max_pool2d(pad(planes, radius), (1, 2 * radius + 1), 1)
     return F.max_pool2d(rows, (2 * radius + 1, 1), 1)
 
 
 def erode(planes: Tensor, radius: int, pad: Pad = repeat_edges) -> Tensor:
-    """The smallest value within `radius` pixels each way."""
+    """Give each pixel the smallest value within `radius` pixels each way."""
     return -dilate(-planes, radius, pad)
 
 
 def box_blur(planes: Tensor, pad: Pad = repeat_edges) -> Tensor:
-    """The mean of each 3x3 neighbourhood."""
+    """Give each pixel the mean of its 3x3 neighbourhood."""
     return F.avg_pool2d(pad(planes, 1), 3, 1)
 
 
 def blur(planes: Tensor, sigma: float, pad: Pad = repeat_edges) -> Tensor:
-    """A Gaussian blur of `sigma` pixels. A wide one is done at a smaller size."""
-    size, shrink = planes.shape[-2:], max(1, int(sigma / 3))
+    """Blur by a Gaussian of `sigma` pixels. A wide one is done at a smaller size."""
+    size, channels = planes.shape[-2:], planes.shape[1]
+    shrink = max(1, int(sigma / MIN_SHRUNK_SIGMA))
     small = scale(planes, torch.Size(math.ceil(side / shrink) for side in size))
-    radius, channels = math.ceil(2.5 * sigma / shrink), planes.shape[1]
+    radius = math.ceil(BLUR_RADIUS * sigma / shrink)
     offsets = torch.arange(-radius, radius + 1).to(planes) * shrink
     kernel = (-0.5 * (offsets / sigma).square()).softmax(0).expand(channels, 1, 1, -1)
     rows = F.conv2d(pad(small, radius), kernel, groups=channels)
@@ -65,7 +69,7 @@ def blur(planes: Tensor, sigma: float, pad: Pad = repeat_edges) -> Tensor:
 
 
 def enlarge(planes: Tensor, size: torch.Size, pad: Pad = repeat_edges) -> Tensor:
-    """Bilinear interpolation to a larger size, with no step where padded edges meet."""
+    """Interpolate bilinearly to a larger size, with no step where padded edges meet."""
     if pad is repeat_edges or planes.shape[-2:] == size:
         return scale(planes, size)
     height, width = planes.shape[-2:]
@@ -77,7 +81,7 @@ def enlarge(planes: Tensor, size: torch.Size, pad: Pad = repeat_edges) -> Tensor
 def push_pull(
     weighted: Tensor, weights: Tensor, finest: int = 32, pad: Pad = repeat_edges
 ) -> Tensor:
-    """Smooth values that follow the weighted ones, with detail up to `finest` cells a side.
+    """Fill in smooth values from the weighted ones, with detail up to `finest` cells a side.
 
     They are pooled down to one pixel, and each level fills its gaps from the one below (Gortler et
     al., 1996).
@@ -91,10 +95,10 @@ def push_pull(
     prior = enlarge(push_pull(halves[0], halves[1], finest, pad), size, pad)
     if max(size) > finest:
         return prior
-    doubt = 0.5 * weights.mean() + 1e-9
-    return (weighted + doubt * prior) / (weights + doubt)
+    prior_weight = 0.5 * weights.mean() + 1e-9
+    return (weighted + prior_weight * prior) / (weights + prior_weight)
 
 
 def ramp(values: Tensor, low: float, high: float) -> Tensor:
-    """0 up to `low`, 1 from `high`, and linear between."""
+    """Map values to 0 up to `low`, to 1 from `high`, and linearly between."""
     return ((values - low) / (high - low)).clamp(0, 1)

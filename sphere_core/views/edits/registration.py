@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,12 +17,19 @@ from ...geometry import Equirect, Perspective, Warp, resample
 from ...geometry.atlas import Atlas
 from ...geometry.framing import fov_of
 
-ALIKE = 0.5  # the correlation of texture, below which two pictures show other things
-ZOOMS = np.geomspace(0.45, 2.2, 15)  # that are searched for a photo
+MIN_CORRELATION = 0.5  # of two textures, below which their pictures show other things
+STEP_PIXELS = 0.3  # divided by a picture's side, the step of a fit's finite differences
+SEARCH_SPHERE = Equirect(1024, 512)  # the size at which a panorama is searched for a photo
+SEARCH_SIDE = 40  # pixels, of the photo as it slides over wider views
+SEARCH_MARGIN = 16  # pixels by which those views are wider on each side
+SEARCH_ZOOMS = np.geomspace(0.45, 2.2, 15)
+SEARCH_TURNS = (-30, 0, 30)  # degrees of yaw from the guess
+CANDIDATES = 4  # the best places of the search, which are each fitted
+FITTING_SIDES = (48, 96, 192)  # pixels, at which a camera is fitted in turn
 
 
 def texture(picture: Tensor, sigma: float = 3) -> Tensor:
-    """Grey detail (B, 1, h, w) of about unit contrast, whatever the light and colour."""
+    """Extract grey detail (B, 1, h, w) of about unit contrast, whatever the light and colour."""
     grey = picture.clamp(0, 1).mean(1, keepdim=True)
     detail = blur(grey, 0.7) - blur(grey, sigma)
     return detail / (blur(detail.square(), 2 * sigma) + 2e-5).sqrt()
@@ -29,15 +37,20 @@ def texture(picture: Tensor, sigma: float = 3) -> Tensor:
 
 def correlation(found: Tensor, wanted: Tensor) -> float:
     """The local correlation of two textures, averaged by the contrast of the `wanted` one."""
-    shared, own, power = blur(torch.cat([found * wanted, found**2, wanted**2], 1), 4)[0]
-    return float((shared / (own * power + 1e-9).sqrt() * power).sum() / (power.sum() + 1e-9))
+    products = torch.cat([found * wanted, found**2, wanted**2], 1)
+    covariance, found_power, wanted_power = blur(products, 4)[0]
+    local = covariance / (found_power * wanted_power + 1e-9).sqrt()
+    return float((local * wanted_power).sum() / (wanted_power.sum() + 1e-9))
 
 
-def refine(misfit: Callable[[np.ndarray], Tensor], start: np.ndarray, step: float) -> np.ndarray:
-    """Minimise a picture of differences, robustly. A `step` moves it by a part of a pixel."""
+def refine(residual: Callable[[np.ndarray], Tensor], start: np.ndarray, step: float) -> np.ndarray:
+    """Find the parameters near `start` that minimise a picture of residuals, under a Cauchy loss.
+
+    A change of `step` in any parameter should move the picture by a part of a pixel.
+    """
 
     def residuals(steps: np.ndarray) -> np.ndarray:
-        return misfit(start + step * steps).flatten().double().numpy()
+        return residual(start + step * steps).flatten().double().numpy()
 
     def jacobian(steps: np.ndarray) -> np.ndarray:
         changes = (residuals(steps + e) - residuals(steps - e) for e in np.eye(len(steps)))
@@ -48,52 +61,64 @@ def refine(misfit: Callable[[np.ndarray], Tensor], start: np.ndarray, step: floa
     return np.asarray(start + step * found.x)
 
 
+class Fit(NamedTuple):
+    """A camera's (yaw, pitch, roll, log half-width), in radians, and how well it shows a photo."""
+
+    score: float
+    pose: np.ndarray
+
+
 def locate_photo(photo: Tensor, panorama: Tensor, guess: Perspective) -> Perspective | None:
-    """The camera with which a panorama (1, 3, H, W) shows a photo (1, 3, h, w), if it does.
+    """Find the camera with which a panorama (1, 3, H, W) shows a photo (1, 3, h, w), if it does.
 
     Its aim and focal length are searched near the `guess`, and then fitted with its roll.
     """
-    sphere = Equirect(1024, 512)
-    grey = resample(panorama.clamp(0, 1).mean(1, keepdim=True), Equirect.of(panorama), sphere)
-    atlas = Atlas(grey, sphere)
-
-    def shot(camera: Perspective, side: int) -> Tensor:
-        small = replace(camera, **dict(zip(("height", "width"), _size(photo, side), strict=True)))
-        return texture(Warp(sphere, small).render(atlas))
-
-    def camera_of(values: np.ndarray) -> Perspective:
-        yaw, pitch, roll = np.degrees(values[:3]).tolist()
-        return replace(guess, yaw=yaw, pitch=pitch, roll=roll, fov=fov_of(math.exp(values[3])))
-
-    def fitted(values: np.ndarray, side: int) -> tuple[float, np.ndarray]:
-        target = texture(scale(photo, _size(photo, side)))
-        values = refine(lambda x: shot(camera_of(x), side) - target, values, 0.3 / side)
-        return correlation(shot(camera_of(values), side), target), values
-
-    starts = _search(photo, atlas, guess)
-    _, values = max((fitted(start, 48) for start in starts), key=lambda result: result[0])
-    for side in (96, 192):
-        likeness, values = fitted(values, side)
-    return camera_of(values) if likeness > ALIKE else None
+    grey = panorama.clamp(0, 1).mean(1, keepdim=True)
+    atlas = Atlas(resample(grey, Equirect.of(panorama), SEARCH_SPHERE), SEARCH_SPHERE)
+    coarsest, *finer = FITTING_SIDES
+    fits = [_fit(photo, atlas, start.pose, coarsest) for start in _search(photo, atlas, guess)]
+    best = max(fits, key=lambda fit: fit.score)
+    for side in finer:
+        best = _fit(photo, atlas, best.pose, side)
+    return _camera(best.pose, guess.width, guess.height) if best.score > MIN_CORRELATION else None
 
 
-def _search(photo: Tensor, atlas: Atlas, guess: Perspective) -> list[np.ndarray]:
-    """The best few (yaw, pitch, roll, log half-width), by sliding the photo over wider views."""
-    pattern, found = texture(scale(photo, _size(photo, 40)), 2.5), []
-    height, width = pattern.shape[-2:]
-    for zoom, turned in product(ZOOMS, (-30, 0, 30)):
+def _search(photo: Tensor, atlas: Atlas, guess: Perspective) -> list[Fit]:
+    """Find the best few poses by sliding the photo's texture over wider views."""
+    pattern = texture(scale(photo, _size(photo, SEARCH_SIDE)), 2.5)
+    height, width = (side + 2 * SEARCH_MARGIN for side in pattern.shape[-2:])
+    fits = []
+    for zoom, turn in product(SEARCH_ZOOMS, SEARCH_TURNS):
         half_width = guess.extent[0] * zoom
-        fov = fov_of(half_width * (width + 32) / width)
-        wide = replace(guess, width=width + 32, height=height + 32, fov=fov, yaw=guess.yaw + turned)
+        fov = fov_of(half_width * width / pattern.shape[-1])
+        wide = replace(guess, width=width, height=height, fov=fov, yaw=guess.yaw + turn)
         seen = texture(Warp(atlas.source, wide).render(atlas), 2.5)
-        power = F.avg_pool2d(seen.square(), (height, width), 1).sqrt() + 0.1
-        scores = (F.conv2d(seen, pattern) / power)[0, 0]
+        contrast = F.avg_pool2d(seen.square(), pattern.shape[-2:], 1).sqrt() + 0.1
+        scores = (F.conv2d(seen, pattern) / contrast)[0, 0]
+
         row, column = divmod(int(scores.argmax()), scores.shape[1])
-        place = torch.tensor([2 * (column - 16) / wide.width, 2 * (row - 16) / wide.height])
-        x, y, z = wide.directions(*place).tolist()
-        aim = math.atan2(x, z), math.asin(y), math.radians(guess.roll), math.log(half_width)
-        found.append((float(scores.max()), aim))
-    return [np.array(aim) for _, aim in sorted(found, reverse=True)[:4]]
+        u, v = 2 * (column - SEARCH_MARGIN) / width, 2 * (row - SEARCH_MARGIN) / height
+        x, y, z = wide.directions(torch.tensor(u), torch.tensor(v)).tolist()
+        pose = math.atan2(x, z), math.asin(y), math.radians(guess.roll), math.log(half_width)
+        fits.append(Fit(float(scores.max()), np.array(pose)))
+    return sorted(fits, key=lambda fit: fit.score, reverse=True)[:CANDIDATES]
+
+
+def _fit(photo: Tensor, atlas: Atlas, start: np.ndarray, side: int) -> Fit:
+    """Refine a pose, with the photo scaled to about `side` squared pixels."""
+    height, width = size = _size(photo, side)
+    target = texture(scale(photo, size))
+
+    def seen_from(pose: np.ndarray) -> Tensor:
+        return texture(Warp(atlas.source, _camera(pose, width, height)).render(atlas))
+
+    pose = refine(lambda trial: seen_from(trial) - target, start, STEP_PIXELS / side)
+    return Fit(correlation(seen_from(pose), target), pose)
+
+
+def _camera(pose: np.ndarray, width: int, height: int) -> Perspective:
+    yaw, pitch, roll = np.degrees(pose[:3]).tolist()
+    return Perspective(width, height, fov_of(math.exp(pose[3])), yaw=yaw, pitch=pitch, roll=roll)
 
 
 def _size(picture: Tensor, side: int) -> torch.Size:
