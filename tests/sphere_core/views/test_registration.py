@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from omnipano.sphere_core.filters.spatial import blur
-from omnipano.sphere_core.frames.tags import Metadata
+from omnipano.sphere_core.frames.tags import Tags
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.views.edits.compositing import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
@@ -60,7 +60,7 @@ def test_a_photo_that_isn_t_there_is_not_pasted_and_that_is_said(hotel):
 
 
 def test_a_lens_s_field_of_view_follows_the_photo_s_shape():
-    wide = Metadata({"FocalLengthIn35mmFilm": 24})
+    wide = Tags({"FocalLengthIn35mmFilm": 24})
 
     assert (wide.fov(3000, 2000), wide.fov(2000, 3000)) == pytest.approx((73.74, 53.13), abs=0.01)
-    assert Metadata({"FocalLengthIn35mmFilm": 0}).fov(3, 2) is None
+    assert Tags({"FocalLengthIn35mmFilm": 0}).fov(3, 2) is None
