@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+import random
 import time
 
 import aiohttp
@@ -14,7 +15,7 @@ from PIL import Image
 from harness.environment import ROOT
 from harness.server import PromptError
 from support import omnigen
-from support.graphs import latent_graph, node, ours, run_latent
+from support.graphs import DEFAULTS, latent_graph, node, ours, run_latent
 
 NAMES = """Load Save Preview Measure Camera ExtractView InsertView Reproject
 OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews ASIGLoader EmptySphere
@@ -34,6 +35,18 @@ def test_every_node_registers_with_tooltips_and_a_help_page(server):
         inputs = {**info["input"]["required"], **info["input"].get("optional", {})}
         assert all(options["tooltip"] for _, options in inputs.values()), name
         assert (ROOT / "web" / "docs" / f"{name}.md").is_file()
+
+
+@pytest.mark.parametrize("name", DEFAULTS)
+def test_the_defaults_of_test_graphs_are_the_shipped_ones(server, name):
+    (info,) = server.call(f"/object_info/OmniPano{name}").values()
+    inputs = info["input"]["required"] | info["input"].get("optional", {})
+
+    def shipped(key):
+        _, options = inputs[key]
+        return options["default"] if "default" in options else options["options"][0]
+
+    assert DEFAULTS[name] == {key: shipped(key) for key in DEFAULTS[name]}
 
 
 def test_a_run_shows_progress_and_a_panorama_preview_and_can_be_cancelled(server):
@@ -106,7 +119,8 @@ def test_memory_stays_flat_and_comes_back(server):
 
 
 def test_free_also_frees_the_remap_tables(server):
-    turn = ours("Reproject", image=["1", 0], pitch=3)
+    # Only a bilinear warp makes a table. A new pitch keeps ComfyUI from using a cached result.
+    turn = ours("Reproject", image=["1", 0], pitch=random.uniform(1, 9), filter="smooth")
     graph = {"1": node("Odd", kind="plain"), "2": turn, "3": node("Probe", value=["2", 0])}
 
     def held():
@@ -114,7 +128,7 @@ def test_free_also_frees_the_remap_tables(server):
 
     server.wait(server.queue(graph))
     assert held() > 0
-    server.call("/free", {"free_memory": True})
+    server.call("/free", {"unload_models": True})  # which leaves ComfyUI's cached results alone
     assert held() == 0
 
 

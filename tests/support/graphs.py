@@ -12,6 +12,32 @@ from support.paths import WORKFLOWS
 
 ROLES = ["loader", "vae", "sampler", "decode", "stitch", "save", "load", "split", "encode"]
 IDS = {role: str(number) for number, role in enumerate(ROLES, 1)}
+AHEAD = {"yaw": 0, "pitch": 0, "roll": 0}
+CAMERA = {**AHEAD, "fov": 90, "width": 1024, "height": 1024}
+SMALL_VIEW = {"width": 256, "height": 256}
+# The widgets that a prompt must have, as they ship. test_host.py holds them to /object_info.
+DEFAULTS = {
+    "Camera": {**CAMERA, "lens": "perspective"},
+    "Preview": {**CAMERA, "fps": 12, "strokes": ""},
+    "Reproject": {
+        **AHEAD,
+        "source": "auto",
+        "target": "equirect",
+        "width": 0,
+        "height": 0,
+        "fov": 0,
+        "source_fov": 0,
+        "eye": "mono",
+        "filter": "sharp",
+        "level": False,
+    },
+    "InsertView": {"feather": 8, "match_tone": False, "width": 0},
+    "WrapModel": {"method": "exact if possible"},
+    "ExpandHDR": {"source": "ordinary picture", "strength": 0},
+    "ToneMap": {"exposure": 0, "compression": 0.6},
+    "WrapEncode": {"tile": 0},
+    "WrapDecode": {"tile": 0},
+}
 
 
 def template(name, **changes):
@@ -27,24 +53,10 @@ def node(class_type, **inputs):
 
 
 def ours(name, /, **inputs):
-    """One of the pack's nodes, with the canvas's defaults for the inputs that it must have."""
-    angles = {"yaw": 0, "pitch": 0, "roll": 0}
-    camera = {**angles, "fov": 90, "width": 256, "height": 256}
-    sizes = {"width": 0, "height": 0, "fov": 0, "source_fov": 0}
-    choices = {"source": "auto", "target": "equirect", "eye": "mono", "filter": "sharp"}
-    defaults = {
-        "Camera": {**camera, "lens": "perspective"},
-        "Preview": {**camera, "fps": 12, "strokes": ""},
-        "Reproject": {**angles, **sizes, **choices, "level": False},
-        "InsertView": {"feather": 8, "match_tone": False, "width": 0},
-        "WrapModel": {"method": "exact if possible"},
-        "ExpandHDR": {"source": "ordinary picture", "strength": 0},
-        "ToneMap": {"exposure": 0, "compression": 0.6},
-        "WrapEncode": {"tile": 0},
-        "WrapDecode": {"tile": 0},
-        "Save": {"filename_prefix": f"tests/{uuid.uuid4().hex}"},
-    }
-    return node(f"OmniPano{name}", **{**defaults.get(name, {}), **inputs})
+    """One of the pack's nodes, with its shipped defaults but for small views and a fresh file."""
+    fresh_file = {"filename_prefix": f"tests/{uuid.uuid4().hex}"} if name == "Save" else {}
+    small_view = SMALL_VIEW if name in ("Camera", "Preview") else {}
+    return node(f"OmniPano{name}", **DEFAULTS.get(name, {}) | small_view | fresh_file | inputs)
 
 
 def mask_saver(name, link):
@@ -73,6 +85,12 @@ def latent_graph(loader, sampler, **extra):
 def run_latent(server, graph):
     (saved,) = server.wait(server.queue(graph))["saver"]["latents"]
     return load_file(server.output / saved["subfolder"] / saved["filename"])["latent_tensor"]
+
+
+def value_at(server, graph, link):
+    """The very tensor that a link of a graph carries, or its latent's."""
+    (path,) = server.wait(server.queue(graph | {"dump": node("Dump", value=link)}))["dump"]["dump"]
+    return torch.load(path, weights_only=True)
 
 
 def pixels(path):

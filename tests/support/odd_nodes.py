@@ -1,6 +1,8 @@
 """A custom node for the test server, which gives what other packs' nodes may."""
 
 import sys
+import uuid
+from pathlib import Path
 
 import torch
 
@@ -50,8 +52,22 @@ class Odd:
         return PICTURES.get(kind, picture)(), MASKS.get(kind, MASKS["half"])(), spoilt
 
 
+class Noisy:
+    """Fills a latent with noise that is the same on every server."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY = ("LATENT",), "fill", "tests"
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        return {"required": {"latent": ("LATENT", {})}}
+
+    def fill(self, latent):
+        noise = torch.randn(latent["samples"].shape, generator=torch.Generator().manual_seed(0))
+        return ({**latent, "samples": noise},)
+
+
 class Probe:
-    """Reports the shape and sum of a tensor, or of a latent's."""
+    """Reports the shape and mean magnitude of a tensor, or of a latent's."""
 
     RETURN_TYPES, FUNCTION, CATEGORY, OUTPUT_NODE = (), "look", "tests", True
 
@@ -68,6 +84,19 @@ class Probe:
         return {"ui": {"probe": [list(values.shape), repr(float(values.abs().mean()))]}}
 
 
+class Dump(Probe):
+    """Saves a tensor, or a latent's, as it is, and reports the file."""
+
+    def look(self, value):
+        import folder_paths
+
+        values = value["samples"] if isinstance(value, dict) else value
+        path = Path(folder_paths.get_output_directory()) / f"{uuid.uuid4().hex}.pt"
+        path.parent.mkdir(exist_ok=True)
+        torch.save(torch.as_tensor(values).cpu().clone(), path)
+        return {"ui": {"dump": [str(path)]}}
+
+
 class Counts:
     """Reports what the simulated card has counted so far."""
 
@@ -79,7 +108,9 @@ class Counts:
 
     @classmethod
     def IS_CHANGED(cls):
-        return torch.nan
+        # A new NaN each time. ComfyUI's cache compares keys by identity first, so it would take
+        # `torch.nan` for unchanged, and repeat the last answer.
+        return float("nan")
 
     def look(self):
         return {"ui": {"counts": [dict(torch.simulated_card.counts)]}}
@@ -91,4 +122,6 @@ class RemapCache(Counts):
         return {"ui": {"bytes": [remap.cached_bytes()]}}
 
 
-NODE_CLASS_MAPPINGS = {"Odd": Odd, "Probe": Probe, "Counts": Counts, "RemapCache": RemapCache}
+NODE_CLASS_MAPPINGS = {
+    each.__name__: each for each in (Odd, Noisy, Probe, Dump, Counts, RemapCache)
+}
