@@ -9,7 +9,8 @@ from safetensors.torch import save_file
 
 from harness.server import PromptError
 from omnipano.sphere_core.metrics import seam_ratio
-from support.graphs import node, ours, pixels, put, run_latent
+from support.graphs import node, ours, pixels, put, run_latent, template, value_at
+from support.shrinking import shrunk
 from support.sphere import cap, erp_rays, waves
 
 ROUNDING = 0.02 if torch.cuda.is_available() else 1e-4  # on a GPU, ComfyUI computes in fp16
@@ -116,6 +117,20 @@ def jump(picture):
     return float((steps / steps.mean(0)).max())
 
 
+def worst_column(picture, reference):
+    """The greatest mean error of any column."""
+    return (picture - reference).abs().mean((0, 1, 2)).max()
+
+
+def upstream_of(key, graph):
+    """A node, and only those that it needs."""
+    needed = {key: graph[key]}
+    for link in graph[key]["inputs"].values():
+        if isinstance(link, list):
+            needed |= upstream_of(link[0], graph)
+    return needed
+
+
 def test_decoding_leaves_no_line_at_the_wrap_or_between_tiles(server):
     latent = NOISE[:, :4]
 
@@ -130,8 +145,32 @@ def test_decoding_leaves_no_line_at_the_wrap_or_between_tiles(server):
 
     stock_error = (stock - stock_rolled.roll(-256, -1)).abs().max()
     assert (whole - rolled.roll(-256, -1)).abs().max() < 2 / 255 < 0.05 < stock_error
-    assert seam_ratio(whole) < 1.5 and jump(tiled) < 1.5
-    assert (tiled - whole).abs().mean() < 0.1 * whole.std()
+    assert max(seam_ratio(whole), seam_ratio(tiled)) < 1.1 < 2 < seam_ratio(stock)
+    assert jump(tiled) < 1.05 * jump(whole) < 2 < jump(stock)
+    # A mean over the picture would hide a few spoilt columns, so each column is held to the limit.
+    limit = 0.1 * whole.std()
+    assert worst_column(tiled, whole) < limit < worst_column(stock, whole)
+
+
+@pytest.mark.parametrize("model", ["sdxl", "z_image", "krea2", "qwen", "flux_lora"])
+def test_a_template_decodes_as_on_a_cylinder_which_a_stock_decoder_does_not(server, model):
+    """A seam ratio can't tell: with these VAEs, even a stock decode may score below 1."""
+    graph = shrunk(template(f"{model}_text_to_360"))
+    (decoder,) = (key for key, part in graph.items() if part["class_type"].endswith("Decode"))
+    graph = upstream_of(decoder, graph)
+    inputs = graph[decoder]["inputs"]
+    latent = value_at(server, graph, inputs.get("latent") or inputs["samples"])
+
+    def by_stock_decoder(samples):
+        decode = node("VAEDecode", samples=["given", 0], vae=inputs["vae"])
+        extended = graph | {"given": stored(server, samples), "stock": decode}
+        return value_at(server, extended, ["stock", 0]).movedim(-1, 1)
+
+    found = value_at(server, graph, [decoder, 0]).movedim(-1, 1)
+
+    _, cylinder, _ = by_stock_decoder(torch.cat(3 * [latent], -1)).chunk(3, -1)
+    limit = 0.1 * cylinder.std()
+    assert worst_column(found, cylinder) < limit < worst_column(by_stock_decoder(latent), cylinder)
 
 
 def test_encoding_commutes_with_a_roll_and_scales_an_odd_size(server):
