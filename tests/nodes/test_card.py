@@ -1,10 +1,11 @@
 """Every node on the simulated card: with room, and with so little that ComfyUI offloads."""
 
 import pytest
+import torch
 
 from support.architectures import ARCHITECTURES
 from support.flow_training import trained_and_sampled
-from support.graphs import node, ours, template
+from support.graphs import node, ours, template, value_at
 from support.shrinking import shrunk
 from support.sound import SHARED, SOUND, TEXTS, graph_of
 from support.stocked import stocked_server
@@ -32,6 +33,29 @@ TRAINERS = {
     "FieldTrainer": {"perceptual": 0, "adversarial": 0.001, "tune_decoder": False},
 }
 DATASETS = {"DatasetFromFolder", "DatasetFromPairs", "DatasetFromObjects", "ReviewDataset"}
+# An empty latent decodes to a picture that looks the same flipped.
+NOISY_LATENTS = {
+    "empty flat": SHARED["flat"],
+    "empty ten": SHARED["ten"],
+    "flat": node("Noisy", latent=["empty flat", 0]),
+    "ten": node("Noisy", latent=["empty ten", 0]),
+}
+
+# Tolerances for the norm of the error, as a share of the result's norm.
+# On a card, networks run in half precision, which for bf16 rounds by 2^-8. The errors of up to
+# 64 layers add in quadrature.
+HALF = 2**-8 * 64**0.5
+# In fp32, a coordinate is off by a few roundings of 2^-24 of a 64 pixel width. The `Tiny` networks
+# stay in fp32 too, but a real GPU, which `server` would use, rounds their products to TF32.
+FP32 = HALF if torch.cuda.is_available() else 16 * 2**-24 * 64
+# The real VAE's encoder amplifies that: ComfyUI's own VAE Encode is 27% off on this noise in bf16.
+# So these are compared in fp32 too.
+REAL_ENCODER = 0.3
+TOLERANCES = {
+    **dict.fromkeys(["WrapEncode", "WrapDecode", "Repaint", "DecodeSphere", "render"], HALF),
+    **dict.fromkeys(["SAPSampler", "OmniSampler"], HALF),
+    **dict.fromkeys(["EncodeSphere", "DecodeViews"], REAL_ENCODER),
+}
 
 
 @pytest.fixture(scope="module", params=[ROOMY, CRAMPED], ids=["roomy", "cramped"])
@@ -41,8 +65,27 @@ def card(request, server, tmp_path_factory):
 
 
 def probe(server, graph):
-    shape, mean = server.wait(server.queue(graph)).get("probe", {}).get("probe", [[], "0"])
-    return shape, float(mean)
+    """The picture (B, C, H, W) or latent that a graph's probe gets."""
+    values = value_at(server, graph, graph["probe"]["inputs"]["value"]).double()
+    return values.movedim(-1, 1) if values.shape[-1] == 3 else values
+
+
+def displaced(values):
+    """The values flipped, and shifted by one pixel either way, along each axis."""
+    for axis in (-2, -1):
+        yield from (values.flip(axis), values.roll(1, axis), values.roll(-1, axis))
+
+
+def require_same(found, expected, tolerance):
+    """It must also be nearer than to any displaced copy, however smooth the picture is."""
+    assert found.shape == expected.shape
+    error = (found - expected).norm()
+    assert error <= tolerance * expected.norm()
+    assert error < min((found - wrong).norm() for wrong in displaced(expected))
+
+
+def require_same_as_on_the_cpu(server, card, graph, tolerance):
+    require_same(probe(card, graph), probe(server, graph), tolerance)
 
 
 def counts(card, graph, keys=("waits", "transfers")):
@@ -61,18 +104,30 @@ def test_no_node_is_left_out(server):
     assert {name for name in server.call("/object_info") if name.startswith("OmniPano")} <= listed
 
 
+def test_a_flipped_shifted_or_dimmed_result_is_caught():
+    faint = 0.5 + 0.01 * torch.rand(1, 3, 8, 16, generator=torch.Generator().manual_seed(0))
+
+    require_same(faint.half().float(), faint, HALF)
+    for wrong in (*displaced(faint), 0.95 * faint):
+        with pytest.raises(AssertionError):
+            require_same(wrong, faint, HALF)
+
+
 @pytest.mark.parametrize("name", SOUND)
 def test_a_node_gives_what_it_does_on_the_cpu(server, card, name):
-    (shape, mean), expected = probe(card, graph_of(name)), probe(server, graph_of(name))
+    graph = graph_of(name) | NOISY_LATENTS
 
-    assert shape == expected[0] and mean == pytest.approx(expected[1], rel=0.1, abs=0.01)
+    if "probe" in graph:
+        require_same_as_on_the_cpu(server, card, graph, TOLERANCES.get(name, FP32))
+    else:  # it only writes files
+        card.wait(card.queue(graph))
 
 
 @pytest.mark.parametrize("name", ["render", "merged", "found", "film", "load"])
 def test_another_node_gives_what_it_does_on_the_cpu(server, card, name):
-    graph = {**SHARED, **MORE, "probe": node("Probe", value=[name, 0])}
+    graph = {**SHARED, **NOISY_LATENTS, **MORE, "probe": node("Probe", value=[name, 0])}
 
-    assert probe(card, graph)[1] == pytest.approx(probe(server, graph)[1], rel=0.05)
+    require_same_as_on_the_cpu(server, card, graph, TOLERANCES.get(name, FP32))
 
 
 @pytest.mark.parametrize("name", TRAINERS)
@@ -90,7 +145,7 @@ def test_a_trainer_saves_its_weights(card, name):
 def test_a_transformer_learns_on_patches_what_it_does_on_the_cpu(server, card, name):
     graph = trained_and_sampled(name, f"card_{name[0]}", precision="fp32")
 
-    assert probe(card, graph)[1] == pytest.approx(probe(server, graph)[1], rel=0.02)
+    require_same_as_on_the_cpu(server, card, graph, HALF)
 
 
 def test_the_dataset_nodes_chain(card):
@@ -111,7 +166,7 @@ def test_the_cube_gives_what_it_does_on_the_cpu(server, card):
     (last,) = (k for k, part in graph.items() if part["class_type"] == "OmniPanoRenderSphere")
     graph["probe"] = node("Probe", value=[last, 0])
 
-    assert probe(card, graph)[1] == pytest.approx(probe(server, graph)[1], rel=0.05)
+    require_same_as_on_the_cpu(server, card, graph, FP32)
 
 
 def sampled_by(name):
@@ -142,10 +197,8 @@ def per_step(card, graph_with):
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
-def test_every_architecture_samples_under_the_wrap(card, name):
-    shape, mean = probe(card, sampled(name, 2, wrap=True))
-
-    assert shape == [1, 32, 64, 3] and 0 < mean < 1
+def test_every_architecture_samples_under_the_wrap_as_on_the_cpu(server, card, name):
+    require_same_as_on_the_cpu(server, card, sampled(name, 2, wrap=True), FP32)
 
 
 @pytest.mark.parametrize("card", [ROOMY], ids=["roomy"], indirect=True)
@@ -209,11 +262,24 @@ def test_a_step_of_repaint_waits_no_more_than_a_flat_one(card):
     assert painted["waits"] <= flat["waits"]
 
 
-def test_an_upscale_model_runs_where_comfyui_keeps_no_weights_on_the_card(server, tmp_path):
-    with stocked_server(tmp_path, server.base, ROOMY, ["--novram"]) as card:
-        found = probe(card, graph_of("Upscale"))
+@pytest.fixture(scope="module")
+def bare_card(server, tmp_path_factory):
+    """A card on which ComfyUI keeps no weights, and runs VAEs in fp32."""
+    options = ["--novram", "--fp32-vae"]
+    with stocked_server(tmp_path_factory.mktemp("card"), server.base, ROOMY, options) as running:
+        yield running
 
-    assert found[1] == pytest.approx(probe(server, graph_of("Upscale"))[1], rel=0.01)
+
+def test_an_upscale_model_runs_where_comfyui_keeps_no_weights_on_the_card(server, bare_card):
+    require_same_as_on_the_cpu(server, bare_card, graph_of("Upscale"), FP32)
+
+
+@pytest.mark.parametrize("name", ["EncodeSphere", "DecodeViews"])
+def test_the_real_encoder_differs_from_the_cpu_s_only_by_its_precision(server, bare_card, name):
+    # Beside a real GPU, the reference itself is in half precision.
+    tolerance = REAL_ENCODER if torch.cuda.is_available() else FP32
+
+    require_same_as_on_the_cpu(server, bare_card, graph_of(name), tolerance)
 
 
 def test_each_view_s_part_of_a_model_patch_goes_to_the_card(server, card):
@@ -222,4 +288,4 @@ def test_each_view_s_part_of_a_model_patch_goes_to_the_card(server, card):
     graph = graph_of("Repaint", model=["over", 0], vae=["tiny", 2]) | sampled_by("qwen")
     graph |= {"net": node("TinyPatch"), "over": over}
 
-    assert probe(card, graph)[1] == pytest.approx(probe(server, graph)[1], rel=0.1)
+    require_same_as_on_the_cpu(server, card, graph, FP32)
