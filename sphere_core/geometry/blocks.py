@@ -36,8 +36,8 @@ class Block(NamedTuple):
 
         Pixels that are not `valid` become 0, and values are rounded if the picture holds bytes.
         """
-        if isinstance(self.valid, Tensor):
-            values.masked_fill_(~self.valid, 0)
+        if self.valid is not True:
+            values.masked_fill_(~torch.as_tensor(self.valid), 0)
         if picture.dtype == torch.uint8:
             values.clamp_(0, 255).round_()
         picture[..., self.rows, self.columns] = values
@@ -53,6 +53,7 @@ def blocks(
     """
     like = like.new_empty(0, dtype=working_dtype(like))
     height, width = size
+    inner = slice(halo, -halo or None)
     for tile in projection.tiles:
         chart = tile.chart
         across = centres(chart.width, like, halo)
@@ -61,11 +62,17 @@ def blocks(
             check_interrupt()
             bottom, right = min(top + height, chart.height), min(left + width, chart.width)
             u, v = across[left : right + 2 * halo], down[top : bottom + 2 * halo]
-            inner = slice(halo, -halo or None)
-            valid = chart.contains(u[inner], v[inner])
+            valid = _valid(chart, u[inner], v[inner])
             rows = slice(tile.top + top, tile.top + bottom)
             columns = slice(tile.left + left, tile.left + right)
             yield Block(chart, rows, columns, u, v, valid)
+
+
+def _valid(chart: Chart, u: Tensor, v: Tensor) -> Tensor | bool:
+    """Find which pixels are part of the picture. Only a CPU can tell for free that all are."""
+    valid = chart.contains(u, v)
+    are_all = isinstance(valid, Tensor) and valid.is_cpu and valid.all()
+    return True if are_all else valid
 
 
 def working_dtype(pixels: Tensor) -> torch.dtype:

@@ -41,12 +41,15 @@ class Equirect(Chart):
     def pad(self, image: Tensor, margin: int) -> Tensor:
         """Columns wrap at the seam. Past a pole lie the same rows, half a turn away."""
         height, width = image.shape[-2:]
+        padded = F.pad(image, [margin] * 4)
+        inner = padded[..., margin : margin + width]
         rows = torch.arange(margin, device=image.device).clamp(max=height - 1)
-        north, south = (
-            image[..., beyond, :].roll(width // 2, -1) for beyond in (rows.flip(0), -1 - rows)
-        )
-        columns = torch.arange(-margin, width + margin, device=image.device) % width
-        return torch.cat([north, image, south], -2)[..., columns]
+        inner[..., :margin, :] = image[..., rows.flip(0), :].roll(width // 2, -1)
+        inner[..., margin + height :, :] = image[..., -1 - rows, :].roll(width // 2, -1)
+        sides = inner[..., torch.arange(-margin, margin, device=image.device) % width]
+        padded[..., :margin] = sides[..., :margin]
+        padded[..., margin + width :] = sides[..., margin:]
+        return padded
 
 
 @dataclass(frozen=True)
