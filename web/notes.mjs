@@ -2,7 +2,7 @@
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
 
-const TALLEST = 340; // of a folder's summary, which scrolls beyond that
+const TALLEST = 340; // of Load Folder's note, which scrolls beyond that
 const LINE_HEIGHT = 14;
 const LETTER_WIDTH = 6;
 const notes = new WeakMap(); // node -> the function that sets its note
@@ -41,23 +41,22 @@ function heightOf(text, width) {
   return text.split("\n").reduce((sum, line) => sum + rows(line) * LINE_HEIGHT, 24);
 }
 
-// With a height of 0, it takes room only while it has something to say. It grows for a summary.
+// With a height of 0, it takes room only while it has something to say.
 export function addNote(node, height) {
   const element = Object.assign(document.createElement("div"), { className: "omnipano-note" });
   element.style.cssText = "font: 11px sans-serif; overflow: auto; white-space: pre-line";
   element.style.contain = "size";
-  let isSummary = false;
+  const grows = node.comfyClass === "OmniPanoLoadFolder"; // for its report
   const usual = () => height || (element.textContent ? 64 : 0);
   const whole = () => Math.min(TALLEST, heightOf(element.textContent, node.size[0]));
-  const room = () => Math.max(usual(), isSummary ? whole() : 0);
+  const room = () => Math.max(usual(), grows ? whole() : 0);
   const options = { getMinHeight: room, getMaxHeight: room, serialize: false };
   const widget = node.addDOMWidget("note", "omnipano_note", element, options);
   widget.serialize = false;
   // The canvas makes a widget with no height as tall as the window, where it would catch the mouse.
   const hideIfEmpty = () => (widget.hidden = widget.options.hidden = !room());
   hideIfEmpty();
-  const show = ({ text = "", files = [], failed = false, summary = false }) => {
-    isSummary = summary;
+  const show = ({ text = "", files = [], failed = false }) => {
     element.replaceChildren(...files.map(linkTo), files.length && text ? `\n${text}` : text);
     hideIfEmpty();
     element.style.color = failed ? "#ff8a80" : "var(--input-text, #ddd)";
@@ -67,9 +66,7 @@ export function addNote(node, height) {
   };
   const memory = memoryOf(node, "note");
   notes.set(node, (note) => (show(note), memory.set(note)));
-  chain(node, "onExecuted", ({ note, files, summary }) =>
-    notes.get(node)({ text: note?.[0], files, summary: Boolean(summary) }),
-  );
+  chain(node, "onExecuted", ({ note, files }) => notes.get(node)({ text: note?.[0], files }));
   chain(node, "onGraphConfigured", () => show(memory.get() ?? {}));
 }
 
@@ -86,11 +83,10 @@ api.addEventListener("executing", ({ detail }) => say(nodeAt(detail), ""));
 api.addEventListener("omnipano.note", ({ detail }) => say(nodeAt(detail.node), detail.text));
 api.addEventListener("execution_error", ({ detail }) => {
   if (!detail.node_type?.startsWith("OmniPano")) return;
-  const summary = detail.node_type === "OmniPanoLoadFolder"; // Its refusals list files.
   const ids = String(detail.node_id).split(":");
   for (const node of ids.map((_, k) => nodeAt(ids.slice(0, k + 1).join(":"))).filter(Boolean)) {
     if (!notes.has(node)) addNote(node, 0);
-    notes.get(node)({ text: detail.exception_message.trim(), failed: true, summary });
+    notes.get(node)({ text: detail.exception_message.trim(), failed: true });
   }
 });
 api.addEventListener("execution_start", () => {

@@ -7,7 +7,7 @@ from comfy_execution.graph_utils import ExecutionBlocker
 from ...sphere_core.files.survey import FolderView
 from ...sphere_core.runtime.report import Report
 from ..host.folders.pictures import EXAMPLE_TOUR, folder_names
-from ..host.progress import noted, reported
+from ..host.progress import announce, noted, reported
 from ..host.search import aliases
 from .folder_run import Choice, FolderRun, find_picture, run_of, source_of
 from .load import picture_outputs, picture_values
@@ -57,7 +57,8 @@ class LoadFolder(io.ComfyNode):
         ids = run.new_ids()
         if run.is_over():
             lines = run.final_report()
-            return _nothing(noted(lines) | ids | {"summary": lines[:1]})
+            _show(lines, node_id)
+            return _nothing(noted(lines) | ids)
         return _load_in_turn(run, node_id, ids)
 
 
@@ -73,6 +74,7 @@ def _load_in_turn(run: FolderRun, node_id: str, ids: dict[str, list[str]]) -> io
         run.fail(str(error))  # A node that raised would keep the queued ids from its client.
         return _nothing(noted([str(error)]) | ids)
     report.lines[:0] = run.progress_lines()
+    _show(report.lines, node_id)
     if frame is None:
         return _nothing(reported(report) | ids)
     return io.NodeOutput(*picture_values(frame, node_id), ui=reported(report) | ids)
@@ -84,6 +86,11 @@ def _load_alone(node_id: str, folder: str, file: str) -> io.NodeOutput:
     picture = find_picture(source.contents().pictures, folder, file)
     frame = FolderView(source, picture).load(report)
     return io.NodeOutput(*picture_values(frame, node_id), ui=reported(report) | {"queued": []})
+
+
+def _show(lines: list[str], node_id: str) -> None:
+    """Newer frontends drop the outputs of a prompt that they didn't queue, but not this message."""
+    announce("\n".join(lines), node_id)
 
 
 def _nothing(ui: dict[str, list[str]]) -> io.NodeOutput:

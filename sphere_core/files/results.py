@@ -30,7 +30,7 @@ class State(Enum):
     INCOMPLETE = "a file was missing"
     EDITED = "the result was edited since"
     EDITED_AND_STALE = "the result is out of date, but was edited since"
-    UNRECORDED = "a result of that name is there, with no record of how it was made"
+    UNRECORDED = "the result has no record of how it was made"
     NAME_TAKEN = "another picture's result has that name"
 
     @property

@@ -55,7 +55,7 @@ class Summary:
         doubts = _grouped((name, line) for name, own in self.doubts.items() for line in own)
         left_out = _grouped(self.left_out.items())
         return [
-            *(f"{', '.join(names)} failed: {error}" for error, names in errors.items()),
+            *(_failure_line(names, error) for error, names in errors.items()),
             *(f"Check {', '.join(names)}: {doubt}" for doubt, names in doubts.items()),
             *self.state_lines(),
             *(f"Left out ({reason}): {listed(names)}." for reason, names in left_out.items()),
@@ -90,6 +90,11 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     for name, text in pairs:
         groups[text].append(name)
     return groups
+
+
+def _failure_line(names: Sequence[str], error: str) -> str:
+    subject = ", ".join(names)
+    return error if error.startswith(subject) else f"{subject} failed: {error}"
 
 
 def _cause(name: str, error: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 import torch
+from PIL import Image
 
 from harness.server import PromptError
 from omnipano.sphere_core.metrics import ws_psnr
@@ -223,6 +224,27 @@ def test_each_save_is_judged_alone_though_two_share_a_prefix(server, folder, res
     (kept,) = contents(results).keys() - {redone}
     assert torch.equal(pixels(results / kept), pixels(folder / "a.png"))
     assert torch.equal(pixels(results / redone), pixels(folder / "a.png").roll(64, -1))
+
+
+def test_the_report_has_a_later_node_s_failure_on_the_last_picture(server, folder):
+    graph = turning(tour(folder, "a.png"))
+    Image.open(folder / "a.png").resize((90, 70)).save(folder / "flat.png")
+
+    report = run(server, graph).report
+
+    assert report.startswith("1 of 2 converted. Failed: flat.png (The source is 90x70")
+
+
+def test_a_picture_that_is_taken_out_of_the_queue_is_reported(server, folder, hotel):
+    graph = turning(tour(folder, "a.png", "z.png"))
+    put(server, f"{folder.name}/slow.png", flawed_pair(hotel, 256))
+    graph["2"]["inputs"]["source"] = "dual-fisheye"
+    first = server.wait(server.queue(graph))["1"]
+
+    server.call("/queue", {"delete": first["queued"][-1:]})
+
+    (note,) = server.wait(*first["report"])["1"]["note"]
+    assert note.startswith("2 of 3 converted. Cancelled: z.png.")
 
 
 def test_pressing_run_twice_does_each_picture_once(server, folder, results):
