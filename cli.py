@@ -14,7 +14,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     args = _parser().parse_args(argv)
     try:
-        print(args.run(args))
+        if written := args.run(args):
+            print(written)
     except (OSError, ValueError, FloatingPointError) as error:
         print(f"omnipano: {error}", file=sys.stderr)
         return 1

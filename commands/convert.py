@@ -86,7 +86,7 @@ def _convert_folder(args: argparse.Namespace, conversion: "Conversion") -> str:
     """End with the summary, as an error if any picture is left without its result."""
     from tqdm import tqdm
 
-    from ..sphere_core.files.folder_conversion import FolderConversion
+    from ..sphere_core.folders.conversion import FolderConversion
 
     suffix = args.format and f".{args.format}"
     job = FolderConversion(args.input, args.output, suffix, conversion, _settings_of(args))
@@ -106,8 +106,8 @@ def _settings_of(args: argparse.Namespace) -> dict[str, object]:
 
     Defaults are left out, so that an option of a later release makes no result stale.
     """
-    from ..sphere_core.files.contents import files_of
-    from ..sphere_core.files.fingerprints import Fingerprint
+    from ..sphere_core.folders.contents import files_of
+    from ..sphere_core.folders.fingerprints import Fingerprint
 
     ignored = {"input", "output", "format", "half"}  # The last two count file by file.
     if args.target != "cube-faces":

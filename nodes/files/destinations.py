@@ -11,9 +11,9 @@ from comfy_api.latest import io, ui
 
 from ...sphere_core.choices import AUTO
 from ...sphere_core.files.atomic import Writer, write_files
-from ...sphere_core.files.contents import Picture
-from ...sphere_core.files.results import NUMBER, ResultWriter, Target
 from ...sphere_core.files.skybox import AXES, UNITY, WORDS, face_paths
+from ...sphere_core.folders.contents import Picture
+from ...sphere_core.folders.results import NUMBER, ResultWriter, Target
 from ..host.folders.names import prefix_fault, with_date, with_names
 from ..host.prompts import is_link
 

@@ -4,7 +4,7 @@ import comfy.utils
 from comfy_api.latest import io
 from comfy_execution.graph_utils import ExecutionBlocker
 
-from ...sphere_core.files.survey import FolderView
+from ...sphere_core.folders.survey import FolderView
 from ...sphere_core.runtime.report import Report
 from ..host.folders.pictures import EXAMPLE_TOUR, folder_names
 from ..host.progress import announce, noted, reported

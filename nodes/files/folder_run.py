@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import folder_paths
 
-from ...sphere_core.files.contents import Picture, is_inside
-from ...sphere_core.files.folders import Attempt, FolderJob, Task
 from ...sphere_core.files.reading import Reading
-from ...sphere_core.files.summary import listed
-from ...sphere_core.files.survey import FolderSource
+from ...sphere_core.folders.contents import Picture, is_inside
+from ...sphere_core.folders.job import Attempt, FolderJob, Task
+from ...sphere_core.folders.summary import listed
+from ...sphere_core.folders.survey import FolderSource
 from ...sphere_core.frames.frame import Frame
 from ...sphere_core.runtime.report import Report
 from ..host.folders.pictures import folder_path, host_folders

@@ -14,9 +14,9 @@ from torch import Tensor
 from ...sphere_core.choices import AUTO
 from ...sphere_core.files.page import SCREEN_WIDTH
 from ...sphere_core.files.publishing import NO_LOCATION, TAG_CHOICES, Publication
-from ...sphere_core.files.results import ResultWriter
 from ...sphere_core.files.skybox import split_faces
 from ...sphere_core.files.writing import QUALITY, WriteOptions
+from ...sphere_core.folders.results import ResultWriter
 from ...sphere_core.frames.frame import Encoding, Frame
 from ...sphere_core.frames.metadata import Metadata, OpeningView
 from ...sphere_core.geometry import Equirect, Perspective

@@ -7,9 +7,9 @@ from typing import Any
 import folder_paths
 
 from ...sphere_core.choices import AUTO
-from ...sphere_core.files.contents import files_of
-from ...sphere_core.files.fingerprints import Fingerprint, digest_of, sampled_digest
 from ...sphere_core.files.skybox import find_faces
+from ...sphere_core.folders.contents import files_of
+from ...sphere_core.folders.fingerprints import Fingerprint, digest_of, sampled_digest
 from ..host.folders.pictures import picture_path
 from ..host.prompts import Prompt, is_link
 from .load import SKYBOX

@@ -114,9 +114,10 @@ def finish_a_tour() -> Graph:
     g = Graph(
         "## Finish a folder of photographs\nPress **upload folder**, and then Run, once. Each "
         "picture loses its tripod, is levelled, and is saved under its own name in "
-        "`output/tour`, with its credit and 360° tags.\n\nLoad Folder lists those that failed. A "
-        "second run does only what is missing; to redo all, change Save's prefix. To cover a "
-        "larger tripod, raise Heal's `nadir`."
+        "`output/tour`, with its credit and 360° tags. Subfolders are kept.\n\nLoad Folder ends "
+        "with a report of what failed and what to check. A second run redoes only pictures whose "
+        "source or settings changed, and never a result that you edited. To cover a larger tripod, "
+        "raise Heal's `nadir`."
     )
     g.group("Folder")
     file = g.ours(1, "LoadFolder")

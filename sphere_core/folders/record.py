@@ -12,9 +12,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from ..files.text import write_text
 from .fingerprints import Fingerprint
 from .likeness import Likeness
-from .text import write_text
 
 RECORD = ".omnipano-results.jsonl"
 VERSION = 1

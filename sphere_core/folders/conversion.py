@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+from ..files.converting import Conversion
+from ..files.formats import FORMATS
 from ..runtime.progress import Progress
 from ..runtime.report import Report
 from .contents import Picture
-from .converting import Conversion
 from .fingerprints import digest_of
-from .folders import FolderJob, Task
-from .formats import FORMATS
+from .job import FolderJob, Task
 from .results import Target
 from .survey import FolderSource
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from .formats import READABLE
-from .radiance import sidecar
-from .reading import RAW_SUFFIXES
+from ..files.formats import READABLE
+from ..files.radiance import sidecar
+from ..files.reading import RAW_SUFFIXES
 
 OUTPUT_MARK = ".omnipano-output"  # a file in a folder of results that lies among their sources
 UNREADABLE = {

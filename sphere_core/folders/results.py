@@ -9,7 +9,7 @@ from enum import Enum
 from functools import cached_property
 from pathlib import Path
 
-from .atomic import Writer, write_files
+from ..files.atomic import Writer, write_files
 from .contents import Picture, files_of
 from .fingerprints import Fingerprint
 from .record import Entry, Files, Record

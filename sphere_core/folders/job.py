@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ..files.atomic import require_writable_folder
 from ..frames.frame import Frame
 from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
-from .atomic import require_writable_folder
 from .contents import OUTPUT_MARK, Picture, is_inside, pair_by_name
 from .fingerprints import Fingerprint
 from .likeness import Likeness
