@@ -110,7 +110,8 @@ def every_way(model: FlatModel, seed: int) -> list[torch.Tensor]:
 
     def paint(views):
         return [
-            model.paint(*view[:2], view.visit.strength, view.visit.camera.pitch) for view in views
+            model.paint(*view[:2], view.view_pass.strength, view.view_pass.camera.pitch)
+            for view in views
         ]
 
     def faces(start, strength):
@@ -120,7 +121,9 @@ def every_way(model: FlatModel, seed: int) -> list[torch.Tensor]:
     blank = torch.full((6, 3, SIZE, SIZE), 0.5)
     with on_cube(model):
         cubes = [faces(blank, 1), faces(on_patches(wrapped, CubeStrip(SIZE)), 0.55)]
-    repainted = repaint(paint, wrapped, everything, plan(everything, SIZE, FOV, 0.55, 2))
+    repainted = repaint(
+        paint, Frame(wrapped), everything, plan(everything, SIZE, FOV, 0.55, 2)
+    ).pixels
     return [stock, wrapped, repainted, faces(blank, 1), *cubes]
 
 
@@ -135,7 +138,7 @@ def evaluations() -> dict[str, int]:
         STEPS * WIDTH**2 // (2 * SIZE**2),
         plan(torch.ones(1, 1, 96, 192), SIZE, FOV, 0.55, 2),
     )
-    again = sum(int(STEPS * visit.strength) for group in groups for visit in group)
+    again = sum(int(STEPS * each.strength) for group in groups for each in group)
     return {
         "Stock": first,
         "Wrapped": first,

@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from omnipano.sphere_core.files.reading import read_whole
+from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from omnipano.sphere_core.metrics.fidelity import row_areas
@@ -46,9 +47,8 @@ def main() -> None:
         if args.repaint:
             everything = torch.ones_like(truth[:, :1])
             results["tiles of 256"] = wrapped(truth, 32, 16)
-            results["Repaint"] = repaint(
-                keep, truth, everything, plan(everything, VIEW, 100, 0.55, 2)
-            )
+            groups = plan(everything, VIEW, 100, 0.55, 2)
+            results["Repaint"] = repaint(keep, Frame(truth), everything, groups).pixels
         for name, result in results.items():
             area = row_areas(truth)
             shift = 255 * ((result - truth) * area).mean((0, 2, 3)).abs().max() / area.mean()

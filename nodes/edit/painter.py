@@ -16,7 +16,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...sphere_core.files.eight_bit import to_pillow
-from ...sphere_core.seamless.repainting import View
+from ...sphere_core.seamless.planning import ViewPass
+from ...sphere_core.seamless.repainting import MaskedView
 from ...sphere_core.vae.codec import Codec
 from ..host.families import Settings, sigmas_for, takes_mask
 from .overlays import Conditioning, Overlays
@@ -56,6 +57,7 @@ class Painter:
     bar: Any = None
     _shown_at: float = -math.inf
     _sigmas: dict[float, Tensor] = field(default_factory=dict)
+    _seeds: dict[tuple[int, ViewPass], int] = field(default_factory=dict)
 
     def sigmas(self, strength: float) -> Tensor:
         """The schedule of a view."""
@@ -64,7 +66,7 @@ class Painter:
             self._sigmas[strength] = own
         return self._sigmas[strength]
 
-    def paint(self, overlays: Overlays, views: Sequence[View]) -> list[Tensor]:
+    def paint(self, overlays: Overlays, views: Sequence[MaskedView]) -> list[Tensor]:
         """The painted pixels of each view."""
         jobs = [self._prepare(overlays, view) for view in views]
         latents = [job() for job in jobs]
@@ -79,10 +81,10 @@ class Painter:
             self.bar.update_absolute(self.bar.current, preview=("JPEG", picture, None))
             self._shown_at = time.monotonic()
 
-    def _prepare(self, overlays: Overlays, view: View) -> Callable[[], Tensor]:
+    def _prepare(self, overlays: Overlays, view: MaskedView) -> Callable[[], Tensor]:
         """Do all of a view's encoding, and return the sampling that is left."""
         memory.throw_exception_if_processing_interrupted()
-        camera, latent = view.visit.camera, self.codec.encode(view.pixels)
+        camera, latent = view.view_pass.camera, self.codec.encode(view.pixels)
         prompts, values = self.prompts, dict[str, Any]()
         texts = overlays.for_view(camera, latent, prompts.at(camera.pitch), prompts.negative)
         if takes_mask(self.model):
@@ -92,11 +94,17 @@ class Painter:
             values |= {"reference_latents": [latent]}
         texts = [node_helpers.conditioning_set_values(text, values) for text in texts]
         patches = overlays.patches_for(camera, self.model.model_options)
-        seed = int(torch.randint(2**31, (), generator=self.seeds))
+        seed = self._seed(overlays.scene, view.view_pass)
         return lambda: self._sample(view, latent, texts, patches, seed)
 
+    def _seed(self, scene: int, view_pass: ViewPass) -> int:
+        """A new seed for each view of each panorama, which its second eye gets too."""
+        if (scene, view_pass) not in self._seeds:
+            self._seeds[scene, view_pass] = int(torch.randint(2**31, (), generator=self.seeds))
+        return self._seeds[scene, view_pass]
+
     def _sample(
-        self, view: View, latent: Tensor, texts: list[Any], patches: dict[str, Any], seed: int
+        self, view: MaskedView, latent: Tensor, texts: list[Any], patches: dict[str, Any], seed: int
     ) -> Tensor:
         def step(*_: object) -> None:
             memory.throw_exception_if_processing_interrupted()
@@ -111,7 +119,7 @@ class Painter:
             comfy.sample.prepare_noise(latent, seed),
             latent,
             self.sampler or comfy.samplers.sampler_object(self.settings.sampler_name),
-            self.sigmas(view.visit.strength).clone(),
+            self.sigmas(view.view_pass.strength).clone(),
             F.adaptive_max_pool2d(view.mask, (latent.shape[-2], latent.shape[-1])),
             step,
             disable_pbar=True,

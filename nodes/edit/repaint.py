@@ -1,6 +1,8 @@
 """The node that paints the sphere with a flat model."""
 
+from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import comfy.utils
@@ -8,23 +10,29 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.geometry.coverage import matching_fov
+from ...sphere_core.frames.frame import Frame
 from ...sphere_core.runtime.devices import in_place
-from ...sphere_core.seamless.planning import Visit, plan
-from ...sphere_core.seamless.repainting import prepare, repaint
+from ...sphere_core.runtime.memory import empty_mask
+from ...sphere_core.runtime.report import Report
+from ...sphere_core.seamless.planning import ViewPass, plan
+from ...sphere_core.seamless.preparing import prepare
+from ...sphere_core.seamless.repainting import repaint
+from ...sphere_core.views.coverage import matching_fov
 from ..generate.wrap_model import unwrapped
 from ..host.families import Settings, only_edits, settings_for, usual_size
+from ..host.frames import frames_of, image_of, masks_of
 from ..host.offloading import device_for, on_best_device
-from ..host.progress import announce, cancellable, noted
+from ..host.progress import announce, reported
 from ..host.sampling import denoise_input, sampling_inputs
 from ..host.search import aliases
-from ..host.sockets import FAINT, joined, read_masked, to_image, width_input
+from ..host.sockets import FAINT, joined, width_input
 from ..host.vae import any_codec
 from .overlays import Overlays, require_splittable
 from .painter import Painter, Prompts
 
 CATEGORY = "omnipano/edit"
-NARROWEST, SIZE_STEP = 15.0, 16
+MIN_FOV = 15.0
+SIZE_STEP = 16
 
 
 class Repaint(io.ComfyNode):
@@ -127,18 +135,21 @@ class Repaint(io.ComfyNode):
         **chosen: Any,
     ) -> io.NodeOutput:
         require_splittable(model, [positive, negative, sky or [], ground or []])
-        pixels, holes = read_masked(panorama, mask)
-        if mask is not None and not poles and (holes is None or holes.max() < FAINT):
+        report = Report()
+        masked = _masked_frames(panorama, mask, report)
+        is_marked = any(own is not None and own.max() >= FAINT for _, own in masked)
+        if mask is not None and not poles and not is_marked:
             raise ValueError(
                 "The mask marks nothing, so nothing would change. Paint one, or disconnect it to "
                 "repaint the whole sphere."
             )
-        pixels, holes = prepare(pixels, holes, width, strength, poles)
+        scenes = [prepare(frame, own, width, strength, poles, report) for frame, own in masked]
+        first, _ = scenes[0]
         size = view_size or usual_size(model)
-        fov = fov or max(NARROWEST, matching_fov(pixels.shape[-1], size))
-        if size % SIZE_STEP or fov < NARROWEST:
+        fov = fov or max(MIN_FOV, matching_fov(first.size[0], size))
+        if size % SIZE_STEP or fov < MIN_FOV:
             raise ValueError(
-                f"Use a view_size in steps of {SIZE_STEP}, and a fov of {NARROWEST:g} or more."
+                f"Use a view_size in steps of {SIZE_STEP}, and a fov of {MIN_FOV:g} or more."
             )
         has_reference = any("reference_latents" in extra for _, extra in positive)
         edits = view_as_reference or (only_edits(model) and not has_reference)
@@ -147,26 +158,60 @@ class Repaint(io.ComfyNode):
         seeds = torch.Generator().manual_seed(seed)
         painter = Painter(unwrapped(model), codec, prompts, settings, seeds, sampler, sigmas)
 
-        plans = [plan(each, size, fov, strength, rounds, cancellable) for each in holes.split(1)]
-        visits = [visit for groups in plans for group in groups for visit in group]
-        steps = sum(len(painter.sigmas(visit.strength)) - 1 for visit in visits)
-        painter.bar, note = comfy.utils.ProgressBar(steps), _describe(visits, steps, settings)
-        announce(note, cls.hidden.unique_id)
-        results = []
-        for index, groups in enumerate(plans):
-            scene, where = pixels[index, None], holes[index, None]
-            paint = partial(painter.paint, Overlays(codec, scene, index))
-            device = device_for(scene, beside_a_model=True)
-            offload = on_best_device if device.type == "cpu" else in_place
-            there = scene.to(device), where.to(device)
-            results.append(repaint(paint, *there, groups, offload, painter.show).cpu())
-        return io.NodeOutput(to_image(joined(results)), ui=noted([note]))
+        plans = [plan(own, size, fov, strength, rounds) for _, own in scenes]
+        passes = [each for groups in plans for group in groups for each in group]
+        passes *= len(first.pixels)  # for each eye
+        steps = sum(len(painter.sigmas(each.strength)) - 1 for each in passes)
+        painter.bar = comfy.utils.ProgressBar(steps)
+        report.note(_describe(passes, steps, settings))
+        announce("\n".join(report.lines), cls.hidden.unique_id)
+        results = [
+            _repaint_eyes(painter, index, *scene, groups)
+            for index, (scene, groups) in enumerate(zip(scenes, plans, strict=True))
+        ]
+        return io.NodeOutput(image_of(results), ui=reported(report))
 
 
-def _describe(visits: list[Visit], steps: int, settings: Settings) -> str:
+def _masked_frames(
+    panorama: Tensor, mask: Tensor | None, report: Report
+) -> list[tuple[Frame, Tensor | None]]:
+    """Each frame, with what its MASK and the IMAGE's own alpha mark."""
+    frames = frames_of(panorama, report=report)
+    frames[0].require_sphere("The panorama")
+    masks = [None] * len(frames) if mask is None else masks_of(mask, panorama, frames)
+    has_alpha = panorama.shape[-1] == 4 and any(frame.missing is not None for frame in frames)
+    pairs = []
+    for frame, own in zip(cycle(frames), masks):
+        if has_alpha:
+            own = _missing_of(frame) if own is None else own.maximum(_missing_of(frame))
+        pairs.append((frame, own))
+    return pairs
+
+
+def _missing_of(frame: Frame) -> Tensor:
+    return empty_mask(frame.pixels) if frame.missing is None else frame.missing
+
+
+def _repaint_eyes(
+    painter: Painter, scene: int, frame: Frame, mask: Tensor, groups: list[list[ViewPass]]
+) -> Frame:
+    """Follow one plan on each eye of the batch's frame number `scene`."""
+    eyes = []
+    for index, own_mask in enumerate(mask.split(1)):
+        eye = frame.eye(index)
+        paint = partial(painter.paint, Overlays(painter.codec, eye.display_values(), scene))
+        device = device_for(eye.pixels, beside_a_model=True)
+        offload = on_best_device if device.type == "cpu" else in_place
+        painted = repaint(paint, eye.to(device), own_mask.to(device), groups, offload, painter.show)
+        eyes.append(painted.to("cpu"))
+    pixels = joined([eye.pixels for eye in eyes])
+    return replace(frame, pixels=pixels).with_missing(joined([*map(_missing_of, eyes)]))
+
+
+def _describe(passes: list[ViewPass], steps: int, settings: Settings) -> str:
     lines = []
-    for index in sorted({visit.round for visit in visits}):
-        own = [visit for visit in visits if visit.round == index]
+    for number in sorted({each.round for each in passes}):
+        own = [each for each in passes if each.round == number]
         views = f"{len(own)} view{'s' * (len(own) > 1)} of {own[0].camera.fov:.0f}°"
         lines.append(f"{views} at strength {own[0].strength:.2g}")
     sampling = f"cfg {settings.cfg:g}, {settings.sampler_name}, {settings.scheduler}"

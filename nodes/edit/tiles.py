@@ -1,13 +1,19 @@
 """Nodes that put any flat graph on the sphere."""
 
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+
 import torch
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.runtime.memory import empty_mask
+from ...sphere_core.runtime.report import Report
 from ...sphere_core.views.merging import merge_masks, merge_tiles
-from ...sphere_core.views.tiles import Tiling, shoot, tile_sphere
+from ...sphere_core.views.tiles import Tiling, tile_sphere
+from ..host.frames import frames_of, image_of, masks_of
 from ..host.offloading import device_for, on_best_device
-from ..host.progress import progress
+from ..host.progress import progress, reported
 from ..host.search import aliases
 from ..host.sockets import joined, read_masked, require_values, to_image
 from .repaint import CATEGORY
@@ -52,25 +58,22 @@ class TileSphere(io.ComfyNode):
 
     @classmethod
     def execute(cls, panorama: Tensor, size: int, mask: Tensor | None = None) -> io.NodeOutput:
-        pixels, holes = read_masked(panorama, mask, alpha=False)
-        if mask is not None and holes is None:
+        report = Report()
+        frames = frames_of(panorama, report=report)
+        frames[0].require_sphere("The panorama")
+        limits = [None] * len(frames) if mask is None else masks_of(mask, panorama, frames)
+        if mask is not None and limits[0] is None:
             raise ValueError("The mask marks nothing, so there are no tiles. Mark something.")
         layout = [
-            tile_sphere(
-                scene[None],
-                size,
-                None if holes is None else holes[k, None],
-                progress,
-                on_best_device,
-            )
-            for k, scene in enumerate(pixels)
+            tile_sphere(frame, size, report, limit, progress, on_best_device)
+            for frame, limit in zip(cycle(frames), limits)
         ]
         tiles = to_image(joined([tiling.tiles for tiling in layout]))
         masks = torch.ones(()).expand(tiles.shape[:3])
-        if holes is not None:
-            shots = [shoot(m[None], t.cameras) for m, t in zip(holes, layout, strict=True)]
-            masks = joined(shots)[:, 0]
-        return io.NodeOutput(layout, tiles, masks, [*tiles.split(1)], [*masks.split(1)])
+        if mask is not None:
+            masks = joined([tiling.masks() for tiling in layout])[:, 0]
+        lists = [*tiles.split(1)], [*masks.split(1)]
+        return io.NodeOutput(layout, tiles, masks, *lists, ui=reported(report))
 
 
 class MergeTiles(io.ComfyNode):
@@ -116,21 +119,36 @@ class MergeTiles(io.ComfyNode):
             for batch in images or ()
             for tile in require_values(batch, "A tile").split(1)
         ]
-        batches = (require_values(batch, "A tile's mask") for batch in masks or ())
-        marks = [m for b in batches for m in b.reshape(-1, 1, *b.shape[-2:]).clamp(0, 1).split(1)]
+        marks = [mask for batch in masks or () for mask in _mask_planes(batch).split(1)]
         tilings = [tiling for batch in layout for tiling in batch]
-        panoramas, regions, start = [], [], 0
-        for tiling in tilings:
-            own = slice(start, None if tiling is tilings[-1] else start + len(tiling.cameras))
-            start += len(tiling.cameras)
-            merged = tiling.panorama
-            if images:
-                merged = merge_tiles(tiling, pictures[own], progress, device_for)
-            empty = torch.zeros(()).expand_as(merged[:, :1])
-            panoramas.append(merged)
-            regions.append(merge_masks(tiling, marks[own], progress) if masks else empty)
-        results = iter(panoramas), iter(regions)
-        whole, marked = (
-            [joined([next(each) for _ in batch]) for batch in layout] for each in results
-        )
-        return io.NodeOutput([*map(to_image, whole)], [batch[:, 0] for batch in marked])
+        own_pictures, own_marks = _dealt(pictures, tilings), _dealt(marks, tilings)
+        report = Report()
+        panoramas, regions = [], []
+        for batch in layout:
+            frames, marked = [], []
+            for tiling in batch:
+                frame = tiling.frame
+                if images:
+                    frame = merge_tiles(tiling, next(own_pictures), report, progress, device_for)
+                region = empty_mask(frame.pixels)
+                if masks:
+                    region = merge_masks(tiling, next(own_marks), progress)
+                frames.append(frame)
+                marked.append(frame.metadata.packing.pack(region))
+            panoramas.append(image_of(frames))
+            regions.append(joined(marked)[:, 0])
+        return io.NodeOutput(panoramas, regions, ui=reported(report))
+
+
+def _mask_planes(masks: Tensor) -> Tensor:
+    """A MASK of tiles as (N, 1, s, s) in 0..1."""
+    return require_values(masks, "A tile's mask").reshape(-1, 1, *masks.shape[-2:]).clamp(0, 1)
+
+
+def _dealt(tiles: Sequence[Tensor], tilings: Sequence[Tiling]) -> Iterator[Sequence[Tensor]]:
+    """The tiles of each tiling in turn. The last gets all that are left, so a surplus is seen."""
+    start = 0
+    for tiling in tilings[:-1]:
+        yield tiles[start : start + len(tiling.tiles)]
+        start += len(tiling.tiles)
+    yield tiles[start:]

@@ -1,19 +1,21 @@
 """The node that enlarges a panorama with any upscale model."""
 
 import math
+from functools import partial
 from typing import Any
 
 import comfy.model_management as memory
-import torch
 from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.geometry import Equirect
 from ...sphere_core.runtime.limits import MAX_WIDTH
+from ...sphere_core.runtime.report import Report
 from ...sphere_core.seamless.upscaling import upscale
-from ..host.progress import progress
+from ..host.frames import frames_of, image_of
+from ..host.progress import progress, reported
 from ..host.search import aliases
-from ..host.sockets import from_image, from_panorama, to_image, width_input
+from ..host.sockets import from_image, to_image, width_input
 from .repaint import CATEGORY
 
 TILE = 480
@@ -39,19 +41,26 @@ class Upscale(io.ComfyNode):
 
     @classmethod
     def execute(cls, panorama: Tensor, upscale_model: Any, width: int) -> io.NodeOutput:
-        pixels = from_panorama(panorama, "The panorama")
-        usual = min(MAX_WIDTH, 2 * round(pixels.shape[-2] * upscale_model.scale))
+        report = Report()
+        frames = frames_of(panorama, report=report)
+        height = frames[0].require_sphere("The panorama").height
+        usual = min(MAX_WIDTH, 2 * round(height * upscale_model.scale))
         width = Equirect.at_width(width or usual).width
+        if not frames[0].encoding.is_data:
+            _load(upscale_model)
+        model = partial(_run, upscale_model)
+        results = [upscale(model, frame, width, TILE, report, progress) for frame in frames]
+        return io.NodeOutput(image_of(results), ui=reported(report))
 
-        # ComfyUI's own node may load it in part, which its plain layers can't run on.
-        patcher = upscale_model.patcher
-        memory.load_models_gpu([patcher], WORKSPACE * upscale_model.scale, force_full_load=True)
-        patcher.partially_load(patcher.load_device, math.inf)  # --novram overrules the line above
 
-        def model(piece: Tensor) -> Tensor:
-            memory.throw_exception_if_processing_interrupted()
-            larger = upscale_model(piece.to(patcher.load_device)).clamp(0, 1)
-            return from_image(to_image(larger), "The upscale model's picture").cpu()
+def _load(upscale_model: Any) -> None:
+    """Put all of a model on its device. ComfyUI may load only a part, on which it can't run."""
+    patcher = upscale_model.patcher
+    memory.load_models_gpu([patcher], WORKSPACE * upscale_model.scale, force_full_load=True)
+    patcher.partially_load(patcher.load_device, math.inf)  # --novram overrules the line above
 
-        results = [upscale(model, scene, width, TILE, progress) for scene in pixels.split(1)]
-        return io.NodeOutput(to_image(torch.cat(results)))
+
+def _run(upscale_model: Any, piece: Tensor) -> Tensor:
+    memory.throw_exception_if_processing_interrupted()
+    larger = upscale_model(piece.to(upscale_model.patcher.load_device)).clamp(0, 1)
+    return from_image(to_image(larger), "The upscale model's picture").cpu()

@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.utils.weak import WeakIdKeyDictionary
 
 from ...sphere_core.geometry import Equirect, Fisheye, Perspective, Stereographic
-from ...sphere_core.geometry.framing import fov_of
 from ...sphere_core.geometry.paths import smooth_path
+from ...sphere_core.geometry.perspective import fov_of
 from ...sphere_core.runtime.limits import MAX_WIDTH, require_room, require_size
 from ..host.frames import frames_of
 from ..host.search import aliases

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from ..filters.spatial import ramp
 from ..geometry import CubeStrip, Equirect, Perspective, resample
 from ..geometry.cube import FACES as AIMS
-from ..geometry.framing import fov_of
+from ..geometry.perspective import fov_of
 from ..geometry.projection import centres
 from ..seamless.wrap import own_padding
 from ..vae.codec import STRIDE

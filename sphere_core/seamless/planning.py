@@ -1,9 +1,7 @@
 """Which views repaint a mask, how strongly, and which of them can be painted together."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import compress, product
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,21 +9,24 @@ import torch
 from torch import Tensor
 
 from ..geometry import Equirect, Perspective, pixel_directions
-from ..geometry.coverage import INNER, WIDEST, cover, covering
-from ..geometry.framing import coarse, fov_of, frame, outwards, parts_of
-from ..geometry.projection import angles_of
-from ..runtime.progress import Progress
+from ..geometry.perspective import fov_of, half_extent_of
+from ..views.coarse_mask import CoarseMask, cell_areas, normalised_radius
+from ..views.coverage import INNER_SHARE, MAX_FOV, Coverage
+from ..views.framing import Framing
 
-FITS, CONTEXT = 0.85, 0.65  # the most of a view's width that a mask takes, and the usual share
-SHARPER = 1.15  # how much denser than a view the panorama must be, to earn a detail pass
-MOST_PARTS = 8  # of a mask, that each get views of their own
-LATER_ROUNDS, MENDS = 0.4, 0.35  # a round's share of the last one's strength, and its least
-KEEPS_CONTENT = 0.45  # below this strength, a coarse view would only blur
-GROWS = 0.7  # from this strength, a view needs its neighbours to be painted first
-MOST_GROUPS, LARGEST_GROUP = 5, 16  # each group swaps the VAE and the model once each way
+USUAL_SHARE = 0.65  # of a view's width, that a mask takes
+TIGHTEST_SHARE = 0.85
+MAX_PARTS = 8  # of a mask, that each get views of their own
+LATER_ROUND_SHARE = 0.4  # of the last round's strength
+MIN_LATER_STRENGTH = 0.35  # which still repairs a border
+MIN_COARSE_STRENGTH = 0.45  # below this, a coarse view would only blur
+MIN_GROWING_STRENGTH = 0.7  # from this, a view needs its neighbours to be painted first
+MAX_GROUPS = 5  # each swaps the VAE and the model once each way
+MAX_GROUP_SIZE = 16
+OVERLAP_GRID = Equirect(192, 96)
 
 
-class Visit(NamedTuple):
+class ViewPass(NamedTuple):
     """One view of one round."""
 
     camera: Perspective
@@ -33,83 +34,68 @@ class Visit(NamedTuple):
     round: int
 
 
-def plan(
-    mask: Tensor, size: int, fov: float, strength: float, rounds: int, progress: Progress = iter
-) -> list[list[Visit]]:
-    """The views of `fov` that a mask (1, 1, H, W) needs, in groups that hardly overlap.
+def plan(mask: Tensor, size: int, fov: float, strength: float, rounds: int) -> list[list[ViewPass]]:
+    """The views of `fov` that a mask (eyes, 1, H, W) needs, in groups that hardly overlap.
 
     A compact mask gets one view that fits it, and then a detail pass if that view is too coarse.
     Otherwise each round starts beside what is known, and grows from there.
     """
-    marked, rays = coarse(mask)
-    if not marked.any() or not strength:
+    marked = CoarseMask.of(mask)
+    if not marked or not strength:
         return []
-    strengths = [max(strength * LATER_ROUNDS**k, min(strength, MENDS)) for k in range(rounds + 1)]
-    if fitted := _fitted(marked, rays, size, fov):
-        wide = [camera for camera, _ in fitted]
-        fine = [view for camera, reach in fitted for view in _detail_views(camera, reach, fov)]
-        first = [wide] if fine != wide and strength >= KEEPS_CONTENT else []
-        passes = first + [fine] * max(1, rounds - len(first))
-    else:
-        passes = [covering(mask, cover(size, fov, k), progress) for k in range(rounds)]
-    return [
-        [Visit(camera, strengths[index], index) for camera in group[start : start + LARGEST_GROUP]]
-        for index, cameras in enumerate(passes)
-        for group in _grouped(cameras, in_order=strengths[index] >= GROWS)
-        for start in range(0, len(group), LARGEST_GROUP)
-    ]
+    groups = []
+    for number, cameras in enumerate(_cameras_by_round(marked, size, fov, strength, rounds)):
+        own = max(strength * LATER_ROUND_SHARE**number, min(strength, MIN_LATER_STRENGTH))
+        for group in _grouped(cameras, in_order=own >= MIN_GROWING_STRENGTH):
+            passes = [ViewPass(camera, own, number) for camera in group]
+            starts = range(0, len(passes), MAX_GROUP_SIZE)
+            groups += [passes[start : start + MAX_GROUP_SIZE] for start in starts]
+    return groups
 
 
-def _fitted(marked: Tensor, rays: Tensor, size: int, fov: float) -> list[tuple[Perspective, float]]:
-    """A view around the mask, or around each of its parts, and their half-widths. Or none."""
-    most = FITS * math.tan(math.radians(max(fov, WIDEST)) / 2)
-    frames = [frame(marked, rays)]
-    if frames[0][2] > FITS * math.tan(math.radians(fov) / 2):
-        parts = parts_of(marked)
-        apart = [frame(part, rays) for part in parts] if 1 < len(parts) <= MOST_PARTS else []
-        frames = apart if apart and frames[0][2] > most else frames
-    if any(reach > most for *_, reach in frames):
-        return []
-    fitted = []
-    for yaw, pitch, reach in frames:
-        own = min(fov_of(reach / CONTEXT), max(fov, WIDEST))
-        own = fov if reach <= FITS * math.tan(math.radians(fov) / 2) else own
-        fitted.append((Perspective(size, size, own, yaw=yaw, pitch=pitch), reach))
-    return fitted
-
-
-def _detail_views(camera: Perspective, reach: float, fov: float) -> list[Perspective]:
-    """A grid of views of about `fov`, over the middle of a wider one's plane."""
-    native = math.tan(math.radians(fov) / 2)
-    if camera.extent[0] <= SHARPER * native:
-        return [camera]
-    count = math.ceil(reach / (FITS * SHARPER * native))
-    own = fov_of(max(native, reach / count / FITS))
-    places = [reach * ((2 * k + 1) / count - 1) for k in range(count)]
-    aims = (angles_of(x, y, 1) for x, y in product(places, places))
-    return [camera.mount(replace(camera, fov=own, yaw=yaw, pitch=pitch)) for yaw, pitch in aims]
+def _cameras_by_round(
+    marked: CoarseMask, size: int, fov: float, strength: float, rounds: int
+) -> list[list[Perspective]]:
+    max_fov = max(fov, MAX_FOV)
+    group_fov = fov_of(TIGHTEST_SHARE * half_extent_of(max_fov))
+    framing = Framing(size, USUAL_SHARE, fov, max_fov, TIGHTEST_SHARE, group_fov)
+    parts = [marked] if framing.can_share_view(marked) else marked.parts()
+    if len(parts) > MAX_PARTS or not all(map(framing.can_share_view, parts)):
+        return [Coverage(size, fov, variant=number).cameras(marked) for number in range(rounds)]
+    wide = [framing.perspective(part) for part in parts]
+    fine = [camera for part in parts for camera in framing.detail_cameras(part)]
+    if fine != wide and strength >= MIN_COARSE_STRENGTH:
+        return [wide] + [fine] * max(1, rounds - 1)
+    return [fine] * rounds
 
 
 def _grouped(cameras: Sequence[Perspective], in_order: bool) -> list[list[Perspective]]:
     """Groups with no overlap inside. Unless `in_order`, a little is allowed to make them few."""
-    rays = pixel_directions(Equirect(192, 96)).flatten(0, 1)
-    inside = torch.stack([outwards(camera, rays) < INNER for camera in cameras]).float()
-    shared = (inside * rays[:, [0, 2]].norm(dim=1)) @ inside.T
-    overlap = (shared / shared.diagonal().clamp(min=1e-6)).fill_diagonal_(0).numpy()
-    overlap = np.maximum(overlap, overlap.T)
-    levels = np.zeros(len(cameras), int)
+    overlap = _overlaps(cameras)
     if in_order:
+        numbers = np.zeros(len(cameras), int)
         for index, row in enumerate(overlap):
-            levels[index] = levels[:index][row[:index] > 0].max(initial=-1) + 1
+            earlier_neighbours = numbers[:index][row[:index] > 0]
+            numbers[index] = earlier_neighbours.max(initial=-1) + 1
     else:
-        tries = (_colouring(overlap > tolerance) for tolerance in np.linspace(0, 1, 51))
-        levels = next(colours for colours in tries if colours.max() < MOST_GROUPS)
-    return [list(compress(cameras, levels == n)) for n in range(levels.max() + 1)]
+        colourings = (_colouring(overlap > tolerance) for tolerance in np.linspace(0, 1, 51))
+        numbers = next(colours for colours in colourings if colours.max() < MAX_GROUPS)
+    return [list(compress(cameras, numbers == number)) for number in range(numbers.max() + 1)]
+
+
+def _overlaps(cameras: Sequence[Perspective]) -> np.ndarray:
+    """For each two views (N, N), the share of the smaller inner part that the other one covers."""
+    rays = pixel_directions(OVERLAP_GRID).flatten(0, 1)
+    inside = torch.stack([normalised_radius(camera, rays) < INNER_SHARE for camera in cameras])
+    shared = (inside * cell_areas(rays)) @ inside.float().T
+    overlap = (shared / shared.diagonal().clamp(min=1e-6)).fill_diagonal_(0)
+    return overlap.maximum(overlap.T).numpy()
 
 
 def _colouring(adjacent: np.ndarray) -> np.ndarray:
     """A number for each vertex that none of its neighbours has, by DSATUR (Brélaz, 1979)."""
-    colours, taken = np.full(len(adjacent), -1), np.zeros((len(adjacent),) * 2, bool)
+    colours = np.full(len(adjacent), -1)
+    taken = np.zeros_like(adjacent)  # for each vertex, the colours of its neighbours
     degrees = adjacent.mean(1)
     for _ in adjacent:
         vertex = np.where(colours < 0, taken.sum(1) + degrees, -1).argmax()

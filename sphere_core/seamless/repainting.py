@@ -4,159 +4,165 @@ The state is always a clean picture: noisy latents lose their detail when they a
 view holds what its neighbours have painted, and blends into it over a narrow band.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from ..filters.spatial import blur, dilate, push_pull, ramp, scale
-from ..frames.frame import Frame
-from ..geometry import Chart, Equirect, resample, resample_masked
-from ..geometry.framing import outwards
+from ..filters.spatial import blur, dilate, push_pull, ramp, repeat_edges
+from ..frames.frame import Encoding, Frame
+from ..frames.warping import UNKNOWN
+from ..geometry import Chart, resample_masked
+from ..geometry.peaks import resample_light
 from ..geometry.projection import centres
 from ..geometry.windows import window_of
 from ..runtime.devices import Offload, in_place
-from ..runtime.report import Report
-from ..steps.heal import Heal
-from ..steps.step import run_steps
-from ..views.edits.compositing import BLACK, Edit, Kind, composite_window, redrawn
-from .planning import Visit
+from ..views.canvas import Canvas, Layer
+from ..views.coarse_mask import normalised_radius
+from ..views.edits.compositing import BLACK, HDR, redrawn
+from ..views.edits.highlights import surviving_light
+from ..views.edits.tone import match_tone
+from ..views.layout import ViewLayout
+from ..views.missing import extend_known
+from .planning import ViewPass
 
-# As shares of a view's width: where the next view takes over from it, and where its paint ends.
-HANDOVER, FRINGE = (0.83, 0.93), (0.96, 0.995)
-TONE_REACH = 1 / 12  # the share of a view over which a step in tone is taken out
-BROAD = 1 / 12  # the share of a view that is the deviation of its broad tone
-FREES_TONE = (0.6, 0.8)  # the strengths between which the model takes over the broad tone
-SMALLEST = 32
-POLAR = (22, 32)  # degrees from a pole, between which its mask fades out
+HANDOVER = (0.83, 0.93)  # the normalised radii between which the next view takes over
+PAINT_FADE = (0.96, 0.995)  # the normalised radii between which a view's paint ends
+TONE_STEP_SHARE = 1 / 12  # of a view's width, over which a step in tone is taken out
+BROAD_TONE_SHARE = 1 / 12  # of a view's width, that is the deviation of its broad tone
+FREE_TONE_STRENGTHS = (0.6, 0.8)  # between which the model takes over the broad tone
+MIN_MARKED = 0.01  # of a view's pixel that is still to paint, from which all of it is painted
 
 
-class View(NamedTuple):
+class MaskedView(NamedTuple):
     """`pixels` (1, 3, h, w) to paint where `mask` (1, 1, h, w) is 1."""
 
     pixels: Tensor
     mask: Tensor
-    visit: Visit
+    view_pass: ViewPass
 
 
-Painter = Callable[[Sequence[View]], Sequence[Tensor]]
-
-
-def prepare(
-    panorama: Tensor, holes: Tensor | None, width: int, strength: float, poles: bool
-) -> tuple[Tensor, Tensor]:
-    """Panoramas (B, 3, H, W) at the `width` to paint, and the masks of what to paint."""
-    if min(panorama.shape[-1], width or SMALLEST) < SMALLEST:
-        raise ValueError(f"A panorama under {SMALLEST} pixels wide can't be repainted. Enlarge it.")
-    if holes is not None and strength > 0:
-        panorama = _filled(panorama, holes, strength)
-    if width and width != panorama.shape[-1]:
-        sphere = Equirect.at_width(width)
-        panorama, _ = resample_masked(panorama, None, Equirect.of(panorama), sphere)
-    mask = torch.ones_like(panorama[:, :1]) if holes is None else scale(holes, panorama.shape[-2:])
-    if poles:
-        from_pole = 90 - 90 * centres(mask.shape[-2], mask).abs()[:, None]
-        caps = (1 - ramp(from_pole, *POLAR)).expand_as(mask)
-        mask = caps if holes is None else mask.maximum(caps)
-    return panorama, mask
-
-
-def _filled(panorama: Tensor, holes: Tensor, strength: float) -> Tensor:
-    """With an empty masked part healed, so that the model starts from the right surface."""
-    empty = (panorama == 0).all(1, keepdim=True)
-    if not (holes * empty).sum() > 0.9 * holes.sum():
-        return panorama
-    try:
-        pairs = zip(panorama.split(1), (holes > 0).to(holes).split(1), strict=True)
-        return torch.cat(
-            [run_steps([Heal(own)], Frame(each), Report()).pixels for each, own in pairs]
-        )
-    except ValueError:
-        if strength < 1:
-            raise ValueError(
-                "The masked part is empty and large, and would stay dark. Set strength to 1."
-            ) from None
-        return panorama
+PaintViews = Callable[[Sequence[MaskedView]], Sequence[Tensor]]
 
 
 def repaint(
-    paint: Painter,
-    panorama: Tensor,
+    paint: PaintViews,
+    frame: Frame,
     mask: Tensor,
-    groups: Sequence[Sequence[Visit]],
+    groups: Sequence[Sequence[ViewPass]],
     offload: Offload = in_place,
     show: Callable[[Tensor], None] = lambda _: None,
-) -> Tensor:
-    """Follow a `plan` on one panorama (1, 3, H, W). Where `mask` is 0, pixels stay bit-exact.
+) -> Frame:
+    """Follow a `plan` on one eye of a sphere. Where `mask` is 0, pixels stay bit-exact.
 
-    Painting the whole sphere keeps all light above 1, and painting a part anew keeps none there.
-    `show` gets the sphere after each view.
+    What is painted is no longer missing. Painting the whole sphere keeps all light above 1, and
+    painting a part anew keeps none there. `show` gets the sphere after each view.
     """
-    sphere, whole, current = Equirect.of(panorama), bool(mask.min() > 0), None
-    state, todo = panorama.clamp(0, 1) if whole else panorama.clone(), torch.empty_like(mask)
+    if not groups:
+        return frame
+    original = frame.encoded_as(Encoding.HDR)
+    start, is_painted = original.pixels, mask > 0
+    is_whole = bool(is_painted.all())
+    if frame.missing is not None:
+        stays_missing = (frame.missing >= UNKNOWN) & ~is_painted
+        start = torch.where(stays_missing, extend_known(original).pixels, start)
+        is_whole = bool((is_painted | stays_missing).all())
+
+    state = start.clamp(0, 1) if is_whole else start.clone()
+    for _ in _paint_groups(paint, state, is_painted, groups, offload):
+        show(state)
+    painted = redrawn(state, start) if is_whole else state
+
+    weight, missing = mask, frame.missing
+    if missing is not None:  # the paint fills a pixel's missing share first, then covers the rest
+        missing = (missing - mask).clamp_(min=0)
+        weight = mask / (1 - missing).clamp(min=1e-6)
+    pixels = torch.lerp(original.pixels, painted, weight, out=state)
+    result = replace(original, pixels=pixels).with_missing(missing).encoded_as(frame.encoding)
+    if frame.encoding is Encoding.LINEAR:  # whose round trip is not exact
+        return replace(result, pixels=torch.where(is_painted, result.pixels, frame.pixels))
+    return result
+
+
+def _paint_groups(
+    paint: PaintViews,
+    state: Tensor,
+    is_painted: Tensor,
+    groups: Sequence[Sequence[ViewPass]],
+    offload: Offload,
+) -> Iterator[None]:
+    """Paint into the display values `state` (1, 3, H, W), and yield after each view."""
+    frame = Frame(state)
+    sphere = frame.require_sphere()
+    todo = torch.empty_like(state[:, :1])
+    current_round = None
     for group in groups:
-        if group[0].round != current:
-            current = group[0].round
-            todo.copy_(mask > 0)
-        views = []
-        for visit in group:
-            window = window_of(sphere, visit.camera)
-            read = partial(_read, window.chart, visit)
-            pixels, wanted = offload(read, window.crop(state), window.crop(todo))
-            views.append(View(pixels.cpu(), wanted.cpu(), visit))
+        if group[0].round != current_round:
+            current_round = group[0].round
+            todo.copy_(is_painted)
+        layout = ViewLayout([view_pass.camera for view_pass in group])
+        extracted = zip(layout.split(frame, offload), layout.split_mask(todo, offload), strict=True)
+        views = [
+            _masked_view(view.pixels, mask, view_pass)
+            for (view, mask), view_pass in zip(extracted, group, strict=True)
+        ]
         views = [view for view in views if view.mask.any()]
         for view, painted in zip(views, paint(views), strict=True):
-            chart, rows, columns = window = window_of(sphere, view.visit.camera)
-            own = (each.to(state.device) for each in (view.pixels, view.mask, painted))
-            planes = window.crop(state), window.crop(todo), *own
-            new, waiting = offload(partial(_write, chart, view.visit), *planes)
-            state[..., rows, columns], todo[..., rows, columns] = new, waiting
-            show(state)
-    return torch.lerp(panorama, redrawn(state, panorama) if whole else state, mask, out=state)
+            chart, rows, columns = window = window_of(sphere, view.view_pass.camera)
+            own = (planes.to(state.device) for planes in (view.pixels, view.mask, painted))
+            paste = partial(_paste, chart, view.view_pass)
+            pasted, left = offload(paste, window.crop(state), window.crop(todo), *own)
+            state[..., rows, columns] = pasted
+            todo[..., rows, columns] = left
+            yield
 
 
-def _read(chart: Chart, visit: Visit, old: Tensor, waiting: Tensor) -> tuple[Tensor, Tensor]:
-    """A view of a window, and its mask. A VAE would darken the rim of a hole, so that is filled."""
-    view = resample(old.clamp(0, 1), chart, visit.camera, "sharp").clamp_(0, 1)
-    mask = dilate((resample(waiting, chart, visit.camera) > 0.01).to(view), 1)
-    holes = mask * dilate((view.amax(1, keepdim=True) < BLACK).to(view), 2)
+def _masked_view(pixels: Tensor, todo: Tensor, view_pass: ViewPass) -> MaskedView:
+    """A view for the model, on the CPU. A VAE would darken the rim of a hole, so that is filled."""
+    mask = dilate((todo > MIN_MARKED).to(pixels), 1)
+    holes = mask * dilate((pixels.amax(1, keepdim=True) < BLACK).to(pixels), 2)
     if holes.any():
-        view = view.lerp(push_pull(view * (1 - holes), 1 - holes, max(view.shape)), holes)
-    return view, mask
+        known = 1 - holes
+        pixels = pixels.lerp(push_pull(pixels * known, known, max(pixels.shape)), holes)
+    return MaskedView(pixels.cpu(), mask.cpu(), view_pass)
 
 
-def _write(
-    chart: Chart,
-    visit: Visit,
+def _paste(
+    window: Chart,
+    view_pass: ViewPass,
     old: Tensor,
-    waiting: Tensor,
+    todo: Tensor,
     view: Tensor,
     mask: Tensor,
     painted: Tensor,
 ) -> tuple[Tensor, Tensor]:
-    """The window with a painted view in it, and what of it is still to paint."""
-    camera, painted = (
-        visit.camera,
-        _with_broad_tone(painted.clamp(0, 1), view, mask, visit.strength),
-    )
-    kind, reach = Kind.REPLACE if visit.strength >= 1 else Kind.RETOUCH, TONE_REACH * camera.width
-    edit = Edit(
-        kind, camera, view.lerp(painted, mask), mask=mask, match_tone=True, tone_reach=reach
-    )
-    rays = chart.directions(centres(chart.width, old), centres(chart.height, old)[:, None])
-    places = outwards(camera, rays)
-    empty = waiting * (old.amax(1, keepdim=True) < BLACK)
-    limit = waiting * (1 - ramp(places, *FRINGE))
-    new = composite_window(edit, chart, old, empty, limit).panorama
-    return new, waiting * ramp(places, *HANDOVER)
+    """A window's pixels with a painted view in them, and what of it is still to paint."""
+    camera, strength, _ = view_pass
+    after = view.lerp(_with_broad_tone(painted.clamp(0, 1), view, mask, strength), mask)
+    empty = todo * (old.amax(1, keepdim=True) < BLACK)
+    beneath, unknown = resample_masked(old.clamp(0, 1), empty, window, camera)
+    known = (unknown == 0).to(mask)
+    matched = match_tone(after, beneath, mask, known, TONE_STEP_SHARE * camera.width)
+
+    layer = Layer(camera, matched, opacity=mask, fade=PAINT_FADE)
+    if strength < 1 and old.amax() > HDR:
+        kept, glare = surviving_light(resample_light(old, window, camera), after, repeat_edges)
+        layer = replace(layer, opacity=mask * (1 - glare), kept_light=kept)
+    canvas = Canvas(Frame(old), window, mask=todo, empty=empty)
+    canvas.paste(layer)
+
+    rays = window.directions(centres(window.width, old), centres(window.height, old)[:, None])
+    return canvas.pixels, todo * ramp(normalised_radius(camera, rays), *HANDOVER)
 
 
 def _with_broad_tone(painted: Tensor, view: Tensor, mask: Tensor, strength: float) -> Tensor:
     """At low strength, undo the drift of a model and its VAE, which would outline each view."""
-    share = 1 - float(ramp(torch.tensor(strength), *FREES_TONE))
+    share = 1 - float(ramp(torch.tensor(strength), *FREE_TONE_STRENGTHS))
     if not share:
         return painted
-    smooth = blur(torch.cat([(view - painted) * mask, mask], 1), BROAD * view.shape[-1])
-    return (painted + share * smooth[:, :3] / smooth[:, 3:].clamp(min=1e-6)).clamp(0, 1)
+    planes = torch.cat([(view - painted) * mask, mask], 1)
+    drift, weight = blur(planes, BROAD_TONE_SHARE * view.shape[-1]).split(3, 1)
+    return torch.clamp(painted + share * drift / weight.clamp(min=1e-6), 0, 1)

@@ -2,56 +2,73 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import torch
 from torch import Tensor
 
-from ..filters.spatial import ramp, scale
-from ..geometry import Equirect, Perspective, resample
-from ..geometry.windows import cap_window
+from ..filters.spatial import scale
+from ..frames.frame import Encoding, Frame
+from ..geometry import Equirect, resample
+from ..geometry.perspective import half_extent_of
 from ..runtime.progress import Progress
+from ..runtime.report import Report
+from ..views.coverage import Coverage
 from ..views.edits.compositing import redrawn
+from ..views.layout import ViewLayout
+from ..views.missing import extend_known, resize_sphere, with_missing_of
 from .tiles import in_tiles
 
+Model = Callable[[Tensor], Tensor]  # enlarges a picture (1, 3, h, w) in 0..1
+
 OVERLAP = 32  # pixels
-AGAIN = 2  # the model runs again while its picture is this many times too small
-CAP = (22, 30)  # degrees from a pole, between which its own view fades out
+RERUN_FACTOR = 2  # the model runs again while its picture is this many times too small
+POLE_FOV = 70.0  # degrees, which leave context around the part that `ViewLayout.poles` lays back
 
 
 def upscale(
-    model: Callable[[Tensor], Tensor],
-    panorama: Tensor,
-    width: int,
-    tile: int,
-    progress: Progress = iter,
-) -> Tensor:
-    """One panorama (1, 3, H, W) at a new `width`. `model` enlarges a picture in 0..1.
+    model: Model, frame: Frame, width: int, tile: int, report: Report, progress: Progress = iter
+) -> Frame:
+    """A whole sphere at a new `width`, from the model's work on tiles of `tile` pixels.
 
     Near a pole a flat model's texture would be squeezed into rays, so each is enlarged from a
-    view of its own. Light beyond 0..1 is carried past the model.
+    view of its own. Light beyond 0..1 is carried past the model. Depth and labels never meet it.
     """
-    factor, shown = math.ceil(width / panorama.shape[-1]), panorama.clamp(0, 1)
+    source, sphere = frame.require_sphere("The panorama"), Equirect.at_width(width)
+    sizes = f"from {source.width}x{source.height} to {sphere.width}x{sphere.height}"
+    if frame.encoding.is_data:
+        report.note(
+            f"Resampled {sizes} without the model, which would not keep {frame.encoding.value} "
+            "exact. If it is a picture, set Load's `holds` to colour."
+        )
+        return resize_sphere(frame, sphere)
+    report.note(f"Upscaled {sizes}{', in both eyes' if frame.is_stereo else ''}.")
 
-    def enlarge(piece: Tensor) -> Tensor:
-        size = torch.Size(side * factor for side in piece.shape[-2:])
-        larger = model(piece)
-        while piece.shape[-1] < larger.shape[-1] <= size[1] / AGAIN:
-            piece, larger = larger, model(larger)
-        return scale(larger, size)
+    display = extend_known(frame.in_floats().encoded_as(Encoding.HDR)).with_missing(None)
+    enlarge = partial(_enlarge, model, math.ceil(width / source.width))
+    pixels = in_tiles(enlarge, display.pixels.clamp(0, 1), tile, OVERLAP, 1, progress)
+    enlarged_sphere = Equirect(pixels.shape[-1], pixels.shape[-2])
+    if enlarged_sphere != sphere:
+        pixels = resample(pixels, enlarged_sphere, sphere, "sharp")
+    result = replace(display, pixels=pixels, projection=sphere)
 
-    sphere, result = (
-        Equirect(width, width // 2),
-        in_tiles(enlarge, shown, tile, OVERLAP, 1, progress),
-    )
-    if result.shape[-2:] != (sphere.height, sphere.width):
-        result = resample(result, Equirect(result.shape[-1], result.shape[-2]), sphere, "sharp")
-    fov = 2 * CAP[1] + 10
-    side = math.ceil(panorama.shape[-1] / math.pi * math.tan(math.radians(fov / 2)))
-    for pitch in (90, -90):
-        small, large = (Perspective(n, n, fov, pitch=pitch) for n in (side, side * factor))
-        view = enlarge(resample(shown, Equirect.of(shown), small, "sharp").clamp_(0, 1))
-        window, rows, _ = cap_window(sphere, 0, pitch, CAP[1])
-        latitude = 90 - (torch.arange(sphere.height)[rows, None] + 0.5) * (180 / sphere.height)
-        share = 1 - ramp((latitude - pitch).abs(), *CAP)
-        result[..., rows, :].lerp_(resample(view, large, window, "sharp"), share)
-    return redrawn(result.clamp_(0, 1), panorama)
+    size = math.ceil(source.width / math.pi * half_extent_of(POLE_FOV))
+    poles = ViewLayout.poles(Coverage(size, POLE_FOV))
+    views = (replace(view, pixels=enlarge(view.pixels)) for view in poles.split(display))
+    result = poles.merge(result, views, overwrite=True)
+
+    result = replace(result, pixels=redrawn(result.pixels.clamp_(0, 1), display.pixels))
+    return with_missing_of(result.encoded_as(frame.encoding), frame)
+
+
+def _enlarge(model: Model, factor: int, pictures: Tensor) -> Tensor:
+    """Each eye's picture (eyes, 3, h, w) at `factor` times its size, whatever the model's scale."""
+    size = torch.Size(side * factor for side in pictures.shape[-2:])
+    eyes = []
+    for picture in pictures.split(1):
+        given, larger = picture, model(picture)
+        while given.shape[-1] < larger.shape[-1] <= size[1] / RERUN_FACTOR:
+            given, larger = larger, model(larger)
+        eyes.append(scale(larger, size))
+    return torch.cat(eyes)

@@ -12,7 +12,6 @@ from ..filters.patch_fill import Patch, fill_with, search_and_fill
 from ..filters.smooth_fill import fill_nearest, fill_surface, rim_of
 from ..filters.spatial import dilate, scale
 from ..frames.frame import SKY, Encoding, Frame
-from ..frames.warping import UNKNOWN
 from ..geometry import Chart, Equirect, pixel_directions
 from ..geometry.blocks import blocks
 from ..geometry.projection import Aimed
@@ -23,6 +22,7 @@ from ..views.coarse_mask import CoarseMask
 from ..views.curves import IDENTITY, LOG_HIGHLIGHTS
 from ..views.framing import Framing
 from ..views.layout import ViewLayout
+from ..views.missing import fill_mask, outline_of
 from .step import Source, Transform, unchanged
 
 # A plane keeps a floor's pattern even. Only a stereographic view holds a very wide hole's context.
@@ -106,17 +106,14 @@ def _plan(frame: Frame, mask: Tensor, report: Report) -> _Plan | None:
     if not marked:
         report.doubt("Not healed: the mask marks nothing.")
         return None
-    outline = _outline(frame, marked)
+    outline = outline_of(frame, marked)
     parts = _fillable_parts(marked, outline, report)
     if not parts:
         return None
     missing = frame.missing
     if missing is not None:
         mask = mask * reduce(or_, parts).enlarged(mask)
-        on_outline = outline.grown().enlarged(mask)
-        is_gap = (mask > 0) & (missing > 0) & ~on_outline
-        mask = torch.where(is_gap, 1, mask).masked_fill_(on_outline & (missing >= UNKNOWN), 0)
-        missing = missing.masked_fill(is_gap, 0)
+        mask, missing = fill_mask(mask, missing, outline)
 
     framing = replace(FRAMING, density=OVERSAMPLING * frame.size[0] / math.tau)
     curve = IDENTITY if frame.encoding.is_data else LOG_HIGHLIGHTS
@@ -124,16 +121,6 @@ def _plan(frame: Frame, mask: Tensor, report: Report) -> _Plan | None:
     holes = [dilate(view, BLEED) > 0 for view in layout.split_mask(mask)]
     report.note(_describe(parts, frame))
     return _Plan(layout, holes, missing)
-
-
-def _outline(frame: Frame, marked: CoarseMask) -> CoarseMask:
-    """The missing parts of a frame that reach beyond a mask."""
-    outline = marked - marked
-    if frame.missing is not None:
-        for part in CoarseMask.of(frame.missing, 0.5).parts():
-            if part - marked:
-                outline |= part
-    return outline
 
 
 def _fillable_parts(marked: CoarseMask, outline: CoarseMask, report: Report) -> list[CoarseMask]:

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from ..filters.spatial import blur, dilate
 from ..geometry import Equirect, pixel_directions
-from ..geometry.framing import parts_of
 from ..geometry.projection import Aimed, angles_of, camera_axes
+from ..views.coarse_mask import CoarseMask
 
 # Tuned on six Poly Haven skies. Brightness and high frequencies are as a screen shows them.
 WHITE = 0.97  # above this, a channel is clipped
@@ -27,7 +27,8 @@ WORST_FIT = 0.35  # as a share of the deviation of the halo's light
 def find_sun(display: Tensor) -> Aimed | None:
     """The sun of a level panorama (1, 3, h, w) on the CPU, if a blue sky brightens to one point."""
     rays = pixel_directions(Equirect.of(display))
-    regions = parts_of((display[0].amin(0) > WHITE) & (rays[..., 1] > 0))
+    is_white_sky = (display[0].amin(0) > WHITE) & (rays[..., 1] > 0)
+    regions = [part.cells for part in CoarseMask(is_white_sky).parts()]
     if not regions:
         return None
     glare = rays[regions[0]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import torch
 from torch import Tensor
@@ -12,7 +12,8 @@ from ..frames.frame import Encoding, Frame
 from ..geometry import Chart, Equirect, Filter, Warp
 from ..geometry.atlas import Atlas
 from ..geometry.blocks import Block, blocks
-from ..geometry.interpolation import sample_flat
+from ..geometry.interpolation import Interpolation, sample_flat
+from ..geometry.warp import INTERPOLATIONS
 from ..runtime.memory import as_float, copy_of, to_bytes
 from .curves import CLIPPED, ViewCurve
 
@@ -44,9 +45,11 @@ class Layer:
     lost_detail: Tensor | None = None
 
     @cached_property
-    def peak(self) -> float:
-        """The value that interpolation must not overshoot."""
-        return max(1.0, float(self.pixels.amax()))
+    def value_range(self) -> tuple[float, float]:
+        """The values that interpolation must not overshoot."""
+        if self.before is None:
+            return float(self.pixels.amin()), float(self.pixels.amax())
+        return 0.0, max(1.0, float(self.pixels.amax()))
 
     def planes(self) -> dict[str, Tensor]:
         """All that has to be resampled, by name."""
@@ -66,7 +69,8 @@ class Canvas:
 
     Their values are those of `curve`. A `mask` (eyes or 1, 1, H, W) scales each layer's weight, and
     where the weight is 0, a pixel stays bit-exact. Pixels that are `empty` have no colour to blend
-    with, and so take all of a layer's.
+    with, and so take all of a layer's. The owner of an original may spare the copy and `overwrite`
+    it, with layers that are no differences.
     """
 
     def __init__(
@@ -76,13 +80,14 @@ class Canvas:
         curve: ViewCurve = CLIPPED,
         mask: Tensor | None = None,
         empty: Tensor | None = None,
+        overwrite: bool = False,
     ) -> None:
         self.original = original
         self.chart = chart
         self.curve = curve
         self.mask = mask
         self.empty = empty
-        self.pixels = copy_of(original.pixels)
+        self.pixels = original.pixels if overwrite else copy_of(original.pixels)
 
     def frame(self) -> Frame:
         """The original with all that was pasted."""
@@ -100,20 +105,19 @@ class Canvas:
                 weight = weight / coverage.clamp(min=NEGLIGIBLE)
             current = self._read(block, self.pixels)
             if layer.before is None:
-                blended = current.lerp(self._replaced(current, planes, layer.peak), weight)
+                blended = current.lerp(self._replaced(current, planes, layer), weight)
             else:
                 old = self._read(block, self.original.pixels)
-                blended = current.addcmul(self._changed(old, planes, layer.peak) - old, weight)
+                blended = current.addcmul(self._changed(old, planes, layer) - old, weight)
             self._write(block, blended, current)
 
-    def _replaced(self, old: Tensor, planes: dict[str, Tensor], peak: float) -> Tensor:
-        is_exact = self.original.encoding.is_data
-        new = self.curve.decode(planes["pixels"] if is_exact else planes["pixels"].clamp(0, peak))
+    def _replaced(self, old: Tensor, planes: dict[str, Tensor], layer: Layer) -> Tensor:
+        new = self.curve.decode(planes["pixels"].clamp(*layer.value_range))
         if "lost_light" in planes:
             new = new + (old - 1).clamp_(min=0) * (planes["lost_light"] <= 0.5)
         return new
 
-    def _changed(self, old: Tensor, planes: dict[str, Tensor], peak: float) -> Tensor:
+    def _changed(self, old: Tensor, planes: dict[str, Tensor], layer: Layer) -> Tensor:
         shown = self.curve.encode(old)
         new = shown + planes["difference"]
         if "lost_detail" in planes:
@@ -121,7 +125,7 @@ class Canvas:
         clipped_off = old - self.curve.decode(shown)
         if "lost_light" in planes:
             clipped_off *= planes["lost_light"] <= 0.5
-        return self.curve.decode(new.clamp_(0, peak)) + clipped_off
+        return self.curve.decode(new.clamp_(*layer.value_range)) + clipped_off
 
     def _read(self, block: Block, pixels: Tensor) -> Tensor:
         """A block's display values."""
@@ -146,7 +150,9 @@ def project(
     planes = layer.planes()
     stacked = torch.cat([plane.to(like.device) for plane in planes.values()], 1)
     camera = replace(layer.camera, width=stacked.shape[-1], height=stacked.shape[-2])
-    warp, atlas = Warp(camera, chart, filter), Atlas(stacked, camera)
+    read = partial(Warp(camera, chart, filter).read, Atlas(stacked, camera))
+    if layer.before is not None:
+        read = partial(_interpolate, stacked, camera, INTERPOLATIONS[filter])
     channels = [plane.shape[1] for plane in planes.values()]
     for block, weight in _shared_blocks(layer.share, chart, like):
         if mask is not None:
@@ -156,10 +162,19 @@ def project(
             weight = weight * (1 - ramp(u.abs().maximum(v.abs()), *layer.fade)) * (visibility > 0)
         if weight.is_cpu and not weight.any():  # on a GPU, asking would cost more than it saves
             continue
-        resampled = dict(zip(planes, warp.read(atlas, block).split(channels, 1), strict=True))
+        resampled = dict(zip(planes, read(block).split(channels, 1), strict=True))
         if "opacity" in resampled:
             weight = weight * _snapped(resampled["opacity"])
         yield block, weight, resampled
+
+
+def _interpolate(planes: Tensor, camera: Chart, mode: Interpolation, block: Block) -> Tensor:
+    """Read a difference at the centres of a block's pixels.
+
+    Tiles are about as dense as their sphere. Averaging would make a merge at 2K 70% slower.
+    """
+    u, v, _ = camera.locate(block.chart.directions(block.u, block.v))
+    return sample_flat(planes, u, v, mode)
 
 
 def _shared_blocks(

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+
+from ..frames.frame import Encoding, Frame
 
 
 class ViewCurve(NamedTuple):
@@ -19,6 +22,14 @@ class ViewCurve(NamedTuple):
 def scaled_to(white: float) -> ViewCurve:
     """The curve that maps 0..`white` to the 0..1 of flat models, and clips the rest."""
     return ViewCurve(lambda values: (values / white).clamp_(0, 1), lambda values: values * white, 1)
+
+
+def as_picture(frame: Frame) -> Frame:
+    """Depth or labels as the colour picture that a screen shows. Any other frame is one already."""
+    if not frame.encoding.is_data:
+        return frame
+    picture = replace(frame, pixels=frame.screen_values(), encoding=Encoding.DISPLAY)
+    return picture.with_metadata(bits=8)
 
 
 def _identity(values: Tensor) -> Tensor:

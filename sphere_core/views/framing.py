@@ -1,13 +1,16 @@
 """Aim a camera at each part of a mask."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 from ..geometry import Chart, Perspective, Stereographic
 from ..geometry.perspective import fov_of, half_extent_of
+from ..geometry.projection import angles_of
 from .coarse_mask import CoarseMask
 
 STEREOGRAPHIC_FOV = 200.0  # degrees, which leave a part of 130° a rim of 35°
+DETAIL_SLACK = 1.15  # how much wider than the narrowest view one may be, and count as sharp
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,18 @@ class Framing:
             fov = min(max(fov_of(half_extent / self.share), self.min_fov), self.max_fov)
         size = self._size(half_extent_of(fov))
         return Perspective(size, size, fov, yaw=yaw, pitch=pitch)
+
+    def detail_cameras(self, part: CoarseMask) -> list[Perspective]:
+        """A grid of views of about `min_fov` that covers a part, on the plane of its own view."""
+        camera, narrowest = self.perspective(part), half_extent_of(self.min_fov)
+        if camera.extent[0] <= DETAIL_SLACK * narrowest:
+            return [camera]
+        half_extent, share = part.bounds.half_extent, max(self.share, self.tightest_share)
+        count = math.ceil(half_extent / (share * DETAIL_SLACK * narrowest))
+        fov = fov_of(max(narrowest, half_extent / count / share))
+        centres = [half_extent * ((2 * k + 1) / count - 1) for k in range(count)]
+        aims = (angles_of(x, y, 1) for x, y in product(centres, centres))
+        return [camera.mount(replace(camera, fov=fov, yaw=yaw, pitch=pitch)) for yaw, pitch in aims]
 
     def _size(self, half_extent: float) -> int:
         return math.ceil(min(self.size, 2 * half_extent * self.density))

@@ -1,4 +1,4 @@
-"""Even out the tone of changed tiles, and choose where they join. Both work on a coarse sphere."""
+"""Even out the tone of changed tiles, and choose where they join. Both work on a coarse grid."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -9,124 +9,162 @@ import torch
 from scipy import sparse
 from scipy.sparse import csgraph
 from torch import Tensor
+from torch.nn import functional as F
 
 from ..filters.spatial import blur, ramp, scale
 from ..geometry import Equirect, Perspective, pixel_directions
-from ..geometry.framing import outwards
 from ..geometry.interpolation import sample_flat
+from .coarse_mask import normalised_radius
+from .layout import EDGE_FADE
 
-CELLS, WIDEST = 96, 1024  # across a tile, and at most round the sphere
-USED = (0.93, 0.98)  # shares of a tile's width, between which it fades out
+TILE_CELLS = 96  # across a tile
+MAX_GRID_WIDTH = 1024
 FEATHER = 1.5  # cells
 DARK = 0.02  # added before a ratio of colours is taken
-FEWEST = 16  # cells of overlap that say something of tone
+MIN_OVERLAP = 16  # cells, that say something of tone
+GAIN_PRIOR = 1e-3  # the weight that holds each gain at 1, beside 1 for each overlap
+# What speaks for giving a cell to a new tile, in the units of a cut's cost:
+LARGER_CHANGE_BIAS = 0.05  # that it changed more than the cell's owner did
+CENTRAL_BIAS = 0.002  # that the cell lies nearer to its centre
+FREE_CELL_BIAS = 1e3  # that the cell has no owner
+CAPACITY_SCALE = 1e4  # SciPy's maximum flow takes only integers
 
 
-class Sample(NamedTuple):
-    """A tile's `cells` (n,) of the coarse sphere, how far `outwards` they lie, and its colours."""
+class TileSample(NamedTuple):
+    """The `cells` (n,) of the grid that a tile sees, and their normalised `radius` in it.
+
+    `before` and `after` (n, eyes * 3) are its colours there, which count only where `known`.
+    """
 
     cells: np.ndarray
-    outwards: np.ndarray
+    radius: np.ndarray
+    known: np.ndarray
     before: np.ndarray
     after: np.ndarray
 
 
-class Grid:
-    """The coarse sphere for tiles of one field of view."""
+class JoinGrid:
+    """The coarse sphere for tiles of one field of view, on a frame with some parts `missing`."""
 
-    def __init__(self, fov: float) -> None:
-        self.sphere = Equirect.at_width(min(WIDEST, 2 * round(180 * CELLS / fov)))
+    def __init__(self, fov: float, missing: Tensor | None = None) -> None:
+        self.sphere = Equirect.at_width(min(MAX_GRID_WIDTH, 2 * round(180 * TILE_CELLS / fov)))
+        self.shape = 1, 1, self.sphere.height, self.sphere.width
         self.rays = pixel_directions(self.sphere).flatten(0, 1)
+        self.known = np.ones(len(self.rays), bool)
+        if missing is not None:
+            pooled = F.adaptive_max_pool2d(missing.cpu(), self.shape[2:])
+            self.known = (pooled.amax(0) < 0.5).flatten().numpy()
 
-    def sample(self, camera: Perspective, before: Tensor, after: Tensor) -> Sample:
-        """Of a tile (1, 3, h, w), as it went out and as it came back."""
-        places = outwards(camera, self.rays)
-        cells = (places < 1).nonzero()[:, 0]
-        u, v, _ = camera.locate(self.rays[cells, None])
-        small = (scale(each, torch.Size((CELLS, CELLS))) for each in (before, after))
-        colours = (sample_flat(each, u, v)[0, :, :, 0].T.numpy() for each in small)
-        return Sample(cells.numpy(), places[cells].numpy(), *colours)
+    def sample(self, camera: Perspective, before: Tensor, after: Tensor) -> TileSample:
+        """Sample a tile (eyes, 3, h, w), as it went out and as it came back."""
+        radius = normalised_radius(camera, self.rays).numpy()
+        cells = np.flatnonzero(radius < 1)
+        u, v, _ = camera.locate(self.rays[cells])
+
+        def colours(tile: Tensor) -> np.ndarray:
+            small = scale(tile, torch.Size((TILE_CELLS, TILE_CELLS)))
+            return sample_flat(small, u, v).flatten(0, 1).T.numpy()
+
+        return TileSample(cells, radius[cells], self.known[cells], colours(before), colours(after))
+
+    def spread(self, sample: TileSample, values: np.ndarray) -> Tensor:
+        """The values (n,) of a tile's cells as a map (1, 1, h, w), which is 0 elsewhere."""
+        cells = torch.zeros(len(self.rays))
+        cells[sample.cells] = torch.from_numpy(values).float()
+        return cells.view(self.shape)
 
 
-def even_gains(samples: Sequence[Sample]) -> np.ndarray:
-    """Gains (N, 3) that make changed tiles agree where they overlap (Brown and Lowe, 2007).
+def even_gains(samples: Sequence[TileSample]) -> np.ndarray:
+    """Gains (N, eyes * 3) that make changed tiles agree where they overlap (Brown and Lowe, 2007).
 
     Their mean is 1, so a tint that all tiles share stays.
     """
     tints = [np.log((each.after + DARK).clip(DARK) / (each.before + DARK)) for each in samples]
-    normal, right = 1e-3 * np.eye(len(samples)), np.zeros((len(samples), 3))
+    normal_matrix = GAIN_PRIOR * np.eye(len(samples))
+    right_side = np.zeros((len(samples), tints[0].shape[1]))
     for pair in combinations(range(len(samples)), 2):
         first, second = pair
         _, own, other = np.intersect1d(samples[first].cells, samples[second].cells, True, True)
-        if len(own) >= FEWEST:
-            step = np.median(tints[first][own] - tints[second][other], 0)
-            normal[np.ix_(pair, pair)] += [[1, -1], [-1, 1]]
-            right[[first, second]] += [-step, step]
-    return np.asarray(np.exp(np.linalg.solve(normal, right)))
+        known = samples[first].known[own]
+        if known.sum() >= MIN_OVERLAP:
+            step = np.median(tints[first][own[known]] - tints[second][other[known]], 0)
+            normal_matrix[np.ix_(pair, pair)] += [[1, -1], [-1, 1]]
+            right_side[[first, second]] += [-step, step]
+    return np.asarray(np.exp(np.linalg.solve(normal_matrix, right_side)))
 
 
-def evened(picture: Tensor, gain: np.ndarray) -> Tensor:
-    """A tile (1, 3, h, w) under one of `even_gains`."""
-    factor = picture.new_tensor(gain)[:, None, None]
-    return (picture * factor + DARK * (factor - 1)).clamp_(0, max(1, float(picture.max())))
+def with_gain(tile: Tensor, gain: np.ndarray) -> Tensor:
+    """A tile (eyes, 3, h, w) under one of `even_gains`."""
+    factor = tile.new_tensor(gain).view(-1, 3, 1, 1)
+    return (tile * factor + DARK * (factor - 1)).clamp_(0, max(1, float(tile.max())))
 
 
-def owners(samples: Sequence[Sample], changes: Sequence[np.ndarray], grid: Grid) -> np.ndarray:
+def choose_owners(samples: Sequence[TileSample], gains: np.ndarray, grid: JoinGrid) -> np.ndarray:
     """For each cell, the number of the tile that it is taken from, or -1.
 
-    Each tile is cut into those before it where their `changes` (n, 3) agree best (Kwatra et al.,
-    2003). Where that leaves a choice, the larger change wins.
+    Each tile is cut into those before it where their changes agree best (Kwatra et al., 2003).
+    Where that leaves a choice, the larger change wins.
     """
-    owner, held = np.full(len(grid.rays), -1), np.zeros((len(grid.rays), 3), np.float32)
-    rim = np.zeros(len(grid.rays), np.float32)  # how far out in its owner each cell lies
-    for index, (sample, change) in enumerate(zip(samples, changes, strict=True)):
-        inner = sample.outwards < USED[1]
-        cells, change, places = sample.cells[inner], change[inner], sample.outwards[inner]
-        taken = owner[cells] < 0
-        if not taken.all():
-            sizes = np.abs(change).sum(1) - np.abs(held[cells]).sum(1)
-            pull = 0.05 * sizes + 0.002 * (rim[cells] - places)
-            pull += ((rim[cells] > USED[0]) * 1.0 - (places > USED[0])) + 1e3 * taken
-            cost = np.abs(change - held[cells]).sum(1) * ~taken + 1e-3
-            taken = _minimum_cut(cells, cost, pull, grid.sphere)
-        owner[cells[taken]], held[cells[taken]], rim[cells[taken]] = (
-            index,
-            change[taken],
-            places[taken],
-        )
-    return owner
+    owners = np.full(len(grid.rays), -1)
+    owner_change = np.zeros((len(grid.rays), gains.shape[1]), np.float32)
+    owner_radius = np.zeros(len(grid.rays), np.float32)
+    fade_start, fade_end = EDGE_FADE
+    for index, (sample, gain) in enumerate(zip(samples, gains, strict=True)):
+        inner = sample.radius < fade_end
+        cells, radius = sample.cells[inner], sample.radius[inner]
+        change = ((sample.after * gain - sample.before) * sample.known[:, None])[inner]
+        taken = is_free = owners[cells] < 0
+        if not is_free.all():
+            excess = np.abs(change).sum(1) - np.abs(owner_change[cells]).sum(1)
+            bias = LARGER_CHANGE_BIAS * excess + CENTRAL_BIAS * (owner_radius[cells] - radius)
+            bias += (owner_radius[cells] > fade_start) * 1.0 - (radius > fade_start)
+            bias += FREE_CELL_BIAS * is_free
+            cost = np.abs(change - owner_change[cells]).sum(1) * ~is_free + 1e-3
+            taken = _minimum_cut(cells, cost, bias, grid.sphere)
+        owners[cells[taken]] = index
+        owner_change[cells[taken]] = change[taken]
+        owner_radius[cells[taken]] = radius[taken]
+    return owners
 
 
-def shares(samples: Sequence[Sample], owner: np.ndarray, grid: Grid) -> list[np.ndarray]:
+def feathered_shares(
+    samples: Sequence[TileSample], owners: np.ndarray, grid: JoinGrid
+) -> list[np.ndarray]:
     """Each tile's share of its cells. They sum to 1, and to less where all tiles fade out."""
-    shape, soft = (1, 1, grid.sphere.height, grid.sphere.width), []
-    total, reach = np.zeros((2, len(owner)), np.float32)
+    weights = []
+    total, coverage = np.zeros((2, len(owners)), np.float32)
     for index, sample in enumerate(samples):
-        owned = blur(torch.from_numpy(owner == index).float().view(shape), FEATHER, grid.sphere.pad)
-        fade = (1 - ramp(torch.from_numpy(sample.outwards), *USED)).numpy()
-        soft.append((owned.flatten().numpy()[sample.cells] + 1e-9) * fade)
-        total[sample.cells] += soft[-1]
-        reach[sample.cells] = np.maximum(reach[sample.cells], fade)
-    factor = reach / total.clip(1e-20)
-    return [own * factor[sample.cells] for own, sample in zip(soft, samples, strict=True)]
+        owned = torch.from_numpy(owners == index).float().view(grid.shape)
+        feathered = blur(owned, FEATHER, grid.sphere.pad).flatten().numpy()[sample.cells]
+        fade = (1 - ramp(torch.from_numpy(sample.radius), *EDGE_FADE)).numpy()
+        weights.append((feathered + 1e-9) * fade)
+        total[sample.cells] += weights[-1]
+        coverage[sample.cells] = np.maximum(coverage[sample.cells], fade)
+    factor = coverage / total.clip(1e-20)
+    return [own * factor[sample.cells] for own, sample in zip(weights, samples, strict=True)]
 
 
 def _minimum_cut(
-    cells: np.ndarray, cost: np.ndarray, pull: np.ndarray, sphere: Equirect
+    cells: np.ndarray, cost: np.ndarray, bias: np.ndarray, sphere: Equirect
 ) -> np.ndarray:
-    """Which `cells` to take. A cut beside one has its `cost`. A `pull` above 0 favours it."""
+    """Which `cells` to take. A cut beside one has its `cost`, and a `bias` above 0 favours it."""
     count, width = len(cells), sphere.width
-    number = np.full((sphere.height + 1) * width, -1)
-    number[cells] = own = np.arange(count)
-    source, sink = np.full(count, count), np.full(count, count + 1)
-    edges = [(source, own, pull.clip(0)), (own, sink, (-pull).clip(0))]
-    for beside in (number[cells + width], number[cells - cells % width + (cells + 1) % width]):
-        first, second = own[beside >= 0], beside[beside >= 0]
+    vertices = np.arange(count)
+    vertex_of = np.full((sphere.height + 1) * width, -1)
+    vertex_of[cells] = vertices
+    source, sink = count, count + 1
+    edges = [
+        (np.full(count, source), vertices, bias.clip(0)),
+        (vertices, np.full(count, sink), (-bias).clip(0)),
+    ]
+    below, to_the_right = cells + width, cells - cells % width + (cells + 1) % width
+    for neighbours in (vertex_of[below], vertex_of[to_the_right]):
+        first, second = vertices[neighbours >= 0], neighbours[neighbours >= 0]
         both = cost[first] + cost[second]
         edges += [(first, second, both), (second, first, both)]
     starts, ends, capacities = map(np.concatenate, zip(*edges, strict=True))
-    whole = (1e4 * capacities).astype(np.int32)
-    graph = sparse.csr_matrix((whole, (starts, ends)), shape=(count + 2,) * 2)
-    left = graph - csgraph.maximum_flow(graph, count, count + 1).flow
-    reached = csgraph.breadth_first_order(left > 0, count, return_predecessors=False)
-    return np.isin(own, reached)
+    capacities = (CAPACITY_SCALE * capacities).astype(np.int32)
+    graph = sparse.csr_matrix((capacities, (starts, ends)), shape=(count + 2,) * 2)
+    residual = graph - csgraph.maximum_flow(graph, source, sink).flow
+    source_side = csgraph.breadth_first_order(residual > 0, source, return_predecessors=False)
+    return np.isin(vertices, source_side)

@@ -4,11 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import torch
 from torch import Tensor
 
+from ..filters.spatial import ramp
 from ..frames.frame import Encoding, Frame
 from ..frames.warping import warp_frame
 from ..geometry import Chart, Equirect, resample
+from ..geometry.peaks import resample_light
+from ..geometry.projection import centres
 from ..geometry.windows import window_of
 from ..runtime.devices import Offload, in_place
 from .canvas import Canvas, Layer
@@ -19,6 +23,7 @@ from .framing import Framing
 from .missing import extend_known
 
 EDGE_FADE = (0.93, 0.98)  # the normalised radii between which a view fades out
+POLE_FADE = (22, 30)  # degrees from a pole, between which the view of it fades out
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,14 @@ class ViewLayout:
         cameras = [framing.camera(part) for part in parts]
         return cls(cameras, [part.grown().cells[None, None] for part in parts], mask)
 
+    @classmethod
+    def poles(cls, coverage: Coverage) -> "ViewLayout":
+        """The views straight up and straight down, each laid back on a cap around its pole."""
+        grid = torch.empty(1, 1, GRID_ROWS, 2 * GRID_ROWS)
+        caps = polar_weight(grid, POLE_FADE).expand_as(grid)
+        is_north = centres(GRID_ROWS, grid)[:, None] < 0
+        return cls(coverage.poles(), [caps * is_north, caps * ~is_north])
+
     def split(self, frame: Frame, offload: Offload = in_place) -> Iterator[Frame]:
         """Each view of a whole sphere, in floats. Known pixels are continued into missing parts."""
         return (self.view(frame, index, offload) for index in range(len(self.cameras)))
@@ -63,20 +76,35 @@ class ViewLayout:
         encoding = frame.encoding if frame.encoding.is_data else Encoding.DISPLAY
         return Frame(pixels, None, encoding, missing[0] if missing else None)
 
+    def highlights(self, frame: Frame, index: int, size: int) -> Tensor | None:
+        """One view's display values at a `size`, unclipped. It is None if none is above 1."""
+        camera = replace(self.cameras[index], width=size, height=size)
+        window = window_of(frame.require_sphere(), camera)
+        if frame.pixels[..., window.rows, :].amax() <= 1:
+            return None
+        part = replace(frame, pixels=window.crop(frame.pixels))
+        return resample_light(part.display_values(), window.chart, camera)
+
     def split_mask(self, mask: Tensor, offload: Offload = in_place) -> Iterator[Tensor]:
         """A mask (eyes, 1, H, W) of the sphere, as each view sees it."""
         for camera in self.cameras:
             window = window_of(Equirect.of(mask), camera)
             yield offload(partial(_extract_mask, window.chart, camera), window.crop(mask))[0]
 
-    def merge(self, original: Frame, views: Iterable[Frame]) -> Frame:
-        """The original with each view laid over it, in order. The views may have any size."""
-        layers = (self.layer(index, view.pixels) for index, view in enumerate(views))
-        return self.merge_layers(original, layers)
+    def merge(self, original: Frame, views: Iterable[Frame], overwrite: bool = False) -> Frame:
+        """The original with each view laid over it, in order. The views may have any size.
 
-    def merge_layers(self, original: Frame, layers: Iterable[Layer]) -> Frame:
+        With `overwrite`, the original's own pixels are written into.
+        """
+        layers = (self.layer(index, view.pixels) for index, view in enumerate(views))
+        return self.merge_layers(original, layers, overwrite)
+
+    def merge_layers(
+        self, original: Frame, layers: Iterable[Layer], overwrite: bool = False
+    ) -> Frame:
         """`merge` for views that say more about how they are laid back."""
-        canvas = Canvas(original, original.require_sphere(), self.curve, self.mask)
+        sphere = original.require_sphere()
+        canvas = Canvas(original, sphere, self.curve, self.mask, overwrite=overwrite)
         for layer in layers:
             canvas.paste(layer)
         return canvas.frame()
@@ -106,6 +134,12 @@ class ViewLayout:
         else:
             view = resample(part.pixels, window, camera, "sharp").clamp_(0, self.curve.ceiling)
         return (view,) if missing is None else (view, *_extract_mask(window, camera, missing))
+
+
+def polar_weight(like: Tensor, fade: tuple[float, float]) -> Tensor:
+    """A weight (H, 1) for a panorama's rows, which fades out between two angles from each pole."""
+    from_pole = 90 - 90 * centres(like.shape[-2], like).abs()[:, None]
+    return 1 - ramp(from_pole, *fade)
 
 
 def _extract_mask(window: Chart, camera: Chart, mask: Tensor) -> tuple[Tensor]:

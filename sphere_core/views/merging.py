@@ -1,161 +1,254 @@
 """Carry the whole difference that was made to some tiles back to their panorama."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from itertools import product
+from dataclasses import dataclass, replace
+from typing import cast
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from ..filters.spatial import blur, box_blur, ramp, repeat_edges, resize, scale
+from ..filters.spatial import blur, box_blur, dilate, repeat_edges, scale
+from ..frames.foreign import with_encoding_of
+from ..frames.frame import SKY, Encoding, Frame
+from ..frames.warping import UNKNOWN
 from ..geometry import Equirect, Perspective
-from ..geometry.framing import outwards
-from ..geometry.interpolation import sample_flat
-from ..geometry.peaks import resample_light
-from ..geometry.projection import centres
-from ..geometry.windows import window_of
 from ..runtime.limits import MAX_WIDTH
-from ..runtime.memory import copy_of
+from ..runtime.memory import empty_mask
 from ..runtime.progress import Progress
+from ..runtime.report import Report
+from .canvas import Layer, project
+from .coarse_mask import CoarseMask
+from .curves import CLIPPED, as_picture
 from .edits.changes import scaled_like
 from .edits.highlights import surviving_light
-from .joins import USED, Grid, even_gains, evened, owners, shares
-from .tiles import Tiling, shoot
+from .joins import JoinGrid, choose_owners, even_gains, feathered_shares, with_gain
+from .label_tiles import unmix_labels
+from .layout import ViewLayout
+from .missing import extend_known, fill_mask, outline_of, resize_sphere
+from .tiles import Tiling
 
-BLOCK = 256  # the side of the panorama's pixels in flight
-LARGER = 1.05  # tiles that grew by more than this give a larger panorama
-Block = tuple[slice, slice, Tensor, Tensor, Tensor]  # rows, columns, a share, and u and v in a tile
+MIN_ZOOM = 1.05  # tiles that grew by more than this give a larger panorama
+MAX_DEPTH_CHROMA = 0.01  # the mean difference of a channel from grey, in a tile that is still depth
 
 
 def merge_tiles(
     tiling: Tiling,
     tiles: Sequence[Tensor],
+    report: Report,
     progress: Progress = iter,
     device_for: Callable[[Tensor], torch.device] = lambda panorama: panorama.device,
-) -> Tensor:
-    """The panorama, given what became of each tile (1, 3, s, s). Untouched ones change no pixel.
+) -> Frame:
+    """The frame, given what became of each tile (1, 3, s, s). Untouched ones change no pixel.
 
     The joins are planned on the CPU, and the pixels are added on the panorama's `device_for`.
     """
     _require_each(tiling, tiles)
-    zoom = tiles[0].shape[-1] / tiling.cameras[0].width
-    if grew := zoom > LARGER:
-        tiling = _enlarged(tiling, zoom)
+    if all(map(torch.equal, tiles, tiling.tiles.split(1))):
+        report.note("No tile was changed.")
+        return tiling.frame
+    edit = _with_fitting_encoding(_TileEdit(tiling.frame, tiling.layout, tiles, tiling), report)
+    zoom = tiles[0].shape[-1] / tiling.coverage.size
+    if zoom > MIN_ZOOM:
+        edit = _enlarged(edit, zoom)
+        report.note("The tiles grew, so the panorama is now {}x{}.".format(*edit.frame.size))
+    joins = _plan_joins(edit, progress)
+    report.note(f"{len(joins.changed)} of {len(edit.layout.cameras)} tiles changed.")
+    if not joins.changed:
+        return edit.frame
 
-    def before(index: int) -> Tensor:
-        camera = replace(
-            tiling.cameras[index], width=tiles[index].shape[-1], height=tiles[index].shape[-2]
-        )
-        own = shoot(tiling.panorama, [camera]) if grew else tiling.tiles[index, None]
-        return scaled_like(own, tiles[index])
-
-    grid, samples, changed = Grid(tiling.cameras[0].fov), [], []
-    for index, camera in enumerate(progress(tiling.cameras)):
-        if not torch.equal(was := before(index), tiles[index]):
-            samples.append(grid.sample(camera, was, tiles[index]))
-            changed.append(index)
-    gains = even_gains(samples)
-    changes = [each.after * gain - each.before for each, gain in zip(samples, gains, strict=True)]
-    parts = shares(samples, owners(samples, changes, grid), grid)
-    device = device_for(tiling.panorama)
-    mask = None if tiling.mask is None else tiling.mask.to(device)
-    there = replace(tiling, panorama=tiling.panorama.to(device), mask=mask)
-    result = copy_of(there.panorama)
-    for index, sample, gain, part in progress([*zip(changed, samples, gains, parts, strict=True)]):
-        share = torch.zeros(len(grid.rays))
-        share[sample.cells] = torch.from_numpy(part).float()
-        share = share.view(1, 1, grid.sphere.height, -1)
-        was, now = before(index).to(device), evened(tiles[index], gain).to(device)
-        _add(result, there, tiling.cameras[index], was, now, share)
-    return result.to(tiling.panorama.device)
+    base, mask = _base_and_mask(edit.frame, edit.layout.mask)
+    home, device = base.pixels.device, device_for(base.pixels)
+    layout = replace(edit.layout, mask=None if mask is None else mask.to(device))
+    base = replace(base, pixels=base.pixels.to(device))
+    merged = layout.merge_layers(base, _layers(edit, joins, base, progress))
+    merged = replace(merged, pixels=merged.pixels.to(home))
+    is_display = merged.encoding is Encoding.DISPLAY  # to which the tiles may have given real light
+    return with_encoding_of(merged, merged.encoding) if is_display else merged
 
 
 def merge_masks(tiling: Tiling, masks: Sequence[Tensor], progress: Progress = iter) -> Tensor:
-    """All that any tile's mask (1, 1, s, s) marks, as (1, 1, H, W)."""
+    """All that any tile's mask (1, 1, s, s) marks, as (eyes, 1, H, W)."""
     _require_each(tiling, masks)
-    result, grid = torch.zeros_like(tiling.panorama[:, :1]), Grid(tiling.cameras[0].fov)
-    for camera, mask in zip(progress(tiling.cameras), masks, strict=True):
-        share = 1 - ramp(outwards(camera, grid.rays), *USED).view(1, 1, grid.sphere.height, -1)
-        for rows, columns, own, u, v in _blocks(result, camera, share) if mask.any() else ():
-            part = result[..., rows, columns]
-            torch.maximum(part, sample_flat(mask, u, v) * own, out=part)
-    return result if tiling.mask is None else result.mul_(tiling.mask)
+    layout, sphere = tiling.layout, tiling.frame.require_sphere()
+    merged = empty_mask(tiling.frame.pixels)
+    for index in progress(range(len(layout.cameras))):
+        mask = _eyes_of(masks, index, layout)
+        if not mask.any():
+            continue
+        layer = layout.layer(index, mask)
+        for block, weight, planes in project(layer, sphere, merged, layout.mask, "bilinear"):
+            marked = block.crop(merged)
+            torch.maximum(marked, planes["pixels"] * weight, out=marked)
+    return merged
 
 
-def _add(
-    result: Tensor,
-    tiling: Tiling,
-    camera: Perspective,
-    before: Tensor,
-    after: Tensor,
-    share: Tensor,
-) -> None:
-    """Add a tile's share of its difference.
+@dataclass(frozen=True)
+class _TileEdit:
+    """The `frame` to change, and the `tiles` that came back for the views of its `layout`."""
+
+    frame: Frame
+    layout: ViewLayout
+    tiles: Sequence[Tensor]
+    source: Tiling
+
+    def after(self, index: int) -> Tensor:
+        """One view (eyes, 3, s, s) as it came back."""
+        return _eyes_of(self.tiles, index, self.layout)
+
+    def before(self, index: int) -> Tensor:
+        """One view as it would have come back with no edit."""
+        after = self.after(index)
+        if self.frame.size == self.source.frame.size:
+            sent = self.source.tiles[index :: len(self.layout.cameras)]
+        else:
+            sent = self.layout.view(self.frame, index).pixels
+        if sent.shape == after.shape:
+            return sent
+        return torch.cat([*map(scaled_like, sent.split(1), after.split(1))])
+
+
+def _eyes_of(tiles: Sequence[Tensor], index: int, layout: ViewLayout) -> Tensor:
+    eyes = tiles[index :: len(layout.cameras)]
+    return eyes[0] if len(eyes) == 1 else torch.cat([*eyes])
+
+
+def _with_fitting_encoding(edit: _TileEdit, report: Report) -> _TileEdit:
+    """Make tiles of depth grey again, and tiles of labels pure, unless they became pictures."""
+    encoding = edit.frame.encoding
+    if not encoding.is_data:
+        return edit
+    restore = unmix_labels if encoding is Encoding.LABELS else _grey_again
+    restored = []
+    for sent, tile in zip(edit.source.tiles.split(1), edit.tiles, strict=True):
+        data = tile if torch.equal(sent, tile) else restore(sent, tile)
+        if data is None:
+            report.note(f"The tiles no longer hold {encoding.value}, so the result is a picture.")
+            layout = replace(edit.layout, curve=CLIPPED)
+            return replace(edit, frame=as_picture(edit.frame), layout=layout)
+        restored.append(data)
+    return replace(edit, tiles=restored)
+
+
+def _grey_again(_before: Tensor, tile: Tensor) -> Tensor | None:
+    """A tile of depth with one value in all its channels, or None if it has become a picture."""
+    grey = tile.median(1, keepdim=True).values.expand_as(tile)
+    return grey if (tile - grey).abs().mean() < MAX_DEPTH_CHROMA else None
+
+
+def _enlarged(edit: _TileEdit, zoom: float) -> _TileEdit:
+    """The edit on a panorama that is as much larger as its tiles are."""
+    height = min(MAX_WIDTH // 2, round(edit.frame.size[1] * zoom))
+    frame = resize_sphere(edit.frame, Equirect(2 * height, height))
+    size = edit.tiles[0].shape[-1]
+    cameras = [replace(camera, width=size, height=size) for camera in edit.layout.cameras]
+    mask = edit.layout.mask
+    mask = None if mask is None else scale(mask, frame.pixels.shape[-2:])
+    return replace(edit, frame=frame, layout=replace(edit.layout, cameras=cameras, mask=mask))
+
+
+@dataclass(frozen=True)
+class _Joins:
+    """The numbers of the views that `changed`, and the gain and the coarse share of each."""
+
+    changed: list[int]
+    gains: np.ndarray
+    shares: Iterator[Tensor]
+
+
+def _plan_joins(edit: _TileEdit, progress: Progress) -> _Joins:
+    grid = JoinGrid(edit.source.coverage.fov, edit.frame.missing)
+    changed, samples = [], []
+    for index, camera in enumerate(progress(edit.layout.cameras)):
+        before, after = edit.before(index), edit.after(index)
+        if not torch.equal(before, after):
+            changed.append(index)
+            samples.append(grid.sample(cast(Perspective, camera), before, after))
+    if not changed:
+        return _Joins([], np.empty(0), iter(()))
+    gains = even_gains(samples)
+    if edit.frame.encoding is Encoding.LABELS:
+        gains = np.ones_like(gains)
+    shares = feathered_shares(samples, choose_owners(samples, gains, grid), grid)
+    return _Joins(changed, gains, map(grid.spread, samples, shares))
+
+
+def _base_and_mask(frame: Frame, mask: Tensor | None) -> tuple[Frame, Tensor | None]:
+    """The frame to add the differences to, and the mask of what they may change.
+
+    Sky stays sky, and a missing part stays missing unless the tiles' mask marks all of it.
+    """
+    if frame.missing is not None and mask is None:
+        mask = (frame.missing < UNKNOWN).to(frame.missing)
+    elif frame.missing is not None and mask is not None:
+        mask, missing = fill_mask(mask, frame.missing, outline_of(frame, CoarseMask.of(mask)))
+        is_filled = missing < frame.missing
+        if is_filled.any():  # there, the tiles showed the known pixels' continuation
+            pixels = torch.where(is_filled, extend_known(frame).pixels, frame.in_floats().pixels)
+            frame = replace(frame, pixels=pixels).with_missing(missing)
+    if frame.encoding is Encoding.DISTANCE and frame.in_floats().pixels.amax() >= SKY:
+        is_surface = frame.pixels[:, :1] < SKY
+        mask = is_surface.float() if mask is None else mask * is_surface
+    return frame, mask
+
+
+def _layers(edit: _TileEdit, joins: _Joins, base: Frame, progress: Progress) -> Iterator[Layer]:
+    """Each changed view as a layer, on the device of `base`.
 
     The panorama has finer detail than a tile could hold. That stays as far as the tile's own does,
     and light above 1 stays unless it was painted over.
     """
-    original, size = tiling.panorama, after.shape[-1]
-    planes = [after - before, before, 1 - _surviving_detail(before, after)]
-    window = window_of(Equirect.of(original), camera)
-    if original[..., window.rows, :].amax() > 1:
-        light = resample_light(
-            window.crop(original), window.chart, replace(camera, width=size, height=size)
+    device = base.pixels.device
+    has_light = not base.encoding.is_data and base.pixels.is_floating_point()
+    has_light = has_light and bool(base.pixels.amax() > 1)
+    for index, gain, share in zip(progress(joins.changed), joins.gains, joins.shares, strict=True):
+        camera = edit.layout.cameras[index]
+        before, after = edit.before(index).to(device), edit.after(index)
+        if base.encoding is Encoding.LABELS:
+            yield Layer(camera, after, share, opacity=_relabelled(before, after.to(device), edit))
+            continue
+        after = with_gain(after, gain).to(device)
+        kept_light = _kept_light(edit.layout, index, base, after) if has_light else None
+        lost_detail = _lost_detail(before, after)
+        yield Layer(
+            camera, after, share, kept_light=kept_light, before=before, lost_detail=lost_detail
         )
-        planes.append(1 - surviving_light(light, after, repeat_edges)[0])
-    stacked, brightest = torch.cat(planes, 1), max(1, float(after.max()))
-    for rows, columns, own, u, v in _blocks(result, camera, share):
-        old, seen = original[..., rows, columns], sample_flat(stacked, u, v, "bicubic")
-        shown = old.clamp(0, 1)
-        change = seen[:, :3] - seen[:, 6:7].clamp(0, 1) * (shown - seen[:, 3:6])
-        change = (shown + change).clamp_(0, brightest) - shown
-        if seen.shape[1] > 7:
-            change -= (old - shown) * (seen[:, 7:] > 0.5)
-        limit = 1 if tiling.mask is None else tiling.mask[..., rows, columns]
-        result[..., rows, columns] += change * (own * limit)
 
 
-def _surviving_detail(before: Tensor, after: Tensor) -> Tensor:
-    """The share (1, 1, s, s) of the finest detail of `before` that `after` still has."""
-    old, new = (picture - box_blur(picture) for picture in (before, after))
-    products = torch.cat([(old * (old - new)).sum(1, True), old.square().sum(1, True)], 1)
+def _relabelled(before: Tensor, after: Tensor, edit: _TileEdit) -> Tensor:
+    """Where (eyes, 1, s, s) a label changed, and the margin that a border may have moved by."""
+    margin = 1 + math.ceil(after.shape[-1] / edit.source.coverage.size)
+    return dilate((after != before).any(1, keepdim=True).to(after), margin)
+
+
+def _kept_light(layout: ViewLayout, index: int, frame: Frame, after: Tensor) -> Tensor | None:
+    """Where (eyes, 1, s, s) the light above 1 outlives a tile's edit, if the tile saw any."""
+    light = layout.highlights(frame, index, after.shape[-1])
+    if light is None:
+        return None
+    eyes = zip(light.split(1), after.split(1), strict=True)
+    return torch.cat([surviving_light(*eye, repeat_edges)[0] for eye in eyes])
+
+
+def _lost_detail(before: Tensor, after: Tensor) -> Tensor:
+    """The share (eyes, 1, s, s) of the highest frequencies of `before` that `after` has lost."""
+    pictures = torch.cat([before, before - after], 1)
+    pictures = pictures.contiguous(memory_format=torch.channels_last)  # which pools faster
+    detail, removed = (pictures - box_blur(pictures)).chunk(2, 1)
+    products = torch.cat([(detail * removed).sum(1, True), detail.square().sum(1, True)], 1)
     lost, power = blur(products, 2).split(1, 1)
-    return torch.clamp(1 - lost / (power + 1e-7), 0, 1)
-
-
-def _blocks(sphere: Tensor, camera: Perspective, share: Tensor) -> Iterator[Block]:
-    """Each block of a panorama in which a coarse `share` (1, 1, h, w) is above 0."""
-    chart, (height, width) = Equirect.of(sphere), sphere.shape[-2:]
-    padded, (coarse_rows, coarse_columns) = chart.pad(share, 1), share.shape[-2:]
-    across, down, there = centres(width, sphere), centres(height, sphere), padded.to(sphere.device)
-    for top, left in product(range(0, height, BLOCK), range(0, width, BLOCK)):
-        rows, columns = slice(top, top + BLOCK), slice(left, left + BLOCK)
-        band, strip = (
-            slice(start * cells // length, (start + BLOCK) * cells // length + 3)
-            for start, cells, length in ((top, coarse_rows, height), (left, coarse_columns, width))
-        )
-        if padded[0, 0, band, strip].max() > 1e-6:
-            x, y = across[columns], down[rows, None]
-            inside = x * coarse_columns / (coarse_columns + 2), y * coarse_rows / (coarse_rows + 2)
-            u, v, _ = camera.locate(chart.directions(x, y))
-            yield rows, columns, sample_flat(there, *inside), u, v
-
-
-def _enlarged(tiling: Tiling, zoom: float) -> Tiling:
-    height = min(MAX_WIDTH // 2, round(tiling.panorama.shape[-2] * zoom))
-    panorama = resize(tiling.panorama, torch.empty(0, height, 2 * height), "sharp")
-    panorama = panorama.clamp_(0, max(1, float(tiling.panorama.amax())))
-    mask = None if tiling.mask is None else scale(tiling.mask, panorama.shape[-2:])
-    return replace(tiling, panorama=panorama, mask=mask)
+    return torch.clamp(lost / (power + 1e-7), 0, 1)
 
 
 def _require_each(tiling: Tiling, tiles: Sequence[Tensor]) -> None:
-    if len(tiles) != len(tiling.cameras):
+    if len(tiles) != len(tiling.tiles):
         raise ValueError(
-            f"Tile Sphere gave {len(tiling.cameras)} tiles, but {len(tiles)} came back. Keep them "
+            f"Tile Sphere gave {len(tiling.tiles)} tiles, but {len(tiles)} came back. Keep them "
             "all, in their order, with one picture or mask for each."
         )
-    sizes = {tuple(tile.shape[-2:]) for tile in tiles}
-    if len(sizes) > 1 or len(set(*sizes)) > 1:
-        shapes = " and ".join(f"{width}x{height}" for height, width in sorted(sizes)[:3])
+    sizes = sorted({(tile.shape[-1], tile.shape[-2]) for tile in tiles})
+    width, height = sizes[0]
+    if len(sizes) > 1 or width != height:
+        shapes = " and ".join("{}x{}".format(*size) for size in sizes[:3])
         raise ValueError(f"Tiles came back as {shapes}. Keep them square, and all of one size.")

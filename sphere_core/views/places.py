@@ -1,13 +1,16 @@
 """Where an instruction's English words, or a mask, say to look."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from torch import Tensor
 
 from ..geometry import Perspective
-from ..geometry.framing import coarse, fov_of, frame, outwards, parts_of
+from ..geometry.perspective import fov_of
 from ..geometry.projection import angles_of, camera_axes
+from .coarse_mask import CoarseMask, normalised_radius
+from .framing import Framing
 
 YAWS = {"front": 0, "right": 90, "back": 180, "left": -90}
 _SIDE = r"(?:front|back|rear)[- ](?:left|right)|left|right|front|back|rear"
@@ -31,9 +34,13 @@ AIM_WORDS = {
 CLAUSES = re.compile(r",? and then |,? and |, then |; |[.,] ")
 VERB = re.compile(r"(?:please )?(?:take (?:away|out)|get rid of|\w+) ", re.IGNORECASE)
 ARTICLE = re.compile(r"(?:the|an?|that|this|some|my|\d+|two|three) ", re.IGNORECASE)
-WORDS_FOV, LEVEL_PITCH, SLANT = 100.0, -10.0, 35.0  # degrees. Things stand below the eye.
-CONTEXT, FOVS = 0.6, (30.0, 110.0)  # the share of a view that a mask takes, and its limits
-MOST_VIEWS = 16
+WORDS_FOV = 100.0  # degrees
+LEVEL_PITCH = -10.0  # things stand below the eye
+SLANT = 35.0  # the pitch of a place that is both on a side and above or below
+# Parts share a view while that stays under 70°, of which they then span 45.6°.
+FRAMING = Framing(size=1, share=0.6, min_fov=30, max_fov=110, group_fov=45.6)
+MAX_VIEWS = 16
+MAX_PARTS = 4 * MAX_VIEWS
 
 
 class Place(NamedTuple):
@@ -69,35 +76,28 @@ def places_in(instruction: str, size: int, fov: float = 0) -> list[Place]:
 
 def places_of(mask: Tensor, instruction: str, size: int, fov: float = 0) -> list[Place]:
     """A view around each part of a mask (1, 1, H, W), or only those on the sides that are named."""
-    marked, rays = coarse((mask > 0.5).to(mask))
-    parts = parts_of(marked)
-    if any(SIDES.search(clause) for clause in _clauses(instruction)):
-        cameras = [place.camera for place in places_in(instruction, size, 110)]
-        parts = [p for p in parts if any(outwards(c, rays[p].mean(0)) < 1 for c in cameras)]
-    groups: list[Tensor] = []
-    for part in parts[: 4 * MOST_VIEWS]:  # near ones share a view
-        near = (k for k, group in enumerate(groups) if _fov(group | part, rays) < 70)
-        if (index := next(near, None)) is None:
-            groups.append(part)
-        else:
-            groups[index] |= part
-    if not groups or len(groups) > MOST_VIEWS or len(parts) > 4 * MOST_VIEWS:
+    parts = CoarseMask.of(mask, 0.5).parts()
+    clauses = _clauses(instruction)
+    if any(SIDES.search(clause) for clause in clauses):
+        sides = [place.camera for place in places_in(instruction, size, FRAMING.max_fov)]
+        parts = [part for part in parts if any(_is_in_view(part, side) for side in sides)]
+    groups = FRAMING.group(parts) if len(parts) <= MAX_PARTS else []
+    if not 1 <= len(groups) <= MAX_VIEWS:
         raise ValueError(
             f"The mask marks {len(parts) or 'no'} places on the sides that the instruction allows. "
-            f"Mark from 1 to {MOST_VIEWS}, or use Tile Sphere."
+            f"Mark from 1 to {MAX_VIEWS}, or use Tile Sphere."
         )
-    words, places = " ".join(dict.fromkeys(_flat_words(_clauses(instruction)))), []
-    for group in groups:
-        yaw, pitch, reach = frame(group, rays)
-        if fov_of(reach) > FOVS[1]:
-            raise ValueError("The mask is too large for one view. Use Tile Sphere or Repaint.")
-        own = fov or min(max(_fov(group, rays), FOVS[0]), FOVS[1])
-        places.append(Place(Perspective(size, size, own, yaw=yaw, pitch=pitch), words))
-    return places
+    if any(fov_of(group.bounds.half_extent) > FRAMING.max_fov for group in groups):
+        raise ValueError("The mask is too large for one view. Use Tile Sphere or Repaint.")
+    framing = replace(FRAMING, size=size)
+    if fov:
+        framing = replace(framing, min_fov=fov, max_fov=fov)
+    words = " ".join(dict.fromkeys(_flat_words(clauses)))
+    return [Place(framing.perspective(group), words) for group in groups]
 
 
-def _fov(marked: Tensor, rays: Tensor) -> float:
-    return fov_of(frame(marked, rays)[2] / CONTEXT)
+def _is_in_view(part: CoarseMask, camera: Perspective) -> bool:
+    return bool(normalised_radius(camera, part.rays().mean(0)) < 1)
 
 
 def _clauses(instruction: str) -> list[str]:
@@ -128,9 +128,9 @@ def _flat_words(clauses: list[str]) -> list[str]:
 
 def _aim(aims: list[str]) -> tuple[float, float]:
     """The yaw and pitch of some of `AIM_WORDS` together."""
-    rise = ("up" in aims) - ("down" in aims)
+    vertical = ("up" in aims) - ("down" in aims)
     forwards = [camera_axes(YAWS[aim], 0, 0)[2] for aim in aims if aim in YAWS]
     if not forwards:
-        return 0, 90 * rise
+        return 0, 90 * vertical
     yaw, _ = angles_of(*map(sum, zip(*forwards, strict=True)))
-    return round(yaw), SLANT * rise or LEVEL_PITCH
+    return round(yaw), SLANT * vertical or LEVEL_PITCH

@@ -1,70 +1,87 @@
 """A panorama as overlapping upright views, at its full detail."""
 
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from torch import Tensor
 
-from ..geometry import Chart, Equirect, Filter, Perspective, resample
-from ..geometry.coverage import cover, covering, matching_fov
-from ..geometry.windows import window_of
+from ..frames.frame import Encoding, Frame
 from ..runtime.devices import Offload, in_place
 from ..runtime.progress import Progress
+from ..runtime.report import Report
+from .coverage import Coverage, matching_fov
+from .curves import CLIPPED, IDENTITY, ViewCurve, scaled_to
+from .layout import ViewLayout
 
-INNER = 0.84  # the share of a tile's width that it must cover; joins are chosen in the rest
-NARROWEST, WIDEST = 10.0, 90.0  # degrees
+INNER_SHARE = 0.84  # of a tile's width, that it must cover. Joins are chosen in the rest.
+MIN_FOV = 10.0  # degrees
+MAX_FOV = 90.0
 
 
 @dataclass(frozen=True)
 class Tiling:
-    """One `panorama` (1, 3, H, W), and the `tiles` (N, 3, S, S) in 0..1 that its `cameras` took.
+    """A `frame`, the `coverage` that its `layout` follows, and the `tiles` (eyes * N, 3, S, S).
 
-    Only what a `mask` (1, 1, H, W) marks may change.
+    All the tiles of the left eye come before those of the right.
     """
 
-    panorama: Tensor
-    mask: Tensor | None
-    cameras: list[Perspective]
+    frame: Frame
+    coverage: Coverage
+    layout: ViewLayout
     tiles: Tensor
+
+    def masks(self) -> Tensor:
+        """The layout's mask as each tile sees it, (eyes * N, 1, S, S)."""
+        mask = self.layout.mask
+        if mask is None:
+            return self.tiles.new_ones(()).expand_as(self.tiles[:, :1])
+        masks = self.tiles.new_empty(self.tiles[:, :1].shape)
+        return _store_by_eye(self.layout.split_mask(mask), masks, len(self.layout.cameras))
 
 
 def tile_sphere(
-    panorama: Tensor,
+    frame: Frame,
     size: int,
+    report: Report,
     mask: Tensor | None = None,
     progress: Progress = iter,
     offload: Offload = in_place,
 ) -> Tiling:
-    """All the tiles of `size` pixels, or only those that a mask needs."""
-    width = panorama.shape[-1]
-    fov = min(WIDEST, matching_fov(width, size))
-    if fov < NARROWEST:
+    """Cut a sphere into tiles of `size` pixels: all, or those that a mask (eyes, 1, H, W) needs."""
+    width = frame.require_sphere("The panorama").width
+    coverage = Coverage(size, min(MAX_FOV, matching_fov(width, size)), INNER_SHARE)
+    if coverage.fov < MIN_FOV:
         raise ValueError(
             f"Tiles of {size} pixels would be thousands on a panorama {width} wide. Use a size of "
             f"at least {width // 32}."
         )
-    cameras = cover(size, fov, 0, INNER)
-    cameras = cameras if mask is None else covering(mask, cameras, inner=INNER)
-    if not cameras:
+    layout = ViewLayout.covering(coverage, mask)
+    count = len(layout.cameras)
+    if not count:
         raise ValueError("The mask marks nothing, so there are no tiles. Mark something.")
-    return Tiling(panorama, mask, cameras, shoot(panorama, cameras, progress, offload))
+    eyes = ", for the left eye and then for the right" if frame.is_stereo else ""
+    report.note(f"{count} tile{'s' * (count > 1)} of {coverage.fov:.0f}°{eyes}.")
+    if frame.missing is not None:
+        report.note("The tiles continue the picture smoothly into its missing parts.")
+    layout = replace(layout, curve=_curve_for(frame, report))
+
+    views = (layout.view(frame, index, offload).pixels for index in progress(range(count)))
+    like = frame.map_planes(lambda planes: planes[..., :1, :1]).in_floats().pixels
+    tiles = like.new_empty(len(like) * count, size, size, 3).movedim(-1, 1)  # as an IMAGE lies
+    return Tiling(frame, coverage, layout, _store_by_eye(views, tiles, count))
 
 
-def shoot(
-    planes: Tensor,
-    cameras: list[Perspective],
-    progress: Progress = iter,
-    offload: Offload = in_place,
-) -> Tensor:
-    """Views (N, C, S, S) in 0..1 of a panorama or a mask. Each reads only its own window."""
-    size, sphere = cameras[0].width, Equirect.of(planes)
-    views = planes.new_empty(len(cameras), size, size, planes.shape[1]).movedim(-1, 1)
-    for view, camera in zip(views, progress(cameras), strict=True):
-        window = window_of(sphere, camera)
-        view.copy_(offload(partial(_view, window.chart, camera), window.crop(planes))[0][0])
-    return views
+def _curve_for(frame: Frame, report: Report) -> ViewCurve:
+    if frame.encoding is Encoding.LABELS:
+        return IDENTITY
+    if frame.encoding is Encoding.DISTANCE:
+        white = frame.white_level()
+        report.note(f"The tiles show depth from 0 to {white:.4g} as 0 to 1.")
+        return scaled_to(white)
+    return CLIPPED
 
 
-def _view(chart: Chart, camera: Perspective, part: Tensor) -> tuple[Tensor]:
-    filter: Filter = "sharp" if part.shape[1] > 1 else "smooth"
-    return (resample(part.clamp(0, 1), chart, camera, filter).clamp_(0, 1),)
+def _store_by_eye(views: Iterable[Tensor], batch: Tensor, count: int) -> Tensor:
+    for index, view in enumerate(views):
+        batch[index::count] = view
+    return batch

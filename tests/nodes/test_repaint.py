@@ -152,7 +152,9 @@ def test_a_marker_reaches_only_the_views_that_face_it(server, kind):
 
     views = samplings(server, name, more, steps=1, cfg=1, fov=80, **links)
 
-    cameras = [visit.camera for group in plan(EVERYTHING, 32, 80, 0.3, 1) for visit in group]
+    cameras = [
+        view_pass.camera for group in plan(EVERYTHING, 32, 80, 0.3, 1) for view_pass in group
+    ]
     angles = [float((ray(c.yaw, c.pitch) @ ray(90, 0)).acos().rad2deg()) for c in cameras]
     near, far = (
         [view[kind] for view, angle in zip(views, angles, strict=True) if low <= angle < high]

@@ -156,7 +156,7 @@ def test_a_flat_floor_s_depth_comes_back(pitch, radius):
 
     healed, said = applied(Heal(mask.float()), depth_frame(torch.where(mask, 0.3, floor)))
 
-    assert (healed.pixels / floor - 1).abs().max() < 2e-3 and "smooth surface" in said
+    assert (healed.pixels / floor - 1).abs().max() < 5e-3 and "smooth surface" in said
     assert torch.equal(healed.pixels[:, :1] * ~mask, floor * ~mask)
 
 

@@ -36,9 +36,9 @@ class GaussianPainter:
             @ self.basis.T
         )
 
-    def __call__(self, view, free, visit):
+    def __call__(self, view, free, view_pass):
         known, free = view[0].flatten(1), free[0].flatten(1)
-        strength = visit.strength
+        strength = view_pass.strength
         start = NoiseLevels(False, 0.03, 30).start(strength)
         sigmas = torch.linspace(start ** (1 / 7), 0.45, round(30 * strength) + 1) ** 7
         sigmas *= covariance(torch.tensor(0.0)).sqrt()  # as for latents of unit variance
@@ -53,7 +53,7 @@ class GaussianPainter:
         return known.lerp(self.denoise(x, sigmas[-1]), free).view_as(view)
 
 
-def outwards(camera, rays=RAYS):
+def normalised_radius(camera, rays=RAYS):
     """0 at a view's centre, 1 on its frame, and more beyond."""
     x, y, z = (
         rays @ turned(torch.eye(3).double(), camera.yaw, camera.pitch, camera.roll).T
@@ -63,16 +63,18 @@ def outwards(camera, rays=RAYS):
 
 def border_steps(panoramas, groups):
     """For each round, the mean step where one view takes over from another, over that elsewhere."""
-    visits = [visit for group in groups for visit in group]
+    passes = [view_pass for group in groups for view_pass in group]
     middle, ratios = slice(WIDTH // 8, -WIDTH // 8), []
     steps = panoramas.diff(dim=-1, append=panoramas[..., :1]).abs() / RAYS[..., [0, 2]].norm(dim=-1)
     steps = (
         steps[..., middle, :]
         + panoramas.diff(dim=-2, append=panoramas[..., -1:, :]).abs()[..., middle, :]
     )
-    for turn in sorted({visit.round for visit in visits}):
+    for turn in sorted({view_pass.round for view_pass in passes}):
         border, taken = torch.zeros(2, WIDTH // 2, WIDTH, dtype=torch.bool)
-        for place in (outwards(visit.camera) for visit in visits if visit.round == turn):
+        for place in (
+            normalised_radius(view_pass.camera) for view_pass in passes if view_pass.round == turn
+        ):
             border |= (place > 0.8) & (place < 0.96) & ~taken
             taken |= place < 0.8
         ratios.append(float(steps[..., border[middle]].mean() / steps[..., ~border[middle]].mean()))

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ...filters.spatial import Pad, blur, dilate, erode, ramp, repeat_edges
-from ...geometry.framing import connected_parts
+from ..coarse_mask import connected_parts
 
 GRAIN = 1.5  # differences finer than this are the VAE's
 WINDOW = 3.0  # the reach of local statistics

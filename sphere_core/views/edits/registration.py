@@ -15,7 +15,7 @@ from torch.nn import functional as F
 from ...filters.spatial import blur, scale
 from ...geometry import Equirect, Perspective, Warp, resample
 from ...geometry.atlas import Atlas
-from ...geometry.framing import fov_of
+from ...geometry.perspective import fov_of
 
 MIN_CORRELATION = 0.5  # of two textures, below which their pictures show other things
 STEP_PIXELS = 0.3  # divided by a picture's side, the step of a fit's finite differences

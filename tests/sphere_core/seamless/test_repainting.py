@@ -3,11 +3,15 @@ import math
 import pytest
 import torch
 
+from omnipano.sphere_core.filters.colour import hdr_from_display
+from omnipano.sphere_core.frames.frame import Encoding, Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
-from omnipano.sphere_core.geometry.coverage import INNER, cover, matching_fov
+from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.seamless import repainting
 from omnipano.sphere_core.seamless.noise_levels import NoiseLevels
 from omnipano.sphere_core.seamless.planning import plan
+from omnipano.sphere_core.seamless.preparing import prepare
+from omnipano.sphere_core.views.coverage import INNER_SHARE, Coverage, matching_fov
 from support.gaussian import (
     ALL,
     MEAN,
@@ -16,20 +20,34 @@ from support.gaussian import (
     GaussianPainter,
     border_steps,
     detail_shares,
-    outwards,
+    normalised_radius,
 )
 from support.sphere import cap, energy, erp_rays, waves
 
 SIZE, FOV = 56, 100
 
 
-def repaint(paint, *args):
+def repaint_frame(paint, *args):
     """With a painter of one view at a time."""
     return repainting.repaint(lambda views: [paint(*view) for view in views], *args)
 
 
+def repaint(paint, pixels, *args):
+    return repaint_frame(paint, Frame(pixels), *args).pixels
+
+
+def prepared_and_painted(paint, frame, mask, strength, poles=False):
+    frame, mask = prepare(frame, mask, 0, strength, poles, Report())
+    return repaint_frame(paint, frame, mask, plan(mask, SIZE, FOV, strength, 1))
+
+
 def cameras_of(groups, number=None):
-    return [visit.camera for group in groups for visit in group if number in (None, visit.round)]
+    return [
+        view_pass.camera
+        for group in groups
+        for view_pass in group
+        if number in (None, view_pass.round)
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +56,9 @@ def painter():
 
 
 def scenes(painter, count, rounds=2):
-    visits = plan(ALL, SIZE, FOV, 1, rounds)
+    passes = plan(ALL, SIZE, FOV, 1, rounds)
     start = torch.full((1, 3, WIDTH // 2, WIDTH), MEAN)
-    return torch.cat([repaint(painter, start, ALL, visits) for _ in range(count)]), visits
+    return torch.cat([repaint(painter, start, ALL, passes) for _ in range(count)]), passes
 
 
 @pytest.mark.parametrize("fov", [20, 43, 76, 100, 120])
@@ -48,27 +66,31 @@ def scenes(painter, count, rounds=2):
 def test_the_views_inner_parts_cover_the_sphere(fov, turn):
     rays = erp_rays(180)
 
-    nearest = torch.stack([outwards(view, rays) for view in cover(8, fov, turn)]).amin(0)
+    nearest = torch.stack(
+        [normalised_radius(view, rays) for view in Coverage(8, fov, variant=turn).cameras()]
+    ).amin(0)
 
-    assert nearest.max() <= INNER + 1e-3
-    assert all(view.roll == 0 for view in cover(8, fov, turn))
+    assert nearest.max() <= INNER_SHARE + 1e-3
+    assert all(view.roll == 0 for view in Coverage(8, fov, variant=turn).cameras())
 
 
 def test_an_exact_denoiser_s_detail_is_kept_everywhere_and_no_border_shows(painter):
-    panoramas, visits = scenes(painter, 4)
+    panoramas, passes = scenes(painter, 4)
 
-    print(detail_shares(panoramas), border_steps(panoramas, visits))
+    print(detail_shares(panoramas), border_steps(panoramas, passes))
     assert all(0.9 < share < 1.2 for share in detail_shares(panoramas))
-    assert max(border_steps(panoramas, visits)) < 1.2
+    assert max(border_steps(panoramas, passes)) < 1.2
 
 
 def test_independent_views_that_are_only_pasted_fail_that_test(painter):
     groups, sphere = plan(ALL, SIZE, FOV, 1, 1), torch.zeros(1, 3, WIDTH // 2, WIDTH)
 
-    for visit in reversed([visit for group in groups for visit in group]):
-        view = painter(torch.full((1, 3, SIZE, SIZE), MEAN), torch.ones(1, 1, SIZE, SIZE), visit)
-        seen = resample(view, visit.camera, Equirect.of(ALL), "sharp")
-        sphere = torch.where(outwards(visit.camera) < INNER, seen, sphere)
+    for view_pass in reversed([view_pass for group in groups for view_pass in group]):
+        view = painter(
+            torch.full((1, 3, SIZE, SIZE), MEAN), torch.ones(1, 1, SIZE, SIZE), view_pass
+        )
+        seen = resample(view, view_pass.camera, Equirect.of(ALL), "sharp")
+        sphere = torch.where(normalised_radius(view_pass.camera) < INNER_SHARE, seen, sphere)
 
     print(border_steps(sphere, groups))
     assert min(border_steps(sphere, groups)) > 1.2
@@ -77,10 +99,10 @@ def test_independent_views_that_are_only_pasted_fail_that_test(painter):
 def test_a_small_mask_gets_one_view_and_the_rest_is_exact(painter):
     picture, mask = waves(RAYS) * 3 - 1, cap(WIDTH, 180, -60, 20).float()
 
-    visits = plan(mask, SIZE, FOV, 1, 2)
-    result = repaint(painter, picture, mask, visits)
+    passes = plan(mask, SIZE, FOV, 1, 2)
+    result = repaint(painter, picture, mask, passes)
 
-    (camera,) = {*cameras_of(visits)}
+    (camera,) = {*cameras_of(passes)}
     assert (abs(camera.yaw), camera.pitch) == pytest.approx((180, -60), abs=1)
     assert torch.equal(result * (1 - mask), picture * (1 - mask))
     assert (result - picture)[..., mask[0, 0] > 0].abs().mean() > 0.1
@@ -89,21 +111,21 @@ def test_a_small_mask_gets_one_view_and_the_rest_is_exact(painter):
 def test_only_views_that_the_mask_touches_are_visited_and_all_of_it_is_painted():
     mask = (cap(WIDTH, 0, 0, 10) | cap(WIDTH, 170, 40, 10)).float()
 
-    visits = plan(mask, 32, 43, 1, 1)
-    result = repaint(lambda view, *_: view * 0 + 1, torch.full((1, 3, 128, 256), 0.1), mask, visits)
+    passes = plan(mask, 32, 43, 1, 1)
+    result = repaint(lambda view, *_: view * 0 + 1, torch.full((1, 3, 128, 256), 0.1), mask, passes)
 
-    assert len(cameras_of(visits)) < len(cover(32, 43, 0)) / 3
+    assert len(cameras_of(passes)) < len(Coverage(32, 43).cameras()) / 3
     assert result[..., mask[0, 0] > 0].min() > 0.8  # less only by a match of tone, of 0.2 at most
 
 
 def test_a_photo_grows_outwards_with_no_step_in_tone_at_its_edge():
-    known = outwards(Perspective(1, 1, 70, yaw=40), erp_rays(512)) < 1
+    known = normalised_radius(Perspective(1, 1, 70, yaw=40), erp_rays(512)) < 1
     photo, mask = 0.5 * known.expand(1, 3, -1, -1), (~known).float()[None, None]
-    visits = plan(mask, 256, FOV, 1, 1)
+    passes = plan(mask, 256, FOV, 1, 1)
 
-    result = repaint(lambda view, *_: view * 0 + 0.6, photo, mask, visits)
+    result = repaint(lambda view, *_: view * 0 + 0.6, photo, mask, passes)
 
-    assert abs(visits[0][0].camera.yaw - 40) < 45 and visits[0][0].camera.pitch == 0
+    assert abs(passes[0][0].camera.yaw - 40) < 45 and passes[0][0].camera.pitch == 0
     assert result.min() > 0.48 and result.max() > 0.59
     assert max(result.diff(dim=axis)[..., 64:192, :].abs().max() for axis in (-1, -2)) < 0.02
 
@@ -119,8 +141,8 @@ def test_repainting_keeps_a_sun_unless_it_paints_that_spot_anew():
     sky = torch.where(cap(WIDTH, 40, 20, 3), 500, 0.3 + 0.2 * waves(RAYS))
 
     def light_left(mask, strength, paint):
-        visits = plan(mask, SIZE, FOV, strength, 2)
-        return energy(repaint(lambda view, *_: paint(view), sky, mask, visits)) / energy(sky)
+        passes = plan(mask, SIZE, FOV, strength, 2)
+        return energy(repaint(lambda view, *_: paint(view), sky, mask, passes)) / energy(sky)
 
     around = cap(WIDTH, 40, 20, 15).float()
     assert light_left(ALL, 1, lambda view: view * 0 + 0.4) == pytest.approx(1, abs=0.01)
@@ -137,14 +159,17 @@ def test_a_tripod_gets_one_view_with_context_and_then_a_few_sharp_ones(width):
 
     (first,), second = (cameras_of(groups, number) for number in (0, 1))
     inside = erp_rays(512)[mask[0, 0] > 0]
-    assert first.pitch == -90 and 0.5 < outwards(first, inside).max() < 0.7
+    assert first.pitch == -90 and 0.5 < normalised_radius(first, inside).max() < 0.7
     assert len(second) <= 5 and max(camera.fov for camera in second) < 1.15 * fov
-    assert torch.stack([outwards(camera, inside) for camera in second]).amin(0).max() < INNER
+    assert (
+        torch.stack([normalised_radius(camera, inside) for camera in second]).amin(0).max()
+        < INNER_SHARE
+    )
 
 
 def test_views_that_paint_anew_wait_for_the_neighbours_that_they_overlap():
     for group in plan(ALL, 32, 60, 1, 1):
-        inside = torch.stack([outwards(visit.camera) < 0.85 for visit in group])
+        inside = torch.stack([normalised_radius(view_pass.camera) < 0.85 for view_pass in group])
         assert inside.sum(0).max() == 1
 
 
@@ -163,3 +188,39 @@ def test_the_noise_rises_smoothly_to_the_model_s_own_maximum(levels):
 
     steps = (sigmas if levels.is_flow else sigmas / (1 + sigmas)).diff()
     assert steps.min() > 0 and steps.diff().abs().max() < 2e-4 and sigmas[-1] == levels.most
+
+
+MISSING = cap(WIDTH, 0, -90, 70).float()
+PARTIAL = Frame(0.7 * (1 - MISSING).expand(1, 3, -1, -1), missing=MISSING)
+
+
+def test_below_strength_1_a_partial_sphere_keeps_its_outline_and_the_model_sees_no_black():
+    def paint(view, *_):
+        assert view.min() > 0.69
+        return view
+
+    result = prepared_and_painted(paint, PARTIAL, None, 0.55)
+
+    assert torch.equal(result.missing, MISSING)
+    assert (result.pixels - PARTIAL.pixels).abs().max() < 1e-3
+
+
+@pytest.mark.parametrize("mask", [None, MISSING, cap(WIDTH, 0, -20, 25).float()])
+def test_what_is_painted_is_no_longer_missing_and_the_rest_is(mask):
+    result = prepared_and_painted(lambda view, *_: view * 0 + 0.7, PARTIAL, mask, 1)
+
+    left = 0 * MISSING if mask is None else MISSING * (1 - mask)
+    assert torch.equal(result.missing, left) if left.any() else result.missing is None
+    assert (result.pixels - 0.7 * (1 - left)).abs().max() < 0.01
+
+
+def test_linear_light_is_shown_with_the_display_curve_and_comes_back_linear():
+    display, mask = waves(RAYS), cap(WIDTH, 0, 0, 20).float()
+    light = Frame(hdr_from_display(display), encoding=Encoding.LINEAR)
+
+    result = prepared_and_painted(lambda view, *_: 1 - view, light, mask, 1)
+
+    expected = prepared_and_painted(lambda view, *_: 1 - view, Frame(display), mask, 1)
+    assert result.encoding is Encoding.LINEAR
+    assert torch.equal(result.pixels * (1 - mask), light.pixels * (1 - mask))
+    assert (result.pixels - hdr_from_display(expected.pixels)).abs().max() < 1e-4

@@ -6,14 +6,17 @@ from spandrel import ModelLoader
 from torch.nn import functional as F
 
 from harness.environment import UPSCALER
+from omnipano.sphere_core.filters.colour import to_linear
+from omnipano.sphere_core.frames.frame import Encoding, Frame
 from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
 from omnipano.sphere_core.metrics.fidelity import ws_psnr, zipper
+from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.seamless.tiles import in_tiles
 from omnipano.sphere_core.seamless.upscaling import upscale
 from omnipano.sphere_core.seamless.wrap import circular_convolutions, fold, widen
 from support.diffusion import tiny_sd15
-from support.sphere import erp_rays, psnr, waves
+from support.sphere import cap, erp_rays, psnr, waves
 
 NOISE = torch.randn(2, 4, 24, 40, generator=torch.Generator().manual_seed(0))
 
@@ -81,22 +84,60 @@ def test_an_upscale_has_any_width_no_seam_and_no_pinch(width):
     torch.manual_seed(0)
     small = waves(erp_rays(256), 3)
 
-    result = upscale(textured, small, width, 96)
+    result = upscale(textured, Frame(small), width, 96, Report()).pixels
 
     assert psnr(result, waves(erp_rays(width), 3)) > 30
     assert seam_ratio(result) < 1.3 < 2 < seam_ratio(textured(small))  # the grain has a period
     assert max(pole_pinch(result)) < 1.2 < 1.35 < min(pole_pinch(textured(small)))
 
 
-def test_an_upscale_keeps_light_that_its_model_would_clip():
-    result = upscale(
-        lambda piece: F.interpolate(piece, scale_factor=2),
-        torch.full((1, 3, 32, 64), 50.0),
-        128,
-        64,
-    )
+def sharpening(piece):
+    """An upscaler that rings at any edge, as real ones do."""
+    larger = F.interpolate(piece, scale_factor=2, mode="bicubic")
+    return (2 * larger - F.avg_pool2d(F.pad(larger, [2] * 4, "replicate"), 5, 1)).clamp(0, 1)
 
-    assert (result - 50).abs().max() < 1e-3
+
+def test_an_upscale_keeps_light_that_its_model_would_clip():
+    result = upscale(sharpening, Frame(torch.full((1, 3, 32, 64), 50.0)), 128, 64, Report())
+
+    assert (result.pixels - 50).abs().max() < 1e-3
+
+
+@pytest.mark.parametrize("softness", [1e-6, 0.1])
+def test_an_upscale_draws_no_line_along_a_missing_part_which_stays_black(softness):
+    def missing_at(width):
+        heights = erp_rays(width)[None, None, ..., 1].float()
+        return ((-0.7 - heights) / softness).clamp(0, 1).maximum(cap(width, 180, 10, 20))
+
+    missing = missing_at(128)
+    frame = Frame(0.7 * (missing < 1).expand(1, 3, -1, -1), missing=missing)
+
+    result = upscale(sharpening, frame, 256, 48, Report())
+
+    assert (result.pixels - 0.7 * (result.missing < 1)).abs().max() < 0.5 / 255
+    assert (result.missing - missing_at(256)).abs().mean() < 0.005
+    assert (len(result.missing.unique()) == 2) == (softness < 0.1)
+
+
+def test_an_upscale_shows_both_eyes_of_linear_light_with_the_display_curve():
+    greys = torch.tensor([0.5, 0.25])[:, None, None, None].expand(2, 3, 32, 64)
+    frame = Frame(to_linear(greys), encoding=Encoding.LINEAR)
+
+    result = upscale(lambda piece: sharpening(piece) + 0.1, frame, 128, 64, Report())
+
+    assert result.encoding is Encoding.LINEAR
+    assert (result.pixels - to_linear(greys[..., :1, :1] + 0.1)).abs().max() < 1e-4
+
+
+@pytest.mark.parametrize("encoding", [Encoding.DISTANCE, Encoding.LABELS])
+def test_depth_and_labels_are_enlarged_exactly_without_the_model(encoding):
+    frame = Frame(torch.where(cap(64, 0, 0, 40), 2.0, 9.0).expand(1, 3, -1, -1), encoding=encoding)
+    report = Report()
+
+    result = upscale(None, frame, 128, 64, report)
+
+    assert result.size == (128, 64) and "without the model" in report.lines[0]
+    assert ((result.pixels - 2).abs().minimum((result.pixels - 9).abs())).max() < 1e-5
 
 
 @pytest.mark.slow
@@ -108,7 +149,7 @@ def test_a_real_upscaler_leaves_no_seam_and_no_pinch(hotel):
     truth = resample(hotel.roll(300, -1), Equirect.of(hotel), Equirect(512, 256))
     small = torch.nn.functional.interpolate(truth, scale_factor=0.5, mode="bicubic", antialias=True)
 
-    result = upscale(model, small.clamp(0, 1), 512, 192)
+    result = upscale(model, Frame(small.clamp(0, 1)), 512, 192, Report()).pixels
 
     figures = [(seam_ratio(each), zipper(each), *pole_pinch(each)) for each in (result, truth)]
     print(figures)

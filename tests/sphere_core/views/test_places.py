@@ -11,7 +11,7 @@ from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.views.edits.compositing import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from omnipano.sphere_core.views.places import places_in, places_of
-from support.gaussian import outwards
+from support.gaussian import normalised_radius
 from support.sphere import cap, erp_rays
 
 
@@ -61,7 +61,7 @@ def test_each_part_of_a_mask_gets_a_view_with_context_across_the_seam_too():
     places = places_of(mask, "Remove the sofa.", 64)
 
     for (camera, words), part in zip(places, parts, strict=True):
-        assert 0.4 < outwards(camera, erp_rays(512)[part[0, 0]]).max() < 0.7
+        assert 0.4 < normalised_radius(camera, erp_rays(512)[part[0, 0]]).max() < 0.7
         assert words == "Remove the sofa."
     assert places_of(mask, "Remove the sofa on my left.", 64) == places[1:]
 

@@ -7,16 +7,37 @@ from torchvision.transforms.functional import gaussian_blur
 
 from omnipano.omni_core.any2omni.pretrained import HubDetector
 from omnipano.sphere_core.files.reading import read_picture
+from omnipano.sphere_core.filters.colour import hdr_from_display
+from omnipano.sphere_core.frames.frame import SKY, Encoding, Frame
 from omnipano.sphere_core.metrics import ws_psnr
+from omnipano.sphere_core.runtime.report import Report
+from omnipano.sphere_core.views.coverage import Coverage
+from omnipano.sphere_core.views.layout import ViewLayout
 from omnipano.sphere_core.views.merging import merge_masks, merge_tiles
-from omnipano.sphere_core.views.tiles import shoot, tile_sphere
+from omnipano.sphere_core.views.tiles import tile_sphere
 from support.paths import EXAMPLES
 from support.sphere import cap, energy, erp_rays, waves
 
 
+def tiled(panorama, size, mask=None):
+    return tile_sphere(Frame(panorama), size, Report(), mask)
+
+
+def merged(tiling, tiles):
+    return merge_tiles(tiling, tiles, Report()).pixels
+
+
+def frame_through(frame, size, edit, mask=None):
+    tiling = tile_sphere(frame, size, Report(), mask)
+    return merge_tiles(tiling, [edit(tile) for tile in tiling.tiles.split(1)], Report())
+
+
 def through(panorama, size, edit, mask=None):
-    tiling = tile_sphere(panorama, size, mask)
-    return merge_tiles(tiling, [edit(tile) for tile in tiling.tiles.split(1)])
+    return frame_through(Frame(panorama), size, edit, mask).pixels
+
+
+def doubled(tile):
+    return F.interpolate(tile, scale_factor=2, mode="bicubic")
 
 
 @pytest.fixture(scope="module")
@@ -77,26 +98,31 @@ def test_a_random_gain_on_each_tile_shows_no_join_on_a_plain_sky(seed):
 
 def test_a_thing_that_one_tile_drew_in_an_overlap_is_never_cut_in_half():
     grey = torch.full((1, 3, 256, 512), 0.5)
-    tiling = tile_sphere(grey, 160)
+    tiling = tiled(grey, 160)
 
     for yaw in range(0, 90, 9):
         spot = cap(512, yaw, 0, 3)
-        seen = shoot(spot.float(), tiling.cameras)
+        seen = torch.cat([*tiling.layout.split_mask(spot.float())])
         tiles = tiling.tiles + 0.01
         rims = seen.sum((1, 2, 3)) - seen[..., 4:-4, 4:-4].sum((1, 2, 3))
         last = ((seen.amax((1, 2, 3)) > 0.9) & (rims < 0.01)).nonzero()[-1, 0]
         tiles[last] += 0.4 * seen[last]
-        inner = merge_tiles(tiling, tiles.split(1))[0, 0][cap(512, yaw, 0, 1.5)[0, 0]]
+        inner = merged(tiling, tiles.split(1))[0, 0][cap(512, yaw, 0, 1.5)[0, 0]]
         assert inner.min() > 0.85 or inner.max() < 0.52, yaw
 
 
 def test_larger_tiles_give_a_larger_panorama_with_their_detail():
     fine, small = waves(erp_rays(1024), 120), waves(erp_rays(256), 4)
-    tiling = tile_sphere(small, 48)
-    cameras = [type(c)(192, 192, c.fov, yaw=c.yaw, pitch=c.pitch) for c in tiling.cameras]
+    tiling = tiled(small, 48)
+    cameras = [type(c)(192, 192, c.fov, yaw=c.yaw, pitch=c.pitch) for c in tiling.layout.cameras]
     truth = 0.5 * waves(erp_rays(1024), 4) + 0.25 + 0.2 * (fine - 0.5)
 
-    assert ws_psnr(merge_tiles(tiling, shoot(truth, cameras).split(1)), truth) > 38
+    assert (
+        ws_psnr(
+            merged(tiling, [view.pixels for view in ViewLayout(cameras).split(Frame(truth))]), truth
+        )
+        > 38
+    )
 
 
 def test_a_mask_picks_its_tiles_and_confines_the_change(hotel):
@@ -105,7 +131,10 @@ def test_a_mask_picks_its_tiles_and_confines_the_change(hotel):
     result = through(hotel, 160, lambda tile: 1 - tile, mask)
 
     assert (
-        len(tile_sphere(hotel, 160, mask).cameras) <= 4 < 20 < len(tile_sphere(hotel, 160).cameras)
+        len(tiled(hotel, 160, mask).layout.cameras)
+        <= 4
+        < 20
+        < len(tiled(hotel, 160).layout.cameras)
     )
     assert torch.equal(result * (1 - mask), hotel * (1 - mask))
     assert ws_psnr(result, 1 - hotel, mask) > 30
@@ -113,21 +142,21 @@ def test_a_mask_picks_its_tiles_and_confines_the_change(hotel):
 
 def test_masks_of_any_scale_come_back_as_one():
     marked = cap(512, 180, 30, 25) | cap(512, 0, -90, 15)
-    tiling = tile_sphere(marked.float().expand(1, 3, -1, -1), 96)
+    tiling = tiled(marked.float().expand(1, 3, -1, -1), 96)
 
-    merged = merge_masks(tiling, F.interpolate(tiling.tiles[:, :1], 150, mode="bilinear").split(1))
+    mask = merge_masks(tiling, F.interpolate(tiling.tiles[:, :1], 150, mode="bilinear").split(1))
 
-    assert ((merged > 0.5) != marked).float().mean() < 0.002
+    assert ((mask > 0.5) != marked).float().mean() < 0.002
 
 
 @pytest.mark.parametrize(
     ("spoil", "message"), [(lambda t: t[1:], "Keep them all"), (lambda t: t[..., 1:], "square")]
 )
 def test_tiles_that_can_t_be_merged_are_named(hotel, spoil, message):
-    tiling = tile_sphere(hotel, 320)
+    tiling = tiled(hotel, 320)
 
     with pytest.raises(ValueError, match=message):
-        merge_tiles(tiling, spoil(tiling.tiles).split(1))
+        merged(tiling, spoil(tiling.tiles).split(1))
 
 
 @pytest.mark.slow
@@ -135,12 +164,12 @@ def test_detr_finds_the_same_furniture_when_the_room_is_turned_across_the_seam(h
     detector = HubDetector("facebook/detr-resnet-50")
 
     def found(columns):
-        tiling, masks = tile_sphere(hotel.roll(columns, -1), 480), {}
-        for index, camera in enumerate(tiling.cameras):
+        tiling, masks = tiled(hotel.roll(columns, -1), 480), {}
+        for index, camera in enumerate(tiling.layout.cameras):
             for label, *box in (
                 detector(tiling.tiles[index, None]) if abs(camera.pitch) < 60 else ()
             ):
-                own = masks.setdefault(label, torch.zeros(len(tiling.cameras), 1, 480, 480))
+                own = masks.setdefault(label, torch.zeros(len(tiling.layout.cameras), 1, 480, 480))
                 left, top, right, bottom = (max(0, round(side)) for side in box)
                 own[index, :, top:bottom, left:right] = 1
         return {
@@ -157,3 +186,99 @@ def test_detr_finds_the_same_furniture_when_the_room_is_turned_across_the_seam(h
     }
     print(overlaps, plain.keys() ^ turned.keys())
     assert all(overlaps[label] > 0.8 for label in ("bed", "tv")) and overlaps["chair"] > 0.3
+
+
+RAYS = erp_rays(256)
+PALETTE = torch.tensor([[0.8, 0.1, 0.0], [0.0, 0.3, 0.9], [0.4, 0.2, 0.45], [1.0, 1.0, 0.0]])
+CLASSES = (RAYS[..., 0] > 0.2).long() + (RAYS[..., 1] > 0.3)
+LABELS = Frame(PALETTE[CLASSES].movedim(-1, 0)[None], encoding=Encoding.LABELS)
+DISTANCES = torch.where(cap(256, 20, 0, 20), 2, 8 + 4 * RAYS[..., 0].float()).expand(1, 3, -1, -1)
+DEPTH = Frame(DISTANCES.masked_fill(cap(256, 0, 90, 30), SKY), encoding=Encoding.DISTANCE)
+
+
+def test_any_layout_s_views_merge_into_what_they_were_split_from():
+    picture, layout = waves(RAYS), ViewLayout.covering(Coverage(96, 90))
+
+    result = layout.merge(Frame(0 * picture), layout.split(Frame(picture)))
+
+    assert ws_psnr(result.pixels, picture) > 45
+
+
+@pytest.mark.parametrize("frame", [DEPTH, LABELS])
+def test_depth_and_labels_change_only_where_a_tile_did(frame):
+    tiling = tile_sphere(frame, 96, Report())
+    camera, tiles = tiling.layout.cameras[0], tiling.tiles.clone()
+    tiles[0, :, 46:50, 46:50] = 0
+
+    same, result = (merge_tiles(tiling, each.split(1), Report()) for each in (tiling.tiles, tiles))
+
+    assert torch.equal(same.pixels, frame.pixels) and result.encoding is frame.encoding
+    changed = result.pixels != frame.pixels
+    assert changed.any() and not (changed & ~cap(256, camera.yaw, camera.pitch, 15)).any()
+
+
+def test_tiles_show_depth_in_0_to_1_and_a_change_comes_back_in_its_units():
+    tiles = tile_sphere(DEPTH, 96, Report()).tiles
+
+    result = frame_through(DEPTH, 96, lambda tile: tile - 0.1)
+
+    assert (float(tiles.min()), float(tiles.max())) == pytest.approx((2 / 12, 1), abs=1e-3)
+    expected = torch.where(DEPTH.pixels < SKY, DEPTH.pixels - 1.2, SKY)
+    assert result.encoding is Encoding.DISTANCE and (result.pixels - expected).abs().max() < 0.02
+
+
+@pytest.mark.parametrize("zoom", [1, 2])
+def test_labels_that_were_recoloured_and_filtered_never_mix(zoom):
+    def edit(tile):
+        tile = torch.where(tile[:, :1] == 0.8, PALETTE[3, :, None, None], tile)
+        return doubled(tile) if zoom == 2 else gaussian_blur(tile, 3)
+
+    result = frame_through(LABELS, 96, edit)
+
+    colours = result.pixels[0].movedim(0, -1)
+    errors = (colours[..., None, :] - PALETTE[1:]).abs().amax(-1)
+    assert result.encoding is Encoding.LABELS and errors.amin(-1).max() < 1e-5
+    assert (errors.argmin(-1)[::zoom, ::zoom] == (CLASSES + 2) % 3).float().mean() > 0.98
+
+
+@pytest.mark.parametrize("frame", [DEPTH, LABELS])
+def test_depth_or_labels_whose_tiles_were_painted_become_a_picture(frame):
+    tiling = tile_sphere(frame, 96, Report())
+    views = ViewLayout(tiling.layout.cameras).split(Frame(waves(RAYS)))
+
+    result = merge_tiles(tiling, [view.pixels for view in views], Report())
+
+    assert result.encoding is Encoding.DISPLAY and ws_psnr(result.pixels, waves(RAYS)) > 25
+
+
+def test_larger_tiles_draw_no_line_along_a_missing_part_which_stays_black():
+    missing = (cap(256, 0, -90, 60) | cap(256, 180, 10, 15)).float()
+    frame = Frame(0.7 * (1 - missing).expand(1, 3, -1, -1), missing=missing)
+
+    result = frame_through(frame, 64, lambda tile: doubled(tile) + 0.05 * (tile.max() > 0))
+
+    assert (result.pixels - 0.75 * (1 - result.missing)).abs().max() < 1 / 255
+    assert (result.missing != F.interpolate(missing, scale_factor=2)).float().mean() < 0.002
+
+
+def test_a_missing_part_is_filled_only_if_the_mask_marks_all_of_it():
+    hole, outline = cap(256, 0, 10, 10), cap(256, 0, -90, 60)
+    missing = (hole | outline).float()
+    frame = Frame(0.7 * (1 - missing).expand(1, 3, -1, -1), missing=missing)
+
+    result = frame_through(frame, 96, lambda tile: tile * 0 + 0.4, cap(256, 0, -10, 35).float())
+
+    assert torch.equal(result.missing, outline.float()) and not (result.pixels * outline).any()
+    assert (result.pixels - 0.4)[..., hole[0, 0]].abs().max() < 0.01
+
+
+def test_each_eye_of_linear_light_gets_its_own_tiles_back_and_stays_linear():
+    display = torch.cat([waves(RAYS), waves(RAYS, 5)])
+    frame = Frame(hdr_from_display(display), encoding=Encoding.LINEAR)
+    tiling = tile_sphere(frame, 96, Report())
+    left, right = tiling.tiles.chunk(2)
+
+    result = merge_tiles(tiling, torch.cat([left, right + 0.05]).split(1), Report())
+
+    assert torch.equal(result.pixels[0], frame.pixels[0]) and result.encoding is Encoding.LINEAR
+    assert (result.pixels[1] - hdr_from_display(display[1] + 0.05)).abs().max() < 0.005
