@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from ..filters.patch_fill import Patch, fill_with, search_and_fill
-from ..filters.smooth_fill import fill_nearest, fill_surface, rim_of
+from ..filters.smooth_fill import fill_depth, fill_nearest, rim_of
 from ..filters.spatial import dilate, scale
-from ..frames.frame import SKY, Encoding, Frame
+from ..frames.frame import Encoding, Frame
 from ..geometry import Chart, Equirect, pixel_directions
 from ..geometry.blocks import blocks
 from ..geometry.projection import Aimed
@@ -207,15 +207,10 @@ class _Healing:
 def _fill_data(
     pixels: Tensor, hole: Tensor, missing: Tensor, camera: Chart, encoding: Encoding
 ) -> Tensor:
-    """One eye's view of labels or depth, continued from the rim of its hole. Sky stays sky."""
-    rim = rim_of(hole, ~hole & ~missing)
+    """One eye's view of labels or depth, continued from the rim of its hole."""
+    known = ~hole & ~missing
     if encoding is Encoding.LABELS:
-        return torch.where(hole, fill_nearest(pixels, rim), pixels)
-    distances = pixels[:, :1]
-    is_sky = distances >= SKY
-    filled = distances
-    if (rim & ~is_sky).any():
-        filled = fill_surface(distances, rim & ~is_sky, pixel_directions(camera).to(pixels))
-    if (rim & is_sky).any():
-        filled = filled.masked_fill(fill_nearest(is_sky, rim), SKY)
+        filled = fill_nearest(pixels, rim_of(hole, known))
+    else:
+        filled = fill_depth(pixels[:, :1], hole, known, pixel_directions(camera).to(pixels))
     return torch.where(hole, filled, pixels)

@@ -1,6 +1,6 @@
 """Lay views back onto the sphere. Tile Sphere, Repaint, Heal and Upscale all do it here."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -8,19 +8,18 @@ import torch
 from torch import Tensor
 
 from ..filters.spatial import ramp
-from ..frames.frame import Encoding, Frame
+from ..frames.frame import SKY, Encoding, Frame
+from ..frames.warping import MEANS_APART, NEAREST
 from ..geometry import Chart, Equirect, Filter, Warp
 from ..geometry.atlas import Atlas
 from ..geometry.blocks import Block, blocks
 from ..geometry.interpolation import Interpolation, sample_flat
-from ..geometry.warp import INTERPOLATIONS
 from ..runtime.memory import as_float, copy_of, to_bytes
 from .curves import CLIPPED, ViewCurve
 
 BLOCK_SIZE = (256, 256)  # small, so that few pixels outside a view's share are read
 NEGLIGIBLE = 1e-5  # a weight this close to 0 or 1 differs from that only by rounding
 LABEL_WEIGHT = 0.2  # above which a label is laid. Where four views meet, one has 0.25 or more.
-FILTERS: dict[Encoding, Filter] = {Encoding.DISTANCE: "smooth", Encoding.LABELS: "nearest"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +95,7 @@ class Canvas:
     def paste(self, layer: Layer) -> None:
         """Lay a layer over the earlier ones, or add its difference to theirs."""
         encoding = self.original.encoding
-        filter = FILTERS.get(encoding, "sharp")
-        for block, weight, planes in project(layer, self.chart, self.pixels, self.mask, filter):
+        for block, weight, planes in project(layer, self.chart, self.pixels, self.mask, encoding):
             if encoding is Encoding.LABELS:
                 weight = (weight > LABEL_WEIGHT).to(weight)
             if self.empty is not None:
@@ -141,18 +139,17 @@ class Canvas:
 
 
 def project(
-    layer: Layer, chart: Chart, like: Tensor, mask: Tensor | None, filter: Filter
+    layer: Layer, chart: Chart, like: Tensor, mask: Tensor | None, encoding: Encoding | None
 ) -> Iterator[tuple[Block, Tensor, dict[str, Tensor]]]:
     """Each block of a chart that a layer reaches, with its weight and its resampled planes there.
 
     They lie on the device of `like`. Only a whole sphere can take a layer that has a `share`.
+    The `encoding` is that of the layer's pixels, or None if they are a mask.
     """
     planes = layer.planes()
     stacked = torch.cat([plane.to(like.device) for plane in planes.values()], 1)
     camera = replace(layer.camera, width=stacked.shape[-1], height=stacked.shape[-2])
-    read = partial(Warp(camera, chart, filter).read, Atlas(stacked, camera))
-    if layer.before is not None:
-        read = partial(_interpolate, stacked, camera, INTERPOLATIONS[filter])
+    read = _reader(stacked, camera, chart, encoding, is_difference=layer.before is not None)
     channels = [plane.shape[1] for plane in planes.values()]
     for block, weight in _shared_blocks(layer.share, chart, like):
         if mask is not None:
@@ -168,13 +165,36 @@ def project(
         yield block, weight, resampled
 
 
+def _reader(
+    planes: Tensor, camera: Chart, chart: Chart, encoding: Encoding | None, is_difference: bool
+) -> Callable[[Block], Tensor]:
+    """The function that resamples a view's planes for a block, as suits what they hold."""
+    if encoding is None or (is_difference and encoding.is_data):
+        return partial(_interpolate, planes, camera, "bilinear")
+    if is_difference:
+        return partial(_interpolate, planes, camera, "bicubic")
+    if encoding is Encoding.DISTANCE:
+        with_inverses = torch.cat([planes, 1 / planes.clamp(min=NEAREST)], 1)
+        return partial(_read_depth, with_inverses, camera)
+    filter: Filter = "nearest" if encoding is Encoding.LABELS else "sharp"
+    return partial(Warp(camera, chart, filter).read, Atlas(planes, camera))
+
+
 def _interpolate(planes: Tensor, camera: Chart, mode: Interpolation, block: Block) -> Tensor:
-    """Read a difference at the centres of a block's pixels.
+    """Read a view at the centres of a block's pixels.
 
     Tiles are about as dense as their sphere. Averaging would make a merge at 2K 70% slower.
     """
     u, v, _ = camera.locate(block.chart.directions(block.u, block.v))
     return sample_flat(planes, u, v, mode)
+
+
+def _read_depth(with_inverses: Tensor, camera: Chart, block: Block) -> Tensor:
+    """Read distances by the rule of `warp_frame`, which mixes none across an edge."""
+    mean, mean_inverse = _interpolate(with_inverses, camera, "bilinear", block).chunk(2, 1)
+    nearest, _ = _interpolate(with_inverses, camera, "nearest", block).chunk(2, 1)
+    on_surface = ((mean * mean_inverse - 1).abs_() < MEANS_APART) & (nearest < SKY)
+    return torch.where(on_surface, mean, nearest)
 
 
 def _shared_blocks(

@@ -78,7 +78,7 @@ def merge_masks(tiling: Tiling, masks: Sequence[Tensor], progress: Progress = it
         if not mask.any():
             continue
         layer = layout.layer(index, mask)
-        for block, weight, planes in project(layer, sphere, merged, layout.mask, "bilinear"):
+        for block, weight, planes in project(layer, sphere, merged, layout.mask, None):
             marked = block.crop(merged)
             torch.maximum(marked, planes["pixels"] * weight, out=marked)
     return merged

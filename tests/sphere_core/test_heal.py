@@ -1,6 +1,5 @@
 """Heal, on each kind of frame."""
 
-import math
 from dataclasses import replace
 
 import pytest
@@ -151,25 +150,34 @@ def test_a_place_inside_the_missing_part_is_named_and_the_others_are_healed():
 
 @pytest.mark.parametrize(("pitch", "radius"), [(-90, 15), (-50, 12), (-90, 45)])
 def test_a_flat_floor_s_depth_comes_back(pitch, radius):
-    floor = 1.6 / (-RAYS[..., 1]).clamp(min=0.1)
-    mask = cap(WIDTH, 30, pitch, radius)
+    floor = 1.6 / (-erp_rays(768)[..., 1].float()).clamp(min=0.1)  # no step of 2%, which is an edge
+    mask = cap(768, 30, pitch, radius)
 
     healed, said = applied(Heal(mask.float()), depth_frame(torch.where(mask, 0.3, floor)))
 
-    assert (healed.pixels / floor - 1).abs().max() < 5e-3 and "smooth surface" in said
+    assert (healed.pixels / floor - 1).abs().max() < 1e-3 and "smooth surface" in said
     assert torch.equal(healed.pixels[:, :1] * ~mask, floor * ~mask)
 
 
-@pytest.mark.parametrize(("near", "far"), [(2, 9), (5, 5), (SKY, SKY)])
-def test_depth_across_an_edge_stays_between_its_sides(near, far):
+@pytest.mark.parametrize(("near", "far"), [(2, 9), (5, 5), (3, SKY), (SKY, SKY)])
+def test_no_healed_point_flies_between_two_surfaces(near, far):
     steps = torch.where(RAYS[..., 0] > 0.05, float(far), float(near))
     mask = cap(WIDTH, 0, 0, 15)
 
     healed, _ = applied(Heal(mask.float()), depth_frame(steps * ~mask))
 
-    assert healed.pixels.min() >= near * math.cos(math.radians(25))
-    assert healed.pixels.max() <= far * (1 + 1e-6)
-    assert near != far or (healed.pixels / near - 1).abs().max() < 1e-6
+    errors = (healed.pixels / near - 1).abs().minimum((healed.pixels / far - 1).abs())
+    assert errors.max() < 1e-4
+    assert ((healed.pixels / steps - 1).abs() > 1e-4)[..., mask[0, 0]].float().mean() < 0.1
+
+
+def test_a_noisy_floor_heals_smoothly_with_no_overshoot():
+    floor = 1.6 / (-RAYS[..., 1]).clamp(min=0.1)
+    measured = floor * (1 + 0.01 * (noise()[:, :1] - 0.5))
+
+    healed, _ = applied(Heal(nadir=15), depth_frame(measured * ~NADIR))
+
+    assert (healed.pixels / floor - 1).abs().max() < 0.006
 
 
 def test_labels_are_filled_with_the_labels_around_the_hole():
