@@ -95,7 +95,7 @@ def test_copies_are_up_to_date_and_are_read_only_once(convert, monkeypatch):
 
     assert convert("", "moved", "copy")[:2] == (0, [])
 
-    monkeypatch.setattr("omnipano.sphere_core.files.fingerprints._content_digest", None)
+    monkeypatch.setattr("omnipano.sphere_core.folders.fingerprints._content_digest", None)
     assert convert("", "moved", "copy").last_line == "0 of 2 converted, 2 up to date."
 
 
