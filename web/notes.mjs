@@ -46,7 +46,7 @@ export function addNote(node, height) {
   const element = Object.assign(document.createElement("div"), { className: "omnipano-note" });
   element.style.cssText = "font: 11px sans-serif; overflow: auto; white-space: pre-line";
   element.style.contain = "size";
-  const grows = node.comfyClass === "OmniPanoLoadFolder"; // for its report
+  const grows = /^OmniPano(LoadFolder|Load|Save)$/.test(node.comfyClass); // to show all that it says
   const usual = () => height || (element.textContent ? 64 : 0);
   const whole = () => Math.min(TALLEST, heightOf(element.textContent, node.size[0]));
   const room = () => Math.max(usual(), grows ? whole() : 0);

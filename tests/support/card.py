@@ -19,7 +19,7 @@ from unittest.mock import patch
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
-from torch.utils._pytree import tree_leaves
+from torch.utils._pytree import tree_leaves, tree_map_only
 
 CUDA = torch.device("cuda", 0)
 ON_CARD = {"device": CUDA, "is_cuda": True, "is_cpu": False}
@@ -28,6 +28,21 @@ READS = {"item", "tolist", "nonzero", "equal", "__bool__", "__float__", "__int__
 # These take tensors from both sides, and give what lies where the first does.
 LENIENT = {"expand_as", "view_as", "reshape_as", "is_same_size", "grad", "__getitem__"}
 UNCHECKED = {"__set__", "backward", "_has_compatible_shallow_copy_type", "_parse_to", "device"}
+
+PRODUCTS = {"conv2d", "conv3d", "linear"}
+
+
+def accumulated_in_fp32(product):
+    """Run a half-precision product as tensor cores do. Many CPUs take 20 to 40 times as long."""
+
+    def run(*args, **kwargs):
+        dtypes = {leaf.dtype for leaf in tree_leaves((args, kwargs)) if isinstance(leaf, Tensor)}
+        if dtypes not in ({torch.float16}, {torch.bfloat16}) or torch.is_autocast_enabled("cpu"):
+            return product(*args, **kwargs)
+        args, kwargs = tree_map_only(Tensor, Tensor.float, (args, kwargs))
+        return product(*args, **kwargs).to(*dtypes)
+
+    return run
 
 
 def names_cuda(device):
@@ -131,7 +146,8 @@ class Calls(TorchFunctionMode):
         generator = kwargs.get("generator")
         if generator is not None and getattr(generator, "on_card", False) != on_card:
             raise RuntimeError(f"{name}: the generator is on another device than the result.")
-        result = function(*args, **kwargs)
+        run = accumulated_in_fp32(function) if on_card and name in PRODUCTS else function
+        result = run(*args, **kwargs)
         for leaf in tree_leaves(result) if on_card else ():
             if isinstance(leaf, Tensor) and all(leaf is not each for each in given):
                 card.allocate(leaf)
