@@ -90,7 +90,7 @@ def stitch_onto(
             holes = limit * (scene.amax(1, keepdim=True) < BLACK)
             near = dilate((resize(limit, after) > 0).to(after), 1, frame.pad)
             edit = Edit(
-                kind, frame, after, mask=near, match_tone=True, tone_reach=TONE_REACH * width
+                kind, frame, after, mask=near, match_tone=True, tone_decay=TONE_REACH * width
             )
         else:
             before = stitch(split(scene, views.layout), width)

@@ -46,7 +46,7 @@ def scaled_like(picture: Tensor, view: Tensor) -> Tensor:
     """A picture at the size of `view`, by the common scaler that comes nearest to that."""
     if picture.shape[-2:] == view.shape[-2:]:
         return picture
-    return min(_scalings(picture, view.shape[-2:]), key=lambda old: _misfit(view, old))
+    return min(_scalings(picture, view.shape[-2:]), key=lambda old: _residual(view, old))
 
 
 def _differs(view: Tensor, extracted: Tensor) -> Tensor:
@@ -66,7 +66,7 @@ def _scalings(picture: Tensor, size: torch.Size) -> Iterator[Tensor]:
         yield torch.from_numpy(scaled)[None].to(picture) / 255
 
 
-def _misfit(view: Tensor, old: Tensor) -> float:
+def _residual(view: Tensor, old: Tensor) -> float:
     return float((view - old).abs().clamp(max=ROUNDING).mean())
 
 

@@ -25,8 +25,8 @@ from .changes import changed_pixels
 from .highlights import surviving_light
 from .lighting import Lighting, gained, solid_angles
 from .regions import (
-    GRAIN,
     MARGIN,
+    VAE_NOISE,
     changed_content,
     keeps_structure,
     shared_texture,
@@ -69,7 +69,7 @@ class Edit:
     side: tuple[float, float] | None = None  # the yaw and pitch towards which an object lies
     feather: float = 0  # pixels over which the edges of the view and the mask fade inwards
     match_tone: bool = False
-    tone_reach: float = 0  # pixels from the border over which that dies away; 0 is never
+    tone_decay: float = 0  # pixels from the border over which that dies away; 0 is never
 
 
 class Composite(NamedTuple):
@@ -105,19 +105,21 @@ def composite_window(
     edit: Edit, chart: Chart, old: Tensor, holes: Tensor, limit: Tensor | None = None
 ) -> Composite:
     """`composite` for the pixels of a window, in the projection `chart`, that holds the frame."""
-    job = _Job(edit, chart, old, holes)
+    composition = _Composition(edit, chart, old, holes)
     if edit.kind is Kind.LIGHT:
-        lighting = job.fit_lighting(edit.after)
-        new = job.relit(lighting)
-        alpha = job.opacity(job.allowed, limit) * (1 - holes) * lighting.is_visible()
+        lighting = composition.fit_lighting(edit.after)
+        new = composition.relit(lighting)
+        alpha = (
+            composition.opacity(composition.allowed, limit) * (1 - holes) * lighting.is_visible()
+        )
         return Composite(torch.where(alpha > 0, old.lerp(new, alpha), old), holes, alpha)
     if edit.kind in (Kind.REPLACE, Kind.RETOUCH):
-        change = _Change(edit.after, job.allowed, old)
+        change = _Change(edit.after, composition.allowed, old)
     elif edit.through_vae or edit.kind is Kind.OBJECT:
-        change = job.find_among_noise()
+        change = composition.find_among_noise()
     else:
-        change = job.find_exactly()
-    return job.blend(change, limit)
+        change = composition.find_exactly()
+    return composition.blend(change, limit)
 
 
 class _Change(NamedTuple):
@@ -133,7 +135,7 @@ class _Change(NamedTuple):
     was: Tensor | None = None
 
 
-class _Job:
+class _Composition:
     """An edit, and the pixels `old` and `holes` that it meets, in the projection `chart`."""
 
     def __init__(self, edit: Edit, chart: Chart, old: Tensor, holes: Tensor) -> None:
@@ -208,7 +210,7 @@ class _Job:
         colour = gained(after, -lighting.log_gain[..., :1, :1]) if drifted else after
         asked_for = not edit.match_tone and tint > min(TINT, FAINTEST + 30 * float(changed))
         if edit.kind is Kind.OTHER and asked_for:
-            if not keeps_structure(blur(before, GRAIN, pad), blur(after, GRAIN, pad), area):
+            if not keeps_structure(blur(before, VAE_NOISE, pad), blur(after, VAE_NOISE, pad), area):
                 return _Change(after, self.allowed, self.old)  # a new picture, as from a depth map
             base, colour, was = self.relit(lighting), after, expected
         if edit.kind is Kind.OBJECT:
@@ -236,7 +238,7 @@ class _Job:
         if edit.match_tone:
             beneath, unknown = resample_masked(base.clamp(0, 1), self.holes, self.chart, self.frame)
             known = self.valid_mask * (unknown == 0)
-            colour = match_tone(colour, beneath, region, known, edit.tone_reach, self.pad)
+            colour = match_tone(colour, beneath, region, known, edit.tone_decay, self.pad)
         new, alpha = self._in_window(colour), self.opacity(region, limit)
         if change.detail is not None and change.was is not None:
             fine = base.clamp(0, 1) - self._in_window(change.was)

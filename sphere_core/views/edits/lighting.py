@@ -15,7 +15,7 @@ from ...geometry.projection import centres
 
 # Tuned on the starter's light edits of twelve photographs, none of them among its held-out ten.
 CELLS, SMOOTHING = 64, 1.5  # across the picture, and the deviation of local light in those cells
-LOCAL = (1.5, 3.0)  # local light, over the misfit beside it, grows from error into the edit
+LOCAL = (1.5, 3.0)  # local light, over the residual beside it, grows from error into the edit
 GRADE = (0.025, 0.05)  # the same for a shift of colour that no gain explains
 SHOULDER = 0.4  # the share of their contrast that highlights keep, where they would clip
 CLIPPED = 0.97
@@ -120,8 +120,8 @@ def _fit_local(
         error, robust = _gain_error(before, after, overall + scale(local, fine), tolerance)
         local += smooth(scale(error * weights * robust, size), scale(weights * robust, size))
     error, _ = _gain_error(before, after, overall + scale(local, fine))
-    misfit = smooth(scale(error.abs() * weights, size), scale(weights, size))
-    noise = misfit.amax(1, keepdim=True) + misfit.mean() + 0.01
+    residual = smooth(scale(error.abs() * weights, size), scale(weights, size))
+    noise = residual.amax(1, keepdim=True) + residual.mean() + 0.01
     clarity = ramp(local.abs().amax(1, keepdim=True) / noise, *LOCAL)
     return local * smooth(clarity, torch.ones_like(clarity))
 
@@ -156,13 +156,13 @@ def _fit_grade(before: Tensor, after: Tensor, area: Tensor, keep_faint: bool) ->
     shift = rearrange(after - before, "1 c h w -> (h w) c").cpu().double()
     ridge = torch.diag(terms.new_tensor([1e-4] * 3 + [3e-4] * 3 + [1e-6]))
     ridge *= 0.1 if keep_faint else 1
-    misfit = shift
+    residual = shift
     for _ in range(8):
-        error = misfit.norm(dim=1)
+        error = residual.norm(dim=1)
         weights = area.flatten().cpu() / (1 + (error / (2 * error.median() + 0.005)).square()) ** 2
         weighted = terms.T * (weights / weights.sum())
         coefficients: Tensor = torch.linalg.solve(weighted @ terms + ridge, weighted @ shift)
-        misfit = shift - terms @ coefficients
+        residual = shift - terms @ coefficients
     typical = (terms @ coefficients).abs().amax(1) @ (weights / weights.sum())
     return (coefficients * (1 if keep_faint else ramp(typical, *GRADE))).to(before)
 

@@ -10,8 +10,8 @@ from torch import Tensor
 from ...filters.spatial import Pad, blur, dilate, erode, ramp, repeat_edges
 from ..coarse_mask import connected_parts
 
-GRAIN = 1.5  # differences finer than this are the VAE's
-WINDOW = 3.0  # the reach of local statistics
+VAE_NOISE = 1.5  # differences finer than this are the VAE's
+WINDOW = 3.0  # the deviation of local statistics
 NOISE_FLOOR = (0.02, 0.08)  # bounds on the difference that counts as no change
 DETAIL = (0.4, 1.35)  # the power of fine detail after a VAE or a scaler, over that before
 SPREAD = 32  # how far a change can spread through faint differences
@@ -26,7 +26,7 @@ def changed_content(before: Tensor, after: Tensor, area: Tensor, pad: Pad) -> Te
     region. The region then spreads through fainter differences, such as the object's shadow.
     `area` is each pixel's relative solid angle, and 0 where `before` is unknown.
     """
-    difference = _local_power(blur(after - before, GRAIN, pad), GRAIN, pad).sqrt()
+    difference = _local_power(blur(after - before, VAE_NOISE, pad), VAE_NOISE, pad).sqrt()
     floor = (3 * difference[area > 0].median()).nan_to_num().clamp(*NOISE_FLOOR)
     powers = [_local_power(_texture(picture, pad), WINDOW, pad) for picture in (before, after)]
     contrast = torch.minimum(*powers).sqrt()
@@ -50,7 +50,7 @@ def strongest_region(changed: Tensor, strength: Tensor, pad: Pad) -> Tensor:
 
 def shared_texture(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
     """A mask (1, 1, h, w) of where both show the same pattern, whatever their brightness."""
-    first, second = (_texture(blur(picture, GRAIN, pad), pad) for picture in (before, after))
+    first, second = (_texture(blur(picture, VAE_NOISE, pad), pad) for picture in (before, after))
     shared = blur((first * second).mean(1, keepdim=True), WINDOW, pad)
     total = _local_power(first, WINDOW, pad) + _local_power(second, WINDOW, pad)
     return blur(erode(ramp(2 * shared / (total + 1e-5), 0.6, 0.8), MARGIN, pad), 1, pad)
@@ -80,5 +80,5 @@ def _texture(image: Tensor, pad: Pad) -> Tensor:
     return image - blur(image, WINDOW, pad)
 
 
-def _local_power(image: Tensor, reach: float, pad: Pad) -> Tensor:
-    return blur(image.square().mean(1, keepdim=True), reach, pad)
+def _local_power(image: Tensor, sigma: float, pad: Pad) -> Tensor:
+    return blur(image.square().mean(1, keepdim=True), sigma, pad)
