@@ -18,6 +18,7 @@ from omnipano.sphere_core.geometry import CubeStrip, Equirect, Perspective, resa
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
 from omnipano.sphere_core.seamless.noise_levels import NoiseLevels
 from omnipano.sphere_core.seamless.planning import plan
+from omnipano.sphere_core.seamless.preparing import Scene
 from omnipano.sphere_core.seamless.repainting import repaint
 from omnipano.sphere_core.seamless.wrap import circular_convolutions
 from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
@@ -122,7 +123,7 @@ def every_way(model: FlatModel, seed: int) -> list[torch.Tensor]:
     with on_cube(model):
         cubes = [faces(blank, 1), faces(on_patches(wrapped, CubeStrip(SIZE)), 0.55)]
     repainted = repaint(
-        paint, Frame(wrapped), everything, plan(everything, SIZE, FOV, 0.55, 2)
+        paint, Scene(Frame(wrapped), everything), plan(everything, SIZE, FOV, 0.55, 2)
     ).pixels
     return [stock, wrapped, repainted, faces(blank, 1), *cubes]
 

@@ -11,6 +11,7 @@ from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from omnipano.sphere_core.metrics.fidelity import row_areas
 from omnipano.sphere_core.seamless.planning import plan
+from omnipano.sphere_core.seamless.preparing import Scene
 from omnipano.sphere_core.seamless.repainting import repaint
 from omnipano.sphere_core.seamless.tiles import in_tiles
 from omnipano.sphere_core.vae.codec import STRIDE, load_codec
@@ -48,7 +49,7 @@ def main() -> None:
             everything = torch.ones_like(truth[:, :1])
             results["tiles of 256"] = wrapped(truth, 32, 16)
             groups = plan(everything, VIEW, 100, 0.55, 2)
-            results["Repaint"] = repaint(keep, Frame(truth), everything, groups).pixels
+            results["Repaint"] = repaint(keep, Scene(Frame(truth), everything), groups).pixels
         for name, result in results.items():
             area = row_areas(truth)
             shift = 255 * ((result - truth) * area).mean((0, 2, 3)).abs().max() / area.mean()

@@ -15,7 +15,7 @@ from ...sphere_core.runtime.devices import in_place
 from ...sphere_core.runtime.memory import empty_mask
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.seamless.planning import ViewPass, plan
-from ...sphere_core.seamless.preparing import prepare
+from ...sphere_core.seamless.preparing import Scene, prepare
 from ...sphere_core.seamless.repainting import repaint
 from ...sphere_core.views.coverage import matching_fov
 from ..generate.wrap_model import unwrapped
@@ -144,7 +144,7 @@ class Repaint(io.ComfyNode):
                 "repaint the whole sphere."
             )
         scenes = [prepare(frame, own, width, strength, poles, report) for frame, own in masked]
-        first, _ = scenes[0]
+        first = scenes[0].frame
         size = view_size or usual_size(model)
         fov = fov or max(MIN_FOV, matching_fov(first.size[0], size))
         if size % SIZE_STEP or fov < MIN_FOV:
@@ -158,7 +158,7 @@ class Repaint(io.ComfyNode):
         seeds = torch.Generator().manual_seed(seed)
         painter = Painter(unwrapped(model), codec, prompts, settings, seeds, sampler, sigmas)
 
-        plans = [plan(own, size, fov, strength, rounds) for _, own in scenes]
+        plans = [plan(scene.mask, size, fov, strength, rounds) for scene in scenes]
         passes = [each for groups in plans for group in groups for each in group]
         passes *= len(first.pixels)  # for each eye
         steps = sum(len(painter.sigmas(each.strength)) - 1 for each in passes)
@@ -166,7 +166,7 @@ class Repaint(io.ComfyNode):
         report.note(_describe(passes, steps, settings))
         announce("\n".join(report.lines), cls.hidden.unique_id)
         results = [
-            _repaint_eyes(painter, index, *scene, groups)
+            _repaint_eyes(painter, index, scene, groups)
             for index, (scene, groups) in enumerate(zip(scenes, plans, strict=True))
         ]
         return io.NodeOutput(image_of(results), ui=reported(report))
@@ -193,16 +193,16 @@ def _missing_of(frame: Frame) -> Tensor:
 
 
 def _repaint_eyes(
-    painter: Painter, scene: int, frame: Frame, mask: Tensor, groups: list[list[ViewPass]]
+    painter: Painter, number: int, scene: Scene, groups: list[list[ViewPass]]
 ) -> Frame:
-    """Follow one plan on each eye of the batch's frame number `scene`."""
-    eyes = []
-    for index, own_mask in enumerate(mask.split(1)):
-        eye = frame.eye(index)
-        paint = partial(painter.paint, Overlays(painter.codec, eye.display_values(), scene))
-        device = device_for(eye.pixels, beside_a_model=True)
-        offload = on_best_device if device.type == "cpu" else in_place
-        painted = repaint(paint, eye.to(device), own_mask.to(device), groups, offload, painter.show)
+    """Follow one plan on each eye of the scene that has this `number` in its batch."""
+    frame, eyes = scene.frame, []
+    device = device_for(frame.pixels[:1], beside_a_model=True)
+    offload = on_best_device if device.type == "cpu" else in_place
+    for index in range(len(frame.pixels)):
+        overlays = Overlays(painter.codec, frame.eye(index).display_values(), number)
+        paint = partial(painter.paint, overlays)
+        painted = repaint(paint, scene.eye(index, device), groups, offload, painter.show)
         eyes.append(painted.to("cpu"))
     pixels = joined([eye.pixels for eye in eyes])
     return replace(frame, pixels=pixels).with_missing(joined([*map(_missing_of, eyes)]))

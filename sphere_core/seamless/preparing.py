@@ -1,6 +1,7 @@
 """Bring a frame and its mask into the state from which Repaint starts."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -9,6 +10,7 @@ from ..filters.spatial import scale
 from ..frames.frame import Frame
 from ..frames.warping import UNKNOWN
 from ..geometry import Equirect
+from ..runtime.memory import empty_mask
 from ..runtime.report import Report
 from ..steps.heal import Heal
 from ..steps.step import run_steps
@@ -21,13 +23,29 @@ POLAR_FADE = (22, 32)  # degrees from a pole, between which its mask fades out
 MIN_EMPTY_SHARE = 0.9  # of a mask, from which it is healed before it is painted
 
 
+class Scene(NamedTuple):
+    """A sphere's `frame`, and the `mask` (eyes, 1, H, W) of what to paint on it.
+
+    Missing parts are filled as far as `fill` marks them, or without that, as far as the mask does.
+    """
+
+    frame: Frame
+    mask: Tensor
+    fill: Tensor | None = None
+
+    def eye(self, index: int, device: torch.device) -> "Scene":
+        """One eye's scene, on a device."""
+        fill = None if self.fill is None else self.fill[index, None].to(device)
+        return Scene(self.frame.eye(index).to(device), self.mask[index, None].to(device), fill)
+
+
 def prepare(
     frame: Frame, mask: Tensor | None, width: int, strength: float, poles: bool, report: Report
-) -> tuple[Frame, Tensor]:
-    """A sphere as a picture of the `width` to paint, and the mask (eyes, 1, H, W) of what to paint.
+) -> Scene:
+    """The scene of a sphere as a picture of the `width` to paint.
 
-    That is the given `mask` and the `poles`, or with neither, everything. Below strength 1, missing
-    parts are painted only where the given mask marks them.
+    The given `mask` and the `poles` are painted, or with neither, everything. Below strength 1,
+    missing parts are filled only where the given mask marks them.
     """
     sphere = frame.require_sphere("The panorama")
     if min(sphere.width, width or MIN_WIDTH) < MIN_WIDTH:
@@ -51,12 +69,14 @@ def prepare(
     if mask is not None:
         mask = scale(mask, like.shape[-2:]).expand_as(like)
         if not poles:
-            return frame, mask
-    unasked = polar_weight(like, POLAR_FADE).expand_as(like) if poles else torch.ones_like(like)
+            return Scene(frame, mask)
+    automatic = polar_weight(like, POLAR_FADE).expand_as(like) if poles else torch.ones_like(like)
+    fill = None
     if frame.missing is not None and strength < 1:
         report.note("Missing parts stay missing. To paint them, mask them or set strength to 1.")
-        unasked = unasked * (frame.missing == 0 if poles else frame.missing < UNKNOWN)
-    return frame, unasked if mask is None else mask.maximum(unasked)
+        automatic = automatic * (frame.missing < UNKNOWN)
+        fill = empty_mask(like) if mask is None else mask
+    return Scene(frame, automatic if mask is None else mask.maximum(automatic), fill)
 
 
 def _healed_if_empty(frame: Frame, mask: Tensor, strength: float) -> Frame:

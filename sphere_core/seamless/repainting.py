@@ -28,6 +28,7 @@ from ..views.edits.tone import match_tone
 from ..views.layout import ViewLayout
 from ..views.missing import extend_known
 from .planning import ViewPass
+from .preparing import Scene
 
 HANDOVER = (0.83, 0.93)  # the normalised radii between which the next view takes over
 PAINT_FADE = (0.96, 0.995)  # the normalised radii between which a view's paint ends
@@ -50,17 +51,17 @@ PaintViews = Callable[[Sequence[MaskedView]], Sequence[Tensor]]
 
 def repaint(
     paint: PaintViews,
-    frame: Frame,
-    mask: Tensor,
+    scene: Scene,
     groups: Sequence[Sequence[ViewPass]],
     offload: Offload = in_place,
     show: Callable[[Tensor], None] = lambda _: None,
 ) -> Frame:
-    """Follow a `plan` on one eye of a sphere. Where `mask` is 0, pixels stay bit-exact.
+    """Follow a `plan` on the scene of one eye. Where its mask is 0, pixels stay bit-exact.
 
-    What is painted is no longer missing. Painting the whole sphere keeps all light above 1, and
+    What is filled is no longer missing. Painting the whole sphere keeps all light above 1, and
     painting a part anew keeps none there. `show` gets the sphere after each view.
     """
+    frame, mask, fill = scene
     if not groups:
         return frame
     original = frame.encoded_as(Encoding.HDR)
@@ -78,8 +79,9 @@ def repaint(
 
     weight, missing = mask, frame.missing
     if missing is not None:  # the paint fills a pixel's missing share first, then covers the rest
-        missing = (missing - mask).clamp_(min=0)
-        weight = mask / (1 - missing).clamp(min=1e-6)
+        fill = mask if fill is None else fill
+        missing = (missing - fill).clamp_(min=0)
+        weight = mask.maximum(fill / (1 - missing).clamp(min=1e-6)).clamp_(max=1)
     pixels = torch.lerp(original.pixels, painted, weight, out=state)
     result = replace(original, pixels=pixels).with_missing(missing).encoded_as(frame.encoding)
     if frame.encoding is Encoding.LINEAR:  # whose round trip is not exact

@@ -10,7 +10,7 @@ from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.seamless import repainting
 from omnipano.sphere_core.seamless.noise_levels import NoiseLevels
 from omnipano.sphere_core.seamless.planning import plan
-from omnipano.sphere_core.seamless.preparing import prepare
+from omnipano.sphere_core.seamless.preparing import Scene, prepare
 from omnipano.sphere_core.views.coverage import INNER_SHARE, Coverage, matching_fov
 from support.gaussian import (
     ALL,
@@ -32,13 +32,13 @@ def repaint_frame(paint, *args):
     return repainting.repaint(lambda views: [paint(*view) for view in views], *args)
 
 
-def repaint(paint, pixels, *args):
-    return repaint_frame(paint, Frame(pixels), *args).pixels
+def repaint(paint, pixels, mask, groups):
+    return repaint_frame(paint, Scene(Frame(pixels), mask), groups).pixels
 
 
-def prepared_and_painted(paint, frame, mask, strength, poles=False):
-    frame, mask = prepare(frame, mask, 0, strength, poles, Report())
-    return repaint_frame(paint, frame, mask, plan(mask, SIZE, FOV, strength, 1))
+def prepared_and_painted(paint, frame, mask, strength):
+    scene = prepare(frame, mask, 0, strength, False, Report())
+    return repaint_frame(paint, scene, plan(scene.mask, SIZE, FOV, strength, 1))
 
 
 def cameras_of(groups, number=None):
@@ -199,9 +199,11 @@ def test_below_strength_1_a_partial_sphere_keeps_its_outline_and_the_model_sees_
         assert view.min() > 0.69
         return view
 
-    result = prepared_and_painted(paint, PARTIAL, None, 0.55)
+    soft = MISSING.maximum(0.5 * cap(WIDTH, 0, -90, 75))
 
-    assert torch.equal(result.missing, MISSING)
+    result = prepared_and_painted(paint, PARTIAL.with_missing(soft), None, 0.55)
+
+    assert torch.equal(result.missing, soft)
     assert (result.pixels - PARTIAL.pixels).abs().max() < 1e-3
 
 
