@@ -11,8 +11,8 @@ from ..omni_core.any2omni import defaults
 from .arguments import Commands, amount, natural, positive
 
 if TYPE_CHECKING:
-    from ..sphere_core.datasets.building import Job
     from ..sphere_core.datasets.copies import Captioner, Copies
+    from ..sphere_core.datasets.placing import Job
 
 
 def add_commands(commands: Commands) -> None:
@@ -64,7 +64,7 @@ def add_commands(commands: Commands) -> None:
     add("-o", "--output", type=Path, default=Path("rooms"), help="(default: rooms)")
     add("--count", type=positive, default=100, help="how many rooms (default: 100)")
 
-    parser = kinds.add_parser("review", help="draw contact sheets, and reject pairs by their codes")
+    parser = kinds.add_parser("review", help="draw contact sheets, and reject by their codes")
     parser.set_defaults(run=review)
     add = parser.add_argument
     add("dataset", metavar="DATASET", type=Path)
@@ -153,14 +153,17 @@ def from_rooms(args: argparse.Namespace) -> Path:
 def review(args: argparse.Namespace) -> Path:
     from tqdm import tqdm
 
-    from ..sphere_core.datasets.review import contact_sheets, judge, page_count, pairs_of
+    from ..sphere_core.datasets.cards import page_count
+    from ..sphere_core.datasets.review import judge
+    from ..sphere_core.datasets.sheets import contact_sheets
     from ..sphere_core.files.atomic import write_files
     from ..sphere_core.files.eight_bit import pillow_writer
 
-    print(judge(args.dataset, args.reject, args.restore), file=sys.stderr)
+    judged = judge(args.dataset, args.reject, args.restore)
+    print(judged.summary(), file=sys.stderr)
     folder: Path = args.dataset / "contact_sheets"
-    pages = args.sheets or range(1, page_count(pairs_of(args.dataset)) + 1)
-    for page, sheet in zip(tqdm(pages), contact_sheets(args.dataset, pages), strict=True):
+    pages = args.sheets or range(1, page_count(judged.cards) + 1)
+    for page, sheet in zip(tqdm(pages), contact_sheets(judged.cards, pages), strict=True):
         writer = pillow_writer(sheet, "JPEG", quality=90)
         write_files({folder / f"sheet_{page:04}.jpg": writer}, replace=True)
     return folder

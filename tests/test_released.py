@@ -62,3 +62,19 @@ def test_a_dataset_keeps_its_rejection_and_no_build_makes_its_scenes_again(relea
 
     assert {*read_all(folder)} == {*records} > {*read_dataset(folder)}
     assert {path: path.read_bytes() for path in folder.rglob("*.png")} == pictures
+
+
+def test_a_dataset_s_edits_outlive_a_rebuild_at_another_width(released):
+    folder = released / "set"
+    manifest = folder / "manifest.jsonl"
+    text = manifest.read_text().replace("A room with green walls", "A study", 1)
+    manifest.write_text(text.replace("Make the light bright.", "Brighter, please."))
+
+    for words in ("folder photos -o set --turns 2", "rooms -o set --count 1"):
+        assert main(f"dataset {words} --width 96".split()) == 0
+
+    records = read_dataset(folder)
+    photos = [r.instruction for r in records if "photos_whole" in r.output_image.parts]
+    copy = ["A study", "Inpaint: A study", "outpaint", "outpaint: A study"]
+    assert photos == [copy[0], *copy[2:], *copy]  # it was released with one hole rejected
+    assert records[-1].instruction == "Brighter, please." and len(read_all(folder)) == 34

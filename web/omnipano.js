@@ -1,7 +1,7 @@
 // ComfyUI loads this with every page, so it only adds the widgets. The viewer loads on first use.
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
-import { addNote, chain, say } from "./notes.mjs";
+import { addNote, chain, memoryOf, say } from "./notes.mjs";
 import { addViewer, followChoice, showOutput, widgetOf } from "./viewers.mjs";
 
 // The nodes that report, and the height that each keeps for it.
@@ -65,6 +65,11 @@ function migrateHolds(node) {
 
 function addFolderUpload(node, name) {
   const choose = () => {
+    if (node.isInputConnected(node.findInputSlot(name))) {
+      const detail = `The ${name} comes through its wire. Disconnect that to upload one here.`;
+      app.extensionManager.toast.add({ severity: "warn", summary: "Nothing was uploaded", detail });
+      return;
+    }
     const input = Object.assign(document.createElement("input"), { type: "file" });
     input.webkitdirectory = true;
     input.onchange = async () => {
@@ -83,8 +88,22 @@ function addPairs(node) {
     contain: size; min-height: 360px`;
   const options = { getMinHeight: () => 380, hideOnZoom: false, serialize: false };
   node.addDOMWidget("pairs", "omnipano_pairs", element, options).serialize = false;
-  chain(node, "onExecuted", async ({ sheet }) =>
-    (await import("./training.mjs")).showPairs(element, sheet[0], (text) => say(node, text)),
+  const memory = memoryOf(node, "sheet");
+  const onChange = ({ dataset, sheet, note }) => (memory.set({ dataset, sheet }), say(node, note));
+  const review = import("./training.mjs").then(({ ReviewSheet }) => new ReviewSheet(element, onChange));
+  chain(node, "onExecuted", async ({ sheet }) => (await review).show(sheet[0]));
+  // A run waits for the words that are still being saved, so that it trains on them.
+  const number = widgetOf(node, "sheet");
+  number.serializeValue = async () => (await (await review).flush(), number.value);
+  // A tab switch builds the node anew. The dataset may have changed since, so it is read again.
+  chain(node, "onGraphConfigured", async () => {
+    const last = memory.get();
+    if (last) (await review).ask(last, { quiet: true });
+  });
+  // Nodes 2.0 leaves the old node's element on the page, in place of the new one's.
+  chain(node, "onRemoved", () => (element.dataset.omnipanoPairsOf = node.id));
+  chain(node, "onAdded", () =>
+    document.querySelector(`[data-omnipano-pairs-of="${CSS.escape(node.id)}"]`)?.replaceWith(element),
   );
 }
 

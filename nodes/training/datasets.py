@@ -19,9 +19,10 @@ from ...omni_core.any2omni.pretrained import (
     HubSegmenter,
     choose_captioner,
 )
-from ...sphere_core.datasets.building import Job, build_dataset, summarise
+from ...sphere_core.datasets.building import build_dataset, summarise
 from ...sphere_core.datasets.copies import Copies
 from ...sphere_core.datasets.manifest import left_out_of
+from ...sphere_core.datasets.placing import Job
 from ...sphere_core.datasets.tasks import TASKS
 from ..host.downloads import fetch_helper
 from ..host.folders.datasets import dataset_path, folder_stamp, new_dataset_path

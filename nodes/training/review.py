@@ -1,6 +1,7 @@
 """The node that shows a dataset's pairs, and the route by which a click changes them."""
 
 import asyncio
+from collections import Counter
 from typing import Any
 
 from aiohttp import web
@@ -8,7 +9,8 @@ from comfy_api.latest import io
 from server import PromptServer
 
 from ...sphere_core.datasets import review
-from ...sphere_core.datasets.manifest import read_rejected
+from ...sphere_core.datasets.cards import Card, on_page, page_count
+from ...sphere_core.datasets.sheets import side_by_side
 from ..host.folders.datasets import BUNDLED, dataset_path, folder_stamp
 from ..host.screen import thumbnail
 from ..host.search import aliases
@@ -28,15 +30,15 @@ class ReviewDataset(io.ComfyNode):
             display_name="Review Dataset",
             search_aliases=aliases("training data, reject, captions"),
             category=CATEGORY,
-            description="Show a dataset's pairs. Click one to reject it, or edit its words.",
+            description="Show a dataset's scenes and edits, to reject them or change their words.",
             inputs=[
                 dataset_input(),
-                io.Int.Input("sheet", default=1, min=1, max=10**6, tooltip="Each has 12 pairs."),
+                io.Int.Input("sheet", default=1, min=1, max=10**6, tooltip="Each has 12 cards."),
                 io.String.Input(
                     "reject",
                     default="",
                     advanced=True,
-                    tooltip="Codes of pairs, in place of clicks. The dataset keeps them.",
+                    tooltip="Codes of cards, in place of clicks. The dataset keeps them.",
                 ),
                 io.String.Input(
                     "restore", default="", advanced=True, tooltip="Rejected codes to take back."
@@ -68,25 +70,28 @@ def _reviewed(
     if dataset in BUNDLED and (reject.strip() or reword):
         raise ValueError("The example is part of the pack. Review a dataset of your own.")
     folder = dataset_path(dataset)
-    for code, words in (reword or {}).items():
-        review.reword(folder, code, words)
-    note, pairs, rejected = (
-        review.judge(folder, reject, restore),
-        review.pairs_of(folder),
-        read_rejected(folder),
-    )
-    cards = [
-        {
-            "code": code,
-            "task": record.task,
-            "words": record.instruction,
-            "rejected": record.is_out(rejected),
-            "image": thumbnail(review.side_by_side(record)[None]),
-        }
-        for code, record in review.on_page(pairs, sheet)
-    ]
-    counts = {"sheet": sheet, "sheets": review.page_count(pairs)}
-    return {"dataset": dataset, **counts, "note": note, "pairs": cards}
+    review.reword(folder, reword or {})
+    judged = review.judge(folder, reject, restore)
+    cards = [_described(card, judged) for card in on_page(judged.cards, sheet)]
+    counts = {"sheet": sheet, "sheets": page_count(judged.cards)}
+    return {"dataset": dataset, **counts, "note": judged.summary(), "cards": cards}
+
+
+def _described(card: Card, judged: review.Review) -> dict[str, Any]:
+    """A card, for the canvas."""
+    records = [line.record for line in card.lines]
+    return {
+        "code": card.code,
+        "title": card.title,
+        "scene": card.is_scene,
+        "rejected": card.is_out,
+        "with_scene": card.is_out_with_scene,
+        "image": thumbnail(side_by_side(card.shown)[None]),
+        "wordings": {code: card.words(code) for code in card.wordings},
+        "tasks": Counter(record.task for record in records),
+        "records": list(dict.fromkeys(f"{each.task}: {each.instruction}" for each in records)),
+        "rejected_pairs": {code: each.task for code, each in judged.rejected_pairs(card).items()},
+    }
 
 
 @PromptServer.instance.routes.post("/omnipano/review")  # type: ignore[untyped-decorator]

@@ -8,13 +8,16 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ...sphere_core.datasets.building import Job, Scene
 from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_side, scene_name
 from ...sphere_core.datasets.manifest import Record, examples_in
+from ...sphere_core.datasets.placing import Job, Scene
+from ...sphere_core.datasets.wording import worded
 from ...sphere_core.files.reading import read_panorama, read_whole
 from ...sphere_core.geometry import Equirect, Perspective, resample
 from .defaults import GENERATION_TASKS
 from .light import GAINS, add_light_pairs, exposed
+
+KIND = "whole"
 
 
 def folder_jobs(
@@ -34,8 +37,9 @@ def folder_jobs(
         for copy_index in copies.turns_for(written):
             make = partial(_scene, path, describe, copies, copy_index, tasks)
             settings = copies.width, copies.seed, sorted(tasks), written or captioner
+            job = Job(job_name(KIND, path, copy_index), make, settings, (path,), scene_name(path))
             jobs.append(
-                Job(job_name("whole", path, copy_index), make, settings, (path,), scene_name(path))
+                job._replace(kind=KIND, folders=(folder,), words=written, text="text" in tasks)
             )
     return jobs
 
@@ -77,11 +81,10 @@ def _scene(
         scene.records.append(Record("text", caption, (), whole))
     if "inpaint" in tasks:
         scene.pictures[hole] = panorama * (1 - hole_mask(width, rng))
-        words = f"Inpaint: {caption}" if caption else "Inpaint"
-        scene.records.append(Record("inpaint", words, (hole,), whole))
+        scene.records.append(Record("inpaint", worded("inpaint", caption), (hole,), whole))
     if "outpaint" in tasks:
         scene.pictures[part] = panorama * view_mask(width, rng)
-        for words in ["outpaint", *([f"outpaint: {caption}"] if caption else [])]:
+        for words in dict.fromkeys([worded("outpaint", ""), worded("outpaint", caption)]):
             scene.records.append(Record("outpaint", words, (part,), whole))
     if "light" in tasks and (picture := read_panorama(path)).encoding.is_light:
         relit = {tone: copies.fit(exposed(picture.pixels, tone), share) for tone in GAINS}

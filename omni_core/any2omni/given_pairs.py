@@ -8,17 +8,18 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ...sphere_core.datasets.building import Job, Scene
 from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_side, scene_name
 from ...sphere_core.datasets.listing import Listing
 from ...sphere_core.datasets.manifest import Record
+from ...sphere_core.datasets.placing import Job, Scene
+from ...sphere_core.datasets.wording import PLAIN_CAPTION
 from ...sphere_core.files.reading import read_image, read_panorama, read_whole
 from ...sphere_core.runtime.memory import to_bytes
 from .generation_pairs import describer
 from .light import WORDINGS
 
 MAP_TASKS = ("depth", "semantic")  # whose instruction is a caption of the result
-DECORATE, PLAIN_CAPTION = "Well decorate this room.", "A 360 view"
+DECORATE = "Well decorate this room."
 WHITE_DEPTH = 5.0  # metres; near is dark
 ROOMS = "**/2D_rendering/*/panorama"
 
@@ -73,9 +74,8 @@ def paired_jobs(
         describe = describer(target, "", captioner)
         for copy_index in copies.turns_for(pair.instruction):
             name = job_name(f"{task}_{targets.resolve().name}", pair.source, copy_index)
-            jobs.append(
-                _job(name, scene_name(target), [pair], describe, captioner, copies, copy_index)
-            )
+            job = _job(name, scene_name(target), [pair], describe, captioner, copies, copy_index)
+            jobs.append(job._replace(kind=task, folders=(sources, targets), words=pair.instruction))
     return jobs
 
 
@@ -103,7 +103,8 @@ def structured3d_jobs(root: Path, copies: Copies, captioner: Captioner | None = 
         for copy_index in range(copies.turns):
             name = f"structured3d/{house}_{room.parent.name}_{copy_index}"
             missing = len(pairs) - len(found)
-            jobs.append(_job(name, house, found, describe, captioner, copies, copy_index, missing))
+            job = _job(name, house, found, describe, captioner, copies, copy_index, missing)
+            jobs.append(job._replace(kind="structured3d", folders=(root,)))
     return jobs
 
 
@@ -117,9 +118,11 @@ def _by_key(listing: Listing) -> dict[str, Path]:
 
 def _require_map_first(source: Path, target: Path, task: str) -> None:
     """A depth map is grey and a map of labels has few colours, which their picture has not."""
-    first, second = (
-        to_bytes(read_image(path)[0][0, :, ::2, ::2]).flatten(1) for path in (source, target)
-    )
+    try:
+        pictures = [read_image(path)[0][0, :, ::2, ::2] for path in (source, target)]
+    except ValueError:  # the build names a bad picture, and skips it
+        return
+    first, second = (to_bytes(picture).flatten(1) for picture in pictures)
     if task == "depth":
         spread, other = ((c.amax(0) - c.amin(0)).float().mean() for c in (first, second))
         swapped = other < 1 < spread

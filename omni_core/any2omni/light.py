@@ -5,8 +5,8 @@ from pathlib import Path
 
 from torch import Tensor
 
-from ...sphere_core.datasets.building import Scene
 from ...sphere_core.datasets.manifest import Record
+from ...sphere_core.datasets.placing import Scene
 from ...sphere_core.filters.colour import to_linear, to_srgb
 
 GAINS = {

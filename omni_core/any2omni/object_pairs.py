@@ -12,9 +12,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ...sphere_core.datasets.building import Job, Scene
 from ...sphere_core.datasets.copies import Copies, job_name, scene_name
 from ...sphere_core.datasets.manifest import Record, examples_in
+from ...sphere_core.datasets.placing import Job, Scene
 from ...sphere_core.files.reading import read_whole
 from ...sphere_core.filters.spatial import dilate
 from ...sphere_core.geometry import Chart
@@ -29,6 +29,7 @@ from .objects import Detector, Found, Segmenter, Thing, find_objects, instructio
 Inpainter = Callable[[Tensor, Tensor], Tensor]  # (view (1, 3, h, w), mask (1, 1, h, w)) -> view
 MARGIN, FEATHER = 8, 3  # pixels of a view, which take in an object's fringe and contact shadow
 MOST_TOGETHER = 3
+TURN_STEPS = 1024  # at any width, so that an object stays on its side, and keeps its review
 WHOLE = Path("panorama.png")
 
 
@@ -49,6 +50,8 @@ def object_jobs(folder: Path, copies: Copies, tools: Tools) -> list[Job]:
             (copies.width, copies.seed, tools),
             (path,),
             scene_name(path),
+            kind="objects",
+            folders=(folder,),
         )
         for path, _, _ in examples_in(folder)
         for copy_index in range(copies.turns)
@@ -82,7 +85,7 @@ def own_job(task: str, words: str, label: str, target: Tensor, source: Tensor | 
 def _scene_of_file(path: Path, copies: Copies, copy_index: int, tools: Tools) -> Scene:
     rng, large = copies.random(scene_name(path), copy_index), read_whole(path)
     small = copies.fit(large)[None]
-    shift = rng.randrange(small.shape[-1]) if copy_index else 0
+    shift = rng.randrange(TURN_STEPS) * small.shape[-1] // TURN_STEPS if copy_index else 0
     large = large.roll(round(shift * large.shape[-1] / small.shape[-1]), -1)
     scene = Scene({WHOLE: small[0].roll(shift, -1)}, [])
     scene.counts["copies of panoramas"] += 1

@@ -10,8 +10,8 @@ import torch
 from einops import rearrange, repeat
 from torch import Tensor
 
-from ...sphere_core.datasets.building import Job, Scene
 from ...sphere_core.datasets.manifest import Record
+from ...sphere_core.datasets.placing import Job, Scene
 from ...sphere_core.datasets.tasks import TASKS
 from .generation_pairs import hole_mask, view_mask
 from .given_pairs import DECORATE, WHITE_DEPTH

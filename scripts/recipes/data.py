@@ -8,8 +8,8 @@ from torch import Tensor
 
 from omnipano.omni_core.any2omni.light import light_scene
 from omnipano.omni_core.any2omni.room_pairs import room_job
-from omnipano.sphere_core.datasets.building import Job, Scene
 from omnipano.sphere_core.datasets.listing import Listing
+from omnipano.sphere_core.datasets.placing import Job, Scene
 from omnipano.sphere_core.files.reading import read_image
 from omnipano.sphere_core.filters.colour import to_linear, to_srgb
 from omnipano.sphere_core.geometry import Equirect, resample

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ..files.formats import READABLE
 from ..files.text import read_text
@@ -148,19 +149,30 @@ def _rows(table: Path) -> Iterator[tuple[str, str]]:
     text = read_text(table)
     try:
         if table.suffix.lower() == ".csv":
-            rows = list(csv.DictReader(io.StringIO(text)))
+            rows = list(_csv_rows(text))
         else:
             rows = [json.loads(line) for line in text.split("\n") if line.strip()]
         for row in rows:
             column = next((name for name in CAPTION_COLUMNS if name in row), "text")
             if None in row:
-                raise csv.Error(f"the caption of {row['file_name']} has commas, and needs quotes")
-            yield row["file_name"].replace("\\", "/"), str(row[column] or "")
+                raise csv.Error(
+                    f"the caption of {row['file_name']} has a separator, and needs quotes"
+                )
+            yield row["file_name"].strip().replace("\\", "/"), str(row[column] or "")
     except (ValueError, KeyError, TypeError, AttributeError, csv.Error) as error:
         raise ValueError(
-            f'{table} can\'t be read ({error!r}). Give each row a "file_name" and a "text", with '
-            "commas between a CSV's columns."
+            f'{table} can\'t be read ({error!r}). Give each row a "file_name" and a "text", and '
+            "name them in a CSV's first line."
         ) from error
+
+
+def _csv_rows(text: str) -> Iterator[dict[Any, Any]]:
+    """The header alone shows the separator, since captions are full of commas and apostrophes."""
+    header, _, _ = text.lstrip().partition("\n")
+    separator = csv.Sniffer().sniff(header, ",;\t|").delimiter
+    rows = csv.DictReader(io.StringIO(text.lstrip()), delimiter=separator, skipinitialspace=True)
+    rows.fieldnames = [name.strip().lower().replace(" ", "_") for name in rows.fieldnames or ()]
+    return (row for row in rows if any(row.values()))
 
 
 def _folded(name: Path | str) -> str:

@@ -43,6 +43,17 @@ class Record:
         return self.rejected or not rejected_pictures.isdisjoint(own)
 
 
+def own_picture(record: Record) -> Path:
+    """The picture that was made for this pair."""
+    made_result = record.task in ("text", "remove", "light") or not record.input_images
+    return record.output_image if made_result else record.input_images[0]
+
+
+def name_in(folder: Path, path: Path) -> str:
+    """A picture's path as a manifest has it."""
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
 def read_all(folder: Path) -> list[Record]:
     """The records of a folder's manifest or, with none, of its captioned panoramas."""
     if not (folder / MANIFEST).exists():
@@ -62,6 +73,11 @@ def read_rejected(folder: Path) -> set[Path]:
     """The pictures that the user has struck out."""
     lines = read_text(folder / REJECTED).split("\n") if (folder / REJECTED).exists() else []
     return {*_paths((line.strip() for line in lines if line.strip()), folder)}
+
+
+def rejected_text(pictures: Iterable[Path], folder: Path) -> str:
+    """What `read_rejected` reads."""
+    return "".join(f"{name}\n" for name in sorted(name_in(folder, path) for path in pictures))
 
 
 def read_dataset(folder: Path) -> list[Record]:
@@ -154,7 +170,7 @@ def read_manifest(folder: Path) -> list[Record]:
     records = []
     for number, line in enumerate(read_text(folder / MANIFEST).split("\n"), 1):
         try:
-            records += [parse_line(line, folder)] if line.strip() else []
+            records += [parse_record(json.loads(line), folder)] if line.strip() else []
         except json.JSONDecodeError as error:
             raise ValueError(
                 f"{folder / MANIFEST}, line {number} is not JSON ({error.msg}). "
@@ -165,9 +181,9 @@ def read_manifest(folder: Path) -> list[Record]:
     return records
 
 
-def parse_line(line: str, folder: Path) -> Record:
-    """One line of a folder's manifest."""
-    match json.loads(line):
+def parse_record(fields: object, folder: Path) -> Record:
+    """One line of a folder's manifest, from its JSON value."""
+    match fields:
         case {"version": version} if version != VERSION:
             raise ValueError(f"version {version!r} is not the number {VERSION}. Update omnipano.")
         case {

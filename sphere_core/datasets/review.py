@@ -1,166 +1,187 @@
-"""Contact sheets of a dataset's pairs, and the list of those that the user rejects."""
+"""Reject, restore and reword what a dataset holds, by the codes on its cards."""
 
-import hashlib
-import json
 import re
-import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sized
-from itertools import count
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-import torch
-from PIL import Image, ImageDraw, ImageFont
-from torch import Tensor
-
 from ..files.atomic import locked
-from ..files.eight_bit import to_pillow
-from ..files.reading import read_image
-from ..files.text import read_text, write_text
-from ..geometry import Equirect, Perspective, resample
-from ..views.edits.changes import centre_of_change
+from ..files.text import write_text
+from .cards import Card, Codes, lay_out, page_count
+from .copies import names_a_side
+from .edits import Line
+from .ledger import Ledger
 from .listing import MANIFEST, REJECTED, Listing
-from .manifest import Record, parse_line, read_all, read_rejected, require_present
-
-COLUMNS, ROWS = 2, 6
-CODE = 5  # characters, unless another pair has those
-WIDTH, HEIGHT, LABEL, GAP = 320, 160, 40, 12  # pixels
+from .manifest import Record, name_in, own_picture, read_all, read_rejected, rejected_text
+from .wording import correct_alike
 
 
-def own_picture(record: Record) -> Path:
-    """The picture that was made for this pair."""
-    made_result = record.task in ("text", "remove", "light") or not record.input_images
-    return record.output_image if made_result else record.input_images[0]
+class Review:
+    """A dataset's `cards` and `pairs` as they stand. A plain folder has no `ledger`.
+
+    A pair is the lines of one picture, such as one copy's inpainting. It answers to the code of
+    its present words, and to that of the words that it was built with.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        records = read_all(folder)
+        self.folder = folder
+        self.ledger = Ledger(folder) if (folder / MANIFEST).exists() else None
+        self.rejected = self.ledger.rejected if self.ledger else read_rejected(folder)
+        lines = self.ledger.lines() if self.ledger else [Line({}, record) for record in records]
+        by_picture = defaultdict(list)
+        for line in lines:
+            by_picture[own_picture(line.record)].append(line)
+        listed = _pair_codes(folder, records)
+        self.pairs = {code: by_picture[own_picture(record)] for code, record in listed.items()}
+        self._aliases = {
+            Codes()(name_in(folder, picture), words): pair
+            for picture, pair in by_picture.items()
+            for line in pair[:1]
+            for words in (line.built, line.record.instruction)
+        }
+        codes = Codes([*self.pairs, *self._aliases])
+        self.cards = lay_out(folder, lines, self.rejected, codes)
+
+    def summary(self) -> str:
+        """How the dataset stands."""
+        scenes = [card for card in self.cards if card.is_scene]
+        records = [line.record for card in scenes for line in card.covers]
+        scenes_out = sum(card.is_out for card in scenes)
+        records_out = sum(record.is_out(self.rejected) for record in records)
+        return (
+            f"scenes: {len(scenes)} ({scenes_out} rejected), "
+            f"records: {len(records)} ({records_out} rejected), sheets: {page_count(self.cards)}"
+        )
+
+    def rejected_pairs(self, card: Card) -> dict[str, Record]:
+        """The pairs on a card that were rejected by themselves, by their codes."""
+        out = {own_picture(x.record) for x in card.lines if x.record.is_out(self.rejected)}
+        firsts = {code: pair[0].record for code, pair in self.pairs.items() if pair}
+        return {} if card.is_out else {c: r for c, r in firsts.items() if own_picture(r) in out}
+
+    def judge(self, code: str, rejected: bool) -> None:
+        """Reject or restore a scene, an edit or a pair."""
+        card = next((card for card in self.cards if card.code == code), None)
+        lines = card.covers if card else self._pair(code)
+        subjects = {line.note.subject for line in lines if line.note}
+        if not (self.ledger and card and card.is_scene and subjects):
+            self._judge_pairs(lines, rejected)
+            if self.ledger and not rejected:
+                for subject in subjects:
+                    self.ledger.scenes[subject].rejected = False
+            return
+        for subject in subjects:
+            self.ledger.scenes[subject].rejected = rejected
+        if not rejected:
+            self._restore_pairs_of(self.ledger, subjects)
+
+    def reword(self, code: str, words: str) -> None:
+        """Change a scene's caption, or one wording of an edit and likewise its others."""
+        card = next((card for card in self.cards if code in card.wordings), None)
+        if card is None:
+            raise _unknown(code)
+        lines = card.wordings[code]
+        if not self.ledger:
+            picture = lines[0].record.output_image
+            file = Listing.of(self.folder).caption_files.get(picture)
+            write_text(file or picture.with_suffix(".txt"), words, replace=bool(file))
+        elif code == card.code and lines[0].note:
+            for subject in {line.note.subject for line in lines if line.note}:
+                self.ledger.set_caption(subject, words)
+        else:
+            old = card.words(code)
+            for line in card.lines if lines[0].note else card.covers:
+                before = line.record.instruction
+                after = words if line in lines else correct_alike(old, words, before)
+                is_wrong_here = line.is_turned and names_a_side(after) and not lines[0].is_turned
+                if after != before and not is_wrong_here:
+                    self.ledger.amend(line, instruction=after)
+
+    def save(self) -> None:
+        if self.ledger:
+            self.ledger.save()
+        elif self.rejected != read_rejected(self.folder):
+            text = rejected_text(self.rejected, self.folder)
+            write_text(self.folder / REJECTED, text, replace=True)
+
+    def _pair(self, code: str) -> list[Line]:
+        if code not in self.pairs and code not in self._aliases:
+            raise _unknown(code)
+        return self.pairs.get(code) or self._aliases.get(code, [])
+
+    def _restore_pairs_of(self, ledger: Ledger, subjects: set[str]) -> None:
+        """Undo a rejection that was made pair by pair, of a whole scene or a whole copy.
+
+        A rejected edit beside others that were kept stays rejected.
+        """
+        lines = [line for line in ledger.lines() if line.note and line.note.subject in subjects]
+        kept = {x.note.name for x in lines if x.note and not x.record.is_out(self.rejected)}
+        described = {x.note.name for x in lines if x.note and x.has_caption}
+        for line in lines:
+            if line.note and (not kept or line.note.name in described - kept):
+                self._judge_pairs([line], False)
+
+    def _judge_pairs(self, lines: list[Line], rejected: bool) -> None:
+        """A caption goes by itself, since other pairs are made from its picture."""
+        edited = {own_picture(line.record) for line in lines if line.record.task != "text"}
+        for line in lines:
+            picture = own_picture(line.record)
+            is_caption = self.ledger and picture not in edited
+            if self.ledger and (is_caption if rejected else line.record.rejected):
+                self.ledger.amend(line, rejected=rejected)
+            if not rejected:
+                self.rejected.discard(picture)
+            elif not is_caption:
+                self.rejected.add(picture)
 
 
 def pairs_of(folder: Path) -> dict[str, Record]:
-    """The first record of each such picture, by its code.
+    """The first record of each picture that was made for a pair, by its code."""
+    return _pair_codes(folder, read_all(folder))
 
-    A code follows from the picture's name and its words. A number would come to mean another pair
-    when the dataset changed, or when a saved workflow met another dataset.
-    """
+
+def judge(folder: Path, reject: str = "", restore: str = "") -> Review:
+    """Reject and restore by codes, with any marks between them. Give the dataset as it then is."""
+    out, back = (re.findall(r"\w+", text.lower()) for text in (reject, restore))
+    if out or back:
+        with _changing(folder) as review:
+            for code in (code for code in out if code not in back):
+                review.judge(code, True)
+            for code in back:
+                review.judge(code, False)
+    return Review(folder)
+
+
+def reword(folder: Path, wordings: Mapping[str, str]) -> None:
+    """Change words, by their codes. In a plain folder they go to the picture's caption file."""
+    for code, words in wordings.items():
+        if not words.strip():
+            raise ValueError("A pair needs some words. To take it out, reject it.")
+        with _changing(folder) as review:
+            review.reword(code, " ".join(words.split()))
+
+
+@contextmanager
+def _changing(folder: Path) -> Iterator[Review]:
+    refusal = f"A build is writing to {folder}. Wait for it to end."
+    with locked(folder, refusal) if (folder / MANIFEST).exists() else nullcontext():
+        review = Review(folder)
+        yield review
+        review.save()
+
+
+def _pair_codes(folder: Path, records: list[Record]) -> dict[str, Record]:
     firsts: dict[Path, Record] = {}
-    for record in read_all(folder):
+    for record in records:
         firsts.setdefault(own_picture(record), record)
-    pairs: dict[str, Record] = {}
-    for picture, record in firsts.items():
-        digest = hashlib.sha256(
-            ascii((_name(picture, folder), record.instruction)).encode()
-        ).hexdigest()
-        pairs[next(digest[:n] for n in count(CODE) if digest[:n] not in pairs)] = record
-    return pairs
+    code = Codes()
+    return {code(name_in(folder, path), r.instruction): r for path, r in firsts.items()}
 
 
-def page_count(pairs: Sized) -> int:
-    """How many sheets show them all."""
-    return -(-len(pairs) // (COLUMNS * ROWS))
-
-
-def judge(folder: Path, reject: str = "", restore: str = "") -> str:
-    """Change the rejected pairs, given by their codes, and say how the dataset stands."""
-    pairs, before = pairs_of(folder), read_rejected(folder)
-    out, back = _chosen(reject, pairs), _chosen(restore, pairs)
-    # A caption goes by itself, since other pairs are made from its picture.
-    edits = {own_picture(record) for record in read_all(folder) if record.task != "text"}
-    captions = {*map(own_picture, out)} - edits if (folder / MANIFEST).exists() else set()
-    restored = {*map(own_picture, back)}
-    rejected = (before | ({*map(own_picture, out)} - captions)) - restored
-    marks = dict.fromkeys(captions, True) | dict.fromkeys(restored, False)
-
-    def mark(record: Record) -> dict[str, object]:
-        wanted = marks.get(record.output_image) if record.task == "text" else None
-        return {} if wanted in (None, record.rejected) else {"rejected": wanted}
-
-    if marks and (folder / MANIFEST).exists():
-        _amend(folder, mark)
-    if rejected != before:
-        names = sorted(_name(path, folder) for path in rejected)
-        write_text(folder / REJECTED, "".join(f"{name}\n" for name in names), replace=True)
-    count = sum(record.is_out(rejected) for record in pairs_of(folder).values())
-    return f"pairs: {len(pairs)}, rejected: {count}, sheets: {page_count(pairs)}"
-
-
-def reword(folder: Path, code: str, words: str) -> None:
-    """Change a pair's words in the manifest or, in a plain folder, in its picture's caption."""
-    (chosen,), words = _chosen(code, pairs_of(folder)), " ".join(words.split())
-    if not words:
-        raise ValueError("A pair needs some words. To take it out, reject it.")
-    if (folder / MANIFEST).exists():
-        _amend(folder, lambda record: {"instruction": words} if record == chosen else {})
-    else:
-        file = Listing.of(folder).caption_files.get(chosen.output_image)
-        write_text(file or chosen.output_image.with_suffix(".txt"), words, replace=bool(file))
-
-
-def on_page(pairs: Mapping[str, Record], page: int) -> list[tuple[str, Record]]:
-    """The codes and pairs of a sheet, by its number from 1."""
-    size = COLUMNS * ROWS
-    if page < 1 or not (shown := list(pairs.items())[(page - 1) * size : page * size]):
-        raise ValueError(f"There is no sheet {page}. Choose 1 to {page_count(pairs)}.")
-    require_present(record for _, record in shown)
-    return shown
-
-
-def contact_sheets(folder: Path, pages: Iterable[int]) -> Iterable[Image.Image]:
-    """Sheets by their numbers, from 1. Each pair shows its input and its result."""
-    pairs, rejected = pairs_of(folder), read_rejected(folder)
-    across, down = 2 * WIDTH + GAP, HEIGHT + LABEL + GAP
-    for shown in (on_page(pairs, page) for page in pages):
-        sheet = Image.new("RGB", (COLUMNS * across, -(-len(shown) // COLUMNS) * down), "#202020")
-        for index, (code, record) in enumerate(shown):
-            row, column = divmod(index, COLUMNS)
-            tile = _tile(code, record, record.is_out(rejected))
-            sheet.paste(tile, (column * across + GAP // 2, row * down + GAP // 2))
-        yield sheet
-
-
-def _name(path: Path, folder: Path) -> str:
-    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
-
-
-def _amend(folder: Path, changes: Callable[[Record], Mapping[str, object]]) -> None:
-    """Set fields of some of the manifest's lines. The others stay as they are."""
-    with locked(folder, f"A build is writing to {folder}. Wait for it to end."):
-        old = [line for line in read_text(folder / MANIFEST).split("\n") if line.strip()]
-        fields = (changes(parse_line(line, folder)) for line in old)
-        pairs = zip(old, fields, strict=True)
-        lines = [json.dumps({**json.loads(line), **new}) if new else line for line, new in pairs]
-        if lines != old:
-            write_text(folder / MANIFEST, "".join(f"{line}\n" for line in lines), replace=True)
-
-
-def _chosen(text: str, pairs: Mapping[str, Record]) -> list[Record]:
-    codes = re.findall(r"\w+", text.lower())
-    if unknown := [code for code in codes if code not in pairs]:
-        raise ValueError(
-            f"{unknown[0]} names no pair of this dataset. Write the codes from its sheets, "
-            "and take out any of another dataset."
-        )
-    return [pairs[code] for code in codes]
-
-
-def _tile(code: str, record: Record, crossed: bool) -> Image.Image:
-    tile = Image.new("RGB", (2 * WIDTH, HEIGHT + LABEL))
-    tile.paste(to_pillow(side_by_side(record)), (0, LABEL))
-    pen = ImageDraw.Draw(tile)
-    pen.text((6, LABEL / 2), code, "yellow", ImageFont.load_default(30), "lm")
-    words = textwrap.fill(f"{record.task}: {record.instruction}", 76, max_lines=2)
-    pen.text((124, 3), words, "white", ImageFont.load_default(14))
-    for ends in ((0, LABEL, *tile.size), (0, tile.height, tile.width, LABEL)) if crossed else ():
-        pen.line(ends, "red", 5)
-    return tile
-
-
-def side_by_side(record: Record) -> Tensor:
-    """A pair as (3, h, w). A camera looks at one object, and a caption's picture is seen twice."""
-    pictures = [read_image(path)[0] for path in (*record.input_images[:1], record.output_image)]
-    camera: Equirect | Perspective = Equirect(WIDTH, HEIGHT)
-    local = record.task in ("remove", "add") and len(pictures) == 2 and not record.parts
-    if local and pictures[0].shape == pictures[1].shape and not torch.equal(*pictures):
-        yaw, pitch, radius = centre_of_change(*pictures)
-        if radius < 35:
-            camera = Perspective(
-                WIDTH, HEIGHT, min(110, max(40, 4.5 * radius)), yaw=yaw, pitch=pitch
-            )
-    shots = [(each, camera) for each in pictures]
-    shots += [(pictures[0], Perspective(WIDTH, HEIGHT, 100))] * (len(pictures) == 1)
-    return torch.cat([resample(each, Equirect.of(each), lens)[0] for each, lens in shots], -1)
+def _unknown(code: str) -> ValueError:
+    return ValueError(
+        f"{code} names no pair of this dataset. Write the codes from its sheets, "
+        "and take out any of another dataset."
+    )

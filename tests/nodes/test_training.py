@@ -120,9 +120,9 @@ def test_the_template_builds_reviews_and_trains(server):
     tasks = [record.task for record in read_dataset(folder)]
     assert (tasks.count("text"), tasks.count("inpaint"), tasks.count("outpaint")) == (2, 1, 4)
     assert "inpaint records: 2" in built["7"]["note"][0]
-    assert "rejected: 1" in outputs["8"]["note"][0]
+    assert "records: 8 (1 rejected)" in outputs["8"]["note"][0]
     assert outputs["9"]["note"][0].startswith("Saved my_omni.safetensors. Step 2")
-    assert outputs["8"]["sheet"][0]["pairs"][1]["rejected"] and outputs["9"]["images"]
+    assert outputs["8"]["sheet"][0]["cards"][0]["rejected_pairs"] and outputs["9"]["images"]
     server.run(graph)  # from the cache, or the file would be in its own way
     (server.output / "loras" / "my_omni.safetensors").unlink()
     server.run(graph)

@@ -1,12 +1,13 @@
 """From five panoramas on the user's disk to a picture from their LoRA, in Chromium alone."""
 
 import json
+import shutil
 
 import pytest
 from PIL import Image
 
 from omnipano.sphere_core.datasets.manifest import read_dataset
-from support.canvas import export, open_canvas, run
+from support.canvas import export, open_canvas, run, settle
 from support.graphs import pixels
 from support.paths import EXAMPLES, WORKFLOWS
 from support.stocked import stocked_server
@@ -85,3 +86,56 @@ def test_upload_review_cancel_restart_and_sample(server, browser, trip, tmp_path
         run(page)
 
     assert pixels(*(base / "output" / "omnipano").glob("*.png")).shape == (1, 3, 32, 64)
+
+
+@pytest.mark.parametrize("nodes_2", [False, True])
+def test_captions_typed_in_a_row_outlive_a_tab_switch_and_a_rebuild(
+    server, browser, trip, tmp_path, nodes_2
+):
+    name = f"typed_{nodes_2}"
+    shutil.copytree(trip, server.base / "input" / name)
+    captions = ["A green hall, newly painted", "Warm rooms by a pier", "Bare brick and a mirror"]
+    with open_canvas(browser, server, nodes_2=nodes_2, newest=nodes_2) as page:
+        open_template(page, "omni_train", {7: {"folder": name, "turns": 2, "width": 128}})
+        page.evaluate("app.graph.remove(app.graph.getNodeById(9))")
+        run(page)
+        page.evaluate("app.canvas.setZoom(1), app.canvas.centerOnNode(app.graph.getNodeById(8))")
+        cards = page.locator(".omnipano-pair")
+        graph = "JSON.stringify(app.graph.nodes.map((node) => [node.id, node.mode, node.flags]))"
+        before = page.evaluate(graph)
+
+        for index, caption in enumerate(captions):
+            cards.nth(index).locator("textarea").click()
+            page.keyboard.press("ControlOrMeta+A")
+            page.keyboard.type(caption, delay=15)
+        cards.nth(3).get_by_role("button", name="Reject scene").click()
+        page.get_by_text("· rejected").wait_for()
+
+        assert page.evaluate(graph) == before
+        assert page.evaluate("app.extensionManager.sidebarTab.activeSidebarTabId") is None
+        page.evaluate("window.first = app.extensionManager.workflow.activeWorkflow")
+        page.evaluate("app.extensionManager.command.execute('Comfy.NewBlankWorkflow')")
+        cards.first.wait_for(state="detached")
+        page.evaluate("app.loadGraphData(first.activeState, true, true, first)")
+        page.get_by_text("· rejected").wait_for()
+        assert cards.nth(1).locator("textarea").input_value() == captions[1]
+        page.evaluate(SET, [7, {"width": 64}])
+        captions.append("Typed just before the run")
+        cards.nth(4).locator("textarea").fill(captions[-1])
+        run(page)
+        settle(page)
+        page.screenshot(path=tmp_path / "review.png")
+
+    records = read_dataset(server.base / "input" / f"{name}_dataset")
+    forms = ("{}", "Inpaint: {}", "outpaint", "outpaint: {}") * 2
+    assert [r.instruction for r in records] == [f.format(c) for c in captions for f in forms]
+    assert pixels(records[0].output_image).shape[-1] == 64
+
+
+def test_an_upload_to_a_wired_input_is_refused(server, browser):
+    with open_canvas(browser, server) as page:
+        open_template(page, "omni_train", {})
+
+        page.evaluate(WIDGET.format(9, "upload") + ".callback()")
+
+        page.get_by_text("The dataset comes through its wire").wait_for()

@@ -1,7 +1,6 @@
 """Datasets from folders, from pairs and from Structured3D, and their review."""
 
 import json
-from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
@@ -14,35 +13,17 @@ from omnipano.omni_core.any2omni.object_pairs import own_job
 from omnipano.sphere_core.datasets.building import build_dataset
 from omnipano.sphere_core.datasets.copies import Copies
 from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset, scenes_of
-from omnipano.sphere_core.datasets.review import contact_sheets, judge, pairs_of
+from omnipano.sphere_core.datasets.review import Review, judge, pairs_of
+from omnipano.sphere_core.datasets.sheets import contact_sheets
 from omnipano.sphere_core.files.writing import write_picture
+from support.datasets import Counting, noise
 from support.files import crop_tags, tag
 from support.frames import frame_of
 from support.graphs import pixels
 
 
-def noise(path, seed=0, size=(64, 128)):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(np.random.default_rng(seed).integers(1, 256, (*size, 3), np.uint8)).save(path)
-    return path
-
-
 def dataset(*words):
     return main(["dataset", *map(str, words)])
-
-
-@dataclass
-class Counting:
-    """A captioner that fails on its call number `fails`."""
-
-    fails: int = field(default=0, repr=False)
-    calls: int = field(default=0, repr=False)
-
-    def __call__(self, _panorama):
-        self.calls += 1
-        if self.calls == self.fails:
-            raise KeyboardInterrupt
-        return "A 360 view of noise"
 
 
 @pytest.fixture
@@ -113,9 +94,10 @@ def test_rejecting_a_caption_leaves_the_pairs_that_share_its_picture(tmp_path, p
         next(iter(pairs_of(tmp_path / "set").items())),
     )
 
-    assert "rejected: 1," in judge(tmp_path / "set", code)
+    assert "(1 rejected)" in judge(tmp_path / "set", code).summary()
     assert {*before} - {*read_dataset(tmp_path / "set")} == {caption}
-    assert "rejected: 0," in judge(tmp_path / "set", restore=code)
+    judge(tmp_path / "set", restore=code)
+    assert read_dataset(tmp_path / "set") == before
 
 
 def test_a_deleted_source_leaves_at_the_next_build_and_other_pairs_keep_their_codes(
@@ -243,16 +225,17 @@ def test_a_picture_outside_the_dataset_can_be_rejected(tmp_path, photos):
 def test_a_rejected_pair_leaves_training_both_ways_round_and_can_be_restored(tmp_path):
     dataset("rooms", "-o", tmp_path, "--count", 2, "--width", 64)
     before, manifest = read_dataset(tmp_path), (tmp_path / "manifest.jsonl").read_bytes()
-    (clean,), codes = contact_sheets(tmp_path, [1]), list(pairs_of(tmp_path))
+    (clean,), codes = contact_sheets(Review(tmp_path).cards, [1]), list(pairs_of(tmp_path))
 
     assert dataset("review", tmp_path, "--reject", codes[1]) == 0
 
     gone = [record for record in before if record not in read_dataset(tmp_path)]
     assert [record.task for record in gone] == ["text", "remove", "add"]
-    (crossed,) = contact_sheets(tmp_path, [1])
+    (crossed,) = contact_sheets(Review(tmp_path).cards, [1])
     assert crossed.getpixel((978, 126)) == (255, 0, 0) != clean.getpixel((978, 126))
-    assert (tmp_path / "contact_sheets" / "sheet_0002.jpg").is_file()
-    assert "rejected: 2" in judge(tmp_path, f"{codes[3].upper()},{codes[4]} ,", restore=codes[1])
+    assert (tmp_path / "contact_sheets" / "sheet_0001.jpg").is_file()
+    judge(tmp_path, f"{codes[3].upper()},{codes[4]} ,", restore=codes[1])
+    assert {r.task for r in {*before} - {*read_dataset(tmp_path)}} == {"decorate", "inpaint"}
     assert (tmp_path / "manifest.jsonl").read_bytes() == manifest
     assert json.loads(manifest.splitlines()[0])["version"] == 1
     for bad in ("2", codes[0][:4], "two"):

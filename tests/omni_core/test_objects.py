@@ -90,7 +90,7 @@ def test_objects_apart_are_combined_and_a_turn_changes_their_side(tmp_path):
     assert len(sides) > 2
     codes = {record.output_image: code for code, record in pairs_of(tmp_path / "out").items()}
     single = both[0].output_image.with_name("without_1.png")
-    assert "rejected: 2," in judge(tmp_path / "out", codes[single])
+    assert "(8 rejected)" in judge(tmp_path / "out", codes[single]).summary()
     assert both[0] not in (kept := read_dataset(tmp_path / "out")) and both[1] in kept
 
 
