@@ -1,13 +1,22 @@
 """What users stored with version 1 of our formats opens whole. That release wrote these files."""
 
+from dataclasses import make_dataclass
+
 import pytest
 import torch
 
 from omnipano.cli import main
 from omnipano.omni_core.any2omni import pretrained
+from omnipano.omni_core.any2omni.object_pairs import own_job
+from omnipano.omni_core.training.finetune import Recipe
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.lora import open_lora
-from omnipano.sphere_core.datasets.manifest import read_all, read_dataset
+from omnipano.sphere_core.asig.training.field import FieldRecipe
+from omnipano.sphere_core.asig.training.unet import UnetRecipe
+from omnipano.sphere_core.datasets import building
+from omnipano.sphere_core.datasets.manifest import Record, read_all, read_dataset
+from omnipano.sphere_core.geometry import Viewports
+from omnipano.sphere_core.training.fitting import run_id
 
 pytestmark = pytest.mark.slow
 
@@ -78,3 +87,29 @@ def test_a_dataset_s_edits_outlive_a_rebuild_at_another_width(released):
     copy = ["A study", "Inpaint: A study", "outpaint", "outpaint: A study"]
     assert photos == [copy[0], *copy[2:], *copy]  # it was released with one hole rejected
     assert records[-1].instruction == "Brighter, please." and len(read_all(folder)) == 34
+
+
+@pytest.mark.parametrize(
+    ("recipe", "digest"),
+    [
+        (Recipe(Viewports(16)), "7ab69b219c7e1971"),
+        (UnetRecipe(rank=4), "34561911bab7d722"),
+        (FieldRecipe(level=2), "9f6b6f03acd9fbfa"),
+    ],
+)
+def test_a_run_keeps_its_digest_when_its_class_is_renamed_and_gains_a_field(recipe, digest):
+    later = make_dataclass("Later", [("new", int, 0)], bases=(type(recipe),), frozen=True)
+
+    assert run_id(later(**vars(recipe)), ["café"]).startswith(digest)
+    assert not run_id(later(**vars(recipe), new=1), ["café"]).startswith(digest)
+
+
+def test_a_dataset_keeps_its_digests_when_its_models_classes_are_renamed(released, monkeypatch):
+    for name in ("HubCaptioner", "HubDetector", "HubSegmenter", "HubInpainter"):
+        monkeypatch.setattr(getattr(pretrained, name), "__qualname__", "Renamed")
+    monkeypatch.setattr(Record, "__qualname__", "Renamed")
+    monkeypatch.setattr(building, "_store", lambda *_: pytest.fail("A scene was made again."))
+
+    assert [main(f"dataset {words}".split()) for words in BUILDS] == [0] * len(BUILDS)
+    grey = torch.full((2, 1, 3, 32, 64), 0.5)
+    assert own_job("light", "Dim it.", "", *grey).name == "own/1acfe2b94fff34df"

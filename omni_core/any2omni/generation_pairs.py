@@ -12,6 +12,7 @@ from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_
 from ...sphere_core.datasets.manifest import Record, examples_in
 from ...sphere_core.datasets.placing import Job, Scene
 from ...sphere_core.datasets.wording import worded
+from ...sphere_core.files.digests import spelled
 from ...sphere_core.files.reading import read_panorama, read_whole
 from ...sphere_core.geometry import Equirect, Perspective, resample
 from .defaults import GENERATION_TASKS
@@ -32,11 +33,12 @@ def folder_jobs(
     examples, jobs = examples_in(folder), []
     if set(tasks) == {"text"} and captioner is None and not any(e.caption for e in examples):
         raise ValueError(f"{folder} has no captions. Add .txt files, or choose a captioner.")
+    stored_captioner = spelled(captioner, "HubCaptioner")
     for path, written, _ in examples:
         describe = describer(path, written, captioner)
         for copy_index in copies.turns_for(written):
             make = partial(_scene, path, describe, copies, copy_index, tasks)
-            settings = copies.width, copies.seed, sorted(tasks), written or captioner
+            settings = copies.width, copies.seed, sorted(tasks), written or stored_captioner
             job = Job(job_name(KIND, path, copy_index), make, settings, (path,), scene_name(path))
             jobs.append(
                 job._replace(kind=KIND, folders=(folder,), words=written, text="text" in tasks)

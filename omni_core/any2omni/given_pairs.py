@@ -13,6 +13,7 @@ from ...sphere_core.datasets.listing import Listing
 from ...sphere_core.datasets.manifest import Record
 from ...sphere_core.datasets.placing import Job, Scene
 from ...sphere_core.datasets.wording import PLAIN_CAPTION
+from ...sphere_core.files.digests import spelled
 from ...sphere_core.files.reading import read_image, read_panorama, read_whole
 from ...sphere_core.runtime.memory import to_bytes
 from .generation_pairs import describer
@@ -147,7 +148,9 @@ def _job(
     missing: int = 0,
 ) -> Job:
     files = tuple(dict.fromkeys(path for pair in pairs for path in (pair.source, pair.target)))
-    settings = copies.width, copies.seed, [(p.task, p.instruction or captioner) for p in pairs]
+    stored_captioner = spelled(captioner, "HubCaptioner")
+    wordings = [(pair.task, pair.instruction or stored_captioner) for pair in pairs]
+    settings = copies.width, copies.seed, wordings
     share = copies.random(name).random() if copy_index else 0
     make = partial(_scene, pairs, describe, copies, share, missing)
     inputs = frozenset(files) - {pair.target for pair in pairs}

@@ -15,6 +15,7 @@ from torch import Tensor
 from ...sphere_core.datasets.copies import Copies, job_name, scene_name
 from ...sphere_core.datasets.manifest import Record, examples_in
 from ...sphere_core.datasets.placing import Job, Scene
+from ...sphere_core.files.digests import Spelled, spelled
 from ...sphere_core.files.reading import read_whole
 from ...sphere_core.filters.spatial import dilate
 from ...sphere_core.geometry import Chart
@@ -34,7 +35,7 @@ WHOLE = Path("panorama.png")
 
 
 class Tools(NamedTuple):
-    """The three models. The `repr` of each tells it from others."""
+    """The three models."""
 
     detect: Detector
     segment: Segmenter
@@ -47,7 +48,7 @@ def object_jobs(folder: Path, copies: Copies, tools: Tools) -> list[Job]:
         Job(
             job_name("objects", path, copy_index),
             partial(_scene_of_file, path, copies, copy_index, tools),
-            (copies.width, copies.seed, tools),
+            (copies.width, copies.seed, _stored_tools(tools)),
             (path,),
             scene_name(path),
             kind="objects",
@@ -76,10 +77,34 @@ def own_job(task: str, words: str, label: str, target: Tensor, source: Tensor | 
         scene.records.extend(_records([Thing(label, side)], given, made, random.Random(label)))
     else:
         scene.records.append(Record(task, words, () if source is None else (given,), made))
-    worded, seen = hashlib.sha256(ascii(scene.records).encode()), hashlib.sha256(task.encode())
+    stored = [_stored_record(record) for record in scene.records]
+    worded, seen = hashlib.sha256(ascii(stored).encode()), hashlib.sha256(task.encode())
     for picture, digest in product(scene.pictures.values(), (worded, seen)):
         digest.update(to_bytes(picture).contiguous().numpy().tobytes())
     return Job(f"own/{worded.hexdigest()[:16]}", lambda: scene, None, batch=seen.hexdigest()[:16])
+
+
+def _stored_tools(tools: Tools) -> Spelled:
+    """The models, as a digest spells them."""
+    return Spelled(
+        "Tools",
+        detect=spelled(tools.detect, "HubDetector"),
+        segment=spelled(tools.segment, "HubSegmenter"),
+        inpaint=spelled(tools.inpaint, "HubInpainter"),
+    )
+
+
+def _stored_record(record: Record) -> Spelled:
+    """One of the user's own pairs, as the digest in its folder's name spells it."""
+    return Spelled(
+        "Record",
+        task=record.task,
+        instruction=record.instruction,
+        input_images=record.input_images,
+        output_image=record.output_image,
+        scene="",
+        parts=(),
+    )
 
 
 def _scene_of_file(path: Path, copies: Copies, copy_index: int, tools: Tools) -> Scene:

@@ -73,9 +73,10 @@ def _first_of(faults: Sequence[str]) -> list[str]:
 
 def _secure_edits(ledger: Ledger, placed: Sequence[Placed]) -> None:
     """Store the user's edits before any scene is replaced, and note where the sources are now."""
-    ledger.keep_out_rejected_scenes()
-    ledger.save()
     known = [(each, each.old) for each in placed if each.old]
+    changing = {each.note.subject for each in placed if not each.is_done}
+    ledger.generalise({old.subject for each, old in known if each.note.subject in changing})
+    ledger.save()
     moves = {
         old.subject: each.note.subject for each, old in known if old.subject != each.note.subject
     }

@@ -14,7 +14,7 @@ _SIDE = re.compile(r"\b(left|right|front|back|behind|ahead)\b", re.IGNORECASE)
 
 
 class Captioner(Protocol):
-    """Describes a panorama (1, 3, H, W). Its `repr` tells it from others."""
+    """Describes a panorama (1, 3, H, W). Its `name`, or else its `repr`, tells it from others."""
 
     def __call__(self, panorama: Tensor) -> str: ...
 

@@ -124,12 +124,12 @@ def revised_lines(folder: Path, note: Note, edits: Edits) -> list[Line]:
     return [line.changed(rejected=True) for line in lines] if edits.rejected else lines
 
 
-def take_in(folder: Path, note: Note, edits: Edits, listed: Sequence[Fields]) -> list[Line]:
-    """Store how the manifest's `listed` lines differ from the expected. Give the reworded ones.
+def take_in(folder: Path, note: Note, edits: Edits, listed: Sequence[Fields]) -> None:
+    """Store how the manifest's `listed` lines differ from the expected.
 
     That is how an editor changes a dataset, and how releases without `review.json` did.
     """
-    expected, reworded = revised_lines(folder, note, edits), []
+    expected = revised_lines(folder, note, edits)
     matches, others = _match(expected, listed, folder)
     edits.added += [{**fields, "built": True} for fields in others]
     for line in expected:
@@ -144,9 +144,6 @@ def take_in(folder: Path, note: Note, edits: Edits, listed: Sequence[Fields]) ->
         changes = {key: x for key, x in changes.items() if key not in PICTURES}
         if changes:
             line.amend(edits, **changes)
-        if "instruction" in changes:
-            reworded.append(line.changed(**changes))
-    return reworded
 
 
 def _match(

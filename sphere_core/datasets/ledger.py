@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 
 from ..files.atomic import write_files
@@ -13,7 +13,7 @@ from .edits import NUMBERED, Edits, Fields, Line, built_lines, caption_of, revis
 from .listing import MANIFEST, REJECTED
 from .manifest import own_picture, read_manifest, read_rejected, rejected_text
 from .notes import Note, group_subjects, read_notes
-from .wording import FORMS
+from .wording import worded
 
 REVIEW, VERSION = "review.json", 1
 
@@ -36,7 +36,9 @@ class Ledger:
             for text, record in zip(texts, records, strict=True)
         ]
         if self._rows:
-            self._take_in()
+            listed = self._listed()
+            for note in (note for note in self.notes.values() if not note.pending):
+                take_in(folder, note, self.scenes[note.subject], listed[note.name])
             return
         for edits in self.scenes.values():  # an empty manifest is filled again
             for changes in edits.records.values():
@@ -76,16 +78,32 @@ class Ledger:
         for note in self.notes.values():
             note.subject = moves.get(note.subject, note.subject)
 
-    def keep_out_rejected_scenes(self) -> None:
-        """Count a scene as rejected once each of its pairs is, so that new ones stay out too."""
+    def generalise(self, subjects: Set[str]) -> None:
+        """Before subjects are rebuilt, let what was done to single records hold for all of theirs.
+
+        The first caption that was reworded becomes the scene's, and a scene whose every pair is
+        rejected is rejected itself. Other subjects stay as they are, so a stopped training resumes.
+        """
         by_subject: dict[str, list[Line]] = defaultdict(list)
         for line in self.lines():
-            if line.note:
+            if line.note and line.note.subject in subjects:
                 by_subject[line.note.subject].append(line)
         for subject, lines in by_subject.items():
+            edits, notes = self.scenes[subject], [line.note for line in lines if line.note]
             has_several_pairs = len({line.pair for line in lines if line.has_caption}) > 1
             if has_several_pairs and all(line.record.is_out(self.rejected) for line in lines):
-                self.scenes[subject].rejected = True
+                edits.rejected = True
+            for line in lines:  # so that a turned copy's edit takes the first copy's words
+                if (
+                    line.is_turned
+                    and not line.has_caption
+                    and line.record.instruction == line.built
+                ):
+                    line.drop_own_words(edits)
+            reworded = next(filter(_is_new_caption, lines), None)
+            if reworded and not edits.caption_for(notes[0]):
+                edits.caption, edits.was = reworded.record.instruction, self._built_caption(notes)
+                reworded.drop_own_words(edits)
 
     def save(self, notes: Iterable[Note] = ()) -> None:
         """Write what has changed, with these `notes`, and list the pending ones."""
@@ -115,20 +133,6 @@ class Ledger:
             if line.note:
                 listed[line.note.name].append(line.fields)
         return listed
-
-    def _take_in(self) -> None:
-        """The first caption that was reworded by itself becomes its scene's."""
-        listed, reworded = self._listed(), []
-        for note in (note for note in self.notes.values() if not note.pending):
-            reworded += take_in(self.folder, note, self.scenes[note.subject], listed[note.name])
-        for line in reworded:
-            assert line.note
-            edits, words = self.scenes[line.note.subject], line.record.instruction
-            is_caption = line.has_caption and FORMS[line.record.task][0] == "{}"
-            suits_one_copy = line.is_turned and names_a_side(words)
-            if is_caption and not suits_one_copy and not edits.caption_for(line.note):
-                edits.caption, edits.was = words, self._built_caption([line.note])
-                line.drop_own_words(edits)
 
     def _built_caption(self, notes: Iterable[Note]) -> str:
         captions = (note.words or caption_of(built_lines(self.folder, note)) for note in notes)
@@ -185,6 +189,14 @@ class Ledger:
             else:
                 rows += map(_row, waiting.pop(line.note.name, []))
         return rows + [_row(line) for lines in waiting.values() for line in lines]
+
+
+def _is_new_caption(line: Line) -> bool:
+    """Whether a line is nothing but a caption, which was reworded and holds for other copies."""
+    words = line.record.instruction
+    is_caption = line.has_caption and worded(line.record.task, words) == words
+    suits_one_copy = line.is_turned and names_a_side(words)
+    return is_caption and words != line.built and not suits_one_copy
 
 
 def _plain(fields: Fields) -> Fields:

@@ -169,7 +169,7 @@ def _rows(table: Path) -> Iterator[tuple[str, str]]:
 def _csv_rows(text: str) -> Iterator[dict[Any, Any]]:
     """The header alone shows the separator, since captions are full of commas and apostrophes."""
     header, _, _ = text.lstrip().partition("\n")
-    separator = csv.Sniffer().sniff(header, ",;\t|").delimiter
+    separator = csv.Sniffer().sniff(header, ",;\t|").delimiter if header else ","
     rows = csv.DictReader(io.StringIO(text.lstrip()), delimiter=separator, skipinitialspace=True)
     rows.fieldnames = [name.strip().lower().replace(" ", "_") for name in rows.fieldnames or ()]
     return (row for row in rows if any(row.values()))

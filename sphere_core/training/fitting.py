@@ -4,17 +4,17 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from copy import copy
-from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from torch import Tensor
 
 from ..files.atomic import locked
+from ..files.digests import spelled
 from .loop import TrainingTask, train
 from .run import CHECKPOINT, FINISHED, Run
 
+RECIPES = ("Recipe", "UnetRecipe", "FieldRecipe")  # as digests label them
 Encoded = TypeVar("Encoded")
 Item = TypeVar("Item")
 Job = tuple[TrainingTask, Callable[[], object]]  # and what saves the result, and loads it back
@@ -62,12 +62,9 @@ def split(
 def run_id(*parts: Any, tensors: Iterable[Tensor] = ()) -> str:
     """A digest of what a resumed run shares with its start. Checkpoints store it.
 
-    It hashes each part's `repr`, less a recipe's length and rate. So a recipe's class and fields
-    keep their names.
+    It hashes plain values and a recipe's stored fields, less its length and rate.
     """
-    fixed = tuple(map(copy, parts))
-    for recipe in filter(is_dataclass, fixed):
-        vars(recipe).update(steps=0, learning_rate=0)
+    fixed = tuple(spelled(part, *RECIPES, steps=0, learning_rate=0) for part in parts)
     digest = hashlib.sha256(repr(fixed).encode())
     for tensor in tensors:
         digest.update(tensor.numpy().tobytes())

@@ -101,7 +101,9 @@ def test_captions_typed_in_a_row_outlive_a_tab_switch_and_a_rebuild(
         run(page)
         page.evaluate("app.canvas.setZoom(1), app.canvas.centerOnNode(app.graph.getNodeById(8))")
         cards = page.locator(".omnipano-pair")
-        graph = "JSON.stringify(app.graph.nodes.map((node) => [node.id, node.mode, node.flags]))"
+        graph = (
+            "JSON.stringify(app.graph.nodes.map((node) => [node.id, node.mode, node.flags]).sort())"
+        )
         before = page.evaluate(graph)
 
         for index, caption in enumerate(captions):

@@ -20,7 +20,7 @@ from omnipano.omni_core.any2omni.pretrained import (
 from omnipano.sphere_core.datasets.building import build_dataset
 from omnipano.sphere_core.datasets.copies import Copies
 from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset
-from omnipano.sphere_core.datasets.review import judge, pairs_of
+from omnipano.sphere_core.datasets.review import Review, judge, pairs_of, reword
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.filters.patch_fill import fill_from_patches
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
@@ -194,3 +194,17 @@ def test_lama_loads_under_any_prefix_and_paints_only_the_mask(tmp_path, desk):
 
     torch.testing.assert_close(result, network(view, mask), atol=1e-3, rtol=0)
     assert torch.equal(result * (1 - mask), view * (1 - mask)) and not torch.equal(result, view)
+
+
+def test_an_object_keeps_its_rejection_and_its_new_name_at_another_width(tmp_path):
+    write_image(tmp_path / "in" / "two.png", painted({"vase": (0, 0, 6), "lamp": (180, 0, 6)})[0])
+    tools, out = Tools(detect_discs, HubSegmenter("boxes"), grey_out), tmp_path / "out"
+    build_dataset(out, object_jobs(tmp_path / "in", Copies(256), tools))
+    cards = {card.shown.instruction: card for card in Review(out).cards}
+    vase, lamp = cards["Remove the vase on my front."], cards["Remove the lamp on my back."]
+    judge(out, lamp.code)
+    reword(out, {next(iter(vase.wordings)): "Remove the urn on my front."})
+
+    build_dataset(out, object_jobs(tmp_path / "in", Copies(128, seed=4), tools))
+
+    assert [" urn " in record.instruction for record in read_dataset(out)] == [True] * 4

@@ -138,15 +138,15 @@ def test_edits_that_only_the_manifest_holds_outlive_a_rebuild(project):
     assert project.words("c") == ["Inpaint: Room c", "outpaint: Room c", *ends]
 
 
-def test_a_build_that_changes_nothing_leaves_a_shuffled_manifest_as_it_is(project):
+def test_a_build_that_changes_nothing_leaves_an_edited_manifest_as_it_is(project):
     project.build()
     project.edit_manifest(lambda lines: lines.sort(key=lambda line: line["task"]))
+    project.edit_manifest(lambda lines: lines[-2].update(instruction="A loft"))
     before = (project.set / "manifest.jsonl").read_text()
 
     project.build()
 
     assert (project.set / "manifest.jsonl").read_text() == before
-    assert not (project.set / "review.json").exists()
 
 
 def test_a_scene_rejected_pair_by_pair_stays_out_with_its_new_copies(project):
