@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from omnipano.cli import main
-from omnipano.omni_core.any2omni import pretrained
+from omnipano.omni_core.any2omni import object_pairs, pretrained
 from omnipano.omni_core.any2omni.object_pairs import own_job
 from omnipano.omni_core.training.finetune import Recipe
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
@@ -106,8 +106,8 @@ def test_a_run_keeps_its_digest_when_its_class_is_renamed_and_gains_a_field(reci
 
 def test_a_dataset_keeps_its_digests_when_its_models_classes_are_renamed(released, monkeypatch):
     for name in ("HubCaptioner", "HubDetector", "HubSegmenter", "HubInpainter"):
-        monkeypatch.setattr(getattr(pretrained, name), "__qualname__", "Renamed")
-    monkeypatch.setattr(Record, "__qualname__", "Renamed")
+        monkeypatch.setattr(pretrained, name, type("Renamed", (getattr(pretrained, name),), {}))
+    monkeypatch.setattr(object_pairs, "Record", type("Renamed", (Record,), {}))
     monkeypatch.setattr(building, "_store", lambda *_: pytest.fail("A scene was made again."))
 
     assert [main(f"dataset {words}".split()) for words in BUILDS] == [0] * len(BUILDS)

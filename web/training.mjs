@@ -39,6 +39,11 @@ export async function uploadFolder(list, files, say) {
   say(`Uploaded ${shown.length} files to input/${name}.`);
 }
 
+// Nodes 2.0 strips the browser's own look from buttons and fields.
+const OUTLINED = "font: inherit; border: 1px solid var(--border-color, #666); border-radius: 3px";
+const button = (properties, ...children) =>
+  make("button", { style: `${OUTLINED}; padding: 0 6px; cursor: pointer`, ...properties }, ...children);
+
 const NOTHING = { sheet: 1, sheets: 1, cards: [] };
 
 /** A sheet of cards in `element`. Each change goes straight into the dataset.
@@ -53,7 +58,7 @@ export class ReviewSheet {
   constructor(element, onChange) {
     Object.assign(this, { element, onChange });
     const turn = (text, step) =>
-      make("button", { onclick: () => this.ask({ sheet: this.#sheet.sheet + step }) }, text);
+      button({ onclick: () => this.ask({ sheet: this.#sheet.sheet + step }) }, text);
     [this.previous, this.place, this.next] = [turn("Previous", -1), make("span"), turn("Next", 1)];
     this.bar = make("div", {}, this.previous, this.place, this.next);
     this.bar.style.cssText = "grid-column: 1 / -1; text-align: center";
@@ -107,7 +112,7 @@ class CardView {
   constructor(ask) {
     this.ask = ask;
     this.label = make("span");
-    this.button = make("button");
+    this.button = button();
     this.head = make("div", {}, this.label, this.button);
     this.head.style.cssText = "display: flex; justify-content: space-between; align-items: center";
     this.picture = make("img");
@@ -133,7 +138,7 @@ class CardView {
     this.records.textContent = records.join("\n");
     this.details.hidden = !records.length;
     const restorer = ([restore, task]) =>
-      make("button", { onclick: () => this.ask({ restore }) }, `Restore ${task} ${restore}`);
+      button({ onclick: () => this.ask({ restore }) }, `Restore ${task} ${restore}`);
     this.pairs.replaceChildren(...Object.entries(rejected_pairs).map(restorer));
     const fields = Object.entries(wordings).map(([code, words]) => this.#field(code, words));
     arrange(this.element, [this.head, this.picture, ...fields, this.details, this.pairs]);
@@ -144,7 +149,7 @@ class CardView {
   #field(code, words) {
     if (!this.#fields.has(code)) {
       const text = make("textarea", { rows: 2, placeholder: "No caption", ariaLabel: `The words of ${code}` });
-      text.style.cssText = "width: 100%; box-sizing: border-box; font: inherit; resize: none";
+      text.style.cssText = `${OUTLINED}; width: 100%; box-sizing: border-box; resize: none`;
       text.oninput = () => (text.unsaved = true);
       text.onblur = text.save = async () => {
         const { value } = text;

@@ -93,9 +93,9 @@ def _build(name: str, source: str, jobs: Sequence[Job], *folders: Path) -> io.No
     folder = new_dataset_path(name.strip() or f"{source}_dataset")
     note = f"In {folder.name}:\n{summarise(build_dataset(folder, jobs, progress))}"
     note = f"{left_out_of(*folders)}\n{note}".strip()
-    for job in jobs:
+    for place in (folder, *(folder / job.name for job in jobs)):
         for request in (name, None):  # a connected name is None in a fingerprint
-            _built.remember(request, folder / job.name)
+            _built.remember(request, place)
     return io.NodeOutput(folder.name, ui={"note": [note]})
 
 

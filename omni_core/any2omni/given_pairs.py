@@ -12,14 +12,13 @@ from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_
 from ...sphere_core.datasets.listing import Listing
 from ...sphere_core.datasets.manifest import Record
 from ...sphere_core.datasets.placing import Job, Scene
-from ...sphere_core.datasets.wording import PLAIN_CAPTION
+from ...sphere_core.datasets.wording import MAP_TASKS, PLAIN_CAPTION
 from ...sphere_core.files.digests import spelled
 from ...sphere_core.files.reading import read_image, read_panorama, read_whole
 from ...sphere_core.runtime.memory import to_bytes
 from .generation_pairs import describer
 from .light import WORDINGS
 
-MAP_TASKS = ("depth", "semantic")  # whose instruction is a caption of the result
 DECORATE = "Well decorate this room."
 WHITE_DEPTH = 5.0  # metres; near is dark
 ROOMS = "**/2D_rendering/*/panorama"

@@ -18,10 +18,10 @@ from ..runtime.progress import Progress
 from .ledger import Ledger
 from .listing import MANIFEST, MOST_NAMED
 from .manifest import VERSION, read_manifest
-from .notes import PENDING, Note, read_notes
+from .notes import DRAFT, PENDING, RETIRED, Note, read_notes
 from .placing import Job, Placed, place_jobs, unwanted
 
-RECORDS, RETIRED, SKIPPED = "records", ".replaced", "Skipped: "
+RECORDS, SKIPPED = "records", "Skipped: "
 Tilt = tuple[float, float]
 
 
@@ -163,7 +163,7 @@ def _require_one_pose(sources: Sequence[Path], tilts: Mapping[Path, Tilt]) -> No
 
 def _store(folder: Path, placed: Placed) -> None:
     """The scene's folder appears whole, or not at all."""
-    job, draft = placed.job, folder / ".draft"
+    job, draft = placed.job, folder / DRAFT
     scene = job.make()
     shutil.rmtree(draft, ignore_errors=True)
     for name, picture in scene.pictures.items():

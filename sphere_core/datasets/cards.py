@@ -1,15 +1,15 @@
-"""A dataset as its review shows it: a card for each scene, and one for each of its edits."""
+"""A dataset as its review shows it: a card for each scene, and one for each edit or map."""
 
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set, Sized
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .edits import NUMBERED, Line, caption_of
 from .manifest import Record, name_in, own_picture, require_present
 from .notes import group_subjects
-from .wording import FORMS
+from .wording import FORMS, MAP_TASKS
 
 COLUMNS, ROWS = 2, 6  # of a sheet
 CODE = 5  # characters, unless another code has those
@@ -26,10 +26,10 @@ class Card:
     code: str
     lines: list[Line]
     covers: list[Line]
+    wordings: dict[str, list[Line]]
     is_scene: bool
     is_out: bool
-    is_out_with_scene: bool
-    wordings: dict[str, list[Line]] = field(default_factory=dict)
+    is_out_with_scene: bool = False
 
     @property
     def title(self) -> str:
@@ -41,11 +41,9 @@ class Card:
 
     @property
     def shown(self) -> Record:
-        """The pair to draw: an edit as it is, or else the scene's panorama with its caption."""
+        """The pair to draw: an edit or a map as it is, or else the panorama with its caption."""
         first = (self.lines or self.covers)[0].record
-        if self.title != "scene":
-            return first
-        if first.task in ("depth", "semantic"):
+        if self.title != "scene" or (self.lines and first.task in MAP_TASKS):
             return first
         starts_whole = first.task in ("remove", "light") and first.input_images
         panorama = first.input_images[0] if starts_whole else first.output_image
@@ -76,36 +74,36 @@ class Codes:
 
 def lay_out(folder: Path, lines: Sequence[Line], rejected: Set[Path], codes: Codes) -> list[Card]:
     """Put each line on one card. No code changes when words do."""
+
+    def are_out(some: Sequence[Line]) -> bool:
+        return all(line.record.is_out(rejected) for line in some)
+
     cards = []
-
-    def add(own: list[Line], covers: list[Line], is_scene: bool, scene_is_out: bool) -> None:
-        first = (own or covers)[0]
-        is_caption = first.has_caption or not own
-        picture = first.record.output_image if is_caption else own_picture(first.record)
-        name = name_in(folder, picture)
-        code = codes("scene", name) if is_caption else codes("edit", name, first.built)
-        is_out = all(line.record.is_out(rejected) for line in covers)
-        card = Card(code, own, covers, is_scene, is_out, scene_is_out and not is_scene)
-        if first.has_caption:
-            card.wordings[code] = own
-        else:
-            alike = defaultdict(list)
-            for index, line in enumerate(own):
-                alike[line.record.task, line.record.instruction].append((index, line))
-            for group in alike.values():
-                card.wordings[codes("words", code, group[0][0])] = [line for _, line in group]
-        cards.append(card)
-
     for scene in _scenes(_with_captions_marked(lines)):
         described = [line for line in scene if line.has_caption]
-        edits = _edits([line for line in scene if not line.has_caption])
-        is_one_edit = not described and len(edits) == 1
-        is_out = bool(described) and all(line.record.is_out(rejected) for line in scene)
-        if not is_one_edit:
-            add(described, scene, True, is_out)
-        for edit in edits:
-            add(edit, edit, is_one_edit, is_out)
+        own = [line for line in described if line.record.task not in MAP_TASKS]
+        pairs = _pairs([x for x in scene if not x.has_caption or x.record.task in MAP_TASKS])
+        is_one_pair, is_out = not own and len(pairs) == 1, are_out(scene)
+        if not is_one_pair or described:
+            own, pairs = (scene, []) if is_one_pair else (own, pairs)
+            code = codes("scene", name_in(folder, (described or scene)[0].record.output_image))
+            wordings = {code: described} if described else {}
+            cards.append(Card(code, own, scene, wordings, is_scene=True, is_out=is_out))
+        for pair in pairs:
+            code = codes("pair", name_in(folder, own_picture(pair[0].record)), pair[0].built)
+            card = Card(code, pair, pair, _wordings(pair, code, codes), is_one_pair, are_out(pair))
+            card.is_out_with_scene = is_out and bool(described)
+            cards.append(card)
     return cards
+
+
+def _wordings(pair: Sequence[Line], code: str, codes: Codes) -> dict[str, list[Line]]:
+    """A pair's lines by their own words. A map has none, since it takes its scene's caption."""
+    alike = defaultdict(list)
+    for index, line in enumerate(pair):
+        if not line.has_caption:
+            alike[line.record.task, line.record.instruction].append(index)
+    return {codes("words", code, group[0]): [pair[k] for k in group] for group in alike.values()}
 
 
 def page_count(cards: Sized) -> int:
@@ -143,13 +141,13 @@ def _scenes(lines: Sequence[Line]) -> list[list[Line]]:
     return [sorted(scene, key=lambda line: line.is_turned) for scene in scenes.values()]
 
 
-def _edits(lines: Sequence[Line]) -> list[list[Line]]:
+def _pairs(lines: Sequence[Line]) -> list[list[Line]]:
     """The lines of each pair, with its turned copies. Objects are found anew in each copy."""
-    edits: dict[object, list[Line]] = defaultdict(list)
+    pairs: dict[object, list[Line]] = defaultdict(list)
     for line in lines:
         picture = own_picture(line.record)
         if line.note and not NUMBERED.fullmatch(picture.name):
-            edits[line.note.subject, picture.name].append(line)
+            pairs[line.note.subject, picture.name].append(line)
         else:
-            edits[picture].append(line)
-    return [sorted(edit, key=lambda line: line.record.task in FORMS) for edit in edits.values()]
+            pairs[picture].append(line)
+    return [sorted(pair, key=lambda line: line.record.task in FORMS) for pair in pairs.values()]

@@ -129,6 +129,9 @@ def take_in(folder: Path, note: Note, edits: Edits, listed: Sequence[Fields]) ->
 
     That is how an editor changes a dataset, and how releases without `review.json` did.
     """
+    is_untouched = edits == Edits() and listed == [json.loads(line) for line in note.lines]
+    if is_untouched:
+        return
     expected = revised_lines(folder, note, edits)
     matches, others = _match(expected, listed, folder)
     edits.added += [{**fields, "built": True} for fields in others]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -211,10 +212,16 @@ def parse_record(fields: object, folder: Path) -> Record:
 
 def _paths(names: Any, folder: Path) -> tuple[Path, ...]:
     """A backslash is Windows' separator, unless a file has it in its name."""
-    return tuple(
-        folder / (name if "\\" not in name or (folder / name).exists() else name.replace("\\", "/"))
-        for name in names
+    spellings = (
+        n if "\\" not in n or (folder / n).exists() else n.replace("\\", "/") for n in names
     )
+    return tuple(_joined(folder, name) for name in spellings)
+
+
+@lru_cache(2**16)
+def _joined(folder: Path, name: str) -> Path:
+    """A review parses each line several times, and making paths is the slowest part of that."""
+    return folder / name
 
 
 def _are_names(value: object) -> bool:

@@ -12,6 +12,7 @@ from .manifest import VERSION
 
 # A note takes its second name once the manifest lists its records.
 PENDING, LISTED = "pending.json", "scene.json"
+DRAFT, RETIRED = ".draft", ".replaced"
 # A copy's folder ends in its index, and then in its origin if another picture had the name.
 COPY_NAME = re.compile(r"(?P<stem>.+/.+?)_(?P<index>\d{1,2})(_[0-9a-f]{8})?")
 
@@ -65,14 +66,16 @@ def subject_of(name: str, origin: str) -> str:
 def read_notes(folder: Path) -> dict[str, Note]:
     """Every built folder's note, by the folder's name inside the dataset."""
     known, notes = {each.name for each in fields(Note)}, {}
-    patterns = [f"{depth}/{name}" for name in (PENDING, LISTED) for depth in ("[!.]*", "[!.]*/*")]
+    patterns = [f"{depth}/{name}" for name in (PENDING, LISTED) for depth in ("*", "*/*")]
     for path in (path for pattern in patterns for path in sorted(folder.glob(pattern))):
+        name = path.parent.relative_to(folder).as_posix()
+        if name.partition("/")[0] in (DRAFT, RETIRED):
+            continue
         stored = read_json(path)
         if "digest" not in stored:  # another program's file of that name
             continue
         if stored.get("version") != VERSION:
             raise ValueError(f"{path} is from a newer omnipano. Update omnipano.")
-        name = path.parent.relative_to(folder).as_posix()
         own = {key: value for key, value in stored.items() if key in known}
         notes[name] = Note(name, **own, pending=path.name == PENDING)
     return notes

@@ -10,11 +10,11 @@ from ..files.atomic import locked
 from ..files.text import write_text
 from .cards import Card, Codes, lay_out, page_count
 from .copies import names_a_side
-from .edits import Line
+from .edits import Line, built_lines
 from .ledger import Ledger
 from .listing import MANIFEST, REJECTED, Listing
 from .manifest import Record, name_in, own_picture, read_all, read_rejected, rejected_text
-from .wording import correct_alike
+from .wording import FORMS, correct_alike, worded
 
 
 class Review:
@@ -35,14 +35,8 @@ class Review:
             by_picture[own_picture(line.record)].append(line)
         listed = _pair_codes(folder, records)
         self.pairs = {code: by_picture[own_picture(record)] for code, record in listed.items()}
-        self._aliases = {
-            Codes()(name_in(folder, picture), words): pair
-            for picture, pair in by_picture.items()
-            for line in pair[:1]
-            for words in (line.built, line.record.instruction)
-        }
-        codes = Codes([*self.pairs, *self._aliases])
-        self.cards = lay_out(folder, lines, self.rejected, codes)
+        self._by_picture = by_picture
+        self.cards = lay_out(folder, lines, self.rejected, Codes(self.pairs))
 
     def summary(self) -> str:
         """How the dataset stands."""
@@ -87,17 +81,16 @@ class Review:
             picture = lines[0].record.output_image
             file = Listing.of(self.folder).caption_files.get(picture)
             write_text(file or picture.with_suffix(".txt"), words, replace=bool(file))
-        elif code == card.code and lines[0].note:
-            for subject in {line.note.subject for line in lines if line.note}:
+        elif code != card.code:
+            _reword_edit(self.ledger, card, code, words)
+        elif subjects := {line.note.subject for line in lines if line.note}:
+            for subject in subjects:
                 self.ledger.set_caption(subject, words)
-        else:
-            old = card.words(code)
-            for line in card.lines if lines[0].note else card.covers:
-                before = line.record.instruction
-                after = words if line in lines else correct_alike(old, words, before)
-                is_wrong_here = line.is_turned and names_a_side(after) and not lines[0].is_turned
-                if after != before and not is_wrong_here:
-                    self.ledger.amend(line, instruction=after)
+        else:  # no build made these lines
+            for line in card.covers:
+                task = line.record.task
+                if task in FORMS and line.record.instruction == worded(task, card.words(code)):
+                    self.ledger.amend(line, instruction=worded(task, words))
 
     def save(self) -> None:
         if self.ledger:
@@ -107,9 +100,14 @@ class Review:
             write_text(self.folder / REJECTED, text, replace=True)
 
     def _pair(self, code: str) -> list[Line]:
-        if code not in self.pairs and code not in self._aliases:
-            raise _unknown(code)
-        return self.pairs.get(code) or self._aliases.get(code, [])
+        """The pair of a code. It has no lines if a rewording has left it without a caption."""
+        if code in self.pairs:
+            return self.pairs[code]
+        for note in self.ledger.notes.values() if self.ledger else ():
+            built = _pair_codes(self.folder, [x.record for x in built_lines(self.folder, note)])
+            if code in built:
+                return self._by_picture[own_picture(built[code])]
+        raise _unknown(code)
 
     def _restore_pairs_of(self, ledger: Ledger, subjects: set[str]) -> None:
         """Undo a rejection that was made pair by pair, of a whole scene or a whole copy.
@@ -170,6 +168,17 @@ def _changing(folder: Path) -> Iterator[Review]:
         review = Review(folder)
         yield review
         review.save()
+
+
+def _reword_edit(ledger: Ledger, card: Card, code: str, words: str) -> None:
+    """Words that name a side are kept off copies that are turned another way."""
+    chosen = card.wordings[code]
+    for line in card.lines:
+        before = line.record.instruction
+        after = words if line in chosen else correct_alike(card.words(code), words, before)
+        is_other_copy = line.note is not chosen[0].note
+        if after != before and not (is_other_copy and names_a_side(after)):
+            ledger.amend(line, instruction=after)
 
 
 def _pair_codes(folder: Path, records: list[Record]) -> dict[str, Record]:

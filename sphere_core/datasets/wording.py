@@ -1,9 +1,9 @@
 """How a scene's caption is worded in each task's records, and how a correction spreads."""
 
 import re
-from difflib import SequenceMatcher
 
 PLAIN_CAPTION = "A 360 view"
+MAP_TASKS = ("depth", "semantic")  # whose instruction is a caption of the result
 # By task: the words around a caption, and the words where there is none.
 FORMS = {
     "text": ("{}", ""),
@@ -32,22 +32,24 @@ def holds_caption(task: str, instruction: str) -> bool:
 
 
 def correct_alike(old: str, new: str, other: str) -> str:
-    """Make in `other` the changes that turned `old` into `new`, wherever it has those words once.
+    """Make in `other` the change that turned `old` into `new`, if it has those words once.
 
     So a chair that is renamed in "Remove the chair." is renamed in "Add the chair." too.
     """
-    before, after = (re.findall(r"\w+|\W", text) for text in (old, new))
-    changes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-    for kind, start, end, new_start, new_end in changes:
-        is_insertion = kind == "insert"
-        if kind == "equal" or (is_insertion and start == 0):
-            continue
-        anchor = "".join(before[end : end + 2] or before[-2:]) if is_insertion else ""
-        was = "".join(before[start:end]) + anchor
-        becomes = "".join(after[new_start:new_end])
-        becomes = anchor + becomes if end == len(before) else becomes + anchor
-        whole_words = rf"(?:(?<!\w)|(?=\W)){re.escape(was)}(?:(?!\w)|(?<=\W))"
-        parts = re.split(whole_words, other)
-        if len(parts) == len(re.split(whole_words, old)) == 2:
-            other = becomes.join(parts)
-    return other
+    before, after, words = (re.findall(r"\w+|\W", text) for text in (old, new, other))
+    head = _shared_length(before, after)
+    tail = _shared_length(before[head:][::-1], after[head:][::-1])
+    is_insertion = head + tail == len(before)
+    if is_insertion:  # which is placed by the word after it
+        tail = max(0, tail - 1)
+    was, becomes = before[head : len(before) - tail], after[head : len(after) - tail]
+    starts = [index for index in range(len(words)) if words[index : index + len(was)] == was]
+    if not was or len(starts) != 1:
+        return other
+    return "".join([*words[: starts[0]], *becomes, *words[starts[0] + len(was) :]])
+
+
+def _shared_length(one: list[str], other: list[str]) -> int:
+    """How many items both start with."""
+    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

@@ -97,6 +97,9 @@ def test_captions_typed_in_a_row_outlive_a_tab_switch_and_a_rebuild(
     captions = ["A green hall, newly painted", "Warm rooms by a pier", "Bare brick and a mirror"]
     with open_canvas(browser, server, nodes_2=nodes_2, newest=nodes_2) as page:
         open_template(page, "omni_train", {7: {"folder": name, "turns": 2, "width": 128}})
+        page.evaluate(WIDGET.format(9, "upload") + ".callback()")
+        page.get_by_text("The dataset comes through its wire").wait_for()
+        page.evaluate("app.extensionManager.toast.removeAll()")
         page.evaluate("app.graph.remove(app.graph.getNodeById(9))")
         run(page)
         page.evaluate("app.canvas.setZoom(1), app.canvas.centerOnNode(app.graph.getNodeById(8))")
@@ -132,12 +135,3 @@ def test_captions_typed_in_a_row_outlive_a_tab_switch_and_a_rebuild(
     forms = ("{}", "Inpaint: {}", "outpaint", "outpaint: {}") * 2
     assert [r.instruction for r in records] == [f.format(c) for c in captions for f in forms]
     assert pixels(records[0].output_image).shape[-1] == 64
-
-
-def test_an_upload_to_a_wired_input_is_refused(server, browser):
-    with open_canvas(browser, server) as page:
-        open_template(page, "omni_train", {})
-
-        page.evaluate(WIDGET.format(9, "upload") + ".callback()")
-
-        page.get_by_text("The dataset comes through its wire").wait_for()

@@ -200,13 +200,13 @@ def test_the_later_of_a_caption_file_and_a_rewording_wins(project):
 
 
 def test_a_pair_s_code_outlives_the_rewording_of_its_scene(project):
-    project.build(turns=1)
-    hole = [*pairs_of(project.set)][1]
-    reword(project.set, {project.code("a"): "A loft"})
+    project.build()
+    _, hole, _, turned_caption, *_ = pairs_of(project.set)
+    reword(project.set, {project.code("a"): "Go left"})
 
-    judge(project.set, hole)
+    judge(project.set, f"{hole} {turned_caption}")
 
-    assert project.words("a") == ["A loft", "outpaint", "outpaint: A loft"]
+    assert project.words("a") == ["Go left", "outpaint", "outpaint: Go left", "Inpaint", "outpaint"]
 
 
 def test_a_scene_s_caption_covers_pairs_of_a_later_build_of_another_kind(project, tmp_path):
@@ -219,7 +219,7 @@ def test_a_scene_s_caption_covers_pairs_of_a_later_build_of_another_kind(project
     build_dataset(project.set, paired_jobs(tmp_path / "maps", project.photos, "depth", Copies()))
 
     assert (project.words("a"), project.words("b")) == ([*copy_of("A loft"), "A loft"], [])
-    assert len(Review(project.set).cards) == 3
+    assert [card.title for card in Review(project.set).cards] == ["scene", "depth"] * 3
 
 
 def test_two_pictures_of_one_name_are_two_scenes(tmp_path):
@@ -254,6 +254,7 @@ def test_every_record_is_on_one_card_and_a_renamed_object_is_renamed_in_its_addi
     [
         ("Remove the lamp on my left.", "Put the lamp to my left."),
         ("Remove the red tv on my left.", "Put the red tv to my left."),
+        ("Get rid of that thing", "Put the tv to my left."),
         ("Delete the tv on my left.", "Put the tv to my left."),
         ("Remove the tv on my left by the bed.", "Put the tv to my left by the bed."),
     ],
