@@ -98,8 +98,7 @@ def test_captions_typed_in_a_row_outlive_a_tab_switch_and_a_rebuild(
     with open_canvas(browser, server, nodes_2=nodes_2, newest=nodes_2) as page:
         open_template(page, "omni_train", {7: {"folder": name, "turns": 2, "width": 128}})
         page.evaluate(WIDGET.format(9, "upload") + ".callback()")
-        page.get_by_text("The dataset comes through its wire").wait_for()
-        page.evaluate("app.extensionManager.toast.removeAll()")
+        page.get_by_text("The dataset comes through its wire").last.wait_for()
         page.evaluate("app.graph.remove(app.graph.getNodeById(9))")
         run(page)
         page.evaluate("app.canvas.setZoom(1), app.canvas.centerOnNode(app.graph.getNodeById(8))")
