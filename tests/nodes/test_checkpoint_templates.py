@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional as F
 
 from omnipano.sphere_core.datasets.manifest import read_dataset
-from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
+from omnipano.sphere_core.metrics import ws_psnr
 from support.graphs import node, pixels, put, template
 from support.shrinking import shrunk
 from support.sphere import cap
@@ -23,12 +23,15 @@ WIDTHS = {
 
 
 @pytest.mark.parametrize("name", WIDTHS)
-def test_it_makes_a_closed_panorama(server, name):
-    panorama = pixels(*server.run(shrunk(template(name))))
+def test_it_makes_a_panorama_with_no_stock_decoder_to_open_its_seam(server, name):
+    """A tiny random VAE's seam ratio tells nothing. `test_seamless.py` judges our decoders."""
+    graph = template(name)
 
-    small = F.avg_pool2d(panorama, max(1, WIDTHS[name] // 128))  # the tiny upscaler repeats pixels
+    panorama = pixels(*server.run(shrunk(graph)))
+
+    assert not any(part["class_type"].startswith("VAEDecode") for part in graph.values())
     assert panorama.shape == (1, 3, WIDTHS[name] // 2, WIDTHS[name])
-    assert panorama.std() > 0.005 and seam_ratio(small) < 2
+    assert panorama.std() > 0.005
 
 
 @pytest.mark.parametrize(
