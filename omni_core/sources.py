@@ -20,7 +20,7 @@ class Source(NamedTuple):
         """Its transparent part is the one to fill; a faintly uneven alpha is none."""
         holes = frame.missing
         return cls(
-            frame.display_values(), holes if holes is not None and holes.max() > 0.5 else None
+            frame.screen_values(), holes if holes is not None and holes.max() > 0.5 else None
         )
 
 

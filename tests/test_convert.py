@@ -1,3 +1,4 @@
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from omnipano.sphere_core.files.writing import write_picture
 from support.files import CREDIT, POSE, as_from_a_camera, crop_tags, exiftool, ffmpeg_floats, tag
 from support.frames import frame_of
 from support.graphs import pixels
+from support.kinds import CLASSES
 from support.paths import EXAMPLES
 from support.sphere import (
     camera_rays,
@@ -38,7 +40,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def convert(line):
-    return main(["convert", *line.split()])
+    return main(["convert", *shlex.split(line)])
 
 
 def close(path, expected):
@@ -311,3 +313,55 @@ def test_an_hdr_is_tone_mapped_into_a_jpeg_unless_it_is_to_be_clipped(capsys):
 
     white = [float((pixels(name) > 0.99).float().mean()) for name in ("a.jpg", "b.jpg")]
     assert white[0] < 0.01 < 0.1 < white[1] and read_picture(Path("c.exr")).pixels.max() > 1.5
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "hdr"])
+def test_8_bits_that_gain_missing_parts_keep_their_colours_in_a_format_with_no_alpha(suffix):
+    Image.new("RGB", (256, 128), (188, 188, 188)).save("grey.jpg")
+
+    assert convert(f"grey.jpg circle.{suffix} --to fisheye --size 64x64") == 0
+
+    grey = read_picture(Path(f"circle.{suffix}")).display_values()[0, 0]
+    assert grey[32, 32] == pytest.approx(188 / 255, abs=0.01) and grey[0, 0] < 0.01
+
+
+def test_black_bands_are_no_circles_but_a_squeezed_pair_is_refused(hotel, capsys):
+    small = hotel[..., ::4, ::4]
+    rows = torch.linspace(-1, 1, small.shape[-2])[:, None].abs()
+    for band in (0.5, 0.6, 0.7, 0.8):
+        write_picture(Path(f"{band}.png"), frame_of(small * (rows < band)))
+        assert convert(f"{band}.png out{band}.png") == 0
+    write_picture(Path("pair.png"), frame_of(torch.cat([small, small], -2)[..., ::2, :]))
+
+    assert convert("pair.png out.png") == 1 and "Scale it to a square" in capsys.readouterr().err
+
+
+def test_a_pair_that_is_turned_upside_down_swaps_its_eyes():
+    write_picture(Path("pair.png"), frame_of(torch.cat([PICTURE, 1 - PICTURE], -2)))
+
+    assert convert("pair.png out.png --eye 'top and bottom' --roll 180") == 0
+
+    assert close("out.png", torch.cat([1 - PICTURE, PICTURE], -2).flip(-2, -1).roll(256, -2))
+
+
+def test_a_pair_s_cube_faces_are_read_again(hotel):
+    left = hotel[..., ::4, ::4]
+    pair = torch.cat([left, left.roll(1, -1) * 0.9], -2)
+    write_picture(Path("pair.png"), frame_of(pair))
+    assert convert("pair.png sky.png --eye 'top and bottom' --to cube-faces") == 0
+
+    assert convert("sky_up.png out.png --from cube-faces --size 256x128") == 0
+
+    assert (pixels("out.png") - pair).abs().mean() < 0.02
+    assert exiftool("out.png")["StereoMode"] == "top-bottom"
+
+
+def test_labels_stay_exact_in_a_webp_and_a_jpeg_says_that_they_do_not(capsys):
+    classes = (2 * erp_rays(256)[..., 1] + 2).long()
+    labels = torch.tensor(CLASSES, dtype=torch.uint8)[classes].numpy()
+    Image.fromarray(labels).save("labels.png")
+
+    assert convert("labels.png out.webp") == convert("labels.png out.jpg") == 0
+
+    assert np.array_equal(Image.open("out.webp"), labels)
+    assert "A JPEG mixes the labels" in capsys.readouterr().err

@@ -167,13 +167,33 @@ def test_another_tour_is_refused_but_a_retouched_one_and_a_reshot_room_are_redon
     assert convert().written == ["2.png"]
 
 
-@pytest.mark.parametrize(("seed", "year", "status"), [(0, 2021, 1), (5, 2020, 0)])
-def test_the_time_of_a_photograph_tells_tours_apart_before_its_look(convert, seed, year, status):
-    write_tags(scene(IN / "a.jpg", 0), "-DateTimeOriginal=2020:05:01 10:00:00")
+@pytest.mark.parametrize(
+    ("seeds", "before", "after", "status"),
+    [
+        ((0, 1), (10, 11), (12, 13), 0),  # the time zone was corrected
+        ((1, 0), (10, 11), (11, 10), 0),  # renumbered
+        ((5, 6), (10, 11), (10, 11), 0),  # retouched past recognition
+        ((5, 6), (10, 11), (12, 13), 1),
+        ((5, 6), (10, 10), (10, 10), 1),  # the clock stood still
+    ],
+)
+def test_a_photograph_is_known_by_its_look_or_its_time(convert, seeds, before, after, status):
+    def shoot(seeds, hours):
+        for name, seed, hour in zip(("a.jpg", "b.jpg"), seeds, hours, strict=True):
+            write_tags(scene(IN / name, seed), f"-DateTimeOriginal=2020:05:01 {hour}:00:00")
+
+    shoot((0, 1), before)
     convert()
-    write_tags(scene(IN / "a.jpg", seed), f"-DateTimeOriginal={year}:05:01 10:00:00")
+    shoot(seeds, after)
 
     assert convert().status == status
+
+
+def test_a_result_whose_source_is_gone_stays_and_is_named(convert):
+    convert(source=tour(IN, "a.png", "b.png"))
+    (IN / "b.png").rename(IN / "c.png")
+
+    assert "no source in this one: out/b.png." in convert().said and (OUT / "b.png").is_file()
 
 
 def test_the_record_tells_no_path_place_or_time(convert, tmp_path):

@@ -20,7 +20,7 @@ from ...sphere_core.seamless.repainting import repaint
 from ...sphere_core.views.coverage import matching_fov
 from ..generate.wrap_model import unwrapped
 from ..host.families import Settings, only_edits, settings_for, usual_size
-from ..host.frames import frames_of, image_of, masks_of
+from ..host.frames import frames_of, has_alpha, image_of, masks_of
 from ..host.offloading import device_for, on_best_device
 from ..host.progress import announce, reported
 from ..host.sampling import denoise_input, sampling_inputs
@@ -179,10 +179,9 @@ def _masked_frames(
     frames = frames_of(panorama, report=report)
     frames[0].require_sphere("The panorama")
     masks = [None] * len(frames) if mask is None else masks_of(mask, panorama, frames)
-    has_alpha = panorama.shape[-1] == 4 and any(frame.missing is not None for frame in frames)
     pairs = []
     for frame, own in zip(cycle(frames), masks):
-        if has_alpha:
+        if has_alpha(panorama, frames):
             own = _missing_of(frame) if own is None else own.maximum(_missing_of(frame))
         pairs.append((frame, own))
     return pairs

@@ -4,13 +4,14 @@ import comfy.utils
 from comfy_api.latest import io
 from comfy_execution.graph_utils import ExecutionBlocker
 
+from ...sphere_core.choices import AUTO
 from ...sphere_core.folders.survey import FolderView
 from ...sphere_core.runtime.report import Report
 from ..host.folders.pictures import EXAMPLE_TOUR, folder_names
 from ..host.progress import announce, noted, reported
 from ..host.search import aliases
 from .folder_run import Choice, FolderRun, find_picture, run_of, source_of
-from .load import picture_outputs, picture_values
+from .load import holds_input, picture_outputs, picture_values
 
 
 class LoadFolder(io.ComfyNode):
@@ -39,6 +40,7 @@ class LoadFolder(io.ComfyNode):
                     advanced=True,
                     tooltip="One picture, such as hall.jpg or upstairs/bath.jpg, to do that alone.",
                 ),
+                holds_input(),
             ],
             outputs=picture_outputs(),
             hidden=[io.Hidden.unique_id],
@@ -49,11 +51,12 @@ class LoadFolder(io.ComfyNode):
         return float("nan")  # what is done may have changed
 
     @classmethod
-    def execute(cls, folder: str, skip_done: bool, file: str) -> io.NodeOutput:
+    def execute(cls, folder: str, skip_done: bool, file: str, holds: str = AUTO) -> io.NodeOutput:
         node_id = cls.hidden.unique_id
-        run = run_of(node_id, Choice(folder, skip_done, file.strip()))
+        choice = Choice(folder, skip_done, file.strip(), holds)
+        run = run_of(node_id, choice)
         if run is None:
-            return _load_alone(node_id, folder, file.strip())
+            return _load_alone(node_id, choice)
         ids = run.new_ids()
         if run.is_over():
             lines = run.final_report()
@@ -80,10 +83,10 @@ def _load_in_turn(run: FolderRun, node_id: str, ids: dict[str, list[str]]) -> io
     return io.NodeOutput(*picture_values(frame, node_id), ui=reported(report) | ids)
 
 
-def _load_alone(node_id: str, folder: str, file: str) -> io.NodeOutput:
+def _load_alone(node_id: str, choice: Choice) -> io.NodeOutput:
     """A picture that another node names, as in a loop. No record is kept of its results."""
-    source, report = source_of(folder), Report()
-    picture = find_picture(source.contents().pictures, folder, file)
+    source, report = source_of(choice), Report()
+    picture = find_picture(source.contents().pictures, choice.folder, choice.file)
     frame = FolderView(source, picture).load(report)
     return io.NodeOutput(*picture_values(frame, node_id), ui=reported(report) | {"queued": []})
 

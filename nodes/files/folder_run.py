@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import folder_paths
 
+from ...sphere_core.choices import AUTO, HOLDS
 from ...sphere_core.files.reading import Reading
 from ...sphere_core.folders.contents import Picture, is_inside
 from ...sphere_core.folders.job import Attempt, FolderJob, Task
@@ -31,7 +32,8 @@ from ..host.prompts import (
 from .destinations import Destination
 from .settings import LOAD_FOLDER, SAVE, folder_loaders, settings_digest
 
-READING = Reading()  # one object, so that a survey's findings serve the next run too
+# Each is one object, so that a survey's findings serve the next run too.
+READINGS = {holds: Reading(holds) for holds in HOLDS}
 UNTRACKED = (
     "No record is kept of the files of Save #{}, so each run saves them anew. To keep one, give "
     "it a prefix such as tour/%folder%/%name%, on the node itself."
@@ -44,6 +46,7 @@ class Choice(NamedTuple):
     folder: str
     skip_done: bool
     file: str
+    holds: str
 
 
 class _Sink(NamedTuple):
@@ -60,9 +63,7 @@ class FolderRun:
     def __init__(self, choices: Mapping[str, Choice]) -> None:
         self.loaders = list(choices)
         self._sinks, untracked = _sinks(running_prompt(), self.loaders)
-        sources = [
-            source_of(choice.folder, list(self._sinks.values())) for choice in choices.values()
-        ]
+        sources = [source_of(choice, list(self._sinks.values())) for choice in choices.values()]
         is_single = any(choice.file for choice in choices.values())
         redo = is_single or not all(choice.skip_done for choice in choices.values())
         self._job = FolderJob(sources, redo)
@@ -226,17 +227,17 @@ def running_attempt() -> Attempt | None:
     return run.running_attempt() if run else None
 
 
-def source_of(folder: str, sinks: Sequence[_Sink] = ()) -> FolderSource:
+def source_of(choice: Choice, sinks: Sequence[_Sink] = ()) -> FolderSource:
     """The pictures behind a listed name, less any results that lie among them."""
-    root, bounds = folder_path(folder), host_folders()
+    root, bounds = folder_path(choice.folder), host_folders()
     if not is_inside(root, bounds):
         raise ValueError(
-            f"{folder} is a link that leads outside ComfyUI's folders. Copy or upload its pictures "
-            "into the input folder."
+            f"{choice.folder} is a link that leads outside ComfyUI's folders. Copy or upload its "
+            "pictures into the input folder."
         )
     own = (sink.destination.path("panorama", root.name).parent for sink in sinks)
     outputs = Path(folder_paths.get_output_directory()), *own
-    return FolderSource(root, root.name, READING.placed, outputs, bounds)
+    return FolderSource(root, root.name, READINGS[choice.holds].placed, outputs, bounds)
 
 
 def find_picture(pictures: Sequence[Picture], folder: str, file: str) -> Picture:
@@ -256,9 +257,8 @@ def _choices(prompt: Prompt, node_id: str, own: Choice) -> dict[str, Choice]:
         elif other in needed and node["class_type"] == LOAD_FOLDER:
             inputs = constant_inputs(prompt, other)
             if not any(map(is_link, inputs.values())):
-                choices[other] = Choice(
-                    inputs["folder"], inputs["skip_done"], inputs["file"].strip()
-                )
+                file, holds = inputs["file"].strip(), inputs.get("holds", AUTO)
+                choices[other] = Choice(inputs["folder"], inputs["skip_done"], file, holds)
     return choices
 
 

@@ -16,12 +16,12 @@ from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.reproject import Reproject
 from ...sphere_core.steps.step import run_steps
 from ..host.folders.pictures import picture_names, picture_path
-from ..host.frames import image_of, mask_of
+from ..host.frames import image_of, mask_of, painted_mask_of
 from ..host.info import Info, info_output
+from ..host.losses import remember_loaded
 from ..host.progress import reported
 from ..host.search import aliases
 from ..host.staleness import stamp
-from .losses import remember_loaded
 
 # The canvas saves the word "image" for its upload button, after the last widget. In an older
 # workflow that word lands on the next one, so `open_as` and `tags_from` accept it. The canvas
@@ -32,6 +32,18 @@ GAIN_MAP = "Ultra HDR, with its gain map"
 VR_PHOTO = "VR photo, with both eyes"
 MASK_EDITOR = "clipspace-"  # how the names of its copies begin
 SAME_PICTURE = 0.06  # the median difference, which leaves room for a browser's colours
+
+
+def holds_input() -> io.Input:
+    """Of a node that reads a picture."""
+    return io.Combo.Input(
+        "holds",
+        options=list(HOLDS),
+        optional=True,
+        advanced=True,
+        tooltip="Depth and labels stay exact through each node that runs no model. auto tells "
+        "them from the file, and says so.",
+    )
 
 
 def picture_outputs() -> list[io.Output]:
@@ -97,14 +109,7 @@ class LoadPanorama(io.ComfyNode):
                     tooltip="The original of a copy that the Mask Editor made, which has no tags. "
                     "The canvas fills this in.",
                 ),
-                io.Combo.Input(
-                    "holds",
-                    options=list(HOLDS),
-                    optional=True,
-                    advanced=True,
-                    tooltip="Depth and labels stay exact through every node. auto tells them from "
-                    "the file, and says so.",
-                ),
+                holds_input(),
             ],
             outputs=picture_outputs(),
             hidden=[io.Hidden.unique_id],
@@ -155,7 +160,7 @@ class LoadPanorama(io.ComfyNode):
         # Its alpha is the user's mask, and the picture under that is not missing.
         opaque = identify(replace(stored, missing=None), Report())
         picture, _, heading, info = picture_values(opaque, cls.hidden.unique_id, raw_floats)
-        mask = mask_of([frame], is_missing=False)
+        mask = painted_mask_of([frame])
         return io.NodeOutput(picture, mask, heading, info, ui=reported(report))
 
 

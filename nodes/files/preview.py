@@ -1,6 +1,6 @@
 """The node behind the viewer, whose own code is in web/."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import torch
@@ -99,8 +99,7 @@ class PreviewPanorama(io.ComfyNode):
         view = None
         if is_connected(cls.hidden.unique_id, VIEW):
             cameras_of(camera, len(pixels))
-            eyes = (frame.eye(k) for frame in frames for k in range(len(frame.pixels)))
-            view = image_of([extract_view(replace(eye, projection=sphere), camera) for eye in eyes])
+            view = image_of([extract_view(frame, camera) for frame in frames])
         painted = paint(parse_strokes(strokes), sphere).split(1)
         masks = (mask.float() if mask.any() else empty_mask(pixels[:1])[0] for mask in painted)
         return io.NodeOutput(camera, view, *masks, ui=shown)

@@ -25,13 +25,14 @@ from ..geometry.cameras import Camera, CameraSocket
 from ..host.folders.names import prefix_fault, with_date, with_names
 from ..host.frames import frames_of
 from ..host.info import Info, info_input
+from ..host.losses import describe_losses
 from ..host.progress import noted, reported
+from ..host.prompts import is_link
 from ..host.screen import BROWSER_FORMATS, viewer_pictures
 from ..host.search import aliases
 from ..host.steps import fit_each
 from .destinations import BY_DEPTH, FORMATS, HALF, SKYBOXES, NewFiles, prefix_of
 from .folder_run import running_attempt
-from .losses import describe_losses
 
 
 def _switch(name: str, default: bool, tooltip: str) -> io.Input:
@@ -166,7 +167,7 @@ class SavePanorama(io.ComfyNode):
         report = Report()
         frames = frames_of(panorama, missing=mask, info=info, report=report)
         first = frames[0]
-        for line in describe_losses(cls.hidden.unique_id, first):
+        for line in describe_losses(cls.hidden.unique_id, frames, is_named=result is not None):
             report.doubt(line)
         suffix, bits = FORMATS[BY_DEPTH[first.metadata.bits] if format == AUTO else format]
         graphs = {"prompt": cls.hidden.prompt, **(cls.hidden.extra_pnginfo or {})}
@@ -175,9 +176,10 @@ class SavePanorama(io.ComfyNode):
         own_inputs = cls.hidden.prompt.get(cls.hidden.unique_id, {}).get("inputs", {})
         publication = Publication(
             bits=bits,
+            is_jpeg=format == "jpeg",
             options=WriteOptions(quality, half=format == HALF, notes=embedded),
             tag_360=tag_360,
-            heading=heading if heading or isinstance(own_inputs.get("heading"), list) else None,
+            heading=heading if heading or is_link(own_inputs.get("heading")) else None,
             view=None if camera is None else _opening_view(camera),
             face_names=() if first.metadata.packing.faces else SKYBOXES[skybox],
             page=web_viewer,

@@ -11,9 +11,9 @@ from ...sphere_core.files.skybox import find_faces
 from ...sphere_core.folders.contents import files_of
 from ...sphere_core.folders.fingerprints import Fingerprint, digest_of, sampled_digest
 from ..host.folders.pictures import picture_path
-from ..host.prompts import Prompt, is_link
+from ..host.losses import NOT_THE_PICTURE
+from ..host.prompts import Prompt, constant_inputs, is_link
 from .load import SKYBOX
-from .losses import NOT_THE_PICTURE
 
 LOAD_FOLDER, SAVE, PREVIEW = "OmniPanoLoadFolder", "OmniPanoSave", "OmniPanoPreview"
 VIEW_INPUTS = {"yaw", "pitch", "roll", "fov", "width", "height"}
@@ -40,13 +40,14 @@ def folder_loaders(prompt: Prompt, save_id: str) -> list[str]:
 def settings_digest(prompt: Prompt, save_id: str, loaders: list[str]) -> str:
     """A digest of the nodes that lead to a Save, and of the files that they load.
 
-    Ids and titles don't count. Neither do the inputs of its `loaders`, which choose the source.
+    Ids and titles don't count. Neither do those inputs of its `loaders` that choose the source.
     """
 
     @cache
     def output_digest(node_id: str, slot: int) -> str:
         if node_id in loaders:
-            return digest_of([LOAD_FOLDER, loaders.index(node_id), slot])
+            holds = constant_inputs(prompt, node_id).get("holds", AUTO)
+            return digest_of([LOAD_FOLDER, loaders.index(node_id), slot, holds])
         kind, inputs = prompt[node_id]["class_type"], prompt[node_id]["inputs"]
         values = {
             name: output_digest(*value) if is_link(value) else _content(value, inputs)

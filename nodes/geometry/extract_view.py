@@ -12,7 +12,7 @@ from ...sphere_core.frames.recognition import is_clip
 from ...sphere_core.geometry import Filter, resample
 from ...sphere_core.geometry.paths import retimed
 from ...sphere_core.views.extraction import extract_view
-from ..host.frames import frames_of, image_of, mask_of, masks_of
+from ..host.frames import frames_of, image_of, masks_of, painted_mask_of
 from ..host.offloading import frame_on_best_device
 from ..host.progress import progress
 from ..host.search import aliases
@@ -60,7 +60,7 @@ class ExtractView(io.ComfyNode):
             extract = partial(extract_view, camera=each, filter=filter)
             views.append(frame_on_best_device(extract, frame))
             marks.append(replace(views[-1], missing=_mask_in_view(own_mask, frame, each)))
-        return io.NodeOutput(image_of(views), mask_of(marks, is_missing=False))
+        return io.NodeOutput(image_of(views), painted_mask_of(marks))
 
 
 def _is_video(frames: list[Frame], cameras: int) -> bool:

@@ -11,6 +11,7 @@ from ...sphere_core.views.edits.compositing import Kind
 from ...sphere_core.views.edits.insertion import Insertion, usual_kind
 from ...sphere_core.views.frame_insertion import Overlay, empty_frame, insert_view, over_support
 from ..host.frames import frames_of, image_of, mask_of
+from ..host.info import Info, info_input
 from ..host.progress import cancellable, reported
 from ..host.search import aliases
 from ..host.sockets import joined, match_batches, read_masked, width_input, with_mask
@@ -83,6 +84,7 @@ class InsertView(io.ComfyNode):
                     tooltip="A logo that is aimed straight down goes where the tripod is, even "
                     "after the panorama was levelled.",
                 ),
+                info_input(),
             ],
             outputs=[
                 io.Image.Output(display_name="panorama", is_output_list=True),
@@ -132,23 +134,26 @@ def _insert(
     missing: Tensor | None = None,
     kind: str = "auto",
     follow_nadir: bool = True,
+    info: Info | None = None,
     source: Tensor | None = None,
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The panorama, its missing parts and what changed, for one item of the node's lists."""
-    frames = [] if panorama is None else frames_of(panorama, missing=missing)
+    frames = (
+        [] if panorama is None else frames_of(panorama, missing=missing, info=info, report=report)
+    )
     colour, clear = read_masked(view, transparency, "The view", sphere=False)
     given = frames_of(view, "The view")
-    is_extracted = bool(frames) and given[0].metadata.lineage is frames[0].metadata.lineage
-    if clear is None and given[0].missing is not None and not is_extracted:
+    is_own_view = bool(frames) and given[0].metadata.lineage is frames[0].metadata.lineage
+    if clear is None and given[0].missing is not None and not is_own_view:
         clear = mask_of(given)[:, None]
     is_photo = transparency is not None or clear is not None
     chosen = KINDS[kind] or usual_kind(is_photo, panorama, missing, mask)
     frames = frames or [empty_frame(given[0], camera, chosen, width)]
     frames[0].require_sphere("The panorama")
-    originals = frames if source is None else frames_of(source)
+    originals = frames if source is None else frames_of(source, info=info)
     parts = {
         "view": colour,
-        "panorama": torch.arange(len(frames)),
+        "panorama": torch.empty(len(frames)),  # only its length is matched
         "mask": _mask_of_view(mask, colour, camera, chosen),
         "transparency": clear,
     }
@@ -156,12 +161,12 @@ def _insert(
     results, changes = [], []
     for index in cancellable(range(len(batches["view"]))):
         own = {name: batch[index, None] for name, batch in batches.items()}
-        frame, original = frames[int(own["panorama"])], originals[index % len(originals)]
+        frame, original = frames[index % len(frames)], originals[index % len(originals)]
         is_logo = follow_nadir and chosen is Kind.REPLACE
         aim = over_support(camera, frame, report) if is_logo else camera
         overlay = Overlay(own["view"], own.get("mask"), own.get("transparency"))
         insertion = Insertion(aim, chosen, feather, match_tone, report.note)
-        result, changed = insert_view(insertion, overlay, frame, original)
+        result, changed = insert_view(insertion, overlay, frame, original, report)
         results.append(result)
         changes.append(result.metadata.packing.pack(changed))
     return image_of(results), mask_of(results), joined(changes)[:, 0]
@@ -169,7 +174,7 @@ def _insert(
 
 def _mask_of_view(mask: Tensor | None, view: Tensor, camera: Camera, kind: Kind) -> Tensor | None:
     """A mask from Extract View keeps the camera's shape, even if an editor cropped the view."""
-    is_extracted = mask is not None and mask.shape[-2:] == (camera.height, camera.width)
-    if is_extracted and kind is not Kind.REPLACE:
+    has_camera_size = mask is not None and mask.shape[-2:] == (camera.height, camera.width)
+    if has_camera_size and kind is not Kind.REPLACE:
         view = torch.empty(()).expand(len(view), 1, camera.height, camera.width)
     return with_mask(view, mask)[1]

@@ -8,13 +8,12 @@ from torch import Tensor
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.level import Level, Levelling
 from ...sphere_core.steps.tilt import tilt_of
-from ..host.frames import frames_of, image_of, mask_of
 from ..host.info import Info, info_input, info_output
-from ..host.offloading import frame_on_best_device
 from ..host.progress import reported
 from ..host.search import aliases
 from ..host.steps import fit_each
 from .cameras import CATEGORY, Camera, CameraSocket
+from .moving import MaskedFrames
 
 
 class LevelNode(io.ComfyNode):
@@ -33,7 +32,7 @@ class LevelNode(io.ComfyNode):
                     optional=True,
                     tooltip="To level by eye: a viewer whose pitch and roll fit its grid.",
                 ),
-                io.Mask.Input("mask", optional=True, tooltip="What is missing. It moves along."),
+                io.Mask.Input("mask", optional=True, tooltip="Is not looked at, and moves along."),
                 info_input(),
             ],
             outputs=[
@@ -54,9 +53,8 @@ class LevelNode(io.ComfyNode):
         info: Info | None = None,
     ) -> io.NodeOutput:
         report = Report()
-        frames = frames_of(panorama, missing=mask, info=info, report=report)
-        turns = list(fit_each(Level(tilt_of(camera) if camera else None), frames, report))
-        level = [frame_on_best_device(*pair) for pair in zip(turns, frames, strict=True)]
+        given = MaskedFrames.of(panorama, "The panorama", mask, info, report)
+        step = Level(tilt_of(camera) if camera else None)
+        turns = list(fit_each(step, given.marked or given.frames, report))
         first = cast(Levelling, turns[0])
-        outputs = image_of(level), mask_of(level), Info.of(level[0]), first.pitch, first.roll
-        return io.NodeOutput(*outputs, ui=reported(report))
+        return io.NodeOutput(*given.moved(turns), first.pitch, first.roll, ui=reported(report))

@@ -1,23 +1,21 @@
 """The node that converts between projections."""
 
-from dataclasses import replace
-from itertools import cycle
 from typing import Any
 
 from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.choices import AUTO, EYES, FILTERS, KINDS
-from ...sphere_core.frames.frame import Frame
 from ...sphere_core.runtime.limits import MAX_WIDTH
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.reproject import Reproject
-from ..host.frames import frames_of, image_of, is_missing_mask, mask_of, masks_of
+from ..host.frames import frames_of
 from ..host.info import Info, info_input, info_output
 from ..host.progress import reported
 from ..host.search import aliases
-from ..host.steps import run_step
+from ..host.steps import fit_each
 from .cameras import CATEGORY, angle_inputs
+from .moving import MaskedFrames
 
 
 def _fov_input(name: str, tooltip: str) -> io.Input:
@@ -105,32 +103,7 @@ class ReprojectNode(io.ComfyNode):
         report = Report()
         photo = None if lenses_from is None else frames_of(lenses_from, "The photograph")[0]
         step = Reproject(**settings, lenses_from=photo)
-        is_missing = mask is None or is_missing_mask(mask)
-        frames = frames_of(
-            image,
-            "The image",
-            missing=mask if is_missing else None,
-            info=info,
-            faces=step.source == "cube-faces",
-            report=report,
-        )
-        marked = [] if mask is None or is_missing else _marked(frames, mask, image)
-        moved = run_step(step, frames, report, offload=True)
-        if marked:  # Such a mask only moves along, and what it marks is not missing.
-            marked = run_step(step, marked, Report(), offload=True)
-            moved = [replace(each, missing=own.missing) for each, own in zip(marked, cycle(moved))]
-        masks = mask_of(marked or moved, is_missing=not marked)
-        return io.NodeOutput(image_of(moved), masks, Info.of(moved[0]), ui=reported(report))
-
-
-def _marked(frames: list[Frame], mask: Tensor, image: Tensor) -> list[Frame]:
-    """The frames with a MASK added to their missing parts, or none if it marks nothing."""
-    masks = masks_of(mask, image, frames)
-    if not any(own is not None and own.any() for own in masks):
-        return []
-    return [
-        frame.with_missing(
-            own if own is None or frame.missing is None else own.maximum(frame.missing)
-        )
-        for frame, own in zip(cycle(frames), masks)
-    ]
+        are_faces = step.source == "cube-faces"
+        given = MaskedFrames.of(image, "The image", mask, info, report, are_faces)
+        outputs = given.moved(fit_each(step, given.frames, report))
+        return io.NodeOutput(*outputs, ui=reported(report))

@@ -9,21 +9,29 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 from torch.utils.weak import WeakIdKeyDictionary
 
-from ...sphere_core.frames.foreign import restored, unknown_frame
+from ...sphere_core.choices import BOTH_EYES
+from ...sphere_core.frames.foreign import restored, unknown_frame, with_metadata_of
 from ...sphere_core.frames.frame import Frame
 from ...sphere_core.frames.packing import Packing
 from ...sphere_core.runtime.memory import as_float, empty_mask
 from ...sphere_core.runtime.report import Report
 from .info import Info
-from .sockets import joined, read_masked, to_image
+from .sockets import has_shape_of, joined, read_masked, to_image
 
 
 class _Record(NamedTuple):
     info: Info
     missing: Tensor | None
+
+    def frame_of(self, plain: Frame, is_wired: bool) -> Frame:
+        """Plain pixels with all that is on record, but for missing parts that came by wire."""
+        missing = plain.missing if is_wired else self.missing
+        info = self.info
+        return Frame(plain.pixels, info.projection, info.encoding, missing, info.metadata)
 
 
 _records = WeakIdKeyDictionary()  # IMAGE -> a `_Record` for each of its frames
@@ -45,13 +53,14 @@ def frames_of(
     picture. With `faces`, each six pictures of a foreign IMAGE are one cube.
     """
     records: list[_Record] = _records.get(image, [])
-    lineage = records[0].info.metadata.lineage if records else None
-    if records and missing is not None and _lineages.get(missing) is lineage:
+    own = records[0].info.metadata if records else None
+    if own and missing is not None and _lineages.get(missing) is own.lineage:
         missing = None
-    if info and info.metadata.lineage is lineage:
+    if own and info and info.metadata.lineage is own.lineage:
         info = None
     pixels, holes = read_masked(image, missing, name, sphere=False)
-    if records and faces and not records[0].info.metadata.packing.faces:
+    becomes_cube = faces and own and not own.packing.faces
+    if becomes_cube:
         records, info = [], info or records[0].info
     if not records:
         return _foreign_frames(pixels, holes, info, faces, report or Report())
@@ -59,21 +68,24 @@ def frames_of(
     records = records * (len(pixels) // len(image))  # a batch of masks repeats one picture
     plain = _unpacked(pixels, holes, packing)
     frames = [
-        Frame(frame.pixels, own.projection, own.encoding, frame.missing, own.metadata)
-        for frame, (own, _) in zip(plain, records, strict=True)
+        record.frame_of(frame, is_wired=holes is not None)
+        for frame, record in zip(plain, records, strict=True)
     ]
-    if holes is None:
-        frames = [replace(f, missing=own) for f, (_, own) in zip(frames, records, strict=True)]
-    return [_with_other_info(frame, info) for frame in frames] if info else frames
+    if info is None:
+        return frames
+    return [with_metadata_of(f, info.projection, info.encoding, info.metadata) for f in frames]
 
 
 def masks_of(mask: Tensor, image: Tensor, frames: Sequence[Frame]) -> list[Tensor | None]:
     """A MASK of an IMAGE as planes (eyes, 1, H, W) for each of its `frames`.
 
-    There are more of them than frames if a batch of masks repeats one picture.
+    There are more of them than frames if a batch of masks repeats one picture. A mask of one eye's
+    shape serves both.
     """
-    pixels, planes = read_masked(image, mask, sphere=False, alpha=False)
     packing = frames[0].metadata.packing
+    if frames[0].is_stereo and not packing.faces and has_shape_of(mask, frames[0].pixels):
+        mask = torch.cat([mask, mask], BOTH_EYES[str(packing.eyes)])
+    pixels, planes = read_masked(image, mask, sphere=False, alpha=False)
     if planes is None:
         return [None] * (len(pixels) // packing.count)
     return [packing.unpack(each) for each in planes.split(packing.count)]
@@ -92,14 +104,23 @@ def image_of(frames: Sequence[Frame]) -> Tensor:
     return image
 
 
-def mask_of(frames: Sequence[Frame], *, is_missing: bool = True) -> Tensor:
-    """The frames' `missing` planes as a MASK, which may also stand for something else."""
-    planes = [empty_mask(f.pixels) if f.missing is None else f.missing for f in frames]
-    packed = [f.metadata.packing.pack(own) for f, own in zip(frames, planes, strict=True)]
-    mask = joined(packed)[:, 0]
-    if is_missing:
-        _lineages[mask] = frames[0].metadata.lineage
+def mask_of(frames: Sequence[Frame]) -> Tensor:
+    """The frames' missing parts as a MASK, which our nodes know again as that."""
+    mask = painted_mask_of(frames)
+    _lineages[mask] = frames[0].metadata.lineage
     return mask
+
+
+def painted_mask_of(marked: Sequence[Frame]) -> Tensor:
+    """A MASK of frames that carry a user's mask in place of their missing parts."""
+    planes = [empty_mask(f.pixels) if f.missing is None else f.missing for f in marked]
+    packed = [f.metadata.packing.pack(own) for f, own in zip(marked, planes, strict=True)]
+    return joined(packed)[:, 0]
+
+
+def has_alpha(image: Tensor, frames: Sequence[Frame]) -> bool:
+    """Whether the missing parts of an IMAGE's frames come from a fourth channel of its own."""
+    return image.shape[-1] == 4 and any(frame.missing is not None for frame in frames)
 
 
 def _unpacked(pixels: Tensor, holes: Tensor | None, packing: Packing) -> list[Frame]:
@@ -115,16 +136,6 @@ def _unpacked(pixels: Tensor, holes: Tensor | None, packing: Packing) -> list[Fr
         frame = Frame(packing.unpack(pixels[own])).with_metadata(packing=packing)
         frames.append(frame.with_missing(None if holes is None else packing.unpack(holes[own])))
     return frames
-
-
-def _with_other_info(frame: Frame, info: Info) -> Frame:
-    """One of our frames, under the metadata of another picture. What it holds is known."""
-    is_same_kind = type(info.projection) is type(frame.projection)
-    metadata = info.metadata if is_same_kind else info.metadata.without_geometry()
-    own = frame.metadata
-    bits = max(own.bits, 8 if info.encoding.is_data else metadata.bits)
-    kept = {"packing": own.packing, "lookalike": own.lookalike, "lineage": own.lineage}
-    return replace(frame, metadata=metadata).with_metadata(bits=bits, **kept)
 
 
 def _foreign_frames(

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from server import PromptServer
 
 NUMBER, ID, PROMPT, EXTRA, OUTPUTS = range(5)  # of an item in ComfyUI's queue
+OURS = "OmniPano"  # how the ids of this pack's nodes begin
+STOCK_LOADERS = {"LoadImage", "LoadImageMask"}
 
 Prompt = dict[str, Any]  # nodes by id
 
@@ -69,6 +71,14 @@ def upstream(prompt: Prompt, node_ids: Iterable[str]) -> set[str]:
     return found
 
 
+def comes_from_a_file(node_id: str, name: str) -> bool:
+    """Whether an input comes from a file of ComfyUI's own loaders, past none of our nodes."""
+    prompt = running_prompt()
+    link = prompt.get(node_id, {}).get("inputs", {}).get(name)
+    kinds = {prompt[each]["class_type"] for each in upstream(prompt, link[:1] if link else ())}
+    return bool(kinds & STOCK_LOADERS) and not any(kind.startswith(OURS) for kind in kinds)
+
+
 def queue_copy(inputs: Mapping[str, Mapping[str, object]], outputs: list[str] | None = None) -> str:
     """Queue the running prompt with other `inputs`, by node, and give the new id.
 
@@ -104,5 +114,10 @@ def outcome_of(prompt_id: str) -> Outcome:
 
 
 def _running_item() -> Any:
-    (item,) = PromptServer.instance.prompt_queue.currently_running.values()
-    return item
+    items = list(PromptServer.instance.prompt_queue.currently_running.values())
+    if len(items) != 1:
+        raise ValueError(
+            "Load Folder needs ComfyUI's own queue, which runs one prompt at a time. Where another "
+            "program runs the graph, use Load Panorama or `omnipano convert`."
+        )
+    return items[0]

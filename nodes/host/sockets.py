@@ -69,7 +69,7 @@ def with_mask(pixels: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | Non
         return pixels, None
     mask = require_values(mask, "The mask")
     (height, width), (rows, columns) = pixels.shape[-2:], mask.shape[-2:]
-    if abs(columns * height - rows * width) > max(0.05 * rows * width, width, columns):
+    if not has_shape_of(mask, pixels):
         raise ValueError(
             f"The mask is {columns}x{rows}, another shape than its picture's {width}x{height}. "
             "Connect a mask that was made for this picture."
@@ -78,6 +78,12 @@ def with_mask(pixels: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor | Non
     planes = planes if planes.min() >= 0 and planes.max() <= 1 else planes.clamp(0, 1)
     pixels, planes = match_batches({"the picture": pixels, "the mask": planes}).values()
     return pixels, scale(planes, pixels.shape[-2:])
+
+
+def has_shape_of(mask: Tensor, pixels: Tensor) -> bool:
+    """Whether two tensors (..., H, W) have one aspect ratio, but for the rounding of sizes."""
+    (height, width), (rows, columns) = pixels.shape[-2:], mask.shape[-2:]
+    return abs(columns * height - rows * width) <= max(0.05 * rows * width, width, columns)
 
 
 def to_image(pixels: Tensor) -> Tensor:

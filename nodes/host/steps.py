@@ -6,7 +6,6 @@ from ...sphere_core.frames.frame import Frame
 from ...sphere_core.frames.recognition import is_clip
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.step import Step, Transform
-from .offloading import frame_on_best_device
 from .progress import progress
 
 
@@ -19,11 +18,7 @@ def fit_each(step: Step, frames: Sequence[Frame], report: Report) -> Iterator[Tr
         yield shared or step.fit([frame], report)
 
 
-def run_step(
-    step: Step, frames: Sequence[Frame], report: Report, *, offload: bool = False
-) -> list[Frame]:
-    """Fit a step and apply it. With `offload`, it is applied on the GPU if that has room."""
+def run_step(step: Step, frames: Sequence[Frame], report: Report) -> list[Frame]:
+    """Fit a step and apply it."""
     pairs = zip(fit_each(step, frames, report), frames, strict=True)
-    if offload:
-        return [frame_on_best_device(transform, frame) for transform, frame in pairs]
     return [transform(frame) for transform, frame in pairs]

@@ -41,8 +41,9 @@ class Conversion:
     def writers(self, frame: Frame, output: Path, report: Report) -> dict[Path, Writer]:
         """Run the steps on a frame, for files at the format's nearest depth to its own."""
         frame = run_steps(self.steps, frame, report)
-        bits = image_format(output).nearest_bits(frame.metadata.bits)
-        publication = replace(self.publication, bits=bits)
+        format = image_format(output)
+        bits = format.nearest_bits(frame.metadata.bits)
+        publication = replace(self.publication, bits=bits, is_jpeg=format.name == "JPEG")
         return publication.writers(output, run_steps([publication], frame, report))
 
 

@@ -89,7 +89,9 @@ def write(path: Path, samples: np.ndarray, frame: Frame, xmp: bytes, half: bool)
     if samples.shape[-1] == 4:
         samples = np.dstack([samples[..., :3] * samples[..., 3:], samples[..., 3]])
     if half and (peak := np.abs(samples).max()) > LARGEST_HALF:
-        raise ValueError(f"Half floats end at 65504, but this light reaches {peak:g}. Choose exr.")
+        raise ValueError(
+            f"Half floats end at 65504, but this reaches {peak:g}. Choose exr, in full floats."
+        )
     samples = samples.astype(np.float16) if half else samples
     channels = {"RGBA"[: samples.shape[-1]]: samples}
     try:

@@ -6,11 +6,10 @@ from pathlib import Path
 from torch import Tensor
 
 from ..frames.frame import Encoding, Frame
-from ..geometry.equirect import is_two_to_one
 from ..runtime.report import Report
 from ..steps.heal import Heal
 from ..steps.step import Source, Transform
-from .placement import place
+from .placement import place_like
 from .reading import read_picture
 
 JPEG_NOISE = 0.1  # a mask that is fainter than this marks nothing
@@ -34,10 +33,7 @@ def read_mask(path: Path, frame: Frame) -> Tensor:
     A mask with no 360 tags was painted on the frame's own file, so that one's tags place it.
     """
     mask = replace(read_picture(path), encoding=Encoding.DISPLAY, missing=None)
-    if frame.is_stereo and not is_two_to_one(*mask.size):
-        mask = mask.repacked(frame.metadata.packing)
-    tags = mask.metadata.placement or frame.metadata.placement
-    mask = place(mask.with_metadata(placement=tags), Report()).with_metadata(lookalike="")
+    mask = place_like(mask, frame, Report()).with_metadata(lookalike="")
     mask.require_sphere(f"The mask {path.name}")
     painted = mask.pixels[:, :1].clamp(0, 1)
     return painted * (painted > JPEG_NOISE)

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from ..frames.frame import Encoding, Frame
 from ..frames.recognition import is_grey
-from ..geometry.projection import Aimed
+from ..geometry.projection import NO_TILT, Aimed
 from .gpano import number
 from .samples import as_colour
 
 PREFIX = "omnipano"
 HOLDS, COLOUR = "Holds", "colour"
 POSE = ("CameraYawDegrees", "CameraPitchDegrees", "CameraRollDegrees")
-UPRIGHT = 0.01  # degrees of a camera's tilt that are not worth a tag
 
 
 def make_own_tags(frame: Frame) -> dict[str, str]:
@@ -22,7 +21,7 @@ def make_own_tags(frame: Frame) -> dict[str, str]:
         tags[HOLDS] = frame.encoding.value
     elif frame.metadata.bits > 8 and is_grey(frame.pixels):
         tags[HOLDS] = COLOUR
-    if camera and frame.projection and max(abs(camera.pitch), abs(camera.roll)) > UPRIGHT:
+    if camera and frame.projection and max(abs(camera.pitch), abs(camera.roll)) > NO_TILT:
         angles = camera.yaw, camera.pitch, camera.roll
         tags |= {name: f"{angle:.3f}" for name, angle in zip(POSE, angles, strict=True)}
     return tags

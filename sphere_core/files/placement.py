@@ -8,13 +8,11 @@ from ..frames.recognition import recognise_layout
 from ..frames.warping import warp_frame
 from ..geometry import Cylindrical, Equirect
 from ..geometry.equirect import is_two_to_one
-from ..geometry.projection import Aimed
+from ..geometry.projection import NO_TILT, Aimed
 from ..runtime.limits import require_size
 from ..runtime.report import Report
 from .gpano import STEREO_MODE, Crop, find_crop, find_cylinder, find_eyes, find_view, tagged_tilt
 from .samples import on_canvas
-
-LEVEL = 0.01  # degrees of tilt that are not worth a resampling
 
 
 def place(frame: Frame, report: Report) -> Frame:
@@ -35,7 +33,7 @@ def place(frame: Frame, report: Report) -> Frame:
     else:
         return frame.with_metadata(placement={})
     pitch, roll = tagged_tilt(tags)
-    pose, is_tilted = Aimed(pitch=pitch, roll=roll), max(abs(pitch), abs(roll)) > LEVEL
+    pose, is_tilted = Aimed(pitch=pitch, roll=roll), max(abs(pitch), abs(roll)) > NO_TILT
     if is_tilted or isinstance(source, Cylindrical) or not is_two_to_one(*frame.size):
         _require_room_for(frame, 2 * rows, rows)
         frame = warp_frame(frame, pose.mount(source), Equirect(2 * rows, rows))
@@ -45,6 +43,23 @@ def place(frame: Frame, report: Report) -> Frame:
         frame = frame.with_metadata(camera=camera, is_level=True)
     frame = frame.with_metadata(view=find_view(tags), lookalike="")
     return replace(frame, projection=Equirect(*frame.size))
+
+
+def is_moved_by_tags(drawing: Frame, photo: Frame) -> bool:
+    """Whether a photo's tags fit a picture of this shape, and turn it or put it on a larger one."""
+    tags, size = photo.metadata.placement, drawing.size
+    crop = find_crop(tags, *size)
+    if crop is None:
+        return find_cylinder(tags, *size) is not None
+    return max(map(abs, tagged_tilt(tags))) > NO_TILT or not is_two_to_one(*size)
+
+
+def place_like(drawing: Frame, photo: Frame, report: Report) -> Frame:
+    """Place an untagged mask or map as the `photo` was, on whose file it was drawn."""
+    if photo.is_stereo and not is_two_to_one(*drawing.size):
+        drawing = drawing.repacked(photo.metadata.packing)
+    tags = drawing.metadata.placement or photo.metadata.placement
+    return place(drawing.with_metadata(placement=tags), report)
 
 
 def with_tagged_eyes(frame: Frame) -> Frame:

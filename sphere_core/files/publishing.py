@@ -35,6 +35,7 @@ class Publication:
     """
 
     bits: int = 8  # of the files
+    is_jpeg: bool = False
     options: WriteOptions = field(default_factory=WriteOptions)
     tag_360: bool = True
     heading: float | None = None
@@ -59,6 +60,10 @@ class Publication:
             report.note(
                 "The location was left out. To publish it, set Save's camera_tags to "
                 f'"{ALL_TAGS}", or give the command --keep-location.'
+            )
+        if first.encoding.is_data and self.is_jpeg:
+            report.doubt(
+                f"A JPEG mixes the {first.encoding.value}. To keep each value, choose png."
             )
         into_range = unchanged if self.bits == 32 else _fit_range(frames, self.clip, report)
         return lambda frame: self._tagged(into_range(frame))
@@ -91,7 +96,7 @@ class Publication:
     def _page(self, title: str, frame: Frame) -> str:
         in_range = _fit_range([frame], self.clip, Report())(frame)
         panorama = in_range.flattened().display_values()
-        return make_page(title, panorama, _view_of_something(frame), known_crop(frame))
+        return make_page(title, panorama, _view_unless_missing(frame), known_crop(frame))
 
 
 def _fit_range(frames: Source, clip: bool, report: Report) -> Transform:
@@ -107,6 +112,8 @@ def _fit_range(frames: Source, clip: bool, report: Report) -> Transform:
         return partial(_scaled, 1 / white)
     if (peak := float(first.pixels.amax())) > OVERSHOOT and first.encoding is not Encoding.DISTANCE:
         report.note(f"Values up to {peak:.4g} were clipped to 1. To keep them, choose exr.")
+    if first.encoding.is_data and (least := float(first.pixels.amin())) < 0:
+        report.doubt(f"Values down to {least:.4g} were clipped to 0. To keep them, choose exr.")
     return unchanged
 
 
@@ -120,7 +127,7 @@ def _untagged(frame: Frame) -> Frame:
     return replace(one, projection=None)
 
 
-def _view_of_something(frame: Frame) -> OpeningView | None:
+def _view_unless_missing(frame: Frame) -> OpeningView | None:
     """The opening view, unless it looks at nothing, as a Cardboard photo's does."""
     view, (width, height) = frame.metadata.view, frame.size
     if view is None or frame.missing is None:

@@ -47,7 +47,7 @@ class Declared(NamedTuple):
 
 def read(path: Path, kind: str, managed: Managed) -> Frame:
     """An upright sRGB frame from a file of Pillow's format `kind`."""
-    with _open(path, kind) as file, path.open("rb") as stream:
+    with open_image(path, kind) as file, path.open("rb") as stream:
         require_size(*file.size, path.name)
         header = stream.read(HEADER_BYTES)
         # Loading a TIFF closes its file, so the tags are read first.
@@ -77,7 +77,8 @@ def read(path: Path, kind: str, managed: Managed) -> Frame:
         return upright(frame, exif.get(ExifTags.Base.Orientation))
 
 
-def _open(path: Path, kind: str) -> ImageFile.ImageFile:
+def open_image(path: Path, kind: str) -> ImageFile.ImageFile:
+    """Pillow's reader of the format `kind`, under this pack's limit on size."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # the limit is ours

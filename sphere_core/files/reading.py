@@ -111,6 +111,11 @@ class Reading:
             frame = replace(frame, encoding=Encoding.LABELS)
         if frame.encoding.is_data:
             report.note(f"Read as {frame.encoding.value}, to stay exact. {HOLDS_REMEDY}")
+        elif frame.metadata.bits == 16 and is_grey(frame.pixels):
+            report.note(
+                "Read as a grey picture, since it declares colour. If it is depth, set Load's "
+                "`holds` to depth, or add --holds depth."
+            )
         return frame
 
 
@@ -128,7 +133,7 @@ def read_image(path: Path) -> tuple[Tensor, Tensor]:
     """A panorama (1, 3, H, W) as a screen shows it, in 0..1, and its mask (1, 1, H, W) of holes."""
     frame = read_panorama(path)
     frame = frame.repacked(replace(frame.metadata.packing, eyes=None))
-    colour = frame.display_values().clamp(0, 1)
+    colour = frame.screen_values().clamp(0, 1)
     return colour, empty_mask(colour) if frame.missing is None else frame.missing
 
 

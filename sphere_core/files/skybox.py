@@ -16,6 +16,7 @@ from ..runtime.memory import as_float, empty_mask
 from ..runtime.report import Report
 from ..steps.cube_faces import OWN_ORDER, find_arrangement
 from .atomic import Writer
+from .placement import with_tagged_eyes
 from .reading import Reading
 from .writing import WriteOptions, picture_writers
 
@@ -37,6 +38,7 @@ NAMINGS = (
     ("ft", "rt", "bk", "lf", "up", "dn"),
     ("_f", "_r", "_b", "_l", "_u", "_d"),
 )
+FACE_NAME = re.compile(r"[-_ ]?[^-_ ]*$")  # the last word of a file's stem
 
 
 def face_paths(path: Path, names: tuple[str, ...] = WORDS) -> list[Path]:
@@ -93,23 +95,34 @@ def find_faces(path: Path) -> list[Path]:
 def read_faces(path: Path, reading: Reading, report: Report) -> Frame:
     """The cube of which `path` is one face, with its faces arranged so that their edges meet."""
     paths = find_faces(path)
-    faces = [reading.stored(each, Report()) for each in paths]
-    side = max(face.size[0] for face in faces)
-    encoding = _shared_encoding(faces)
-    planes = []
+    reports = [Report() for _ in paths]
+    faces = [with_tagged_eyes(reading.stored(*pair)) for pair in zip(paths, reports, strict=True)]
     for each, face in zip(paths, faces, strict=True):
-        if face.size[0] != face.size[1]:
+        if face.size[0] != face.size[1] or face.is_stereo != faces[0].is_stereo:
             raise ValueError(f"{each.name} is not square, as a cube's face is. Export it again.")
-        pixels = face.linear_values() if encoding.is_light else as_float(face.display_values())
-        missing = empty_mask(pixels) if face.missing is None else face.missing
-        planes.append(scale(torch.cat([pixels, missing], 1), torch.Size((side, side))))
-    stored, packing = torch.cat(planes), Packing(faces=True)
-    on_screen = Frame(stored[:, :3], encoding=encoding).screen_values()
+    encoding = _shared_encoding(faces)
+    typical = next(index for index, face in enumerate(faces) if face.encoding is encoding)
+    for line in reports[typical].lines:
+        report.note(line)
+
+    side = max(face.size[0] for face in faces)
+    eyes = torch.stack([_planes_of(face, encoding, side) for face in faces], 1)
+    on_screen = Frame(eyes[0, :, :3], encoding=encoding).screen_values()
     arrange = find_arrangement(on_screen, [OWN_ORDER], report)
-    pixels, missing = packing.unpack(arrange(stored)).split(3, 1)
-    title = re.sub(r"[-_ ]?[^-_ ]*$", "", paths[0].stem) or path.parent.name
+    strips = torch.cat([Packing(faces=True).unpack(arrange(eye)) for eye in eyes])
+    pixels, missing = strips.split(3, 1)
+
+    title = FACE_NAME.sub("", paths[0].stem) or path.parent.name
+    packing = replace(faces[0].metadata.packing, faces=True)
     metadata = replace(faces[0].metadata.without_geometry(), name=title, packing=packing)
     return Frame(pixels, CubeStrip(side), encoding, None, metadata).with_missing(missing)
+
+
+def _planes_of(face: Frame, encoding: Encoding, side: int) -> Tensor:
+    """A face's colour and missing parts (eyes, 4, side, side), in the cube's encoding."""
+    pixels = face.linear_values() if encoding.is_light else as_float(face.display_values())
+    missing = empty_mask(pixels) if face.missing is None else face.missing
+    return scale(torch.cat([pixels, missing], 1), torch.Size((side, side)))
 
 
 def _shared_encoding(faces: list[Frame]) -> Encoding:
@@ -117,4 +130,5 @@ def _shared_encoding(faces: list[Frame]) -> Encoding:
     encodings = [face.encoding for face in faces]
     is_plain = [bool((face.pixels == face.pixels[..., :1, :1]).all()) for face in faces]
     varied = [each for each, plain in zip(encodings, is_plain, strict=True) if not plain]
-    return max(varied or encodings, key=(varied or encodings).count)
+    telling = varied or encodings
+    return max(telling, key=telling.count)

@@ -13,6 +13,7 @@ from ..frames.packing import Packing
 from ..frames.xmp import read_tags
 from ..runtime.memory import as_float
 from .eight_bit import from_pillow
+from .raster import open_image
 
 EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
 OFFSET = slice(len(EXTENSION) + 36, len(EXTENSION) + 40)  # after a digest and the whole length
@@ -20,7 +21,7 @@ OFFSET = slice(len(EXTENSION) + 36, len(EXTENSION) + 40)  # after a digest and t
 
 def right_eye_of(path: Path) -> str:
     """The right eye of a JPEG in base 64, or nothing."""
-    with Image.open(path, formats=["JPEG"]) as file:
+    with open_image(path, "JPEG") as file:
         segments = [data for _, data in getattr(file, "applist", ()) if data.startswith(EXTENSION)]
     in_order = sorted(segments, key=lambda data: data[OFFSET])
     packet = b"".join(data[OFFSET.stop :] for data in in_order)

@@ -22,6 +22,7 @@ from .own_tags import PREFIX, make_own_tags
 from .samples import to_samples
 
 QUALITY = 95
+LOSSLESS = 100  # that quality of a WebP
 OPAQUE = 0.5 / 255  # a pixel that is less missing than this is whole
 
 
@@ -50,7 +51,7 @@ def picture_writers(path: Path, frame: Frame, options: WriteOptions) -> dict[Pat
     format = image_format(path, packed.shape[-1], packed.shape[-2])
     frame = frame.with_metadata(bits=format.nearest_bits(frame.metadata.bits))
     writers: dict[Path, Writer] = {path: partial(_write, format, frame, options)}
-    if format.name == "HDR" and _has_much_to_say(frame):
+    if format.name == "HDR" and _needs_sidecar(frame):
         packet = _packet(frame, Crop.of(frame.projection, *frame.size), has_exif=False)
         writers[radiance.sidecar(path)] = lambda file: file.write_bytes(packet)
     return writers
@@ -95,8 +96,8 @@ def _write(format: Format, frame: Frame, options: WriteOptions, file: Path) -> N
         case "PNG":
             file.write_bytes(raster.encode_png(samples, exif, packet, options.notes))
         case "WEBP":
-            content = raster.encode_webp(samples, exif, packet, options.notes, options.quality)
-            file.write_bytes(content)
+            quality = LOSSLESS if frame.encoding.is_data else options.quality
+            file.write_bytes(raster.encode_webp(samples, exif, packet, options.notes, quality))
         case _:
             file.write_bytes(raster.encode_jpeg(samples, exif, packet, options.quality))
 
@@ -125,7 +126,7 @@ def _tags_of(frame: Frame) -> Tags:
     return tags.with_direction(frame.metadata.heading) if tags.direction() is None else tags
 
 
-def _has_much_to_say(frame: Frame) -> bool:
+def _needs_sidecar(frame: Frame) -> bool:
     """Whether a frame's tags are worth a second file."""
     metadata = frame.metadata
     has_pose = metadata.heading is not None or metadata.view is not None

@@ -43,8 +43,6 @@ class FolderConversion:
 
     def run(self, log: Callable[[str], None], progress: Progress = iter) -> Iterator[Path]:
         """Convert what is due, and yield the new files. A bad picture stops no other."""
-        for line in self.summary.state_lines() if self._due else ():
-            log(line)
         for task in progress(self._due):
             report = Report()
             try:

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..files.atomic import require_writable_folder
+from ..files.placement import is_moved_by_tags, place_like
 from ..frames.frame import Frame
+from ..frames.recognition import is_grey
 from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
 from .contents import OUTPUT_MARK, Picture, is_inside, pair_by_name
@@ -17,6 +19,8 @@ from .record import RECORD, Entry, Files
 from .results import Results, ResultWriter, State, Target
 from .summary import Summary, listed
 from .survey import FolderSource, FolderView, readable_files
+
+FEWEST_OTHERS = 2  # photographs that make another tour. One is a picture that was replaced.
 
 
 class Task(NamedTuple):
@@ -57,6 +61,8 @@ class FolderJob:
             self._require_same_tour(tasks)
         for folder in {target.folder for task in due for target in task.targets.values()}:
             require_writable_folder(folder)
+        if not only:
+            self._name_the_orphans(tasks)
         return due
 
     def begin(self, task: Task) -> "Attempt | None":
@@ -86,17 +92,34 @@ class FolderJob:
                 " ".join([f"{source.name} holds no picture to read.", *reasons])
                 + " Choose another folder."
             )
-        self.summary.left_out |= {self._shown(source, n): why for n, why in left_out.items()}
+        self.summary.left_out |= {self._listed_name(source, n): why for n, why in left_out.items()}
         return pictures
 
-    def _shown(self, source: FolderSource, file: object) -> str:
+    def _listed_name(self, source: FolderSource, file: object) -> str:
         return f"{source.name}/{file}" if len(self.sources) > 1 else str(file)
 
     def _name_the_unpaired(self) -> None:
         paired = {picture for group in self.groups for picture in group}
         for source, pictures in zip(self.sources, self.pictures, strict=True):
-            unpaired = (self._shown(source, each.file) for each in pictures if each not in paired)
+            unpaired = (
+                self._listed_name(source, each.file) for each in pictures if each not in paired
+            )
             self.summary.left_out |= dict.fromkeys(unpaired, "no single partner of that name")
+
+    def _name_the_orphans(self, tasks: Sequence[Task]) -> None:
+        """A result may outlast its source, and hold what is no longer wanted."""
+        wanted = {(each.folder, each.name) for task in tasks for each in task.targets.values()}
+        orphans = [
+            f"{folder.name}/{file}"
+            for folder, results in self._results.items()
+            for name in results.record.names()
+            if (folder, name) not in wanted
+            for file in results.first_file_of(name)
+        ]
+        if orphans:
+            self.summary.notes.append(
+                f"Left from earlier runs, with no source in this one: {listed(orphans)}."
+            )
 
     def _results_in(self, folder: Path) -> Results:
         if folder not in self._results:
@@ -151,12 +174,13 @@ class FolderJob:
         The changed sources are read only for as long as the majority is open.
         """
         changed = {task.label: pair for task in tasks if (pair := self._changed_entry(task))}
-        majority = sum(self._earlier(task) is not None for task in tasks) // 2 + 1
+        recorded = [pair[1].likeness for task in tasks if (pair := self._earlier(task))]
+        majority = max(FEWEST_OTHERS, len(recorded) // 2 + 1)
         others: list[str] = []
-        for index, (label, (target, entry)) in enumerate(changed.items()):
+        for index, (label, (target, _)) in enumerate(changed.items()):
             if len(others) + len(changed) - index < majority:
                 return
-            if not self._is_same_shot(target.pictures[0], entry):
+            if not self._is_among(target.pictures[0], recorded):
                 others.append(label)
             if len(others) == majority:
                 raise FileExistsError(
@@ -165,13 +189,13 @@ class FolderJob:
                     "Save to another folder, or move or delete those results."
                 )
 
-    def _is_same_shot(self, picture: Picture, entry: Entry) -> bool:
+    def _is_among(self, picture: Picture, recorded: list[Likeness | None]) -> bool:
         check_interrupt()
         try:
             likeness = Likeness.of(self.sources[0].read(picture.path, Report()))
         except (OSError, ValueError):
             return True  # It fails in its turn, and so replaces nothing.
-        return entry.likeness is None or entry.likeness.is_same_shot(likeness)
+        return None in recorded or likeness.is_among([each for each in recorded if each])
 
     def _mark_if_among_sources(self, folder: Path) -> None:
         """Keep a later run, with another output, from taking these results for sources."""
@@ -206,7 +230,19 @@ class Attempt:
         """The task's picture in the source with that index."""
         frame = self._views[index].load(report)
         self._likenesses[self.task.pictures[index]] = Likeness.of(frame)
+        is_untagged = not frame.metadata.placement
+        if self._views[1:] and is_untagged and (frame.encoding.is_data or is_grey(frame.pixels)):
+            return self._placed_like_partner(frame, index, report)
         return frame
+
+    def _placed_like_partner(self, drawing: Frame, index: int, report: Report) -> Frame:
+        """A mask or map with no 360 tags was drawn on its partner's file, so it follows those."""
+        partners = (view.load(Report()) for k, view in enumerate(self._views) if k != index)
+        photo = next((each for each in partners if is_moved_by_tags(drawing, each)), None)
+        if photo is None:
+            return drawing
+        report.note("It has no 360 tags, so it was levelled and placed by its partner's.")
+        return place_like(drawing, photo, Report())
 
     def _entry(self, target: Target, source: Fingerprint, files: Files) -> Entry:
         surveyed = tuple(view.seen for view in self._views if view.seen)

@@ -1,5 +1,6 @@
 """Tell a retouched photograph from another one that has its name."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from torch.nn import functional as F
@@ -19,7 +20,7 @@ TIME_DIGITS = 4  # too few to give the time away
 class Likeness(NamedTuple):
     """A picture's difference hash, and a digest of when it was taken or else an empty text."""
 
-    look: int
+    hash: int
     taken: str
 
     @classmethod
@@ -31,11 +32,14 @@ class Likeness(NamedTuple):
         cells = F.adaptive_avg_pool2d(grey, GRID)
         bits = (cells > cells.roll(1, -1)).flatten().tolist()
         time = frame.metadata.tags.text("DateTimeOriginal")
-        look = sum(bit << place for place, bit in enumerate(bits))
-        return cls(look, time and digest_of(time)[:TIME_DIGITS])
+        hashed = sum(bit << place for place, bit in enumerate(bits))
+        return cls(hashed, time and digest_of(time)[:TIME_DIGITS])
 
-    def is_same_shot(self, other: "Likeness") -> bool:
-        """Whether both were taken at one moment or, where that is unknown, look alike."""
-        if self.taken and other.taken:
-            return self.taken == other.taken
-        return (self.look ^ other.look).bit_count() <= MAX_DIFFERENT_BITS
+    def is_among(self, others: Sequence["Likeness"]) -> bool:
+        """Whether one of the others looks alike, or alone was taken at the same moment.
+
+        An editor may change either. A time that several share is that of a clock that stood still.
+        """
+        if self.taken and [other.taken for other in others].count(self.taken) == 1:
+            return True
+        return any((self.hash ^ other.hash).bit_count() <= MAX_DIFFERENT_BITS for other in others)

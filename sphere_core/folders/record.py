@@ -48,6 +48,10 @@ class Record:
         if self._status() != self._last_status:
             self._read()
 
+    def names(self) -> list[str]:
+        """Those of the finished results."""
+        return sorted(self._entries)
+
     def entries(self, name: str) -> Mapping[str, Entry]:
         """The finished results of one name, by variant."""
         return self._entries.get(name, {})
@@ -147,7 +151,7 @@ def _announcement(name: str, variant: str, files: Files) -> dict[str, Any]:
 
 def _entry_line(name: str, variant: str, entry: Entry) -> dict[str, Any]:
     likeness = entry.likeness and {
-        "look": f"{entry.likeness.look:x}",
+        "look": f"{entry.likeness.hash:x}",
         "taken": entry.likeness.taken,
     }
     return {

@@ -104,18 +104,21 @@ class Results:
         own_first = sorted(entries, key=lambda variant: variant != target.variant)
         return next((entries[v] for v in own_first if occupants & entries[v].files.keys()), None)
 
+    def first_file_of(self, name: str) -> list[str]:
+        """A file of each finished result of a name, if it is still there."""
+        firsts = (next(iter(entry.files), "") for entry in self.record.entries(name).values())
+        return [file for file in firsts if (self.folder / file).is_file()]
+
     def restamp(self, target: Target) -> None:
         """Record the stamps of files that were copied or touched, to spare reading them again."""
         entry = self.record.entries(target.name)[target.variant]
         source = Fingerprint.of(target.sources, entry.source)
         files = {n: Fingerprint.of([self.folder / n], known) for n, known in entry.files.items()}
         pairs = zip((source, *files.values()), (entry.source, *entry.files.values()), strict=True)
-        if any(new.stamp != old.stamp for new, old in pairs) and os.access(
-            self.record.path, os.W_OK
-        ):
-            self.record.finish(
-                target.name, target.variant, replace(entry, source=source, files=files)
-            )
+        has_new_stamps = any(new.stamp != old.stamp for new, old in pairs)
+        if has_new_stamps and os.access(self.record.path, os.W_OK):
+            restamped = replace(entry, source=source, files=files)
+            self.record.finish(target.name, target.variant, restamped)
 
     def _change(
         self,

@@ -46,7 +46,25 @@ def restored(
         own = layout.metadata
         metadata = replace(metadata, packing=own.packing, lookalike=own.lookalike)
         frame = replace(layout, metadata=metadata)
+    if metadata.bits == 32 and frame.pixels.amax() == 1:
+        report.doubt(
+            "Its values end at exactly 1, so a node of another pack has probably clipped them. "
+            "The info wire can't bring those back: leave that node out, or edit through Extract "
+            "View and Insert View."
+        )
     return with_encoding_of(frame, encoding)
+
+
+def with_metadata_of(
+    frame: Frame, projection: FrameProjection | None, encoding: Encoding, metadata: Metadata
+) -> Frame:
+    """A frame that knows what it holds, under the metadata of another picture."""
+    if type(projection) is not type(frame.projection):
+        metadata = metadata.without_geometry()
+    own = frame.metadata
+    bits = max(own.bits, 8 if encoding.is_data else metadata.bits)
+    kept = {"packing": own.packing, "lookalike": own.lookalike, "lineage": own.lineage}
+    return replace(frame, metadata=metadata).with_metadata(bits=bits, **kept)
 
 
 def with_encoding_of(frame: Frame, source: Encoding) -> Frame:

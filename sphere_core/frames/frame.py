@@ -17,6 +17,7 @@ from .packing import Packing
 from .projections import FrameProjection, kind_of
 
 SKY = 65504.0  # the largest half float. An infinite value is read as this.
+TRANSPARENT = 1 - 0.501 / 255  # a pixel that is more missing than this has an 8-bit alpha of 0
 
 
 class Encoding(Enum):
@@ -70,7 +71,9 @@ class Frame:
 
     def with_missing(self, missing: Tensor | None) -> "Frame":
         """This frame with other missing parts. A mask that marks nothing becomes None."""
-        return replace(self, missing=missing if missing is not None and missing.any() else None)
+        if missing is None or not missing.any():
+            return replace(self, missing=None)
+        return replace(self.in_floats(), missing=missing)
 
     def map_planes(self, function: Callable[[Tensor], Tensor]) -> "Frame":
         """Rearrange the pixels and the missing parts alike, as by a crop or a flip."""
@@ -130,7 +133,7 @@ class Frame:
 
     def erased(self) -> "Frame":
         """This frame with no colour left where 8 bits of alpha would be wholly transparent."""
-        if self.missing is None or not (hidden := self.missing > 1 - 0.501 / 255).any():
+        if self.missing is None or not (hidden := self.missing > TRANSPARENT).any():
             return self
         return replace(self, pixels=self.pixels.masked_fill(hidden, 0))
 
@@ -138,7 +141,9 @@ class Frame:
         """This frame over black, for a format with no alpha."""
         if self.missing is None:
             return self
-        return replace(self, pixels=self.erased().pixels * (1 - self.missing), missing=None)
+        return replace(
+            self, pixels=as_float(self.erased().pixels) * (1 - self.missing), missing=None
+        )
 
     def require_sphere(self, name: str = "This picture") -> Equirect:
         """The projection of a whole equirectangular frame. Any other is refused, with a remedy."""

@@ -28,7 +28,9 @@ class Metadata:
     bits: int = 8  # of each sample in a file. 32 is floating point.
     packing: Packing = field(default_factory=Packing)
     tags: Tags = field(default_factory=Tags)
-    placement: Mapping[str, str] = field(default_factory=dict)  # the file's 360 tags, as stored
+    placement: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the file's 360 tags, until it turns
     heading: float | None = None  # the compass bearing of the picture's centre
     view: OpeningView | None = None
     camera: Aimed | None = None  # the pose of the camera that took it, in the picture's own axes
@@ -59,6 +61,7 @@ class Metadata:
         return replace(
             self,
             tags=tags.turned(yaw),
+            placement={},
             heading=None if self.heading is None else (self.heading + yaw) % 360,
             view=view,
             camera=None if camera is None else follow(camera),
@@ -68,7 +71,8 @@ class Metadata:
     def without_geometry(self) -> "Metadata":
         """Less all that says where the picture looks, as after a crop of unknown place."""
         tags = self.tags.without(FOCAL_LENGTH).with_direction(None)
-        return replace(self, tags=tags, heading=None, view=None, camera=None, is_level=False)
+        unplaced = replace(self, tags=tags, placement={}, is_level=False)
+        return replace(unplaced, heading=None, view=None, camera=None)
 
     def nadir(self) -> Aimed:
         """The direction in which the camera's support lies, with the camera's front at the top."""

@@ -1,6 +1,6 @@
 """Infer what plain pixels hold.
 
-This happens in two places only: when a file is read, and when a foreign IMAGE enters a node.
+This is for files as they are read, and for the pixels that come from a model or a foreign node.
 """
 
 from dataclasses import replace
@@ -29,6 +29,13 @@ FLAT_SHARE = 0.8  # of a label map's pixels that equal the next one
 MOST_LABELS = 256
 GRADIENT_SHARE = 0.8  # of the borders that are one step high, in a gradient's bands
 SOLID_LABELS = 0.8  # the share of a label map's colours that fill a block of 2x2 somewhere
+LABEL_WIDTH = 2048  # about the most columns that are searched for labels
+ONE_STEP = 257  # of 8 bits, in those of 16
+BREAK_AT_SEAM = 2.5  # times the mean step between columns, beyond which a picture doesn't wrap
+BREAK_BETWEEN_EYES = 2  # times the step between the rows before it
+BREAK_AT_JOIN = 1.8  # times the steps beside the join of two halves
+CORNERS, RIM = 1.1, (0.7, 0.9)  # in radii of a fisheye's circle
+DARK_CORNER, BLACK_BORDER = 0.1, 0.03  # display values
 
 REMEDY = (
     "If it is one sphere after all, pass it through Reproject with the source equirect, or convert "
@@ -41,6 +48,10 @@ DUAL_FISHEYE = (
 STEREO_PAIR = (
     "looks like a stereo pair, side by side. Read it as equirect-180, and choose the eye left, or "
     f"left and right, with Reproject or convert's --from and --eye. {REMEDY}"
+)
+SQUEEZED_PAIR = (
+    "looks like a stereo pair, top and bottom, that was squeezed to 2:1. Scale it to a square, "
+    f"which is then read as two eyes. {REMEDY}"
 )
 
 
@@ -73,24 +84,39 @@ def is_grey(pixels: Tensor) -> bool:
 def looks_like_labels(pixels: Tensor) -> bool:
     """Whether (1, 3, H, W) has a few flat colours, with no mixed pixel along their borders.
 
-    Two colours alone are a mask or a drawing, and an anti-aliased drawing has colours that fill
-    no block.
+    Two colours alone are a mask or a drawing, and so are the even steps of a gradient.
     """
-    rows = pixels[0, :, :: max(1, pixels.shape[-2] // SIDE)]
-    if not (rows[..., 1:] == rows[..., :-1]).all(0).float().mean() > FLAT_SHARE:
+    if not has_flat_colours(pixels):
         return False
-    step = max(1, pixels.shape[-1] // 2048)
-    samples = (as_float(pixels[0, :, ::step, ::step]) * 65535).round().long()
-    codes = samples[0] << 32 | samples[1] << 16 | samples[2]
-    corner = codes[:-1, :-1]
-    is_solid = (corner == codes[1:, :-1]) & (corner == codes[:-1, 1:]) & (corner == codes[1:, 1:])
-    colours, solid = len(codes.unique()), len(corner[is_solid].unique())
-    if not (2 < colours <= MOST_LABELS and solid >= SOLID_LABELS * colours):
+    samples = _label_samples(pixels)
+    if len(_colour_codes(samples).unique()) <= 2:
         return False
     steps = [samples.diff(dim=axis).abs().amax(0).flatten() for axis in (1, 2)]
     borders = torch.cat([step[step > 0] for step in steps])
     is_gradient = (borders == borders.min()).float().mean() > GRADIENT_SHARE
-    return not (is_gradient and borders.min() <= 257)
+    return not (is_gradient and borders.min() <= ONE_STEP)
+
+
+def has_flat_colours(pixels: Tensor) -> bool:
+    """Whether (1, 3, H, W) has few colours, and hardly one that only anti-aliasing gives."""
+    rows = pixels[0, :, :: max(1, pixels.shape[-2] // SIDE)]
+    if not (rows[..., 1:] == rows[..., :-1]).all(0).float().mean() > FLAT_SHARE:
+        return False
+    codes = _colour_codes(_label_samples(pixels))
+    corner = codes[:-1, :-1]
+    is_solid = (corner == codes[1:, :-1]) & (corner == codes[:-1, 1:]) & (corner == codes[1:, 1:])
+    colours, solid = len(codes.unique()), len(corner[is_solid].unique())
+    return colours <= MOST_LABELS and solid >= SOLID_LABELS * colours
+
+
+def _label_samples(pixels: Tensor) -> Tensor:
+    """Some pixels of (1, 3, H, W), as whole numbers (3, h, w) of 16 bits."""
+    step = max(1, pixels.shape[-1] // LABEL_WIDTH)
+    return (as_float(pixels[0, :, ::step, ::step]) * 65535).round().long()
+
+
+def _colour_codes(samples: Tensor) -> Tensor:
+    return samples[0] << 32 | samples[1] << 16 | samples[2]
 
 
 def _recognise_lookalike(frame: Frame) -> str:
@@ -100,7 +126,9 @@ def _recognise_lookalike(frame: Frame) -> str:
     halves = torch.stack(_small_grey(_thinned(frame, Packing())).chunk(2, -1))
     if _are_circles(halves):
         return DUAL_FISHEYE
-    return STEREO_PAIR if _are_two_eyes(halves) else ""
+    if _are_two_eyes(halves):
+        return STEREO_PAIR
+    return SQUEEZED_PAIR if _are_two_spheres(frame, "top and bottom") else ""
 
 
 def _recognise_eyes(frame: Frame) -> str | None:
@@ -108,14 +136,19 @@ def _recognise_eyes(frame: Frame) -> str | None:
     width, height = frame.size
     if min(height, width) < 2 * SIDE or width not in (height, 4 * height):
         return None
-    is_stacked = width == height
-    packing = Packing("top and bottom" if is_stacked else "left and right")
-    first, second = map(_small_grey, _thinned(frame, packing).split(1))
-    wraps = (first[:, 0] - first[:, -1]).abs().mean() < 2.5 * first.diff(dim=1).abs().mean()
-    is_parted = (first[-1] - second[0]).abs().mean() > 2 * (first[-1] - first[-2]).abs().mean()
-    if _likeness(first, second) < EYES_LIKENESS or not wraps or (is_stacked and not is_parted):
-        return None
-    return packing.eyes
+    eyes = "top and bottom" if width == height else "left and right"
+    return eyes if _are_two_spheres(frame, eyes) else None
+
+
+def _are_two_spheres(frame: Frame, eyes: str) -> bool:
+    """Whether the halves of a frame show the same things, and each meets itself at its sides."""
+    first, second = map(_small_grey, _thinned(frame, Packing(eyes)).split(1))
+    at_seam = (first[:, 0] - first[:, -1]).abs().mean()
+    wraps = at_seam < BREAK_AT_SEAM * first.diff(dim=1).abs().mean()
+    between_eyes = (first[-1] - second[0]).abs().mean()
+    is_parted = between_eyes > BREAK_BETWEEN_EYES * (first[-1] - first[-2]).abs().mean()
+    is_alike = _likeness(first, second) >= EYES_LIKENESS
+    return bool(is_alike and wraps and (is_parted or eyes != "top and bottom"))
 
 
 def _thinned(frame: Frame, packing: Packing) -> Tensor:
@@ -141,15 +174,18 @@ def _likeness(first: Tensor, second: Tensor) -> float:
 
 
 def _are_circles(halves: Tensor) -> bool:
-    """Whether each half (2, S, S) is black in all its corners, and lit in each part of its rim."""
+    """Whether each half (2, S, S) is black in all its corners, and lit in each part of its rim.
+
+    The black bands of a partial sphere leave the top or the bottom of the rim dark.
+    """
     u = centres(SIDE, halves)
     radius = torch.hypot(u, u[:, None])
-    corners = halves[:, radius > 1.1]
-    rim = (radius > 0.7) & (radius < 0.9)
-    steep = u[:, None].abs() > u.abs()
-    sectors = [steep & (u[:, None] < 0), steep & (u[:, None] > 0), ~steep]
+    corners = halves[:, radius > CORNERS]
+    rim = (radius > RIM[0]) & (radius < RIM[1])
+    v = u[:, None].expand(SIDE, SIDE)
+    sectors = [v < -RIM[0], v > RIM[0], v.abs() < u.abs()]
     lit = min(float(half[rim & sector].mean()) for half in halves for sector in sectors)
-    return float(corners.quantile(0.95)) < min(0.1, lit / 2)
+    return float(corners.quantile(0.95)) < min(DARK_CORNER, lit / 2)
 
 
 def _are_two_eyes(halves: Tensor) -> bool:
@@ -158,6 +194,6 @@ def _are_two_eyes(halves: Tensor) -> bool:
     steps = (joined - joined.roll(1, -1)).abs().mean(0)
     at_joins = steps[[0, SIDE]].min()
     beside = steps[[1, 2, SIDE - 2, SIDE - 1, SIDE + 1, SIDE + 2, -2, -1]].mean()
-    is_broken = at_joins > 1.8 * beside + 0.005
-    is_framed = halves[..., [0, -1]].quantile(0.9) < 0.03 < halves.median()
+    is_broken = at_joins > BREAK_AT_JOIN * beside + 0.005
+    is_framed = halves[..., [0, -1]].quantile(0.9) < BLACK_BORDER < halves.median()
     return bool(_likeness(*halves) > HALF_EYES_LIKENESS and (is_broken or is_framed))

@@ -36,17 +36,27 @@ def warp_frame(
     return replace(frame, pixels=pixels).with_missing(missing)
 
 
-def _warp_distance(frame: Frame, source: Projection, target: Projection) -> tuple[Tensor, Tensor]:
-    """Interpolate on a surface, and take the nearest sample at an edge, where no point may fly.
+def with_inverses(distances: Tensor) -> Tensor:
+    """Distances (B, C, H, W), and then their inverses as C more channels."""
+    return torch.cat([distances, 1 / distances.clamp(min=NEAREST)], 1)
+
+
+def on_surfaces(interpolated: Tensor, nearest: Tensor) -> Tensor:
+    """Distances that were interpolated `with_inverses`, but the `nearest` sample at an edge.
 
     The arithmetic and the harmonic mean of some distances agree only if those are nearly equal.
     """
+    mean, mean_inverse = interpolated.chunk(2, 1)
+    is_surface = ((mean * mean_inverse - 1).abs_() < MEANS_APART) & (nearest < SKY)
+    return torch.where(is_surface, mean, nearest)
+
+
+def _warp_distance(frame: Frame, source: Projection, target: Projection) -> tuple[Tensor, Tensor]:
+    """No point may come to fly between a thing and what lies behind it."""
     distances = as_float(frame.pixels[:, :1] if is_grey(frame.pixels) else frame.pixels)
     nearest, missing = resample_masked(distances, frame.missing, source, target, "nearest")
-    both = torch.cat([distances, 1 / distances.clamp(min=NEAREST)], 1)
-    mean, mean_inverse = resample(both, source, target, "bilinear").chunk(2, 1)
-    on_surface = ((mean * mean_inverse - 1).abs_() < MEANS_APART) & (nearest < SKY)
-    return torch.where(on_surface, mean, nearest).expand(-1, 3, -1, -1), missing
+    interpolated = resample(with_inverses(distances), source, target, "bilinear")
+    return on_surfaces(interpolated, nearest).expand(-1, 3, -1, -1), missing
 
 
 def _warp_around_missing(

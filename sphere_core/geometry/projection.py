@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 Part = TypeVar("Part", bound="Aimed")
+NO_TILT = 0.01  # degrees, under which a tilt is worth neither a resampling nor a tag
 
 
 class Tile(NamedTuple):

@@ -19,7 +19,7 @@ from ..views.layout import polar_weight
 from ..views.missing import resize_sphere
 
 MIN_WIDTH = 32
-POLAR_FADE = (22, 32)  # degrees from a pole, between which its mask fades out
+MASK_FADE = (22, 32)  # degrees from a pole, between which its mask fades out
 MIN_EMPTY_SHARE = 0.9  # of a mask, from which it is healed before it is painted
 
 
@@ -70,7 +70,7 @@ def prepare(
         mask = scale(mask, like.shape[-2:]).expand_as(like)
         if not poles:
             return Scene(frame, mask)
-    automatic = polar_weight(like, POLAR_FADE).expand_as(like) if poles else torch.ones_like(like)
+    automatic = polar_weight(like, MASK_FADE).expand_as(like) if poles else torch.ones_like(like)
     fill = None
     if frame.missing is not None and strength < 1:
         report.note("Missing parts stay missing. To paint them, mask them or set strength to 1.")

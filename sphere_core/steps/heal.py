@@ -153,7 +153,7 @@ def _place(part: CoarseMask) -> str:
 
 
 def _describe(parts: list[CoarseMask], frame: Frame) -> str:
-    largest = f"{2 * parts[0].bounds.radius:.0f}° across at {_place(parts[0])}"
+    largest = f"about {2 * parts[0].bounds.radius:.0f}° across at {_place(parts[0])}"
     places = f"{len(parts)} places, the largest {largest}" if parts[1:] else f"a place {largest}"
     fills = {Encoding.DISTANCE: "a smooth surface", Encoding.LABELS: "the nearest labels"}
     eyes = ", in both eyes" if frame.is_stereo else ""
@@ -201,7 +201,8 @@ class _Healing:
             if torch.equal(either_hole, holes[:1]):
                 filled.append(first)
         filled += [fill_with(self.patches[index], *eye) for eye in eyes[len(filled) :]]
-        return replace(view, pixels=torch.cat(filled).clamp_(max=view.pixels.amax().clamp(min=1)))
+        peak = view.pixels.amax().clamp(min=1) if view.encoding.is_light else 1
+        return replace(view, pixels=torch.cat(filled).clamp_(max=peak))
 
 
 def _fill_data(

@@ -8,7 +8,7 @@ from .reproject import Reproject
 from .step import Source, Transform
 from .tilt import Tilt, find_tilt
 
-UNKNOWN = "Not levelled: too few vertical lines, and no horizon that is clearly tilted."
+NO_VERTICAL = "Not levelled: too few vertical lines, and no horizon that is clearly tilted."
 
 
 @dataclass(frozen=True)
@@ -58,5 +58,5 @@ def _measure(frame: Frame, report: Report) -> Tilt | None:
     first_eye = frame.eye(0)
     tilt = find_tilt(first_eye.display_values(), first_eye.missing)
     if tilt is None:
-        report.doubt(UNKNOWN)
+        report.doubt(NO_VERTICAL)
     return tilt

@@ -19,13 +19,11 @@ from ..frames.projections import (
 from ..frames.warping import warp_frame
 from ..geometry import CubeCross, DualFisheye, Filter, Fisheye
 from ..geometry.projection import Aimed
-from ..runtime.limits import MAX_PIXELS, require_size
+from ..runtime.limits import MAX_PIXELS, PLACED_WIDTH, require_size
 from ..runtime.report import Report
 from .lenses import StitchLenses
 from .read_as import ReadAs
 from .step import Source, Transform, run_steps, unchanged
-
-PLACED_WIDTH = 8192  # the most that a photo is given unasked, when it goes onto a sphere
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,8 @@ class Reproject:
         target = self._target_for(source)
         if self.level and not self.has_angles:
             report.doubt("Nothing was levelled: give the angles, or use Level.")
+        if self.lenses_from and not isinstance(source, DualFisheye):
+            report.doubt("The photograph for the lenses was not used: this is no dual fisheye.")
         is_copy = source == target and not self.has_angles
         stitch: Transform = unchanged
         if self.calibrate and isinstance(source, DualFisheye) and not is_copy:
@@ -74,11 +74,17 @@ class Reproject:
 
     def through_sphere(self) -> tuple["Reproject", "Reproject"]:
         """The same work in two steps, between which the picture is an equirectangular sphere."""
-        onto = Reproject(self.source, source_fov=self._source_fov(), eye=self.eye)
-        onto = replace(onto, filter=self.filter, calibrate=self.calibrate)
-        onto = replace(onto, lenses_from=self.lenses_from)
-        rest = replace(self, source=AUTO, eye="mono", source_fov=0)
-        if self.source != AUTO and self._aims_source(KINDS[self.source].whole) and not self.level:
+        onto = Reproject(
+            self.source,
+            source_fov=self._source_fov(),
+            eye=self.eye,
+            filter=self.filter,
+            calibrate=self.calibrate,
+            lenses_from=self.lenses_from,
+        )
+        rest = replace(self, source=AUTO, eye="mono", source_fov=0, lenses_from=None)
+        places_a_part = self.source != AUTO and self._aims_source(KINDS[self.source].whole)
+        if places_a_part and not self.level:
             onto = replace(onto, yaw=self.yaw, pitch=self.pitch, roll=self.roll)
             rest = replace(rest, yaw=0, pitch=0, roll=0)
         return onto, rest
@@ -153,10 +159,17 @@ class Reproject:
             frame = warp_frame(linear, *projections, self.filter).encoded_as(frame.encoding)
         if not is_same:
             metadata = metadata.reprojected(source_aim, target_aim, is_whole(source))
+        if frame.is_stereo and _turns_upside_down(source_aim, target_aim):
+            frame = frame.map_planes(lambda planes: planes.flip(0))  # The left eye is on the right.
         if self.level and self.has_angles:
             metadata = _levelled(metadata, before=frame.metadata)
         packing = replace(metadata.packing, faces=self.target == "cube-faces")
         return replace(frame, projection=target, metadata=replace(metadata, packing=packing))
+
+
+def _turns_upside_down(source: Aimed, target: Aimed) -> bool:
+    """Whether the two up vectors lie more than 120 degrees apart."""
+    return bool(source.axes()[1] @ target.axes()[1] < -0.5)
 
 
 def _levelled(metadata: Metadata, before: Metadata) -> Metadata:

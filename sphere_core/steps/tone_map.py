@@ -66,7 +66,8 @@ class ToneMap:
             base = slope[..., rows, :] * log_light[..., rows, :] + offset[..., rows, :] + log_gain
             gain = (log_gain - self.compression * _excess(base)).exp()
             result[..., rows, :] = to_srgb(_shoulder(_light_in(frame, rows) * gain))
-        return replace(frame, pixels=result, encoding=Encoding.DISPLAY).with_metadata(bits=8)
+        mapped = replace(frame, pixels=result, encoding=Encoding.DISPLAY)
+        return mapped.with_metadata(bits=min(frame.metadata.bits, 16))
 
 
 def _light_in(frame: Frame, rows: slice) -> Tensor:

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor
 
 from ..filters.spatial import ramp
-from ..frames.frame import SKY, Encoding, Frame
-from ..frames.warping import MEANS_APART, NEAREST
+from ..frames.frame import Encoding, Frame
+from ..frames.warping import on_surfaces, with_inverses
 from ..geometry import Chart, Equirect, Filter, Warp
 from ..geometry.atlas import Atlas
 from ..geometry.blocks import Block, blocks
 from ..geometry.interpolation import Interpolation, sample_flat
 from ..runtime.memory import as_float, copy_of, to_bytes
-from .curves import CLIPPED, ViewCurve
+from .curves import CLIPPING, ViewCurve
 
 BLOCK_SIZE = (256, 256)  # small, so that few pixels outside a view's share are read
 NEGLIGIBLE = 1e-5  # a weight this close to 0 or 1 differs from that only by rounding
@@ -76,7 +76,7 @@ class Canvas:
         self,
         original: Frame,
         chart: Chart,
-        curve: ViewCurve = CLIPPED,
+        curve: ViewCurve = CLIPPING,
         mask: Tensor | None = None,
         empty: Tensor | None = None,
         overwrite: bool = False,
@@ -174,8 +174,7 @@ def _reader(
     if is_difference:
         return partial(_interpolate, planes, camera, "bicubic")
     if encoding is Encoding.DISTANCE:
-        with_inverses = torch.cat([planes, 1 / planes.clamp(min=NEAREST)], 1)
-        return partial(_read_depth, with_inverses, camera)
+        return partial(_read_depth, with_inverses(planes), camera)
     filter: Filter = "nearest" if encoding is Encoding.LABELS else "sharp"
     return partial(Warp(camera, chart, filter).read, Atlas(planes, camera))
 
@@ -189,12 +188,10 @@ def _interpolate(planes: Tensor, camera: Chart, mode: Interpolation, block: Bloc
     return sample_flat(planes, u, v, mode)
 
 
-def _read_depth(with_inverses: Tensor, camera: Chart, block: Block) -> Tensor:
-    """Read distances by the rule of `warp_frame`, which mixes none across an edge."""
-    mean, mean_inverse = _interpolate(with_inverses, camera, "bilinear", block).chunk(2, 1)
-    nearest, _ = _interpolate(with_inverses, camera, "nearest", block).chunk(2, 1)
-    on_surface = ((mean * mean_inverse - 1).abs_() < MEANS_APART) & (nearest < SKY)
-    return torch.where(on_surface, mean, nearest)
+def _read_depth(planes: Tensor, camera: Chart, block: Block) -> Tensor:
+    """Read distances that come `with_inverses`, mixing none across an edge."""
+    nearest, _ = _interpolate(planes, camera, "nearest", block).chunk(2, 1)
+    return on_surfaces(_interpolate(planes, camera, "bilinear", block), nearest)
 
 
 def _shared_blocks(

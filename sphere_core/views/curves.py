@@ -45,6 +45,6 @@ def _expand_highlights(values: Tensor) -> Tensor:
 
 
 IDENTITY = ViewCurve(_identity, _identity)
-CLIPPED = ViewCurve(lambda values: values.clamp(0, 1), _identity, 1)
+CLIPPING = ViewCurve(lambda values: values.clamp(0, 1), _identity, 1)
 # Light above 1 is on a scale of stops, so that a lamp neither rings nor outweighs all else.
 LOG_HIGHLIGHTS = ViewCurve(_compress_highlights, _expand_highlights)

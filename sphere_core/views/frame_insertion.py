@@ -8,16 +8,22 @@ import torch
 from torch import Tensor
 
 from ..choices import BOTH_EYES
+from ..filters.spatial import scale
 from ..frames.foreign import with_encoding_of
-from ..frames.frame import Frame
+from ..frames.frame import Encoding, Frame
 from ..frames.packing import Packing
+from ..frames.recognition import has_flat_colours, is_grey
+from ..frames.warping import warp_frame
 from ..geometry import Chart, Equirect
-from ..geometry.projection import Aimed
+from ..geometry.projection import NO_TILT, Aimed
+from ..runtime.memory import empty_mask
 from ..runtime.report import Report
-from .edits.compositing import Kind
+from .edits.compositing import Composite, Kind
 from .edits.insertion import Insertion, empty_sphere
+from .extraction import extract_view
 
-UPRIGHT = 0.01  # degrees from straight down, within which a camera's nadir has not moved
+WHOLE_PICTURES = Kind.REPLACE, Kind.RETOUCH  # the kinds of view that are no edit
+SAME_VALUE = 1e-4  # absolute and relative: the rounding of 16 bits stays under it
 
 
 class Overlay(NamedTuple):
@@ -29,22 +35,35 @@ class Overlay(NamedTuple):
 
 
 def insert_view(
-    insertion: Insertion, overlay: Overlay, frame: Frame, original: Frame
+    insertion: Insertion, overlay: Overlay, frame: Frame, original: Frame, report: Report
 ) -> tuple[Frame, Tensor]:
     """A sphere with an overlay in it, and the mask (eyes, 1, H, W) of what changed.
 
     `original` is the frame that a view was extracted from. A photo or logo goes into both eyes of
     a pair, and an edit must hold the view of each.
     """
+    is_exact = _holds_the_same_data(overlay, frame)
     eyes = []
     for index, own in enumerate(_for_each_eye(overlay, frame, insertion)):
-        eye, source = frame.eye(index), original.eye(index).pixels
-        eyes.append(insertion(own.picture, eye.pixels, eye.missing, *own[1:], source))
+        eye, source = frame.eye(index), original.eye(index)
+        if is_exact:
+            eyes.append(_pasted(insertion, own, eye, source))
+        else:
+            masks = own.mask, own.transparency
+            eyes.append(insertion(own.picture, eye.pixels, eye.missing, *masks, source.pixels))
     pixels, missing, changed = (
         torch.cat(planes) if frame.is_stereo else planes[0] for planes in zip(*eyes, strict=True)
     )
     result = replace(frame, pixels=pixels).with_missing(missing)
-    return with_encoding_of(result, frame.encoding) if frame.encoding.is_data else result, changed
+    if is_exact:
+        report.note(f"It went in with hard edges, to keep the {frame.encoding.value} exact.")
+        return result, changed
+    if frame.encoding.is_data:
+        report.doubt(
+            f"The panorama holds {frame.encoding.value}, and the view does not. They were blended "
+            "as ordinary pictures."
+        )
+    return with_encoding_of(result, frame.encoding), changed
 
 
 def empty_frame(photo: Frame, camera: Chart, kind: Kind, width: int) -> Frame:
@@ -60,16 +79,44 @@ def over_support(camera: Chart, frame: Frame, report: Report) -> Chart:
     """A camera that looks straight down, tilted to where the frame's own camera stood."""
     nadir = frame.metadata.nadir()
     tilt = 90 + nadir.pitch
-    if camera.pitch != -90 or tilt < UPRIGHT:
+    if camera.pitch != -90 or tilt < NO_TILT:
         return camera
     report.note(f"It went onto the camera's own nadir, {tilt:.1f}° from straight down.")
     shortest_turn = Aimed(yaw=nadir.yaw, pitch=tilt).mount(Aimed(yaw=-nadir.yaw))
     return shortest_turn.mount(camera)
 
 
+def _holds_the_same_data(overlay: Overlay, frame: Frame) -> bool:
+    """Whether a frame is a map of depth or labels, and the overlay could be a part of one."""
+    if frame.encoding is Encoding.DISTANCE:
+        return is_grey(overlay.picture)
+    return frame.encoding is Encoding.LABELS and has_flat_colours(overlay.picture)
+
+
+def _pasted(insertion: Insertion, overlay: Overlay, eye: Frame, source: Frame) -> Composite:
+    """One eye with depth or labels in it. Each pixel is the overlay's or its own, never a mix."""
+    size = overlay.picture.shape[-2:]
+    camera = replace(insertion.camera, width=size[1], height=size[0])
+    is_used = torch.ones_like(overlay.picture[:, :1], dtype=torch.bool)
+    if overlay.mask is not None:
+        is_used &= scale(overlay.mask, size) > 0.5
+    elif insertion.kind not in WHOLE_PICTURES:
+        before = extract_view(source, camera).in_floats().pixels
+        is_used &= ~torch.isclose(overlay.picture, before, SAME_VALUE, SAME_VALUE).all(1, True)
+    if overlay.transparency is not None:
+        is_used &= scale(overlay.transparency, size) < 0.5
+    view = Frame(overlay.picture, encoding=eye.encoding).with_missing((~is_used).float())
+    placed = warp_frame(view, camera, eye.require_sphere())
+    unused = empty_mask(eye.pixels) if placed.missing is None else placed.missing
+    is_taken = unused < 0.5
+    missing = empty_mask(eye.pixels) if eye.missing is None else eye.missing
+    pixels = torch.where(is_taken, placed.pixels, eye.pixels)
+    return Composite(pixels, missing * ~is_taken, is_taken.float())
+
+
 def _for_each_eye(overlay: Overlay, frame: Frame, insertion: Insertion) -> list[Overlay]:
     packing, camera = frame.metadata.packing, insertion.camera
-    if not packing.eyes or insertion.kind in (Kind.REPLACE, Kind.RETOUCH):
+    if not packing.eyes or insertion.kind in WHOLE_PICTURES:
         return [overlay] * len(frame.pixels)
     height, width = overlay.picture.shape[-2:]
     widening = math.log2(width * camera.height / (height * camera.width))

@@ -18,7 +18,7 @@ from ..runtime.devices import Offload, in_place
 from .canvas import Canvas, Layer
 from .coarse_mask import GRID_ROWS, CoarseMask, grid_rays
 from .coverage import Coverage
-from .curves import CLIPPED, ViewCurve
+from .curves import CLIPPING, ViewCurve
 from .framing import Framing
 from .missing import extend_known
 
@@ -37,7 +37,7 @@ class ViewLayout:
     cameras: Sequence[Chart]
     shares: Sequence[Tensor] | None = None
     mask: Tensor | None = None
-    curve: ViewCurve = CLIPPED
+    curve: ViewCurve = CLIPPING
 
     @classmethod
     def covering(cls, coverage: Coverage, mask: Tensor | None = None) -> "ViewLayout":

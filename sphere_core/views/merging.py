@@ -20,7 +20,7 @@ from ..runtime.progress import Progress
 from ..runtime.report import Report
 from .canvas import Layer, project
 from .coarse_mask import CoarseMask
-from .curves import CLIPPED, as_picture
+from .curves import CLIPPING, as_picture
 from .edits.changes import scaled_like
 from .edits.highlights import surviving_light
 from .joins import JoinGrid, choose_owners, even_gains, feathered_shares, with_gain
@@ -125,7 +125,7 @@ def _with_fitting_encoding(edit: _TileEdit, report: Report) -> _TileEdit:
         data = tile if torch.equal(sent, tile) else restore(sent, tile)
         if data is None:
             report.note(f"The tiles no longer hold {encoding.value}, so the result is a picture.")
-            layout = replace(edit.layout, curve=CLIPPED)
+            layout = replace(edit.layout, curve=CLIPPING)
             return replace(edit, frame=as_picture(edit.frame), layout=layout)
         restored.append(data)
     return replace(edit, tiles=restored)

@@ -10,7 +10,7 @@ from ..runtime.devices import Offload, in_place
 from ..runtime.progress import Progress
 from ..runtime.report import Report
 from .coverage import Coverage, matching_fov
-from .curves import CLIPPED, IDENTITY, ViewCurve, scaled_to
+from .curves import CLIPPING, IDENTITY, ViewCurve, scaled_to
 from .layout import ViewLayout
 
 INNER_SHARE = 0.84  # of a tile's width, that it must cover. Joins are chosen in the rest.
@@ -78,7 +78,7 @@ def _curve_for(frame: Frame, report: Report) -> ViewCurve:
         white = frame.white_level()
         report.note(f"The tiles show depth from 0 to {white:.4g} as 0 to 1.")
         return scaled_to(white)
-    return CLIPPED
+    return CLIPPING
 
 
 def _store_by_eye(views: Iterable[Tensor], batch: Tensor, count: int) -> Tensor:

@@ -17,7 +17,7 @@ from harness.server import PromptError
 from omnipano.cli import main
 from support import kinds
 from support.graphs import node, ours
-from support.sphere import erp_rays, turned
+from support.sphere import erp_rays, face_rays, turned
 
 KINDS = kinds.make_kinds()
 HEIGHT = kinds.WIDTH // 2
@@ -48,11 +48,9 @@ def keeps_light_and_coverage(name, before, after):
 
 def is_turned(name, before, after):
     keeps_light_and_coverage(name, before, after)
-    x, y, z = turned(erp_rays(kinds.WIDTH), yaw=30, pitch=20).numpy().transpose(2, 0, 1)
-    columns = ((np.arctan2(x, z) / math.tau + 0.5) * kinds.WIDTH).astype(int) % kinds.WIDTH
-    rows = ((0.5 - np.arcsin(y) / math.pi) * HEIGHT).astype(int)
+    rays = turned(erp_rays(kinds.WIDTH), yaw=30, pitch=20)
     for old, new in zip(eyes(before.colour), eyes(after.colour), strict=True):
-        assert np.median(np.abs(old[:, rows, columns] - new)) < 0.01
+        assert np.median(np.abs(looked_up(old, rays) - new)) < 0.01
 
 
 def is_levelled(name, before, after):
@@ -137,9 +135,7 @@ STEPS = {
         {"source": "dual-fisheye", "width": kinds.WIDTH},
         prepare="--to dual-fisheye --size 640x320",
     ),
-    "tone map": Step(
-        "ToneMap", "image", "--tone-map", is_tone_mapped, bits={"colour": 8, "light": 8}
-    ),
+    "tone map": Step("ToneMap", "image", "--tone-map", is_tone_mapped, bits={"light": 16}),
     "expand": Step("ExpandHDR", "panorama", "--expand-hdr", is_expanded, bits={"colour": 32}),
 }
 
@@ -229,10 +225,28 @@ def test_both_interfaces_agree_and_keep_all_else(server, given, tmp_path, step_n
         assert_agree(*results)
         for result in results:
             assert result.bits == bits
-            assert_exact(kind.holds, result)
+            kinds.assert_exact(kind.holds, result)
             assert_tagged(name, result.tags, step.turn if is_sphere else None)
     for before, after in zip(spheres, by_node, strict=True) if is_sphere else ():
         step.check(name, before, after)
+    if step_name == "to faces":
+        assert_are_faces_of(spheres[0], by_node[:6])
+
+
+def looked_up(sphere, rays):
+    """The nearest pixel of a sphere (C, H, W) for each of some rays (h, w, 3)."""
+    x, y, z = (rays / rays.norm(dim=-1, keepdim=True)).numpy().transpose(2, 0, 1)
+    columns = ((np.arctan2(x, z) / math.tau + 0.5) * kinds.WIDTH).astype(int) % kinds.WIDTH
+    rows = ((0.5 - np.arcsin(y) / math.pi) * HEIGHT).astype(int).clip(max=HEIGHT - 1)
+    return sphere[:, rows, columns]
+
+
+def assert_are_faces_of(sphere, faces):
+    """For the left eye."""
+    side = faces[0].colour.shape[-1]
+    for face, rays in zip(faces, face_rays(side), strict=True):
+        expected = looked_up(eyes(sphere.colour)[0], rays)
+        assert np.median(np.abs(expected - face.colour[:, :side]) / np.maximum(expected, 1)) < 0.02
 
 
 def assert_agree(first, second):
@@ -241,20 +255,6 @@ def assert_agree(first, second):
     error = np.abs(first.colour - second.colour) * first.alpha / np.maximum(first.colour, 1)
     assert np.abs(first.alpha - second.alpha).max() <= rounding
     assert error.mean() < rounding / 2 and np.quantile(error, 0.999) <= 2 * rounding
-
-
-def assert_exact(holds, result):
-    """No label is mixed, and no depth lies between a thing and the room behind it."""
-    if holds == "labels":
-        colours = np.unique((255 * result.colour).reshape(3, -1).T.round(3), axis=0)
-        assert {tuple(colour) for colour in colours} <= {*kinds.CLASSES}
-    if holds == "depth":
-        values = result.colour.ravel()
-        within = [
-            (low - 1e-4 <= values) & (values <= high + 1e-4)
-            for low, high in (kinds.NEAR, kinds.FAR)
-        ]
-        assert (within[0] | within[1]).all()
 
 
 def assert_tagged(name, tags, turn):

@@ -16,7 +16,7 @@ from support.files import exiftool
 from support.graphs import node, ours, pixels, put, template
 from support.lenses import flawed_pair, with_plain_ring
 from support.paths import EXAMPLES
-from support.sphere import erp_rays, waves
+from support.sphere import cap, erp_rays, waves
 from support.tours import contents, scene, tour
 
 TOUR = EXAMPLES.with_name("example_tour")
@@ -292,3 +292,17 @@ def test_the_canvas_shows_the_whole_report(server, canvas, folder):
     canvas.wait_for_function("it => it.clientHeight >= it.scrollHeight", arg=note.element_handle())
     assert len(note.inner_text().splitlines()) == 6
     canvas.locator(".omnipano-note a", has_text="b.png").wait_for(state="attached")
+
+
+def test_what_a_folder_holds_can_be_said_and_is_a_setting(server, folder, results):
+    folder.mkdir()
+    put(server, f"{folder.name}/a.png", cap(128, 0, 0, 40).float())
+    graph = turning(folder)
+    graph["2"]["inputs"]["pitch"] = 25
+    run(server, graph)
+    assert len(pixels(results / "a.png").unique()) > 2
+
+    graph["1"]["inputs"]["holds"] = "labels"
+
+    assert run(server, graph).written == ["a.png"]
+    assert len(pixels(results / "a.png").unique()) == 2

@@ -8,8 +8,8 @@ from harness.server import PromptError
 from support import kinds
 from support.files import exiftool, tag
 from support.frames import reprojection
-from support.graphs import node, ours, pixels, put, template
-from support.sphere import cap, erp_rays, psnr, waves
+from support.graphs import mask_saver, node, ours, pixels, put, template
+from support.sphere import cap, erp_rays, waves
 
 PICTURE = waves(erp_rays(256))
 RED = torch.tensor([1.0, 0, 0])[:, None, None]
@@ -108,14 +108,134 @@ def test_a_wire_from_before_a_turn_does_not_undo_it(server, deep):
     )
 
 
-def test_a_mask_that_only_moves_along_makes_nothing_transparent(server):
+def test_a_wire_from_before_a_change_is_named_after_a_foreign_node(server, deep):
+    graph = {"file": ours("Load", image=deep), "turn": ours("Reproject", image=["file", 0], yaw=90)}
+    graph["heal"] = ours("Heal", panorama=["turn", 0])
+    graph["other"] = node("ImageInvert", image=["heal", 0])
+
+    _, note = saved(server, graph, panorama=["other", 0], info=["file", 3], mask=["file", 1])
+
+    assert "The info wire describes the picture before Reproject (#turn)" in note
+    assert "The mask wire describes the picture before Heal (#heal)" in note
+
+
+def test_an_hdr_that_a_foreign_node_clipped_is_not_called_restored(server):
+    light = PICTURE.masked_fill(cap(256, 0, 60, 9), 50)
+    graph = {
+        "file": ours("Load", image=kinds.store(server.base / "input/sun.exr", light, 32, {}).name)
+    }
+    graph["other"] = node("ImageScaleBy", image=["file", 0], upscale_method="lanczos", scale_by=2)
+
+    assert "probably clipped" in saved(server, graph, panorama=["other", 0], info=["file", 3])[1]
+
+
+def test_a_batch_of_two_files_is_not_promised_their_tags(server, deep):
+    graph = {"a": ours("Load", image=deep), "b": ours("Load", image=put(server, "b.png", PICTURE))}
+    graph["batch"] = node("ImageBatch", image1=["a", 0], image2=["b", 0])
+    graph["save"] = ours("Save", panorama=["batch", 0], info=["a", 3])
+
+    assert (
+        "all the pictures have those of deep" in server.wait(server.queue(graph))["save"]["note"][0]
+    )
+
+
+@pytest.mark.parametrize("kind", ["Reproject", "Level"])
+def test_a_painted_mask_moves_along_and_changes_no_pixel(server, kind):
     name = put(server, "painted.png", torch.cat([PICTURE, ~cap(256, 0, 0, 20)], 1))
     graph = {"file": ours("Load", image=name, open_as="image, keeping what its alpha hides")}
-    graph["turn"] = ours("Reproject", image=["file", 0], mask=["file", 1], yaw=90)
+    graph["camera"] = ours("Camera", pitch=25)
+    inputs = {"image": ["file", 0], "pitch": -25}
+    if kind == "Level":
+        inputs = {"panorama": ["file", 0], "camera": ["camera", 0]}
+    graph |= {"plain": ours(kind, **inputs), "masked": ours(kind, **inputs, mask=["file", 1])}
 
-    result = pixels(saved(server, graph, panorama=["turn", 0])[0])
+    plain, masked = (pixels(saved(server, graph, panorama=[n, 0])[0]) for n in ("plain", "masked"))
+    mask = pixels(*server.run(graph | mask_saver("mask", ["masked", 1])))[:, :1] > 0.5
 
-    assert result.shape[1] == 3 and psnr(result, PICTURE.roll(-64, -1)) > 45
+    assert torch.equal(plain, masked)
+    assert min((mask ^ cap(256, 0, pitch, 20)).sum() for pitch in (25, -25)) < 0.1 * mask.sum()
+
+
+@pytest.fixture(scope="module")
+def tripod(server):
+    """A red tripod under a tilted camera, and the mask that was painted on that file."""
+    floor = 0.3 + 0.1 * waves(erp_rays(512))[:, :1].expand(1, 3, -1, -1)
+    for folder in ("tilted", "tilted masks"):
+        (server.base / "input" / folder).mkdir()
+    name = put(server, "tilted/a.png", torch.where(cap(512, 0, -90, 12), RED, floor))
+    tag(server.base / "input" / name, ProjectionType="equirectangular", PosePitchDegrees=10)
+    put(server, "tilted masks/a.png", cap(512, 0, -90, 14).float())
+    return name
+
+
+def shows_tripod(path):
+    red, green, _ = pixels(path)[0]
+    return bool(((red > 0.8) & (green < 0.2)).any())
+
+
+def test_heal_says_that_the_pose_was_lost_and_finds_the_tripod_with_that_wire(server, tripod):
+    graph = {"file": ours("Load", image=tripod)}
+    graph["other"] = node("ImageScaleBy", image=["file", 0], upscale_method="area", scale_by=0.5)
+    graph["heal"] = ours("Heal", panorama=["other", 0])
+
+    note = server.wait(server.queue(graph | {"save": ours("Save", panorama=["heal", 0])}))["heal"]
+
+    assert "connect info from Load (#file) to Heal (#heal)" in note["note"][0]
+    graph["heal"]["inputs"]["info"] = ["file", 3]
+    assert not shows_tripod(saved(server, graph, panorama=["heal", 0])[0])
+
+
+@pytest.mark.parametrize("loader", ["Load", "LoadFolder"])
+def test_a_mask_that_was_painted_on_the_file_follows_its_pose_tags(server, tripod, loader):
+    graph = {
+        "file": ours("Load", image=tripod),
+        "mask": node("LoadImageMask", image="tilted masks/a.png", channel="red"),
+    }
+    if loader == "LoadFolder":
+        graph = {
+            "masks": ours(loader, folder="tilted masks", skip_done=True, file=""),
+            "file": ours(loader, folder="tilted", skip_done=True, file=""),
+            "mask": node("ImageToMask", image=["masks", 0], channel="red"),
+        }
+    graph["heal"] = ours("Heal", panorama=["file", 0], mask=["mask", 0])
+
+    assert not shows_tripod(saved(server, graph, panorama=["heal", 0])[0])
+
+
+@pytest.mark.parametrize("name", ["depth", "labels"])
+def test_an_edited_view_of_a_map_goes_back_with_no_mixed_value(server, name):
+    kind = kinds.make_kinds()[name]
+    (path,) = kind.write(server.base / "input" / f"edited {name}")
+    graph = {
+        "file": ours("Load", image=f"edited {name}/{path.name}"),
+        "camera": ours("Camera", fov=100, width=96, height=96),
+        "view": ours("ExtractView", panorama=["file", 0], camera=["camera", 0]),
+        "edit": node("ImageFlip", image=["view", 0], flip_method="x-axis: vertically"),
+        "back": ours("InsertView", view=["edit", 0], camera=["camera", 0], panorama=["file", 0]),
+    }
+
+    before, after = kinds.read(path), kinds.read(saved(server, graph, panorama=["back", 0])[0])
+
+    kinds.assert_exact(kind.holds, after)
+    changed = torch.from_numpy((after.colour != before.colour).any(0))
+    assert changed.any() and not changed[~cap(kinds.WIDTH, 0, 0, 62)[0, 0]].any()
+
+
+def test_the_viewer_s_mask_and_view_serve_a_pair(server, hotel):
+    left = hotel[..., ::4, ::4]
+    pair = torch.cat([left, left.roll(1, -1)], -2)
+    graph = {"file": ours("Load", image=put(server, "two eyes.png", pair))}
+    graph["spot"] = node(
+        "LoadImageMask", image=put(server, "spot.png", cap(256, 0, -50, 8).float()), channel="red"
+    )
+    graph["heal"] = ours("Heal", panorama=["file", 0], mask=["spot", 0])
+    graph["viewer"] = ours("Preview", panorama=["file", 0], width=32, height=32)
+
+    changed = (pixels(saved(server, graph, panorama=["heal", 0])[0]) != pair).any(1)[0]
+    view = pixels(saved(server, graph, panorama=["viewer", 1])[0])
+
+    assert all(eye.any() and not eye[~cap(256, 0, -50, 9)[0, 0]].any() for eye in changed.chunk(2))
+    assert view.shape[-2:] == (64, 32)
 
 
 def test_a_colour_picture_made_from_depth_is_not_saved_as_depth(server):
@@ -129,18 +249,13 @@ def test_a_colour_picture_made_from_depth_is_not_saved_as_depth(server):
     assert "Holds" not in exiftool(path)
 
 
-def test_the_logo_and_the_tour_cover_the_tripod_of_a_tilted_camera(server):
-    floor = 0.3 + 0.1 * waves(erp_rays(512))[:, :1].expand(1, 3, -1, -1)
-    (server.base / "input" / "tilted").mkdir()
-    name = put(server, "tilted/a.png", torch.where(cap(512, 0, -90, 12), RED, floor))
-    tag(server.base / "input" / name, ProjectionType="equirectangular", PosePitchDegrees=10)
+def test_the_logo_and_the_tour_cover_the_tripod_of_a_tilted_camera(server, tripod):
     logo, tour = template("cover_the_tripod"), template("finish_a_tour")
-    logo["1"]["inputs"]["image"], tour["1"]["inputs"]["folder"] = name, "tilted"
+    logo["1"]["inputs"]["image"], tour["1"]["inputs"]["folder"] = tripod, "tilted"
     logo["3"]["inputs"]["fov"] = 32
 
     for graph in (logo, tour):
-        red, green, _ = pixels(*server.run(graph))[0]
-        assert not ((red > 0.8) & (green < 0.2)).any()
+        assert not shows_tripod(*server.run(graph))
 
 
 @pytest.mark.parametrize("kind", ["dual-fisheye", "equirect-180"])

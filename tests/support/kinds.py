@@ -120,3 +120,14 @@ def make_kinds():
         "cube faces": Kind(dict(zip(names, faces, strict=True))),
         "batch": Kind({"a.png": photo, "b.png": other}),
     }
+
+
+def assert_exact(holds, result):
+    """No label is mixed, and no depth lies between a thing and the room behind it."""
+    if holds == "labels":
+        colours = np.unique((255 * result.colour).reshape(3, -1).T.round(3), axis=0)
+        assert {tuple(colour) for colour in colours} <= {*CLASSES}
+    if holds == "depth":
+        values = result.colour.ravel()
+        within = [(low - 1e-4 <= values) & (values <= high + 1e-4) for low, high in (NEAR, FAR)]
+        assert (within[0] | within[1]).all()
