@@ -35,7 +35,6 @@ class Publication:
     """
 
     bits: int = 8  # of the files
-    is_jpeg: bool = False
     options: WriteOptions = field(default_factory=WriteOptions)
     tag_360: bool = True
     heading: float | None = None
@@ -45,6 +44,7 @@ class Publication:
     workflow_file: str = ""  # the JSON of a file beside the picture
     camera_tags: str = NO_LOCATION
     clip: bool = False  # values above 1 that go into whole numbers, in place of fitting them in
+    is_jpeg: bool = False
 
     def fit(self, frames: Source, report: Report) -> Transform:
         """Say what the files will lack, and bring all the frames into their range in one way."""

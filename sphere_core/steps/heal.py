@@ -181,6 +181,8 @@ class _Healing:
         layout, missing = self.plan.layout, self.plan.missing
         filled = (self._fill(index, view) for index, view in enumerate(layout.split(frame)))
         healed = layout.merge(frame, filled)
+        if frame.encoding is Encoding.DISPLAY and frame.pixels.is_floating_point():
+            healed.pixels.clamp_(max=frame.pixels.amax().clamp(min=1))  # Sharp filters overshoot.
         return healed.with_missing(None if missing is None else missing.to(frame.pixels.device))
 
     def _fill(self, index: int, view: Frame) -> Frame:
@@ -201,8 +203,7 @@ class _Healing:
             if torch.equal(either_hole, holes[:1]):
                 filled.append(first)
         filled += [fill_with(self.patches[index], *eye) for eye in eyes[len(filled) :]]
-        peak = view.pixels.amax().clamp(min=1) if view.encoding.is_light else 1
-        return replace(view, pixels=torch.cat(filled).clamp_(max=peak))
+        return replace(view, pixels=torch.cat(filled).clamp_(max=view.pixels.amax().clamp(min=1)))
 
 
 def _fill_data(

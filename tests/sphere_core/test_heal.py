@@ -52,7 +52,7 @@ def test_it_takes_bytes_several_parts_and_the_seam_and_refuses_half_the_sphere(h
 
     assert healed.pixels.dtype == torch.uint8 and torch.equal(healed.pixels * ~mask, given)
     assert ((healed.pixels / 255 - hotel).abs() * mask).sum() / (3 * mask.sum()) < 0.08
-    assert "Healed 2 places, the largest 70° across at yaw 0°, pitch 90°" in said
+    assert "Healed 2 places, the largest about 70° across at yaw 0°, pitch 90°" in said
     with pytest.raises(ValueError, match="Use Repaint"):
         heal(hotel, cap(1024, 0, -90, 80))
 
