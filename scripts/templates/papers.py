@@ -132,8 +132,8 @@ def omni_train() -> Graph:
         "## Train Omni²\nPress **upload folder**, and choose your panoramas. "
         "Captions are `.txt` files beside them; for those that have none, "
         "set `captioner` to `HuggingFaceTB/SmolVLM-500M-Instruct`.\n\nTo look at the pairs first, "
-        "select Review Dataset and run it alone. Click a pair to reject it, or edit its "
-        "words.\n\nAs it stands this teaches the starter one example. For real pictures, set the "
+        "select Review Dataset and run it alone. Reject a scene there, or edit its "
+        "caption.\n\nAs it stands this teaches the starter one example. For real pictures, set the "
         "loader's `model` to `download hub_name`, which fetches OmniGen, and choose the `paper` "
         "preset. Then choose the saved LoRA in any Omni² template."
     )
