@@ -5,7 +5,7 @@ import random
 import sys
 from pathlib import Path
 
-from omnipano.sphere_core.files.reading import read_whole
+from omnipano.sphere_core.files.whole_spheres import read_whole
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample_masked
 from omnipano.sphere_core.views.edits.insertion import Insertion
 

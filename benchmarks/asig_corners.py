@@ -19,7 +19,7 @@ from omnipano.sphere_core.asig.padding import own_cells, seam_pad
 from omnipano.sphere_core.asig.rendering import Sphere, decode_sphere, render
 from omnipano.sphere_core.asig.training.scenes import posed, reduced
 from omnipano.sphere_core.files.eight_bit import from_pillow
-from omnipano.sphere_core.files.reading import read_whole
+from omnipano.sphere_core.files.whole_spheres import read_whole
 from omnipano.sphere_core.vae.codec import CHANNELS, SCALE, load_codec, load_vae
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))

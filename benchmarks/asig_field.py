@@ -17,7 +17,7 @@ from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.padding import stack
 from omnipano.sphere_core.asig.rendering import Sphere, render
 from omnipano.sphere_core.asig.training.scenes import cache_scenes
-from omnipano.sphere_core.files.reading import read_whole
+from omnipano.sphere_core.files.whole_spheres import read_whole
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.geometry import CubeStrip, Equirect, Icosahedron, resample
 from omnipano.sphere_core.geometry.projection import centres

@@ -11,7 +11,7 @@ from diffusers import UNet2DModel
 from omnipano.sphere_core.asig.cube import on_cube
 from omnipano.sphere_core.asig.meshes import laid_out, on_patches
 from omnipano.sphere_core.datasets.listing import Listing
-from omnipano.sphere_core.files.reading import read_whole
+from omnipano.sphere_core.files.whole_spheres import read_whole
 from omnipano.sphere_core.files.writing import write_picture
 from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import CubeStrip, Equirect, Perspective, resample

@@ -12,7 +12,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
 from omnipano.sphere_core.datasets.listing import Listing
-from omnipano.sphere_core.files.reading import read_whole
+from omnipano.sphere_core.files.whole_spheres import read_whole
 from omnipano.sphere_core.files.writing import write_picture
 from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample

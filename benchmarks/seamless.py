@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from omnipano.sphere_core.files.reading import read_whole
+from omnipano.sphere_core.files.whole_spheres import read_whole
 from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from ..sphere_core.files.reading import read_panorama, require_one_sphere
+from ..sphere_core.files.reading import read_panorama
+from ..sphere_core.files.whole_spheres import require_one_sphere
 from ..sphere_core.frames.frame import Frame
 
 

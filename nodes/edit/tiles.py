@@ -121,7 +121,10 @@ class MergeTiles(io.ComfyNode):
         ]
         marks = [mask for batch in masks or () for mask in _mask_planes(batch).split(1)]
         tilings = [tiling for batch in layout for tiling in batch]
-        own_pictures, own_marks = _dealt(pictures, tilings), _dealt(marks, tilings)
+        own_pictures, own_marks = (
+            _split_by_tiling(pictures, tilings),
+            _split_by_tiling(marks, tilings),
+        )
         report = Report()
         panoramas, regions = [], []
         for batch in layout:
@@ -145,7 +148,9 @@ def _mask_planes(masks: Tensor) -> Tensor:
     return require_values(masks, "A tile's mask").reshape(-1, 1, *masks.shape[-2:]).clamp(0, 1)
 
 
-def _dealt(tiles: Sequence[Tensor], tilings: Sequence[Tiling]) -> Iterator[Sequence[Tensor]]:
+def _split_by_tiling(
+    tiles: Sequence[Tensor], tilings: Sequence[Tiling]
+) -> Iterator[Sequence[Tensor]]:
     """The tiles of each tiling in turn. The last gets all that are left, so a surplus is seen."""
     start = 0
     for tiling in tilings[:-1]:

@@ -13,7 +13,8 @@ from ...sphere_core.datasets.manifest import Record, examples_in
 from ...sphere_core.datasets.placing import Job, Scene
 from ...sphere_core.datasets.wording import worded
 from ...sphere_core.files.digests import spelled
-from ...sphere_core.files.reading import read_panorama, read_whole
+from ...sphere_core.files.reading import read_panorama
+from ...sphere_core.files.whole_spheres import read_whole
 from ...sphere_core.geometry import Equirect, Perspective, resample
 from .defaults import GENERATION_TASKS
 from .light import GAINS, add_light_pairs, exposed

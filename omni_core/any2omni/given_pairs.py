@@ -14,7 +14,9 @@ from ...sphere_core.datasets.manifest import Record
 from ...sphere_core.datasets.placing import Job, Scene
 from ...sphere_core.datasets.wording import MAP_TASKS, PLAIN_CAPTION
 from ...sphere_core.files.digests import spelled
-from ...sphere_core.files.reading import read_image, read_panorama, read_whole
+from ...sphere_core.files.reading import read_image, read_panorama
+from ...sphere_core.files.whole_spheres import read_whole
+from ...sphere_core.frames.frame import SKY
 from ...sphere_core.runtime.memory import to_bytes
 from .generation_pairs import describer
 from .light import WORDINGS
@@ -191,6 +193,6 @@ def _read_depth(path: Path, white: float | None) -> Tensor:
     if picture.metadata.bits == 8:
         return picture.pixels
     distances = picture.pixels[0, 0].flatten()
-    seen = distances[distances < 65504]  # as the sky's infinity is read
+    seen = distances[distances < SKY]
     far = white or float(torch.kthvalue(seen, max(1, len(seen) * 99 // 100)).values)
     return (picture.pixels / max(far, 1e-9)).clamp(0, 1)

@@ -16,7 +16,7 @@ from ...sphere_core.datasets.copies import Copies, job_name, scene_name
 from ...sphere_core.datasets.manifest import Record, examples_in
 from ...sphere_core.datasets.placing import Job, Scene
 from ...sphere_core.files.digests import Spelled, spelled
-from ...sphere_core.files.reading import read_whole
+from ...sphere_core.files.whole_spheres import read_whole
 from ...sphere_core.filters.spatial import dilate
 from ...sphere_core.geometry import Chart
 from ...sphere_core.geometry.projection import camera_axes

@@ -13,8 +13,8 @@ import torch
 
 from ...sphere_core.datasets.manifest import Example, Record, examples_in, read_dataset
 from ...sphere_core.files.atomic import write_files
-from ...sphere_core.files.reading import read_whole
 from ...sphere_core.files.text import text_writer
+from ...sphere_core.files.whole_spheres import read_whole
 from ...sphere_core.files.writing import write_image
 from ...sphere_core.filters.spatial import resize
 from ...sphere_core.geometry import Viewports

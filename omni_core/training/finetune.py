@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ...sphere_core.datasets.manifest import Record, pictures_of, read_dataset, scenes_of
 from ...sphere_core.files.atomic import require_writable
-from ...sphere_core.files.reading import read_whole
+from ...sphere_core.files.whole_spheres import read_whole
 from ...sphere_core.geometry import Viewports
 from ...sphere_core.training.fitting import Job, fit, run_id
 from ...sphere_core.training.loop import Schedule, TrainingTask, trainable_in_fp32

@@ -11,8 +11,9 @@ from pathlib import Path
 
 from ..files.atomic import locked
 from ..files.gpano import tagged_tilt
-from ..files.reading import read_panorama, require_one_sphere, require_whole
+from ..files.reading import read_panorama
 from ..files.text import write_text
+from ..files.whole_spheres import require_one_sphere, require_whole
 from ..files.writing import write_image
 from ..runtime.progress import Progress
 from .ledger import Ledger

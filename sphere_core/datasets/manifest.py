@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..files.reading import read_whole
 from ..files.text import read_text
+from ..files.whole_spheres import read_whole
 from .listing import MANIFEST, REJECTED, Listing
 from .tasks import TASKS
 

@@ -35,7 +35,9 @@ def described(
     placement = read_tags(packet, "GSpherical") | read_tags(packet, "GPano")
     heading = number(placement, HEADING)
     heading = tags.direction() if heading is None else heading
-    frame = frame.with_metadata(tags=tags, placement=placement, heading=heading and heading % 360)
+    if heading is not None:
+        heading %= 360
+    frame = frame.with_metadata(tags=tags, placement=placement, heading=heading)
     return with_own_tags(frame, read_tags(packet, PREFIX))
 
 

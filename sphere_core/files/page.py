@@ -42,9 +42,8 @@ def make_page(title: str, panorama: Tensor, view: OpeningView | None, crop: Crop
     It holds the picture alone: no workflow, tags or location.
     """
     degrees = 360 / crop.full_width
-    shift = (
-        crop.full_width - crop.width
-    ) // 2 - crop.left  # Pannellum's limits can't span the seam
+    centred_left = (crop.full_width - crop.width) // 2  # Pannellum's limits can't span the seam.
+    shift = centred_left - crop.left
     jpeg = screen_jpeg(panorama.roll(shift, -1) if shift else panorama)
     view = view or OpeningView(-shift * degrees, 0)
     fov = view.fov or 100

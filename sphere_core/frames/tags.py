@@ -89,7 +89,8 @@ def _prefixed(properties: Mapping[str, str]) -> frozenset[str]:
 
 DIRECTION = frozenset({"GPSImgDirection", "GPSImgDirectionRef"})
 # A compass bearing tells nothing of the place, so it is no part of this.
-LOCATION = _prefixed(LOCATION_PROPERTIES) | EXIF_TAGS[GPS].keys() - DIRECTION - {"GPSVersionID"}
+GPS_PLACE = EXIF_TAGS[GPS].keys() - DIRECTION - {"GPSVersionID"}
+LOCATION = _prefixed(LOCATION_PROPERTIES) | GPS_PLACE
 FOCAL_LENGTH = frozenset(
     f"{prefix}FocalLength{ending}" for prefix in ("", "exif:") for ending in ("", "In35mmFilm")
 )

@@ -25,6 +25,11 @@ SMALL_SIZE = torch.Size((SMALL.height, SMALL.width))
 CLIPS = (0.95, 1.0)  # between these, a channel may have been clipped
 SUN_RADIUS = 0.4  # degrees: a little over the real one's, for the sake of half floats
 HAZE = 0.25  # the share of its guessed light that the glare keeps, beside a sun
+GROUND = -0.3  # the sine of the latitude below which a panorama shows the ground
+# These are fitted to 15 Poly Haven HDRIs, at three exposures each.
+GROUND_POWER, CLIPPED_POWER, CROWDING_POWER = 1.24, -0.59, -0.65
+RIM_SHARE, CORE_SHARE, DEEP_SHARE = 0.16, 0.18, 0.1  # of the light, by depth in a clipped region
+ZENITH_GAIN = 22.5  # how much more a highlight has lost overhead than on the horizon
 
 
 @dataclass(frozen=True)
@@ -98,17 +103,19 @@ def _lost_light(small: Tensor, clipped: Tensor, known: Tensor) -> Tensor:
     """(1, 2, h, w): what a pixel lost if any channel clipped, and what more if all did.
 
     The ground's brightness tells how much light there is, and the less that is clipped, the
-    brighter it must be. The constants are fitted to 15 Poly Haven HDRIs, at three exposures each.
+    brighter it must be.
     """
     degree, height = SMALL.width / 360, pixel_directions(SMALL)[..., 1]
     partly, wholly = clipped.mean(1, True), clipped.amin(1, True)
-    below = known * ((height < -0.3) + 1e-3)  # where the ground is missing, the rest stands in
+    below = known * ((height < GROUND) + 1e-3)  # where the ground is missing, the rest stands in
     ground = _mean(to_linear(small) * below) / max(_mean(below), 1e-9)
     crowding = blur(partly, 20 * degree, SMALL.pad)
-    level = ground**1.24 * (_mean(partly) + 0.002) ** -0.59 * (crowding + 0.01) ** -0.65
+    overall = ground**GROUND_POWER * (_mean(partly) + 0.002) ** CLIPPED_POWER
+    level = overall * (crowding + 0.01) ** CROWDING_POWER
     core, deep = (blur(wholly, radius * degree, SMALL.pad) for radius in (1.5, 6))
-    shares = torch.cat([torch.full_like(core, 0.16), 0.18 * core + 0.1 * deep.square()], 1)
-    lost: Tensor = shares * level * (1 + 22.5 * height.clamp(min=0))
+    inner_share = CORE_SHARE * core + DEEP_SHARE * deep.square()
+    shares = torch.cat([torch.full_like(core, RIM_SHARE), inner_share], 1)
+    lost: Tensor = shares * level * (1 + ZENITH_GAIN * height.clamp(min=0))
     return lost
 
 

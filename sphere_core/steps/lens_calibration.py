@@ -24,6 +24,10 @@ CLIPPED = 0.98
 CLEARLY_BETTER = 0.7  # the share of the ideal lenses' residual that a fit must get under
 NOISE = 0.004  # a residual that no fit could improve
 GAINS = 0.4, 2.5  # the least and the most of the back lens
+# The least and the most of a fit's fov, loss at the rim, three angles and three gains.
+BOUNDS = [182, 0, -5, -5, -5, *[GAINS[0]] * 3], [230, 0.7, 5, 5, 5, *[GAINS[1]] * 3]
+OVERLAP_SHARE = 0.6  # of the ring that both lenses see, on which they are compared
+FEWEST_RIM_POINTS = 60  # of 360, for a circle to be fitted to them
 
 Circle = tuple[float, float, float]  # u, v and radius, in chart coordinates
 
@@ -141,11 +145,10 @@ def calibrate(circles: Circles, ideal: DualFisheye) -> Calibration:
         return float((errors - errors.mean(-1, keepdim=True)).abs().mean())
 
     best = min((np.array([fov, 0.01, 0, 0, 0, 1, 1, 1]) for fov in FOVS), key=structure)
-    bounds = [182, 0, -5, -5, -5, *[GAINS[0]] * 3], [230, 0.7, 5, 5, 5, *[GAINS[1]] * 3]
     for halves in blurred:
-        half_width = 0.3 * (best[0] - 180)
+        half_width = OVERLAP_SHARE * (best[0] - 180) / 2
         options = {"loss": "soft_l1", "f_scale": 0.01, "x_scale": "jac", "max_nfev": 20}
-        best = least_squares(residuals, best, bounds=bounds, args=(halves, half_width), **options).x
+        best = least_squares(residuals, best, bounds=BOUNDS, args=(halves, half_width), **options).x
     fitted = _residual(pair(best), circles)
     given = _residual(MeasuredPair(ideal.size, ideal.fov), circles)
     if given < NOISE or fitted > CLEARLY_BETTER * given:
@@ -154,7 +157,9 @@ def calibrate(circles: Circles, ideal: DualFisheye) -> Calibration:
     return Calibration(found, fitted)
 
 
-def borrow(others: Sequence[Calibration], circles: Circles, ideal: DualFisheye) -> Calibration:
+def shared_calibration(
+    others: Sequence[Calibration], circles: Circles, ideal: DualFisheye
+) -> Calibration:
     """The lenses that most of one camera's `others` show, with the exposure of these circles."""
     measured = [each.lenses for each in others if each.lenses]
     if 2 * len(measured) < len(others):
@@ -214,7 +219,7 @@ def _rim(lit: Tensor) -> Circle:
     profiles = sample_flat(lit, u, v)[0, 0]
     ends = radii[0] + profiles.mean(1) * (radii[-1] - radii[0])
     closed = (profiles[:, 0] > 0.9) & (profiles[:, -1] < 0.1)
-    if closed.sum() < 60:
+    if closed.sum() < FEWEST_RIM_POINTS:
         return 0.0, 0.0, 1.0
     x, y = ((ends * part[:, 0])[closed].numpy() for part in (bearings.cos(), bearings.sin()))
     fit = least_squares(

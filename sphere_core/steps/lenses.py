@@ -7,7 +7,7 @@ from ..frames.frame import Encoding, Frame
 from ..geometry import DualFisheye
 from ..runtime.memory import as_float
 from ..runtime.report import Report
-from .lens_calibration import Calibration, Circles, MeasuredPair, borrow, calibrate
+from .lens_calibration import Calibration, Circles, MeasuredPair, calibrate, shared_calibration
 from .read_as import ReadAs
 from .step import Source, Transform, run_steps, unchanged
 
@@ -15,7 +15,7 @@ BROKEN = 0.04  # a residual with which the join shows
 # A ring's detail. On six real scenes with their rings faded by steps, the fov was within 0.1° at
 # 0.002 and above, and up to 16° off below.
 PLAIN = 0.0025
-LENDERS = 5  # the most pictures of a folder that are calibrated for a plain one
+REFERENCES = 5  # the most pictures of a folder that are calibrated for a plain one
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class StitchLenses:
         if not isinstance(ideal, DualFisheye):
             raise ValueError("Only a dual fisheye has lenses to stitch. Read it as dual-fisheye.")
         circles = Circles.of(first)
-        borrowed = _from_folder(first, ideal, circles, report)
-        found, residual = borrowed or calibrate(circles, ideal)
+        shared = _from_folder(first, ideal, circles, report)
+        found, residual = shared or calibrate(circles, ideal)
         if first.encoding.is_data:
             report.doubt(
                 f"The lenses were measured on {first.encoding.value}. To line it up exactly with "
@@ -65,8 +65,8 @@ def _from_folder(
     folder = frame.metadata.folder
     if folder is None or frame.encoding.is_data or circles.ring_detail() >= PLAIN:
         return None
-    lenders = folder.survey(_Lender(ideal, _camera_of(frame)), LENDERS)
-    if not lenders:
+    references = folder.survey(_ReferenceCalibration(ideal, _camera_of(frame)), REFERENCES)
+    if not references:
         report.doubt(
             "It is too plain where the lenses meet to calibrate them well, and the folder has no "
             "better picture of this size and camera. Check the join."
@@ -74,13 +74,13 @@ def _from_folder(
         return None
     report.note(
         "It is too plain where the lenses meet to calibrate them, so it takes the calibration of "
-        f"{', '.join(lenders)}."
+        f"{', '.join(references)}."
     )
-    return borrow(list(lenders.values()), circles, ideal)
+    return shared_calibration(list(references.values()), circles, ideal)
 
 
 @dataclass(frozen=True)
-class _Lender:
+class _ReferenceCalibration:
     """For a survey: calibrates a picture that has these `ideal` lenses' size and this `camera`."""
 
     ideal: DualFisheye

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ...files.reading import read_whole
+from ...files.whole_spheres import read_whole
 from ...geometry import Equirect, Icosahedron, resample
 from ...runtime.memory import to_bytes
 from ...training.cache import cached, content_key

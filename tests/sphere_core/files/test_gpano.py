@@ -11,7 +11,8 @@ from PIL import Image, PngImagePlugin
 from omnipano.sphere_core.files.atomic import write_files
 from omnipano.sphere_core.files.gpano import find_crop
 from omnipano.sphere_core.files.publishing import Publication
-from omnipano.sphere_core.files.reading import read_panorama, read_picture, read_whole
+from omnipano.sphere_core.files.reading import read_panorama, read_picture
+from omnipano.sphere_core.files.whole_spheres import read_whole
 from omnipano.sphere_core.files.writing import WriteOptions, write_image, write_picture
 from omnipano.sphere_core.frames.metadata import OpeningView
 from omnipano.sphere_core.frames.recognition import recognise_layout
