@@ -25,6 +25,7 @@ CLIP_PAIRS = 16  # the most that are compared
 # The next limits lie well clear of 53 Poly Haven photographs and of ray-cast rooms.
 EYES_LIKENESS = 0.8
 HALF_EYES_LIKENESS = 0.7
+ROWS_LIKENESS = 0.5  # of the rows at the horizon of one sphere, whose upright things cross it
 FLAT_SHARE = 0.8  # of a label map's pixels that equal the next one
 MOST_LABELS = 256
 GRADIENT_SHARE = 0.8  # of the borders that are one step high, in a gradient's bands
@@ -128,7 +129,9 @@ def _recognise_lookalike(frame: Frame) -> str:
         return DUAL_FISHEYE
     if _are_two_eyes(halves):
         return STEREO_PAIR
-    return SQUEEZED_PAIR if _are_two_spheres(frame, "top and bottom") else ""
+    above, below = halves[:, SIDE // 2 - 1], halves[:, SIDE // 2]
+    carries_on = _likeness(above.flatten(), below.flatten()) > ROWS_LIKENESS
+    return SQUEEZED_PAIR if not carries_on and _are_two_spheres(frame, "top and bottom") else ""
 
 
 def _recognise_eyes(frame: Frame) -> str | None:
