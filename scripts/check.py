@@ -52,8 +52,9 @@ DATA = {
 }
 # Tests that run side by side, in about equal times.
 TESTS = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("tests/**/test_*.py"))
-BESIDE_CORE = ("test_card.py", "test_host.py", "test_shelf.py")
+BESIDE_CORE = ("test_card.py", "test_shelf.py")
 FIRST = [t for t in TESTS if t.startswith("tests/nodes/") and not t.endswith(BESIDE_CORE)]
+FIRST += ["tests/test_hosts.py"]
 HALVES = (FIRST, [test for test in TESTS if test not in FIRST])
 QUICK_HALVES = (
     ["-m", "not slow", "tests/sphere_core"],

@@ -73,7 +73,7 @@ class Server:
         while prompt_id not in (history := self.call(f"/history/{prompt_id}")):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"ComfyUI didn't finish a prompt in {seconds} seconds.")
-            time.sleep(0.05)
+            time.sleep(0.02)
         event, details = history[prompt_id]["status"]["messages"][-1]
         if event != "execution_success":
             message = f"{details['node_type']}: {details.get('exception_message', event)}"

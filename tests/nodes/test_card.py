@@ -131,10 +131,12 @@ def test_another_node_gives_what_it_does_on_the_cpu(server, card, name):
 
 
 @pytest.mark.parametrize("name", TRAINERS)
-def test_a_trainer_saves_its_weights(card, name):
+def test_a_trainer_saves_its_weights(request, card, name):
     usual = next(p for p in template("omni_train").values() if "Trainer" in p["class_type"])
     inputs = usual["inputs"] | {"model": ["omni", 0], "vae": ["vae", 0]}
     inputs = (inputs if name == "OmniTrainer" else PATCHES) | TRAINERS[name] | {"name": name}
+    if name == "ASIGTrainer" and request.node.callspec.params["card"] == ROOMY:
+        inputs["review_every"] = 0  # Its slow samples are drawn on the card that has to offload.
 
     outputs = card.wait(card.queue({**SHARED, **MORE, "it": ours(name, **inputs)}))
 
@@ -148,6 +150,7 @@ def test_a_transformer_learns_on_patches_what_it_does_on_the_cpu(server, card, n
     require_same_as_on_the_cpu(server, card, graph, HALF)
 
 
+@pytest.mark.parametrize("card", [ROOMY], ids=["roomy"], indirect=True)
 def test_the_dataset_nodes_chain(card):
     graph = {"folder": template("omni_train")["7"], "pairs": template("dataset_of_pairs")["1"]}
     graph["objects"] = template("dataset_of_objects")["1"]

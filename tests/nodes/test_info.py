@@ -60,6 +60,8 @@ def test_an_editing_template_keeps_credit_date_camera_heading_and_view(server, p
     for part in graph.values():
         if part["class_type"] == "OmniPanoOmniSampler":
             part["inputs"] |= {"steps": 1, "allow_untrained": True}
+        if part["class_type"] == "OmniPanoEncodeSphere":
+            part["inputs"]["level"] = 2
     if name.endswith("paint"):
         graph["hole"] = node("SolidMask", value=0.5, width=1024, height=512)
         graph["5"]["inputs"]["mask"] = ["hole", 0]

@@ -99,7 +99,7 @@ def without_model(graph):
 
 PHOTO = {"photo": node("LoadImage", image="photo.png")}
 FAULTS = {
-    "96x64.*2:1.*128x64": template("instruction_edit", load={"image": "photo.png"}),
+    "96x64.*2:1.*choose perspective": template("instruction_edit", load={"image": "photo.png"}),
     "The original is 96x64": template("text_to_360", stitch={"original": ["photo", 0]}) | PHOTO,
     "Connect both": template("text_to_360", stitch={"mask": ["photo", 1]}) | PHOTO,
     "photograph.*Remove or add an object": template(

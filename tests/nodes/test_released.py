@@ -58,9 +58,15 @@ def test_the_tour_s_old_mask_wire_does_not_bring_back_a_healed_nadir(newer, serv
     assert pixels(*server.run(prompt)).shape == (1, 3, 256, 512)
 
 
-@pytest.mark.parametrize(
-    "name", ["cover_the_tripod", "edit_one_view", "view_and_export", "asig_text_to_sphere"]
-)
+def test_the_asig_starter_s_prompt_runs(released, server):
+    graph = stored(released, "asig_text_to_sphere")[1]
+    graph["4"]["inputs"]["level"] = 2
+    graph["5"]["inputs"] |= {"steps": 2, "allow_untrained": True}
+
+    assert pixels(server.run(graph)[0]).std() > 0.005
+
+
+@pytest.mark.parametrize("name", ["cover_the_tripod", "edit_one_view", "view_and_export"])
 def test_a_prompt_runs(released, server, name):
     assert all(path.stat().st_size for path in server.run(stored(released, name)[1]) or [None])
 

@@ -1,19 +1,39 @@
 """Files made and read without the code under test."""
 
+import atexit
 import json
 import struct
 import subprocess
 import zlib
 from fractions import Fraction
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
 
 import numpy as np
 import torch
 from PIL import Image
 
 
+@cache
+def running_exiftool():
+    """One process for all files, since starting takes far longer than reading one."""
+    command = ["exiftool", "-stay_open", "True", "-@", "-", "-common_args", "-json", "-n"]
+    command += ["-charset", "filename=utf8"]
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    atexit.register(process.communicate, b"-stay_open\nFalse\n")
+    return process
+
+
 def exiftool(path):
     """Every tag, by name."""
-    return json.loads(subprocess.check_output(["exiftool", "-json", "-n", path]))[0]
+    process = running_exiftool()
+    process.stdin.write(f"{Path(path).absolute()}\n-execute\n".encode())
+    process.stdin.flush()
+    lines = takewhile(lambda line: not line.startswith(b"{ready}"), process.stdout)
+    (tags,) = json.loads(b"".join(lines))
+    assert "Error" not in tags, tags["Error"]
+    return tags
 
 
 def tag(path, **tags):

@@ -1,5 +1,6 @@
 """A custom node for the test server, which gives what other packs' nodes may."""
 
+import gc
 import sys
 import uuid
 from pathlib import Path
@@ -125,3 +126,5 @@ class RemapCache(Counts):
 NODE_CLASS_MAPPINGS = {
     each.__name__: each for each in (Odd, Noisy, Probe, Dump, Counts, RemapCache)
 }
+
+gc.freeze()  # ComfyUI collects garbage between prompts, and need not search its modules each time.
