@@ -96,7 +96,9 @@ def commands(photo: Path, rounds: int) -> None:
     for k in range(8):
         write_tiled(photo, Path(f"tour/{k}.jpg"), 4096)
     each = [v360(f"tour/{k}.jpg", TILT, f"out/{k}.jpg") for k in range(8)]
-    own, sequence = convert("tour out --pitch 7 --roll 3"), v360("tour/%d.jpg", TILT, "out/%d.jpg")
+    # A photograph that is tiled twice looks like a stereo pair, so the kind is named.
+    own = convert("tour out --from equirect --pitch 7 --roll 3")
+    sequence = v360("tour/%d.jpg", TILT, "out/%d.jpg")
     ratios.append(compare("Eight 4K tilts", [own], rounds, ffmpeg=each, sequence=[sequence]))
     print(f"Geometric mean of the last three: {geometric_mean(ratios):.2f}")
 
