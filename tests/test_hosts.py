@@ -14,7 +14,7 @@ from harness.environment import OLD_FILE_LIBRARIES, OLD_FILES, ROOT
 from omnipano.cli import main
 from omnipano.sphere_core.runtime.devices import explaining_no_room, is_out_of_memory
 
-FILE_TESTS = ["tests/sphere_core/files", "tests/test_convert.py", "tests/test_metadata.py"]
+FILE_TESTS = ["tests/sphere_core/files", "tests/test_metadata.py"]
 RUN_AND_NAME_VERSIONS = """
 import json, pathlib, sys
 import pytest

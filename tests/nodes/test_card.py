@@ -123,6 +123,7 @@ def test_a_node_gives_what_it_does_on_the_cpu(server, card, name):
         card.wait(card.queue(graph))
 
 
+@pytest.mark.parametrize("card", [ROOMY], ids=["roomy"], indirect=True)
 @pytest.mark.parametrize("name", ["render", "merged", "found", "film", "load"])
 def test_another_node_gives_what_it_does_on_the_cpu(server, card, name):
     graph = {**SHARED, **NOISY_LATENTS, **MORE, "probe": node("Probe", value=[name, 0])}

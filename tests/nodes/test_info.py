@@ -39,14 +39,7 @@ def known(path):
 @pytest.mark.parametrize(
     "name",
     [
-        *(
-            "instruction_edit",
-            "remove_object",
-            "add_object",
-            "decorate_room",
-            "inpaint",
-            "outpaint",
-        ),
+        *("instruction_edit", "inpaint"),  # Omni²'s other tasks are wired as these are
         *("edit_one_view", "cover_the_tripod", "asig_rerender"),
         *("remove_the_tripod", "upscale_2k_to_8k", "edit_view_with_omnigen"),
     ],

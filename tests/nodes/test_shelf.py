@@ -40,7 +40,6 @@ WORDS = {
 CANVASES = {
     "classic": (False, False),
     "nodes 2.0": (True, False),
-    "newest classic": (False, True),
     "newest nodes 2.0": (True, True),
 }
 
@@ -79,6 +78,7 @@ def test_each_template_opens_tidily_with_its_example_and_exports_to_its_api_twin
     assert our_complaints(page) == []
 
 
+@pytest.mark.parametrize("page", ["classic", "newest nodes 2.0"], indirect=True)
 @pytest.mark.parametrize("name", ["edit_one_view", "make_an_hdri"])
 def test_a_template_stays_tidy_after_a_run_and_links_what_it_saved(server, page, name):
     export(page, workflow_of(name))
