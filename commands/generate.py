@@ -33,7 +33,6 @@ def generate(args: argparse.Namespace) -> Path:
     from ..sphere_core.frames.frame import Encoding, Frame
     from ..sphere_core.geometry import Equirect
     from ..sphere_core.runtime.report import Report
-    from ..sphere_core.steps.step import run_steps
     from ..sphere_core.vae.codec import load_codec
 
     output: Path = args.output
@@ -57,9 +56,9 @@ def generate(args: argparse.Namespace) -> Path:
     if pictures:
         encoding = Encoding.HDR if pictures[0].encoding.is_light else Encoding.DISPLAY
         frame = replace(frame, encoding=encoding, metadata=pictures[0].metadata)
-    bits, report = image_format(output).nearest_bits(frame.metadata.bits), Report()
-    publication = Publication(bits, camera_tags=ALL_TAGS if args.keep_location else NO_LOCATION)
-    write_files(publication.writers(output, run_steps([publication], frame, report)))
+    report = Report()
+    publication = Publication(camera_tags=ALL_TAGS if args.keep_location else NO_LOCATION)
+    write_files(publication.writers_at_own_depth(output, frame, report))
     for line in report.lines:
         print(line, file=sys.stderr)
     return output

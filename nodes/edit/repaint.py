@@ -12,7 +12,6 @@ from torch import Tensor
 
 from ...sphere_core.frames.frame import Frame
 from ...sphere_core.runtime.devices import in_place
-from ...sphere_core.runtime.memory import empty_mask
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.seamless.planning import ViewPass, plan
 from ...sphere_core.seamless.preparing import Scene, prepare
@@ -179,16 +178,13 @@ def _masked_frames(
     frames = frames_of(panorama, report=report)
     frames[0].require_sphere("The panorama")
     masks = [None] * len(frames) if mask is None else masks_of(mask, panorama, frames)
+    is_alpha_a_mask = has_alpha(panorama, frames)
     pairs = []
     for frame, own in zip(cycle(frames), masks):
-        if has_alpha(panorama, frames):
-            own = _missing_of(frame) if own is None else own.maximum(_missing_of(frame))
+        if is_alpha_a_mask:
+            own = frame.missing_mask() if own is None else own.maximum(frame.missing_mask())
         pairs.append((frame, own))
     return pairs
-
-
-def _missing_of(frame: Frame) -> Tensor:
-    return empty_mask(frame.pixels) if frame.missing is None else frame.missing
 
 
 def _repaint_eyes(
@@ -204,7 +200,8 @@ def _repaint_eyes(
         painted = repaint(paint, scene.eye(index, device), groups, offload, painter.show)
         eyes.append(painted.to("cpu"))
     pixels = joined([eye.pixels for eye in eyes])
-    return replace(frame, pixels=pixels).with_missing(joined([*map(_missing_of, eyes)]))
+    missing = joined([eye.missing_mask() for eye in eyes])
+    return replace(frame, pixels=pixels).with_missing(missing)
 
 
 def _describe(passes: list[ViewPass], steps: int, settings: Settings) -> str:

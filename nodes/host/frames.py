@@ -17,7 +17,7 @@ from ...sphere_core.choices import BOTH_EYES
 from ...sphere_core.frames.foreign import restored, unknown_frame, with_metadata_of
 from ...sphere_core.frames.frame import Frame
 from ...sphere_core.frames.packing import Packing
-from ...sphere_core.runtime.memory import as_float, empty_mask
+from ...sphere_core.runtime.memory import as_float
 from ...sphere_core.runtime.report import Report
 from .info import Info
 from .sockets import has_shape_of, joined, read_masked, to_image
@@ -113,8 +113,7 @@ def mask_of(frames: Sequence[Frame]) -> Tensor:
 
 def painted_mask_of(marked: Sequence[Frame]) -> Tensor:
     """A MASK of frames that carry a user's mask in place of their missing parts."""
-    planes = [empty_mask(f.pixels) if f.missing is None else f.missing for f in marked]
-    packed = [f.metadata.packing.pack(own) for f, own in zip(marked, planes, strict=True)]
+    packed = [frame.metadata.packing.pack(frame.missing_mask()) for frame in marked]
     return joined(packed)[:, 0]
 
 

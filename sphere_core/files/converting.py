@@ -1,7 +1,7 @@
 """Convert a file: a source, some steps and a sink."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..choices import AUTO
@@ -41,10 +41,7 @@ class Conversion:
     def writers(self, frame: Frame, output: Path, report: Report) -> dict[Path, Writer]:
         """Run the steps on a frame, for files at the format's nearest depth to its own."""
         frame = run_steps(self.steps, frame, report)
-        format = image_format(output)
-        bits = format.nearest_bits(frame.metadata.bits)
-        publication = replace(self.publication, bits=bits, is_jpeg=format.name == "JPEG")
-        return publication.writers(output, run_steps([publication], frame, report))
+        return self.publication.writers_at_own_depth(output, frame, report)
 
 
 def convert_file(path: Path, output: Path, conversion: Conversion, report: Report) -> list[Path]:

@@ -237,7 +237,7 @@ def _from_luminance_chroma(
 def _from_cube(frame: Frame) -> Frame:
     """A panorama from a column of six faces, whose outer pixels lie right on the cube's edges."""
     side = frame.size[0]
-    holes = torch.zeros_like(frame.pixels[:, :1]) if frame.missing is None else frame.missing
+    holes = frame.missing_mask()
     faces = torch.cat(torch.cat([frame.pixels, holes], 1).split(side, -2))[CUBE_FACES]
     faces[4:] = faces[4:].flip(-2, -1)
     inner = centres(side, faces) * (1 - 1 / side)

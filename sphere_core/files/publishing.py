@@ -84,6 +84,13 @@ class Publication:
             writers[path.with_suffix(".json")] = text_writer(self.workflow_file)
         return writers
 
+    def writers_at_own_depth(self, path: Path, frame: Frame, report: Report) -> dict[Path, Writer]:
+        """Prepare a frame for the format of `path`, at the depth nearest to its own."""
+        format = image_format(path)
+        bits = format.nearest_bits(frame.metadata.bits)
+        publication = replace(self, bits=bits, is_jpeg=format.name == "JPEG")
+        return publication.writers(path, run_steps([publication], frame, report))
+
     def _tagged(self, frame: Frame) -> Frame:
         metadata = frame.metadata
         choices = {ALL_TAGS: metadata.tags, NO_LOCATION: metadata.tags.without(LOCATION)}

@@ -12,7 +12,6 @@ from torch import Tensor
 from ..choices import AUTO
 from ..frames.frame import Encoding, Frame
 from ..frames.recognition import is_grey, looks_like_labels
-from ..runtime.memory import empty_mask
 from ..runtime.report import Report
 from . import exr, radiance, raster, tiff
 from .gain_map import with_gain_map
@@ -133,7 +132,7 @@ def read_image(path: Path) -> tuple[Tensor, Tensor]:
     frame = read_panorama(path)
     frame = frame.repacked(replace(frame.metadata.packing, eyes=None))
     colour = frame.screen_values().clamp(0, 1)
-    return colour, empty_mask(colour) if frame.missing is None else frame.missing
+    return colour, frame.missing_mask()
 
 
 def _format_of(path: Path) -> str:

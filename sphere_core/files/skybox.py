@@ -12,7 +12,7 @@ from ..filters.spatial import scale
 from ..frames.frame import Encoding, Frame
 from ..frames.packing import Packing
 from ..geometry import CubeStrip
-from ..runtime.memory import as_float, empty_mask
+from ..runtime.memory import as_float
 from ..runtime.report import Report
 from ..steps.cube_faces import OWN_ORDER, find_arrangement
 from .atomic import Writer
@@ -121,8 +121,7 @@ def read_faces(path: Path, reading: Reading, report: Report) -> Frame:
 def _planes_of(face: Frame, encoding: Encoding, side: int) -> Tensor:
     """A face's colour and missing parts (eyes, 4, side, side), in the cube's encoding."""
     pixels = face.linear_values() if encoding.is_light else as_float(face.display_values())
-    missing = empty_mask(pixels) if face.missing is None else face.missing
-    return scale(torch.cat([pixels, missing], 1), torch.Size((side, side)))
+    return scale(torch.cat([pixels, face.missing_mask()], 1), torch.Size((side, side)))
 
 
 def _shared_encoding(faces: list[Frame]) -> Encoding:

@@ -7,11 +7,10 @@ from enum import Enum
 import torch
 from torch import Tensor
 
-from ..choices import advice_for_shape
 from ..filters.colour import hdr_from_display, hdr_to_display
 from ..geometry import Equirect
-from ..geometry.equirect import is_two_to_one
-from ..runtime.memory import as_float, in_bands
+from ..geometry.equirect import require_full_sphere
+from ..runtime.memory import as_float, empty_mask, in_bands
 from .metadata import Metadata
 from .packing import Packing
 from .projections import FrameProjection, kind_of
@@ -74,6 +73,10 @@ class Frame:
         if missing is None or not missing.any():
             return replace(self, missing=None)
         return replace(self.in_floats(), missing=missing)
+
+    def missing_mask(self) -> Tensor:
+        """The missing parts (eyes, 1, H, W), which are all 0 for a whole picture."""
+        return empty_mask(self.pixels) if self.missing is None else self.missing
 
     def map_planes(self, function: Callable[[Tensor], Tensor]) -> "Frame":
         """Rearrange the pixels and the missing parts alike, as by a crop or a flip."""
@@ -156,13 +159,8 @@ class Frame:
                 f"{name} has the projection {kind_of(self.projection)}, but a whole "
                 "equirectangular sphere is needed here. Pass it through Reproject first."
             )
-        width, height = self.size
-        if is_two_to_one(width, height):
-            return Equirect(width, height)
-        raise ValueError(
-            f"{name} is {width}x{height}, but a full panorama is twice as wide as it is tall "
-            f"(2:1). {advice_for_shape(width, height)}"
-        )
+        require_full_sphere(self.pixels, name)
+        return Equirect(*self.size)
 
     def require_one_eye(self, name: str = "This picture") -> None:
         """Refuse a stereo pair, with a remedy."""

@@ -16,7 +16,6 @@ from ..frames.recognition import has_flat_colours, is_grey
 from ..frames.warping import warp_frame
 from ..geometry import Chart, Equirect
 from ..geometry.projection import NO_TILT, Aimed
-from ..runtime.memory import empty_mask
 from ..runtime.report import Report
 from .edits.compositing import Composite, Kind
 from .edits.insertion import Insertion, empty_sphere
@@ -107,11 +106,9 @@ def _pasted(insertion: Insertion, overlay: Overlay, eye: Frame, source: Frame) -
         is_used &= scale(overlay.transparency, size) < 0.5
     view = Frame(overlay.picture, encoding=eye.encoding).with_missing((~is_used).float())
     placed = warp_frame(view, camera, eye.require_sphere())
-    unused = empty_mask(eye.pixels) if placed.missing is None else placed.missing
-    is_taken = unused < 0.5
-    missing = empty_mask(eye.pixels) if eye.missing is None else eye.missing
+    is_taken = placed.missing_mask() < 0.5
     pixels = torch.where(is_taken, placed.pixels, eye.pixels)
-    return Composite(pixels, missing * ~is_taken, is_taken.float())
+    return Composite(pixels, eye.missing_mask() * ~is_taken, is_taken.float())
 
 
 def _for_each_eye(overlay: Overlay, frame: Frame, insertion: Insertion) -> list[Overlay]:
