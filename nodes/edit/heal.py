@@ -11,9 +11,8 @@ from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.heal import Heal
 from ..host.frames import frames_of, has_alpha, image_of, masks_of
 from ..host.info import Info, info_input
-from ..host.losses import describe_lost_nadir
+from ..host.losses import comes_from_an_untagged_file, describe_lost_nadir
 from ..host.progress import progress, reported
-from ..host.prompts import comes_from_a_file
 from ..host.search import aliases
 from ..host.steps import run_step
 
@@ -64,7 +63,7 @@ class HealNode(io.ComfyNode):
                 report.doubt(line)
             healed = run_step(Heal(nadir=nadir), frames, report)
             return io.NodeOutput(image_of(healed), ui=reported(report))
-        if mask is not None and comes_from_a_file(cls.hidden.unique_id, "mask"):
+        if mask is not None and comes_from_an_untagged_file(cls.hidden.unique_id, "mask"):
             mask = _placed_like(frames[0], mask, report)
         masks = [f.missing for f in frames] if mask is None else masks_of(mask, panorama, frames)
         if not any(own is not None and own.any() for own in masks):
@@ -88,6 +87,6 @@ def _placed_like(photo: Frame, mask: Tensor, report: Report) -> Tensor:
         return mask
     report.note(
         "The mask was moved by the photograph's 360 tags, as one that was painted on its file. If "
-        "it was painted on a levelled copy, load it with Load Panorama."
+        "it was painted on a levelled copy, pass it through Reproject first."
     )
     return place_like(drawing, photo, Report()).pixels[:, 0].clamp(0, 1)

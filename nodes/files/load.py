@@ -152,6 +152,8 @@ class LoadPanorama(io.ComfyNode):
             return io.NodeOutput(*values, ui=reported(report))
         stored = reading.stored(path, report)
         stored = _with_tags_of(stored, tags_from) if is_copy else stored
+        if open_as == UNTAGGED:
+            stored = stored.with_metadata(placement={})
         identify = recognise_layout if open_as == UNTAGGED else place
         frame = identify(stored, report)
         if not reading.keep_hidden:

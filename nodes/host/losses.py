@@ -3,7 +3,7 @@
 import json
 from collections import OrderedDict, deque
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...sphere_core.frames.frame import Encoding, Frame
 from ...sphere_core.frames.tags import Tags
@@ -16,19 +16,38 @@ NOT_THE_PICTURE = {"camera", "sun", "info", "mask", "missing", "transparency", "
 CHANGE_MISSING = {*PASS_MASK, "Heal", "InsertView", "Repaint"}
 MISSING, POSE, NAME = "transparency", "camera pose", "name"
 RANGE = ("HDR", "32 bits")  # what Tone Map takes away on purpose
+STOCK_LOADERS = {"LoadImage", "LoadImageMask"}
 REMEMBERED = 256  # loaders
 BLACK_SHARE = 0.002  # of a picture that is pure black, if its missing parts were never filled
 
-_loaded = OrderedDict[str, list[str]]()  # the traits of each loader's picture, by its inputs
+
+class _Loaded(NamedTuple):
+    traits: list[str]
+    has_360_tags: bool
+
+
+_loaded = OrderedDict[str, _Loaded]()  # each loader's picture, by its inputs
 
 
 def remember_loaded(node_id: str, frame: Frame) -> None:
     """Note what a loader's picture has, which stays known when ComfyUI serves it from its cache."""
     if node := running_prompt().get(node_id):
-        _loaded[_key(node)] = _traits(frame)
+        _loaded[_key(node)] = _Loaded(_traits(frame), bool(frame.metadata.placement))
         _loaded.move_to_end(_key(node))
     while len(_loaded) > REMEMBERED:
         _loaded.popitem(last=False)
+
+
+def comes_from_an_untagged_file(node_id: str, name: str) -> bool:
+    """Whether an input comes from a file whose pixels neither 360 tags nor our nodes have moved."""
+    prompt = running_prompt()
+    link = prompt.get(node_id, {}).get("inputs", {}).get(name)
+    nodes = [prompt[each] for each in upstream(prompt, link[:1] if link else ())]
+    ours = [node for node in nodes if node["class_type"].startswith(OURS)]
+    if not ours:
+        return any(node["class_type"] in STOCK_LOADERS for node in nodes)
+    pictures = [_loaded.get(_key(node)) for node in ours]
+    return all(picture and not picture.has_360_tags for picture in pictures)
 
 
 def describe_losses(save_id: str, frames: list[Frame], is_named: bool) -> list[str]:
@@ -95,7 +114,7 @@ class _Gap:
 
     @property
     def had(self) -> list[str]:
-        return _loaded[_key(self.prompt[self.earlier[0]])]
+        return _loaded[_key(self.prompt[self.earlier[0]])].traits
 
     def passes(self, kind: str) -> bool:
         return any(_kind(self.prompt, each) == kind for each in (*self.earlier, *self.later))

@@ -9,7 +9,6 @@ from server import PromptServer
 
 NUMBER, ID, PROMPT, EXTRA, OUTPUTS = range(5)  # of an item in ComfyUI's queue
 OURS = "OmniPano"  # how the ids of this pack's nodes begin
-STOCK_LOADERS = {"LoadImage", "LoadImageMask"}
 
 Prompt = dict[str, Any]  # nodes by id
 
@@ -69,14 +68,6 @@ def upstream(prompt: Prompt, node_ids: Iterable[str]) -> set[str]:
             found.add(node_id)
             waiting += [value[0] for value in prompt[node_id]["inputs"].values() if is_link(value)]
     return found
-
-
-def comes_from_a_file(node_id: str, name: str) -> bool:
-    """Whether an input comes from a file of ComfyUI's own loaders, past none of our nodes."""
-    prompt = running_prompt()
-    link = prompt.get(node_id, {}).get("inputs", {}).get(name)
-    kinds = {prompt[each]["class_type"] for each in upstream(prompt, link[:1] if link else ())}
-    return bool(kinds & STOCK_LOADERS) and not any(kind.startswith(OURS) for kind in kinds)
 
 
 def queue_copy(inputs: Mapping[str, Mapping[str, object]], outputs: list[str] | None = None) -> str:

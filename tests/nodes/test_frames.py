@@ -185,12 +185,15 @@ def test_heal_says_that_the_pose_was_lost_and_finds_the_tripod_with_that_wire(se
     assert not shows_tripod(saved(server, graph, panorama=["heal", 0])[0])
 
 
-@pytest.mark.parametrize("loader", ["Load", "LoadFolder"])
+@pytest.mark.parametrize("loader", ["LoadImageMask", "Load", "LoadFolder"])
 def test_a_mask_that_was_painted_on_the_file_follows_its_pose_tags(server, tripod, loader):
     graph = {
         "file": ours("Load", image=tripod),
         "mask": node("LoadImageMask", image="tilted masks/a.png", channel="red"),
     }
+    if loader == "Load":
+        graph["masks"] = ours(loader, image="tilted masks/a.png")
+        graph["mask"] = node("ImageToMask", image=["masks", 0], channel="red")
     if loader == "LoadFolder":
         graph = {
             "masks": ours(loader, folder="tilted masks", skip_done=True, file=""),
@@ -198,6 +201,16 @@ def test_a_mask_that_was_painted_on_the_file_follows_its_pose_tags(server, tripo
             "mask": node("ImageToMask", image=["masks", 0], channel="red"),
         }
     graph["heal"] = ours("Heal", panorama=["file", 0], mask=["mask", 0])
+
+    assert not shows_tripod(saved(server, graph, panorama=["heal", 0])[0])
+
+
+def test_a_mask_stays_where_it_is_on_a_picture_that_was_loaded_without_its_tags(server, tripod):
+    graph = {
+        "file": ours("Load", image=tripod, open_as="untagged image"),
+        "mask": node("LoadImageMask", image="tilted masks/a.png", channel="red"),
+        "heal": ours("Heal", panorama=["file", 0], mask=["mask", 0]),
+    }
 
     assert not shows_tripod(saved(server, graph, panorama=["heal", 0])[0])
 
