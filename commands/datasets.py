@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..omni_core.any2omni import defaults
+from ..sphere_core.choices import AUTO, DEPTH_KINDS
 from .arguments import Commands, amount, natural, positive
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def add_commands(commands: Commands) -> None:
     add("inputs", metavar="INPUTS", type=Path)
     add("results", metavar="RESULTS", type=Path)
     add("--instruction", default="", help="for every edit (default: its own .txt)")
+    add("--depth-kind", choices=DEPTH_KINDS, default=AUTO, help="of the maps (default: auto)")
 
     parser = kinds.add_parser("structured3d", parents=[described], help="pairs from Structured3D")
     parser.set_defaults(run=from_structured3d)
@@ -122,7 +124,7 @@ def from_folder(args: argparse.Namespace) -> Path:
 def from_pairs(args: argparse.Namespace) -> Path:
     from ..omni_core.any2omni.given_pairs import paired_jobs
 
-    settings = args.task, _copies(args), args.instruction, _captioner(args)
+    settings = args.task, _copies(args), args.instruction, _captioner(args), args.depth_kind
     return _build(
         args.output, paired_jobs(args.inputs, args.results, *settings), args.inputs, args.results
     )

@@ -62,3 +62,8 @@ def advice_for_shape(width: int, height: int) -> str:
         f"If it shows the whole sphere, resize it to {2 * height}x{height}. {where} "
         "If it is a photo, choose perspective."
     )
+
+
+# What a depth map holds. In disparity near is bright, and in the other two it is dark.
+DISTANCE, DISPARITY, INVERTED_DISPARITY = "distance", "disparity", "inverted-disparity"
+DEPTH_KINDS = (AUTO, DISTANCE, DISPARITY, INVERTED_DISPARITY)

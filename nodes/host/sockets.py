@@ -8,6 +8,7 @@ from einops import rearrange
 from torch import Tensor
 
 from ...omni_core.sources import Source
+from ...sphere_core.choices import DEPTH_KINDS
 from ...sphere_core.filters.spatial import scale
 from ...sphere_core.geometry import require_full_sphere
 from ...sphere_core.runtime.limits import MAX_WIDTH
@@ -36,6 +37,18 @@ def require_values(values: Tensor, name: str) -> Tensor:
             f"{name} is empty or holds NaN. Check the node that made it, or run it in fp32."
         )
     return values.to("cpu", torch.float32)
+
+
+def depth_kind_input() -> io.Input:
+    """The choice of what a depth map holds."""
+    return io.Combo.Input(
+        "depth_kind",
+        options=list(DEPTH_KINDS),
+        optional=True,
+        advanced=True,
+        tooltip="What a depth map holds: distance (black is 0), an estimator's disparity (near is "
+        "white), or that inverted. auto tells from its floor and its range.",
+    )
 
 
 def from_panorama(image: Tensor, name: str) -> Tensor:

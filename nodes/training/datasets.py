@@ -19,6 +19,7 @@ from ...omni_core.any2omni.pretrained import (
     HubSegmenter,
     choose_captioner,
 )
+from ...sphere_core.choices import AUTO
 from ...sphere_core.datasets.building import build_dataset, summarise
 from ...sphere_core.datasets.copies import Copies
 from ...sphere_core.datasets.manifest import left_out_of
@@ -30,7 +31,7 @@ from ..host.folders.models import helper_source
 from ..host.progress import progress
 from ..host.sampling import seed_input
 from ..host.search import aliases
-from ..host.sockets import DatasetSocket, from_panorama, match_batches
+from ..host.sockets import DatasetSocket, depth_kind_input, from_panorama, match_batches
 from ..host.staleness import Staleness
 from .trainer import CATEGORY, dataset_input, turns_input
 
@@ -155,6 +156,7 @@ class DatasetFromPairs(Builder):
             ),
             _captioner_input(),
             *_copies_inputs(),
+            depth_kind_input(),
         ]
         words = "Make pairs from two folders, or from Structured3D."
         return _schema("DatasetFromPairs", "Dataset from Pairs", words, inputs)
@@ -168,6 +170,7 @@ class DatasetFromPairs(Builder):
         results: str,
         instruction: str,
         captioner: str,
+        depth_kind: str = AUTO,
         **settings: Any,
     ) -> io.NodeOutput:
         source, copies, helper = (
@@ -177,7 +180,9 @@ class DatasetFromPairs(Builder):
         )
         if task == STRUCTURED3D:
             return _build(name, source.name, structured3d_jobs(source, copies, helper))
-        jobs = paired_jobs(source, dataset_path(results), task, copies, instruction, helper)
+        jobs = paired_jobs(
+            source, dataset_path(results), task, copies, instruction, helper, depth_kind
+        )
         return _build(name, f"{source.name}_{task}", jobs, source, dataset_path(results))
 
 
@@ -247,6 +252,7 @@ class AddPair(Builder):
             ),
             io.Image.Input("result", tooltip="The panorama that the model should make."),
             io.Image.Input("source", optional=True, tooltip="What it starts from, but for text."),
+            depth_kind_input(),
         ]
         words = "Add a pair that your own nodes made, with any detector, inpainter or captioner."
         return _schema("AddPair", "Add Pair to Dataset", words, inputs)
@@ -260,9 +266,11 @@ class AddPair(Builder):
         label: str,
         result: Tensor,
         source: Tensor | None = None,
+        depth_kind: str = AUTO,
     ) -> io.NodeOutput:
         given = {"The result": result, "The source": source}
         batches = {key: from_panorama(x, key) for key, x in given.items() if x is not None}
         pairs = zip(*(batch.split(1) for batch in match_batches(batches).values()), strict=True)
-        jobs = (own_job(task, instruction.strip(), label.strip(), *pair) for pair in pairs)
+        make = partial(own_job, task, instruction.strip(), label.strip(), depth_kind=depth_kind)
+        jobs = (make(*pair) for pair in pairs)
         return _build(name, "my_pairs", list({job.name: job for job in jobs}.values()))

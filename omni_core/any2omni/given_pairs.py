@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import torch
 from torch import Tensor
 
+from ...sphere_core.choices import AUTO, DISTANCE
 from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_side, scene_name
 from ...sphere_core.datasets.listing import Listing
 from ...sphere_core.datasets.manifest import Record
@@ -16,24 +16,23 @@ from ...sphere_core.datasets.wording import MAP_TASKS, PLAIN_CAPTION
 from ...sphere_core.files.digests import spelled
 from ...sphere_core.files.reading import read_image, read_panorama
 from ...sphere_core.files.whole_spheres import read_whole
-from ...sphere_core.frames.frame import SKY
+from ...sphere_core.filters.depth import encode_depth_map
 from ...sphere_core.runtime.memory import to_bytes
 from .generation_pairs import describer
 from .light import WORDINGS
 
 DECORATE = "Well decorate this room."
-WHITE_DEPTH = 5.0  # metres; near is dark
 ROOMS = "**/2D_rendering/*/panorama"
 
 
 class Pair(NamedTuple):
-    """An empty `instruction` stands for a caption. A depth map is `white` at that value."""
+    """An empty `instruction` stands for a caption. `depth_kind` is what a depth map holds."""
 
     task: str
     instruction: str
     source: Path
     target: Path
-    white: float | None = None
+    depth_kind: str = AUTO
 
 
 def paired_jobs(
@@ -43,6 +42,7 @@ def paired_jobs(
     copies: Copies,
     instruction: str = "",
     captioner: Captioner | None = None,
+    depth_kind: str = AUTO,
 ) -> list[Job]:
     """Pictures pair by name. A map's words are a caption, and an edit's the `instruction`.
 
@@ -67,7 +67,7 @@ def paired_jobs(
     for stem, target in outputs.items():
         texts = [] if usual else [made.captions.get(target), given.captions.get(inputs[stem])]
         written = [*dict.fromkeys(filter(None, texts))]
-        pair = Pair(task, next(iter(written), usual), inputs[stem], target)
+        pair = Pair(task, next(iter(written), usual), inputs[stem], target, depth_kind)
         if not usual and task not in MAP_TASKS and len(written) != 1:
             raise ValueError(
                 f"It isn't clear how {pair.source} is edited. Give an instruction for all the "
@@ -77,6 +77,8 @@ def paired_jobs(
         for copy_index in copies.turns_for(pair.instruction):
             name = job_name(f"{task}_{targets.resolve().name}", pair.source, copy_index)
             job = _job(name, scene_name(target), [pair], describe, captioner, copies, copy_index)
+            if task == "depth" and depth_kind != AUTO:
+                job = job._replace(settings=(job.settings, depth_kind))
             jobs.append(job._replace(kind=task, folders=(sources, targets), words=pair.instruction))
     return jobs
 
@@ -95,7 +97,7 @@ def structured3d_jobs(root: Path, copies: Copies, captioner: Captioner | None = 
             raise FileNotFoundError(f"{raw} is missing. Unpack it again, or delete that room.")
         lit = {tone: raw.with_stem(f"rgb_{tone}light") for tone in ("warm", "cold")}
         pairs = [
-            Pair("depth", "", raw.with_stem("depth"), raw, WHITE_DEPTH * 1000 / 65535),
+            Pair("depth", "", raw.with_stem("depth"), raw, DISTANCE),
             Pair("semantic", "", raw.with_stem("semantic"), raw),
             *(Pair("light", WORDINGS[0].format(tone), raw, path) for tone, path in lit.items()),
             Pair("decorate", DECORATE, room / "empty" / raw.name, raw),
@@ -173,10 +175,10 @@ def _scene(
             )
         return names[path]
 
-    for task, instruction, source, target, white in pairs:
+    for task, instruction, source, target, depth_kind in pairs:
         words = instruction or describe()
         words = PLAIN_CAPTION if not words or (share and names_a_side(words)) else words
-        read = partial(_read_depth, white=white) if task == "depth" else _read_input
+        read = partial(_read_depth, kind=depth_kind) if task == "depth" else _read_input
         given = store(source, read, exact=task == "semantic")
         scene.records.append(Record(task, words, (given,), store(target, read_whole)))
     return scene
@@ -187,12 +189,5 @@ def _read_input(path: Path) -> Tensor:
     return colour * (1 - holes)
 
 
-def _read_depth(path: Path, white: float | None) -> Tensor:
-    """An 8-bit map stays as it is. A deeper one has units, so its far end is made white."""
-    picture = read_panorama(path, grey_as_stored=True)
-    if picture.metadata.bits == 8:
-        return picture.pixels
-    distances = picture.pixels[0, 0].flatten()
-    seen = distances[distances < SKY]
-    far = white or float(torch.kthvalue(seen, max(1, len(seen) * 99 // 100)).values)
-    return (picture.pixels / max(far, 1e-9)).clamp(0, 1)
+def _read_depth(path: Path, kind: str) -> Tensor:
+    return encode_depth_map(read_panorama(path, grey_as_stored=True).pixels, kind)

@@ -12,11 +12,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ...sphere_core.choices import AUTO
 from ...sphere_core.datasets.copies import Copies, job_name, scene_name
 from ...sphere_core.datasets.manifest import Record, examples_in
 from ...sphere_core.datasets.placing import Job, Scene
 from ...sphere_core.files.digests import Spelled, spelled
 from ...sphere_core.files.whole_spheres import read_whole
+from ...sphere_core.filters.depth import encode_depth_map
 from ...sphere_core.filters.spatial import dilate
 from ...sphere_core.geometry import Chart
 from ...sphere_core.geometry.projection import camera_axes
@@ -59,10 +61,18 @@ def object_jobs(folder: Path, copies: Copies, tools: Tools) -> list[Job]:
     ]
 
 
-def own_job(task: str, words: str, label: str, target: Tensor, source: Tensor | None = None) -> Job:
+def own_job(
+    task: str,
+    words: str,
+    label: str,
+    target: Tensor,
+    source: Tensor | None = None,
+    depth_kind: str = AUTO,
+) -> Job:
     """One pair of panoramas (1, 3, H, W) from elsewhere.
 
     With the `label` of a removed object, both that and its addition are worded from where it was.
+    `depth_kind` is what the source of a depth pair holds.
     """
     if (source is None) != (task == "text"):
         raise ValueError('A "text" pair has no input picture, and every other task needs one.')
@@ -81,7 +91,12 @@ def own_job(task: str, words: str, label: str, target: Tensor, source: Tensor | 
     worded, seen = hashlib.sha256(ascii(stored).encode()), hashlib.sha256(task.encode())
     for picture, digest in product(scene.pictures.values(), (worded, seen)):
         digest.update(to_bytes(picture).contiguous().numpy().tobytes())
-    return Job(f"own/{worded.hexdigest()[:16]}", lambda: scene, None, batch=seen.hexdigest()[:16])
+    settings = None
+    if task == "depth" and source is not None:  # after the digests, which name what was given
+        scene.pictures[given] = encode_depth_map(source, depth_kind)[0]
+        settings = None if depth_kind == AUTO else depth_kind
+    name = f"own/{worded.hexdigest()[:16]}"
+    return Job(name, lambda: scene, settings, batch=seen.hexdigest()[:16])
 
 
 def _stored_tools(tools: Tools) -> Spelled:

@@ -13,8 +13,9 @@ from torch import Tensor
 from ...sphere_core.datasets.manifest import Record
 from ...sphere_core.datasets.placing import Job, Scene
 from ...sphere_core.datasets.tasks import TASKS
+from ...sphere_core.filters.depth import encode_depth
 from .generation_pairs import hole_mask, view_mask
-from .given_pairs import DECORATE, WHITE_DEPTH
+from .given_pairs import DECORATE
 from .light import GAINS, light_scene
 from .raycast import render
 from .rooms import COLOURS, Piece, caption, random_room
@@ -62,7 +63,7 @@ def room_scene(name: str, width: int, tasks: Collection[str] = TASKS) -> Scene:
         pair("outpaint", "outpaint", source)
         pair("outpaint", f"outpaint: {caption(room, rng)}", source)
     if "depth" in tasks:
-        depth = repeat(furnished.depth / WHITE_DEPTH, "h w -> 3 h w")
+        depth = repeat(encode_depth(furnished.depth), "h w -> 3 h w")
         pair("depth", caption(room, rng), store("depth", depth))
     if "semantic" in tasks:
         labels = rearrange(PALETTE[furnished.labels], "h w c -> c h w")

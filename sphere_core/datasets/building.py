@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 from pathlib import Path
 
+from ..choices import INVERTED_DISPARITY
 from ..files.atomic import locked
 from ..files.gpano import tagged_tilt
 from ..files.reading import read_panorama
@@ -172,7 +173,9 @@ def _store(folder: Path, placed: Placed) -> None:
     lines = []
     for record in scene.records:
         fields = {"version": VERSION, **vars(record), "scene": job.scene or job.name, "built": True}
-        del fields["rejected"]
+        del fields["rejected"], fields["depth_encoding"]
+        if record.task == "depth":
+            fields["depth_encoding"] = INVERTED_DISPARITY
         if not record.parts:
             del fields["parts"]
         lines.append(json.dumps(fields, default=lambda path: f"{job.name}/{path.as_posix()}"))

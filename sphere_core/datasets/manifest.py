@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..choices import INVERTED_DISPARITY
 from ..files.text import read_text
 from ..files.whole_spheres import read_whole
 from .listing import MANIFEST, REJECTED, Listing
@@ -27,7 +28,8 @@ class Example(NamedTuple):
 class Record:
     """One training sample: following `instruction` turns the inputs into the output.
 
-    If it combines several edits, `parts` are their own pictures.
+    If it combines several edits, `parts` are their own pictures. `depth_encoding` names the
+    encoding of its depth map, and is empty for a map that was stored as it came.
     """
 
     task: str
@@ -37,6 +39,7 @@ class Record:
     scene: str = ""
     parts: tuple[Path, ...] = ()
     rejected: bool = field(default=False, repr=False, compare=False)
+    depth_encoding: str = field(default="", repr=False, compare=False)
 
     def is_out(self, rejected_pictures: Set[Path]) -> bool:
         """Whether it was rejected by itself, or through one of its pictures."""
@@ -187,6 +190,11 @@ def parse_record(fields: object, folder: Path) -> Record:
     match fields:
         case {"version": version} if version != VERSION:
             raise ValueError(f"version {version!r} is not the number {VERSION}. Update omnipano.")
+        case {"depth_encoding": encoding} if encoding != INVERTED_DISPARITY:
+            raise ValueError(
+                f'"depth_encoding" is {encoding!r}, not "{INVERTED_DISPARITY}". Take the field '
+                "out, or update omnipano."
+            )
         case {
             "task": task,
             "instruction": str(instruction),
@@ -203,6 +211,7 @@ def parse_record(fields: object, folder: Path) -> Record:
                 str(rest.get("scene", "")),
                 own,
                 rest.get("rejected") is True,
+                str(rest.get("depth_encoding", "")),
             )
     raise ValueError(
         f'a record needs "task" (one of {", ".join(TASKS)}), "instruction" (text), '

@@ -16,7 +16,10 @@ from .notes import Note, scene_of, split_name, subject_of
 
 @dataclass(frozen=True)
 class Scene:
-    """Panoramas (3, H, W) by file name, the records that use them, and any counts to report."""
+    """Panoramas (3, H, W) by file name, the records that use them, and any counts to report.
+
+    A depth map among them comes from `encode_depth` or `encode_depth_map`.
+    """
 
     pictures: dict[Path, Tensor]
     records: list[Record]

@@ -138,11 +138,11 @@ def test_a_caption_never_stands_in_for_a_given_instruction(tmp_path, words, text
     assert (None if status else read_dataset(tmp_path / "set")[0].instruction) == expected
 
 
-def test_paired_folders_match_by_name_and_a_deep_map_is_scaled(tmp_path):
+def test_paired_folders_match_by_name_and_distances_are_stored_as_inverted_disparity(tmp_path):
     noise(tmp_path / "rooms" / "one.jpg").with_suffix(".txt").write_text("A loft")
     (tmp_path / "maps").mkdir()
     millimetres = np.full((64, 128), 4000, np.uint16)
-    millimetres[:32] = 1000
+    millimetres[:16], millimetres[16:32] = 1000, 2000
     Image.fromarray(millimetres).save(tmp_path / "maps" / "one.png")
 
     assert (
@@ -151,16 +151,17 @@ def test_paired_folders_match_by_name_and_a_deep_map_is_scaled(tmp_path):
 
     (record,) = read_dataset(tmp_path / "o")
     assert (record.task, record.instruction) == ("depth", "A loft")
-    assert pixels(record.input_images[0])[0, 0, [0, -1], 0].tolist() == pytest.approx(
-        [0.25, 1], abs=0.003
-    )
+    assert record.depth_encoding == "inverted-disparity"
+    stored = pixels(record.input_images[0])[0, 0, [0, 20, -1], 0].tolist()
+    assert stored == pytest.approx([0, (1 - 1 / 2) / (1 - 1 / 4), 1], abs=0.003)
 
 
 def test_structured3d_gives_its_four_tasks_turned_alike(tmp_path, capsys):
     room = tmp_path / "S3D" / "scene_00007" / "2D_rendering" / "485142" / "panorama"
     names = ["full/rgb_rawlight", "full/rgb_warmlight", "full/semantic", "empty/rgb_rawlight"]
     files = {name: pixels(noise(room / f"{name}.png", seed)) for seed, name in enumerate(names)}
-    Image.fromarray(np.full((64, 128), 2500, np.uint16)).save(room / "full" / "depth.png")
+    millimetres = np.repeat(np.uint16([1000, 2000, 4000, 0]), 16 * 128).reshape(64, 128)
+    Image.fromarray(millimetres).save(room / "full" / "depth.png")
     options = ["-o", tmp_path / "o", "--turns", 2, "--captioner", "none"]
 
     assert dataset("structured3d", tmp_path, *options) == 0
@@ -170,7 +171,7 @@ def test_structured3d_gives_its_four_tasks_turned_alike(tmp_path, capsys):
     (shift,) = (k for k in range(1, 128) if torch.equal(depth[1], files[names[0]].roll(k, -1)))
     for picture, name in zip((light[0], light[1], semantic[0], decorate[0]), names, strict=True):
         assert torch.equal(picture, files[name].roll(shift, -1))
-    assert depth[0].mean() == pytest.approx(0.5, abs=0.003)
+    assert depth[0][0, 0, ::16, 0].tolist() == pytest.approx([0, 2 / 3, 1, 1], abs=0.003)
     assert records[2].instruction == "Turn the image into warmlight tone."
     assert "for want of a picture: 2" in capsys.readouterr().err  # it has no cold light
 

@@ -1,0 +1,73 @@
+"""Depth maps as models take them.
+
+An estimator's disparity has no scale and no offset, so no distance can be had from it. Normalised
+disparity can be had from every source. Pairs store it inverted, since near is dark in Omni²'s.
+"""
+
+import math
+
+import torch
+from torch import Tensor
+
+from ..choices import AUTO, DISPARITY, DISTANCE, INVERTED_DISPARITY
+
+OUTLIERS = 0.001  # the share that is clipped at each end, as in ComfyUI's Render MoGe Geometry
+SAMPLED_ROWS = 256  # from which a map's range is taken
+POLE, RING = (0, 12), (20, 35)  # degrees from a pole: a floor is about 12% farther in the ring
+DARKEST = 1.5 / 255  # a value below this is too near to be a distance from the camera
+
+
+def encode_depth(distances: Tensor) -> Tensor:
+    """Distances (..., H, W) in any unit as inverted disparity, the encoding of every depth pair.
+
+    In each map the nearest surface is 0 and the farthest is 1. A distance of 0 is a hole, and is 1.
+    """
+    disparity = torch.where(distances > 0, distances.reciprocal(), math.nan)
+    return 1 - _normalised(disparity).nan_to_num(0)
+
+
+def encode_depth_map(maps: Tensor, kind: str = AUTO) -> Tensor:
+    """Encode grey pictures (1, C, H, W) that hold any `kind` of depth, giving (1, 3, H, W)."""
+    values = maps[:, :1].float()
+    kind = kind_of_depth(values) if kind == AUTO else kind
+    if kind == DISTANCE:
+        encoded = encode_depth(values)
+    else:
+        encoded = _normalised(-values if kind == DISPARITY else values)
+    return encoded.expand(-1, 3, -1, -1)
+
+
+def kind_of_depth(maps: Tensor) -> str:
+    """Tell what an equirectangular depth map (1, C, H, W) holds.
+
+    A floor and a ceiling are nearest at the poles, which shows whether near is bright. If it is
+    dark, a map that runs from black to white has been normalised, and so holds no distances.
+    """
+    values = _sampled(maps[0, 0].float())
+    rise = sum(_band(rows, RING) - _band(rows, POLE) for rows in (values, values.flip(0)))
+    if rise < 0:
+        return DISPARITY
+    ends_at_white = abs(float(values.amax()) - 1) < DARKEST
+    fades_to_black = bool(((values > 0) & (values < DARKEST)).any())
+    starts_at_black = 0 < float((values == 0).float().mean()) < 2 * OUTLIERS
+    is_normalised = ends_at_white and (fades_to_black or starts_at_black)
+    return INVERTED_DISPARITY if is_normalised else DISTANCE
+
+
+def _band(rows: Tensor, degrees: tuple[int, int]) -> float:
+    """The median of a map (H, W) between two angles from its top."""
+    first, last = (angle * len(rows) // 180 for angle in degrees)
+    return float(rows[first : last + 1].median())
+
+
+def _normalised(maps: Tensor) -> Tensor:
+    """Stretch each map (..., H, W) to 0..1. A NaN takes no part, and stays."""
+    ends = maps.new_tensor([OUTLIERS, 1 - OUTLIERS])
+    low, high = _sampled(maps).flatten(-2).nanquantile(ends, -1)[..., None, None]
+    span = (high - low).clamp(min=torch.finfo(maps.dtype).tiny)
+    return torch.clamp((maps - low) / span, 0, 1)
+
+
+def _sampled(maps: Tensor) -> Tensor:
+    step = max(1, maps.shape[-2] // SAMPLED_ROWS)
+    return maps[..., ::step, ::step]
