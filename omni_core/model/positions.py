@@ -7,6 +7,7 @@ import torch
 from einops import rearrange
 from torch import Tensor
 
+from ...sphere_core.runtime.devices import upload
 from .config import TIME_FEATURES, OmniConfig
 
 
@@ -19,7 +20,7 @@ class Rotary(NamedTuple):
 
 def rotary(config: OmniConfig, positions: Tensor, lengths: Tensor) -> Rotary:
     """LongRoPE for `positions` (B, tokens) in sequences whose whole `lengths` are (B,)."""
-    short, long = torch.tensor([config.short_factor, config.long_factor], device=positions.device)
+    short, long = upload(torch.tensor([config.short_factor, config.long_factor]), positions.device)
     factors = torch.where(lengths[:, None] > config.original_max_position_embeddings, long, short)
     exponents = torch.arange(0, config.head_size, 2, device=positions.device) / config.head_size
     frequencies = 1 / (factors * config.rope_theta**exponents)

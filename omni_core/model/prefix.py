@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from ...sphere_core.runtime.devices import upload
 from .config import PATCH
 
 
@@ -31,7 +32,7 @@ class Prefix:
             for piece in self.pieces
             for size in ([1] * len(piece) if piece.ndim == 1 else [token_count(piece)])
         ]
-        return torch.tensor([place for place, size in enumerate(sizes) for _ in range(size)])
+        return torch.repeat_interleave(torch.tensor(sizes))
 
 
 class Arrangement(NamedTuple):
@@ -50,6 +51,6 @@ def arrange(prefixes: Sequence[Prefix], device: torch.device) -> Arrangement:
     """Omni² §4.2.2: bidirectional within a panorama's viewports, and causal elsewhere."""
     last = torch.iinfo(torch.int64).max // 2  # padding reads last, so no real token sees it
     order = [prefix.order for prefix in prefixes]
-    padded = pad_sequence(order, batch_first=True, padding_value=last).to(device)
+    padded = upload(pad_sequence(order, batch_first=True, padding_value=last), device)
     padding_mask = padded < last
     return Arrangement(padding_mask.sum(1), padding_mask, padded[:, :, None] >= padded[:, None, :])

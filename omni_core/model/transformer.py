@@ -10,6 +10,7 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
+from ...sphere_core.runtime.devices import upload
 from .config import PATCH, OmniConfig
 from .layers import Block, FinalLayer, KeysValues, Operations, PatchEmbedder, TimeEmbedder
 from .positions import Rotary, centre_crop, rotary
@@ -63,7 +64,7 @@ class OmniTransformer(nn.Module):
     def prefill(self, prefixes: Sequence[Prefix], noisy_tokens: int, device: torch.device) -> Cache:
         """Read a batch of prefixes. RoPE depends on how many noisy tokens will follow them."""
         lengths, padding_mask, attention_mask = arrange(prefixes, device)
-        embedded = [self._embed(prefix, device) for prefix in prefixes]
+        embedded = self._embed(prefixes, device)
         x = pad_sequence(embedded, batch_first=True)
         whole = lengths + 1 + noisy_tokens
         angles = rotary(self.settings, torch.arange(x.shape[1], device=device)[None], whole)
@@ -111,12 +112,16 @@ class OmniTransformer(nn.Module):
         placed = tokens + centre_crop(self.pos_embed, rows, columns).to(tokens)
         return rearrange(placed, "b v n d -> b (v n) d")
 
-    def _embed(self, prefix: Prefix, device: torch.device) -> Tensor:
-        return torch.cat(
-            [
-                self.llm.embed_tokens(piece.to(device)).float()
-                if piece.ndim == 1
-                else self._patch(self.input_x_embedder, piece[None].to(device))[0]
-                for piece in prefix.pieces
-            ]
-        )
+    def _embed(self, prefixes: Sequence[Prefix], device: torch.device) -> list[Tensor]:
+        """Each prefix's tokens (n, D). All texts pass together, as do the images of each shape."""
+        pieces = [piece for prefix in prefixes for piece in prefix.pieces]
+        texts = [piece for piece in pieces if piece.ndim == 1]
+        words = self.llm.embed_tokens(upload(torch.cat(texts), device)).float()
+        text_tokens, image_tokens = iter(words.split([len(text) for text in texts])), {}
+        for shape in dict.fromkeys(piece.shape for piece in pieces if piece.ndim > 1):
+            images = torch.stack([upload(each, device) for each in pieces if each.shape == shape])
+            image_tokens[shape] = iter(self._patch(self.input_x_embedder, images))
+        return [
+            torch.cat([next(image_tokens.get(each.shape, text_tokens)) for each in prefix.pieces])
+            for prefix in prefixes
+        ]

@@ -10,6 +10,8 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from ...sphere_core.datasets.manifest import Record
+from ...sphere_core.runtime.devices import upload
+from ...sphere_core.training.noise import noise_like
 from ..model.prefix import Prefix, token_count
 from ..model.transformer import OmniTransformer
 from ..prompts import UNCONDITIONAL, tokenize
@@ -77,14 +79,14 @@ class FlowObjective(nn.Module):
         sample = self.samples[int(torch.multinomial(self.odds, 1, generator=generator))]
         if torch.rand((), generator=generator) < DROPOUT:
             sample = Sample(self.unconditional, sample.target)
-        noise = torch.randn(sample.target.shape, generator=generator)
+        noise = noise_like(sample.target, generator)
         return Draw(sample, noise, torch.normal(*self.times, (), generator=generator).sigmoid())
 
     def _losses(self, draws: list[Draw]) -> Tensor:
         device = self.model.pos_embed.device
         parts = ((sample.target, sample.weights, noise, t) for sample, noise, t in draws)
         data, weights, noise, t = (
-            torch.stack(part).to(device) for part in zip(*parts, strict=True)
+            upload(torch.stack(part), device) for part in zip(*parts, strict=True)
         )
         prefixes = [draw.sample.prefix for draw in draws]
         cache = self.model.prefill(prefixes, token_count(data), device)

@@ -15,6 +15,11 @@ def in_place(function: Callable[..., tuple[Tensor, ...]], *tensors: Tensor) -> t
     return function(*tensors)
 
 
+def upload(tensor: Tensor, device: torch.device) -> Tensor:
+    """The tensor on `device`. A plain `to` would first wait for all that CUDA has queued."""
+    return tensor.to(device, non_blocking=device.type == "cuda")
+
+
 def best_device() -> torch.device:
     """CUDA, else Apple's GPU, else the CPU."""
     if torch.cuda.is_available():

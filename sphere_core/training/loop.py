@@ -30,6 +30,7 @@ class Schedule:
     """How long to train, on how many samples a step, and how many of them pass together.
 
     The rate climbs over `warmup` steps, and falls linearly to zero over the last `decay` share.
+    Losses are read and reported once in `read_every` steps, since each reading waits for a GPU.
     """
 
     steps: int
@@ -39,11 +40,13 @@ class Schedule:
     decay: float = 0.0
     seed: int = 0
     checkpoint_every: int = 200
+    read_every: int = 1
 
-    def rate_factor(self, step: int) -> float:
-        """The share of the full learning rate at `step`, counted from 0."""
-        falling = (self.steps - step) / max(1, self.decay * self.steps)
-        return min(1, (step + 1) / (self.warmup + 1), falling)
+    def rate_factor(self, step: int, spent: float = 0.0) -> float:
+        """The share of the full rate at `step`, from 0, with that share of the time `spent`."""
+        by_steps = (self.steps - step) / max(1, self.decay * self.steps)
+        by_time = max(0, 1 - spent) / self.decay if self.decay else 1
+        return min(1, (step + 1) / (self.warmup + 1), by_steps, by_time)
 
 
 class TrainingTask(NamedTuple):
@@ -82,24 +85,30 @@ def train(task: TrainingTask, run: Run) -> None:
     state = _start(task, run)  # which replaces the groups
     groups = [group for each in task.optimizers for group in each.param_groups]
     stored, stored_at, whole, sample = state.step, time.monotonic(), True, None
+    unread: list[Tensor] = []  # the loss and gradient norm of steps that are already taken
+    last = state.step >= schedule.steps
     try:
-        while state.step < schedule.steps:
-            loss = _find_gradients(objective, schedule, run, state)
+        while not last:
+            factor = schedule.rate_factor(state.step, run.spent())
+            figures = _find_gradients(objective, schedule, run, state)
+            last = state.step + 1 == schedule.steps or run.spent() >= 1
+            is_read = last or (state.step + 1) % schedule.read_every == 0
+            losses = _read_losses([*unread, figures], state.step + 1) if is_read else []
             for group, rate in zip(groups, rates, strict=True):
-                group["lr"] = rate * schedule.rate_factor(state.step)
+                group["lr"] = rate * factor
             whole = False  # Ctrl+C here would leave some weights a step ahead of the others
             for optimizer in task.optimizers:
                 optimizer.step()
             state.step += 1
-            state.losses.append((state.step, loss))
+            state.losses += losses
+            unread = [] if is_read else [*unread, figures]
             whole = True
-            if not world.is_main_process:
+            if not (is_read and world.is_main_process):
                 continue
             late = time.monotonic() > stored_at + CHECKPOINT_SECONDS
             if late or state.step % schedule.checkpoint_every == 0:
                 state.store(run.work / CHECKPOINT)
                 stored, stored_at = state.step, time.monotonic()
-            last = state.step == schedule.steps
             if run.review_every and (last or state.step % run.review_every == 0):
                 sample = _validate(task, run, state)
             curves = state.losses, state.held_out
@@ -107,7 +116,9 @@ def train(task: TrainingTask, run: Run) -> None:
             run.report(Status(state.step, schedule.steps, *curves, sample, **pace))
     finally:
         task.objective.zero_grad()
-        if world.is_main_process and whole and state.step > stored:
+        is_sound = whole and all(figures.isfinite().all() for figures in unread)
+        if world.is_main_process and is_sound and state.step > stored:
+            state.losses += _read_losses(unread, state.step) if unread else []
             state.store(run.work / CHECKPOINT)
             save_plot(run.work, state.losses, state.held_out)
 
@@ -138,8 +149,8 @@ def _start(task: TrainingTask, run: Run) -> State:
     return state
 
 
-def _find_gradients(objective: nn.Module, schedule: Schedule, run: Run, state: State) -> float:
-    """Find the next step's gradients, clipped to norm 1, and give its mean loss."""
+def _find_gradients(objective: nn.Module, schedule: Schedule, run: Run, state: State) -> Tensor:
+    """Find the next step's gradients, clipped to norm 1, and give its mean loss and their norm."""
     world, weights = run.world, list(state.weights.values())
     objective.zero_grad(set_to_none=False)
     mine = world.share(range(schedule.batch_size))
@@ -150,14 +161,20 @@ def _find_gradients(objective: nn.Module, schedule: Schedule, run: Run, state: S
             share = _summed_loss(objective, batch, run) / schedule.batch_size
             (share * world.size).backward()
         total += share.detach()
-    total = world.all_reduce(total)
-    mean, norm = torch.stack([total, nn.utils.clip_grad_norm_(weights, 1.0)]).tolist()
-    if not math.isfinite(mean + norm):
-        raise FloatingPointError(
-            f"The loss or its gradient is NaN or infinite at step {state.step + 1}. Train again "
-            "under another name, with a lower learning rate or in fp32."
-        )
-    return float(mean)
+    return torch.stack([world.all_reduce(total), nn.utils.clip_grad_norm_(weights, 1.0)])
+
+
+def _read_losses(figures: list[Tensor], last_step: int) -> list[tuple[int, float]]:
+    """Bring (step, loss) of the steps up to `last_step` to the host, unless one has diverged."""
+    first_step, losses = last_step + 1 - len(figures), []
+    for step, (loss, norm) in enumerate(torch.stack(figures).tolist(), first_step):
+        if not math.isfinite(loss + norm):
+            raise FloatingPointError(
+                f"The loss or its gradient is NaN or infinite at step {step}. Train again "
+                "under another name, with a lower learning rate or in fp32."
+            )
+        losses.append((step, loss))
+    return losses
 
 
 def _micro_batches(seeds: Sequence[Sequence[int]], schedule: Schedule) -> list[list[Generator]]:

@@ -36,6 +36,9 @@ class Run:
 
     A share of the scenes is `held_out`. Validation takes their loss, and draws a sample, every
     `review_every` steps and at the end; 0 is never. `progress` wraps slow loops over files.
+
+    A run in one process may have a budget of time, of which `spent` gives the share that is used.
+    Its rate then falls, and it ends, with its time or its steps, whichever runs out first.
     """
 
     output: Path
@@ -47,6 +50,7 @@ class Run:
     review_every: int = 250
     resume: Path | None = None
     folder: Path | None = None  # to work in, if not the one beside `output`
+    spent: Callable[[], float] = lambda: 0.0
 
     def __post_init__(self) -> None:
         if not 0 <= self.held_out <= 0.5:

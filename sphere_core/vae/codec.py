@@ -1,6 +1,6 @@
 """The SDXL VAE as two plain functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -77,9 +77,25 @@ def load_vae(source: str = SDXL_VAE) -> tuple[Any, torch.device, torch.dtype]:
 
 def load_codec(source: str = SDXL_VAE) -> Codec:
     """The codec of a hub name or diffusers folder. It takes and gives fp32 on the CPU."""
+    with fetching(source, "VAE", REMEDY):
+        codec = build_codec(map_tensors(weights_file(source)), best_device())
+        require_sdxl_latents(codec.encode)
+    return codec
+
+
+def weights_file(source: str) -> Path:
+    """The file of a hub name or diffusers folder that holds the weights."""
     from huggingface_hub import hf_hub_download
 
-    device = best_device()
+    is_local = Path(source).is_dir()
+    return Path(source, WEIGHTS) if is_local else Path(hf_hub_download(source, WEIGHTS))
+
+
+def build_codec(weights: Mapping[str, Tensor], device: torch.device, batch_size: int = 1) -> Codec:
+    """A codec that passes `batch_size` pictures at once, and gives fp32 where its input lies.
+
+    `weights` have diffusers' names, and may leave out the half that is never called.
+    """
     dtype = fast_dtype(device)
 
     def place(tensor: Tensor) -> Tensor:
@@ -87,16 +103,12 @@ def load_codec(source: str = SDXL_VAE) -> Codec:
         return tensor.to(device, dtype, copy=True, memory_format=layout)
 
     def encode(pixels: Tensor) -> Tensor:
-        means = [vae.encode(place(2 * one - 1)) for one in pixels.split(1)]
-        return torch.cat(means).float().cpu().contiguous()
+        means = [vae.encode(place(2 * batch - 1)) for batch in pixels.split(batch_size)]
+        return torch.cat(means).float().to(pixels.device).contiguous()
 
     def decode(latents: Tensor) -> Tensor:
-        pixels = torch.cat([vae.decode(place(one)) for one in latents.split(1)])
-        return (pixels.float().cpu() / 2 + 0.5).clamp(0, 1)
+        pixels = torch.cat([vae.decode(place(batch)) for batch in latents.split(batch_size)])
+        return (pixels.float().to(latents.device) / 2 + 0.5).clamp(0, 1)
 
-    with fetching(source, "VAE", REMEDY):
-        local = Path(source).is_dir()
-        file = Path(source, WEIGHTS) if local else Path(hf_hub_download(source, WEIGHTS))
-        vae = KLAutoencoder({name: place(weight) for name, weight in map_tensors(file).items()})
-        require_sdxl_latents(encode)
+    vae = KLAutoencoder({name: place(weight) for name, weight in weights.items()})
     return Codec(encode, decode)

@@ -1,6 +1,7 @@
 import errno
 import subprocess
 import sys
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -87,6 +88,46 @@ def test_another_run_s_checkpoint_is_not_resumed(tmp_path):
 def test_a_loss_that_blows_up_stops_the_run(tmp_path):
     with pytest.raises(FloatingPointError, match=r"NaN or infinite at step 2.*lower learning rate"):
         learn(tmp_path, 6, rate=1e30)
+
+
+def test_losses_that_are_read_late_are_the_same_and_a_stop_between_readings_keeps_them(tmp_path):
+    calls, late, prompt = count(), [], []
+
+    def interrupt_the_seventh_step():
+        if next(calls) == 12:  # the loop asks twice a step
+            raise KeyboardInterrupt
+        return 0.0
+
+    with pytest.raises(KeyboardInterrupt):
+        learn(tmp_path / "late", 10, read_every=4, spent=interrupt_the_seventh_step)
+    weights = learn(tmp_path / "late", 10, read_every=4, report=late.append)
+
+    assert torch.equal(weights, learn(tmp_path / "prompt", 10, report=prompt.append))
+    assert [status.step for status in late] == [8, 10]
+    assert late[-1].losses == prompt[-1].losses
+
+
+def test_weights_that_blew_up_between_readings_are_not_stored(tmp_path):
+    with pytest.raises(FloatingPointError, match="NaN or infinite at step 2"):
+        learn(tmp_path, 6, rate=1e30, read_every=4)
+
+    assert not (work_folder(tmp_path / "bowl") / "checkpoint.pt").exists()
+
+
+@pytest.mark.parametrize("affordable", [10, 40])
+def test_a_budget_of_time_trains_as_the_steps_that_fit_it_would(tmp_path, affordable):
+    passes = []
+
+    def timed(model):
+        model.register_forward_hook(lambda *_: passes.append(1))
+        return {}
+
+    budgeted = learn(
+        tmp_path / "budget", 10**9, 16, extras=timed, spent=lambda: len(passes) / affordable
+    )
+
+    assert len(passes) == affordable
+    torch.testing.assert_close(budgeted, learn(tmp_path / "steps", affordable, 16))
 
 
 def test_a_full_disk_is_named_and_the_last_checkpoint_stays(tmp_path, monkeypatch):

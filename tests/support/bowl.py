@@ -23,9 +23,13 @@ class NoisyBowl(torch.nn.Module):
         return (self.centre - points.to(self.centre)).square().mean()
 
 
-def learn(folder, steps, micro_batch_size=8, run_id="bowl", rate=0.2, extras=None, **run):
+def learn(
+    folder, steps, micro_batch_size=8, run_id="bowl", rate=0.2, extras=None, read_every=1, **run
+):
     bowl = NoisyBowl()
-    schedule = Schedule(steps, 16, micro_batch_size, warmup=2, decay=0.7, checkpoint_every=3)
+    schedule = Schedule(
+        steps, 16, micro_batch_size, 2, 0.7, checkpoint_every=3, read_every=read_every
+    )
     task = TrainingTask(bowl, [torch.optim.Adam(bowl.parameters(), rate)], schedule, run_id)
     train(task._replace(**extras(bowl)) if extras else task, Run(folder / "bowl", **run))
     return bowl.centre.detach().cpu()

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from ...geometry import Equirect
 from ...geometry.icosahedron import PATCHES
+from ...runtime.devices import upload
 from ...training.run import Run
 from ...vae.codec import CHANNELS
 from ..autoencoder import SphereVae
@@ -24,15 +25,15 @@ def predict(base: Base, noisy: Tensor, times: Tensor, texts: Sequence[Text]) -> 
 
     def by_patch(parts: Iterable[Tensor]) -> Tensor:
         patches = [part.expand(PATCHES, *part.shape[1:]) for part in parts]
-        return torch.cat(patches).to(device, torch.float32)
+        return upload(torch.cat(patches), device).float()
 
     if base.unet.config.addition_embed_type:
-        sizes = torch.tensor(size_conditioning(noisy.shape[-1]), device=device)
+        sizes = upload(torch.tensor(size_conditioning(noisy.shape[-1])), device)
         pooled = by_patch(text.pooled for text in texts if text.pooled is not None)
         added = {"text_embeds": pooled, "time_ids": sizes.expand(len(noisy), -1)}
     context = by_patch(text.context for text in texts)
     output: Tensor = base.unet(
-        noisy.to(device), times.to(device), context, added_cond_kwargs=added
+        upload(noisy, device), upload(times, device), context, added_cond_kwargs=added
     ).sample
     return output.float()
 

@@ -15,10 +15,12 @@ from ...datasets.manifest import Example
 from ...files.tensors import map_tensors
 from ...geometry import Icosahedron
 from ...geometry.icosahedron import PATCHES
+from ...runtime.devices import upload
 from ...runtime.progress import Progress
 from ...training.checkpoints import read_settings
 from ...training.fitting import Encoded, Job, fit, run_id
 from ...training.loop import Schedule, TrainingTask, trainable_in_fp32
+from ...training.noise import noise_like
 from ...training.run import CHECKPOINT, Run
 from ..autoencoder import SphereVae
 from ..hooks import seam_aware
@@ -57,16 +59,22 @@ class UnetRecipe:
 
 
 class PaddedNoiseObjective(nn.Module):
-    """The mean squared error over all cells, with one timestep for each scene's ten patches."""
+    """The mean squared error over all cells, with one timestep for each scene's ten patches.
 
-    def __init__(self, base: Base, scenes: Sequence[tuple[Path, Text]], empty: Text) -> None:
+    A scene is its unscaled latents, or a file that holds them, and its text.
+    """
+
+    def __init__(
+        self, base: Base, scenes: Sequence[tuple[Tensor | Path, Text]], empty: Text
+    ) -> None:
         super().__init__()
         self.unet, self.base, self.scenes, self.empty = base.unet, base, scenes, empty
 
     def forward(self, generators: Sequence[torch.Generator]) -> Tensor:
         texts, *parts = zip(*map(self._draw, generators), strict=True)
-        clean, noise, times = map(torch.cat, parts)
-        alphas_cumprod = self.base.alphas_cumprod[times, None, None, None]
+        latents, unpadded, times = map(torch.cat, parts)
+        clean, noise = latents * self.base.latent_scale, seam_pad(unpadded)
+        alphas_cumprod = upload(self.base.alphas_cumprod[times, None, None, None], clean.device)
         noisy = alphas_cumprod.sqrt() * clean + (1 - alphas_cumprod).sqrt() * noise
         velocity = alphas_cumprod.sqrt() * noise - (1 - alphas_cumprod).sqrt() * clean
         output = predict(self.base, noisy, times, texts)
@@ -74,12 +82,12 @@ class PaddedNoiseObjective(nn.Module):
 
     def _draw(self, generator: torch.Generator) -> tuple[Text, Tensor, Tensor, Tensor]:
         """A scene's text, latents, noise and times."""
-        file, text = self.scenes[int(torch.randint(len(self.scenes), (), generator=generator))]
+        stored, text = self.scenes[int(torch.randint(len(self.scenes), (), generator=generator))]
         dropped = torch.rand((), generator=generator) < TEXT_DROPOUT
-        clean = map_tensors(file)["latents"] * self.base.latent_scale
-        noise = seam_pad(torch.randn(clean.shape, generator=generator))
+        latents = map_tensors(stored)["latents"] if isinstance(stored, Path) else stored
+        noise = noise_like(latents, generator)
         time = torch.randint(len(self.base.alphas_cumprod), (), generator=generator)
-        return self.empty if dropped else text, clean, noise, time.repeat(PATCHES)
+        return self.empty if dropped else text, latents, noise, time.repeat(PATCHES)
 
 
 def encode_captions(
