@@ -49,7 +49,7 @@ def test_eq_8_is_zero_for_the_true_padded_noise_and_drops_a_tenth_of_the_texts(
     save_file({"latents": clean.contiguous() * 2}, tmp_path / "a.safetensors")
 
     class Oracle(torch.nn.Module):
-        device, config = "cpu", SimpleNamespace(addition_embed_type=None)
+        device, config = torch.device("cpu"), SimpleNamespace(addition_embed_type=None)
 
         def forward(self, noisy, times, context, added_cond_kwargs):
             seen.extend([noisy, times.view(-1, 10), context.view(-1, 10)])
