@@ -1,0 +1,1 @@
+"""Furnished rooms drawn from seeds, their renderer, and exact training pairs of them."""
