@@ -8,6 +8,7 @@ from einops import rearrange
 from torch import Tensor, nn
 
 from ..geometry.icosahedron import PATCHES
+from ..runtime.hooking import always_called
 from .padding import own_tables, seam_pad, stack, unstack
 
 SHORTCUTS = ("skip_connection", "nin_shortcut", "conv_shortcut")  # in ComfyUI and in diffusers
@@ -30,8 +31,9 @@ def seam_aware(network: nn.Module, own_cells: bool = False) -> Iterator[None]:
 
     With `own_cells`, transformer blocks leave out the corners, which are half of all cells.
     """
-    with ExitStack() as hooks:
-        for layer in padded_convolutions(network):
+    convolutions = padded_convolutions(network)
+    with always_called(network, convolutions), ExitStack() as hooks:
+        for layer in convolutions:
             hooks.enter_context(layer.register_forward_pre_hook(lambda _, x: seam_pad(x[0])))
         for module in network.modules() if own_cells else ():
             if blocks := getattr(module, "transformer_blocks", None):
@@ -63,9 +65,9 @@ def shared_norms(network: nn.Module, count: int = PATCHES) -> Iterator[None]:
         maps = unstack(output, count)
         return maps[:, :, 0] if maps.shape[2] == 1 < maps.shape[3] else maps  # attention's rows
 
-    with ExitStack() as hooks:
-        for layer in network.modules():
-            if isinstance(layer, nn.GroupNorm):
-                hooks.enter_context(layer.register_forward_pre_hook(join))
-                hooks.enter_context(layer.register_forward_hook(part))
+    norms = [layer for layer in network.modules() if isinstance(layer, nn.GroupNorm)]
+    with always_called(network, norms), ExitStack() as hooks:
+        for layer in norms:
+            hooks.enter_context(layer.register_forward_pre_hook(join))
+            hooks.enter_context(layer.register_forward_hook(part))
         yield

@@ -112,7 +112,8 @@ def _on_faces(rays: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 def _read(table: Tensor, u: Tensor, v: Tensor) -> Tensor:
     """Interpolate a table (1, C, n + 1, n + 1), laid out as `vertices`, at (u, v): (..., C)."""
     grid = torch.stack([v + u, v - u], -1).reshape(1, 1, -1, 2)
-    values = F.grid_sample(table, grid, padding_mode="border", align_corners=True)
+    # Clamping stands for border padding, which Apple's GPU lacks in older torch.
+    values = F.grid_sample(table, grid.clamp_(-1, 1), align_corners=True)
     return values[0, :, 0].T.reshape(*u.shape, -1)
 
 

@@ -22,6 +22,8 @@ def sample_flat(
     that the edges repeat. Set `padded` if no lookup that matters reaches the edges: leaving them
     out of account makes a bicubic lookup about 7% quicker.
     """
+    if pixels.is_mps and mode == "bicubic":  # which Apple's GPU lacks in older torch
+        return sample_flat(pixels.cpu(), u.cpu(), v.cpu(), mode, padded=padded).to(pixels.device)
     u, v = torch.broadcast_tensors(u, v)
     grid = pixels.new_empty(*u.shape, 2)
     torch.clamp(u.to(grid.dtype), -1, 1, out=grid[..., 0])
@@ -30,7 +32,9 @@ def sample_flat(
     parts = _parts_for_threads(pixels, u.numel())
     batch = len(pixels) * parts
     grids = grid.view(parts, 1, u.numel() // parts, 2).expand(batch, -1, -1, -1)
-    beyond = "zeros" if padded else "border"
+    # Apple's GPU lacks border padding too. Within half a pixel of an edge, a mirror gives the same.
+    repeating = "reflection" if pixels.is_mps else "border"
+    beyond = "zeros" if padded else repeating
     values = F.grid_sample(pixels.expand(batch, -1, -1, -1), grids, mode, beyond, False)
     if parts > 1:
         values = values.transpose(0, 1)

@@ -8,6 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ..runtime.hooking import always_called
+
 Padder = Callable[[Tensor, tuple[int, int]], Tensor]  # maps, and the rows and columns to add
 
 
@@ -22,19 +24,25 @@ def own_padding(networks: Iterable[nn.Module], pad: Padder, both: bool = False) 
 
     Layers are known by their attributes, since a ControlNet LoRA's are no `nn.Conv2d`.
     """
-    layers: set[Any] = {layer for network in networks for layer in network.modules()}
     with ExitStack() as undo:
-        for layer in layers:
-            if not hasattr(layer, "kernel_size") or not hasattr(layer, "groups"):
-                continue
-            padding = layer.padding
-            rows, columns = (padding, padding) if isinstance(padding, int) else padding
-            if columns:
-                undo.callback(setattr, layer, "padding", padding)
+        for network in networks:  # a layer that two of them share has no columns the second time
+            layers: list[Any] = [layer for layer in network.modules() if _padding_of(layer)[1]]
+            undo.enter_context(always_called(network, layers))
+            for layer in layers:
+                rows, columns = _padding_of(layer)
+                undo.callback(setattr, layer, "padding", layer.padding)
                 layer.padding = (0 if both else rows, 0)
                 hook = partial(_pad_input, pad, (rows, columns))
                 undo.enter_context(layer.register_forward_pre_hook(hook))
         yield
+
+
+def _padding_of(layer: Any) -> tuple[int, int]:
+    """The rows and columns that a convolution adds. Any other layer adds none."""
+    if not hasattr(layer, "kernel_size") or not hasattr(layer, "groups"):
+        return 0, 0
+    rows, columns = (layer.padding,) * 2 if isinstance(layer.padding, int) else layer.padding
+    return rows, columns
 
 
 def _pad_input(
