@@ -5,7 +5,10 @@ import pytest
 from harness.environment import ROOT
 from omnipano.sphere_core.files.reading import read_image
 from omnipano.sphere_core.vae.codec import load_codec
+from support import winograd
 from support.paths import EXAMPLES
+
+winograd.install()
 
 
 @pytest.fixture(scope="session")

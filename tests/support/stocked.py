@@ -17,6 +17,11 @@ from .paths import EXAMPLES, SUPPORT
 
 # Streams, pinned memory and paging are not simulated.
 PLAIN_CUDA = ["dynamic-vram", "async-offload", "pinned-memory", "cuda-malloc"]
+INSTALL_WINOGRAD = """
+from . import winograd
+winograd.install()
+NODE_CLASS_MAPPINGS = {}
+"""
 
 
 def stock(base):
@@ -53,6 +58,10 @@ def stocked_server(base, stocked=None, mebibytes=0, options=()):
     (base / "custom_nodes").mkdir(exist_ok=True)
     for name in ("odd_nodes.py", "architectures.py", "spies.py"):
         shutil.copy(SUPPORT / name, base / "custom_nodes")
+    kernels = base / "custom_nodes" / "kernels"
+    kernels.mkdir(exist_ok=True)
+    shutil.copy(SUPPORT / "winograd.py", kernels)
+    (kernels / "__init__.py").write_text(INSTALL_WINOGRAD, encoding="utf-8")
     if stocked:
         (base / "input").mkdir(exist_ok=True)
         shutil.copy(stocked / "input" / "photo.png", base / "input")
