@@ -19,7 +19,6 @@ from unittest.mock import patch
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
-from torch.utils._pytree import tree_leaves, tree_map_only
 
 CUDA = torch.device("cuda", 0)
 ON_CARD = {"device": CUDA, "is_cuda": True, "is_cpu": False}
@@ -30,17 +29,41 @@ LENIENT = {"expand_as", "view_as", "reshape_as", "is_same_size", "grad", "__geti
 UNCHECKED = {"__set__", "backward", "_has_compatible_shallow_copy_type", "_parse_to", "device"}
 
 PRODUCTS = {"conv2d", "conv3d", "linear"}
+HALVES = torch.float16, torch.bfloat16
+
+
+def tensors_in(value):
+    """The tensors in nested lists, tuples and dicts, several times as fast as `tree_leaves`."""
+    if isinstance(value, Tensor):
+        return [value]
+    if isinstance(value, dict):
+        value = [*value.values()]
+    if isinstance(value, (list, tuple)):
+        return [tensor for part in value for tensor in tensors_in(part)]
+    return []
+
+
+def product_dtypes(operands):
+    """The precisions that a product's operands are in, after any autocast."""
+    dtypes = {operand.dtype for operand in operands}
+    is_cast = torch.is_autocast_enabled("cpu") and dtypes <= {torch.float32, *HALVES}
+    return {torch.get_autocast_dtype("cpu")} if is_cast else dtypes
 
 
 def accumulated_in_fp32(product):
     """Run a half-precision product as tensor cores do. Many CPUs take 20 to 40 times as long."""
 
     def run(*args, **kwargs):
-        dtypes = {leaf.dtype for leaf in tree_leaves((args, kwargs)) if isinstance(leaf, Tensor)}
-        if dtypes not in ({torch.float16}, {torch.bfloat16}) or torch.is_autocast_enabled("cpu"):
+        dtype, *others = product_dtypes(tensors_in((args, kwargs)))
+        if others or dtype not in HALVES:
             return product(*args, **kwargs)
-        args, kwargs = tree_map_only(Tensor, Tensor.float, (args, kwargs))
-        return product(*args, **kwargs).to(*dtypes)
+
+        def rounded(value):
+            return value.to(dtype).float() if isinstance(value, Tensor) else value
+
+        named = {key: rounded(value) for key, value in kwargs.items()}
+        with torch._C._DisableAutocast():
+            return product(*map(rounded, args), **named).to(dtype)
 
     return run
 
@@ -136,7 +159,7 @@ class Calls(TorchFunctionMode):
             return function(*args, **kwargs)
         if (moved := self._moved(name, args, kwargs)) is not None:
             return moved
-        given = [leaf for leaf in tree_leaves((args, kwargs)) if isinstance(leaf, Tensor)]
+        given = tensors_in((args, kwargs))
         if kwargs.get("device") is None:
             on_card = any(map(card.holds, given)) and self._check(name, args, given)
         elif on_card := names_cuda(kwargs["device"]):
@@ -148,8 +171,8 @@ class Calls(TorchFunctionMode):
             raise RuntimeError(f"{name}: the generator is on another device than the result.")
         run = accumulated_in_fp32(function) if on_card and name in PRODUCTS else function
         result = run(*args, **kwargs)
-        for leaf in tree_leaves(result) if on_card else ():
-            if isinstance(leaf, Tensor) and all(leaf is not each for each in given):
+        for leaf in tensors_in(result) if on_card else ():
+            if all(leaf is not each for each in given):
                 card.allocate(leaf)
         return result
 
@@ -190,7 +213,7 @@ class Calls(TorchFunctionMode):
                 card.transfer(args[1], card.holds(args[0]))
             return False
         if name in ("__getitem__", "__setitem__"):
-            indices = [each for each in tree_leaves(args[1]) if isinstance(each, Tensor)]
+            indices = tensors_in(args[1])
             if not card.holds(args[0]) and any(card.holds(i) for i in indices if i.ndim):
                 raise RuntimeError("A tensor on the CPU has indices on cuda:0.")
             card.counts["waits"] += any(i.dtype == torch.bool and card.holds(i) for i in indices)
