@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from urllib.error import HTTPError, URLError
 from urllib.request import ProxyHandler, Request, build_opener
@@ -69,11 +70,12 @@ class Server:
 
     def wait(self, prompt_id: str, seconds: float = JOB_SECONDS) -> dict:
         """The outputs of a prompt, by node, once it has succeeded."""
-        deadline = time.monotonic() + seconds
+        start = time.monotonic()
         while prompt_id not in (history := self.call(f"/history/{prompt_id}")):
-            if time.monotonic() > deadline:
+            waited = time.monotonic() - start
+            if waited > seconds:
                 raise TimeoutError(f"ComfyUI didn't finish a prompt in {seconds} seconds.")
-            time.sleep(0.02)
+            time.sleep(min(0.02 + waited / 10, 0.3))  # each request takes time from the prompt
         event, details = history[prompt_id]["status"]["messages"][-1]
         if event != "execution_success":
             message = f"{details['node_type']}: {details.get('exception_message', event)}"
@@ -89,6 +91,7 @@ class Server:
         return [self.output / image["subfolder"] / image["filename"] for image in saved]
 
 
+@cache
 def has_gpu() -> bool:
     """Whether the environment's torch can use CUDA or Apple's GPU."""
     ask = "import torch; exit(not (torch.cuda.is_available() or torch.backends.mps.is_available()))"

@@ -46,7 +46,9 @@ def export(page, workflow):
 def open_canvas(browser, server, nodes_2=False, newest=False, size=(1400, 1100)):
     settings = {"Comfy.TutorialCompleted": True, "Comfy.Minimap.Visible": False}
     server.call("/settings", {**settings, "Comfy.VueNodes.Enabled": nodes_2})
-    page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+    viewport = {"width": size[0], "height": size[1]}
+    # With no GPU, every frame of the frontend's own animations is drawn in software.
+    page = browser.new_page(viewport=viewport, reduced_motion="reduce")
     page.set_default_timeout(120_000)
     page.add_init_script(COUNT_CONTEXTS)
     if newest:  # a page that is handed over counts as foreign to its own server

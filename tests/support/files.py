@@ -17,21 +17,26 @@ from PIL import Image
 
 @cache
 def running_exiftool():
-    """One process for all files, since starting takes far longer than reading one."""
-    command = ["exiftool", "-stay_open", "True", "-@", "-", "-common_args", "-json", "-n"]
-    command += ["-charset", "filename=utf8"]
+    """One process for all files, since starting takes far longer than reading or writing one."""
+    command = ["exiftool", "-stay_open", "True", "-@", "-"]
+    command += ["-common_args", "-charset", "filename=utf8"]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     atexit.register(process.communicate, b"-stay_open\nFalse\n")
     return process
 
 
+def ask_exiftool(path, *words):
+    """What ExifTool prints for a file. Each word is a line of its argument file."""
+    process = running_exiftool()
+    lines = [*words, Path(path).absolute(), "-execute"]
+    process.stdin.write("".join(f"{line}\n" for line in lines).encode())
+    process.stdin.flush()
+    return b"".join(takewhile(lambda line: not line.startswith(b"{ready}"), process.stdout))
+
+
 def exiftool(path):
     """Every tag, by name."""
-    process = running_exiftool()
-    process.stdin.write(f"{Path(path).absolute()}\n-execute\n".encode())
-    process.stdin.flush()
-    lines = takewhile(lambda line: not line.startswith(b"{ready}"), process.stdout)
-    (tags,) = json.loads(b"".join(lines))
+    (tags,) = json.loads(ask_exiftool(path, "-json", "-n"))
     assert "Error" not in tags, tags["Error"]
     return tags
 
@@ -42,7 +47,8 @@ def tag(path, **tags):
 
 
 def write_tags(path, *words):
-    subprocess.run(["exiftool", "-q", "-overwrite_original", *words, path], check=True)
+    said = ask_exiftool(path, "-overwrite_original", *words)
+    assert b"1 image files updated" in said, said
 
 
 CREDIT = {
@@ -57,7 +63,7 @@ POSE = {"PoseHeadingDegrees": 123, "InitialViewHeadingDegrees": 150, "InitialVie
 
 def as_from_a_camera(path):
     """Tag a 2:1 JPEG with `CREDIT` and `POSE`, a place, a serial number and a thumbnail."""
-    thumbnail = path.with_name("thumbnail.jpg")
+    thumbnail = path.absolute().with_name("thumbnail.jpg")
     Image.new("RGB", (16, 8), "magenta").save(thumbnail)
     place = ["-GPSLatitude=48.5", "-GPSLatitudeRef=N", "-GPSLongitude=2.25", "-GPSLongitudeRef=W"]
     others = [

@@ -68,7 +68,7 @@ def store(path, picture, bits, gpano):
     assert file.open(str(path), spec) and file.write_image(samples) and file.close()
     sidecar = path.with_name("tags.xmp")
     sidecar.write_text(packet)
-    write_tags(path, f"-xmp<={sidecar}")
+    write_tags(path, f"-xmp<={sidecar.absolute()}")
     sidecar.unlink()
     return path
 

@@ -3,9 +3,7 @@
 import math
 from itertools import product
 
-import numpy as np
 import torch
-from scipy.ndimage import map_coordinates
 from scipy.spatial.transform import Rotation
 
 
@@ -165,20 +163,29 @@ def energy(picture):
     return float((excess * ahead**3).sum()) * (2 / height) ** 2
 
 
+def shifted_rows(picture, rows, shifts):
+    """The fractional `rows` of a picture (C, H, W), each moved left round the seam, bilinearly."""
+    above, below = picture[:, rows.floor().long()], picture[:, rows.ceil().long()]
+    lines = above.lerp(below, (rows % 1).to(picture)[:, None])
+    columns = (torch.arange(picture.shape[-1]) + shifts.floor().long()[:, None]) % picture.shape[-1]
+    left = lines.gather(-1, columns.expand_as(lines))
+    return left.lerp(left.roll(-1, -1), (shifts % 1).to(picture)[:, None])
+
+
 def blurred_on_the_sphere(panorama, sigma):
     """A Gaussian of `sigma` pixels of the horizon, summed on each pixel's tangent plane."""
     height, width = panorama.shape[-2:]
-    rays, total, weights = erp_rays(width), 0, 0
+    # Every pixel of a row has its samples at the same offsets, so one column gives them all.
+    rays, total, weights = erp_rays(width)[:, 0], 0, 0
     east = torch.nn.functional.normalize(rays[..., [2, 1, 0]] * torch.tensor([1, 0, -1]), dim=-1)
     north, step = torch.linalg.cross(rays, east), 0.6 * sigma * math.tau / width
-    wrapped = torch.cat([panorama[0, ..., -1:], panorama[0], panorama[0, ..., :1]], -1).numpy()
     for i, j in product(range(-5, 6), repeat=2):
         if (weight := math.exp(-0.18 * (i * i + j * j))) > 0.005:
             x, y, z = (rays + step * (i * east + j * north)).unbind(-1)
             rows = (0.5 - y.atan2(x.hypot(z)) / math.pi) * height - 0.5
-            places = [rows.numpy(), ((x.atan2(z) / math.tau + 0.5) * width + 0.5).numpy()]
-            seen = [map_coordinates(plane, places, order=1, mode="nearest") for plane in wrapped]
-            total, weights = total + weight * torch.from_numpy(np.stack(seen)), weights + weight
+            shifts = (x.atan2(z) / math.tau + 0.5) * width - 0.5
+            seen = shifted_rows(panorama[0], rows.clamp(0, height - 1), shifts)
+            total, weights = total + weight * seen, weights + weight
     return (total / weights)[None]
 
 
