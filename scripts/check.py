@@ -3,12 +3,16 @@
 With --quick, leave out the tests that need a server, a browser or a download.
 """
 
+import math
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from harness.environment import (
     CACHE,
@@ -50,16 +54,23 @@ DATA = {
     OFFICIAL_TEMPLATES: "comfyui-workflow-templates-json==0.1.123",
     NEWEST_FRONTEND: "comfyui-frontend-package==1.62.3",
 }
-# Tests that run side by side, in about equal times.
+# Three lanes of tests run side by side, in about equal times. That is one more than two cores,
+# which so stay busy while a lane waits for a browser or a download, or has ended.
 TESTS = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("tests/**/test_*.py"))
-BESIDE_CORE = ("test_card.py", "test_shelf.py")
-FIRST = [t for t in TESTS if t.startswith("tests/nodes/") and not t.endswith(BESIDE_CORE)]
-FIRST += ["tests/test_hosts.py"]
-HALVES = (FIRST, [test for test in TESTS if test not in FIRST])
-QUICK_HALVES = (
+SECOND_SERVER = ("test_card.py", "test_shelf.py", "test_training_canvas.py", "test_viewer.py")
+NODE_TESTS = [test for test in TESTS if test.startswith("tests/nodes/")]
+LANES = (
+    [test for test in TESTS if test not in NODE_TESTS],
+    [test for test in NODE_TESTS if not test.endswith(SECOND_SERVER)],
+    [test for test in NODE_TESTS if test.endswith(SECOND_SERVER)],
+)
+QUICK_LANES = (
     ["-m", "not slow", "tests/sphere_core"],
     ["-m", "not slow", "--ignore=tests/sphere_core", "--ignore=tests/nodes"],
 )
+OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(CACHE / "none")}
+# Idle threads give up their core, and torch takes huge pages, which are quicker to fill.
+TORCH_SETTINGS = {"OMP_WAIT_POLICY": "PASSIVE", "THP_MEM_ALLOC_ENABLE": "1"}
 SOURCE = ("commands", "nodes", "omni_core", "sphere_core")
 
 
@@ -84,23 +95,38 @@ def type_check() -> None:
         tool("mypy", *options, "--package", "omnipano", cwd=package.parent)
 
 
-def test_side_by_side(halves: tuple[list[str], list[str]]) -> None:
+@contextmanager
+def compiling_imports() -> Iterator[None]:
+    """Collect the tests meanwhile, on a spare core. Else each lane compiles the same libraries."""
+    command = [program("pytest"), "-p", "no:cacheprovider", "--collect-only"]
+    silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, cwd=ROOT, **silent) as collecting:
+        try:
+            yield
+        finally:
+            collecting.kill()
+
+
+def test_side_by_side(lanes: Sequence[list[str]], variables: dict[str, str]) -> None:
+    """Run a pytest for each lane. The first prints as it goes, and the others at the end."""
     print("== pytest", flush=True)
-    # Idle threads give up their core, and torch takes huge pages, which are quicker to fill.
-    shared = {**os.environ, "OMP_WAIT_POLICY": "PASSIVE", "THP_MEM_ALLOC_ENABLE": "1"}
-    shared |= {} if halves is HALVES else {"HF_HUB_OFFLINE": "1", "HF_HOME": str(CACHE / "none")}
-    half = {**shared, "OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // 2))}
+    threads = math.ceil((os.cpu_count() or 1) / len(lanes))
+    environment = {**os.environ, **TORCH_SETTINGS, "OMP_NUM_THREADS": str(threads), **variables}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        log = Path(folder, "log")
-        commands = [
-            [program("pytest"), "-p", "no:cacheprovider", f"--basetemp={folder}/{index}", *part]
-            for index, part in enumerate(halves)
-        ]
-        with log.open("wb") as sink:
-            variables = shared if halves is HALVES else half
-            nodes = subprocess.Popen(commands[0], cwd=ROOT, env=variables, stdout=sink, stderr=sink)
-            codes = subprocess.call(commands[1], cwd=ROOT, env=half), nodes.wait()
-        sys.stdout.buffer.write(log.read_bytes())
+
+        def start(index: int, sink: BinaryIO | None = None) -> subprocess.Popen:
+            options = ["-p", "no:cacheprovider", "--durations=15", f"--basetemp={folder}/{index}"]
+            command = [program("pytest"), *options, *lanes[index]]
+            return subprocess.Popen(command, cwd=ROOT, env=environment, stdout=sink, stderr=sink)
+
+        processes = [start(0)]
+        logs = [Path(folder, f"{index}.log") for index in range(1, len(lanes))]
+        for index, log in enumerate(logs, 1):
+            with log.open("wb") as sink:
+                processes.append(start(index, sink))
+        codes = [process.wait() for process in processes]
+        for log in logs:
+            sys.stdout.buffer.write(log.read_bytes())
     if any(codes):
         sys.exit("Tests failed, for the reasons above.")
 
@@ -125,12 +151,15 @@ def main() -> None:
         pip_install(folder.name, "--no-deps", "--upgrade", "--target", folder, package)
     install_chromium()
     install_exiftool()
-    tool("ruff", "check", ".")
-    tool("ruff", "format", "--check", ".")
-    type_check()
-    tool("lint-imports", "--no-cache", "--config", ROOT / "pyproject.toml", cwd=CACHE)
-    if sys.argv[1:] in ([], ["--quick"]):
-        test_side_by_side(QUICK_HALVES if sys.argv[1:] else HALVES)
+    with compiling_imports():
+        tool("ruff", "check", ".")
+        tool("ruff", "format", "--check", ".")
+        type_check()
+        tool("lint-imports", "--no-cache", "--config", ROOT / "pyproject.toml", cwd=CACHE)
+    if not sys.argv[1:]:
+        test_side_by_side(LANES, {})
+    elif sys.argv[1:] == ["--quick"]:
+        test_side_by_side(QUICK_LANES, OFFLINE)
     else:
         tool("pytest", *sys.argv[1:])
 
