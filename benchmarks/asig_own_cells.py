@@ -7,6 +7,7 @@ from statistics import mean
 
 import torch
 from measuring import DTYPE
+from plain_rooms import rooms
 from torch.utils.flop_counter import FlopCounterMode
 from unet_speed import unet_inputs
 
@@ -23,8 +24,7 @@ from omnipano.sphere_core.vae.codec import load_vae
 from support.diffusion import full_sdxl
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
-from train_asig_starter import optimizers, rooms
-
+from recipes.asig import prepare_to_train
 from recipes.scores import border_step
 
 ROOMS, HELD_OUT, STEPS, BATCH_SIZE = 48, 8, 600, 2
@@ -56,7 +56,7 @@ def main() -> None:
     )
     schedule = Schedule(STEPS, BATCH_SIZE, BATCH_SIZE, warmup=50, decay=0.5)
     with seam_aware(base.unet, own_cells):
-        task = TrainingTask(seen, optimizers(base.unet), schedule, args.cells)
+        task = TrainingTask(seen, prepare_to_train(base.unet), schedule, args.cells)
         train(task, Run(args.work / args.cells, folder=args.work / args.cells))
         with torch.no_grad():
             loss = mean(float(unseen([torch.Generator().manual_seed(k)])) for k in range(128))

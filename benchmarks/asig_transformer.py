@@ -41,7 +41,7 @@ NODE_CLASS_MAPPINGS = {"SmallFlux": SmallFlux}
 def main() -> None:
     root = Path(__file__).parents[1]
     sys.path += [str(root / "scripts"), str(root / "tests")]
-    from train_asig_starter import rooms
+    from plain_rooms import rooms
 
     from harness.server import serve
     from recipes.scores import border_step

@@ -2,10 +2,10 @@
 
 import argparse
 import json
-import math
+import sys
 from itertools import count
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 
 import torch
 
@@ -17,21 +17,14 @@ from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.sphere_core.datasets.tasks import TASKS
 from omnipano.sphere_core.files.writing import write_image
-from omnipano.sphere_core.metrics.fidelity import row_areas
 from omnipano.sphere_core.runtime.devices import best_device, fast_dtype
 from omnipano.sphere_core.vae.codec import load_codec
 
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+from recipes.report import spread
+from recipes.scores import crps, distance
+
 WIDTH = 512
-
-
-def distance(first, second):
-    areas = row_areas(first)
-    return float(255 * ((first - second).abs() * areas).mean() / areas.mean())
-
-
-def crps(draws, truth):
-    """The error of a model's draws, less half their spread. One fixed guess has only its error."""
-    return fmean(distance(draw, truth) for draw in draws) - distance(draws[0], draws[-1]) / 2
 
 
 def case(name, task):
@@ -42,10 +35,6 @@ def case(name, task):
     holed = task in ("inpaint", "outpaint")
     sources = [Source(x, (x == 0).all(1, keepdim=True).float() if holed else None) for x in inputs]
     return record.instruction, sources, scene.pictures[record.output_image][None]
-
-
-def spread(values):
-    return f"{fmean(values):.2f} ± {stdev(values) / math.sqrt(len(values)):.2f}"
 
 
 def main() -> None:

@@ -1,1 +1,1 @@
-"""How the Omni² starter is made and scored."""
+"""How the starters and the field are made and scored. `scripts/train_starters.py` runs it."""

@@ -1,21 +1,20 @@
-"""The starter's training set: rooms, and light edits of real panoramas."""
+"""What the starters learn from: rendered rooms, and light edits of real panoramas."""
 
 import random
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
+import torch
 from torch import Tensor
 
-from omnipano.omni_core.any2omni.light import light_scene
-from omnipano.omni_core.any2omni.room_pairs import room_job
+from omnipano.omni_core.any2omni.light import WORDINGS, relight
+from omnipano.omni_core.rooms.pairs import Pair, render_captioned
 from omnipano.sphere_core.datasets.listing import Listing
-from omnipano.sphere_core.datasets.placing import Job, Scene
-from omnipano.sphere_core.files.reading import read_image
+from omnipano.sphere_core.files.whole_spheres import read_whole
 from omnipano.sphere_core.filters.colour import to_linear, to_srgb
 from omnipano.sphere_core.geometry import Equirect, resample
 
-WIDTH = 512
-# Never trained on. The first is the bundled example.
+# Never trained on, whatever follows these names. The first is the bundled example.
 HELD_OUT = (
     "hotel_room",
     "autoshop_01",
@@ -28,36 +27,58 @@ HELD_OUT = (
     "thatch_chapel",
     "venice_sunset",
 )
-# These tasks reuse most of a room's views, so they cost little to encode. Each room has them all.
-CHEAP_TASKS = ("text", "remove", "add", "decorate")
-# These change every view, so the rooms take turns.
-DEAR_TASKS = ("outpaint", "depth", "inpaint", "outpaint", "semantic", "light")
-TURNS_PER_PHOTO = 4
 
 
-def starter_jobs(photos: Path, rooms: int) -> list[Job]:
-    """Every scene, in a fixed order."""
-    lit = [
-        Job(f"photos/{path.stem}_{copy_index}", partial(_relit, path, copy_index), WIDTH, (path,))
-        for path in Listing.of(photos).pictures
-        for copy_index in range(TURNS_PER_PHOTO)
-        if path.stem not in HELD_OUT
+def training_photos(folder: Path) -> list[Path]:
+    """A folder's panoramas, less the held-out ones."""
+    photos = [path for path in Listing.of(folder).pictures if not path.stem.startswith(HELD_OUT)]
+    if not photos:
+        raise ValueError(f"All the panoramas in {folder} are held out. Add others to train on.")
+    return photos
+
+
+def held_out_photos(folder: Path) -> list[Path]:
+    """A folder's panoramas that are never trained on."""
+    return [path for path in Listing.of(folder).pictures if path.stem.startswith(HELD_OUT)]
+
+
+def read_photo(path: Path, width: int, device: torch.device) -> Tensor:
+    """A panorama file as a picture (3, width / 2, width) on the device."""
+    panorama = read_whole(path).to(device)
+    resized = resample(panorama, Equirect.of(panorama), Equirect.at_width(width), "sharp")
+    return resized[0].clamp(0, 1)
+
+
+def training_seeds(shard: int, count: int) -> list[str]:
+    """The names of the rooms in a shard of that many."""
+    return [f"train_{index:04}" for index in range(shard * count, (shard + 1) * count)]
+
+
+def unseen_seeds(count: int) -> list[str]:
+    """The names of rooms that are only ever scored."""
+    return [f"unseen_{index}" for index in range(count)]
+
+
+def captioned_pairs(seeds: Sequence[str], width: int, device: torch.device) -> list[Pair]:
+    """Each seed's room with its short caption, as a pair of the text task."""
+    rooms = zip(seeds, render_captioned(seeds, width, device), strict=True)
+    return [Pair(seed, "text", caption, (), panorama) for seed, (caption, panorama) in rooms]
+
+
+def light_pairs(scene: str, photo: Tensor, tones: Sequence[str]) -> list[Pair]:
+    """A photograph (3, H, W) relit in each tone, in every wording."""
+    relit = {tone: relight(photo, tone) for tone in tones}
+    return [
+        Pair(scene, "light", wording.format(tone), (photo,), picture)
+        for tone, picture in relit.items()
+        for wording in WORDINGS
     ]
-    return lit + [
-        room_job(f"train_{index:04}", WIDTH, (*CHEAP_TASKS, DEAR_TASKS[index % len(DEAR_TASKS)]))
-        for index in range(rooms)
-    ]
 
 
-def _relit(path: Path, copy_index: int) -> Scene:
-    rng = random.Random(f"{path.stem}_{copy_index}")
-    tones = ["warm", rng.choice(["cold", "dim", "bright"])]
-    return light_scene(Path("photo.png"), vary(read_image(path)[0][0], WIDTH, rng), tones)
-
-
-def vary(panorama: Tensor, width: int, rng: random.Random) -> Tensor:
-    """A panorama (3, H, W) turned, tilted, perhaps mirrored and exposed anew, `width` wide."""
-    turned = Equirect(width, width // 2, yaw=rng.uniform(0, 360), pitch=rng.uniform(-20, 20))
-    picture = resample(panorama[None], Equirect.of(panorama), turned)[0]
+def vary(panorama: Tensor, rng: random.Random) -> Tensor:
+    """A panorama (3, H, W) turned, tilted, perhaps mirrored, and exposed anew."""
+    height, width = panorama.shape[-2:]
+    turned = Equirect(width, height, yaw=rng.uniform(0, 360), pitch=rng.uniform(-20, 20))
+    picture = resample(panorama[None], Equirect.of(panorama), turned, "sharp")[0].clamp(0, 1)
     picture = picture.flip(-1) if rng.random() < 0.5 else picture
     return to_srgb(to_linear(picture) * 2 ** rng.uniform(-0.5, 0.7))

@@ -1,9 +1,10 @@
-"""Score the starter on prompts, rooms and photographs that it never trained on."""
+"""Measures of a starter, on prompts, rooms and photographs that it never trained on."""
 
 import random
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
+from statistics import fmean
 
 import torch
 from torch import Tensor
@@ -17,10 +18,21 @@ from omnipano.omni_core.sources import Source
 from omnipano.sphere_core.asig.padding import own_cells, seam_pad
 from omnipano.sphere_core.filters.colour import to_linear, to_srgb
 from omnipano.sphere_core.filters.spatial import blur
-from omnipano.sphere_core.metrics import ws_psnr
+from omnipano.sphere_core.metrics.fidelity import row_areas, ws_psnr
 
 Maker = Callable[[str, list[Source]], Tensor]  # (prompt, inputs) -> panorama (1, 3, H, W)
 WALL_LIGHT = 0.85  # the lamp's mean strength on a wall, just above the horizon
+
+
+def distance(first: Tensor, second: Tensor) -> float:
+    """The mean absolute error of two panoramas over the sphere, in levels of 255."""
+    areas = row_areas(first)
+    return float(255 * ((first - second).abs() * areas).mean() / areas.mean())
+
+
+def crps(draws: Sequence[Tensor], truth: Tensor) -> float:
+    """The error of a model's two draws, less half their distance. A fixed guess has its error."""
+    return fmean(distance(draw, truth) for draw in draws) - distance(*draws) / 2
 
 
 def wall_colour(panorama: Tensor) -> str:

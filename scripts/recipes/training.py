@@ -1,109 +1,68 @@
-"""Train the starter from nothing."""
+"""Train on a pool that grows meanwhile, and keep usable weights on the disk."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 
-import torch
-from torch import Tensor
-from torch.optim import Optimizer
-
-from omnipano.omni_core.model.transformer import OmniTransformer
-from omnipano.omni_core.prompts import UNCONDITIONAL, words_of
-from omnipano.omni_core.training.objective import FlowObjective, Sample, sample_of
-from omnipano.omni_core.weights.checkpoint import save_checkpoint
-from omnipano.omni_core.weights.metadata import ModelMetadata
-from omnipano.sphere_core.datasets.manifest import Record
 from omnipano.sphere_core.training.loop import Schedule, TrainingTask, train
-from omnipano.sphere_core.training.run import Run
 
-from .network import LAYOUT, build_network, build_tokenizer
+from .plan import Plan
+from .pool import Pool
+from .timing import ENDLESS, Paused, Timer
 
-BATCH_SIZE = 8
-# The paper's objective teaches the model to copy its input, but hardly to read. Flat walls show
-# their colour from t = 0.1 on, so words matter only before that, where it draws 1% of its times.
-COPYING_STEPS = 1200
-NOISY_TIMES = (-1.2, 1.5)
-SHARES = {
-    "text": 0.25,
-    "light": 0.2,
-    "remove": 0.17,
-    "outpaint": 0.13,
-    "add": 0.09,
-    "decorate": 0.05,
-    "inpaint": 0.05,
-    "depth": 0.03,
-    "semantic": 0.03,
-}
+SAVE_SECONDS = 120
+CHECKPOINT_STEPS = 500
+# All data is made within this first share of the time. Later pictures would hardly be seen.
+GROWING = 0.7
 
 
-def train_starter(
-    records: Sequence[Record],
-    latents: dict[Path, Tensor],
-    steps: int,
-    run: Run,
+def timed_schedule(plan: Plan, batch_size: int, micro_batch_size: int, warmup: int) -> Schedule:
+    """A schedule that the run's time ends. The rate falls to zero over the second half."""
+    pace = {"checkpoint_every": CHECKPOINT_STEPS, "read_every": plan.size.read_every}
+    return Schedule(ENDLESS, batch_size, micro_batch_size, warmup, decay=0.5, **pace)
+
+
+def replace_weights(output: Path, save: Callable[[Path], None], timer: Timer) -> None:
+    """Put a new file of weights, which `save` writes, in the place of the last."""
+    draft = timer.folder / output.name
+    draft.unlink(missing_ok=True)
+    save(draft)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    draft.replace(output)
+
+
+def train_while_growing(
+    task: TrainingTask,
+    pool: Pool,
+    data_share: float,
+    refresh: Callable[[], None],
+    save: Callable[[Path], None],
+    output: Path,
 ) -> None:
-    """Train every weight on all nine tasks, and write the model."""
-    words = tuple(sorted(words_of(*(record.instruction for record in records))))
-    tokenizer = build_tokenizer(words)
-    torch.manual_seed(0)
-    model = build_network(tokenizer.get_vocab_size())
-    counts = Counter(record.task for record in records)
-    odds = torch.tensor([SHARES[record.task] / counts[record.task] for record in records])
-    samples = [sample_of(record, latents, tokenizer) for record in records]
-    whole = Schedule(steps, BATCH_SIZE, BATCH_SIZE)
-    stages = [
-        (samples, (0.0, 1.0), replace(whole, steps=min(steps, COPYING_STEPS), warmup=50)),
-        (_stress_furniture(samples, records, latents), NOISY_TIMES, replace(whole, decay=0.5)),
-    ]
-    for chosen, times, schedule in stages:  # the second resumes from the first's checkpoint
-        objective = FlowObjective(model, tokenizer, chosen, odds, times)
-        train(TrainingTask(objective, optimizers(model), schedule, f"starter {len(odds)}"), run)
-    metadata = ModelMetadata(
-        LAYOUT,
-        single_views=False,
-        words=words,
-        negative_prompt=UNCONDITIONAL,
-        text_guidance=2.0,
-        edit_guidance=1.0,
-        image_guidance=1.0,
-    )
-    save_checkpoint(run.output, model, tokenizer, metadata)
+    """Use up the pool's timer, with `data_share` of its time for rendering and encoding.
 
+    `refresh` hands the pool to the objective. `save` writes the weights, which reach `output`
+    every few minutes, at a pause, and at the end.
+    """
+    timer, saved_at = pool.timer, pool.timer.used
 
-def _stress_furniture(
-    samples: Sequence[Sample], records: Sequence[Record], latents: dict[Path, Tensor]
-) -> list[Sample]:
-    """Weigh all of a room's furniture in object edits. Else removing it all is the safe guess."""
-    furniture = {
-        record.output_image.parent: (latents[record.input_images[0]], latents[record.output_image])
-        for record in records
-        if record.task == "decorate"
-    }
-    return [
-        replace(sample, change=furniture[record.output_image.parent])
-        if record.task in ("remove", "add")
-        else sample
-        for sample, record in zip(samples, records, strict=True)
-    ]
+    def is_hungry() -> bool:
+        due = data_share * min(timer.used / GROWING, timer.seconds)
+        return not pool.made or (pool.seconds < due and timer.spent() < 1)
 
+    def between() -> None:
+        nonlocal saved_at
+        while is_hungry():
+            pool.grow()
+        refresh()
+        if timer.used > saved_at + SAVE_SECONDS:
+            replace_weights(output, save, timer)
+            saved_at = timer.used
 
-def optimizers(model: OmniTransformer) -> list[Optimizer]:
-    """Muon for the layers' matrices, which suits a short run, and AdamW for the rest."""
-    matrices = {weight for weight in model.llm.layers.parameters() if weight.ndim == 2}
-    weights = list(model.parameters())
-    return [
-        torch.optim.Muon(
-            [weight for weight in weights if weight in matrices],
-            lr=2e-3,
-            weight_decay=0.03,
-            adjust_lr_fn="match_rms_adamw",
-        ),
-        torch.optim.AdamW(
-            [weight for weight in weights if weight not in matrices],
-            lr=2e-3,
-            betas=(0.9, 0.98),
-            weight_decay=0.0,
-        ),
-    ]
+    between()
+    try:
+        train(task, timer.run(output, between))
+    except Paused:
+        replace_weights(output, save, timer)
+        raise
+    replace_weights(output, save, timer)
+    print(f"{timer.name}: {pool.pictures} panoramas, made in {pool.seconds:.0f} s", flush=True)

@@ -12,6 +12,7 @@ from omnipano.sphere_core.training.fitting import split
 from omnipano.sphere_core.training.run import Run, work_folder
 from support import bowl
 from support.bowl import learn
+from support.card import Card
 
 
 def test_training_finds_the_minimum_however_a_batch_is_cut_up(tmp_path):
@@ -105,6 +106,17 @@ def test_losses_that_are_read_late_are_the_same_and_a_stop_between_readings_keep
     assert torch.equal(weights, learn(tmp_path / "prompt", 10, report=prompt.append))
     assert [status.step for status in late] == [8, 10]
     assert late[-1].losses == prompt[-1].losses
+
+
+def test_each_reading_that_is_left_out_spares_a_wait_for_the_card(tmp_path):
+    waits = {}
+    with Card().plugged_in() as card:
+        for every in (1, 4):
+            card.counts.clear()
+            learn(tmp_path / f"{every}", 12, read_every=every, review_every=0)
+            waits[every] = card.counts["waits"]
+
+    assert waits[1] - waits[4] == 12 - 3
 
 
 def test_weights_that_blew_up_between_readings_are_not_stored(tmp_path):

@@ -58,7 +58,8 @@ def sample_ddim(
     generator = torch.Generator().manual_seed(seed)
     x = seam_pad(torch.randn(PATCHES, CHANNELS, size, size, generator=generator))
     for time in scheduler.timesteps:
-        uncond, cond = (predict(base, x, time, [each]).cpu() for each in (empty, text))
+        cond = predict(base, x, time, [text]).cpu()
+        uncond = cond if guidance == 1 else predict(base, x, time, [empty]).cpu()
         x = scheduler.step(seam_pad(uncond.lerp(cond, guidance)), time, x).prev_sample
     return x / base.latent_scale
 

@@ -1,0 +1,38 @@
+"""The stage that trains the field, with a tuned decoder, on photographs."""
+
+from pathlib import Path
+
+from omnipano.sphere_core.asig.field_files import SHIPPED
+from omnipano.sphere_core.asig.training.field import FieldRecipe, train_field
+from omnipano.sphere_core.datasets.manifest import Example
+
+from .data import training_photos
+from .halves import HALVES, VGG_FILE, build_sphere_vae, read_halves
+from .plan import Plan
+from .timing import ENDLESS, Timer
+
+
+def perceptual_weights(vae: str) -> str | None:
+    """VGG16's hub name or, beside a local VAE, its file. Without that, the loss has no LPIPS."""
+    if not Path(vae).is_dir():
+        return FieldRecipe.vgg
+    file = Path(vae, VGG_FILE)
+    return str(file) if file.exists() else None
+
+
+def train_tuned_field(plan: Plan) -> None:
+    """Train through the field's own trainer, or go on with that."""
+    timer, output = Timer(plan, "field", plan.seconds("field")), plan.results / SHIPPED.name
+    if output.exists():
+        return
+    with timer.running():
+        # A "puresky" scene has a synthetic ground.
+        photos = [path for path in training_photos(plan.photos) if "_puresky" not in path.stem]
+        examples = [Example(path, "", path.stem) for path in photos[: plan.size.field_photos]]
+        vgg = perceptual_weights(plan.vae)
+        if vgg is None:
+            print(f"field: there is no {VGG_FILE} in {plan.vae}, so it trains without LPIPS")
+        losses = {"vgg": vgg} if vgg else {"perceptual": 0.0}
+        recipe = FieldRecipe(plan.size.field_level, steps=ENDLESS, tune_decoder=True, **losses)
+        vae = build_sphere_vae(read_halves(plan.vae, HALVES), plan.device)
+        train_field(examples, vae, recipe, timer.run(output), timer.folder / "scenes")
