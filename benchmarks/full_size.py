@@ -8,6 +8,8 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -115,6 +117,26 @@ def report(server: Server, graph: dict) -> str:
     return " ".join([f"{taken:.1f} s{parts}{rest}.", *outputs.get("last", {}).get("note", [])])
 
 
+def stock(base: Path, with_omnigen: bool) -> None:
+    """Put the benchmarks' custom nodes in a server's folder, and perhaps a random OmniGen."""
+    if with_omnigen:
+        network = randomise(build("full"), torch.bfloat16, "cpu")
+        omnigen.save_diffusers(network, base / "models" / "omnigen" / "random")
+    (base / "custom_nodes").mkdir()
+    for file in ("architectures.py", "timed.py"):
+        shutil.copy(SUPPORT / file, base / "custom_nodes")
+
+
+@contextmanager
+def leaving_free(gibibytes: float) -> Iterator[None]:
+    """Hold all of the card's memory but so much. At 0, hold none."""
+    spare = max(0, int(torch.cuda.mem_get_info()[0] - gibibytes * 2**30)) if gibibytes else 0
+    held = torch.empty(spare, dtype=torch.uint8, device=DEVICE)
+    yield
+    del held
+    torch.cuda.empty_cache()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", choices=("toy", "full"), default="full")
@@ -126,22 +148,13 @@ def main() -> None:
         wanted = {
             k: v for k, v in jobs(args.size == "full").items() if not k.startswith(tuple(args.skip))
         }
-        if any(title.startswith("Omni") for title in wanted):
-            network = randomise(build("full"), torch.bfloat16, "cpu")
-            omnigen.save_diffusers(network, base / "models" / "omnigen" / "random")
-        (base / "custom_nodes").mkdir()
-        for file in ("architectures.py", "timed.py"):
-            shutil.copy(SUPPORT / file, base / "custom_nodes")
+        stock(base, with_omnigen=any(title.startswith("Omni") for title in wanted))
         for free in args.free:
-            spare = int(torch.cuda.mem_get_info()[0] - free * 2**30) if free else 0
-            held = torch.empty(spare, dtype=torch.uint8, device=DEVICE)
             print(f"\nWith {free:g} GiB of the card" if free else "\nWith all memory")
-            with serve(base, base / "output") as server:
+            with leaving_free(free), serve(base, base / "output") as server:
                 for title, graph in wanted.items():
                     print(f"{title}: {(said := report(server, graph))}", flush=True)
                     failed |= said.startswith("FAILED")
-            del held
-            torch.cuda.empty_cache()
     sys.exit(failed)
 
 

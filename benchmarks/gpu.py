@@ -26,6 +26,7 @@ def main() -> None:
         "omni": ["omni_speed.py", *size, *(["--caps", "12", "8"] if gpu else ["--steps", "5"])],
         "unet": ["unet_speed.py", *size, "--rounds", "3" if gpu else "1"],
         "jobs": ["full_size.py", *size, *(["--free", "0", "7"] if gpu else [])],
+        "trainers": ["trainers.py", *size, *(["--free", "16"] if gpu else [])],
         "reprojection": [
             "reprojection.py",
             "--face",

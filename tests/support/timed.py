@@ -1,15 +1,20 @@
-"""A custom node for benchmarks: SDXL with random weights, and a clock on it and on its VAE."""
+"""Custom nodes for benchmarks: full-size models with random weights, and clocks on their work."""
 
 import time
 from collections import Counter
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import torch
+from torch.optim.optimizer import register_optimizer_step_post_hook
 
 FULL = {"model_channels": 320, "channel_mult": [1, 2, 4], "num_res_blocks": [2, 2, 2]}
 FULL |= {"transformer_depth": [0, 0, 2, 2, 10, 10], "transformer_depth_middle": 10}
 FULL |= {"transformer_depth_output": [0, 0, 0, 2, 2, 2, 10, 10, 10]}
-SPENT = Counter()
+KLEIN_4B = {"hidden_size": 3072, "num_heads": 24, "depth": 5, "depth_single_blocks": 20}
+KLEIN_4B |= {"context_in_dim": 7680}
+KLEIN_TOKENS = 512  # of any text
+SPENT, STEPS = Counter(), []
 
 
 def now():
@@ -23,13 +28,14 @@ def clock(name, module):
     module.register_forward_hook(lambda *_: SPENT.update({name: now()}))
 
 
-def full_model(config):
+def enlarged(tiny, sizes, dtype):
+    """A model of a tiny one's family, with other `sizes`."""
     import comfy.model_management as memory
     import comfy.model_patcher
-    import comfy.supported_models
 
-    family, device = comfy.supported_models.SDXL(config | FULL), memory.get_torch_device()
-    family.set_inference_dtype(torch.float16, None)
+    config, device = tiny.model.model_config, memory.get_torch_device()
+    family = type(config)(config.unet_config | sizes)
+    family.set_inference_dtype(dtype, None)
     with patch("comfy.memory_management.aimdo_enabled", False):  # which leaves out the weights
         model = family.get_model({})
     for name, weight in model.diffusion_model.state_dict().items():
@@ -46,7 +52,7 @@ class Timed:
         return {"required": {"model": ("MODEL",), "vae": ("VAE",), "full": ("BOOLEAN",)}}
 
     def make(self, model, vae, full):
-        model = full_model(model.model.model_config.unet_config) if full else model
+        model = enlarged(model, FULL, torch.float16) if full else model
         clock("UNet", model.model.diffusion_model)
         clock("VAE", vae.first_stage_model.encoder)
         clock("VAE", vae.first_stage_model.decoder)
@@ -69,4 +75,45 @@ class Spent:
         return {"ui": {"spent": [spent]}}
 
 
-NODE_CLASS_MAPPINGS = {"Timed": Timed, "Spent": Spent}
+class Klein:
+    """FLUX.2 klein at its 4B size or the tiny one's, with random text of the real length."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY = ("MODEL", "CLIP"), "make", "tests"
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        return {"required": {"model": ("MODEL",), "full": ("BOOLEAN",)}}
+
+    def make(self, model, full):
+        model = enlarged(model, KLEIN_4B, torch.bfloat16) if full else model
+        width = model.model.model_config.unet_config["context_in_dim"]
+        text = [[torch.randn(1, KLEIN_TOKENS if full else 7, width), {"pooled_output": None}]]
+        return model, SimpleNamespace(tokenize=str, encode_from_tokens_scheduled=lambda _: text)
+
+
+def note_step(*_):
+    free = torch.cuda.mem_get_info()[0] if torch.cuda.is_available() else 0
+    STEPS.append((now(), free))
+
+
+class Stepped:
+    """Each optimiser step's time and the card's free bytes since it last ran, and their peak."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY, OUTPUT_NODE = (), "tell", "tests", True
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        return {"required": {"after": ("*",)}}
+
+    def tell(self, after):
+        steps, peak = list(STEPS), 0
+        STEPS.clear()
+        if torch.cuda.is_available():
+            peak = torch.cuda.max_memory_allocated()
+            torch.cuda.empty_cache()
+            torch.cuda.reset_peak_memory_stats()
+        return {"ui": {"steps": steps, "peak": [peak]}}
+
+
+register_optimizer_step_post_hook(note_step)
+NODE_CLASS_MAPPINGS = {"Timed": Timed, "Spent": Spent, "Klein": Klein, "Stepped": Stepped}
