@@ -44,7 +44,10 @@ def add_commands(commands: Commands) -> None:
     add("--vae", help="a hub name or diffusers folder (default: the SDXL VAE)")
     add("--perceptual", type=amount, help="the weight of LPIPS beside L1")
     add("--adversarial", type=amount, help="the critic's weight beside L1")
-    add("--tune-decoder", action="store_true", help="train a copy of the decoder too")
+    add("--tune-decoder", action="store_true", help="first teach the decoder the borders")
+    add(
+        "--adapter-steps", type=natural, help="for that; 0 trains the whole decoder (default: 1000)"
+    )
     add("--vgg", help="VGG16 for LPIPS: a hub name or safetensors file")
 
 
@@ -138,7 +141,7 @@ def train_field(args: argparse.Namespace) -> Path:
     from ..sphere_core.vae.codec import SDXL_VAE, load_vae
 
     _require_new_weights(args.output)
-    own = "level", "turns", "perceptual", "adversarial", "tune_decoder", "vgg"
+    own = "level", "turns", "perceptual", "adversarial", "tune_decoder", "adapter_steps", "vgg"
     recipe = field_training.FieldRecipe(**given(args, *SHARED, *own))
     with _running(args) as run:
         examples, vae = training_panoramas(args.data), SphereVae(*load_vae(args.vae or SDXL_VAE))

@@ -150,9 +150,18 @@ class FieldTrainer(Trainer):
                 io.Boolean.Input(
                     "tune_decoder",
                     default=False,
-                    tooltip="Train a copy of the decoder too. It is far slower.",
+                    tooltip="First teach the decoder the patches' borders, as a small adapter.",
                 ),
                 *run_inputs(),
+                io.Int.Input(
+                    "adapter_steps",
+                    default=usual.adapter_steps,
+                    min=0,
+                    max=10**7,
+                    optional=True,
+                    advanced=True,
+                    tooltip="With tune_decoder. 0 trains the whole decoder, which is far slower.",
+                ),
             ],
             outputs=[FieldSocket.Output(display_name="field")],
             hidden=[io.Hidden.unique_id],
@@ -166,6 +175,8 @@ class FieldTrainer(Trainer):
             decoder = repr(codec.signature().bfloat16().tolist())
         if settings["tune_decoder"] and vae.latent_channels != CHANNELS:
             raise ValueError("Only the decoder of SDXL or SD 1.5 can be tuned. Turn that off.")
+        if settings.get("adapter_steps") == FieldRecipe.adapter_steps:
+            del settings["adapter_steps"]  # so that it is the same request, given or not
         training = Training(FIELDS, name, dataset, settings, decoder, cls.hidden.unique_id)
         if not training.finished:
             recipe, examples = FieldRecipe(**settings), training_panoramas(training.data)

@@ -188,4 +188,5 @@ class Training:
 
 def _progress_of(status: Status) -> str:
     pace = f"Batches of {status.batch_size}, at learning rate {status.learning_rate:g}."
-    return f"Step {status.step} of {status.steps}: {summary(status)}.\n{pace}"
+    stage = f" of {status.stage}" if status.stage else ""
+    return f"Step {status.step} of {status.steps}{stage}: {summary(status)}.\n{pace}"

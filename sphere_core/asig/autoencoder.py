@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,12 +13,14 @@ from torch.nn import functional as F
 
 from ..geometry import Equirect, Icosahedron, resample
 from ..vae.codec import STRIDE, require_finite
+from .adapter import BorderAdapter
 from .field import EPS, GROUPS, normalise
 from .hooks import seam_aware, shared_norms
 from .padding import seam_pad, unstack
 from .patchwise import Scene, standardise
 
 FEATURE_LEVELS = 4
+DITHER = 0.002  # half a step of 8 bits; the least error on a bare gradient, of 0.002 to 0.01
 # (level, features that are normalised over the scene) -> what to keep.
 Keep = Callable[[int, Tensor], Tensor]
 _LDM_NAMES = {
@@ -37,6 +39,16 @@ def to_patches(panorama: Equirect, pixels: Tensor, level: int) -> Tensor:
     """The pictures (10, 3, size, size) whose latents are at `level`, with real corners."""
     mesh = Icosahedron(STRIDE * Icosahedron.at_level(level).size)
     return unstack(resample(pixels, panorama, mesh, "sharp")).clamp(0, 1)
+
+
+def dithered(patches: Tensor) -> Tensor:
+    """Patches (N, 3, size, size) with a faint grain, which is the same in every call.
+
+    The SDXL encoder keeps the tone of a picture that has no grain in the rim of its latents.
+    Padding replaces that rim, and a plain ceiling would then decode 16 to 30 steps too bright.
+    """
+    grain = torch.randn(patches.shape[-2:], generator=torch.Generator().manual_seed(0))
+    return patches + DITHER * grain.to(patches)
 
 
 def _parts(half: Any) -> tuple[list[tuple[Any, Any]], list[Any], Any]:
@@ -81,6 +93,7 @@ class SphereVae:
     store: torch.device | None = None  # by default, `device`
     patchwise_from: int = 512
     padded: bool = True  # as the icosahedron's patches are; else they share only their norms
+    adapter: BorderAdapter | None = None
 
     def __post_init__(self) -> None:
         if not is_patchable(self.module):
@@ -90,7 +103,7 @@ class SphereVae:
 
     def encode(self, patches: Tensor) -> Tensor:
         """Pictures in 0..1 as unscaled latents, with their corners padded as in generation."""
-        encoder, maps = self.module.encoder, self._cast(2 * patches - 1)
+        encoder, maps = self.module.encoder, self._cast(2 * dithered(patches) - 1)
         if patches.shape[-1] < self.patchwise_from:
             with shared_norms(encoder, len(maps)):
                 encoded = encoder(maps)
@@ -100,10 +113,23 @@ class SphereVae:
 
     def decode(self, latents: Tensor, keep: Keep | None = None) -> tuple[Tensor, list[Tensor]]:
         """Padded pictures, and what `keep` makes of each level's features, coarsest first."""
-        maps = self.from_latents(self._cast(latents))
+        maps = self.coarse_features(latents)
         whole = STRIDE * maps.shape[-1] < self.patchwise_from or maps.requires_grad
         pixels, kept = (self._decode_whole if whole else self._decode_patchwise)(maps, keep)
         return self._pad(require_finite(pixels.float()) / 2 + 0.5), kept
+
+    def coarse_features(self, latents: Tensor) -> Tensor:
+        """What the decoder makes at the latents' own size, before it first enlarges them."""
+        decoder, maps = self.module.decoder, self.from_latents(self._cast(latents))
+        levels, middle, _norm = _parts(decoder)
+        adapter, (blocks, _upsampler) = self.adapter, levels[0]
+        borders = adapter.applied(decoder, self._adapted()) if adapter else self._seams()
+        with borders, shared_norms(decoder, len(maps)):
+            for layer in (decoder.conv_in, *middle):
+                maps = layer(maps)
+            for block in blocks:
+                maps = block(maps, None)
+        return maps
 
     def to_latents(self, encoded: Tensor) -> Tensor:
         """What follows the encoder."""
@@ -116,27 +142,24 @@ class SphereVae:
         return maps
 
     def _decode_whole(self, maps: Tensor, keep: Keep | None) -> tuple[Tensor, list[Tensor]]:
-        decoder = self.module.decoder
-        kept: list[Tensor] = []
-
-        def tap(_: object, __: object, features: Tensor) -> None:
-            if keep is not None:
-                kept.append(keep(len(kept), normalise(features)))
-
-        with self._seams(), shared_norms(decoder, len(maps)), ExitStack() as hooks:
-            for layer in self._taps():
-                hooks.enter_context(layer.register_forward_hook(tap))
-            return decoder(maps), kept
+        decoder, kept = self.module.decoder, []
+        levels, _middle, norm = _parts(decoder)
+        with self._seams(), shared_norms(decoder, len(maps)):
+            for level, (blocks, upsampler) in enumerate(levels):
+                for block in blocks if level else ():
+                    maps = block(maps, None)
+                if keep is not None:
+                    kept.append(keep(level, normalise(maps)))
+                if upsampler is not None:
+                    maps = upsampler(maps)
+            return decoder.conv_out(F.silu(norm(maps))), kept
 
     def _decode_patchwise(self, maps: Tensor, keep: Keep | None) -> tuple[Tensor, list[Tensor]]:
         decoder, kept = self.module.decoder, []
-        levels, middle, norm = _parts(decoder)
-        with self._seams(), shared_norms(decoder, len(maps)):
-            for layer in (decoder.conv_in, *middle):
-                maps = layer(maps)
+        levels, _middle, norm = _parts(decoder)
         scene = Scene.of(maps, self.store or self.device, self.padded)
         for level, (blocks, upsampler) in enumerate(levels):
-            for block in blocks:
+            for block in blocks if level else ():
                 scene.residual(block)
             if keep is not None:
                 moments = scene.standardiser(GROUPS, EPS)
@@ -171,6 +194,11 @@ class SphereVae:
         """Of each level that `decode` offers."""
         return tuple(layer.conv2.out_channels for layer in self._taps())
 
+    def adapter_channels(self) -> tuple[int, ...]:
+        """Of each map that an adapter corrects."""
+        first = self.module.decoder.conv_in
+        return first.in_channels, *[first.out_channels] * len(self._adapted())
+
     def signature(self) -> Tensor:
         """A few weights, which tell this decoder from others whatever their precision."""
         layers = [self.module.decoder.conv_in, self._taps()[0].conv2, self.module.decoder.conv_out]
@@ -191,6 +219,14 @@ class SphereVae:
     def _taps(self) -> list[Any]:
         """The last residual block of each level."""
         return [blocks[-1] for blocks, _ in _parts(self.module.decoder)[0]]
+
+    def _adapted(self) -> list[nn.Module]:
+        """The first convolution, and both halves of each residual block at the latents' size."""
+        decoder = self.module.decoder
+        middle = decoder.mid_block if hasattr(decoder, "mid_block") else decoder.mid
+        blocks = [each for each in middle.modules() if hasattr(each, "conv1")]
+        blocks += _parts(decoder)[0][0][0]
+        return [decoder.conv_in, *(layer for block in blocks for layer in (block.conv1, block))]
 
     def _seams(self) -> AbstractContextManager[None]:
         return seam_aware(self.module.decoder) if self.padded else nullcontext()

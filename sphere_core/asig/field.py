@@ -12,6 +12,7 @@ from torch.nn import functional as F
 
 from ..geometry.projection import centres
 from ..vae.codec import STRIDE
+from .adapter import BorderAdapter
 from .padding import seam_pad, stack, unstack
 
 HALO = 2  # pixels that the sampler needs around those that it draws
@@ -20,7 +21,10 @@ GROUPS, EPS = 32, 1e-6  # as in the decoder's own norms
 
 @dataclass(frozen=True)
 class FieldConfig:
-    """Channel counts for the decoder's four levels, coarsest first."""
+    """Channel counts for the decoder's four levels, coarsest first.
+
+    With `adapter_channels`, the field reads a decoder that has learned the borders.
+    """
 
     feature_channels: tuple[int, ...] = (512, 512, 256, 128)
     widths: tuple[int, ...] = (32, 32, 32, 16)
@@ -28,6 +32,9 @@ class FieldConfig:
     blocks: int = 2
     padded: bool = True
     sampler_width: int = 16
+    adapter_channels: tuple[int, ...] = ()
+    adapter_rank: int = 32
+    adapter_width: int = 96
 
 
 def normalise(features: Tensor) -> Tensor:
@@ -71,6 +78,8 @@ class Field(nn.Module):
         self.sampler = nn.Sequential(nn.Conv2d(channels, width, 3), nn.SiLU(), last)
         for weight in (*last.parameters(), *self.shortcut.parameters()):
             nn.init.zeros_(weight)
+        sizes = config.adapter_channels, config.adapter_rank, config.adapter_width
+        self.adapter = BorderAdapter(*sizes) if config.adapter_channels else None
 
     def thin(self, level: int, normalised: Tensor) -> Tensor:
         """Cut one level's features down to the few channels that the field uses."""

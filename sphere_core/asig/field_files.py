@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -11,14 +12,15 @@ from ..files.tensors import map_tensors, read_header, reading, write_tensors
 from .autoencoder import SphereVae
 from .field import Field, FieldConfig
 
-KIND, VERSION = "asig-field", 1
+KIND, VERSION = "asig-field", 2
 SHIPPED = Path(__file__).parents[2] / "assets" / "asig_field.safetensors"
 DECODER = "vae."  # the prefix of a tuned decoder's weights
+ADAPTER = "adapter."  # that of an adapter's, which are stored in 16 bits
 
 
 @dataclass(frozen=True)
 class TrainedField:
-    """A field, the signature of the VAE that it started from, and that VAE's decoder if tuned."""
+    """A field, the signature of the VAE that it started from, and its decoder if tuned whole."""
 
     field: Field
     signature: Tensor
@@ -40,7 +42,11 @@ def save_field(path: Path, trained: TrainedField) -> None:
     """Write a new file."""
     header = {"config": asdict(trained.field.config), "signature": trained.signature.tolist()}
     decoder = {DECODER + name: weight for name, weight in trained.decoder.items()}
-    write_tensors(path, {**trained.field.state_dict(), **decoder}, KIND, VERSION, header)
+    weights = {
+        name: weight.half() if name.startswith(ADAPTER) else weight
+        for name, weight in trained.field.state_dict().items()
+    }
+    write_tensors(path, {**weights, **decoder}, KIND, VERSION, header)
 
 
 def load_field(path: Path) -> TrainedField:
@@ -50,8 +56,9 @@ def load_field(path: Path) -> TrainedField:
         raise ValueError(f"{path.name} is not a field. Make one with `omnipano train field`.")
     tensors = {name: tensor.clone() for name, tensor in map_tensors(path).items()}
     decoder = {n.removeprefix(DECODER): tensors.pop(n) for n in [*tensors] if n.startswith(DECODER)}
-    sizes = header["config"] | {
-        n: tuple(header["config"][n]) for n in ("feature_channels", "widths")
+    sizes: dict[str, Any] = {
+        name: tuple(size) if isinstance(size, list) else size
+        for name, size in header["config"].items()
     }
     field = Field(FieldConfig(**sizes)).requires_grad_(False)
     with reading(path):

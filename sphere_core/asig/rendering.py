@@ -1,7 +1,7 @@
 """Draw any camera from a decoded sphere."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -44,7 +44,7 @@ def decode_sphere(vae: SphereVae, latents: Tensor, field: Field | None) -> Spher
     # Only the field: on CUDA, autocast would put the decoder's largest maps in fp32.
     mixed = mixed_precision(vae.device, vae.dtype)
     thin, refine = mixed(field.thin), mixed(field.refine)
-    rgb, thinned = vae.decode(latents, thin)
+    rgb, thinned = replace(vae, adapter=field.adapter).decode(latents, thin)
     return Sphere(rgb, refine(thinned, rgb).to(torch.float32, memory_format=torch.channels_last))
 
 

@@ -36,10 +36,8 @@ def fit(
     run.work.mkdir(parents=True, exist_ok=True)
     refusal = f"Another training is saving to {run.output}. Choose another name, or stop it."
     with locked(run.work, refusal) if world.is_main_process else nullcontext():
-        if world.size > 1:
-            encode(run.progress(world.share(paths)))
-            world.barrier()
-        task, save = prepare(encode(run.progress(paths)), *split(items, scenes, run.held_out))
+        encoded = encode_together(run, paths, encode)
+        task, save = prepare(encoded, *split(items, scenes, run.held_out))
         train(task, run)
         if world.is_main_process:
             save()
@@ -47,6 +45,16 @@ def fit(
             shutil.rmtree(run.work / "latents", ignore_errors=True)
             for scene in run.work.glob("*.safetensors"):
                 scene.unlink()
+
+
+def encode_together(
+    run: Run, paths: Sequence[Path], encode: Callable[[Iterable[Path]], Encoded]
+) -> Encoded:
+    """What `encode` makes of all `paths`, once each process has cached its share of them."""
+    if run.world.size > 1:
+        encode(run.progress(run.world.share(paths)))
+        run.world.barrier()
+    return encode(run.progress(paths))
 
 
 def split(

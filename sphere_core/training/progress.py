@@ -17,18 +17,24 @@ def summary(status: Status) -> str:
 
 @contextmanager
 def loss_bar() -> Iterator[Callable[[Status], None]]:
-    """A `report` for a run. The bar appears with the first step."""
-    bars: list[tqdm] = []
+    """A `report` for a run. Each stage's bar appears with its first step."""
+    bars: dict[str, tqdm] = {}
 
     def report(status: Status) -> None:
-        if not bars:
-            bars.append(tqdm(desc="Training", total=status.steps, initial=status.step - 1))
-        bars[0].total = status.steps
-        bars[0].set_postfix_str(summary(status), refresh=False)
-        bars[0].update()
+        if status.stage not in bars:
+            close()
+            title = f"Training {status.stage}".strip()
+            bars[status.stage] = tqdm(desc=title, total=status.steps, initial=status.step - 1)
+        bar = bars[status.stage]
+        bar.total = status.steps
+        bar.set_postfix_str(summary(status), refresh=False)
+        bar.update()
+
+    def close() -> None:
+        for bar in bars.values():
+            bar.close()
 
     try:
         yield report
     finally:
-        for bar in bars:
-            bar.close()
+        close()

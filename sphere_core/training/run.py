@@ -28,6 +28,7 @@ class Status(NamedTuple):
     sample: Tensor | None = None
     batch_size: int = 1
     learning_rate: float = 0.0
+    stage: str = ""  # what is learning, if a run trains two things in turn
 
 
 @dataclass(frozen=True)

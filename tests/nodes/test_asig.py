@@ -195,6 +195,7 @@ def test_the_training_template_makes_a_lora_that_both_loaders_apply_alike(server
         "review_every": 0,
         "name": "hotel",
         "tune_decoder": True,
+        "adapter_steps": 1,
         "perceptual": 0,
     }
     source = {"vae": VAE, "5": ours("EmptySphere", level=2, batch_size=1)}

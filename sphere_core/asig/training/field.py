@@ -7,30 +7,42 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn import functional as F
 
 from ...datasets.manifest import Example
+from ...files.atomic import write_files
 from ...files.tensors import map_tensors
 from ...geometry import Equirect, Perspective, resample
 from ...metrics.perceptual import VGG16, Perceptual
-from ...training.fitting import Job, fit, run_id
-from ...training.loop import Schedule, TrainingTask
-from ...training.run import Run
+from ...training.cache import content_key
+from ...training.fitting import Job, encode_together, fit, run_id
+from ...training.loop import Schedule, TrainingTask, trainable_in_fp32
+from ...training.run import CHECKPOINT, Run, work_folder
+from ..adapter import BorderAdapter
 from ..autoencoder import FEATURE_LEVELS, SphereVae
 from ..field import Field, FieldConfig
-from ..field_files import TrainedField, load_field, save_field
+from ..field_files import ADAPTER, TrainedField, load_field, save_field
 from ..rendering import Sphere, render
-from .scenes import cache_scenes, posed
+from .borders import train_adapter
+from .scenes import cache_decoded, cache_scenes, posed
 
 DECODER_RATE = 1.8e-5  # the paper's
+ADAPTER_FOLDER = "adapter"  # within a run's work folder
+ADAPTER_TIME = 0.6  # its share of a run that has a budget of time
+ADAPTER_TURNS = 2  # times the field's, since its scenes are far cheaper to decode
 JUDGED = 2  # views a step that the perceptual and adversarial losses see
 
 
 @dataclass(frozen=True)
 class FieldRecipe:
-    """`perceptual` and `adversarial` weigh their losses against L1."""
+    """`perceptual` and `adversarial` weigh their losses against L1.
+
+    `tune_decoder` first trains a border adapter for `adapter_steps`. If those are 0, it trains
+    every weight of the decoder along with the field instead.
+    """
 
     level: int = 3
     turns: int = 2
@@ -44,6 +56,7 @@ class FieldRecipe:
     vgg: str = VGG16
     config: FieldConfig = FieldConfig()  # noqa: RUF009 (it is frozen)
     batch_size: int = dataclass_field(default=1, repr=False)  # a resumed run may change it
+    adapter_steps: int = dataclass_field(default=1000, repr=False)
 
     def __post_init__(self) -> None:
         if not self.learning_rate > 0:
@@ -139,18 +152,39 @@ def train_field(
     recipe: FieldRecipe,
     run: Run,
     cache: Path | None = None,
+    start: Field | None = None,
 ) -> None:
-    """Train, save, and return once the file has loaded back. A `cache` keeps the features."""
-    perceptual = Perceptual(recipe.vgg) if recipe.perceptual else None
+    """Train, save, and return once the file has loaded back.
 
-    def prepare(files: list[Path], training_set: list[int], validation_set: list[int]) -> Job:
-        torch.manual_seed(recipe.seed)
-        field = Field(replace(recipe.config, feature_channels=vae.feature_channels()))
-        tuned = _trainable(vae, run.world.device) if recipe.tune_decoder else None
-        trained_on, held_out = ([files[k] for k in each] for each in (training_set, validation_set))
+    A `cache` keeps the features. The field's first weights are those of `start`, if given.
+    """
+    perceptual = Perceptual(recipe.vgg) if recipe.perceptual else None
+    adapts = recipe.tune_decoder and recipe.adapter_steps > 0 and not _began_without_adapter(run)
+    copies = recipe.turns * (ADAPTER_TURNS if adapts else 1)
+
+    def prepare(files: list[Path], *sets: list[int]) -> Job:
+        field = _new_field(recipe, vae, adapts, start)
+        whole = recipe.tune_decoder and not adapts
+        tuned = _decoder_copy(vae, run.world.device) if whole else None
+        decoder, label = vae, "features"
+        if field.adapter is not None:
+            trained_on, held_out = ([files[k] for k in each] for each in sets)
+            label = _tune_borders(field.adapter, vae, (trained_on, held_out), recipe, run)
+            decoder = replace(vae, adapter=field.adapter.to(vae.device))
+
+        def with_features(scenes: Iterable[Path]) -> list[Path]:
+            return [cache_decoded(scene, label, partial(_features, decoder)) for scene in scenes]
+
+        trained_on, held_out = (
+            [files[k] for k in each if k % copies < recipe.turns] for each in sets
+        )
+        if not whole:
+            trained_on, held_out = (
+                encode_together(run, each, with_features) for each in (trained_on, held_out)
+            )
         objective = FieldObjective(field, trained_on, recipe, perceptual, tuned)
         groups = [
-            {"params": [*field.parameters()], "lr": recipe.learning_rate},
+            {"params": trainable_in_fp32(field), "lr": recipe.learning_rate},
             {"params": [*objective.critic.parameters()], "lr": 2e-4},
             {"params": [*tuned.module.parameters()] if tuned else [], "lr": DECODER_RATE},
         ]
@@ -172,13 +206,61 @@ def train_field(
         ), save
 
     def encode(paths: Iterable[Path]) -> list[Path]:
-        return cache_scenes(paths, vae, recipe.level, recipe.turns, True, cache or run.work)
+        return cache_scenes(paths, vae, recipe.level, copies, True, cache or run.work)
 
-    scenes = [example.scene for example in examples for _ in range(recipe.turns)]
+    scenes = [example.scene for example in examples for _ in range(copies)]
     fit(run, [example.path for example in examples], encode, range(len(scenes)), scenes, prepare)
 
 
-def _trainable(vae: SphereVae, device: torch.device) -> SphereVae:
+def _began_without_adapter(run: Run) -> bool:
+    """Whether this run goes on from one that had no adapter, and so must have none either."""
+    has_begun = run.resume is not None or (run.work / CHECKPOINT).exists()
+    earlier = work_folder(run.resume) if run.resume else run.work
+    return has_begun and not (earlier / ADAPTER_FOLDER).is_dir()
+
+
+def _new_field(recipe: FieldRecipe, vae: SphereVae, adapts: bool, start: Field | None) -> Field:
+    torch.manual_seed(recipe.seed)
+    sizes = replace(recipe.config, feature_channels=vae.feature_channels())
+    field = Field(replace(sizes, adapter_channels=vae.adapter_channels() if adapts else ()))
+    if start is not None:
+        weights = start.state_dict()
+        field.load_state_dict({k: weights[k] for k in weights if not k.startswith(ADAPTER)}, False)
+    return field
+
+
+def _tune_borders(
+    adapter: BorderAdapter,
+    vae: SphereVae,
+    scenes: tuple[list[Path], list[Path]],
+    recipe: FieldRecipe,
+    run: Run,
+) -> str:
+    """Train and freeze `adapter`, or take that of the run that is resumed. Give its digest."""
+    file = run.work / ADAPTER_FOLDER / "adapter.safetensors"
+    if run.resume:
+        weights = map_tensors(work_folder(run.resume) / file.relative_to(run.work))
+    else:
+        frozen = _decoder_copy(vae, run.world.device)
+        frozen.module.requires_grad_(False).to(frozen.device, memory_format=torch.channels_last)
+        schedule = Schedule(recipe.adapter_steps, recipe.batch_size, 1, 3, 0.6, recipe.seed, 50)
+        own = replace(run, folder=file.parent, spent=lambda: run.spent() / ADAPTER_TIME)
+        train_adapter(adapter, frozen, scenes, schedule, own)
+        weights = {
+            name: weight.half().cpu().contiguous() for name, weight in adapter.state_dict().items()
+        }
+    adapter.requires_grad_(False).load_state_dict(weights)
+    write_files({file: partial(save_file, weights)}, replace=True)
+    return content_key(file)
+
+
+def _features(vae: SphereVae, scene: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The decoder's `rgb`, and its normalised features `0` to `3` with their channels last."""
+    rgb, features = vae.decode(scene["latents"], lambda _, maps: maps.bfloat16().cpu())
+    return {"rgb": rgb, **{str(k): maps.movedim(1, -1) for k, maps in enumerate(features)}}
+
+
+def _decoder_copy(vae: SphereVae, device: torch.device) -> SphereVae:
     """A new decoder with the same weights. ComfyUI's layers own memory, and can't be copied."""
     from diffusers import AutoencoderKL
 

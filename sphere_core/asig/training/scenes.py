@@ -1,23 +1,27 @@
 """Encode training panoramas once, and keep the results on disk."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from ...files.tensors import map_tensors
 from ...files.whole_spheres import read_whole
 from ...geometry import Equirect, Icosahedron, resample
 from ...runtime.memory import to_bytes
 from ...training.cache import cached, content_key
 from ...vae.codec import STRIDE
 from ..autoencoder import SphereVae, to_patches
+from ..padding import seam_pad
 
 # A field's panoramas, in patch widths. Even copies have no more detail than the patches hold, as
 # is usual at level 6.
 WIDTHS = (3.2, 8)
+Decode = Callable[[dict[str, Tensor]], dict[str, Tensor]]
 TILT = 30  # degrees, so that borders and vertices meet all kinds of content
 
 
@@ -27,7 +31,7 @@ def cache_scenes(
     """A file for each turned copy of each panorama, named by content. The first is not turned.
 
     Each holds `latents`. For a field, scenes are tilted too, and the file adds their `pose`, the
-    `truth`, and the decoder's `rgb` and normalised features `0` to `3`.
+    `truth`, and the latents with their real corners, `unpadded`.
     """
     files, settings = [], repr((level, for_field, vae.signature().bfloat16().tolist())).encode()
     read = lru_cache(maxsize=1)(read_whole)
@@ -44,6 +48,17 @@ def cache_scenes(
         for index, name in enumerate(f"{key}_{index}" for index in range(turns)):
             files.append(cached(cache / f"{name}.safetensors", partial(encode, path, name, index)))
     return files
+
+
+def cache_decoded(scene: Path, label: str, decode: Decode) -> Path:
+    """A second file for a scene, which adds to its tensors what `decode` makes of them."""
+
+    @torch.inference_mode()
+    def extended() -> dict[str, Tensor]:
+        tensors = map_tensors(scene)
+        return tensors | decode(tensors)
+
+    return cached(scene.with_stem(f"{scene.stem}_{label}"), extended)
 
 
 def posed(panorama: Tensor, pose: list[float]) -> Equirect:
@@ -63,10 +78,9 @@ def reduced(panorama: Tensor, level: int, copy_index: int) -> Tensor:
 def _encode(
     panorama: Tensor, pose: list[float], vae: SphereVae, level: int, for_field: bool
 ) -> dict[str, Tensor]:
-    latents = vae.encode(to_patches(posed(panorama, pose), panorama, level))
+    patches = to_patches(posed(panorama, pose), panorama, level)
     if not for_field:
-        return {"latents": latents}
-    rgb, features = vae.decode(latents, lambda _, maps: maps.bfloat16().cpu())
-    stored = {str(k): maps.movedim(1, -1) for k, maps in enumerate(features)}
+        return {"latents": vae.encode(patches)}
+    unpadded = replace(vae, padded=False).encode(patches)
     truth = {"pose": torch.tensor(pose), "truth": to_bytes(panorama)}
-    return {"latents": latents, "rgb": rgb, **truth, **stored}
+    return {"latents": seam_pad(unpadded), "unpadded": unpadded, **truth}

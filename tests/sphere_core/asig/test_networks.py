@@ -3,7 +3,9 @@ from unittest.mock import patch
 
 import pytest
 import torch
+from torch.nn import functional as F
 
+from omnipano.sphere_core.asig.adapter import BorderAdapter
 from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.hooks import padded_convolutions, seam_aware, shared_norms
 from omnipano.sphere_core.asig.padding import own_cells, seam_pad
@@ -63,12 +65,46 @@ def test_a_corner_s_own_values_never_reach_the_decoded_picture():
     assert torch.equal(vae.decode(LATENTS)[0], vae.decode(seam_pad(LATENTS))[0])
 
 
+def random_adapter(channels):
+    adapter = BorderAdapter(channels, 4, 8).requires_grad_(False)
+    for weight in adapter.parameters():
+        weight.normal_(std=0.05)
+    return adapter
+
+
 @torch.no_grad()
-def test_patch_by_patch_gives_what_all_at_once_does():
+def test_without_padding_the_decoder_is_that_of_diffusers_under_shared_norms():
+    vae = SphereVae(tiny_vae(), torch.device("cpu"), torch.float32, padded=False)
+
+    with shared_norms(vae.module.decoder):
+        expected = vae.module.decode(LATENTS).sample / 2 + 0.5
+
+    torch.testing.assert_close(vae.decode(LATENTS)[0], expected, atol=1e-4, rtol=0)
+
+
+def test_an_adapter_is_plain_padding_beyond_three_cells_from_a_border():
+    maps, (layer,) = torch.randn(20, 6, 16, 16), random_adapter([6])
+    own = own_cells(16)[None].float()
+    cross = torch.tensor([[[[0.0, 1, 0], [1, 1, 1], [0, 1, 0]]]])
+    inside, outside = own, 1 - own
+    for _ in range(4):  # a cell's ring is its distance from the border, in steps along the axes
+        inside, outside = (F.conv2d(each, cross, padding=1).sign() for each in (inside, outside))
+    far = (inside * outside)[0] == 0
+
+    change = (layer(maps) - seam_pad(maps)).abs().amax((0, 1))
+
+    assert far.sum() > 40 and not change[far].any()
+    assert change[own_cells(16) ^ own_cells(16).roll(1, 0)].all()
+
+
+@pytest.mark.parametrize("adapted", [False, True])
+@torch.no_grad()
+def test_patch_by_patch_gives_what_all_at_once_does(adapted):
     module = tiny_vae()
     for weight in module.parameters():  # so that the norms' own weights matter
         weight += 0.1 * torch.randn_like(weight) * (weight.ndim == 1)
     whole = SphereVae(module, torch.device("cpu"), torch.float32)
+    whole = replace(whole, adapter=random_adapter(whole.adapter_channels()) if adapted else None)
     frugal, pictures = replace(whole, patchwise_from=0), torch.rand(10, 3, 32, 32)
 
     def keep(_level, features):

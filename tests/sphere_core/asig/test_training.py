@@ -2,6 +2,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+import scipy.linalg
 import torch
 from diffusers import StableDiffusionXLPipeline
 from safetensors.torch import load_file, save_file
@@ -9,7 +10,7 @@ from safetensors.torch import load_file, save_file
 from harness.environment import VAE
 from omnipano.sphere_core.asig.autoencoder import SphereVae, to_patches
 from omnipano.sphere_core.asig.field_files import load_field
-from omnipano.sphere_core.asig.padding import seam_pad
+from omnipano.sphere_core.asig.padding import own_cells, seam_pad
 from omnipano.sphere_core.asig.rendering import decode_sphere, render
 from omnipano.sphere_core.asig.training.bases import Base, Text, starter_base
 from omnipano.sphere_core.asig.training.field import FieldRecipe, train_field
@@ -18,6 +19,7 @@ from omnipano.sphere_core.datasets.manifest import Example
 from omnipano.sphere_core.geometry import Equirect, resample
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.metrics.perceptual import Perceptual
+from omnipano.sphere_core.training.muon import Muon
 from omnipano.sphere_core.training.run import Run
 from omnipano.sphere_core.vae.codec import load_vae
 from support.diffusion import tiny_vae
@@ -89,11 +91,11 @@ def test_a_field_learns_to_undo_its_decoder_s_faults(tmp_path, vae, hotel):
     assert [path.name for path in tmp_path.rglob("*.safetensors")] == ["f.safetensors"]
 
 
-def test_a_tuned_decoder_is_saved_under_a_checkpoint_s_names_and_the_vae_is_left_alone(
+def test_a_whole_tuned_decoder_is_saved_under_a_checkpoint_s_names_and_the_vae_is_left_alone(
     tmp_path, vae
 ):
     before = {name: weight.clone() for name, weight in vae.decoder_weights().items()}
-    recipe = replace(QUICK, steps=2, tune_decoder=True)
+    recipe = replace(QUICK, steps=2, tune_decoder=True, adapter_steps=0)
 
     tuned = trained_field(tmp_path, vae, recipe).decoder
 
@@ -104,6 +106,51 @@ def test_a_tuned_decoder_is_saved_under_a_checkpoint_s_names_and_the_vae_is_left
         < 1e-3
     )
     assert all(torch.equal(weight, before[name]) for name, weight in vae.decoder_weights().items())
+
+
+def test_an_adapter_brings_copied_corners_nearer_to_real_ones_and_is_kept_on_resuming(
+    tmp_path, vae, hotel
+):
+    recipe, seen = replace(QUICK, steps=1, tune_decoder=True, adapter_steps=30), []
+
+    trained = trained_field(tmp_path, vae, recipe, report=seen.append, review_every=0)
+    further = Run(tmp_path / "g.safetensors", resume=tmp_path / "f.safetensors", review_every=0)
+    train_field(PHOTO, vae, replace(recipe, steps=2), further)
+
+    stock, adapter = replace(vae, padded=False), trained.field.adapter
+    real = stock.encode(to_patches(Equirect.of(hotel), hotel, 1))
+    before, after = (
+        (each.coarse_features(seam_pad(real)) - stock.coarse_features(real))[..., own_cells(4)]
+        for each in (vae, replace(vae, adapter=adapter))
+    )
+    assert after.norm() < 0.6 * before.norm() and not trained.decoder
+    assert [bool(status.stage) for status in seen] == [True] * 30 + [False]
+    resumed = load_field(further.output).field.adapter
+    torch.testing.assert_close(resumed.state_dict(), adapter.state_dict(), atol=0, rtol=0)
+
+
+def test_a_run_that_began_on_the_whole_decoder_goes_on_with_it(tmp_path, vae):
+    recipe = replace(QUICK, steps=2, tune_decoder=True)
+
+    def interrupt(_status):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        trained_field(tmp_path, vae, replace(recipe, adapter_steps=0), report=interrupt)
+    trained = trained_field(tmp_path, vae, recipe)
+
+    assert trained.decoder and trained.field.adapter is None
+
+
+@pytest.mark.parametrize("shape", [(12, 4), (4, 12)])
+def test_muon_steps_along_the_gradient_s_polar_factor(shape):
+    weight = torch.zeros(shape)
+    weight.grad = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+
+    Muon([weight], lr=0.1).step()
+
+    polar = torch.from_numpy(scipy.linalg.polar(weight.grad.numpy())[0])
+    torch.testing.assert_close(weight, -0.1 * max(1, shape[0] / shape[1]) ** 0.5 * polar)
 
 
 def test_both_trainers_score_held_out_scenes_and_draw_samples(tmp_path, vae):
