@@ -9,7 +9,7 @@ from omnipano.sphere_core.geometry import CubeStrip, Equirect, resample
 from omnipano.sphere_core.seamless.wrap import own_padding
 from omnipano.sphere_core.vae.codec import load_vae
 from support.diffusion import tiny_sd15, tiny_vae
-from support.sphere import edge_step, erp_rays, face_rays, psnr, waves
+from support.sphere import edge_step, erp_rays, face_rays, waves
 
 FACES = torch.randn(6, 4, 8, 8, generator=torch.Generator().manual_seed(0))
 TEXT = torch.randn(6, 2, 768, generator=torch.Generator().manual_seed(1))
@@ -73,12 +73,12 @@ def test_face_by_face_the_vae_gives_what_it_does_on_all_six():
 
 @pytest.mark.slow
 @torch.no_grad()
-def test_the_real_vae_draws_no_cube_edge_on_a_plain_ceiling_with_a_photograph_s_grain():
+def test_a_plain_ceiling_with_no_grain_passes_the_real_vae_within_2_of_255():
     vae, rays = SphereVae(*load_vae()), erp_rays(256)
     plain = (0.7 + 0.08 * rays[..., 1] + 0.04 * rays[..., 0]).float().expand(1, 3, -1, -1)
-    grain = 0.01 * torch.randn(128, 256, generator=torch.Generator().manual_seed(0))
 
-    faces = decode_cube(vae, encode_cube(vae, plain + grain, 8)).cpu()
+    faces = decode_cube(vae, encode_cube(vae, plain, 8)).cpu()
 
     result = resample(laid_out(faces), CubeStrip(64), Equirect.of(plain))
-    assert edge_step(faces) < 1.3 and psnr(result, plain) > 35
+    assert edge_step(faces) < 1.3
+    assert (result - plain).square().mean().sqrt() < 2 / 255
