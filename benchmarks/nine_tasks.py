@@ -10,11 +10,13 @@ from statistics import fmean
 import torch
 
 from omnipano.omni_core.any2omni.room_pairs import room_scene
+from omnipano.omni_core.depth_inputs import depth_for_model
 from omnipano.omni_core.generation import Request
 from omnipano.omni_core.pipeline import make_panorama
 from omnipano.omni_core.sources import Source
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
+from omnipano.sphere_core.choices import INVERTED_DISPARITY
 from omnipano.sphere_core.datasets.tasks import TASKS
 from omnipano.sphere_core.files.writing import write_image
 from omnipano.sphere_core.runtime.devices import best_device, fast_dtype
@@ -56,6 +58,9 @@ def main() -> None:
         rows, seeds = [], count(2 * args.rooms * TASKS.index(task))
         for index in range(args.rooms):
             prompt, sources, truth = case(f"unseen_{index}", task)
+            if task == "depth":
+                maps, encoding = sources[0].panorama, model.metadata.depth_encoding
+                sources = [Source(depth_for_model(maps, INVERTED_DISPARITY, encoding))]
             requests = [Request(prompt, seed=next(seeds), fast=args.fast) for _ in range(2)]
             draws = [
                 make_panorama(model, codec, r, model.metadata.layout, sources) for r in requests

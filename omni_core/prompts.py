@@ -25,6 +25,11 @@ MAX_IMAGES = 3
 MAX_TEXT_TOKENS = 1024
 MAX_CHARACTERS = 16 * MAX_TEXT_TOKENS
 BOS = 1
+SMALL_ABILITIES = (
+    'It can draw a room ("A room with red walls and a blue sofa on my left"), fill a hole, extend '
+    "a view, furnish a room, add or remove one sofa, bed, table, wardrobe or cabinet, or make the "
+    "light warmer, colder, brighter or dimmer. Ask for one of those, or load a full model."
+)
 
 _SLOT = re.compile(r"<\|image_(\d{1,9})\|>")
 _MENTION = re.compile(r"(?:<img>)?<\|?image_(\d{1,9})\|?>(?:</img>)?")
@@ -68,9 +73,14 @@ def tokenize(tokenizer: Tokenizer, prompt: str, images: Sequence[Tensor] = ()) -
     return Prefix(tuple(pieces))
 
 
+def without_images(prompt: str) -> str:
+    """A prompt less its mentions of images."""
+    return _MENTION.sub(" ", prompt)
+
+
 def words_of(*prompts: str) -> set[str]:
     """The prompts' words in lower case, less their markup."""
-    plain = _MENTION.sub(" ", " ".join(prompts)).replace(UNCONDITIONAL, " ")
+    plain = without_images(" ".join(prompts)).replace(UNCONDITIONAL, " ")
     return set(re.findall(r"\w+", plain.lower()))
 
 
@@ -79,7 +89,6 @@ def require_known_words(prompt: str, known: Collection[str]) -> None:
     unknown = words_of(prompt).difference(known)
     if unknown:
         raise ValueError(
-            f"This small model doesn't know: {', '.join(sorted(unknown))}. Reword the prompt, "
-            'as in "A 360 view of a room with red walls", or load a full model. '
+            f"This small model doesn't know: {', '.join(sorted(unknown))}. {SMALL_ABILITIES} "
             f"The words that it knows are: {', '.join(sorted(known))}."
         )

@@ -1,4 +1,4 @@
-"""Refuse a photograph for the edits that the starter can do only on its own simple rooms."""
+"""Refuse the edits that the starter can't do, or can do only on its own simple rooms."""
 
 import torch
 from torch import Tensor
@@ -7,6 +7,8 @@ from torch.nn import functional as F
 from ..sphere_core.filters.spatial import box_blur, erode
 from ..sphere_core.views.edits.compositing import Kind
 from .instructions import kind_of
+from .prompts import SMALL_ABILITIES
+from .rewording import asks_to_recolour
 from .weights.metadata import ModelMetadata
 
 PAINTS, SAME_PAINT = 4, 0.003  # how many chromaticities are counted, and their radius
@@ -37,6 +39,8 @@ def is_photograph(views: Tensor) -> bool:
 
 def require_editable(metadata: ModelMetadata, instruction: str, photograph: bool) -> None:
     """For a model with no LoRA. Only a starter has a list of words."""
+    if metadata.words and asks_to_recolour(instruction):
+        raise ValueError(f"The starter can't give things another colour. {SMALL_ABILITIES}")
     if photograph and metadata.words and kind_of(instruction) is not Kind.LIGHT:
         raise ValueError(
             "This looks like a photograph, and on those the starter can only change the light. Any "

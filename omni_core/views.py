@@ -25,13 +25,15 @@ TONE_REACH = 1 / 60  # the share of the horizon over which a filling meets the t
 class Views:
     """Pixels (B, 6, 3, S, S) in 0..1, where they look, and the instruction that made them.
 
-    `sources` is the metadata of the panoramas that they come from, if any.
+    `sources` is the metadata of the panoramas that they come from, if any. `depth_kind` is the
+    kind of depth that they hold, if any.
     """
 
     pixels: Tensor
     layout: Viewports
     instruction: str = ""
     sources: tuple[Metadata, ...] = ()
+    depth_kind: str = ""
 
     @property
     def natural_width(self) -> int:

@@ -67,3 +67,4 @@ def advice_for_shape(width: int, height: int) -> str:
 # What a depth map holds. In disparity near is bright, and in the other two it is dark.
 DISTANCE, DISPARITY, INVERTED_DISPARITY = "distance", "disparity", "inverted-disparity"
 DEPTH_KINDS = (AUTO, DISTANCE, DISPARITY, INVERTED_DISPARITY)
+NOT_DEPTH = "not-depth"

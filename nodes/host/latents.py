@@ -15,6 +15,7 @@ Latent = dict[str, Any]
 LAYOUT_KEY = "omnipano_layout"
 SOURCES_KEY = "omnipano_sources"  # the metadata of the pictures that were encoded
 PHOTO_KEY, INSTRUCTION_KEY = "omnipano_is_photograph", "omnipano_instruction"
+DEPTH_KEY = "omnipano_depth_kind"
 
 
 def to_latent(views: Tensor, layout: Viewports | None) -> Latent:

@@ -39,11 +39,11 @@ def require_values(values: Tensor, name: str) -> Tensor:
     return values.to("cpu", torch.float32)
 
 
-def depth_kind_input() -> io.Input:
+def depth_kind_input(*more: str) -> io.Input:
     """The choice of what a depth map holds."""
     return io.Combo.Input(
         "depth_kind",
-        options=list(DEPTH_KINDS),
+        options=[*DEPTH_KINDS, *more],
         optional=True,
         advanced=True,
         tooltip="What a depth map holds: distance (black is 0), an estimator's disparity (near is "

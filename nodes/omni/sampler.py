@@ -10,6 +10,7 @@ from comfy_api.latest import io
 from einops import rearrange
 from torch import Tensor
 
+from ...omni_core.depth_inputs import require_encoding
 from ...omni_core.generation import (
     MAX_STEPS,
     Request,
@@ -20,12 +21,14 @@ from ...omni_core.generation import (
     working_bytes,
 )
 from ...omni_core.prompts import MAX_IMAGES
+from ...omni_core.rewording import reworded, rewording_notes
 from ...omni_core.suitability import require_editable
 from ...omni_core.views import latent_shape
 from ...omni_core.weights.metadata import ModelMetadata
 from ...sphere_core.geometry import Equirect, Viewports, resample
 from ...sphere_core.vae.codec import SCALE
 from ..host.latents import (
+    DEPTH_KEY,
     INSTRUCTION_KEY,
     PHOTO_KEY,
     SOURCES_KEY,
@@ -34,7 +37,7 @@ from ..host.latents import (
     sources_of,
     to_latent,
 )
-from ..host.progress import StepCallback
+from ..host.progress import StepCallback, noted
 from ..host.sampling import seed_input
 from ..host.search import aliases
 from ..host.sockets import OmniSocket, match_batches
@@ -136,26 +139,32 @@ class OmniSampler(io.ComfyNode):
         layout, shape = _target(model.spec.metadata, given, allow_untrained)
         batches = match_batches({name: views for name, (views, _) in given.items()})
         images = [batches[name] * SCALE for name in IMAGE_INPUTS if name in batches]
+        metadata = model.spec.metadata
+        for name in given:
+            require_encoding(latents[name].get(DEPTH_KEY, ""), metadata.depth_encoding)
+        words = reworded(prompt, metadata.words, has_image=bool(images))
         plans = [
             plan(
                 model.spec,
-                Request(prompt, negative, seed + index, steps, guidance, image_guidance, fast),
+                Request(words, negative, seed + index, steps, guidance, image_guidance, fast),
                 [image[index] for image in images],
                 shape,
             )
             for index in range(max(map(len, batches.values()), default=1))
         ]
-        if not (allow_untrained or model.has_loras):
-            photograph = (latents.get("image_1") or {}).get(PHOTO_KEY, False)
-            require_editable(model.spec.metadata, prompt, photograph)
+        if images and not (allow_untrained or model.has_loras):
+            photograph = latents["image_1"].get(PHOTO_KEY, False)
+            require_editable(metadata, words, photograph)
         patcher = model.patcher()
         network, device = patcher.model, patcher.load_device
         memory.load_models_gpu([patcher], memory_required=working_bytes(network, plans[0]))
         total = sum(len(each.times) - 1 for each in plans)
         callback = StepCallback(total, device, SDXL(), partial(_as_panorama, layout))
         results = torch.cat([generate(network, each, device, callback) for each in plans])
-        known = {INSTRUCTION_KEY: prompt, SOURCES_KEY: sources_of(latents.get("image_1"))}
-        return io.NodeOutput(to_latent(results / SCALE, layout) | known)
+        known = {INSTRUCTION_KEY: words, SOURCES_KEY: sources_of(latents.get("image_1"))}
+        return io.NodeOutput(
+            to_latent(results / SCALE, layout) | known, ui=noted(rewording_notes(prompt, words))
+        )
 
 
 def _as_panorama(layout: Viewports | None, clean: Tensor) -> Tensor:

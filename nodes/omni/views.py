@@ -11,6 +11,7 @@ from typing import Any
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...omni_core.depth_inputs import depth_held_by, depth_note, model_pixels
 from ...omni_core.sources import Source
 from ...omni_core.suitability import is_photograph
 from ...omni_core.views import (
@@ -22,12 +23,14 @@ from ...omni_core.views import (
     stitch,
     stitch_onto,
 )
+from ...sphere_core.choices import AUTO, NOT_DEPTH
 from ...sphere_core.frames.foreign import with_encoding_of
 from ...sphere_core.frames.frame import Encoding, Frame
 from ...sphere_core.geometry import Equirect, Viewports
 from ...sphere_core.views.edits.compositing import Kind
 from ..host.frames import image_of
 from ..host.latents import (
+    DEPTH_KEY,
     INSTRUCTION_KEY,
     PHOTO_KEY,
     SOURCES_KEY,
@@ -44,10 +47,13 @@ from ..host.sockets import (
     FAINT,
     OmniSocket,
     ViewsSocket,
+    depth_kind_input,
+    joined,
     match_batches,
     read_masked,
     to_image,
     width_input,
+    with_mask,
 )
 from ..host.vae import sdxl_codec
 from .model import OmniModel
@@ -132,6 +138,7 @@ class SplitViews(io.ComfyNode):
                 io.Mask.Input(
                     "mask", optional=True, tooltip="The part to inpaint or outpaint. It goes black."
                 ),
+                depth_kind_input(NOT_DEPTH),
             ],
             outputs=_views_outputs(),
         )
@@ -144,11 +151,19 @@ class SplitViews(io.ComfyNode):
         fov: float,
         model: OmniModel | None = None,
         mask: Tensor | None = None,
+        depth_kind: str = AUTO,
     ) -> io.NodeOutput:
         layout = (model.spec.metadata.layout if model else None) or Viewports(size, fov)
         frames, (pixels, holes) = model_input(panorama, mask, "The panorama")
-        views = replace(split(pixels, layout, holes), sources=handed_on(frames))
-        return _views_result(views, f"It gives {layout}.")
+        encoding = model.spec.metadata.depth_encoding if model else ""
+        kind, notes = depth_held_by(frames[0], depth_kind), [f"It gives {layout}."]
+        if kind:
+            maps = joined([model_pixels(frame, kind, encoding) for frame in frames])
+            pixels, holes = with_mask(maps, mask)
+            notes.append(depth_note(kind, encoding))
+        views = split(pixels, layout, holes)
+        held = kind and (encoding or kind)
+        return _views_result(replace(views, sources=handed_on(frames), depth_kind=held), *notes)
 
 
 class EncodeViews(io.ComfyNode):
@@ -168,7 +183,11 @@ class EncodeViews(io.ComfyNode):
     def execute(cls, views: Views, vae: Any) -> io.NodeOutput:
         latent_shape(views.layout)  # the VAE would silently crop other sizes
         latents = map_views(sdxl_codec(vae).encode, views.pixels)
-        known = {PHOTO_KEY: is_photograph(views.pixels), SOURCES_KEY: views.sources}
+        known = {
+            PHOTO_KEY: is_photograph(views.pixels),
+            SOURCES_KEY: views.sources,
+            DEPTH_KEY: views.depth_kind,
+        }
         return io.NodeOutput(to_latent(latents, views.layout) | known)
 
 

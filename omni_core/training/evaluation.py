@@ -11,6 +11,7 @@ from statistics import fmean
 
 import torch
 
+from ...sphere_core.choices import AUTO
 from ...sphere_core.datasets.manifest import Example, Record, examples_in, read_dataset
 from ...sphere_core.files.atomic import write_files
 from ...sphere_core.files.text import text_writer
@@ -25,6 +26,7 @@ from ...sphere_core.runtime.devices import best_device
 from ...sphere_core.runtime.progress import Progress
 from ...sphere_core.runtime.standards import STANDARD_CLIP, STANDARD_INCEPTION
 from ...sphere_core.vae.codec import Codec
+from ..depth_inputs import depth_for_model
 from ..generation import Request
 from ..pipeline import check_request, finish_views, make_views
 from ..sources import Source, read_source
@@ -91,7 +93,7 @@ def sample_tasks(
     """Follow each record with `request`'s settings, save the results, and score each task."""
     made, scores = [], defaultdict[str, list[Figures]](list)
     for index, record in enumerate(progress(records)):
-        sources = [_source(record, path) for path in record.input_images]
+        sources = [_source(record, path, model) for path in record.input_images]
         own = replace(request, prompt=record.instruction, seed=request.seed + index)
         views = make_views(model, codec, own, layout, sources)
         result, path = finish_views(views, sources), folder / f"{index:05}_{record.task}.png"
@@ -135,9 +137,12 @@ def write_report(
     return folder / "report.md"
 
 
-def _source(record: Record, path: Path) -> Source:
+def _source(record: Record, path: Path, model: ModelSpec) -> Source:
     """In a dataset, the holes to fill may be black rather than transparent."""
     source = read_source(path)
+    if record.task == "depth":
+        kind, encoding = record.depth_encoding or AUTO, model.metadata.depth_encoding
+        return source._replace(panorama=depth_for_model(source.panorama, kind, encoding))
     if record.task not in FILLED or source.mask is not None:
         return source
     holes = (source.panorama == 0).all(1, keepdim=True)

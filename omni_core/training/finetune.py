@@ -9,7 +9,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ...sphere_core.datasets.manifest import Record, pictures_of, read_dataset, scenes_of
+from ...sphere_core.datasets.manifest import (
+    Record,
+    depth_encoding_of,
+    maps_to_encode,
+    pictures_of,
+    read_dataset,
+    scenes_of,
+)
 from ...sphere_core.files.atomic import require_writable
 from ...sphere_core.files.whole_spheres import read_whole
 from ...sphere_core.geometry import Viewports
@@ -114,7 +121,8 @@ def train_lora(
         def save() -> None:
             words = words_of(*(text for _, text in texts)) if base.metadata.words else ()
             factors = get_peft_model_state_dict(model.network, save_embedding_layers=False)
-            open_lora(save_lora(run.output, factors, settings, base.family, layout, words), base)
+            taught = layout, words, depth_encoding_of(records)
+            open_lora(save_lora(run.output, factors, settings, base.family, *taught), base)
 
         return TrainingTask(
             objective(training_set),
@@ -127,7 +135,13 @@ def train_lora(
             {"view_size": layout.size, "fov": layout.fov, "rank": recipe.rank},
         ), save
 
-    encode = partial(encode_files, layout=layout, encode=codec.encode, cache=run.work / "latents")
+    encode = partial(
+        encode_files,
+        layout=layout,
+        encode=codec.encode,
+        cache=run.work / "latents",
+        depth_maps=maps_to_encode(records),
+    )
     fit(run, pictures_of(records), encode, records, scenes_of(records), prepare)
 
 

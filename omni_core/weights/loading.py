@@ -77,11 +77,13 @@ def _combine_metadata(base: ModelMetadata, loras: Sequence[Lora]) -> ModelMetada
         listed = " and ".join(f"{name} on {layout}" for layout, name in layouts.items())
         raise ValueError(f"These LoRAs were trained on different views: {listed}. Remove one.")
     training_set = (word for lora in loras for word in lora.words)
+    encodings = [lora.depth_encoding for lora in loras if lora.depth_encoding is not None]
     return replace(
         base,
         layout=next(iter(layouts), base.layout or (AUTHORS_LAYOUT if loras else None)),
         single_views=base.single_views and not layouts,
         words=base.words and tuple(sorted({*base.words, *training_set})),
+        depth_encoding=next(filter(None, encodings), "") if encodings else base.depth_encoding,
     )
 
 

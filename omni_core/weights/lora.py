@@ -36,12 +36,16 @@ class Update(NamedTuple):
 
 @dataclass(frozen=True)
 class Lora:
-    """A LoRA at some strength. Ours also name their layout and the words that they teach."""
+    """A LoRA at some strength. Ours also name their layout and the words that they teach.
+
+    `depth_encoding` is empty if nothing names it, and None if the LoRA saw no depth map.
+    """
 
     name: str
     updates: tuple[Update, ...]
     layout: Viewports | None
     words: tuple[str, ...]
+    depth_encoding: str | None = ""
 
 
 def open_lora(path: Path, base: Checkpoint, strength: float = 1.0) -> Lora:
@@ -71,7 +75,8 @@ def open_lora(path: Path, base: Checkpoint, strength: float = 1.0) -> Lora:
     )
     if header is None:
         return Lora(name, updates, None, ())
-    return Lora(name, updates, Viewports(**header["layout"]), tuple(header["words"]))
+    layout, words = Viewports(**header["layout"]), tuple(header["words"])
+    return Lora(name, updates, layout, words, header.get("depth_encoding", ""))
 
 
 def weights_file(path: Path) -> Path:
@@ -86,10 +91,17 @@ def save_lora(
     family: str,
     layout: Viewports,
     words: Collection[str],
+    depth_encoding: str | None = None,
 ) -> Path:
     """Write peft's `factors` and `settings` as one .safetensors file, or else as a peft folder."""
     file = weights_file(path)
-    header = {"peft": settings, "base": family, "layout": asdict(layout), "words": sorted(words)}
+    header: dict[str, Any] = {
+        "peft": settings,
+        "base": family,
+        "layout": asdict(layout),
+        "words": sorted(words),
+    }
+    header["depth_encoding"] = depth_encoding
     tensors = {PEFT_PREFIX + name: factor for name, factor in factors.items()}
     config = (
         {} if file == path else {path / CONFIG_FILE: text_writer(json.dumps(settings, indent=2))}

@@ -72,7 +72,7 @@ def outpaint() -> Graph:
 @template
 def depth_to_360() -> Graph:
     note = (
-        "## Depth to 360\nGive a grey depth panorama in which near is dark, and a caption. The "
+        "## Depth to 360\nGive a depth panorama of distance or disparity, and a caption. The "
         "result keeps the room's shape."
     )
     return omni_task(note, ROOM, "depth_to_360", "room_depth.png")

@@ -45,7 +45,7 @@ def dataset_from_prompts() -> Graph:
     g.subgraph("Depth (MoGe-2)")
     moge = g.stock(0, "LoadMoGeModel", model_name=f"{MOGE}.safetensors")
     geometry = g.stock(0, "MoGePanoramaInference", moge_model=moge, image=sphere)
-    depth = g.stock(0, "ImageInvert", image=g.stock(0, "MoGeRender", moge_geometry=geometry))
+    depth = g.stock(0, "MoGeRender", moge_geometry=geometry)
     g.subgraph("Add an object (FLUX.2 klein 4B)")
     stack, thing = models.klein(g), prompt(g, "potted plant", "object")
     g.column()
@@ -62,7 +62,7 @@ def dataset_from_prompts() -> Graph:
     g.column()
     name = g.ours(0, "AddPair", name="from_prompts", task="text", instruction=scene, result=sphere)
     g.column()
-    pair = {"instruction": scene, "result": sphere, "source": depth}
+    pair = {"instruction": scene, "result": sphere, "source": depth, "depth_kind": "disparity"}
     name = g.ours(0, "AddPair", name=name, task="depth", **pair)
     g.ours(0, "AddPair", name=name, task="remove", label=thing, result=sphere, source=added)
     return with_terms(g)

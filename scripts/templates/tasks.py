@@ -116,7 +116,7 @@ def from_map(title: str, example: str, kind: str, how: str) -> Graph:
         0, "ControlNetLoader", control_net_name="diffusion_pytorch_model_promax.safetensors"
     )
     control = g.stock(0, "SetUnionControlNetType", control_net=union, type=kind)
-    near_is_white = g.stock(0, "ImageInvert", image=hint) if kind == "depth" else hint
+    near_is_white = g.ours(0, "DepthHint", depth=hint) if kind == "depth" else hint
     g.column()
     scene = prompt(g, "a living room with blue walls, soft daylight")
     text = encoded(g, stack, scene, "Equirectangular 360 degree panorama of ")
@@ -136,8 +136,8 @@ def from_map(title: str, example: str, kind: str, how: str) -> Graph:
 @template
 def depth_to_360_with_sdxl() -> Graph:
     how = (
-        "Load a depth panorama in which far is white. If near is white, bypass Invert Image inside."
-        " For a semantic map, bypass it too, and set the ControlNet's type to segment."
+        "Load a depth panorama: distances in any unit, or an estimator's map. For a semantic map, "
+        "bypass Depth for ControlNet inside, and set the ControlNet's type to segment."
     )
     return from_map("Depth", "room_depth.png", "depth", how)
 

@@ -143,6 +143,20 @@ def pictures_of(records: Iterable[Record]) -> list[Path]:
     return list(dict.fromkeys(paths))
 
 
+def depth_encoding_of(records: Iterable[Record]) -> str | None:
+    """The one in which their depth maps train: empty if none names it, and None with no maps."""
+    encodings = [record.depth_encoding for record in records if record.task == "depth"]
+    return max(encodings, default=None)
+
+
+def maps_to_encode(records: Sequence[Record]) -> set[Path]:
+    """The depth maps that name no encoding, if they train beside others that do."""
+    if not depth_encoding_of(records):
+        return set()
+    unnamed = (r for r in records if r.task == "depth" and not r.depth_encoding)
+    return {path for record in unnamed for path in record.input_images[:1]}
+
+
 def scenes_of(records: Sequence[Record]) -> list[str]:
     """A name for each record's scene. Records that share a picture are of one scene too."""
     from scipy.cluster.hierarchy import DisjointSet

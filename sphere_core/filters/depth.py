@@ -14,6 +14,9 @@ from ..choices import AUTO, DISPARITY, DISTANCE, INVERTED_DISPARITY
 OUTLIERS = 0.001  # the share that is clipped at each end, as in ComfyUI's Render MoGe Geometry
 SAMPLED_ROWS = 256  # from which a map's range is taken
 POLE, RING = (0, 12), (20, 35)  # degrees from a pole: a floor is about 12% farther in the ring
+BEND = 1.5 / 255  # the second difference of a smooth slope in 8 bits is less
+# Ray-cast rooms have 0.97. Of 53 photographs in grey, all but a clear sky have under 0.8.
+SMOOTH_SHARE = 0.85
 DARKEST = 1.5 / 255  # a value below this is too near to be a distance from the camera
 
 
@@ -35,6 +38,15 @@ def encode_depth_map(maps: Tensor, kind: str = AUTO) -> Tensor:
     else:
         encoded = _normalised(-values if kind == DISPARITY else values)
     return encoded.expand(-1, 3, -1, -1)
+
+
+def looks_like_depth(pixels: Tensor) -> bool:
+    """Whether a picture (1, 3, H, W) is exactly grey, and smoother than a photograph."""
+    sampled = _sampled(pixels)
+    if not (sampled == sampled[:, :1]).all():
+        return False
+    bends = sampled[0, 0].diff(2).abs() / max(1, float(sampled.amax()))
+    return float((bends < BEND).float().mean()) > SMOOTH_SHARE
 
 
 def kind_of_depth(maps: Tensor) -> str:

@@ -98,7 +98,8 @@ def test_each_run_grows_a_dataset_by_the_next_prompt(server):
     """No tiny MoGe is built, so the picture stands in for its depth."""
     graph = shrunk(template("dataset_from_prompts"))
     kinds = {part["class_type"]: part["inputs"] for part in graph.values()}
-    kinds["ImageInvert"]["image"] = kinds["MoGePanoramaInference"]["image"]
+    (pair,) = (part["inputs"] for part in graph.values() if part["inputs"].get("task") == "depth")
+    pair["source"] = kinds["MoGePanoramaInference"]["image"]
 
     for line in (0, 2):
         kinds["PrimitiveInt"]["value"] = line
