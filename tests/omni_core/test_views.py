@@ -1,3 +1,4 @@
+from colorsys import rgb_to_hsv
 from dataclasses import replace
 
 import pytest
@@ -10,7 +11,13 @@ from omnipano.omni_core.instructions import kind_of
 from omnipano.omni_core.suitability import is_photograph
 from omnipano.omni_core.views import Views, map_views, split, stitch, stitch_onto
 from omnipano.sphere_core.files.reading import read_picture
-from omnipano.sphere_core.filters.colour import hdr_from_display, to_linear, to_srgb
+from omnipano.sphere_core.filters.colour import (
+    hdr_from_display,
+    hdr_to_display,
+    srgb_curve,
+    to_linear,
+    to_srgb,
+)
 from omnipano.sphere_core.geometry import Viewports
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from omnipano.sphere_core.vae.codec import load_vae, require_sdxl_latents
@@ -130,6 +137,31 @@ def test_a_pool_of_light_keeps_the_detail_under_it(instruction):
     result = stitch_onto(told(instruction, relit), original)
 
     assert ws_psnr(result, relit, cap(2048, 0, 0, 20)) > 38  # the grain is 28 dB
+
+
+@pytest.mark.parametrize("tone", ["bright", "warm"])
+def test_orange_keeps_its_hue_where_brighter_light_would_clip_it(tone):
+    orange = torch.tensor([0.95, 0.55, 0.15])[:, None, None]
+    original = torch.where(cap(256, 0, 0, 30), orange, 0.4)
+    unclipped = srgb_curve(to_linear(orange) * torch.tensor(GAINS[tone])[:, None, None])
+
+    result = stitch_onto(told(f"Make the light {tone}.", relight(original, tone)), original)
+
+    hue, wanted = (
+        360 * rgb_to_hsv(*rgb)[0] for rgb in (result[0, :, 64, 128], unclipped.flatten())
+    )
+    assert abs(hue - wanted) < 2  # degrees; compressing each channel alone turns it by 11
+    assert result.max() <= 1
+
+
+def test_light_above_1_is_dimmed_in_each_channel_alike():
+    lamp = torch.tensor([2.0, 0.8, 0.1])[:, None, None]
+    light = torch.where(cap(256, 0, 0, 15), lamp, 0.2)
+    views = told("Make the light dim.", to_srgb(0.3 * light.clamp(max=1)))
+
+    result = hdr_from_display(stitch_onto(views, hdr_to_display(light)))
+
+    torch.testing.assert_close(result[0, :, 64, 128], 0.3 * lamp.flatten(), atol=0, rtol=0.03)
 
 
 @pytest.mark.parametrize("tone", GAINS)

@@ -7,7 +7,7 @@ import torch
 from einops import einsum, rearrange
 from torch import Tensor
 
-from ...filters.colour import srgb_curve, to_linear
+from ...filters.colour import hdr_from_display, hdr_to_display, srgb_curve, to_linear
 from ...filters.spatial import ramp, scale
 from ...geometry import Chart
 from ...geometry.footprints import pixel_sides
@@ -69,14 +69,13 @@ class Lighting:
     def apply(self, pixels: Tensor, log_gain: Tensor, keep_hdr: bool) -> Tensor:
         """Relight pixels (1, 3, H, W), given `self.log_gain` where each of them lies.
 
-        Without `keep_hdr`, what would pass 1 is compressed instead, which keeps its detail.
+        Without `keep_hdr`, what would pass 1 is compressed instead, which keeps its detail and hue.
         """
-        shown, gain = pixels.clamp(0, 1), log_gain.exp()
-        lit = gained(shown, log_gain)
         if keep_hdr:
-            lit = torch.where(lit > 1, to_linear(lit), lit) + (pixels - shown) * gain
+            lit = hdr_to_display(hdr_from_display(pixels) * log_gain.exp())
         else:
-            lit = _shoulder(lit, srgb_curve(gain))
+            white = srgb_curve(log_gain.amax(1, keepdim=True).exp())
+            lit = _compress_highlights(gained(pixels.clamp(0, 1), log_gain), white)
         if self.grade.any():
             graded = lit.clamp(0, 1)
             shift = einsum(_terms(graded), self.grade, "b i h w, i o -> b o h w")
@@ -165,6 +164,13 @@ def _fit_grade(before: Tensor, after: Tensor, area: Tensor, keep_faint: bool) ->
         residual = shift - terms @ coefficients
     typical = (terms @ coefficients).abs().amax(1) @ (weights / weights.sum())
     return (coefficients * (1 if keep_faint else ramp(typical, *GRADE))).to(before)
+
+
+def _compress_highlights(colour: Tensor, white: Tensor) -> Tensor:
+    """Put the largest and smallest channels through the shoulder, and keep the hue between them."""
+    low, high = colour.amin(1, keepdim=True), colour.amax(1, keepdim=True)
+    share = (colour - low) / (high - low).clamp(min=1e-6)
+    return _shoulder(low, white).lerp(_shoulder(high, white), share)
 
 
 def _shoulder(values: Tensor, white: Tensor) -> Tensor:
