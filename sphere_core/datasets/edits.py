@@ -1,6 +1,5 @@
 """The user's words and rejections for one scene, and the records that they make of a build's."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .copies import names_a_side
-from .manifest import Record, own_picture, parse_record
+from .manifest import Record, own_picture, parse_line, parse_record
 from .notes import Note
 from .wording import FORMS, caption_in, holds_caption, worded
 
@@ -90,14 +89,14 @@ class Line:
 
 def built_lines(folder: Path, note: Note) -> list[Line]:
     """A build's own lines."""
-    objects = [json.loads(line) for line in note.lines]
-    records = [parse_record(fields, folder) for fields in objects]
-    edited = {own_picture(record) for record in records if record.task not in FORMS}
+    parsed = [parse_line(text, folder) for text in note.lines]
+    edited = {own_picture(record) for _, record in parsed if record.task not in FORMS}
     pairs, seen, lines = dict[Path, str](), Counter[str](), []
-    for fields, record in zip(objects, records, strict=True):
+    copy_index = note.copy_index
+    for fields, record in parsed:
         picture = own_picture(record)
         name = record.instruction if NUMBERED.fullmatch(picture.name) else picture.name
-        pair = pairs.setdefault(picture, f"{note.copy_index}/{name}")
+        pair = pairs.setdefault(picture, f"{copy_index}/{name}")
         kind = f"{pair}/{record.task}"
         key = f"{kind}/{seen[kind]}"
         has_caption = holds_caption(record.task, record.instruction) and picture not in edited
@@ -129,8 +128,8 @@ def take_in(folder: Path, note: Note, edits: Edits, listed: Sequence[Fields]) ->
 
     That is how an editor changes a dataset, and how releases without `review.json` did.
     """
-    is_untouched = edits == Edits() and listed == [json.loads(line) for line in note.lines]
-    if is_untouched:
+    built = [parse_line(text, folder)[0] for text in note.lines]
+    if edits == Edits() and listed == built:
         return
     expected = revised_lines(folder, note, edits)
     matches, others = _match(expected, listed, folder)
@@ -213,6 +212,8 @@ def _added_lines(folder: Path, note: Note, edits: Edits) -> list[Line]:
 
 def _amended(line: Line, note: Note, edits: Edits) -> Line:
     """The line with its own changes. A turned copy's edit also takes the first copy's words."""
+    if not edits.records:
+        return line
     changes = dict(edits.records.get(line.key, {}))
     first = edits.records.get(re.sub(r"^\d+", "0", line.key), {})
     follows_first = not line.has_caption and first.get("was") == line.built

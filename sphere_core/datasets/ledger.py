@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
 
 from ..files.atomic import write_files
@@ -11,7 +11,7 @@ from ..files.text import read_text, text_writer
 from .copies import names_a_side
 from .edits import NUMBERED, Edits, Fields, Line, built_lines, caption_of, revised_lines, take_in
 from .listing import MANIFEST, REJECTED
-from .manifest import own_picture, read_manifest, read_rejected, rejected_text
+from .manifest import own_picture, parse_line, read_manifest, read_rejected, rejected_text
 from .notes import Note, group_subjects, read_notes
 from .wording import worded
 
@@ -32,7 +32,10 @@ class Ledger:
         texts = [text for text in read_text(folder / MANIFEST).split("\n") if text.strip()]
         by_place = {folder / name: note for name, note in self.notes.items()}
         self._rows = [
-            (text, Line(json.loads(text), record, by_place.get(record.output_image.parent)))
+            (
+                text,
+                Line(parse_line(text, folder)[0], record, by_place.get(record.output_image.parent)),
+            )
             for text, record in zip(texts, records, strict=True)
         ]
         if self._rows:
@@ -207,8 +210,10 @@ def _row(line: Line) -> tuple[str, Line]:
     return json.dumps(_plain(line.fields)), line
 
 
-def _are_same(listed: Iterable[Fields], lines: Iterable[Line]) -> bool:
+def _are_same(listed: Sequence[Fields], lines: Sequence[Line]) -> bool:
     """Whether they hold the same, in any order."""
+    if [*listed] == [line.fields for line in lines]:
+        return True
     ours, theirs = (
         sorted(json.dumps(_plain(fields), sort_keys=True) for fields in objects)
         for objects in (listed, (line.fields for line in lines))

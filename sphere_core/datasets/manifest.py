@@ -53,6 +53,7 @@ def own_picture(record: Record) -> Path:
     return record.output_image if made_result else record.input_images[0]
 
 
+@lru_cache(2**15)
 def name_in(folder: Path, path: Path) -> str:
     """A picture's path as a manifest has it."""
     return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
@@ -188,7 +189,7 @@ def read_manifest(folder: Path) -> list[Record]:
     records = []
     for number, line in enumerate(read_text(folder / MANIFEST).split("\n"), 1):
         try:
-            records += [parse_record(json.loads(line), folder)] if line.strip() else []
+            records += [parse_line(line, folder)[1]] if line.strip() else []
         except json.JSONDecodeError as error:
             raise ValueError(
                 f"{folder / MANIFEST}, line {number} is not JSON ({error.msg}). "
@@ -197,6 +198,19 @@ def read_manifest(folder: Path) -> list[Record]:
         except ValueError as error:
             raise ValueError(f"{folder / MANIFEST}, line {number}: {error}") from error
     return records
+
+
+def parse_line(text: str, folder: Path) -> tuple[dict[str, Any], Record]:
+    """A manifest line's JSON object, which must not be changed, and its record."""
+    depends_on_files = "\\\\" in text  # see `_paths`
+    return (_parse_line.__wrapped__ if depends_on_files else _parse_line)(text, folder)
+
+
+@lru_cache(2**15)
+def _parse_line(text: str, folder: Path) -> tuple[dict[str, Any], Record]:
+    """Each click in a review reads every line several times, and changes only a few."""
+    fields = json.loads(text)
+    return fields, parse_record(fields, folder)
 
 
 def parse_record(fields: object, folder: Path) -> Record:
@@ -238,13 +252,7 @@ def _paths(names: Any, folder: Path) -> tuple[Path, ...]:
     spellings = (
         n if "\\" not in n or (folder / n).exists() else n.replace("\\", "/") for n in names
     )
-    return tuple(_joined(folder, name) for name in spellings)
-
-
-@lru_cache(2**16)
-def _joined(folder: Path, name: str) -> Path:
-    """A review parses each line several times, and making paths is the slowest part of that."""
-    return folder / name
+    return tuple(folder / name for name in spellings)
 
 
 def _are_names(value: object) -> bool:
