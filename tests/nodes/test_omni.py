@@ -5,7 +5,7 @@ from harness.server import PromptError
 from omnipano.omni_core.prompts import OMNIGEN_NEGATIVE, tokenize
 from omnipano.sphere_core.metrics import ws_psnr
 from support import omnigen
-from support.graphs import IDS, latent_graph, node, pixels, run_latent, template
+from support.graphs import IDS, latent_graph, node, pixels, run_latent, template, value_at
 from support.paths import EXAMPLES
 
 TINY = {"model": "original"}
@@ -42,6 +42,32 @@ def test_stock_omnigen_edits_one_picture_between_the_stock_vae_nodes(server):
     (path,) = server.run(graph)
 
     assert pixels(path).shape == (1, 3, 64, 96)
+
+
+def test_the_sampler_says_how_it_read_an_everyday_prompt(server):
+    graph = latent_graph({}, {"prompt": "A red bedroom, please", "steps": 1})
+
+    outputs = server.wait(server.queue(graph))
+
+    assert outputs["3"]["note"] == ['Read as "A 360 view of a room with red walls"']
+
+
+def test_a_controlnet_gets_disparity_and_the_starter_gets_its_distances_back(server):
+    own = template("depth_to_360")
+    graph = {key: own[key] for key in (IDS["loader"], IDS["load"], IDS["split"])}
+    graph["hint"] = node("OmniPanoDepthHint", depth=[IDS["load"], 0])
+    graph["again"] = node(
+        "OmniPanoSplitViews", **graph[IDS["split"]]["inputs"] | {"panorama": ["hint", 0]}
+    )
+
+    hint, views, again = (
+        value_at(server, graph, link) for link in (["hint", 0], [IDS["split"], 1], ["again", 1])
+    )
+
+    disparity = 1 / pixels(EXAMPLES / "room_depth.png")[0, 0]
+    stretched = (disparity - disparity.min()) / (disparity.max() - disparity.min())
+    assert (hint[0, ..., 0] - stretched).abs().mean() < 0.02
+    assert (again - views).abs().mean() < 0.04  # 20 cm, since disparity has no scale
 
 
 def test_lora_strengths_add_up_and_do_not_linger(server):

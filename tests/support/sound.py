@@ -40,6 +40,7 @@ SOUND = {
     "Heal": ({"panorama": ONE}, 0),
     "ToneMap": ({"image": ONE, "exposure": 0, "compression": 0.6}, 0),
     "ExpandHDR": ({"panorama": ONE, "source": "LogC3", "strength": 0}, 0),
+    "DepthHint": ({"depth": ONE}, 0),
     "WrapEncode": ({"panorama": ONE, "vae": TINY[1]}, 0),
     "Upscale": ({"panorama": ONE, "upscale_model": ["upscaler", 0], "width": 0}, 0),
     "AddPair": (
