@@ -8,7 +8,7 @@ from unittest.mock import patch
 import torch
 from safetensors.torch import load_file
 
-from omnipano.omni_core.any2omni.rooms import COLOURS, FLOORS
+from omnipano.omni_core.rooms.boxes.scene import COLOURS, FLOORS
 from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.hooks import seam_aware

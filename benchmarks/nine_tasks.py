@@ -9,10 +9,10 @@ from statistics import fmean
 
 import torch
 
-from omnipano.omni_core.any2omni.room_pairs import room_scene
 from omnipano.omni_core.depth_inputs import depth_for_model
 from omnipano.omni_core.generation import Request
 from omnipano.omni_core.pipeline import make_panorama
+from omnipano.omni_core.rooms.boxes.pairs import box_room_scene
 from omnipano.omni_core.sources import Source
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
@@ -31,7 +31,7 @@ WIDTH = 512
 
 def case(name, task):
     """(instruction, sources, the true result)."""
-    scene = room_scene(name, WIDTH, [task])
+    scene = box_room_scene(name, WIDTH, [task])
     record = next(record for record in scene.records if record.task == task)
     inputs = [scene.pictures[path][None].clamp(0, 1) for path in record.input_images]
     holed = task in ("inpaint", "outpaint")

@@ -3,8 +3,8 @@
 import random
 from pathlib import Path
 
-from omnipano.omni_core.any2omni.raycast import render
-from omnipano.omni_core.any2omni.rooms import random_room
+from omnipano.omni_core.rooms.boxes.raycast import render
+from omnipano.omni_core.rooms.boxes.scene import random_room
 from omnipano.sphere_core.files.writing import write_image
 
 WIDTH = 768

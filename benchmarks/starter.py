@@ -6,9 +6,9 @@ from itertools import count, islice
 from pathlib import Path
 from statistics import fmean
 
-from omnipano.omni_core.any2omni.rooms import COLOURS
 from omnipano.omni_core.generation import Request
 from omnipano.omni_core.pipeline import make_panorama
+from omnipano.omni_core.rooms.boxes.scene import COLOURS
 from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
 from omnipano.sphere_core.datasets.manifest import read_dataset

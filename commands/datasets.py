@@ -60,7 +60,7 @@ def add_commands(commands: Commands) -> None:
     add("--classes", default=defaults.CLASSES, help="for a detector with an open vocabulary")
     add("--threshold", type=amount, default=0.0, help="the detector's least score")
 
-    parser = kinds.add_parser("rooms", parents=[common], help="ray-cast rooms, for all nine tasks")
+    parser = kinds.add_parser("rooms", parents=[common], help="rendered rooms, for all nine tasks")
     parser.set_defaults(run=from_rooms)
     add = parser.add_argument
     add("-o", "--output", type=Path, default=Path("rooms"), help="(default: rooms)")
@@ -146,10 +146,9 @@ def from_objects(args: argparse.Namespace) -> Path:
 
 
 def from_rooms(args: argparse.Namespace) -> Path:
-    from ..omni_core.any2omni.room_pairs import room_job
+    from ..omni_core.rooms.jobs import room_jobs
 
-    names = (f"room_{args.seed}_{index:05}" for index in range(args.count))
-    return _build(args.output, [room_job(name, args.width) for name in names])
+    return _build(args.output, room_jobs(args.output, args.seed, args.count, args.width))
 
 
 def review(args: argparse.Namespace) -> Path:

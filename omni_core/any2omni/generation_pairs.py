@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 from functools import cache, partial
 from pathlib import Path
 
-import torch
 from torch import Tensor
 
 from ...sphere_core.datasets.copies import Captioner, Copies, job_name, names_a_side, scene_name
@@ -15,7 +14,8 @@ from ...sphere_core.datasets.wording import worded
 from ...sphere_core.files.digests import spelled
 from ...sphere_core.files.reading import read_panorama
 from ...sphere_core.files.whole_spheres import read_whole
-from ...sphere_core.geometry import Equirect, Perspective, resample
+from ...sphere_core.geometry import Equirect, Perspective
+from ...sphere_core.geometry.projection import centres
 from .defaults import GENERATION_TASKS
 from .light import GAINS, add_light_pairs, exposed
 
@@ -52,20 +52,23 @@ def describer(path: Path, written: str, captioner: Captioner | None) -> Callable
     return cache(lambda: written or (captioner(read_whole(path)) if captioner else ""))
 
 
-def hole_mask(width: int, rng: random.Random) -> Tensor:
-    """What to inpaint, (1, H, W)."""
-    return _window(width, rng.uniform(30, 70), rng.uniform(0, 360), rng.uniform(-30, 20))
+def hole_camera(rng: random.Random) -> Perspective:
+    """A square camera that sees what to inpaint."""
+    fov, yaw, pitch = rng.uniform(30, 70), rng.uniform(0, 360), rng.uniform(-30, 20)
+    return Perspective(1, 1, fov, yaw=yaw, pitch=pitch)
 
 
-def view_mask(width: int, rng: random.Random) -> Tensor:
-    """What to outpaint from, (1, H, W). Half of them look ahead."""
-    return _window(width, rng.uniform(70, 110), rng.choice([0, rng.uniform(0, 360)]), 0)
+def view_camera(rng: random.Random) -> Perspective:
+    """A square camera that sees what to outpaint from. Half of them look ahead."""
+    return Perspective(1, 1, rng.uniform(70, 110), yaw=rng.choice([0, rng.uniform(0, 360)]))
 
 
-def _window(width: int, fov: float, yaw: float, pitch: float) -> Tensor:
-    """1 where a square camera sees the panorama."""
-    camera = Perspective(1, 1, fov, yaw=yaw, pitch=pitch)
-    return resample(torch.ones(1, 1, 1, 1), camera, Equirect(width, width // 2), "nearest")[0]
+def seen_by(camera: Perspective, panorama: Tensor) -> Tensor:
+    """(1, H, W): 1 where a camera sees a panorama (3, H, W), on that panorama's device."""
+    height, width = panorama.shape[-2:]
+    u, v = centres(width, panorama), centres(height, panorama)[:, None]
+    *_, weight = camera.locate(Equirect(width, height).directions(u, v))
+    return (weight > 0).to(panorama.dtype)[None]
 
 
 def _scene(
@@ -75,7 +78,7 @@ def _scene(
     share = rng.random() if copy_index else 0
     panorama = copies.fit(read_whole(path), share)
     whole, hole, part = map(Path, ("panorama.png", "hole.png", "part.png"))
-    scene, width = Scene({whole: panorama}, []), panorama.shape[-1]
+    scene = Scene({whole: panorama}, [])
     scene.counts["copies of panoramas"] += 1
     if not caption or (copy_index and names_a_side(caption)):
         scene.counts["copies with no caption that fits"] += 1
@@ -83,10 +86,10 @@ def _scene(
     if "text" in tasks and caption:
         scene.records.append(Record("text", caption, (), whole))
     if "inpaint" in tasks:
-        scene.pictures[hole] = panorama * (1 - hole_mask(width, rng))
+        scene.pictures[hole] = panorama * (1 - seen_by(hole_camera(rng), panorama))
         scene.records.append(Record("inpaint", worded("inpaint", caption), (hole,), whole))
     if "outpaint" in tasks:
-        scene.pictures[part] = panorama * view_mask(width, rng)
+        scene.pictures[part] = panorama * seen_by(view_camera(rng), panorama)
         for words in dict.fromkeys([worded("outpaint", ""), worded("outpaint", caption)]):
             scene.records.append(Record("outpaint", words, (part,), whole))
     if "light" in tasks and (picture := read_panorama(path)).encoding.is_light:

@@ -11,9 +11,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from omnipano.omni_core.any2omni.light import WORDINGS, relight
-from omnipano.omni_core.any2omni.raycast import render
-from omnipano.omni_core.any2omni.rooms import COLOURS, caption, random_room
 from omnipano.omni_core.prompts import words_of
+from omnipano.omni_core.rooms.boxes.raycast import render
+from omnipano.omni_core.rooms.boxes.scene import COLOURS, caption, random_room
 from omnipano.omni_core.sources import Source
 from omnipano.sphere_core.asig.padding import own_cells, seam_pad
 from omnipano.sphere_core.filters.colour import to_linear, to_srgb

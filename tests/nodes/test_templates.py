@@ -8,7 +8,7 @@ import torch
 from build_templates import template_files
 from harness.environment import ROOT
 from omnipano.omni_core.any2omni.light import relight
-from omnipano.omni_core.any2omni.rooms import COLOURS
+from omnipano.omni_core.rooms.boxes.scene import COLOURS
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
 from recipes.scores import wall_colour
 from support.canvas import load, run

@@ -10,6 +10,7 @@ from PIL import Image
 from omnipano.cli import main
 from omnipano.omni_core.any2omni.generation_pairs import folder_jobs
 from omnipano.omni_core.any2omni.object_pairs import own_job
+from omnipano.omni_core.rooms.boxes.pairs import box_room_job
 from omnipano.sphere_core.datasets.building import build_dataset
 from omnipano.sphere_core.datasets.copies import Copies
 from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset, scenes_of
@@ -224,7 +225,7 @@ def test_a_picture_outside_the_dataset_can_be_rejected(tmp_path, photos):
 
 
 def test_a_rejected_pair_leaves_training_both_ways_round_and_can_be_restored(tmp_path):
-    dataset("rooms", "-o", tmp_path, "--count", 2, "--width", 64)
+    build_dataset(tmp_path, [box_room_job(f"room_0_0000{index}", 64) for index in range(2)])
     before, manifest = read_dataset(tmp_path), (tmp_path / "manifest.jsonl").read_bytes()
     (clean,), codes = contact_sheets(Review(tmp_path).cards, [1]), list(pairs_of(tmp_path))
 

@@ -8,7 +8,7 @@ from PIL import Image, PngImagePlugin
 
 from omnipano.omni_core.any2omni.generation_pairs import folder_jobs
 from omnipano.omni_core.any2omni.given_pairs import paired_jobs
-from omnipano.omni_core.any2omni.room_pairs import room_job
+from omnipano.omni_core.rooms.boxes.pairs import box_room_job
 from omnipano.sphere_core.datasets.building import build_dataset, summarise
 from omnipano.sphere_core.datasets.copies import Copies
 from omnipano.sphere_core.datasets.listing import Listing
@@ -235,7 +235,7 @@ def test_two_pictures_of_one_name_are_two_scenes(tmp_path):
 
 
 def test_every_record_is_on_one_card_and_a_renamed_object_is_renamed_in_its_addition(tmp_path):
-    build_dataset(tmp_path, [room_job("room_0_00000", 64)])
+    build_dataset(tmp_path, [box_room_job("room_0_00000", 64)])
     cards = Review(tmp_path).cards
     shown = [line.record for card in cards for line in card.lines]
     assert sorted(map(repr, shown)) == sorted(map(repr, read_all(tmp_path)))
@@ -243,7 +243,7 @@ def test_every_record_is_on_one_card_and_a_renamed_object_is_renamed_in_its_addi
     code = next(iter(removal.wordings))
 
     reword(tmp_path, {code: removal.words(code).replace("table", "desk")})
-    build_dataset(tmp_path, [room_job("room_0_00000", 96)])
+    build_dataset(tmp_path, [box_room_job("room_0_00000", 96)])
 
     desks = [r.instruction for r in read_dataset(tmp_path) if "desk" in r.instruction]
     assert desks == ["Remove the desk on my right", "Add the purple desk on my right"]

@@ -6,8 +6,8 @@ import torch
 from torch.nn import functional as F
 
 from omnipano.omni_core.any2omni.light import GAINS, relight
-from omnipano.omni_core.any2omni.room_pairs import room_scene
 from omnipano.omni_core.instructions import kind_of
+from omnipano.omni_core.rooms.boxes.pairs import box_room_scene
 from omnipano.omni_core.suitability import is_photograph
 from omnipano.omni_core.views import Views, map_views, split, stitch, stitch_onto
 from omnipano.sphere_core.files.reading import read_picture
@@ -230,7 +230,7 @@ def test_a_relit_sun_takes_the_gain_of_the_rest_and_a_filled_one_is_gone():
 
 
 def test_the_starter_s_rooms_and_maps_are_told_from_photographs(hotel):
-    plain = [picture[None] for picture in room_scene("unseen", 512).pictures.values()]
+    plain = [picture[None] for picture in box_room_scene("unseen", 512).pictures.values()]
     photos = [
         hotel,
         hotel * cap(1024, 0, 0, 50),
@@ -244,7 +244,9 @@ def test_the_starter_s_rooms_and_maps_are_told_from_photographs(hotel):
 @pytest.mark.parametrize("task", ["depth", "semantic"])
 @pytest.mark.parametrize("name", ["a", "b", "c"])
 def test_a_picture_made_from_a_map_takes_nothing_from_the_map(task, name):
-    pictures = {path.stem: image[None] for path, image in room_scene(name, 512).pictures.items()}
+    pictures = {
+        path.stem: image[None] for path, image in box_room_scene(name, 512).pictures.items()
+    }
     views = split(pictures["room"], LAYOUT)
 
     assert ws_psnr(stitch_onto(views, pictures[task]), stitch(views)) > 45

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 import torch
 
-from omnipano.omni_core.any2omni.raycast import render
-from omnipano.omni_core.any2omni.rooms import random_room
+from omnipano.omni_core.rooms.boxes.raycast import render
+from omnipano.omni_core.rooms.boxes.scene import random_room
 from omnipano.sphere_core.geometry import Equirect, resample_masked
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.views.edits.compositing import Kind

@@ -1,4 +1,4 @@
-"""Exact pairs for all nine tasks, from one ray-cast room."""
+"""Exact pairs for all nine tasks, from one box room."""
 
 import random
 from collections.abc import Collection
@@ -10,25 +10,25 @@ import torch
 from einops import rearrange, repeat
 from torch import Tensor
 
-from ...sphere_core.datasets.manifest import Record
-from ...sphere_core.datasets.placing import Job, Scene
-from ...sphere_core.datasets.tasks import TASKS
-from ...sphere_core.filters.depth import encode_depth
-from .generation_pairs import hole_mask, view_mask
-from .given_pairs import DECORATE
-from .light import GAINS, light_scene
+from ....sphere_core.datasets.manifest import Record
+from ....sphere_core.datasets.placing import Job, Scene
+from ....sphere_core.datasets.tasks import TASKS
+from ....sphere_core.filters.depth import encode_depth
+from ...any2omni.generation_pairs import hole_camera, seen_by, view_camera
+from ...any2omni.given_pairs import DECORATE
+from ...any2omni.light import GAINS, light_scene
 from .raycast import render
-from .rooms import COLOURS, Piece, caption, random_room
+from .scene import COLOURS, Piece, caption, random_room
 
 PALETTE = torch.tensor(list(COLOURS.values()))  # label k of a semantic map has colour k
 
 
-def room_job(name: str, width: int, tasks: Collection[str] = TASKS) -> Job:
+def box_room_job(name: str, width: int, tasks: Collection[str] = TASKS) -> Job:
     """That room, in the folder `name`."""
-    return Job(name, partial(room_scene, name, width, tasks), (width, sorted(tasks)))
+    return Job(name, partial(box_room_scene, name, width, tasks), (width, sorted(tasks)))
 
 
-def room_scene(name: str, width: int, tasks: Collection[str] = TASKS) -> Scene:
+def box_room_scene(name: str, width: int, tasks: Collection[str] = TASKS) -> Scene:
     """The records of `tasks` for the room that `name` seeds."""
     rng = random.Random(name)
     room = random_room(rng)
@@ -56,10 +56,10 @@ def room_scene(name: str, width: int, tasks: Collection[str] = TASKS) -> Scene:
         empty = render(replace(room, pieces=()), width).colour
         pair("decorate", DECORATE, store("empty", empty))
     if "inpaint" in tasks:
-        source = store("hole", furnished.colour * (1 - hole_mask(width, rng)))
+        source = store("hole", furnished.colour * (1 - seen_by(hole_camera(rng), furnished.colour)))
         pair("inpaint", f"Inpaint: {caption(room, rng)}", source)
     if "outpaint" in tasks:
-        source = store("part", furnished.colour * view_mask(width, rng))
+        source = store("part", furnished.colour * seen_by(view_camera(rng), furnished.colour))
         pair("outpaint", "outpaint", source)
         pair("outpaint", f"outpaint: {caption(room, rng)}", source)
     if "depth" in tasks:

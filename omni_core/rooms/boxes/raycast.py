@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...sphere_core.filters.colour import to_linear, to_srgb
-from ...sphere_core.geometry import Equirect, pixel_directions
-from .rooms import COLOURS, EYE, FURNITURE, LINEN, SIDES, Colour, Piece, Room
+from ....sphere_core.filters.colour import to_linear, to_srgb
+from ....sphere_core.geometry import Equirect, pixel_directions
+from .scene import COLOURS, EYE, FURNITURE, LINEN, SIDES, Colour, Piece, Room
 
 LABELS = ("wall", "floor", "ceiling", "window", "door", *FURNITURE)
 SHADOW_REACH = 0.4  # metres; beyond it, a piece changes no pixel
