@@ -6,7 +6,10 @@ import shutil
 import pytest
 from PIL import Image
 
+from omnipano.omni_core.prompts import words_of
+from omnipano.omni_core.weights.lora import KIND, VERSION
 from omnipano.sphere_core.datasets.manifest import read_dataset
+from omnipano.sphere_core.files.tensors import read_header
 from support.canvas import export, open_canvas, run, settle
 from support.graphs import pixels
 from support.paths import EXAMPLES, WORKFLOWS
@@ -19,6 +22,8 @@ SET = """([id, values]) => {
 }"""
 WIDGET = "app.graph.getNodeById({}).widgets.find((w) => /{}/.test(w.name))"
 NOTE = WIDGET.format(9, "note") + ".element.textContent"
+REVIEW_NOTE = WIDGET.format(8, "note") + ".element.textContent"
+SMALL = {"view_size": 16, "batch_size": 1, "rank": 1, "review_every": 0}
 
 
 @pytest.fixture
@@ -38,10 +43,18 @@ def open_template(page, name, changes):
         page.evaluate(SET, [*change])
 
 
+def switch_tabs(page):
+    """Go to a new tab and back, and wait for the review's rejected card."""
+    page.evaluate("window.first = app.extensionManager.workflow.activeWorkflow")
+    page.evaluate("app.extensionManager.command.execute('Comfy.NewBlankWorkflow')")
+    page.locator(".omnipano-pair").first.wait_for(state="detached")
+    page.evaluate("app.loadGraphData(first.activeState, true, true, first)")
+    page.get_by_text("· rejected").wait_for()
+
+
 def test_upload_review_cancel_restart_and_sample(server, browser, trip, tmp_path):
     (base := tmp_path / "comfyui").mkdir()
-    small = {"view_size": 16, "batch_size": 1, "rank": 1, "review_every": 0}
-    settings = {7: {"turns": 1, "inpaint": False, "outpaint": False}, 9: {**small, "steps": 10**5}}
+    settings = {7: {"turns": 1, "inpaint": False, "outpaint": False}, 9: {**SMALL, "steps": 10**5}}
     with stocked_server(base, server.base) as first, open_canvas(browser, first) as page:
         open_template(page, "omni_train", settings)
         with page.expect_file_chooser() as chooser:
@@ -89,17 +102,20 @@ def test_upload_review_cancel_restart_and_sample(server, browser, trip, tmp_path
 
 
 @pytest.mark.parametrize("nodes_2", [False, True])
-def test_captions_typed_in_a_row_outlive_a_tab_switch_and_a_rebuild(
+def test_captions_typed_in_a_row_outlive_a_tab_switch_and_a_rebuild_and_are_trained_on(
     server, browser, trip, tmp_path, nodes_2
 ):
     name = f"typed_{nodes_2}"
     shutil.copytree(trip, server.base / "input" / name)
     captions = ["A green hall, newly painted", "Warm rooms by a pier", "Bare brick and a mirror"]
     with open_canvas(browser, server, nodes_2=nodes_2, newest=nodes_2) as page:
-        open_template(page, "omni_train", {7: {"folder": name, "turns": 2, "width": 128}})
+        source = {"folder": name, "turns": 2, "width": 128}
+        training = {**SMALL, "name": name, "steps": 2}
+        starter = {"model": "starter (small demo)"}  # whose LoRA lists the words that it was taught
+        open_template(page, "omni_train", {1: starter, 7: source, 9: training})
         page.evaluate(WIDGET.format(9, "upload") + ".callback()")
         page.get_by_text("The dataset comes through its wire").last.wait_for()
-        page.evaluate("app.graph.remove(app.graph.getNodeById(9))")
+        page.evaluate("app.graph.getNodeById(9).mode = LiteGraph.NEVER")
         run(page)
         page.evaluate("app.canvas.setZoom(1), app.canvas.centerOnNode(app.graph.getNodeById(8))")
         cards = page.locator(".omnipano-pair")
@@ -117,20 +133,31 @@ def test_captions_typed_in_a_row_outlive_a_tab_switch_and_a_rebuild(
 
         assert page.evaluate(graph) == before
         assert page.evaluate("app.extensionManager.sidebarTab.activeSidebarTabId") is None
-        page.evaluate("window.first = app.extensionManager.workflow.activeWorkflow")
-        page.evaluate("app.extensionManager.command.execute('Comfy.NewBlankWorkflow')")
-        cards.first.wait_for(state="detached")
-        page.evaluate("app.loadGraphData(first.activeState, true, true, first)")
-        page.get_by_text("· rejected").wait_for()
+        switch_tabs(page)
         assert cards.nth(1).locator("textarea").input_value() == captions[1]
         page.evaluate(SET, [7, {"width": 64}])
         captions.append("Typed just before the run")
         cards.nth(4).locator("textarea").fill(captions[-1])
         run(page)
+        page.wait_for_function(
+            f"{REVIEW_NOTE}.includes('5 (1 rejected), records: 40 (8 rejected)')"
+        )
         settle(page)
         page.screenshot(path=tmp_path / "review.png")
 
-    records = read_dataset(server.base / "input" / f"{name}_dataset")
-    forms = ("{}", "Inpaint: {}", "outpaint", "outpaint: {}") * 2
-    assert [r.instruction for r in records] == [f.format(c) for c in captions for f in forms]
-    assert pixels(records[0].output_image).shape[-1] == 64
+        records = read_dataset(server.base / "input" / f"{name}_dataset")
+        forms = ("{}", "Inpaint: {}", "outpaint", "outpaint: {}") * 2
+        assert [r.instruction for r in records] == [f.format(c) for c in captions for f in forms]
+        assert pixels(records[0].output_image).shape[-1] == 64
+
+        page.evaluate(SET, [7, {"turns": 1, "inpaint": False, "outpaint": False}])  # less to encode
+        page.evaluate("app.graph.getNodeById(9).mode = LiteGraph.ALWAYS")
+        run(page)
+        saved = f"/Saved {name}.safetensors. Step 2 of 2/.test({NOTE})"
+        page.wait_for_function(saved)
+        switch_tabs(page)
+        page.wait_for_function(saved)
+        assert "scenes: 5 (1 rejected), records: 5 (1 rejected)" in page.evaluate(REVIEW_NOTE)
+
+    header = read_header(server.output / "loras" / f"{name}.safetensors", KIND, VERSION)
+    assert {*header["words"]} == words_of(*captions)
