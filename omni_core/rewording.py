@@ -26,7 +26,8 @@ SYNONYMS = {  # applied in this order, to lower-case words with no punctuation
     rf"(?:light|dark|bright|pale|deep) ({COLOUR})": r"\1",
     r"(?:in front|ahead)(?: of me)?|(?:at|in|to) (?:the|my) front": "on my front",
     r"behind(?: me)?(?! (?:the|an?)\b)|(?:at|in|to) (?:the|my) (?:back|rear)": "on my back",
-    r"(?:on|to|at|from) (?:the|my) (left|right)(?: hand)?(?: side)?(?: of me)?": r"on my \1",
+    r"(?:on|to|at|from) (?:the|my) (left|right)(?: hand)?(?: side| walls| of me)*": r"on my \1",
+    rf"the (left|right) ((?:(?:{COLOUR}) )?(?:{PIECE}))": r"the \2 on my \1",
     r"take (?:away|out)|get rid of|erase|delete": "remove",
     r"(?:turn|switch) (?:the lights? )?(up|down)": r"lights \1",
 }
@@ -38,7 +39,7 @@ FILLER = (
 )
 LIGHT_FILLER = (
     r"lights?|lighting|lit|tones?|colou?rs?|temperature|look|feel|more|much|bit|little|slightly"
-    r"|very|lot|set|add|increase|raise|so|here"
+    r"|very|lot|set|add|increase|raise|so|here|glow"
 )
 TONES = {
     "warm": r"warm(?:er|th)?(?: up)?|warmlight|cos[iy](?:er)?|coz[iy](?:er)?|golden",
@@ -50,8 +51,8 @@ OPPOSITES = {"warm": "cold", "cold": "warm", "dim": "bright", "bright": "dim"}
 LESS = r"less|too|not|lower|reduce|decrease"
 MAP = r"depth|semantic|segmentation|labels?|map|layout|following|based|on"
 FILLS = {
-    "Inpaint": r"inpaint|(?:fill|fix|patch|repair)(?: in)? (?:the|this) (?:hole|gap|(?:missing"
-    r"|masked|black) (?:part|area))",
+    "Inpaint": r"inpaint|(?:fill|fix|patch|repair)(?: in)? (?:the|this) (?:hole|gap|mask"
+    r"|(?:missing|masked|black|blank|empty) (?:part|area))",
     "outpaint": r"outpaint|extend|expand|complete|continue|fill(?: in)? the rest",
 }
 DECORATE = r"decorate|furnish|(?:add|put) (?:some )?furniture|fill \w+ room with furniture"
@@ -85,10 +86,17 @@ def reworded(prompt: str, known: Collection[str] | None, has_image: bool) -> str
     if not known or words_of(prompt) <= {*known}:
         return prompt
     text, leftovers = _in_usual_words(prompt), []
-    for read in (_light, _object_edit, _decoration, _filling, _map) if has_image else (_caption,):
+    edits = _light, _object_edit, _decoration, _filling
+    for read in (*edits, _map) if has_image else (_caption, *edits):
         unread = _Unread(text)
         sentence = read(unread)
-        if sentence and not unread.words() and words_of(sentence) <= {*known}:
+        is_understood = sentence and not unread.words() and words_of(sentence) <= {*known}
+        if is_understood and read in edits and not has_image:
+            raise ValueError(
+                "This prompt asks for an edit, but no panorama is given. Give one, as in the "
+                "template Omni2 edits a panorama, or describe a room to draw."
+            )
+        if is_understood:
             return sentence
         leftovers.append(unread.words())
     not_understood = min(leftovers, key=len) & words_of(prompt)
@@ -129,7 +137,7 @@ def _light(unread: _Unread) -> str:
 
 def _object_edit(unread: _Unread) -> str:
     """One piece. A new one stands in front, unless a side is named."""
-    removals, additions = unread.take("remove"), unread.take("add|put|place|insert")
+    removals, additions = unread.take("remove"), unread.take("add|put|place|insert|want(?= an? )")
     pieces = unread.take(OBJECT)
     if len(removals + additions) != 1 or len(pieces) != 1:
         return ""
@@ -170,6 +178,7 @@ def _caption(unread: _Unread) -> str:
     floors = unread.take(rf"({FLOOR}) floor|(tiled|carpeted)")
     walls = unread.take(rf"({COLOUR}) walls") or unread.take(rf"({COLOUR}) room")
     walls = walls or unread.take(rf"walls (?:are |in |painted )?({COLOUR})")
+    unread.take("co[sz]y")
     parts = [
         *(f"{match[1]} walls" for match in walls),
         *(f"a {match[1] or match[2]} floor" for match in floors),

@@ -13,7 +13,7 @@ wardrobe warm warmlight well white with wooden yellow"""
 KNOWN = tuple(WORDS.split())
 ROOM = "A 360 view of a room"
 CAPTIONS = {
-    "A bedroom with blue walls": f"{ROOM} with blue walls",
+    "A cozy bedroom with blue walls": f"{ROOM} with blue walls",
     "a red living room": f"{ROOM} with red walls",
     "Please draw me a room with light green walls and a hardwood floor": (
         f"{ROOM} with green walls and a wooden floor"
@@ -29,6 +29,7 @@ TONES = {
     "warm": [
         "Make the room warmer",
         "Warm it up",
+        "Add a warm glow",
         "It's too cold in here",
         "cozier lighting please",
     ],
@@ -45,6 +46,9 @@ EDITS = {
     "Put a blue couch in front of me": "Add the blue sofa on my front.",
     "Place a green table to the right": "Add the green table on my right.",
     "add a yellow dresser": "Add the yellow cabinet on my front.",
+    "remove the left couch": "Remove the sofa on my left.",
+    "I want a red sofa on the left wall": "Add the red sofa on my left.",
+    "Fill in the blank area": f"Inpaint: {ROOM}",
     "Furnish this empty room": "Well decorate this room.",
     "Add some furniture": "Well decorate this room.",
     "Fill in the hole": f"Inpaint: {ROOM}",
@@ -63,6 +67,11 @@ def test_an_everyday_wording_becomes_one_that_the_starter_was_taught(prompt, mea
     require_editable(ModelMetadata(words=KNOWN), meant, photograph="light" in meant)
 
 
+def test_an_edit_with_nothing_to_edit_asks_for_a_panorama():
+    with pytest.raises(ValueError, match="no panorama is given"):
+        reworded("Make the room warmer", KNOWN, has_image=False)
+
+
 def test_known_words_and_a_full_model_s_prompt_stay_as_they_are():
     assert reworded("Dim it.", (*KNOWN, "it"), has_image=True) == "Dim it."
     assert reworded("Make the room warmer", None, has_image=True) == "Make the room warmer"
@@ -74,7 +83,6 @@ def test_known_words_and_a_full_model_s_prompt_stay_as_they_are():
         ("Please draw a castle", False, r"doesn't know: castle\."),
         ("A room without a couch", False, "doesn't know: without"),
         ("A bedroom with a wooden desk", False, "can't follow"),
-        ("Make the room warmer", False, "doesn't know: warmer"),
         ("Please remove the lamp", True, r"doesn't know: lamp\."),
         ("Don't remove the couch", True, "doesn't know: don, t"),
         ("Make it warmer and darker", True, "can't follow"),
