@@ -1,27 +1,35 @@
 """Draw each template's thumbnail, and the manual's screenshots, in the real canvas.
 
 A template that needs no large model shows its result. Any other shows its graph, and says so.
+The name `rooms` draws the sheet of rendered rooms.
 Run it with the Python in .cache/venv.
 """
 
 import io
 import json
+import math
 import sys
 import tempfile
 import textwrap
 from pathlib import Path
 
+import torch
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 from playwright.sync_api import Page, sync_playwright
 
 from harness.environment import ROOT
 from harness.server import serve
+from omnipano.omni_core.rooms.drawing import draw_room
+from omnipano.omni_core.rooms.rendering import render
+from omnipano.sphere_core.geometry import Equirect, Perspective
+from omnipano.sphere_core.runtime.memory import to_bytes
 from templates import SHELF
 
 sys.path.append(str(ROOT / "tests"))
 from support.canvas import launch, open_canvas, run, wait_for_pictures
 
 SIDE = 400
+ROOMS = [f"interior_0_{index:05}" for index in range(4)]
 RUN = ("edit_one_view", "any_nodes_on_the_sphere", "view_and_export", "make_an_hdri", "fly_through")
 RUN += ("finish_a_tour", "cover_the_tripod", "convert_a_skybox")
 STARTERS = ("text_to_360", "outpaint", "remove_object", "asig_text_to_sphere")
@@ -79,14 +87,33 @@ def draw(page: Page, server, name: str) -> None:
         screenshot(page).save(ROOT / "docs" / "pictures" / f"{name}.jpg", quality=82)
 
 
+def rooms_sheet(width: int) -> Image.Image:
+    """Four rendered rooms, each as a panorama beside a view of its main piece of furniture."""
+    rows = []
+    for room in map(draw_room, ROOMS):
+        main = next(piece for piece in room.pieces if piece.label != "curtain")
+        yaw = math.degrees(math.atan2(*main.space.centre()))
+        view = Perspective(width * 3 // 4, width // 2, 90, yaw=yaw, pitch=-12)
+        rows.append(
+            torch.cat([render([room], each)[0] for each in (Equirect.at_width(width), view)], 2)
+        )
+    return Image.fromarray(to_bytes(torch.cat(rows, 1)).permute(1, 2, 0).numpy())
+
+
 def main() -> None:
+    names = sys.argv[1:] or [*SHELF, "rooms"]
+    if "rooms" in names:
+        names.remove("rooms")
+        rooms_sheet(640).save(ROOT / "docs" / "pictures" / "rooms.jpg", quality=85)
+    if not names:
+        return
     with (
         tempfile.TemporaryDirectory() as base,
         serve(Path(base), Path(base, "output"), options=["--bf16-vae"]) as server,
         sync_playwright() as playwright,
         open_canvas(launch(playwright), server, size=(1600, 1150)) as page,
     ):
-        for name in sys.argv[1:] or SHELF:
+        for name in names:
             draw(page, server, name)
 
 

@@ -18,7 +18,7 @@ TRIPOD = Block(Pose(0, -0.4, 0), 0.8, 0.8, (OFF_THE_FLOOR, 9))
 DAYLIGHT = (0.94, 1.0, 1.08)  # for each square metre of window
 LAMPLIGHT = (1.0, 0.9, 0.75)
 SUNLIGHT = (1.0, 0.9, 0.74)
-SUN_STRENGTH = 0.4  # over the intensity of all other lights, so that exposure leaves it alike
+SUN_STRENGTH = 0.33  # over the intensity of all other lights, so that exposure leaves it alike
 SUN_DISTANCE, SUN_RADIUS = 100.0, 1.0
 
 
@@ -108,7 +108,7 @@ def _floor(flooring: str, rng: random.Random) -> Material:
     if flooring == "wooden":
         return materials.planks(rng.choice(TIMBERS), rng.uniform(0.13, 0.2))
     if flooring == "tiled":
-        stone = rng.choice([(0.86, 0.85, 0.82), (0.8, 0.74, 0.65), (0.62, 0.63, 0.64)])
+        stone = rng.choice([(0.78, 0.77, 0.75), (0.74, 0.68, 0.6), (0.58, 0.59, 0.6)])
         return materials.tiles(stone, rng.uniform(0.4, 0.65), chequered=rng.random() < 0.25)
     return materials.fabric(rng.choice([DYES["beige"], DYES["grey"], (0.47, 0.53, 0.58)]))
 

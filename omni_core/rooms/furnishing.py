@@ -14,7 +14,7 @@ from .shell import THICKNESS
 
 TRIES = 24  # places that are tried for a group, before it is left out
 WALL_GAP = 0.025  # behind a piece, for the skirting
-BULB = Light((0, 0, 0), 0.16, (0.13, 0.09, 0.045), reach=1.9)
+BULB = Light((0, 0, 0), 0.16, (0.085, 0.06, 0.03), reach=1.9)
 
 
 class Member(NamedTuple):

@@ -207,10 +207,10 @@ def rug(rng: random.Random, colour: str, width: float, depth: float) -> Shape:
     dye = DYES[colour]
     field = rng.choice([fabric(dye), materials.striped(dye, rng.uniform(0.1, 0.2))])
     parts = [
-        box(around(0, width), (0, 0.01), (0, depth), fabric(shaded(dye, 0.75))),
-        box(around(0, width - 0.2), (0, 0.011), (0.1, depth - 0.1), field),
+        box(around(0, width), (0, 0.003), (0, depth), fabric(shaded(dye, 0.75))),
+        box(around(0, width - 0.2), (0, 0.004), (0.1, depth - 0.1), field),
     ]
-    return Shape("rug", "rug", colour, width, depth, (0, 0.011), _shadowless(parts))
+    return Shape("rug", "rug", colour, width, depth, (0, 0.004), _shadowless(parts))
 
 
 def picture(rng: random.Random) -> Shape:

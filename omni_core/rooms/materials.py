@@ -126,8 +126,8 @@ LINEN = fabric((0.92, 0.91, 0.88))
 IRON = paint((0.14, 0.14, 0.15), gloss=0.8)
 BRASS = paint((0.66, 0.55, 0.33), gloss=1)
 SCREEN = paint((0.07, 0.075, 0.09), gloss=1)
-SHADE = Material((0.95, 0.88, 0.74), (0.95, 0.88, 0.74), glow=0.8)
-OPAL = Material((0.95, 0.93, 0.87), (0.95, 0.93, 0.87), glow=1.6)
+SHADE = Material((0.95, 0.88, 0.74), (0.95, 0.88, 0.74), glow=1.5)
+OPAL = Material((0.95, 0.93, 0.87), (0.95, 0.93, 0.87), glow=2.2)
 FOLIAGE = Material(
     (0.33, 0.53, 0.25), (0.15, 0.34, 0.16), grain=1, grain_size=(0.1, 0.1), gloss=0.4
 )

@@ -13,7 +13,7 @@ from .vectors import dot, largest, length, rotate, slab_share, smallest
 
 # The radius of each kernel, its weight, and whether it heeds more than the bulk of furniture.
 # They were tuned by eye, for creases, contact shadows and the space under tables.
-KERNELS = ((0.035, 0.8, True), (0.14, 1.3, True), (0.45, 2.2, False))
+KERNELS = ((0.035, 0.6, True), (0.14, 1.3, True), (0.45, 2.6, False))
 RETURNED = 0.65  # an occluder gives back this share of the light that its albedo would in the open
 
 

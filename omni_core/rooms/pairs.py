@@ -1,5 +1,6 @@
 """Exact pairs for all nine tasks, from rendered rooms."""
 
+import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -71,11 +72,12 @@ class Subject(NamedTuple):
 
     @classmethod
     def of(cls, seed: str) -> "Subject":
-        """Draw the room, and choose among the pieces that a side singles out."""
+        """Draw the room, and choose a piece that a side singles out, a large one more often."""
         room = draw_room(seed)
         seen = wording.sightings(room)
         placed = [each for each in seen if each.side is not None]
-        edited = random.Random(f"{seed} piece").choice(placed) if placed else None
+        odds = [math.sqrt(each.piece.space.volume()) for each in placed]
+        edited = random.Random(f"{seed} piece").choices(placed, odds)[0] if placed else None
         return cls(seed, room, seen, edited)
 
     def versions(self, tasks: Sequence[str]) -> dict[str, Room]:

@@ -162,29 +162,36 @@ def _colours(
     stage: Stage, bounce: Bounce, blur: float, origins: Tensor, directions: Tensor
 ) -> Tensor:
     """Multisampling: each surface in a pixel is shaded once, at the centroid of its samples."""
-    count = len(ROTATED_GRID)
     hits = cast(stage, origins, directions)
     points = origins.addcmul(directions[:, None], hits.depth).flatten(2)
     surfaces = hits.surface.flatten(1)
-    chosen, slots = _one_for_each_surface(surfaces.unflatten(1, (-1, count)))
+    chosen, slots = _one_for_each_surface(surfaces.unflatten(1, (-1, len(ROTATED_GRID))))
 
-    surface = surfaces.gather(1, chosen)
-    first = chosen - chosen % count
-    centroid, weight = torch.zeros_like(points[..., : chosen.shape[1]]), torch.zeros_like(surface)
-    for sample in range(count):
-        is_same = surfaces.gather(1, first + sample) == surface
-        centroid.addcmul_(points.gather(2, (first + sample).expand(3, -1, -1)), is_same)
-        weight += is_same
-    rays = directions.flatten(1)[:, chosen]
     depth = hits.depth.flatten(1).gather(1, chosen)
-
-    def bundled(values: Tensor) -> Tensor:
-        return torch.unflatten(values, -1, (-1, SHADED_TOGETHER))
-
-    seen = Hits(bundled(depth), bundled(surface))
-    colours = shade(stage, bounce, bundled(centroid / weight), bundled(rays), seen, blur)
+    seen = Hits(_bundled(depth), _bundled(surfaces.gather(1, chosen)))
+    centroids = _bundled(_centroids(points, surfaces, chosen))
+    colours = shade(
+        stage, bounce, centroids, _bundled(directions.flatten(1)[:, chosen]), seen, blur
+    )
     samples = [colours.flatten(2).gather(2, slot.expand(3, -1, -1)) for slot in slots]
     return torch.unflatten(torch.stack(samples).mean(0), 2, (-1, TILE**2))
+
+
+def _bundled(values: Tensor) -> Tensor:
+    return torch.unflatten(values, -1, (-1, SHADED_TOGETHER))
+
+
+def _centroids(points: Tensor, surfaces: Tensor, chosen: Tensor) -> Tensor:
+    """The mean (3, B, M) of the points that share a pixel and a surface with each chosen one."""
+    count, own = len(ROTATED_GRID), surfaces.gather(1, chosen)
+    first = chosen - chosen % count
+    total, weight = points.new_zeros(3, *chosen.shape), torch.zeros_like(own)
+    for sample in range(count):
+        neighbour = first + sample
+        is_same = surfaces.gather(1, neighbour) == own
+        total.addcmul_(points.gather(2, neighbour.expand(3, -1, -1)), is_same)
+        weight += is_same
+    return total / weight
 
 
 def _one_for_each_surface(surfaces: Tensor) -> tuple[Tensor, Tensor]:

@@ -102,6 +102,10 @@ class Block(NamedTuple):
         """The middle of its footprint."""
         return self.pose.point((0.0, 0.0, self.depth / 2))[::2]
 
+    def volume(self) -> float:
+        """Its size in cubic metres."""
+        return self.width * self.depth * (self.heights[1] - self.heights[0])
+
     def overlaps(self, other: "Block") -> bool:
         """Whether the two share any space, by the separating axis theorem."""
         if self.heights[0] >= other.heights[1] or other.heights[0] >= self.heights[1]:

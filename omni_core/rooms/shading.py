@@ -41,13 +41,13 @@ def shade(
     ambient = bounce.at(points, normals) * openness(stage, points, normals, parts)
     gloss, glow = materials[-2:]
     fresnel = gloss * (REFLECTANCE + 0.5 * (1 - facing) ** 5)
-    reflected = colour * (diffuse + ambient) * (1 - 0.6 * glow.sign()) + fresnel * (
-        glossy + 0.5 * ambient
-    )
-    light = reflected * bounce.exposure + colour * glow * (0.55 + 0.45 * facing)
+    matt = colour * (diffuse + ambient) * (glow == 0)
+    reflected = matt + fresnel * (glossy + 0.5 * ambient)
+    emitted = colour * glow * (0.55 + 0.45 * facing)  # a shade dims towards its outline
+    light = reflected * bounce.exposure + emitted
 
     room, bundle, place = is_outdoors(stage, hits).nonzero().unbind(1)
-    shift = stage.sun.position[0].flatten().round()
+    shift = stage.sun.position[0].flatten().round()  # so that each room has its own scenery
     view = distant_view(directions[:, room, bundle, place], stage.views[room], shift[room], blur)
     light[:, room, bundle, place] = view
     return to_srgb(light / (1 + light**SHOULDER) ** (1 / SHOULDER))

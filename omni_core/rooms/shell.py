@@ -66,9 +66,8 @@ def window_parts(window: Window, frame: Material) -> list[Part]:
 
 def door_parts(pose: Pose, finish: Material, handle_side: int) -> list[Part]:
     """A closed door of two panels, with its casing and handle."""
-    half, stile, raised = DOOR_WIDTH / 2 - 0.006, 0.12, (0.0, 0.034)
-    parts = [box(around(0, DOOR_WIDTH), (0, DOOR_HEIGHT), (0, 0.017), finish)]
-    parts.append(box((-half, half), (0.01, DOOR_HEIGHT - 0.01), (0, 0.02), finish))
+    half, stile, raised = DOOR_WIDTH / 2 - 0.006, 0.12, (0.02, 0.034)
+    parts = [box(around(0, DOOR_WIDTH), (0, DOOR_HEIGHT), (0, 0.02), finish)]
     for side in (-1, 1):
         edge = side * half, side * (half - stile)
         parts.append(box(edge, (0.008, DOOR_HEIGHT - 0.006), raised, finish))

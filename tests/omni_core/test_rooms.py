@@ -23,7 +23,7 @@ from omnipano.sphere_core.views.edits.compositing import Kind
 from support.card import CUDA, Card
 from support.sphere import cap
 
-WIDTH = 96
+WIDTH = 64
 
 
 @pytest.fixture(scope="module")
@@ -127,16 +127,14 @@ def test_an_unknown_task_is_named():
         render_pairs(["a"], ["relight"], WIDTH, "cpu")
 
 
-def test_on_a_card_a_batch_stays_there_and_waits_no_more_than_one_room_does(pairs):
-    waits = []
-    for seeds in (["test_0"], ["test_0", "test_1"]):
-        with Card().plugged_in() as card:
-            made = render_pairs(seeds, TASKS, WIDTH, CUDA)
-            assert all(picture.is_cuda for pair in made for picture in (*pair.inputs, pair.output))
-            waits.append(card.counts["waits"])
-            outputs = [pair.output.cpu() for pair in made]
+def test_on_a_card_pairs_stay_there_and_the_host_waits_only_to_count_what_culling_leaves(pairs):
+    with Card().plugged_in() as card:
+        made = render_pairs(["test_0", "test_1"], TASKS, WIDTH, CUDA)
+        assert all(picture.is_cuda for pair in made for picture in (*pair.inputs, pair.output))
+        waits, outputs = card.counts["waits"], [pair.output.cpu() for pair in made]
 
-    assert waits[1] <= waits[0] + 4 < 40  # each slot for a light is one, and two passes have them
+    lights_on_patches, lights, kernels, casts, shading = 4, 7, 3, 2 * 2, 2
+    assert waits <= lights_on_patches + lights + kernels + casts + shading
     for output, pair in zip(outputs, pairs, strict=True):
         assert (output - pair.output).abs().max() < 0.25 / 255
 
