@@ -218,11 +218,13 @@ def picture(rng: random.Random) -> Shape:
     width, height, bottom = rng.uniform(0.6, 1.2), rng.uniform(0.55, 0.8), 1.32
     first, second = rng.sample(list(DYES.values()), 2)
     art = materials.artwork(first, second, (rng.uniform(0.15, 0.7), rng.uniform(0.12, 0.3)))
-    layers = (0.0, 0.03, rng.choice([IRON, BRASS])), (0.025, 0.032, TRIM), (0.09, 0.034, art)
-    parts = [
-        box(around(0, width - 2 * inset), (bottom + inset, bottom + height - inset), (-0.02, z), m)
-        for inset, z, m in layers
-    ]
+
+    def layer(inset: float, depths: Span, material: Material) -> Part:
+        rows = bottom + inset, bottom + height - inset
+        return box(around(0, width - 2 * inset), rows, depths, material)
+
+    frame = layer(0, (-0.02, 0.03), rng.choice([IRON, BRASS]))
+    parts = [frame, layer(0.025, (0.03, 0.0303), TRIM), layer(0.09, (0.03, 0.0306), art)]
     heights = bottom, bottom + height
     return Shape("picture", "picture", "", width, 0.04, heights, _shadowless(parts))
 

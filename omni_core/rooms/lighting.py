@@ -25,12 +25,13 @@ class Receivers(NamedTuple):
 
 def direct_light(stage: Stage, receivers: Receivers) -> tuple[Tensor, Tensor]:
     """What white paint gives back of all the lights, and what a rough mirror does, (3, B, T, S)."""
-    diffuse, glossy = torch.zeros_like(receivers.points), torch.zeros_like(receivers.points)
+    points, _, _, parts, footprint = receivers
+    diffuse, glossy = torch.zeros_like(points), torch.zeros_like(points)
     for light in (stage.sun, *stage.lights):
         matt, highlight = _unshadowed(light, receivers)
         if light is stage.sun:
             matt *= _through_windows(stage, receivers)
-        matt *= visibility(stage, light, receivers.points, receivers.parts, matt > 0)
+        matt *= visibility(stage, light, points, parts, footprint, matt > 0)
         diffuse.addcmul_(light.intensity, matt)
         glossy.addcmul_(light.intensity, highlight.mul_(matt))
     return diffuse, glossy

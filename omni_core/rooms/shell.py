@@ -66,7 +66,7 @@ def window_parts(window: Window, frame: Material) -> list[Part]:
 
 def door_parts(pose: Pose, finish: Material, handle_side: int) -> list[Part]:
     """A closed door of two panels, with its casing and handle."""
-    half, stile, raised = DOOR_WIDTH / 2 - 0.006, 0.12, (0.02, 0.034)
+    half, stile, raised = DOOR_WIDTH / 2 - 0.006, 0.12, (0.02, 0.045)
     parts = [box(around(0, DOOR_WIDTH), (0, DOOR_HEIGHT), (0, 0.02), finish)]
     for side in (-1, 1):
         edge = side * half, side * (half - stile)
@@ -74,9 +74,9 @@ def door_parts(pose: Pose, finish: Material, handle_side: int) -> list[Part]:
     for rail in ((0.008, 0.22), (0.86, 1.02), (DOOR_HEIGHT - 0.14, DOOR_HEIGHT - 0.006)):
         parts.append(box((stile - half, half - stile), rail, raised, finish))
     spindle = handle_side * (half - 0.06)
-    parts.append(box(around(spindle, 0.04), (0.93, 1.11), (0, 0.042), BRASS))
-    parts.append(box((spindle, spindle - handle_side * 0.13), (1.04, 1.06), (0.04, 0.08), BRASS))
-    return _fixed(pose, parts + _casing(DOOR_WIDTH / 2, (0, DOOR_HEIGHT), 0.042), "door")
+    parts.append(box(around(spindle, 0.04), (0.93, 1.11), (0, 0.052), BRASS))
+    parts.append(box((spindle, spindle - handle_side * 0.13), (1.04, 1.06), (0.05, 0.09), BRASS))
+    return _fixed(pose, parts + _casing(DOOR_WIDTH / 2, (0, DOOR_HEIGHT), 0.06), "door")
 
 
 def ceiling_lamp(at: Point, height: float, drop: float) -> list[Part]:
