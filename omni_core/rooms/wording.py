@@ -136,6 +136,8 @@ def _is_seen(piece: Piece, room: Room) -> bool:
     sight = Block(Pose(0, 0, _bearing(piece)), 0.05, distance, (top, top + 0.01))
     others = (other for other in room.pieces if other is not piece)
     is_hidden = any(sight.overlaps(other.space) for other in others)
+    is_edge_on = piece.label == "picture" and math.cos(_bearing(piece) - space.pose.yaw) > -0.35
+    is_hidden |= is_edge_on
     return not is_hidden and all(is_in_sight(corner, room.outline) for corner in space.corners())
 
 
