@@ -26,11 +26,15 @@ class TrainedField:
     signature: Tensor
     decoder: Mapping[str, Tensor]
 
-    def require_vae(self, vae: SphereVae) -> None:
+    def is_for(self, vae: SphereVae) -> bool:
         """Another decoder's features mean other things, even if it reads the same latents."""
         theirs = vae.signature()
         alike = theirs.shape == self.signature.shape
-        if not alike or (theirs - self.signature).norm() > 0.01 * self.signature.norm():
+        return alike and bool((theirs - self.signature).norm() <= 0.01 * self.signature.norm())
+
+    def require_vae(self, vae: SphereVae) -> None:
+        """Refuse a VAE that the field wasn't trained for."""
+        if not self.is_for(vae):
             raise ValueError(
                 "This field was trained for another VAE. The bundled field needs "
                 "sdxl_vae.safetensors from stabilityai/sdxl-vae. Load the field's own VAE, "

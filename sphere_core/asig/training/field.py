@@ -1,6 +1,7 @@
 """Stage 1 (Eq. 7): train the field, and perhaps the decoder, on views of real panoramas."""
 
-from collections.abc import Iterable, Sequence
+import shutil
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from dataclasses import field as dataclass_field
 from functools import partial
@@ -30,8 +31,8 @@ from .borders import train_adapter
 from .scenes import cache_decoded, cache_scenes, posed
 
 DECODER_RATE = 1.8e-5  # the paper's
-ADAPTER_FOLDER = "adapter"  # within a run's work folder
-ADAPTER_TIME = 0.6  # its share of a run that has a budget of time
+ADAPTER_FILE = Path("adapter", "adapter.safetensors")  # within a run's work folder
+ADAPTER_TIME = 0.6  # its share of what is left, in a run that has a budget of time
 ADAPTER_TURNS = 2  # times the field's, since its scenes are far cheaper to decode
 JUDGED = 2  # views a step that the perceptual and adversarial losses see
 
@@ -159,7 +160,7 @@ def train_field(
     A `cache` keeps the features. The field's first weights are those of `start`, if given.
     """
     perceptual = Perceptual(recipe.vgg) if recipe.perceptual else None
-    adapts = recipe.tune_decoder and recipe.adapter_steps > 0 and not _began_without_adapter(run)
+    adapts = _has_adapter(recipe, run)
     copies = recipe.turns * (ADAPTER_TURNS if adapts else 1)
 
     def prepare(files: list[Path], *sets: list[int]) -> Job:
@@ -212,11 +213,18 @@ def train_field(
     fit(run, [example.path for example in examples], encode, range(len(scenes)), scenes, prepare)
 
 
-def _began_without_adapter(run: Run) -> bool:
-    """Whether this run goes on from one that had no adapter, and so must have none either."""
-    has_begun = run.resume is not None or (run.work / CHECKPOINT).exists()
-    earlier = work_folder(run.resume) if run.resume else run.work
-    return has_begun and not (earlier / ADAPTER_FOLDER).is_dir()
+def _earlier_work(run: Run) -> Path | None:
+    """The work folder of the field that this run goes on from, if there is one."""
+    if (run.work / CHECKPOINT).exists():
+        return run.work
+    return work_folder(run.resume) if run.resume else None
+
+
+def _has_adapter(recipe: FieldRecipe, run: Run) -> bool:
+    """Whether the field reads an adapted decoder. One that has begun keeps its choice."""
+    earlier = _earlier_work(run)
+    is_chosen = (earlier / ADAPTER_FILE).exists() if earlier else recipe.adapter_steps > 0
+    return recipe.tune_decoder and is_chosen
 
 
 def _new_field(recipe: FieldRecipe, vae: SphereVae, adapts: bool, start: Field | None) -> Field:
@@ -236,22 +244,29 @@ def _tune_borders(
     recipe: FieldRecipe,
     run: Run,
 ) -> str:
-    """Train and freeze `adapter`, or take that of the run that is resumed. Give its digest."""
-    file = run.work / ADAPTER_FOLDER / "adapter.safetensors"
-    if run.resume:
-        weights = map_tensors(work_folder(run.resume) / file.relative_to(run.work))
-    else:
+    """Train and freeze `adapter`, or take that of a field that has begun. Give its digest."""
+    file, earlier = run.work / ADAPTER_FILE, _earlier_work(run)
+    if earlier is None:
         frozen = _decoder_copy(vae, run.world.device)
         frozen.module.requires_grad_(False).to(frozen.device, memory_format=torch.channels_last)
-        schedule = Schedule(recipe.adapter_steps, recipe.batch_size, 1, 3, 0.6, recipe.seed, 50)
-        own = replace(run, folder=file.parent, spent=lambda: run.spent() / ADAPTER_TIME)
+        schedule = Schedule(
+            recipe.adapter_steps, recipe.batch_size, warmup=3, decay=0.6, seed=recipe.seed
+        )
+        own = replace(run, folder=file.parent, spent=_part_of(run.spent, ADAPTER_TIME))
         train_adapter(adapter, frozen, scenes, schedule, own)
-        weights = {
-            name: weight.half().cpu().contiguous() for name, weight in adapter.state_dict().items()
-        }
-    adapter.requires_grad_(False).load_state_dict(weights)
-    write_files({file: partial(save_file, weights)}, replace=True)
+        weights = {name: weight.half().cpu() for name, weight in adapter.state_dict().items()}
+        write_files({file: partial(save_file, weights)}, replace=True)
+    elif earlier != run.work:
+        write_files({file: partial(shutil.copyfile, earlier / ADAPTER_FILE)}, replace=True)
+    adapter.requires_grad_(False).load_state_dict(map_tensors(file))
     return content_key(file)
+
+
+def _part_of(spent: Callable[[], float], share: float) -> Callable[[], float]:
+    """The used part of a budget of time that is that `share` of what is left of another."""
+    begun = spent()
+    length = share * max(1 - begun, 1e-6)
+    return lambda: (spent() - begun) / length
 
 
 def _features(vae: SphereVae, scene: dict[str, Tensor]) -> dict[str, Tensor]:
