@@ -11,6 +11,7 @@ from unet_speed import sdxl_vae
 
 from omnipano.omni_core.model.prefix import token_count
 from omnipano.omni_core.prompts import tokenize
+from omnipano.omni_core.rooms.pairs import vocabulary
 from omnipano.omni_core.views import latent_shape
 from omnipano.sphere_core.asig.training.bases import starter_base
 from omnipano.sphere_core.asig.training.denoising import predict
@@ -20,7 +21,6 @@ from omnipano.sphere_core.vae.kl_autoencoder import KLAutoencoder
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 from recipes.network import build_network, build_tokenizer
-from recipes.omni import known_words
 from recipes.plan import SIZES, OmniSize
 
 META = torch.device("meta")
@@ -36,7 +36,7 @@ def count(title: str, job) -> None:
 
 
 def count_omni(size: OmniSize) -> None:
-    tokenizer = build_tokenizer(known_words())
+    tokenizer = build_tokenizer(vocabulary())
     network = build_network(size, tokenizer.get_vocab_size()).to(META)
     latents = torch.empty(1, *latent_shape(size.layout), device=META)
 

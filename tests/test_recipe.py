@@ -12,6 +12,7 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 
 import train_starters
 from omnipano.omni_core.prompts import tokenize
+from omnipano.omni_core.rooms.pairs import vocabulary
 from omnipano.omni_core.suitability import require_editable
 from omnipano.omni_core.weights.checkpoint import open_checkpoint
 from omnipano.sphere_core.asig.field_files import load_field
@@ -19,7 +20,7 @@ from omnipano.sphere_core.asig.starter import STARTER
 from omnipano.sphere_core.asig.unet_files import read_metadata
 from omnipano.sphere_core.datasets.tasks import TASKS
 from omnipano.sphere_core.files.writing import write_image
-from recipes import ablation_scores, data, halves, network, omni, plan, pool
+from recipes import ablation_scores, data, halves, network, plan, pool
 from support.card import Card
 from support.diffusion import tiny_vae
 
@@ -41,7 +42,7 @@ def inputs(tmp_path_factory):
 def recipe(inputs, monkeypatch):
     """The command. Each step of AdamW takes a second, as does each shard, and nothing else does."""
     events, make = [], pool.Shard.of
-    briefly = {"scored_rooms": 1, "ablation_rooms": 1, "sampling_steps": 1}
+    briefly = dict.fromkeys(["mean_rooms", "scored_rooms", "ablation_rooms", "sampling_steps"], 1)
     monkeypatch.setitem(plan.SIZES, "toy", replace(plan.SIZES["toy"], **briefly))
     monkeypatch.setattr("recipes.timing.monotonic", lambda: len(events))
     monkeypatch.setattr(pool.Shard, "of", lambda *args: events.append(None) or make(*args))
@@ -85,7 +86,7 @@ def test_every_stage_runs_and_its_weights_load(recipe, tmp_path, on_card):
     assert {path.stem for path in results.glob("*.jpg")} == {"omni", "asig", "ablations"}
     assert load_file(unet).keys() == load_file(STARTER).keys()
     assert read_metadata(unet).family == read_metadata(STARTER).family
-    assert load_field(results / "asig_field.safetensors").decoder
+    assert load_field(results / "asig_field.safetensors").field.adapter is not None
     with pytest.raises(ValueError, match="can only change the light"):
         require_editable(metadata, "Remove the sofa on my left.", photograph=True)
     assert recipe(tmp_path, 1, "--stages", "omni", "asig", "field", "ablations") == []
@@ -136,7 +137,7 @@ def test_the_size_follows_the_device_and_the_budget(flops, size):
 
 
 def test_the_full_size_fits_the_limit_and_starts_aimed_at_its_input():
-    size, tokenizer = plan.SIZES["full"].omni, network.build_tokenizer(omni.known_words())
+    size, tokenizer = plan.SIZES["full"].omni, network.build_tokenizer(vocabulary())
     torch.manual_seed(0)
     model = network.build_network(size, tokenizer.get_vocab_size())
     block, seen, latents = model.llm.layers[0], [], torch.randn(2, 6, 4, 32, 32)

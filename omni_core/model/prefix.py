@@ -32,7 +32,7 @@ class Prefix:
             for piece in self.pieces
             for size in ([1] * len(piece) if piece.ndim == 1 else [token_count(piece)])
         ]
-        return torch.repeat_interleave(torch.tensor(sizes))
+        return torch.repeat_interleave(torch.tensor(sizes), output_size=sum(sizes))
 
 
 class Arrangement(NamedTuple):

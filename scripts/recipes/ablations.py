@@ -120,7 +120,7 @@ def _make_data(
     plan: Plan, name: str, share: float, make: Callable[[list[str]], Shard]
 ) -> list[Shard]:
     """As many shards as that share of the time pays for."""
-    timer, rooms = _timer(plan, name, share), plan.size.rooms_per_shard
+    timer, rooms = _timer(plan, name, share), plan.size.ablation_rooms_per_shard
     pool = Pool(timer, lambda shard: make(training_seeds(shard, rooms)), lambda shard: [shard])
     if not timer.is_finished:
         with timer.running():

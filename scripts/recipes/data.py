@@ -1,14 +1,16 @@
 """What the starters learn from: rendered rooms, and light edits of real panoramas."""
 
 import random
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from omnipano.omni_core.any2omni.light import WORDINGS, relight
+from omnipano.omni_core.any2omni.light import relight
 from omnipano.omni_core.rooms.pairs import Pair, render_captioned
+from omnipano.omni_core.rooms.wording import light_change
 from omnipano.sphere_core.datasets.listing import Listing
 from omnipano.sphere_core.files.whole_spheres import read_whole
 from omnipano.sphere_core.filters.colour import to_linear, to_srgb
@@ -27,6 +29,8 @@ HELD_OUT = (
     "thatch_chapel",
     "venice_sunset",
 )
+SURFACES = re.compile(r".*? walls(?:(?:,| and) a \w+ floor\b(?! lamp))?")  # a caption's start
+LIGHT_WORDINGS = 2  # for each relit photograph, which gives photographs most of the light task
 
 
 def training_photos(folder: Path) -> list[Path]:
@@ -60,18 +64,21 @@ def unseen_seeds(count: int) -> list[str]:
 
 
 def captioned_pairs(seeds: Sequence[str], width: int, device: torch.device) -> list[Pair]:
-    """Each seed's room with its short caption, as a pair of the text task."""
+    """Each seed's room as a pair of the text task, whose caption ends with its walls or floor.
+
+    The ASIG starter reads a bag of words, so it couldn't tell a piece's colour from the walls'.
+    """
     rooms = zip(seeds, render_captioned(seeds, width, device), strict=True)
-    return [Pair(seed, "text", caption, (), panorama) for seed, (caption, panorama) in rooms]
+    return [Pair(seed, "text", SURFACES.match(text)[0], (), room) for seed, (text, room) in rooms]
 
 
-def light_pairs(scene: str, photo: Tensor, tones: Sequence[str]) -> list[Pair]:
-    """A photograph (3, H, W) relit in each tone, in every wording."""
+def light_pairs(scene: str, photo: Tensor, tones: Sequence[str], rng: random.Random) -> list[Pair]:
+    """A photograph (3, H, W) relit in each tone, in a few everyday wordings."""
     relit = {tone: relight(photo, tone) for tone in tones}
     return [
-        Pair(scene, "light", wording.format(tone), (photo,), picture)
+        Pair(scene, "light", light_change(tone, rng), (photo,), picture)
         for tone, picture in relit.items()
-        for wording in WORDINGS
+        for _ in range(LIGHT_WORDINGS)
     ]
 
 

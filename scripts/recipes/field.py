@@ -33,6 +33,7 @@ def train_tuned_field(plan: Plan) -> None:
         if vgg is None:
             print(f"field: there is no {VGG_FILE} in {plan.vae}, so it trains without LPIPS")
         losses = {"vgg": vgg} if vgg else {"perceptual": 0.0}
-        recipe = FieldRecipe(plan.size.field_level, steps=ENDLESS, tune_decoder=True, **losses)
+        lengths = {"steps": ENDLESS, "adapter_steps": ENDLESS}
+        recipe = FieldRecipe(plan.size.field_level, tune_decoder=True, **lengths, **losses)
         vae = build_sphere_vae(read_halves(plan.vae, HALVES), plan.device)
         train_field(examples, vae, recipe, timer.run(output), timer.folder / "scenes")

@@ -3,14 +3,14 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from omnipano.omni_core.any2omni.light import GAINS, WORDINGS
-from omnipano.omni_core.prompts import UNCONDITIONAL, tokenize, words_of
+from omnipano.omni_core.any2omni.light import GAINS
+from omnipano.omni_core.prompts import UNCONDITIONAL, tokenize
 from omnipano.omni_core.rooms.pairs import Pair, render_pairs, vocabulary
 from omnipano.omni_core.training.losses import WEIGHTED_TASKS
 from omnipano.omni_core.training.objective import FlowObjective, Sample
@@ -61,7 +61,7 @@ class OmniTrainee:
     """A new Omni² on the plan's device, with all that trains it and saves it."""
 
     def __init__(self, plan: Plan, size: OmniSize) -> None:
-        self.plan, self.size, self.words = plan, size, known_words()
+        self.plan, self.size, self.words = plan, size, tuple(sorted(vocabulary()))
         self.tokenizer = build_tokenizer(self.words)
         torch.manual_seed(0)
         self.network = build_network(size, self.tokenizer.get_vocab_size()).to(plan.device)
@@ -99,13 +99,6 @@ class OmniTrainee:
             image_guidance=1.0,
         )
         save_checkpoint(path, self.network, self.tokenizer, metadata)
-
-
-@cache
-def known_words() -> tuple[str, ...]:
-    """All the words of the rooms' and the photographs' instructions."""
-    lighting = words_of(*(wording.format(tone) for wording in WORDINGS for tone in GAINS))
-    return tuple(sorted({*vocabulary(), *lighting}))
 
 
 def view_encoder(plan: Plan, size: OmniSize) -> Callable[[Tensor], Tensor]:
@@ -154,7 +147,7 @@ def _shard_pairs(plan: Plan, photos: list[Tensor], shard: int) -> list[Pair]:
         turn, is_skipped = divmod(room, ROOMS_PER_PHOTO)
         if not is_skipped:
             photo = vary(photos[turn % len(photos)], rng)
-            pairs += light_pairs(f"photo_{turn}", photo, rng.sample(sorted(GAINS), 2))
+            pairs += light_pairs(f"photo_{turn}", photo, rng.sample(sorted(GAINS), 2), rng)
     return pairs
 
 

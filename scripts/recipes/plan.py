@@ -60,7 +60,9 @@ class Size:
     field_level: int
     field_photos: int
     rooms_per_shard: int  # which are rendered and encoded together
+    ablation_rooms_per_shard: int  # whose pictures are smaller
     read_every: int  # steps between readings of the loss, each of which waits for the device
+    mean_rooms: int  # of training, whose mean picture is a baseline
     scored_rooms: int
     ablation_rooms: int
     sampling_steps: int
@@ -76,7 +78,9 @@ SIZES = {
         field_level=1,
         field_photos=1,
         rooms_per_shard=1,
+        ablation_rooms_per_shard=1,
         read_every=1,
+        mean_rooms=4,
         scored_rooms=2,
         ablation_rooms=2,
         sampling_steps=2,
@@ -90,7 +94,9 @@ SIZES = {
         field_level=3,
         field_photos=16,
         rooms_per_shard=4,
+        ablation_rooms_per_shard=4,
         read_every=5,
+        mean_rooms=32,
         scored_rooms=4,
         ablation_rooms=16,
         sampling_steps=20,
@@ -104,7 +110,9 @@ SIZES = {
         field_level=3,
         field_photos=64,
         rooms_per_shard=8,
+        ablation_rooms_per_shard=24,
         read_every=20,
+        mean_rooms=64,
         scored_rooms=8,
         ablation_rooms=24,
         sampling_steps=25,

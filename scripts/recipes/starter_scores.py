@@ -1,5 +1,6 @@
 """Score new starters on unseen rooms and photographs, beside trivial baselines."""
 
+import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -49,7 +50,6 @@ from .scores import crps, distance
 
 EDITS = ("remove", "add", "light", "decorate")  # held against copying, and the rest the mean
 TARGET_RATIO, TARGET_REMOVAL = 0.5, 28.0  # of the baseline's CRPS, and dB inside the object
-MEAN_SHARDS = 8  # of training rooms, which make the mean picture
 CRPS_HEADER = ("Task", "CRPS", "Copy the input", "The mean picture", "Ratio", "At most half")
 
 
@@ -71,9 +71,8 @@ def load_unet(plan: Plan, weights: Path) -> tuple[Base, Callable[[str], Text]]:
 def unseen_pairs(plan: Plan, rooms: int, tasks: Sequence[str], width: int) -> list[Pair]:
     """The first pair of each task in each unseen room, on the CPU, where the pack stitches."""
     firsts = {}
-    for seed in unseen_seeds(rooms):
-        for pair in render_pairs([seed], tasks, width, plan.device):
-            firsts.setdefault((seed, pair.task), pair)
+    for pair in render_pairs(unseen_seeds(rooms), tasks, width, plan.device):
+        firsts.setdefault((pair.scene, pair.task), pair)
     return [
         replace(
             pair,
@@ -119,7 +118,7 @@ def score_omni(plan: Plan, weights: Path) -> Section:
     photos = [read_photo(path, width, torch.device("cpu")) for path in held_out_photos(plan.photos)]
     lights = []
     for photo, tone in zip(photos[: plan.size.scored_rooms], cycle(GAINS)):
-        pair = light_pairs("photo", photo, [tone])[0]
+        pair = light_pairs("photo", photo, [tone], random.Random(tone))[0]
         given, result, truth = photo[None], draw(pair), pair.output[None]
         lights.append([ws_psnr(result, truth), ws_psnr(given, truth)])
         shown.setdefault("photograph", [given, result, truth])
@@ -170,7 +169,7 @@ def score_asig(plan: Plan, weights: Path) -> Section:
 
 def _mean(plan: Plan, width: int) -> Tensor:
     """The mean picture (1, 3, H, W) of some training rooms. It has no detail, so they are small."""
-    seeds = training_seeds(0, MEAN_SHARDS * plan.size.rooms_per_shard)
+    seeds = training_seeds(0, plan.size.mean_rooms)
     rooms = [pair.output for pair in captioned_pairs(seeds, width // 4, plan.device)]
     mean = torch.stack(rooms).mean(0, keepdim=True).cpu()
     return resize(mean, mean.new_empty(1, 3, width // 2, width))
