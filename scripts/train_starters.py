@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from omnipano.sphere_core.files.text import read_text, write_text
 from omnipano.sphere_core.runtime.devices import best_device
@@ -102,11 +103,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     size, deadline = settle_size(args, device), start + 60 * args.pause_after
     plan = Plan(args.photos, args.work, args.vae, SIZES[size], args.minutes, deadline, device)
     print(f"The {size} size, for {args.minutes:g} minutes on {device}", flush=True)
+    # cuDNN builds a plan for each new shape of attention, and nearly every mixed batch has one.
+    backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
     try:
         for name, stage in stages.items():
             if name == "scores":  # which can't pause, so it needs its share, or half a call
                 timing.require_time(plan, min(plan.seconds(name), 30 * args.pause_after))
-            stage.run(plan)
+            with sdpa_kernel(backends):
+                stage.run(plan)
     except timing.Paused:
         print("Paused. Run the same command to go on.")
     else:
