@@ -1,6 +1,6 @@
 """Each trainer through its node, at full size with random weights: seconds a step, and memory.
 
-The steps and batches are the templates'. The field trains without LPIPS, which needs a download.
+The levels and batches are the templates'. The field trains without LPIPS, which needs a download.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from measuring import GB
 from harness.server import PromptError, Server, serve
 from support.graphs import node, template
 
-BRIEF = {"steps": 3, "review_every": 0}  # the first step warms up, and the last is timed
+BRIEF = {"steps": 3, "review_every": 0}  # the first step warms up, and the third is timed
 
 
 def trainer_in(graph: dict, kind: str, **inputs: object) -> dict:
@@ -39,7 +39,8 @@ def jobs(full: bool) -> dict[str, dict]:
     on_sdxl = {"model": ["sdxl", 0], "clip": ["tiny", 1], "vae": ["sdxl", 1]}
     on_klein = {"model": ["klein", 0], "clip": ["klein", 1], "vae": ["tiny", 2]}
     field = {"vae": ["vae", 0], "perceptual": 0} if full else {"vae": ["tiny", 2], "perceptual": 0}
-    field |= {} if full else {"level": 1}
+    field |= {} if full else {"level": 2, "turns": 1}
+    tuned = {"tune_decoder": True, "adapter_steps": 3, "name": "tuned"}  # which come first
     return {
         "Omni²": omni(full),
         "ASIG on SDXL": sdxl(full) | {"trainer": trainer_in(asig, "ASIGTrainer", **on_sdxl, **toy)},
@@ -49,8 +50,8 @@ def jobs(full: bool) -> dict[str, dict]:
             "trainer": trainer_in(klein, "ASIGTrainer", **on_klein, **toy),
         },
         "Field": sdxl(full) | {"trainer": trainer_in(asig, "FieldTrainer", **field)},
-        "Field, with a tuned decoder": sdxl(full)
-        | {"trainer": trainer_in(asig, "FieldTrainer", **field, tune_decoder=True, name="tuned")},
+        "Border adapter": sdxl(full)
+        | {"trainer": trainer_in(asig, "FieldTrainer", **field, **tuned)},
     }
 
 
@@ -65,7 +66,7 @@ def measure(server: Server, graph: dict, free: float) -> str:
     (times, spare), (peak,) = zip(*outputs["last"]["steps"], strict=True), outputs["last"]["peak"]
     tensors = f"{peak / GB:.1f}" if peak else ""
     card = f"{(free * 2**30 - min(spare)) / GB:.1f}" if free else ""
-    return f"{times[-1] - times[-2]:.2f} | {tensors} | {card}"
+    return f"{times[2] - times[1]:.2f} | {tensors} | {card}"
 
 
 def main() -> None:

@@ -85,15 +85,17 @@ class Klein:
         return {"required": {"model": ("MODEL",), "full": ("BOOLEAN",)}}
 
     def make(self, model, full):
-        model = enlarged(model, KLEIN_4B, torch.bfloat16) if full else model
+        model = enlarged(model, KLEIN_4B if full else {}, torch.bfloat16 if full else torch.float32)
         width = model.model.model_config.unet_config["context_in_dim"]
         text = [[torch.randn(1, KLEIN_TOKENS if full else 7, width), {"pooled_output": None}]]
         return model, SimpleNamespace(tokenize=str, encode_from_tokens_scheduled=lambda _: text)
 
 
-def note_step(*_):
-    free = torch.cuda.mem_get_info()[0] if torch.cuda.is_available() else 0
-    STEPS.append((now(), free))
+def note_step(optimizer, *_):
+    """Every trainer has one AdamW, and some have another optimiser beside it."""
+    if isinstance(optimizer, torch.optim.AdamW):
+        free = torch.cuda.mem_get_info()[0] if torch.cuda.is_available() else 0
+        STEPS.append((now(), free))
 
 
 class Stepped:
