@@ -28,10 +28,10 @@ def clock(name, module):
     module.register_forward_hook(lambda *_: SPENT.update({name: now()}))
 
 
-def enlarged(tiny, sizes, dtype):
+def enlarged(tiny, sizes, dtype, disable_dynamic=False):
     """A model of a tiny one's family, with other `sizes`."""
     import comfy.model_management as memory
-    import comfy.model_patcher
+    from comfy.model_patcher import CoreModelPatcher, ModelPatcher
 
     config, device = tiny.model.model_config, memory.get_torch_device()
     family = type(config)(config.unet_config | sizes)
@@ -41,7 +41,10 @@ def enlarged(tiny, sizes, dtype):
     for name, weight in model.diffusion_model.state_dict().items():
         mean = "norm" in name and weight.ndim == 1
         weight.copy_(torch.empty_like(weight, device=device).normal_(mean, 0.02))
-    return comfy.model_patcher.CoreModelPatcher(model, device, torch.device("cpu"))
+    kind = ModelPatcher if disable_dynamic else CoreModelPatcher
+    patcher = kind(model, device, torch.device("cpu"))
+    patcher.cached_patcher_init = enlarged, (tiny, sizes, dtype)  # by which a trainer copies it
+    return patcher
 
 
 class Timed:
