@@ -15,7 +15,7 @@ OUTLIERS = 0.001  # the share that is clipped at each end, as in ComfyUI's Rende
 SAMPLED_ROWS = 256  # from which a map's range is taken
 POLE, RING = (0, 12), (20, 35)  # degrees from a pole: a floor is about 12% farther in the ring
 BEND = 1.5 / 255  # the second difference of a smooth slope in 8 bits is less
-# Ray-cast rooms have 0.97. Of 53 photographs in grey, all but a clear sky have under 0.8.
+# The depth of rendered rooms passes this. Of 53 photographs in grey, only a clear sky does.
 SMOOTH_SHARE = 0.85
 DARKEST = 1.5 / 255  # a value below this is too near to be a distance from the camera
 
@@ -41,12 +41,19 @@ def encode_depth_map(maps: Tensor, kind: str = AUTO) -> Tensor:
 
 
 def looks_like_depth(pixels: Tensor) -> bool:
-    """Whether a picture (1, 3, H, W) is exactly grey, and smoother than a photograph."""
+    """Whether a picture (1, 3, H, W) is exactly grey, and smoother than a photograph.
+
+    Its commonest value takes no part, since that may be the blank canvas around a photograph.
+    """
     sampled = _sampled(pixels)
     if not (sampled == sampled[:, :1]).all():
         return False
-    bends = sampled[0, 0].diff(2).abs() / max(1, float(sampled.amax()))
-    return float((bends < BEND).float().mean()) > SMOOTH_SHARE
+    grey = sampled[0, 0]
+    bends = grey.diff(2).abs() / max(1, float(grey.amax()))
+    values, counts = grey.unique(return_counts=True)
+    is_drawn = grey[:, 1:-1] != values[counts.argmax()]
+    is_smooth = is_drawn & (bends < BEND)
+    return bool(is_smooth.sum() > SMOOTH_SHARE * is_drawn.sum())
 
 
 def kind_of_depth(maps: Tensor) -> str:

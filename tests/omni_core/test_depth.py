@@ -75,6 +75,17 @@ def test_the_user_s_word_overrules_a_map_s_looks_and_a_grey_photograph_is_no_map
     assert not depth_held_by(Frame(hotel[:, :1].expand(-1, 3, -1, -1)))
 
 
+@pytest.mark.parametrize("canvas", [0.0, 0.5])
+def test_a_grey_photograph_on_a_blank_canvas_is_no_map(hotel, canvas):
+    height, width = hotel.shape[-2:]
+    view = ..., slice(height // 3, 2 * height // 3), slice(width // 4)
+    blank = torch.full_like(hotel, canvas)
+    placed = blank.clone()
+    placed[view] = hotel[:, :1][view]
+
+    assert not depth_held_by(Frame(placed)) and not depth_held_by(Frame(blank))
+
+
 def test_a_released_map_trains_as_it_is_until_a_new_pair_joins_it(tmp_path):
     write_image(old := tmp_path / "old.png", METRES[0] / 5)
     line = {"task": "depth", "instruction": "A", "input_images": ["old.png"]}
