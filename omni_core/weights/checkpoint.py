@@ -128,7 +128,7 @@ def _open_public(path: Path) -> Checkpoint:
         "OmniGen-v1",
         _public_config(folder / "config.json", grid),
         tokenizer,
-        ModelMetadata(),
+        ModelMetadata(depth_encoding=""),
         blocks,
     )
 

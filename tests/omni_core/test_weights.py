@@ -51,6 +51,10 @@ def test_our_own_file_keeps_the_whole_model(base, tmp_path):
     assert_same(load_model(opened).network.state_dict(), rounded)
 
 
+def test_no_encoding_of_depth_is_guessed_for_omnigen(base):
+    assert base.metadata.depth_encoding == ""
+
+
 def cut(path):
     path.write_bytes(path.read_bytes()[:-100])
 
