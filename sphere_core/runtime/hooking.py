@@ -39,7 +39,7 @@ def _with_blocks(
     for child in module.children():
         if child in layers:
             yield block, child
-        elif not isinstance(child, nn.ModuleDict):  # which holds alternatives, such as LoRAs
+        if not isinstance(child, nn.ModuleDict):  # which holds alternatives, such as LoRAs
             is_list = isinstance(child, nn.Sequential | nn.ModuleList) or type(child) is nn.Module
             yield from _with_blocks(child, block if is_list else child, layers)
 

@@ -11,6 +11,7 @@ from omnipano.sphere_core.asig.cube import cross_faded, on_cube
 from omnipano.sphere_core.asig.hooks import seam_aware, shared_norms
 from omnipano.sphere_core.geometry import Equirect, Icosahedron, resample
 from omnipano.sphere_core.geometry.interpolation import sample_flat
+from omnipano.sphere_core.runtime.hooking import always_called
 from omnipano.sphere_core.seamless.wrap import circular_convolutions
 
 MAPS = torch.rand(30, 4, 4, 4, generator=torch.Generator().manual_seed(0))
@@ -52,6 +53,14 @@ def test_a_block_that_goes_round_its_layers_in_an_unknown_way_is_refused(hooked)
     network = nn.Sequential(Block("some_new_kernel"))
 
     with hooked(network), pytest.raises(RuntimeError, match="Block ran without calling its"):
+        network(MAPS)
+
+
+def test_a_hooked_layer_is_guarded_inside_a_block_that_is_hooked_too():
+    network = nn.Sequential(Block("some_new_kernel"))
+    hooked = [network[0], network[0].layers[1]]
+
+    with always_called(network, hooked), pytest.raises(RuntimeError, match="its Conv2d"):
         network(MAPS)
 
 
