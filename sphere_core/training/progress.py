@@ -28,7 +28,7 @@ def loss_bar() -> Iterator[Callable[[Status], None]]:
         bar = bars[status.stage]
         bar.total = status.steps
         bar.set_postfix_str(summary(status), refresh=False)
-        bar.update()
+        bar.update(status.step - bar.n)
 
     def close() -> None:
         for bar in bars.values():
