@@ -26,7 +26,8 @@ def depth_for_model(maps: Tensor, kind: str, encoding: str) -> Tensor:
         return maps
     if encoding == INVERTED_DISPARITY:
         return encode_depth_map(maps, kind)
-    kind, farthest = kind_of_depth(maps) if kind == AUTO else kind, float(maps.amax())
+    kind = kind_of_depth(maps) if kind == AUTO else kind
+    farthest = float(maps.amax())
     if kind == DISTANCE and farthest > DIMMEST:
         return (maps / WHITE).clamp(max=1) if farthest > 1 else maps
     disparity = 1 / NEAREST + encode_depth_map(maps, kind) * (1 / FARTHEST - 1 / NEAREST)

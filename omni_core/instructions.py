@@ -5,8 +5,8 @@ import re
 from ..sphere_core.geometry.viewports import AIMS
 from ..sphere_core.views.edits.compositing import Kind
 from ..sphere_core.views.places import named_aims
+from .prompts import without_images
 
-_IMAGE = re.compile(r"(<img>)?<\|?image_\d+\|?>(</img>)?")
 _OBJECT = re.compile(
     r"(please )?(remove|erase|delete|take (away|out)|get rid of|add|put|place|insert) "
     r"(the|a|an|that|this|my) "
@@ -53,4 +53,4 @@ def side_of(instruction: str) -> tuple[float, float] | None:
 
 
 def _plain(instruction: str) -> str:
-    return " ".join(_IMAGE.sub(" ", instruction).lower().split()).rstrip(".! ")
+    return " ".join(without_images(instruction).lower().split()).rstrip(".! ")

@@ -156,14 +156,15 @@ class SplitViews(io.ComfyNode):
         layout = (model.spec.metadata.layout if model else None) or Viewports(size, fov)
         frames, (pixels, holes) = model_input(panorama, mask, "The panorama")
         encoding = model.spec.metadata.depth_encoding if model else ""
-        kind, notes = depth_held_by(frames[0], depth_kind), [f"It gives {layout}."]
+        kind = depth_held_by(frames[0], depth_kind)
+        notes = [f"It gives {layout}."]
         if kind:
             maps = joined([model_pixels(frame, kind, encoding) for frame in frames])
             pixels, holes = with_mask(maps, mask)
             notes.append(depth_note(kind, encoding))
+            kind = encoding or kind
         views = split(pixels, layout, holes)
-        held = kind and (encoding or kind)
-        return _views_result(replace(views, sources=handed_on(frames), depth_kind=held), *notes)
+        return _views_result(replace(views, sources=handed_on(frames), depth_kind=kind), *notes)
 
 
 class EncodeViews(io.ComfyNode):

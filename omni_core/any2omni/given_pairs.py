@@ -25,7 +25,7 @@ DECORATE = "Well decorate this room."
 ROOMS = "**/2D_rendering/*/panorama"
 
 
-class Pair(NamedTuple):
+class FilePair(NamedTuple):
     """An empty `instruction` stands for a caption. `depth_kind` is what a depth map holds."""
 
     task: str
@@ -67,7 +67,7 @@ def paired_jobs(
     for stem, target in outputs.items():
         texts = [] if usual else [made.captions.get(target), given.captions.get(inputs[stem])]
         written = [*dict.fromkeys(filter(None, texts))]
-        pair = Pair(task, next(iter(written), usual), inputs[stem], target, depth_kind)
+        pair = FilePair(task, next(iter(written), usual), inputs[stem], target, depth_kind)
         if not usual and task not in MAP_TASKS and len(written) != 1:
             raise ValueError(
                 f"It isn't clear how {pair.source} is edited. Give an instruction for all the "
@@ -97,10 +97,10 @@ def structured3d_jobs(root: Path, copies: Copies, captioner: Captioner | None = 
             raise FileNotFoundError(f"{raw} is missing. Unpack it again, or delete that room.")
         lit = {tone: raw.with_stem(f"rgb_{tone}light") for tone in ("warm", "cold")}
         pairs = [
-            Pair("depth", "", raw.with_stem("depth"), raw, DISTANCE),
-            Pair("semantic", "", raw.with_stem("semantic"), raw),
-            *(Pair("light", WORDINGS[0].format(tone), raw, path) for tone, path in lit.items()),
-            Pair("decorate", DECORATE, room / "empty" / raw.name, raw),
+            FilePair("depth", "", raw.with_stem("depth"), raw, DISTANCE),
+            FilePair("semantic", "", raw.with_stem("semantic"), raw),
+            *(FilePair("light", WORDINGS[0].format(tone), raw, path) for tone, path in lit.items()),
+            FilePair("decorate", DECORATE, room / "empty" / raw.name, raw),
         ]
         found = [pair for pair in pairs if pair.source.is_file() and pair.target.is_file()]
         house, describe = room.parents[2].name, describer(raw, "", captioner)
@@ -143,7 +143,7 @@ def _require_map_first(source: Path, target: Path, task: str) -> None:
 def _job(
     name: str,
     place: str,
-    pairs: Sequence[Pair],
+    pairs: Sequence[FilePair],
     describe: Callable[[], str],
     captioner: Captioner | None,
     copies: Copies,
@@ -161,7 +161,11 @@ def _job(
 
 
 def _scene(
-    pairs: Sequence[Pair], describe: Callable[[], str], copies: Copies, share: float, missing: int
+    pairs: Sequence[FilePair],
+    describe: Callable[[], str],
+    copies: Copies,
+    share: float,
+    missing: int,
 ) -> Scene:
     scene, names = Scene({}, []), dict[Path, Path]()
     if missing:

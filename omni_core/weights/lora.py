@@ -100,8 +100,8 @@ def save_lora(
         "base": family,
         "layout": asdict(layout),
         "words": sorted(words),
+        "depth_encoding": depth_encoding,
     }
-    header["depth_encoding"] = depth_encoding
     tensors = {PEFT_PREFIX + name: factor for name, factor in factors.items()}
     config = (
         {} if file == path else {path / CONFIG_FILE: text_writer(json.dumps(settings, indent=2))}

@@ -31,13 +31,11 @@ class Ledger:
         records = read_manifest(folder)
         texts = [text for text in read_text(folder / MANIFEST).split("\n") if text.strip()]
         by_place = {folder / name: note for name, note in self.notes.items()}
-        self._rows = [
-            (
-                text,
-                Line(parse_line(text, folder)[0], record, by_place.get(record.output_image.parent)),
-            )
-            for text, record in zip(texts, records, strict=True)
-        ]
+        self._rows: list[tuple[str, Line]] = []
+        for text, record in zip(texts, records, strict=True):
+            fields, _ = parse_line(text, folder)
+            note = by_place.get(record.output_image.parent)
+            self._rows.append((text, Line(fields, record, note)))
         if self._rows:
             listed = self._listed()
             for note in (note for note in self.notes.values() if not note.pending):

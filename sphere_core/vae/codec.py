@@ -76,7 +76,7 @@ def load_vae(source: str = SDXL_VAE) -> tuple[Any, torch.device, torch.dtype]:
 
 
 def load_codec(source: str = SDXL_VAE) -> Codec:
-    """The codec of a hub name or diffusers folder. It takes and gives fp32 on the CPU."""
+    """The codec of a hub name or diffusers folder. It gives fp32 where its input lies."""
     with fetching(source, "VAE", REMEDY):
         codec = build_codec(map_tensors(weights_file(source)), best_device())
         require_sdxl_latents(codec.encode)
