@@ -41,7 +41,9 @@ def fit(
         train(task, run)
         if world.is_main_process:
             save()
-            (run.work / CHECKPOINT).replace(run.work / FINISHED)
+            earlier_stages = run.work.glob(f"*/{CHECKPOINT}")
+            for checkpoint in (*earlier_stages, run.work / CHECKPOINT):
+                checkpoint.replace(checkpoint.with_name(FINISHED))
             shutil.rmtree(run.work / "latents", ignore_errors=True)
             for scene in run.work.glob("*.safetensors"):
                 scene.unlink()

@@ -129,6 +129,15 @@ def test_an_adapter_brings_copied_corners_nearer_to_real_ones_and_is_kept_on_res
     torch.testing.assert_close(resumed.state_dict(), adapter.state_dict(), atol=0, rtol=0)
 
 
+def test_a_deleted_field_s_name_is_free_for_an_adapter_on_other_pictures(tmp_path, vae):
+    recipe = replace(QUICK, steps=1, tune_decoder=True, adapter_steps=1)
+    others = [Example(EXAMPLES / "room.png", "", "room")]
+    trained_field(tmp_path, vae, recipe, review_every=0)
+    (tmp_path / "f.safetensors").unlink()
+
+    assert trained_field(tmp_path, vae, recipe, others, review_every=0).field.adapter
+
+
 def test_a_run_that_began_on_the_whole_decoder_goes_on_with_it(tmp_path, vae):
     recipe = replace(QUICK, steps=2, tune_decoder=True)
 
