@@ -25,6 +25,7 @@ from support.card import Card
 from support.diffusion import tiny_vae
 
 MIB = 2**20
+FIELD_BYTES = 5.1 * MIB  # with an adapter for the SDXL VAE
 
 
 @pytest.fixture(scope="module")
@@ -153,7 +154,7 @@ def test_the_full_size_fits_the_limit_and_starts_aimed_at_its_input():
     queries, keys = seen[0][0][0, 0, 1:], cache.layers[0].keys[0, 0]
     looked_at = (queries @ keys.T).argmax(1) - len(prefix.pieces[0])
     assert (looked_at == torch.arange(1536)).float().mean() > 0.9
-    assert stored < 14 * MIB and stored + STARTER.stat().st_size < 20 * MIB
+    assert stored < 14 * MIB and stored + STARTER.stat().st_size < 24 * MIB - FIELD_BYTES
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ SIZES = {
     ),
     "full": Size(  # the largest that fits the limit on shipped weights
         least_flops=1e17,
-        omni=OmniSize(256, 256, 704, 8, 4, batch_size=32),
+        omni=OmniSize(256, 256, 672, 8, 4, batch_size=32),
         unet=UnetSize(4, batch_size=32),
         ablated_omni=OmniSize(64, 192, 512, 4, 4, batch_size=96),
         ablated_unet=UnetSize(3, batch_size=32),
