@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 
 from . import materials, shell
-from .furnishing import KINDS, Arrangement, Palette
+from .furnishing import KINDS, Furnisher, Palette
 from .furniture import OFF_THE_FLOOR
 from .materials import DYES, IRON, TIMBERS, TRIM, WALL_PAINTS, Material
 from .plans import Wall, random_outline, walls_of
@@ -46,8 +46,9 @@ def draw_room(seed: str) -> Room:
 
     swing = Block(door, DOOR_WIDTH + 2 * CASING + 0.1, 0.95, (0, DOOR_HEIGHT + CASING))
     daylit = [Block(w.pose, w.width + 2 * CASING, 0.6, (max(w.sill, 0.92), 9)) for w in windows]
-    arrangement, kind = Arrangement(outline, [TRIPOD, swing, *daylit]), rng.choice(list(KINDS))
-    is_of_its_kind = arrangement.furnish(kind, windows, palette)
+    furnisher = Furnisher(outline, [TRIPOD, swing, *daylit])
+    kind = rng.choice(list(KINDS))
+    is_of_its_kind = furnisher.furnish(kind, windows, palette)
     return Room(
         kind=kind if is_of_its_kind else "room",
         wall_colour=wall_colour,
@@ -60,7 +61,7 @@ def draw_room(seed: str) -> Room:
         lights=lights,
         sun=_sun(windows[0], sum(light.intensity[1] for light in lights), rng),
         view=rng.choice(VIEWS),
-        pieces=tuple(arrangement.pieces),
+        pieces=tuple(furnisher.pieces),
     )
 
 

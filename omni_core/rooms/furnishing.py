@@ -123,8 +123,8 @@ KINDS: dict[str, tuple[Group, tuple[Group, ...]]] = {
 }
 
 
-class Arrangement:
-    """The `pieces` that stand in an outline, and the `blocks` of space that are taken."""
+class Furnisher:
+    """Places `pieces` in an outline, and keeps the `blocks` of space that are taken."""
 
     def __init__(self, outline: Sequence[Point], reserved: Sequence[Block]) -> None:
         self.outline, self.walls = outline, walls_of(outline)
