@@ -48,7 +48,8 @@ TONES = {
     "bright": r"bright(?:er|en)?(?: up)?|brightlight|brightness|light(?:er|en)(?: up)?|lights up",
 }
 OPPOSITES = {"warm": "cold", "cold": "warm", "dim": "bright", "bright": "dim"}
-LESS = r"less|too|not|lower|reduce|decrease"
+LESS = r"less|too|lower|reduce|decrease"
+STATEMENT = r"^(?!.*\b(?:too|make|turn|change)\b).*\b(?:is|s|its)\b"
 MAP = r"depth|semantic|segmentation|labels?|map|layout|following|based|on"
 FILLS = {
     "Inpaint": r"inpaint|(?:fill|fix|patch|repair)(?: in)? (?:the|this) (?:hole|gap|mask"
@@ -56,7 +57,8 @@ FILLS = {
     "outpaint": r"outpaint|extend|expand|complete|continue|fill(?: in)? the rest",
 }
 DECORATE = r"decorate|furnish|(?:add|put) (?:some )?furniture|fill \w+ room with furniture"
-OBJECT = rf"(?:(?P<colour>{COLOUR}) )?(?P<piece>{PIECE})(?: on my (?P<side>{'|'.join(YAWS)}))?"
+SIDE = rf" on my (?P<side>{'|'.join(YAWS)})(?! of (?:the|an?|my) (?!room))"  # not of another piece
+OBJECT = rf"(?:(?P<colour>{COLOUR}) )?(?P<piece>{PIECE})(?:{SIDE})?"
 RECOLOUR = rf"\b(?:make|turn|change|paint) (?:the|my|this) (?:\w+ ){{1,5}}(?:{COLOUR})\b(?! walls)"
 
 
@@ -115,6 +117,14 @@ def asks_to_recolour(prompt: str) -> bool:
     return bool(re.search(RECOLOUR, text)) and not re.search(r"\b(?:map|with)\b", text)
 
 
+def asks_for_several_edits(prompt: str) -> bool:
+    """Whether it would remove or add more than one piece, set two tones, or do one of each."""
+    unread = _Unread(_in_usual_words(prompt))
+    pieces = unread.take(PIECE) if unread.take("remove|add") else []
+    tones = [tone for tone, words in TONES.items() if unread.take(words)]
+    return len(pieces) + len(tones) > 1
+
+
 def _in_usual_words(prompt: str) -> str:
     text = " ".join(re.findall(r"[^\W_]+", without_images(prompt).lower()))
     for pattern, usual in SYNONYMS.items():
@@ -123,7 +133,12 @@ def _in_usual_words(prompt: str) -> str:
 
 
 def _light(unread: _Unread) -> str:
-    """One tone. "Less bright" and "too bright" ask for its opposite."""
+    """One tone. "Less bright" and "too bright" ask for its opposite.
+
+    A statement such as "It's so dark" may be a wish or a complaint, and is not read.
+    """
+    if re.search(STATEMENT, unread.text):
+        return ""
     unread.text = re.sub(r"\b(warm|cool|brighten|lighten) (.+) (?:up|down)$", r"\1 \2", unread.text)
     unread.text = re.sub(r"\blights (up|down) the brightness", r"lights \1", unread.text)
     unread.text = re.sub(r"\b(more|less) light$", r"\1 bright", unread.text)

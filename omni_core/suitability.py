@@ -8,7 +8,7 @@ from ..sphere_core.filters.spatial import box_blur, erode
 from ..sphere_core.views.edits.compositing import Kind
 from .instructions import kind_of
 from .prompts import SMALL_ABILITIES
-from .rewording import asks_to_recolour
+from .rewording import asks_for_several_edits, asks_to_recolour
 from .weights.metadata import ModelMetadata
 
 PAINTS, SAME_PAINT = 4, 0.003  # how many chromaticities are counted, and their radius
@@ -41,6 +41,8 @@ def require_editable(metadata: ModelMetadata, instruction: str, photograph: bool
     """For a model with no LoRA. Only a starter has a list of words."""
     if metadata.words and asks_to_recolour(instruction):
         raise ValueError(f"The starter can't give things another colour. {SMALL_ABILITIES}")
+    if metadata.words and asks_for_several_edits(instruction):
+        raise ValueError(f"The starter makes one edit at a time. {SMALL_ABILITIES}")
     if photograph and metadata.words and kind_of(instruction) is not Kind.LIGHT:
         raise ValueError(
             "This looks like a photograph, and on those the starter can only change the light. Any "
