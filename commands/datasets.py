@@ -41,8 +41,8 @@ def add_commands(commands: Commands) -> None:
     parser.set_defaults(run=from_pairs)
     add = parser.add_argument
     add("task", choices=defaults.PAIRED_TASKS)
-    add("inputs", metavar="INPUTS", type=Path)
-    add("results", metavar="RESULTS", type=Path)
+    add("inputs", metavar="INPUTS", type=Path, help="the maps, or the panoramas before the edit")
+    add("results", metavar="RESULTS", type=Path, help="the panoramas to learn, with the same names")
     add("--instruction", default="", help="for every edit (default: its own .txt)")
     add("--depth-kind", choices=DEPTH_KINDS, default=AUTO, help="of the maps (default: auto)")
 

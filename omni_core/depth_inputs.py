@@ -3,12 +3,11 @@
 from torch import Tensor
 
 from ..sphere_core.choices import AUTO, DISTANCE, INVERTED_DISPARITY, NOT_DEPTH
-from ..sphere_core.filters.depth import encode_depth_map, kind_of_depth, looks_like_depth
+from ..sphere_core.filters.depth import DIMMEST, encode_depth_map, kind_of_depth, looks_like_depth
 from ..sphere_core.frames.frame import Encoding, Frame
 
 WHITE = 5.0  # metres, for a model whose encoding is distance
 NEAREST, FARTHEST = 1.25, 4.0  # metres in that model's usual room, for a map that has no scale
-DIMMEST = 0.25  # distances that end below this are in another unit, such as 16-bit millimetres
 
 
 def depth_held_by(frame: Frame, kind: str = AUTO) -> str:

@@ -16,7 +16,7 @@ from ...sphere_core.datasets.wording import MAP_TASKS, PLAIN_CAPTION
 from ...sphere_core.files.digests import spelled
 from ...sphere_core.files.reading import read_image, read_panorama
 from ...sphere_core.files.whole_spheres import read_whole
-from ...sphere_core.filters.depth import encode_depth_map
+from ...sphere_core.filters.depth import encode_depth_map, guess_note, kind_of_depth
 from ...sphere_core.runtime.memory import to_bytes
 from .generation_pairs import describer
 from .light import WORDINGS
@@ -157,7 +157,8 @@ def _job(
     share = copies.random(name).random() if copy_index else 0
     make = partial(_scene, pairs, describe, copies, share, missing)
     inputs = frozenset(files) - {pair.target for pair in pairs}
-    return Job(name, make, settings, files, place, inputs)
+    depth_maps = frozenset(pair.source for pair in pairs if pair.task == "depth")
+    return Job(name, make, settings, files, place, inputs, depth_maps=depth_maps)
 
 
 def _scene(
@@ -179,10 +180,17 @@ def _scene(
             )
         return names[path]
 
+    def read_depth(path: Path, kind: str) -> Tensor:
+        maps = read_panorama(path, grey_as_stored=True).pixels
+        if kind == AUTO:
+            kind = kind_of_depth(maps)
+            scene.counts[guess_note(kind)] += 1
+        return encode_depth_map(maps, kind)
+
     for task, instruction, source, target, depth_kind in pairs:
         words = instruction or describe()
         words = PLAIN_CAPTION if not words or (share and names_a_side(words)) else words
-        read = partial(_read_depth, kind=depth_kind) if task == "depth" else _read_input
+        read = partial(read_depth, kind=depth_kind) if task == "depth" else _read_input
         given = store(source, read, exact=task == "semantic")
         scene.records.append(Record(task, words, (given,), store(target, read_whole)))
     return scene
@@ -191,7 +199,3 @@ def _scene(
 def _read_input(path: Path) -> Tensor:
     colour, holes = read_image(path)
     return colour * (1 - holes)
-
-
-def _read_depth(path: Path, kind: str) -> Tensor:
-    return encode_depth_map(read_panorama(path, grey_as_stored=True).pixels, kind)

@@ -18,7 +18,7 @@ from ...sphere_core.datasets.manifest import Record, examples_in
 from ...sphere_core.datasets.placing import Job, Scene
 from ...sphere_core.files.digests import Spelled, spelled
 from ...sphere_core.files.whole_spheres import read_whole
-from ...sphere_core.filters.depth import encode_depth_map
+from ...sphere_core.filters.depth import encode_depth_map, guess_note, kind_of_depth
 from ...sphere_core.filters.spatial import dilate
 from ...sphere_core.geometry import Chart
 from ...sphere_core.geometry.projection import camera_axes
@@ -94,7 +94,10 @@ def own_job(
     settings = None
     if task == "depth" and source is not None:  # after the digests, which name what was given
         scene.pictures[given] = encode_depth_map(source, depth_kind)[0]
-        settings = None if depth_kind == AUTO else depth_kind
+        if depth_kind == AUTO:
+            scene.counts[guess_note(kind_of_depth(source))] += 1
+        else:
+            settings = depth_kind
     name = f"own/{worded.hexdigest()[:16]}"
     return Job(name, lambda: scene, settings, batch=seen.hexdigest()[:16])
 

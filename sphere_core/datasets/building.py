@@ -16,6 +16,7 @@ from ..files.reading import read_panorama
 from ..files.text import write_text
 from ..files.whole_spheres import require_one_sphere, require_whole
 from ..files.writing import write_image
+from ..filters.depth import require_depth
 from ..runtime.progress import Progress
 from .ledger import Ledger
 from .listing import MANIFEST, MOST_NAMED
@@ -129,8 +130,9 @@ def _usable(placed: Sequence[Placed], progress: Progress) -> tuple[list[Placed],
     """The jobs that are done or can be, and what is wrong with the others' pictures."""
     todo = [each.job for each in placed if not each.is_done]
     inputs = {path for job in todo for path in job.inputs}
+    depth_maps = {path for job in todo for path in job.depth_maps}
     paths = list(dict.fromkeys(path for job in todo for path in job.sources))
-    tilts, faults = _inspect(progress(paths), inputs)
+    tilts, faults = _inspect(progress(paths), inputs, depth_maps)
     usable = [each for each in placed if each.is_done or faults.keys().isdisjoint(each.job.sources)]
     if faults and not usable:
         raise ValueError("\n".join(_first_of([*faults.values()])))
@@ -140,13 +142,17 @@ def _usable(placed: Sequence[Placed], progress: Progress) -> tuple[list[Placed],
     return usable, [*faults.values()]
 
 
-def _inspect(paths: Iterable[Path], inputs: Set[Path]) -> tuple[dict[Path, Tilt], dict[Path, str]]:
+def _inspect(
+    paths: Iterable[Path], inputs: Set[Path], depth_maps: Set[Path]
+) -> tuple[dict[Path, Tilt], dict[Path, str]]:
     """The tagged tilt of each sphere, or of each whole one if a result, and the others' faults."""
     tilts, faults = {}, {}
     for path in paths:
         try:
-            picture = read_panorama(path)
+            picture = read_panorama(path, grey_as_stored=path in depth_maps)
             (require_one_sphere if path in inputs else require_whole)(picture, path)
+            if path in depth_maps:
+                require_depth(picture.pixels, path)
             tilts[path] = tagged_tilt(picture.metadata.placement)
         except ValueError as error:
             faults[path] = str(error) if str(path) in str(error) else f"{path.parent}: {error}"

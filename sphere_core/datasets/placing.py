@@ -32,7 +32,8 @@ class Job(NamedTuple):
     Jobs of one `scene` show the same place, so training holds them out together. Of the
     sources, only `inputs` may have holes. A build replaces all that was built of its jobs' `kind`
     from their `folders`, and all of their `batch`. `words` are those that the user wrote for the
-    sources, and `text` says whether a caption makes a text record.
+    sources, and `text` says whether a caption makes a text record. The sources that are
+    `depth_maps` must hold depth.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Job(NamedTuple):
     folders: tuple[Path, ...] = ()
     words: str = ""
     text: bool = False
+    depth_maps: frozenset[Path] = frozenset()
 
 
 class Placed(NamedTuple):

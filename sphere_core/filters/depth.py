@@ -18,6 +18,8 @@ BEND = 1.5 / 255  # the second difference of a smooth slope in 8 bits is less
 # The depth of rendered rooms passes this. Of 53 photographs in grey, only a clear sky does.
 SMOOTH_SHARE = 0.85
 DARKEST = 1.5 / 255  # a value below this is too near to be a distance from the camera
+DIMMEST = 0.25  # distances that end below this are in another unit, such as 16-bit millimetres
+TINT = 8 / 255  # the mean spread of a pixel's channels, beyond what compression leaves in grey
 
 
 def encode_depth(distances: Tensor) -> Tensor:
@@ -40,6 +42,11 @@ def encode_depth_map(maps: Tensor, kind: str = AUTO) -> Tensor:
     return encoded.expand(-1, 3, -1, -1)
 
 
+def guess_note(kind: str) -> str:
+    """What a build calls the maps that it took for a `kind` of depth, when it counts them."""
+    return f"depth maps taken for {kind} (if wrong, set the depth kind)"
+
+
 def looks_like_depth(pixels: Tensor) -> bool:
     """Whether a picture (1, 3, H, W) is exactly grey, and smoother than a photograph.
 
@@ -56,6 +63,19 @@ def looks_like_depth(pixels: Tensor) -> bool:
     return bool(is_smooth.sum() > SMOOTH_SHARE * is_drawn.sum())
 
 
+def require_depth(maps: Tensor, name: object) -> None:
+    """Refuse a picture (1, C, H, W) from which no depth can be read."""
+    sampled = _sampled(maps)
+    darkest, brightest = sampled.aminmax(dim=1)
+    if (brightest - darkest).mean() > TINT:
+        raise ValueError(
+            f"{name} is in colour, but a depth map is grey. If it is a colour-mapped preview, "
+            "export the depth again as grey or as raw values."
+        )
+    if darkest.amin() == darkest.amax():
+        raise ValueError(f"{name} has one value everywhere, so it holds no depth. Export it again.")
+
+
 def kind_of_depth(maps: Tensor) -> str:
     """Tell what an equirectangular depth map (1, C, H, W) holds.
 
@@ -63,20 +83,38 @@ def kind_of_depth(maps: Tensor) -> str:
     dark, a map that runs from black to white has been normalised, and so holds no distances.
     """
     values = _sampled(maps[0, 0].float())
-    rise = sum(_band(rows, RING) - _band(rows, POLE) for rows in (values, values.flip(0)))
-    if rise < 0:
+    is_hole = (values == 0) | (values == values.amax())  # sky, or no reading
+    surfaces = values.masked_fill(is_hole, math.nan)
+    if _rise_from_poles(surfaces) < 0:
         return DISPARITY
-    ends_at_white = abs(float(values.amax()) - 1) < DARKEST
+    ends_at_white = abs(float(values.amax()) - 1) < DARKEST and bool((surfaces > DIMMEST).any())
     fades_to_black = bool(((values > 0) & (values < DARKEST)).any())
     starts_at_black = 0 < float((values == 0).float().mean()) < 2 * OUTLIERS
     is_normalised = ends_at_white and (fades_to_black or starts_at_black)
     return INVERTED_DISPARITY if is_normalised else DISTANCE
 
 
+def _rise_from_poles(surfaces: Tensor) -> float:
+    """How much a map (H, W) rises from its poles to their rings. A NaN is a hole.
+
+    The sky says nothing. The floor is read from the rim of a hole at the nadir.
+    """
+    upwards = surfaces.flip(0)
+    rim = int(_is_mostly_hole(upwards).int().argmin())
+    floor = upwards.roll(-rim, 0)
+    rises = [_band(rows, RING) - _band(rows, POLE) for rows in (surfaces, floor)]
+    return sum(rise for rise in rises if not math.isnan(rise))
+
+
 def _band(rows: Tensor, degrees: tuple[int, int]) -> float:
-    """The median of a map (H, W) between two angles from its top."""
+    """The median of a map (H, W) between two angles from its top, or NaN if most is a hole."""
     first, last = (angle * len(rows) // 180 for angle in degrees)
-    return float(rows[first : last + 1].median())
+    band = rows[first : last + 1]
+    return math.nan if _is_mostly_hole(band.flatten()) else float(band.nanmedian())
+
+
+def _is_mostly_hole(values: Tensor) -> Tensor:
+    return values.isnan().float().mean(-1) > 0.5
 
 
 def _normalised(maps: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ import json
 import pytest
 import torch
 
+from omnipano.omni_core.any2omni.given_pairs import paired_jobs
 from omnipano.omni_core.any2omni.object_pairs import own_job
 from omnipano.omni_core.depth_inputs import depth_for_model, depth_held_by, require_encoding
 from omnipano.omni_core.training.latents import encode_files
@@ -12,7 +13,8 @@ from omnipano.omni_core.weights.checkpoint import STARTER, open_checkpoint
 from omnipano.omni_core.weights.loading import describe
 from omnipano.omni_core.weights.lora import Lora, open_lora, save_lora
 from omnipano.omni_core.weights.metadata import ModelMetadata
-from omnipano.sphere_core.datasets.building import build_dataset
+from omnipano.sphere_core.datasets.building import build_dataset, summarise
+from omnipano.sphere_core.datasets.copies import Copies
 from omnipano.sphere_core.datasets.manifest import depth_encoding_of, maps_to_encode, read_dataset
 from omnipano.sphere_core.files.reading import read_image
 from omnipano.sphere_core.files.writing import write_image
@@ -57,6 +59,33 @@ def test_every_kind_of_map_is_recognised_and_gives_one_pair_and_one_input(name, 
     assert depth_for_model(maps, kind, "") is maps
     if "far end" not in name:
         assert (depth_for_model(maps, kind, "distance") - METRES / 5).abs().max() < 0.04
+
+
+@pytest.mark.parametrize(
+    ("kind", "maps", "hole"),
+    [("distance", METRES * 256 / 65535, 1), ("distance", METRES, 0), ("disparity", 1 - ENCODED, 0)],
+)
+@pytest.mark.parametrize("rows", [[*range(12)], [*range(-20, 0)], [*range(-20, 20)]])
+def test_sky_or_a_hole_at_a_pole_changes_no_guess(kind, maps, hole, rows):
+    holed = maps.clone()
+    holed[..., rows, :] = hole
+
+    assert kind_of_depth(holed) == kind
+
+
+def test_a_build_says_its_guesses_and_skips_a_colour_mapped_or_blank_map(tmp_path):
+    near = 1 - ENCODED[0, 0]
+    coloured = torch.stack([1 - near, 4 * near * (1 - near), near])
+    maps = {"grey": 1 - ENCODED[0], "coloured": coloured, "blank": 0 * coloured}
+    for name, picture in maps.items():
+        write_image(tmp_path / "maps" / f"{name}.png", picture)
+        write_image(tmp_path / "rooms" / f"{name}.png", coloured)
+    jobs = paired_jobs(tmp_path / "maps", tmp_path / "rooms", "depth", Copies())
+
+    blank, colour, guess, records = summarise(build_dataset(tmp_path / "set", jobs)).splitlines()
+
+    assert "blank.png has one value" in blank and "coloured.png is in colour" in colour
+    assert "taken for disparity" in guess and records == "depth records: 1"
 
 
 def test_sky_and_holes_are_farthest_and_each_map_of_a_batch_has_its_own_range():
