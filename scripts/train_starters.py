@@ -14,18 +14,21 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from omnipano.sphere_core.files.text import read_text, write_text
+from omnipano.sphere_core.files.whole_spheres import read_whole
 from omnipano.sphere_core.runtime.devices import best_device
 from omnipano.sphere_core.runtime.hub import library
 from omnipano.sphere_core.vae.codec import SDXL_VAE
 from recipes import timing
 from recipes.ablations import train_ablations
 from recipes.asig import train_asig
-from recipes.data import training_photos
+from recipes.data import held_out_photos, training_photos
 from recipes.field import perceptual_weights, train_tuned_field
 from recipes.halves import require_halves
 from recipes.omni import train_omni
 from recipes.plan import SIZES, Plan, choose_size, measure_speed
 from recipes.scoring import write_report
+
+SIZE_FILE = "size.txt"
 
 
 class Stage(NamedTuple):
@@ -55,7 +58,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="a folder of CC0 panoramas")
     parser.add_argument("work", type=Path, help="a folder for the data, checkpoints and results")
-    parser.add_argument("--minutes", type=positive, default=18, help="for all stages and calls")
+    parser.add_argument(
+        "--minutes", type=positive, default=18, help="in all; give it at each call (default: 18)"
+    )
     parser.add_argument(
         "--pause-after", type=positive, default=math.inf, help="the minutes that this call may take"
     )
@@ -73,18 +78,21 @@ def require_inputs(
     args: argparse.Namespace, stages: Collection[Stage], device: torch.device
 ) -> None:
     """Find what is missing before any of the budget is spent."""
-    training_photos(args.photos)
+    photos = training_photos(args.photos)
     libraries = {name for stage in stages for name in stage.libraries}
     if "field" in args.stages and perceptual_weights(args.vae):
         libraries.add("lpips")
     for name in sorted(libraries):
         library(name)
     require_halves(args.vae, {half for stage in stages for half in stage.halves}, device)
+    if not (args.work / SIZE_FILE).exists():  # only the first call takes the time to read them
+        for photo in (*photos, *held_out_photos(args.photos)):
+            read_whole(photo)
 
 
 def settle_size(args: argparse.Namespace, device: torch.device) -> str:
     """The size that the first call in this folder chose."""
-    file = args.work / "size.txt"
+    file = args.work / SIZE_FILE
     if not file.exists():
         chosen = args.size or choose_size(measure_speed(device) * 60 * args.minutes)
         write_text(file, chosen, replace=True)

@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import pytest
 import torch
+from PIL import Image
 from safetensors.torch import load_file
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
@@ -124,6 +125,18 @@ def test_the_pieces_hold_each_half_and_a_lost_one_is_named(inputs, tmp_path):
     next(pieces.glob("decoder-2-*")).unlink()
     with pytest.raises(FileNotFoundError, match="lacks decoder-2-of"):
         halves.read_halves(str(pieces), ["decoder"])
+
+
+@pytest.mark.usefixtures("recipe")
+def test_a_flat_photo_is_refused_before_any_training(inputs, tmp_path):
+    (tmp_path / "photos").mkdir()
+    Image.new("RGB", (64, 48), "grey").save(tmp_path / "photos" / "flat.png")
+    folders = [str(tmp_path / name) for name in ("photos", "work")]
+
+    with pytest.raises(ValueError, match=r"flat\.png"):
+        train_starters.main([*folders, "--vae", str(inputs / "pieces"), "--stages", "omni"])
+
+    assert not (tmp_path / "work").exists()
 
 
 def test_held_out_scenes_stay_out_in_any_of_their_sizes(inputs):
