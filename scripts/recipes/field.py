@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from omnipano.sphere_core.asig.field_files import SHIPPED
+from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.training.field import FieldRecipe, train_field
 from omnipano.sphere_core.datasets.manifest import Example
 
@@ -21,7 +21,10 @@ def perceptual_weights(vae: str) -> str | None:
 
 
 def train_tuned_field(plan: Plan) -> None:
-    """Train through the field's own trainer, or go on with that."""
+    """Train through the field's own trainer, or go on with that.
+
+    For the SDXL VAE the field starts as the bundled one, and only its adapter from nothing.
+    """
     timer, output = Timer(plan, "field", plan.seconds("field")), plan.results / SHIPPED.name
     if output.exists():
         return
@@ -36,4 +39,6 @@ def train_tuned_field(plan: Plan) -> None:
         lengths = {"steps": ENDLESS, "adapter_steps": ENDLESS}
         recipe = FieldRecipe(plan.size.field_level, tune_decoder=True, **lengths, **losses)
         vae = build_sphere_vae(read_halves(plan.vae, HALVES), plan.device)
-        train_field(examples, vae, recipe, timer.run(output), timer.folder / "scenes")
+        bundled = load_field(SHIPPED)
+        start = bundled.field if bundled.is_for(vae) else None
+        train_field(examples, vae, recipe, timer.run(output), timer.folder / "scenes", start)
