@@ -11,6 +11,8 @@ from .halves import HALVES, VGG_FILE, build_sphere_vae, read_halves
 from .plan import Plan
 from .timing import ENDLESS, Timer
 
+FEWEST_STEPS = 100
+
 
 def perceptual_weights(vae: str) -> str | None:
     """VGG16's hub name or, beside a local VAE, its file. Without that, the loss has no LPIPS."""
@@ -36,9 +38,12 @@ def train_tuned_field(plan: Plan) -> None:
         if vgg is None:
             print(f"field: there is no {VGG_FILE} in {plan.vae}, so it trains without LPIPS")
         losses = {"vgg": vgg} if vgg else {"perceptual": 0.0}
-        lengths = {"steps": ENDLESS, "adapter_steps": ENDLESS}
+        # A second turn would double the features that are cached within the stage's time.
+        lengths = {"steps": ENDLESS, "adapter_steps": ENDLESS, "turns": 1}
         recipe = FieldRecipe(plan.size.field_level, tune_decoder=True, **lengths, **losses)
         vae = build_sphere_vae(read_halves(plan.vae, HALVES), plan.device)
         bundled = load_field(SHIPPED)
         start = bundled.field if bundled.is_for(vae) else None
         train_field(examples, vae, recipe, timer.run(output), timer.folder / "scenes", start)
+    if timer.steps < FEWEST_STEPS:
+        print(f"field: only {timer.steps} steps were left after encoding. Raise --minutes.")

@@ -108,7 +108,7 @@ SIZES = {
         ablated_omni=OmniSize(64, 192, 512, 4, 4, batch_size=96),
         ablated_unet=UnetSize(3, batch_size=32),
         field_level=3,
-        field_photos=64,
+        field_photos=40,
         rooms_per_shard=8,
         ablation_rooms_per_shard=24,
         read_every=20,

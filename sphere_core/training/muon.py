@@ -7,6 +7,8 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 MOMENTUM = 0.9
+# Odd polynomials of the singular values: Muon's steep one, and then one that converges on 1.
+POLYNOMIALS = 5 * [(3.4445, -4.775, 2.0315)] + 2 * [(1.875, -1.25, 0.375)]
 
 
 class Muon(Optimizer):
@@ -24,11 +26,18 @@ class Muon(Optimizer):
                 direction = orthogonalised(weight.grad.lerp(momentum, MOMENTUM).flatten(1))
                 rows, columns = direction.shape
                 length = group["lr"] * max(1, rows / columns) ** 0.5
-                weight.sub_(direction.view(weight.shape), alpha=length)
+                weight.sub_(direction.reshape(weight.shape), alpha=length)
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
-    """The nearest matrix whose singular values are 1. Those that are 0 stay so."""
-    left, values, right = torch.linalg.svd(matrix, full_matrices=False)
-    nearest: Tensor = (left * values.sign()) @ right
+    """The nearest matrix whose singular values are 1, by Newton-Schulz iteration.
+
+    An SVD would wait for the GPU. Values under about a thousandth of the norm stay small.
+    """
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    nearest: Tensor = matrix / (matrix.norm() + 1e-12)
+    for linear, cubic, quintic in POLYNOMIALS:
+        gram = nearest @ nearest.T
+        nearest = linear * nearest + (cubic * gram + quintic * gram @ gram) @ nearest
     return nearest

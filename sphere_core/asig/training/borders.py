@@ -4,27 +4,36 @@ The loss is taken before the decoder first enlarges its maps. That is a twelfth 
 nearly all of what copied corners cost.
 """
 
-from collections.abc import Iterable, Sequence
+import shutil
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import torch
+from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.optim import Optimizer
 
+from ...files.atomic import write_files
 from ...files.tensors import map_tensors
+from ...training.cache import content_key
 from ...training.fitting import encode_together, run_id
 from ...training.loop import Schedule, TrainingTask, train
 from ...training.muon import Muon
-from ...training.run import Run
+from ...training.run import CHECKPOINT, Run, work_folder
 from ..adapter import BorderAdapter
 from ..autoencoder import SphereVae
 from ..padding import own_cells
+from .decoders import decoder_copy
 from .scenes import cache_decoded
 
 STAGE = "the decoder's adapter"
+FILE = Path("adapter", "adapter.safetensors")  # within a run's work folder
+TIME_SHARE = 0.5  # of what is left, in a run that has a budget of time
+WARMUP = 3  # steps
+DECAY = 0.6  # the share of the steps over which the rates fall
 # Learning rates, tuned on runs of 80 steps with the SDXL VAE at level 3.
 MATRIX_RATE = 6e-3
 GATE_RATE = 1.5e-3
@@ -63,17 +72,64 @@ class BorderObjective(nn.Module):
         return feature_distance(features, scene["wanted"].movedim(-1, 1).to(features))
 
 
-def train_adapter(
+def has_adapter(run: Run, is_wanted: bool) -> bool:
+    """Whether a run's field reads an adapted decoder. One that has begun keeps its choice."""
+    earlier = _earlier_work(run)
+    return (earlier / FILE).exists() if earlier else is_wanted
+
+
+def forget_adapter(run: Run) -> None:
+    """Delete the adapter that an earlier run of this name left."""
+    (run.work / FILE).unlink(missing_ok=True)
+
+
+def tune_borders(
+    adapter: BorderAdapter,
+    vae: SphereVae,
+    scenes: tuple[Sequence[Path], Sequence[Path]],
+    schedule: Schedule,
+    run: Run,
+) -> str:
+    """Train and freeze `adapter`, or load that of a field that has begun. Give its digest.
+
+    `scenes` are a training set and a validation set, from `cache_scenes`.
+    """
+    file, earlier = run.work / FILE, _earlier_work(run)
+    if earlier is None:
+        frozen = decoder_copy(vae, run.world.device)
+        frozen.module.requires_grad_(False).to(frozen.device, memory_format=torch.channels_last)
+        own = replace(run, folder=file.parent, spent=_part_of(run.spent, TIME_SHARE))
+        _train(adapter, frozen, scenes, replace(schedule, warmup=WARMUP, decay=DECAY), own)
+        weights = {name: weight.half().cpu() for name, weight in adapter.state_dict().items()}
+        write_files({file: partial(save_file, weights)}, replace=True)
+    elif earlier != run.work:
+        write_files({file: partial(shutil.copyfile, earlier / FILE)}, replace=True)
+    adapter.requires_grad_(False).load_state_dict(map_tensors(file))
+    return content_key(file)
+
+
+def _earlier_work(run: Run) -> Path | None:
+    """The work folder of the field that this run goes on from, if there is one."""
+    if (run.work / CHECKPOINT).exists():
+        return run.work
+    return work_folder(run.resume) if run.resume else None
+
+
+def _part_of(spent: Callable[[], float], share: float) -> Callable[[], float]:
+    """The used part of a budget of time that is that `share` of what is left of another."""
+    begun = spent()
+    length = share * max(1 - begun, 1e-6)
+    return lambda: (spent() - begun) / length
+
+
+def _train(
     adapter: BorderAdapter,
     vae: SphereVae,
     scenes: tuple[Sequence[Path], Sequence[Path]],
     schedule: Schedule,
     run: Run,
 ) -> None:
-    """Train `adapter` in place, on a training set and a validation set of cached `scenes`.
-
-    Gradients pass through `vae`, which is frozen. A run that has ended only loads its checkpoint.
-    """
+    """Train `adapter` in place, through the frozen `vae`."""
     stock = replace(vae, padded=False)
 
     def wanted(scene: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -1,38 +1,32 @@
 """Stage 1 (Eq. 7): train the field, and perhaps the decoder, on views of real panoramas."""
 
-import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from dataclasses import field as dataclass_field
 from functools import partial
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn import functional as F
 
 from ...datasets.manifest import Example
-from ...files.atomic import write_files
 from ...files.tensors import map_tensors
 from ...geometry import Equirect, Perspective, resample
 from ...metrics.perceptual import VGG16, Perceptual
-from ...training.cache import content_key
 from ...training.fitting import Job, encode_together, fit, run_id
 from ...training.loop import Schedule, TrainingTask, trainable_in_fp32
-from ...training.run import CHECKPOINT, Run, work_folder
-from ..adapter import BorderAdapter
+from ...training.run import Run
 from ..autoencoder import FEATURE_LEVELS, SphereVae
 from ..field import Field, FieldConfig
 from ..field_files import ADAPTER, TrainedField, load_field, save_field
 from ..rendering import Sphere, render
-from .borders import train_adapter
+from .borders import forget_adapter, has_adapter, tune_borders
+from .decoders import decoder_copy
 from .scenes import cache_decoded, cache_scenes, posed
 
 DECODER_RATE = 1.8e-5  # the paper's
-ADAPTER_FILE = Path("adapter", "adapter.safetensors")  # within a run's work folder
-ADAPTER_TIME = 0.6  # its share of what is left, in a run that has a budget of time
 ADAPTER_TURNS = 2  # times the field's, since its scenes are far cheaper to decode
 JUDGED = 2  # views a step that the perceptual and adversarial losses see
 
@@ -160,29 +154,28 @@ def train_field(
     A `cache` keeps the features. The field's first weights are those of `start`, if given.
     """
     perceptual = Perceptual(recipe.vgg) if recipe.perceptual else None
-    adapts = _has_adapter(recipe, run)
+    adapts = recipe.tune_decoder and has_adapter(run, recipe.adapter_steps > 0)
     copies = recipe.turns * (ADAPTER_TURNS if adapts else 1)
 
     def prepare(files: list[Path], *sets: list[int]) -> Job:
         field = _new_field(recipe, vae, adapts, start)
-        whole = recipe.tune_decoder and not adapts
-        tuned = _decoder_copy(vae, run.world.device) if whole else None
+        tuned = decoder_copy(vae, run.world.device) if recipe.tune_decoder and not adapts else None
         decoder, label = vae, "features"
-        if field.adapter is not None:
+        if field.adapter is None:
+            forget_adapter(run)
+        else:
             trained_on, held_out = ([files[k] for k in each] for each in sets)
-            label = _tune_borders(field.adapter, vae, (trained_on, held_out), recipe, run)
+            schedule = Schedule(recipe.adapter_steps, recipe.batch_size, seed=recipe.seed)
+            label = tune_borders(field.adapter, vae, (trained_on, held_out), schedule, run)
             decoder = replace(vae, adapter=field.adapter.to(vae.device))
 
         def with_features(scenes: Iterable[Path]) -> list[Path]:
             return [cache_decoded(scene, label, partial(_features, decoder)) for scene in scenes]
 
+        chosen = [[files[k] for k in each if k % copies < recipe.turns] for each in sets]
         trained_on, held_out = (
-            [files[k] for k in each if k % copies < recipe.turns] for each in sets
+            each if tuned else encode_together(run, each, with_features) for each in chosen
         )
-        if not whole:
-            trained_on, held_out = (
-                encode_together(run, each, with_features) for each in (trained_on, held_out)
-            )
         objective = FieldObjective(field, trained_on, recipe, perceptual, tuned)
         groups = [
             {"params": trainable_in_fp32(field), "lr": recipe.learning_rate},
@@ -207,24 +200,10 @@ def train_field(
         ), save
 
     def encode(paths: Iterable[Path]) -> list[Path]:
-        return cache_scenes(paths, vae, recipe.level, copies, True, cache or run.work)
+        return cache_scenes(paths, vae, recipe.level, copies, True, cache or run.work / "latents")
 
     scenes = [example.scene for example in examples for _ in range(copies)]
     fit(run, [example.path for example in examples], encode, range(len(scenes)), scenes, prepare)
-
-
-def _earlier_work(run: Run) -> Path | None:
-    """The work folder of the field that this run goes on from, if there is one."""
-    if (run.work / CHECKPOINT).exists():
-        return run.work
-    return work_folder(run.resume) if run.resume else None
-
-
-def _has_adapter(recipe: FieldRecipe, run: Run) -> bool:
-    """Whether the field reads an adapted decoder. One that has begun keeps its choice."""
-    earlier = _earlier_work(run)
-    is_chosen = (earlier / ADAPTER_FILE).exists() if earlier else recipe.adapter_steps > 0
-    return recipe.tune_decoder and is_chosen
 
 
 def _new_field(recipe: FieldRecipe, vae: SphereVae, adapts: bool, start: Field | None) -> Field:
@@ -233,62 +212,12 @@ def _new_field(recipe: FieldRecipe, vae: SphereVae, adapts: bool, start: Field |
     field = Field(replace(sizes, adapter_channels=vae.adapter_channels() if adapts else ()))
     if start is not None:
         weights = start.state_dict()
-        field.load_state_dict({k: weights[k] for k in weights if not k.startswith(ADAPTER)}, False)
+        own = {name: weights[name] for name in weights if not name.startswith(ADAPTER)}
+        field.load_state_dict(own, strict=False)
     return field
-
-
-def _tune_borders(
-    adapter: BorderAdapter,
-    vae: SphereVae,
-    scenes: tuple[list[Path], list[Path]],
-    recipe: FieldRecipe,
-    run: Run,
-) -> str:
-    """Train and freeze `adapter`, or take that of a field that has begun. Give its digest."""
-    file, earlier = run.work / ADAPTER_FILE, _earlier_work(run)
-    if earlier is None:
-        frozen = _decoder_copy(vae, run.world.device)
-        frozen.module.requires_grad_(False).to(frozen.device, memory_format=torch.channels_last)
-        schedule = Schedule(
-            recipe.adapter_steps, recipe.batch_size, warmup=3, decay=0.6, seed=recipe.seed
-        )
-        own = replace(run, folder=file.parent, spent=_part_of(run.spent, ADAPTER_TIME))
-        train_adapter(adapter, frozen, scenes, schedule, own)
-        weights = {name: weight.half().cpu() for name, weight in adapter.state_dict().items()}
-        write_files({file: partial(save_file, weights)}, replace=True)
-    elif earlier != run.work:
-        write_files({file: partial(shutil.copyfile, earlier / ADAPTER_FILE)}, replace=True)
-    adapter.requires_grad_(False).load_state_dict(map_tensors(file))
-    return content_key(file)
-
-
-def _part_of(spent: Callable[[], float], share: float) -> Callable[[], float]:
-    """The used part of a budget of time that is that `share` of what is left of another."""
-    begun = spent()
-    length = share * max(1 - begun, 1e-6)
-    return lambda: (spent() - begun) / length
 
 
 def _features(vae: SphereVae, scene: dict[str, Tensor]) -> dict[str, Tensor]:
     """The decoder's `rgb`, and its normalised features `0` to `3` with their channels last."""
     rgb, features = vae.decode(scene["latents"], lambda _, maps: maps.bfloat16().cpu())
     return {"rgb": rgb, **{str(k): maps.movedim(1, -1) for k, maps in enumerate(features)}}
-
-
-def _decoder_copy(vae: SphereVae, device: torch.device) -> SphereVae:
-    """A new decoder with the same weights. ComfyUI's layers own memory, and can't be copied."""
-    from diffusers import AutoencoderKL
-
-    weights = vae.decoder_weights()
-    blocks = sum(".up.0.block." in name and name.endswith("conv1.bias") for name in weights)
-    module = AutoencoderKL(
-        down_block_types=("DownEncoderBlock2D",) * FEATURE_LEVELS,
-        up_block_types=("UpDecoderBlock2D",) * FEATURE_LEVELS,
-        block_out_channels=vae.feature_channels()[::-1],
-        layers_per_block=blocks - 1,
-    )
-    del module.encoder
-    tuned = SphereVae(module, device, torch.float32)
-    for name, weight in tuned.decoder_weights().items():
-        weight.copy_(weights[name])
-    return tuned

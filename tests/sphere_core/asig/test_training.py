@@ -159,7 +159,8 @@ def test_muon_steps_along_the_gradient_s_polar_factor(shape):
     Muon([weight], lr=0.1).step()
 
     polar = torch.from_numpy(scipy.linalg.polar(weight.grad.numpy())[0])
-    torch.testing.assert_close(weight, -0.1 * max(1, shape[0] / shape[1]) ** 0.5 * polar)
+    expected = -0.1 * max(1, shape[0] / shape[1]) ** 0.5 * polar
+    torch.testing.assert_close(weight, expected, atol=2e-4, rtol=0)
 
 
 def test_both_trainers_score_held_out_scenes_and_draw_samples(tmp_path, vae):
