@@ -59,6 +59,7 @@ FILLS = {
 DECORATE = r"decorate|furnish|(?:add|put) (?:some )?furniture|fill \w+ room with furniture"
 SIDE = rf" on my (?P<side>{'|'.join(YAWS)})(?! of (?:the|an?|my) (?!room))"  # not of another piece
 OBJECT = rf"(?:(?P<colour>{COLOUR}) )?(?P<piece>{PIECE})(?:{SIDE})?"
+EDIT_ORDER = r"\s*(?:remove the|add the|make the light)\b"
 RECOLOUR = rf"\b(?:make|turn|change|paint) (?:the|my|this) (?:\w+ ){{1,5}}(?:{COLOUR})\b(?! walls)"
 
 
@@ -85,7 +86,8 @@ def reworded(prompt: str, known: Collection[str] | None, has_image: bool) -> str
 
     Every word must be accounted for, so no part of a request is dropped unnoticed.
     """
-    if not known or words_of(prompt) <= {*known}:
+    lacks_its_image = not has_image and re.match(EDIT_ORDER, prompt, re.IGNORECASE)
+    if not known or (words_of(prompt) <= {*known} and not lacks_its_image):
         return prompt
     text, leftovers = _in_usual_words(prompt), []
     edits = _light, _object_edit, _decoration, _filling

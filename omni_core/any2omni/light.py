@@ -23,6 +23,16 @@ def relight(image: Tensor, tone: str) -> Tensor:
     return exposed(to_linear(image), tone)
 
 
+def brightened(image: Tensor) -> Tensor:
+    """An sRGB picture (..., 3, H, W) under bright light, with a shoulder that keeps white white.
+
+    For pictures that are well exposed already: the plain gain would clip half of a pale room.
+    """
+    light, gain = to_linear(image), max(GAINS["bright"])
+    peak = light.amax(-3, keepdim=True)
+    return to_srgb(light * gain / (1 + (gain - 1) * peak))
+
+
 def exposed(light: Tensor, tone: str) -> Tensor:
     """Linear light in another `tone`, as sRGB. From an HDR, what was clipped comes out right."""
     return to_srgb(light * light.new_tensor(GAINS[tone])[:, None, None])

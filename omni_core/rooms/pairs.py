@@ -14,7 +14,7 @@ from ...sphere_core.datasets.wording import worded
 from ...sphere_core.filters.depth import encode_depth
 from ...sphere_core.geometry import Equirect
 from ..any2omni.generation_pairs import hole_camera, seen_by, view_camera
-from ..any2omni.light import GAINS, relight
+from ..any2omni.light import GAINS, brightened, relight
 from . import wording
 from .drawing import draw_room
 from .rendering import render, render_geometry
@@ -158,6 +158,7 @@ def _pairs_of(subject: Subject, task: str, pictures: Mapping[str, Tensor]) -> It
         yield Pair(seed, task, wording.addition(edited, rng), (pictures["without"],), full)
     elif task == "light":
         tone = rng.choice(list(GAINS))
-        yield Pair(seed, task, wording.light_change(tone, rng), (full,), relight(full, tone))
+        relit = brightened(full) if tone == "bright" else relight(full, tone)
+        yield Pair(seed, task, wording.light_change(tone, rng), (full,), relit)
     elif task == "decorate":
         yield Pair(seed, task, wording.furnishing(room, rng), (pictures["empty"],), full)

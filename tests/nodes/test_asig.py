@@ -10,8 +10,10 @@ import torch
 from safetensors.torch import load_file
 
 from harness.environment import ROOT, comfyui_path
+from harness.environment import VAE as VAE_FILE
 from harness.server import PromptError
 from omnipano.cli import main
+from omnipano.sphere_core.asig.field_files import SHIPPED, load_field, save_field
 from omnipano.sphere_core.asig.hooks import seam_aware
 from omnipano.sphere_core.asig.padding import seam_pad
 from omnipano.sphere_core.asig.training.bases import starter_base
@@ -22,7 +24,7 @@ from omnipano.sphere_core.metrics import seam_ratio
 from omnipano.sphere_core.vae.codec import SCALE
 from recipes.scores import border_step, wall_colour
 from support.diffusion import save_pipeline, tiny_vae
-from support.graphs import node, ours, pixels, run_latent, template
+from support.graphs import node, ours, pixels, run_latent, template, value_at
 from support.paths import EXAMPLES
 
 SETTINGS = {
@@ -200,22 +202,6 @@ def test_the_training_template_makes_a_lora_that_both_loaders_apply_alike(server
     }
     source = {"vae": VAE, "5": ours("EmptySphere", level=2, batch_size=1)}
 
-    def stock_decode(nonce):
-        extra = {
-            "d": node("VAEDecode", samples=["e", 0], vae=["vae", 0]),
-            "s": ours("Save", panorama=["d", 0]),
-        }
-        return pixels(
-            *server.run(
-                {
-                    "vae": VAE,
-                    "e": node("EmptyLatentImage", width=32, height=32, batch_size=nonce),
-                    **extra,
-                }
-            )[:1]
-        )
-
-    before = stock_decode(1)
     server.run(graph)
 
     loader, untrained = ours("ASIGLoader", weights="hotel.safetensors"), {"allow_untrained": True}
@@ -232,10 +218,28 @@ def test_the_training_template_makes_a_lora_that_both_loaders_apply_alike(server
 
     tuned = {**decoded(source), "f": ours("FieldLoader", field="hotel.safetensors")}
     tuned["6"]["inputs"]["field"] = ["f", 0]
-    server.run({**tuned, "8": ours("Save", panorama=["7", 0])})
-    assert (stock_decode(2) - before).abs().max() < 0.005
+    (saved,) = server.run({**tuned, "8": ours("Save", panorama=["7", 0])})
+    assert pixels(saved).shape == (1, 3, 128, 256)
+    assert load_field(server.output / "asig_fields" / "hotel.safetensors").field.adapter
     with pytest.raises(PromptError, match="already exists"):
         server.run({**graph, "3": {**graph["3"], "inputs": {**graph["3"]["inputs"], "steps": 5}}})
+
+
+def test_a_field_s_whole_tuned_decoder_replaces_the_vae_s_for_that_field_alone(server):
+    bundled, name = load_field(SHIPPED), "decoder.conv_out.bias"
+    brighter = {name: load_file(VAE_FILE)[name] + 0.2}  # in the decoder's range of -1 to 1
+    save_field(
+        server.output / "asig_fields" / "whole.safetensors", replace(bundled, decoder=brighter)
+    )
+
+    def patches(field):
+        graph = decoded({"5": ours("EmptySphere", level=2, batch_size=1)})
+        graph["6"]["inputs"]["field"] = ["f", 0]
+        return value_at(server, graph | {"f": ours("FieldLoader", field=field)}, ["6", 1])
+
+    tuned, plain = map(patches, ("whole.safetensors", "bundled (for the SDXL VAE)"))
+
+    assert (tuned - plain - 0.1).abs().median() < 0.005
 
 
 @pytest.mark.parametrize("rank", [4, 0])

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from omnipano.omni_core.any2omni.light import relight
+from omnipano.omni_core.any2omni.light import brightened, relight
 from omnipano.omni_core.rooms.boxes.pairs import box_room_scene
 from omnipano.omni_core.rooms.boxes.raycast import LABELS, render
 from omnipano.omni_core.rooms.boxes.scene import EYE, random_room
@@ -61,3 +61,10 @@ def test_a_room_gives_all_nine_tasks_with_exact_known_pixels():
 def test_dim_light_scales_linear_values():
     # sRGB 0.5 is 0.2140 of full light, and 0.35 of that is sRGB 0.3033.
     assert relight(torch.full((3, 1, 1), 0.5), "dim")[0].item() == pytest.approx(0.3033, abs=1e-3)
+
+
+def test_a_brightened_room_gains_most_in_its_shadows_and_clips_nothing():
+    # sRGB 0.5 is 0.2140, which the shoulder takes to 2.1 * 0.2140 / 1.2354 = 0.3638: sRGB 0.6372.
+    greys = brightened(torch.tensor([0.5, 0.95, 1.0]).expand(3, 1, 3))[0, 0]
+
+    assert greys[0].item() == pytest.approx(0.6372, abs=1e-3) and 0.95 < greys[1] < greys[2]

@@ -67,9 +67,10 @@ def test_an_everyday_wording_becomes_one_that_the_starter_was_taught(prompt, mea
     require_editable(ModelMetadata(words=KNOWN), meant, photograph="light" in meant)
 
 
-def test_an_edit_with_nothing_to_edit_asks_for_a_panorama():
+@pytest.mark.parametrize("prompt", ["Make the room warmer", "Remove the sofa on my left."])
+def test_an_edit_with_nothing_to_edit_asks_for_a_panorama(prompt):
     with pytest.raises(ValueError, match="no panorama is given"):
-        reworded("Make the room warmer", KNOWN, has_image=False)
+        reworded(prompt, KNOWN, has_image=False)
 
 
 def test_known_words_and_a_full_model_s_prompt_stay_as_they_are():

@@ -154,7 +154,7 @@ def train_field(
     A `cache` keeps the features. The field's first weights are those of `start`, if given.
     """
     perceptual = Perceptual(recipe.vgg) if recipe.perceptual else None
-    adapts = recipe.tune_decoder and has_adapter(run, recipe.adapter_steps > 0)
+    adapts = has_adapter(run, recipe.tune_decoder and recipe.adapter_steps > 0)
     copies = recipe.turns * (ADAPTER_TURNS if adapts else 1)
 
     def prepare(files: list[Path], *sets: list[int]) -> Job:

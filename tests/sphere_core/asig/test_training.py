@@ -115,7 +115,7 @@ def test_an_adapter_brings_copied_corners_nearer_to_real_ones_and_is_kept_on_res
 
     trained = trained_field(tmp_path, vae, recipe, report=seen.append, review_every=0)
     further = Run(tmp_path / "g.safetensors", resume=tmp_path / "f.safetensors", review_every=0)
-    train_field(PHOTO, vae, replace(recipe, steps=2), further)
+    train_field(PHOTO, vae, replace(QUICK, steps=2), further)
 
     stock, adapter = replace(vae, padded=False), trained.field.adapter
     real = stock.encode(to_patches(Equirect.of(hotel), hotel, 1))
