@@ -24,10 +24,12 @@ from ..field_files import ADAPTER, TrainedField, load_field, save_field
 from ..rendering import Sphere, render
 from .borders import forget_adapter, has_adapter, tune_borders
 from .decoders import decoder_copy
-from .scenes import cache_decoded, cache_scenes, posed
+from .scenes import cache_blank_scenes, cache_decoded, cache_scenes, posed
 
 DECODER_RATE = 1.8e-5  # the paper's
 ADAPTER_TURNS = 2  # times the field's, since its scenes are far cheaper to decode
+# An adapter that has seen only photographs draws a bare gradient far too bright.
+SCENES_PER_BLANK = 8
 JUDGED = 2  # views a step that the perceptual and adversarial losses see
 
 
@@ -165,6 +167,8 @@ def train_field(
             forget_adapter(run)
         else:
             trained_on, held_out = ([files[k] for k in each] for each in sets)
+            blanks = len(trained_on) // SCENES_PER_BLANK
+            trained_on += cache_blank_scenes(blanks, vae, recipe.level, files[0].parent)
             schedule = Schedule(recipe.adapter_steps, recipe.batch_size, seed=recipe.seed)
             label = tune_borders(field.adapter, vae, (trained_on, held_out), schedule, run)
             decoder = replace(vae, adapter=field.adapter.to(vae.device))

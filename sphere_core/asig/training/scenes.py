@@ -1,5 +1,6 @@
 """Encode training panoramas once, and keep the results on disk."""
 
+import hashlib
 import random
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -11,17 +12,19 @@ from torch import Tensor
 
 from ...files.tensors import map_tensors
 from ...files.whole_spheres import read_whole
-from ...geometry import Equirect, Icosahedron, resample
+from ...geometry import Equirect, Icosahedron, pixel_directions, resample
 from ...runtime.memory import to_bytes
 from ...training.cache import cached, content_key
 from ...vae.codec import STRIDE
 from ..autoencoder import SphereVae, to_patches
-from ..padding import seam_pad
+from ..padding import seam_pad, unstack
 
 # A field's panoramas, in patch widths. Even copies have no more detail than the patches hold, as
 # is usual at level 6.
 WIDTHS = (3.2, 8)
 Decode = Callable[[dict[str, Tensor]], dict[str, Tensor]]
+BLANK_SPREAD = 0.06  # the deviation of a blank sphere's tint, and of its slope
+BLANK_GRAIN = 0.02  # at most
 TILT = 30  # degrees, so that borders and vertices meet all kinds of content
 
 
@@ -48,6 +51,31 @@ def cache_scenes(
         for index, name in enumerate(f"{key}_{index}" for index in range(turns)):
             files.append(cached(cache / f"{name}.safetensors", partial(encode, path, name, index)))
     return files
+
+
+def cache_blank_scenes(count: int, vae: SphereVae, level: int, cache: Path) -> list[Path]:
+    """Files with the `latents` and `unpadded` latents of spheres that show only a gradient."""
+    mesh = Icosahedron(STRIDE * Icosahedron.at_level(level).size)
+    key = hashlib.sha256(repr((level, vae.signature().bfloat16().tolist())).encode()).hexdigest()
+
+    @torch.inference_mode()
+    def encode(seed: int) -> dict[str, Tensor]:
+        unpadded = replace(vae, padded=False).encode(_blank_patches(mesh, seed))
+        return {"latents": seam_pad(unpadded), "unpadded": unpadded}
+
+    names = (f"blank_{key[:16]}_{seed}.safetensors" for seed in range(count))
+    return [cached(cache / name, partial(encode, seed)) for seed, name in enumerate(names)]
+
+
+def _blank_patches(mesh: Icosahedron, seed: int) -> Tensor:
+    """Patches (10, 3, size, size) of one tint, with a slope of brightness and a grain."""
+    generator = torch.Generator().manual_seed(seed)
+    grey, grain = torch.rand(2, generator=generator)
+    tint, slope = BLANK_SPREAD * torch.randn(2, 3, generator=generator)
+    shade = unstack((pixel_directions(mesh).float() @ slope)[None, None])
+    noise = torch.randn(shade.shape, generator=generator)
+    patches = 0.15 + 0.7 * grey + tint[:, None, None] + shade + BLANK_GRAIN * grain**2 * noise
+    return patches.clamp(0, 1)
 
 
 def cache_decoded(scene: Path, label: str, decode: Decode) -> Path:
