@@ -74,7 +74,8 @@ def _blank_patches(mesh: Icosahedron, seed: int) -> Tensor:
     tint, slope = BLANK_SPREAD * torch.randn(2, 3, generator=generator)
     shade = unstack((pixel_directions(mesh).float() @ slope)[None, None])
     noise = torch.randn(shade.shape, generator=generator)
-    patches = 0.15 + 0.7 * grey + tint[:, None, None] + shade + BLANK_GRAIN * grain**2 * noise
+    plain = 0.15 + 0.7 * grey + tint[:, None, None] + shade
+    patches: Tensor = plain + BLANK_GRAIN * grain**2 * noise
     return patches.clamp(0, 1)
 
 
