@@ -211,7 +211,7 @@ def test_a_pair_s_code_outlives_the_rewording_of_its_scene(project):
 
 def test_a_scene_s_caption_covers_pairs_of_a_later_build_of_another_kind(project, tmp_path):
     for name in "abc":
-        Image.new("L", (128, 64), 90).save(noise(tmp_path / "maps" / f"{name}.png"))
+        Image.linear_gradient("L").resize((128, 64)).save(noise(tmp_path / "maps" / f"{name}.png"))
     project.build(turns=1)
     reword(project.set, {project.code("a"): "A loft"})
     judge(project.set, project.code("b"))

@@ -35,9 +35,13 @@ def field():
 
 
 @pytest.fixture(scope="module")
-def room(vae, field, hotel):
+def latents(vae, hotel):
     """The example, which the field never trained on, through the real VAE at level 3."""
-    latents = vae.encode(to_patches(Equirect.of(hotel), hotel, 3))
+    return vae.encode(to_patches(Equirect.of(hotel), hotel, 3))
+
+
+@pytest.fixture(scope="module")
+def room(vae, field, latents):
     return decode_sphere(vae, latents, deepcopy(field).to(vae.device)).to("cpu")
 
 
@@ -64,11 +68,14 @@ def test_patches_of_their_own_directions_render_every_camera_s_rays(camera, rays
 
 
 @pytest.mark.slow
-def test_the_bundled_field_beats_plain_resampling_and_closes_the_seam(room, field, hotel):
+def test_the_bundled_field_beats_plain_resampling_and_closes_the_seam(
+    vae, latents, room, field, hotel
+):
     sphere = Equirect(400, 200)
     truth = resample(hotel, Equirect.of(hotel), sphere, "sharp")
 
-    (corrected,), (plain,) = render(room, field, [sphere]), render(room, None, [sphere])
+    (corrected,) = render(room, field, [sphere])
+    (plain,) = render(decode_sphere(vae, latents, None).to("cpu"), None, [sphere])
 
     assert ws_psnr(corrected, truth) > ws_psnr(plain, truth) + 0.4
     assert seam_ratio(corrected) < 1.3
