@@ -22,7 +22,7 @@ OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews ASIGLoader
 EncodeSphere SAPSampler DecodeSphere FieldLoader RenderSphere ASIGTrainer FieldTrainer
 WrapModel WrapEncode WrapDecode Repaint Upscale OmniTrainer DatasetFromFolder DatasetFromPairs
 DatasetFromObjects AddPair ReviewDataset TileSphere MergeTiles FindView
-LoadFolder Level CameraPath Heal ToneMap ExpandHDR"""
+LoadFolder Level CameraPath Heal ToneMap ExpandHDR DepthHint"""
 MIB = 2**20
 LARGE = {"width": 4096, "height": 2048, "batch_size": 1, "color": 0}
 
