@@ -127,7 +127,8 @@ def test_a_model_and_then_its_results_are_scored_and_the_report_names_its_networ
     itself = report("itself", "--clip", "none", "--results", rooms)
 
     decorate = sampled["tasks"]["decorate"]
-    assert decorate["outside it, copying"] > 45 > decorate["inside the change, copying"]
+    # 40 dB is an error of 1%. Soft shadows reach faintly beyond what counts as changed.
+    assert decorate["outside it, copying"] > 40 > decorate["inside the change, copying"]
     assert {"CLIP-FID", "CLIP score", "PIQE", "IS"} < sampled["sets"]["perspective"].keys()
     assert all(abs(itself["sets"][c]["FID"]) < 0.1 < sampled["sets"][c]["FID"] for c in CROPS)
     text = (tmp_path / "itself" / "report.md").read_text(encoding="utf-8")
