@@ -14,6 +14,7 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
+from typing import ClassVar
 from unittest.mock import patch
 
 import torch
@@ -75,9 +76,10 @@ def names_cuda(device):
 class Card:
     """`counts` holds the waits for the card, and the transfers and their bytes."""
 
+    _storages: ClassVar = {}  # shared, since cached tables outlive the card that they were made on
+
     def __init__(self, capacity=2**34):
         self.capacity, self.used, self.counts = capacity, 0, Counter()
-        self._storages = {}
 
     def holds(self, tensor):
         return not tensor.is_meta and tensor.untyped_storage()._cdata in self._storages
