@@ -172,7 +172,7 @@ class FieldTrainer(Trainer):
     def execute(cls, vae: Any, dataset: str, name: str, **settings: Any) -> io.NodeOutput:
         with loaded(vae, STRIDE) as codec:
             codec.feature_channels()  # which refuses a VAE that has none
-            decoder = repr(codec.signature().bfloat16().tolist())
+            decoder = repr(codec.rounded_signature())
         if settings["tune_decoder"] and vae.latent_channels != CHANNELS:
             raise ValueError("Only the decoder of SDXL or SD 1.5 can be tuned. Turn that off.")
         if settings.get("adapter_steps") == FieldRecipe.adapter_steps:

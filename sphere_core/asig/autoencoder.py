@@ -206,6 +206,10 @@ class SphereVae:
             [layer.weight.detach()[:3, :4].flatten().float().cpu() for layer in layers]
         )
 
+    def rounded_signature(self) -> list[float]:
+        """The `signature` in bf16, which stored digests and cached files' names are made from."""
+        return self.signature().bfloat16().tolist()
+
     def decoder_weights(self) -> dict[str, Tensor]:
         """Under the names of a checkpoint file."""
         weights = {}

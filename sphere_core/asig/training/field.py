@@ -198,7 +198,7 @@ def train_field(
             [torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.0)],
             Schedule(recipe.steps, recipe.batch_size, 1, warmup, 0.6, recipe.seed),
             run_id(recipe, [file.name for file in files]),
-            repr(vae.signature().bfloat16().tolist()),
+            repr(vae.rounded_signature()),
             partial(objective.loss_on, held_out) if held_out else None,
             lambda: run.autocast()(objective.panorama)((held_out or trained_on)[0]),
         ), save

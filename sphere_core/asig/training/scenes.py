@@ -22,10 +22,11 @@ from ..padding import seam_pad, unstack
 # A field's panoramas, in patch widths. Even copies have no more detail than the patches hold, as
 # is usual at level 6.
 WIDTHS = (3.2, 8)
-Decode = Callable[[dict[str, Tensor]], dict[str, Tensor]]
 BLANK_SPREAD = 0.06  # the deviation of a blank sphere's tint, and of its slope
 BLANK_GRAIN = 0.02  # at most
 TILT = 30  # degrees, so that borders and vertices meet all kinds of content
+
+Decode = Callable[[dict[str, Tensor]], dict[str, Tensor]]  # a scene's tensors -> more of them
 
 
 def cache_scenes(
@@ -36,7 +37,7 @@ def cache_scenes(
     Each holds `latents`. For a field, scenes are tilted too, and the file adds their `pose`, the
     `truth`, and the latents with their real corners, `unpadded`.
     """
-    files, settings = [], repr((level, for_field, vae.signature().bfloat16().tolist())).encode()
+    files, settings = [], repr((level, for_field, vae.rounded_signature())).encode()
     read = lru_cache(maxsize=1)(read_whole)
 
     @torch.inference_mode()
@@ -56,7 +57,7 @@ def cache_scenes(
 def cache_blank_scenes(count: int, vae: SphereVae, level: int, cache: Path) -> list[Path]:
     """Files with the `latents` and `unpadded` latents of spheres that show only a gradient."""
     mesh = Icosahedron(STRIDE * Icosahedron.at_level(level).size)
-    key = hashlib.sha256(repr((level, vae.signature().bfloat16().tolist())).encode()).hexdigest()
+    key = hashlib.sha256(repr((level, vae.rounded_signature())).encode()).hexdigest()
 
     @torch.inference_mode()
     def encode(seed: int) -> dict[str, Tensor]:
