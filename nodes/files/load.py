@@ -15,7 +15,7 @@ from ...sphere_core.runtime.memory import as_float
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.reproject import Reproject
 from ...sphere_core.steps.step import run_steps
-from ..host.folders.pictures import picture_names, picture_path
+from ..host.folders.pictures import MASK_EDITOR, picture_names, picture_path
 from ..host.frames import image_of, mask_of, painted_mask_of
 from ..host.info import Info, info_output
 from ..host.losses import remember_loaded
@@ -30,7 +30,6 @@ TAGGED, UNTAGGED, SKYBOX = "image", "untagged image", "skybox (all six faces)"
 MASKED = "image, keeping what its alpha hides"
 GAIN_MAP = "Ultra HDR, with its gain map"
 VR_PHOTO = "VR photo, with both eyes"
-MASK_EDITOR = "clipspace-"  # how the names of its copies begin
 SAME_PICTURE = 0.06  # the median difference, which leaves room for a browser's colours
 
 

@@ -15,6 +15,7 @@ from ..host.info import Info, info_input
 from ..host.progress import cancellable, reported
 from ..host.search import aliases
 from ..host.sockets import joined, match_batches, read_masked, width_input, with_mask
+from ..host.transparency import file_transparency
 from .cameras import CATEGORY, Camera, CameraSocket, are_one_edit
 
 REDRAWN = "photo that a model redrew"
@@ -34,7 +35,7 @@ class InsertView(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoInsertView",
             display_name="Insert View",
-            search_aliases=aliases("paste, logo, nadir patch, tripod, composite"),
+            search_aliases=aliases("paste, logo, watermark, nadir patch, tripod, composite"),
             category=CATEGORY,
             description="Put an edited view back, or place a photo or logo on the sphere.",
             inputs=[
@@ -146,6 +147,9 @@ def _insert(
     is_own_view = bool(frames) and given[0].metadata.lineage is frames[0].metadata.lineage
     if clear is None and given[0].missing is not None and not is_own_view:
         clear = mask_of(given)[:, None]
+    may_be_a_logo = KINDS[kind] is Kind.REPLACE or (kind == "auto" and mask is None)
+    if may_be_a_logo and transparency is None and clear is None:
+        clear = file_transparency(colour, report)
     is_photo = transparency is not None or clear is not None
     chosen = KINDS[kind] or usual_kind(is_photo, panorama, missing, mask)
     frames = frames or [empty_frame(given[0], camera, chosen, width)]

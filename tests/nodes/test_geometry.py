@@ -171,3 +171,25 @@ def test_a_4k_preview_sends_only_the_name_of_a_file(server):
     (file,) = outputs["2"]["panoramas"]
     assert len(json.dumps(outputs)) < 200
     assert pixels(server.base / "temp" / file["filename"]).shape == (1, 3, 2048, 4096)
+
+
+@pytest.mark.parametrize("loader", ["LoadImage", "OmniPanoLoad"])
+def test_a_resized_logo_keeps_its_transparency_with_no_wire(server, loader):
+    logo = torch.zeros(1, 4, 64, 64)
+    logo[:, [0, 3], 16:48, 16:48] = 1  # a red square, on transparent black
+    graph = {
+        "logo": node(loader, image=put(server, "square.png", logo)),
+        "2": node("ImageScaleBy", image=["logo", 0], upscale_method="bilinear", scale_by=1.5),
+        "white": node("EmptyImage", width=256, height=128, batch_size=1, color=0xFFFFFF),
+        "3": ours("Camera"),
+        "4": ours("InsertView", view=["2", 0], camera=["3", 0], panorama=["white", 0], feather=0),
+        "5": ours("Save", panorama=["4", 0]),
+    }
+
+    result = pixels(*server.run(graph))[0]
+
+    assert result[:, 64, 128].tolist() == [1, 0, 0]
+    assert result[:, 64, 128 + 26].tolist() == [1, 1, 1]  # at 37°, between the square and the edge
+    graph["2"] = node("ImageInvert", image=["logo", 0])
+    graph["4"]["inputs"]["kind"] = "photo or logo"
+    assert "mask to `transparency`" in server.wait(server.queue(graph))["4"]["note"][0]

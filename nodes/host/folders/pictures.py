@@ -8,6 +8,7 @@ from ....sphere_core.files.formats import pictures_in
 
 EXAMPLES = Path(__file__).parents[3] / "assets" / "examples"
 EXAMPLE_PREFIX = "example: "
+MASK_EDITOR = "clipspace-"  # how the names of its copies begin
 EXAMPLE_TOUR = f"{EXAMPLE_PREFIX}two tilted photographs"
 
 
