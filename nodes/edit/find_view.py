@@ -19,7 +19,7 @@ class FindView(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoFindView",
             display_name="Find View",
-            search_aliases=aliases("instruction, aim"),
+            search_aliases=aliases("instruction, aim, remove object, add object"),
             category=CATEGORY,
             description="Aim a camera where an instruction or a mask says, for a flat editor.",
             inputs=[

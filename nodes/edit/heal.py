@@ -24,7 +24,7 @@ class HealNode(io.ComfyNode):
             node_id="OmniPanoHeal",
             display_name="Heal",
             search_aliases=aliases(
-                "tripod, remove tripod, nadir, zenith, content-aware fill, clone"
+                "tripod, remove tripod, remove object, nadir, zenith, content-aware fill, clone"
             ),
             category="omnipano/edit",
             description="Fill a tripod, a shadow or a missing pole from the surface around it.",

@@ -40,7 +40,9 @@ class Repaint(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoRepaint",
             display_name="Repaint",
-            search_aliases=aliases("360, inpaint, outpaint, tripod, fix poles, add detail"),
+            search_aliases=aliases(
+                "360, inpaint, outpaint, remove object, tripod, fix poles, add detail"
+            ),
             category=CATEGORY,
             description="Repair, inpaint, outpaint or add detail, in ordinary views of the sphere.",
             inputs=[

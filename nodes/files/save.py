@@ -48,7 +48,7 @@ class SavePanorama(io.ComfyNode):
             node_id="OmniPanoSave",
             display_name="Save Panorama",
             search_aliases=aliases(
-                "360, HDRI, EXR, skybox, cubemap, export, publish, GPano, web viewer"
+                "360, HDRI, EXR, skybox, cubemap, export, publish, GPano, web viewer, web page"
             ),
             category="omnipano/files",
             description="Save panoramas in the output folder, tagged to show as 360°.",

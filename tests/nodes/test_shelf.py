@@ -36,6 +36,9 @@ WORDS = {
     "HDRI": "Expand HDR",
     "tripod": "Heal",
     "viewer": "Preview Panorama",
+    "web page": "Save Panorama",
+    "remove object": "Repaint",
+    "watermark": "Insert View",
 }
 CANVASES = {
     "classic": (False, False),
