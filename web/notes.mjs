@@ -31,21 +31,40 @@ export function memoryOf(node, topic) {
 function linkTo(file) {
   const link = Object.assign(document.createElement("a"), { href: urlOf(file) });
   Object.assign(link, { textContent: file.filename, download: file.filename });
-  link.style.cssText = "color: inherit; margin-right: 10px; text-decoration: underline";
+  link.style.cssText = "color: inherit; display: inline-block; text-decoration: underline";
   return link;
+}
+
+// A row breaks between words, and inside one that is longer than a row.
+function rowsOf(line, letters) {
+  let [rows, used] = [1, 0];
+  for (const { length } of line.split(" ")) {
+    if (used && used + length > letters) [rows, used] = [rows + 1, 0];
+    rows += Math.floor(Math.max(0, length - 1) / letters);
+    used += (length % letters || length) + 1;
+  }
+  return rows;
 }
 
 // The room that a text needs at a width. The element can't be measured while it is off the screen.
 function heightOf(text, width) {
-  const rows = (line) => Math.ceil((line.length * LETTER_WIDTH) / (width - 20)) || 1;
-  return text.split("\n").reduce((sum, line) => sum + rows(line) * LINE_HEIGHT, 24);
+  const letters = Math.max(1, Math.floor((width - 20) / LETTER_WIDTH));
+  return text.split("\n").reduce((sum, line) => sum + rowsOf(line, letters) * LINE_HEIGHT, 24);
+}
+
+// An older frontend lists only a subgraph's promoted widgets, and lays any other over its sockets.
+function keepListed(node, widget) {
+  if (node.widgets.includes(widget)) return;
+  const listed = Object.getOwnPropertyDescriptor(node, "widgets");
+  const get = () => [...new Set([...listed.get.call(node), widget])];
+  Object.defineProperty(node, "widgets", { ...listed, get });
 }
 
 // With a height of 0, it takes room only while it has something to say.
 export function addNote(node, height) {
   const element = Object.assign(document.createElement("div"), { className: "omnipano-note" });
   element.style.cssText = "font: 11px sans-serif; overflow: auto; white-space: pre-line";
-  element.style.contain = "size";
+  Object.assign(element.style, { contain: "size", overflowWrap: "anywhere" });
   const grows = /^OmniPano(LoadFolder|Load|Save)$/.test(node.comfyClass); // to show all that it says
   const usual = () => height || (element.textContent ? 64 : 0);
   const whole = () => Math.min(TALLEST, heightOf(element.textContent, node.size[0]));
@@ -53,16 +72,19 @@ export function addNote(node, height) {
   const options = { getMinHeight: room, getMaxHeight: room, serialize: false };
   const widget = node.addDOMWidget("note", "omnipano_note", element, options);
   widget.serialize = false;
+  keepListed(node, widget);
   // The canvas makes a widget with no height as tall as the window, where it would catch the mouse.
   const hideIfEmpty = () => (widget.hidden = widget.options.hidden = !room());
   hideIfEmpty();
   const show = ({ text = "", files = [], failed = false }) => {
-    element.replaceChildren(...files.map(linkTo), files.length && text ? `\n${text}` : text);
+    const links = files.flatMap((file) => [linkTo(file), " "]);
+    element.replaceChildren(...links, files.length && text ? `\n${text}` : text);
     hideIfEmpty();
     element.style.color = failed ? "#ff8a80" : "var(--input-text, #ddd)";
     element.style.minHeight = `${Math.max(0, room() - 20)}px`;
     if (element.textContent && node.size[1] < node.computeSize()[1])
       node.setSize([node.size[0], node.computeSize()[1]]);
+    node.setDirtyCanvas(true); // the classic canvas moves and hides elements only when it draws
   };
   const memory = memoryOf(node, "note");
   notes.set(node, (note) => (show(note), memory.set(note)));

@@ -2,7 +2,7 @@
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
 import { addNote, chain, memoryOf, say } from "./notes.mjs";
-import { addViewer, followChoice, showOutput, widgetOf } from "./viewers.mjs";
+import { addViewer, followChoice, followLoad, showOutput, widgetOf } from "./viewers.mjs";
 
 // The nodes that report, and the height that each keeps for it.
 const REPORTERS = [
@@ -139,6 +139,7 @@ app.registerExtension({
     if (kind === "Load")
       for (const add of [addDeepUpload, rememberOriginal, migrateHolds, followChoice]) add(node);
     if (/^(Preview|Load|Save)$/.test(kind)) addViewer(node);
+    if (kind === "Preview") followLoad(node);
     const [, height] = REPORTERS.find(([names]) => names.test(kind)) ?? [];
     if (height !== undefined) addNote(node, height);
     if (kind === "ReviewDataset") addPairs(node);

@@ -18,6 +18,7 @@ from .screen import BROWSER_FORMATS, temporary_path, viewer_pictures
 from .staleness import stamp
 
 PACK = Path(__file__).parents[2].name
+WEB_FILES = f"/extensions/{PACK}/"
 WIDEST = 4096  # of a picture that has only been chosen
 _one_at_a_time = asyncio.Lock()
 
@@ -47,7 +48,7 @@ async def _show(request: web.Request) -> web.Response:
 async def _beside_the_host(
     request: web.Request, handler: Callable[[web.Request], Awaitable[Any]]
 ) -> Any:
-    """Serve the examples as if they were inputs, sort our templates, and free our cache."""
+    """Serve the examples as inputs, sort our templates, and keep both sides' caches fresh."""
     route, name = request.path.removeprefix("/api"), request.query.get("filename", "")
     if route == "/view" and name.startswith(EXAMPLE_PREFIX):
         (frame,) = await _look(name)
@@ -62,6 +63,9 @@ async def _beside_the_host(
     if route == "/workflow_templates" and response.status == 200:
         shelves = json.loads(response.text)
         response.text = json.dumps({k: sorted(v) if k == PACK else v for k, v in shelves.items()})
+    if route.startswith(WEB_FILES) and route.endswith((".mjs", ".css")):
+        # The browser asks whether each has changed, or an upgrade would mix old modules and new.
+        response.headers["Cache-Control"] = "no-cache"
     return response
 
 

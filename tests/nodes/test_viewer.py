@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 from torch.nn import functional as F
 
-from support.canvas import load, open_canvas, run, settle, wait_for_pictures
+from support.canvas import load, open_canvas, run, settle, strays, wait_for_pictures
 from support.graphs import mask_saver, node, ours, pixels, put
 from support.paths import EXAMPLES
 from support.sphere import cap, erp_rays, psnr, waves
@@ -109,7 +109,9 @@ def test_it_shows_what_extract_view_gives(server, page):
     for button, yaw, pitch in (("seam", 180, 0), ("zenith", 0, 90), ("nadir", 0, -90)):
         press(page, button)
         assert matches_extract_view(server, page, **{**aim, "yaw": yaw, "pitch": pitch})
-    assert page.inner_text(f"{VIEWER} .angles") == "yaw 0.0°  pitch -90.0°  fov 100.0°"
+    assert page.inner_text(f"{VIEWER} .angles") == "yaw 0.0°  pitch -90.0°  roll 20.0°  fov 100.0°"
+    press(page, "front")
+    assert widget(page, "roll") == 0 and not page.is_visible(f"{VIEWER} .crosshair")
 
 
 def test_it_follows_a_resize_and_a_drag_turns_only_the_view(server, page):
@@ -155,6 +157,7 @@ def test_the_view_that_was_dragged_to_is_an_output(server, page):
     graph = {**preview(fov=70, width=300, height=100), "3": ours("Save", panorama=["2", 1])}
     show(page, graph)
 
+    assert page.is_visible(f"{VIEWER} .crosshair")
     drag(page, (0.52, 0.19), (-0.52, -0.19))
     (saved,) = server.wait(run(page))["3"]["images"]
 
@@ -193,8 +196,9 @@ def test_masks_lie_where_they_were_painted_and_survive_a_reload(server, page):
     )
 
 
-def test_ctrl_z_takes_back_only_a_stroke_and_undo_takes_back_clear(page):
-    show(page, preview())
+def test_ctrl_z_and_undo_take_back_the_same_strokes_even_before_a_run(page):
+    load(page, preview())
+    wait_for_pictures(page)
     page.select_option(f"{VIEWER} [name=tool]", "green")
     settle(page)
     drag(page, (-0.3, 0), (0.3, 0))
@@ -208,6 +212,33 @@ def test_ctrl_z_takes_back_only_a_stroke_and_undo_takes_back_clear(page):
     assert widget(page, "strokes") == ""
     press(page, "undo")
     assert widget(page, "strokes") == first
+
+    drag(page, (0, -0.2), (0, 0.2))
+    press(page, "seam")
+    press(page, "undo")
+    page.mouse.click(900, 900)  # the empty canvas, where Ctrl+Z is the graph's
+    page.keyboard.press("Control+z")
+    page.wait_for_function(f"{NODE}?.widgets[0].value === 0")
+    assert widget(page, "strokes") == first
+    wait_for_pictures(page)
+    page.keyboard.press("Control+z")
+    page.wait_for_function(f"{NODE}?.widgets.find((w) => w.name === 'strokes').value === ''")
+
+
+@once
+def test_it_follows_the_file_that_load_has_chosen_and_keeps_what_a_run_adds(server, page):
+    load(page, preview(before=["1", 0]) | {"1": ours("Load", image="example: room.png")})
+    wait_for_pictures(page)
+    run(page)
+    compare = page.locator(f"{VIEWER} .compare")
+    compare.wait_for()
+    page.wait_for_timeout(600)  # two more looks at Load
+    assert compare.is_visible()
+
+    page.evaluate("app.graph.getNodeById(1).widgets[0].value = 'sphere.png'")
+
+    compare.wait_for(state="hidden")
+    assert matches_extract_view(server, page)
 
 
 @once
@@ -394,3 +425,38 @@ def test_an_empty_note_catches_no_click_below_its_node_and_shows_once_it_has_wor
 
     assert below == "CANVAS"
     page.get_by_text("The photo's tags give no lens").wait_for(state="visible")
+
+
+def test_nothing_spills_from_a_narrow_node_a_collapsed_one_or_a_subgraph(page):
+    saver = ours("Save", panorama=["1", 0], skybox="px, nx, py...")
+    show(page, {**preview(before=["1", 0]), "3": saver})
+    press(page, "lines")
+    page.select_option(f"{VIEWER} [name=tool]", "red")
+    page.evaluate("() => { app.graph.getNodeById(3).pos = [700, 160] }")
+    assert strays(page) == []
+    note = page.locator(".omnipano-note:has(a)")
+    assert note.locator("a").count() == 7
+    assert note.evaluate("it => [it.scrollWidth, it.scrollHeight]") == note.evaluate(
+        "it => [it.clientWidth, it.clientHeight]"
+    )
+
+    for change in ("node.setSize([210, node.computeSize()[1]])", "node.collapse()"):
+        page.evaluate(f"app.graph.nodes.forEach((node) => {change})")
+        assert strays(page) == [], change
+    page.evaluate(
+        f"""() => {{ const {{ node }} = app.graph.convertToSubgraph(new Set([{NODE}]));
+          const failure = {{ node_type: "OmniPanoPreview", node_id: `${{node.id}}:2` }};
+          const details = {{ exception_message: "It failed.", traceback: [], executed: [] }};
+          app.api.dispatchCustomEvent("execution_error", {{ ...failure, ...details }}) }}"""
+    )
+    assert strays(page) == []
+    page.keyboard.press("Escape")
+
+
+@pytest.mark.parametrize("name", ["notes.mjs", "viewer/viewer.css"])
+def test_a_browser_must_ask_whether_our_modules_have_changed(server, playwright, name):
+    client = playwright.request.new_context()
+
+    reply = client.get(f"{server.url}/extensions/My-Omni.Pano/{name}")
+
+    assert reply.ok and reply.headers["cache-control"] == "no-cache"

@@ -16,6 +16,50 @@ HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
   return context;
 };
 """
+STRAYS = """() => {
+  const { canvas, ds, graph } = app.canvas;
+  const corner = canvas.getBoundingClientRect();
+  const onScreen = (x, y, width, height) => new DOMRect(
+    corner.x + (x + ds.offset[0]) * ds.scale, corner.y + (y + ds.offset[1]) * ds.scale,
+    width * ds.scale, height * ds.scale);
+  const holds = (box, x, y) => box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
+  // The node's body, and the rows of its sockets and other widgets.
+  const placesOf = (node, widget) => {
+    const drawn = document.querySelector(`[data-node-id="${node.id}"]`);
+    if (drawn) {
+      const rows = [...drawn.querySelectorAll(".lg-slot, .lg-node-widget")];
+      const others = rows.filter((row) => !row.contains(widget.element));
+      return [drawn, ...others].map((it) => it.getBoundingClientRect());
+    }
+    if (node.graph !== graph || node.collapsed) return [new DOMRect()];
+    const [[x, y], [width, height]] = [node.pos, node.size];
+    const others = node.widgets.filter((it) => it !== widget && node.isWidgetVisible(it));
+    const rows = others.map((it) => onScreen(x, y + it.y + 1, width, it.computedHeight - 2));
+    const sockets = onScreen(x, y, width, 20 * node.outputs.length);
+    return [onScreen(x, y, width, height), sockets, ...rows];
+  };
+  const nodes = [app.rootGraph, ...app.rootGraph.subgraphs.values()].flatMap((it) => it.nodes);
+  const ours = nodes.flatMap((node) => (node.widgets ?? [])
+    .filter((widget) => widget.type.startsWith("omnipano") && widget.element?.isConnected)
+    .map((widget) => ({ node, widget, holder: widget.element.parentElement })));
+  const found = new Set();
+  for (const it of document.querySelectorAll(".omnipano-note, .omnipano-viewer"))
+    if (it.offsetParent && !ours.some(({ widget }) => widget.element === it))
+      found.add(`${it.className}, which no node has room for`);
+  for (const { node, widget, holder } of ours) {
+    const [body, ...rows] = placesOf(node, widget);
+    for (const part of [holder, ...holder.querySelectorAll("*")]) {
+      const { left, top, width, height } = part.getBoundingClientRect();
+      const spots = (start, length) => [start + 2, start + length / 2, start + length - 2];
+      for (const x of spots(left, width)) for (const y of spots(top, height)) {
+        const isAstray = !holds(body, x, y) || rows.some((row) => holds(row, x, y));
+        if (width && height && isAstray && holder.contains(document.elementFromPoint(x, y)))
+          found.add(`${widget.name} of ${node.title}`);
+      }
+    }
+  }
+  return [...found];
+}"""
 
 
 def launch(playwright):
@@ -114,3 +158,10 @@ def wait_for_pictures(page, allowed="\0"):
         arg=allowed,
     )
     settle(page)
+
+
+def strays(page):
+    """Our elements in view that take the mouse outside their node, or on its other inputs."""
+    page.evaluate("app.canvas.draw(true, true)")
+    settle(page)
+    return page.evaluate(STRAYS)

@@ -5,7 +5,7 @@ import { COLOURS } from "./strokes.mjs";
 export const LAYOUT = `
   <div class="stage"><canvas></canvas><p class="notice">Loading…</p><output class="angles"></output>
     <span class="sides" hidden>before | after</span><div class="grid" hidden></div>
-    <input name="keys" readonly tabindex="-1" aria-hidden="true"></div>
+    <div class="crosshair" hidden></div><input name="keys" readonly tabindex="-1" aria-hidden="true"></div>
   <label class="bar compare" hidden>Compare
     <input name="split" type="range" min="0" max="100" value="50"></label>
   <label class="bar light" hidden>Exposure
@@ -24,29 +24,37 @@ export const LAYOUT = `
       <option value="erase">Erase</option></select>
     <button name="full">Full screen</button></div>
   <label class="bar rolling" hidden>Roll
-    <input name="roll" type="range" min="-20" max="20" step="0.1" value="0"></label>
+    <input name="roll" type="range" min="-20" max="20" step="0.1" value="0">
+    <output class="rolled"></output></label>
   <div class="bar paint" hidden>
     <label class="bar">Brush <input name="brush" type="range" min="1" max="40" value="8"></label>
     <button name="undo">Undo</button><button name="clear">Clear</button></div>`;
 
-const AIMS = { front: [0, 0], seam: [180, 0], zenith: [0, 90], nadir: [0, -90] };
+const AIMS = {
+  front: { yaw: 0, pitch: 0, roll: 0 },
+  seam: { yaw: 180, pitch: 0 },
+  zenith: { yaw: 0, pitch: 90 },
+  nadir: { yaw: 0, pitch: -90 },
+};
 
 export function connect(viewer) {
   const { element, canvas, host, painting } = viewer;
   const on = (name, action) => viewer.part(name).addEventListener("click", action);
-  for (const [name, [yaw, pitch]] of Object.entries(AIMS)) {
-    on(name, () => (viewer.aim({ yaw, pitch }), host.commit()));
+  for (const [name, angles] of Object.entries(AIMS)) {
+    on(name, () => (viewer.aim(angles), host.commit()));
   }
   on("play", () => viewer.togglePlayback());
   on("undo", () => viewer.undo());
   on("clear", () => (painting.load(""), viewer.saveStrokes()));
+  on("paint", ({ target }) => target.matches("button") && viewer.part("keys").focus({ preventScroll: true }));
   on("lines", () => viewer.toggleGrid());
   const roll = viewer.part("roll");
   roll.addEventListener("input", () => viewer.aim({ roll: roll.valueAsNumber }));
   roll.addEventListener("change", () => host.commit());
   // The canvas leaves Ctrl+Z to a text input. So while one has the focus, only a stroke is undone.
   viewer.part("keys").addEventListener("keydown", (event) => {
-    if (event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;
+    const isUndo = event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
+    if (!isUndo) return;
     event.preventDefault();
     event.stopPropagation();
     viewer.undo();

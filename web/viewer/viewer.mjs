@@ -69,6 +69,7 @@ export class Viewer {
     if (wanted !== this.wanted) return;
     this.release();
     [this.frames, this.before] = loaded ?? [[], []];
+    if (!loaded) this.host.forget();
     const gone = !loaded && "The preview is gone. Run the workflow again.";
     this.notice = failure || gone || (renderer() ? "" : NO_WEBGL);
     this.part("frame").max = Math.max(0, this.frames.length - 1);
@@ -112,11 +113,7 @@ export class Viewer {
 
   saveStrokes() {
     this.history.push(this.strokes);
-    this.setStrokes(this.painting.text);
-  }
-
-  setStrokes(text) {
-    this.host.set("strokes", (this.strokes = text));
+    this.host.set("strokes", (this.strokes = this.painting.text));
     this.host.commit();
   }
 
@@ -127,14 +124,13 @@ export class Viewer {
     if (!history.length) painting.strokes.pop();
     const text = history.length ? history.pop() : painting.text;
     painting.load(text);
-    this.setStrokes(text);
+    this.host.retract("strokes", (this.strokes = text));
   }
 
   toggleGrid() {
     const grid = this.part("grid");
     grid.hidden = !grid.hidden;
     this.part("rolling").hidden = grid.hidden;
-    this.part("roll").value = this.camera().roll;
   }
 
   togglePlayback() {
@@ -187,13 +183,17 @@ export class Viewer {
   }
 
   label() {
-    const { yaw, pitch, fov } = this.camera();
+    const camera = this.camera();
     const locked = this.painting.locked
       ? "These strokes can't be read. Update omnipano, or Clear."
       : "";
     this.part("notice").textContent = this.notice || locked;
-    this.part("angles").value =
-      `yaw ${yaw.toFixed(1)}°  pitch ${pitch.toFixed(1)}°  fov ${fov.toFixed(1)}°`;
+    const angles = Object.entries(camera).filter(([name, angle]) => angle || name !== "roll");
+    this.part("angles").value = angles.map(([name, it]) => `${name} ${it.toFixed(1)}°`).join("  ");
+    this.part("roll").value = camera.roll;
+    this.part("rolled").value = `${camera.roll.toFixed(1)}°`;
+    const isLooking = this.part("tool").value === "look";
+    this.part("crosshair").hidden = !(this.host.aims() && isLooking && !this.notice && !this.isFlat());
     this.part("angles").hidden = this.part("tools").hidden = this.isFlat();
     this.part("light").hidden = !this.frames.some((frame) => frame.highlights);
     this.part("stops").value = `${this.part("exposure").value} stops`;
@@ -201,7 +201,7 @@ export class Viewer {
     this.part("batch").hidden = this.frames.length < 2;
     this.part("compare").hidden = this.part("sides").hidden = !this.before.length;
     this.part("sides").style.left = `${this.part("split").value}%`;
-    this.part("paint").hidden = this.part("tool").value === "look";
+    this.part("paint").hidden = isLooking;
   }
 
   draw(brush) {
