@@ -14,7 +14,7 @@ def stroke(radius: float, *points: tuple[float, float]) -> str:
 @template
 def view_and_export() -> Graph:
     g = Graph(
-        "## View and export\nRun once, then drag in the viewer. The view that you leave it on "
+        "## View and export\nDrag in the viewer, and run. The view that you leave it on "
         "becomes the opening view of the saved files.\n\nSave writes a JPEG that is tagged as "
         "360°, with the photograph's credit, date and heading, and one HTML file that shows it "
         "offline. Its place is published only if you choose that in `camera_tags`."
@@ -33,8 +33,8 @@ def view_and_export() -> Graph:
 @template
 def edit_one_view() -> Graph:
     g = Graph(
-        "## Edit one view\nRun once, aim the first viewer at what you want to change, and run "
-        "again.\n\n**Invert** only stands in for your edit: put any editing nodes between Extract "
+        "## Edit one view\nAim the first viewer at what you want to change, and run."
+        "\n\n**Invert** only stands in for your edit: put any editing nodes between Extract "
         "View and Insert View. Only what they change comes back.\n\nFor an inpainting mask, paint "
         "in the viewer, and pass its `red_mask` through Extract View."
     )
@@ -136,11 +136,13 @@ def make_an_hdri() -> Graph:
         "## Make an HDRI\nLoad a generated or photographed panorama. Its windows, lamps and sun "
         "get back the light that 8 bits cut off, so that it lights a 3D scene. Lower the viewer's "
         "**exposure** to see it.\n\nThe amount is a guess, so set `strength` to taste. To place "
-        "the sun yourself, connect a viewer that looks at it to `sun`."
+        "the sun yourself, turn **Aim at the sun** to it, and connect that viewer's `camera` to "
+        "`sun`."
     )
     g.group("Panorama")
     file = g.load(1, "hotel_room.jpg")
     g.group("Expand")
+    g.ours(6, "Preview", "Aim at the sun", panorama=file)
     light = g.ours(2, "ExpandHDR", panorama=file, info=file)
     g.group("Save")
     g.ours(4, "Preview", "As a screen shows it", panorama=g.ours(5, "ToneMap", image=light))
@@ -152,7 +154,7 @@ def make_an_hdri() -> Graph:
 @template
 def fly_through() -> Graph:
     g = Graph(
-        "## Film a fly-through\nRun once, aim each viewer, and run again. The camera moves "
+        "## Film a fly-through\nAim each viewer, and run. The camera moves "
         "smoothly from one view to the next. The first viewer's `width` and `height`, among its "
         "advanced inputs, are the video's.\n\nFor more stops, connect more viewers."
     )

@@ -28,6 +28,17 @@ def test_the_hdri_template_adds_light_only_where_it_was_clipped(server, hotel):
     assert light.max() > 2 and (light - hotel[0] ** 2.2)[:, unclipped].abs().max() < 0.012
 
 
+def test_the_hdri_template_s_first_viewer_places_the_sun(server):
+    graph = template("make_an_hdri")
+    graph["1"]["inputs"]["image"] = put(server, "overcast.png", waves(erp_rays(256)))
+    graph["6"]["inputs"] |= {"yaw": 60, "pitch": 30}
+    graph["2"]["inputs"]["sun"] = ["6", 0]
+
+    light = torch.from_numpy(ffmpeg_floats(*server.run(graph))).mean(0)
+
+    assert light[cap(256, 60, 30, 2)[0, 0]].max() == light.max() > 10
+
+
 def test_an_hdr_file_is_tone_mapped_on_its_way_to_8_bits_and_an_overshoot_is_not(server):
     def saved(source, **inputs):
         graph = {"1": source, "2": ours("Save", panorama=["1", 0], format="png", **inputs)}
