@@ -9,7 +9,7 @@ const REPORTERS = [
   [/^Dataset/, 150],
   [/^(WrapModel|AddPair|ReviewDataset|\w+Trainer)$/, 70],
   [/^(Save|Level|LoadFolder|ExpandHDR|SplitViews)$/, 56],
-  [/^(Reproject|Repaint|Camera|InsertView|FindView|OmniLoader|OmniSampler|DepthHint|Load|Heal|ToneMap|TileSphere|MergeTiles|Upscale)$/, 0],
+  [/^(Reproject|Repaint|Camera|InsertView|FindView|OmniLoader|OmniSampler|DepthHint|Load|Heal|ToneMap|TileSphere|MergeTiles|Hide|Upscale)$/, 0],
 ];
 const DEEP = /\.(exr|hdr|tiff?|avif|insp)$/i;
 

@@ -1,14 +1,25 @@
 """Nodes that put any flat graph on the sphere."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import cycle
 
 import torch
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.frames.frame import Frame
+from ...sphere_core.geometry import Equirect
+from ...sphere_core.runtime.limits import MAX_WIDTH
 from ...sphere_core.runtime.memory import empty_mask
 from ...sphere_core.runtime.report import Report
+from ...sphere_core.seamless.pixel_tiles import (
+    MIN_SIDE,
+    PixelTiling,
+    merge_pixel_tiles,
+    tile_pixels,
+)
 from ...sphere_core.views.merging import merge_masks, merge_tiles
 from ...sphere_core.views.tiles import Tiling, tile_sphere
 from ..host.frames import frames_of, image_of, masks_of
@@ -16,9 +27,12 @@ from ..host.offloading import device_for, on_best_device
 from ..host.progress import progress, reported
 from ..host.search import aliases
 from ..host.sockets import joined, read_masked, require_values, to_image
+from .each_tile import EachTileSocket, TileFunction
 from .repaint import CATEGORY
 
 LayoutSocket = io.Custom("OMNIPANO_TILES")
+AnyTiling = Tiling | PixelTiling
+VIEWS, PIXELS = "upright views", "own pixels, for an enlarger"
 
 
 class TileSphere(io.ComfyNode):
@@ -40,6 +54,23 @@ class TileSphere(io.ComfyNode):
                     optional=True,
                     tooltip="Give only the tiles that it touches, and let only that part change.",
                 ),
+                io.Combo.Input(
+                    "cut",
+                    options=[VIEWS, PIXELS],
+                    optional=True,
+                    tooltip="Views keep lines straight, for editors and detectors. An enlarger "
+                    "gains only from the panorama's own sharp pixels.",
+                ),
+                io.Int.Input(
+                    "width",
+                    default=0,
+                    min=0,
+                    max=MAX_WIDTH,
+                    step=2,
+                    optional=True,
+                    tooltip="Of the merged panorama. `size` is then that of a tile once it is "
+                    "enlarged by `scale`. With 0, the panorama grows as the tiles do.",
+                ),
             ],
             outputs=[
                 LayoutSocket.Output(display_name="layout", tooltip="For Merge Tiles."),
@@ -53,19 +84,33 @@ class TileSphere(io.ComfyNode):
                 io.Mask.Output(
                     display_name="mask_list", is_output_list=True, tooltip="One by one."
                 ),
+                io.Float.Output(
+                    display_name="scale", tooltip="By which to enlarge each tile, to reach `width`."
+                ),
             ],
         )
 
     @classmethod
-    def execute(cls, panorama: Tensor, size: int, mask: Tensor | None = None) -> io.NodeOutput:
+    def execute(
+        cls,
+        panorama: Tensor,
+        size: int,
+        mask: Tensor | None = None,
+        cut: str = VIEWS,
+        width: int = 0,
+    ) -> io.NodeOutput:
         report = Report()
         frames = frames_of(panorama, report=report)
-        frames[0].require_sphere("The panorama")
+        source = frames[0].require_sphere("The panorama")
+        zoom = Equirect.at_width(width).width / source.width if width else 1
+        if zoom < 1:
+            report.doubt(f"The panorama is {source.width} wide, so a width of {width} shrinks it.")
+        side = max(MIN_SIDE, round(size / max(1, zoom)))
         limits = [None] * len(frames) if mask is None else masks_of(mask, panorama, frames)
         if mask is not None and limits[0] is None:
             raise ValueError("The mask marks nothing, so there are no tiles. Mark something.")
         layout = [
-            tile_sphere(frame, size, report, limit, progress, on_best_device)
+            replace(_cut(frame, side, cut, limit, report), width=width)
             for frame, limit in zip(cycle(frames), limits)
         ]
         tiles = to_image(joined([tiling.tiles for tiling in layout]))
@@ -73,7 +118,23 @@ class TileSphere(io.ComfyNode):
         if mask is not None:
             masks = joined([tiling.masks() for tiling in layout])[:, 0]
         lists = [*tiles.split(1)], [*masks.split(1)]
-        return io.NodeOutput(layout, tiles, masks, *lists, ui=reported(report))
+        scale = _even_scale(tiles.shape[1], zoom) if width else 1.0
+        return io.NodeOutput(layout, tiles, masks, *lists, scale, ui=reported(report))
+
+
+def _cut(frame: Frame, size: int, cut: str, mask: Tensor | None, report: Report) -> AnyTiling:
+    if cut == VIEWS:
+        return tile_sphere(frame, size, report, mask, progress, on_best_device)
+    if mask is not None:
+        raise ValueError(
+            f"An enlarger takes the whole sphere. Disconnect the mask, or cut {VIEWS}."
+        )
+    return tile_pixels(frame, size, report)
+
+
+def _even_scale(side: int, zoom: float) -> float:
+    """A `zoom` that is raised to give a tile an even side. SeedVR2's nodes crop an odd one."""
+    return 2 * math.ceil(side * zoom / 2) / side
 
 
 class MergeTiles(io.ComfyNode):
@@ -93,6 +154,11 @@ class MergeTiles(io.ComfyNode):
                 io.Mask.Input(
                     "masks", optional=True, tooltip="One for each tile, as from a detector."
                 ),
+                EachTileSocket.Input(
+                    "each_tile",
+                    optional=True,
+                    tooltip="From One Tile at a Time, in place of `images`, to save memory.",
+                ),
             ],
             outputs=[
                 io.Image.Output(display_name="panorama", is_output_list=True),
@@ -106,41 +172,70 @@ class MergeTiles(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        layout: list[list[Tiling]],
+        layout: list[list[AnyTiling]],
         images: list[Tensor] | None = None,
         masks: list[Tensor] | None = None,
+        each_tile: list[TileFunction] | None = None,
     ) -> io.NodeOutput:
-        if images is None and masks is None:
+        if images is None and masks is None and each_tile is None:
             raise ValueError(
                 "There is nothing to merge. Connect the tiles' images, or their masks."
             )
-        pictures = [
-            read_masked(tile, None, "A tile", sphere=False, alpha=False).panorama
-            for batch in images or ()
-            for tile in require_values(batch, "A tile").split(1)
-        ]
+        if images and each_tile:
+            raise ValueError("Both `images` and `each_tile` bring tiles. Disconnect one.")
         marks = [mask for batch in masks or () for mask in _mask_planes(batch).split(1)]
         tilings = [tiling for batch in layout for tiling in batch]
-        own_pictures, own_marks = (
-            _split_by_tiling(pictures, tilings),
-            _split_by_tiling(marks, tilings),
-        )
+        own_pictures = _split_by_tiling(_pictures(images or ()), tilings)
+        own_marks = _split_by_tiling(marks, tilings)
         report = Report()
         panoramas, regions = [], []
         for batch in layout:
             frames, marked = [], []
             for tiling in batch:
                 frame = tiling.frame
-                if images:
-                    frame = merge_tiles(tiling, next(own_pictures), report, progress, device_for)
-                region = empty_mask(frame.pixels)
-                if masks:
-                    region = merge_masks(tiling, next(own_marks), progress)
+                if each_tile:
+                    frame = _merge(tiling, _made_by(each_tile[0], tiling), report)
+                elif images:
+                    frame = _merge(tiling, next(own_pictures), report)
+                region = (
+                    _merge_masks(tiling, next(own_marks)) if masks else empty_mask(frame.pixels)
+                )
                 frames.append(frame)
                 marked.append(frame.metadata.packing.pack(region))
             panoramas.append(image_of(frames))
             regions.append(joined(marked)[:, 0])
         return io.NodeOutput(panoramas, regions, ui=reported(report))
+
+
+def _merge(tiling: AnyTiling, tiles: Iterable[Tensor], report: Report) -> Frame:
+    if isinstance(tiling, PixelTiling):
+        return merge_pixel_tiles(tiling, tiles, report)
+    return merge_tiles(tiling, tiles, report, progress, device_for)
+
+
+def _merge_masks(tiling: AnyTiling, masks: Sequence[Tensor]) -> Tensor:
+    if isinstance(tiling, PixelTiling):
+        raise ValueError(f"Masks are merged only from {VIEWS}. Set Tile Sphere's `cut` to that.")
+    return merge_masks(tiling, masks, progress)
+
+
+def _made_by(function: TileFunction, tiling: AnyTiling) -> Iterator[Tensor]:
+    """What a function makes of each tile, which it is given only once the last has been used."""
+    masks = tiling.masks()
+    for index in progress(range(len(tiling.tiles))):
+        pictures = _pictures(function(to_image(tiling.tiles[index, None]), masks[index]))
+        if len(pictures) != 1:
+            raise ValueError(f"One tile became {len(pictures)} pictures. Give back one for each.")
+        yield pictures[0]
+
+
+def _pictures(images: Iterable[Tensor]) -> list[Tensor]:
+    """The tiles (1, 3, s, s) of some IMAGEs."""
+    return [
+        read_masked(tile, None, "A tile", sphere=False, alpha=False).panorama
+        for batch in images
+        for tile in require_values(batch, "A tile").split(1)
+    ]
 
 
 def _mask_planes(masks: Tensor) -> Tensor:
@@ -149,7 +244,7 @@ def _mask_planes(masks: Tensor) -> Tensor:
 
 
 def _split_by_tiling(
-    tiles: Sequence[Tensor], tilings: Sequence[Tiling]
+    tiles: Sequence[Tensor], tilings: Sequence[AnyTiling]
 ) -> Iterator[Sequence[Tensor]]:
     """The tiles of each tiling in turn. The last gets all that are left, so a surplus is seen."""
     start = 0

@@ -11,11 +11,11 @@ from torch import Tensor
 from ...sphere_core.geometry import Equirect
 from ...sphere_core.runtime.limits import MAX_WIDTH
 from ...sphere_core.runtime.report import Report
-from ...sphere_core.seamless.upscaling import upscale
+from ...sphere_core.seamless.upscaling import reason_to_resample, upscale
 from ..host.frames import frames_of, image_of
 from ..host.progress import progress, reported
 from ..host.search import aliases
-from ..host.sockets import from_image, to_image, width_input
+from ..host.sockets import require_values, width_input
 from .repaint import CATEGORY
 
 TILE = 480
@@ -46,10 +46,11 @@ class Upscale(io.ComfyNode):
         height = frames[0].require_sphere("The panorama").height
         usual = min(MAX_WIDTH, 2 * round(height * upscale_model.scale))
         width = Equirect.at_width(width or usual).width
-        if not frames[0].encoding.is_data:
+        factor = upscale_model.scale
+        if not reason_to_resample(frames[0], factor, width):
             _load(upscale_model)
         model = partial(_run, upscale_model)
-        results = [upscale(model, frame, width, TILE, report, progress) for frame in frames]
+        results = [upscale(model, factor, frame, width, TILE, report, progress) for frame in frames]
         return io.NodeOutput(image_of(results), ui=reported(report))
 
 
@@ -63,4 +64,4 @@ def _load(upscale_model: Any) -> None:
 def _run(upscale_model: Any, piece: Tensor) -> Tensor:
     memory.throw_exception_if_processing_interrupted()
     larger = upscale_model(piece.to(upscale_model.patcher.load_device)).clamp(0, 1)
-    return from_image(to_image(larger), "The upscale model's picture").cpu()
+    return require_values(larger, "The upscale model's picture")

@@ -5,12 +5,16 @@ from .graph import Graph, Node, template
 from .models import encoded, prompt, publish, repainted
 
 NEVER_RUN = "has never run in this graph, even at tiny size."
+# SAM 3 keeps one detection of each name in a list, unless a count follows it. It has 200 queries.
+EVERY_DETECTION = {"regex_pattern": r"([^,:\s][^,:]*)(:[^,]*)?", "replace": r"\1:200"}
 
 
 def segmented(g: Graph, file: Node, what: str) -> Node:
-    """A mask of the whole panorama, from SAM 3 on each tile."""
+    """A mask of the whole panorama, with all that SAM 3 finds in each tile."""
     sam = g.stock(0, "CheckpointLoaderSimple", ckpt_name="sam3.1_multiplex_fp16.safetensors")
-    words = g.stock(0, "CLIPTextEncode", clip=sam, text=prompt(g, what, "find"))
+    names = prompt(g, what, "find")
+    counted = g.stock(0, "RegexReplace", "Keep every detection", string=names, **EVERY_DETECTION)
+    words = g.stock(0, "CLIPTextEncode", clip=sam, text=counted)
     g.column()
     tiles = g.ours(0, "TileSphere", panorama=file)
     found = g.stock(0, "SAM3_Detect", model=sam, image=tiles["tile_list"], conditioning=words)
@@ -22,8 +26,8 @@ def any_nodes_on_the_sphere() -> Graph:
     g = Graph(
         "## Any nodes on the sphere\nTile Sphere gives ordinary upright pictures. **Sharpen** only "
         "stands in for your own nodes: put any between Tile Sphere and Merge Tiles.\n\nIf they "
-        "enlarge the tiles, the panorama grows too. For a large model, use `tile_list`, which runs "
-        "one tile at a time."
+        "enlarge the tiles, the panorama grows too. For an upscale model, set `cut` to its own "
+        "pixels. For a large model, use `tile_list`, or One Tile at a Time as in template 25."
     )
     g.group("Tiles")
     file = g.load(0, "hotel_room.jpg")
@@ -42,19 +46,18 @@ def any_nodes_on_the_sphere() -> Graph:
 @template
 def blur_faces() -> Graph:
     g = Graph(
-        "## Blur faces\nSAM 3 looks at the whole sphere in ordinary views, across the seam too. "
-        "What it finds is blurred, and the rest stays exactly as it was. The number after the "
-        "colon is the most that it finds in one view.\n\nA detector misses some faces, so look "
-        f"before you publish. If it finds none, the run stops and says so.\n\nSAM 3 {NEVER_RUN}"
+        "## Hide faces and plates\nSAM 3 looks over the whole sphere for what `find` lists. Each "
+        "find becomes a soft patch of one colour, sized to it, from which nothing can be "
+        "recovered. The rest stays exactly as it was.\n\nA detector misses some, so look before "
+        "you publish. A picture with none, like this example, is saved unchanged, and Hide "
+        f"Regions says so.\n\nSAM 3 {NEVER_RUN}"
     )
     g.group("Panorama")
     file = g.load(0, "hotel_room.jpg")
-    g.subgraph("Find and blur (SAM 3)")
-    faces = g.stock(0, "GrowMask", mask=segmented(g, file, "face:50"), expand=6)
-    g.column()
-    tiles = g.ours(0, "TileSphere", panorama=file, mask=faces)
-    blurred = g.stock(0, "ImageBlur", image=tiles["tile_list"], blur_radius=31, sigma=10)
-    result = g.ours(0, "MergeTiles", layout=tiles, images=blurred)
+    g.subgraph("Find (SAM 3)")
+    found = segmented(g, file, "face, license plate")
+    g.group("Hide")
+    result = g.ours(0, "Hide", panorama=file, mask=found)
     return publish(g, "blurred", result, file, mask=file, before=file)
 
 
@@ -81,19 +84,22 @@ def replace_the_sky() -> Graph:
 @template
 def upscale_with_seedvr2() -> Graph:
     g = Graph(
-        "## Enlarge with SeedVR2\nEach tile is restored by itself, so the card holds only one. The "
-        f"panorama grows by `scale_by`, up to 16K.\n\nSeedVR2 {NEVER_RUN}"
+        "## Enlarge with SeedVR2\nSeedVR2 redraws a panorama at `width`, up to 16384, and invents "
+        "detail that `seed` varies. It takes one tile at a time, and each pole from a view of its "
+        "own. Colours are matched to the original's.\n\nIf the card runs out of memory, lower "
+        f"`tile size`.\n\nSeedVR2 {NEVER_RUN}"
     )
     g.group("Panorama")
     file = g.load(0, "hotel_room.jpg")
     g.subgraph("Enlarge (SeedVR2 3B)")
     model = g.stock(0, "UNETLoader", unet_name="seedvr2_3b_int8_convrot.safetensors")
+    g.expose(model, "unet_name", "model")
     vae = g.stock(0, "VAELoader", vae_name="seedvr2_ema_vae_fp16.safetensors")
-    tiles = g.ours(0, "TileSphere", panorama=file, size=384)
-    large = g.stock(
-        0, "ImageScaleBy", image=tiles["tile_list"], upscale_method="lanczos", scale_by=4
-    )
-    g.expose(large, "scale_by")
+    cut = "own pixels, for an enlarger"
+    tiles = g.ours(0, "TileSphere", panorama=file, size=1536, cut=cut, width=8192)
+    g.expose(g.expose(tiles, "width"), "size", "tile size")
+    scaling = {"upscale_method": "lanczos", "scale_by": tiles["scale"]}
+    large = g.stock(0, "ImageScaleBy", image=tiles["tile_list"], **scaling)
     g.column()
     pieces = {"vae": vae, "tile_size": 512, "overlap": 128, "temporal_size": 4096}
     padded = g.stock(0, "SeedVR2Preprocess", resized_images=large)
@@ -107,5 +113,6 @@ def upscale_with_seedvr2() -> Graph:
     decoded = g.stock(0, "VAEDecodeTiled", samples=g.expose(sampled, "seed"), **pieces)
     g.column()
     restored = g.stock(0, "SeedVR2PostProcessing", images=decoded, original_resized_images=large)
-    result = g.ours(0, "MergeTiles", layout=tiles, images=restored)
+    each_tile = g.ours(0, "EachTile", images=restored)
+    result = g.ours(0, "MergeTiles", layout=tiles, each_tile=each_tile)
     return publish(g, "seedvr2", result, file, mask=file, before=file, fov=40)

@@ -2,73 +2,88 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 
-import torch
 from torch import Tensor
+from torch.nn import functional as F
 
-from ..filters.spatial import scale
-from ..frames.frame import Encoding, Frame
-from ..geometry import Equirect, resample
-from ..geometry.perspective import half_extent_of
+from ..frames.frame import Frame
+from ..geometry import Equirect
+from ..runtime.devices import explaining_no_room, is_out_of_memory
 from ..runtime.progress import Progress
 from ..runtime.report import Report
-from ..views.coverage import Coverage
-from ..views.edits.compositing import redrawn
-from ..views.layout import ViewLayout
-from ..views.missing import extend_known, resize_sphere, with_missing_of
-from .tiles import in_tiles
+from ..views.missing import resize_sphere
+from .pixel_tiles import tile_pixels
 
 Model = Callable[[Tensor], Tensor]  # enlarges a picture (1, 3, h, w) in 0..1
 
-OVERLAP = 32  # pixels
 RERUN_FACTOR = 2  # the model runs again while its picture is this many times too small
-POLE_FOV = 70.0  # degrees, which leave context around the part that `ViewLayout.poles` lays back
+MIN_TILE = 48  # pixels, below which a tile is not halved
 
 
 def upscale(
-    model: Model, frame: Frame, width: int, tile: int, report: Report, progress: Progress = iter
+    model: Model,
+    factor: int,
+    frame: Frame,
+    width: int,
+    tile: int,
+    report: Report,
+    progress: Progress = iter,
 ) -> Frame:
-    """A whole sphere at a new `width`, from the model's work on tiles of `tile` pixels.
+    """A whole sphere at a new `width`, from a model that enlarges by `factor`.
 
-    Near a pole a flat model's texture would be squeezed into rays, so each is enlarged from a
-    view of its own. Light beyond 0..1 is carried past the model. Depth and labels never meet it.
+    The model is given the tiles of `tile_pixels`, of at most `tile` pixels. That is halved for as
+    long as its device runs out of memory.
     """
     source, sphere = frame.require_sphere("The panorama"), Equirect.at_width(width)
     sizes = f"from {source.width}x{source.height} to {sphere.width}x{sphere.height}"
-    if frame.encoding.is_data:
-        report.note(
-            f"Resampled {sizes} without the model, which would not keep {frame.encoding.value} "
-            "exact. If it is a picture, set Load's `holds` to colour."
-        )
+    if reason := reason_to_resample(frame, factor, width):
+        report.note(f"Resampled {sizes} without the model, {reason}")
         return resize_sphere(frame, sphere)
     report.note(f"Upscaled {sizes}{', in both eyes' if frame.is_stereo else ''}.")
 
-    display = extend_known(frame.in_floats().encoded_as(Encoding.HDR)).with_missing(None)
-    enlarge = partial(_enlarge, model, math.ceil(width / source.width))
-    pixels = in_tiles(enlarge, display.pixels.clamp(0, 1), tile, OVERLAP, 1, progress)
-    enlarged_sphere = Equirect(pixels.shape[-1], pixels.shape[-2])
-    if enlarged_sphere != sphere:
-        pixels = resample(pixels, enlarged_sphere, sphere, "sharp")
-    result = replace(display, pixels=pixels, projection=sphere)
+    zooms = _input_zooms(factor, width / source.width)
 
-    size = math.ceil(source.width / math.pi * half_extent_of(POLE_FOV))
-    poles = ViewLayout.poles(Coverage(size, POLE_FOV))
-    views = (replace(view, pixels=enlarge(view.pixels)) for view in poles.split(display))
-    result = poles.merge(result, views, overwrite=True)
+    def with_tiles_of(size: int) -> Frame:
+        tiling = tile_pixels(frame, int(size / zooms[-1]), Report(), width)
+        counted = zip(progress(range(len(tiling))), tiling.cut(), strict=True)
+        return tiling.join(_enlarge(model, zooms, piece) for _, piece in counted)
 
-    result = replace(result, pixels=redrawn(result.pixels.clamp_(0, 1), display.pixels))
-    return with_missing_of(result.encoded_as(frame.encoding), frame)
+    while tile // 2 >= MIN_TILE:
+        try:
+            return with_tiles_of(tile)
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
+        tile //= 2
+        report.note(f"The GPU ran out of memory, so the tiles were halved to {tile} pixels.")
+    with explaining_no_room(f"a tile of {tile} pixels", "Choose a smaller upscale model."):
+        return with_tiles_of(tile)
 
 
-def _enlarge(model: Model, factor: int, pictures: Tensor) -> Tensor:
-    """Each eye's picture (eyes, 3, h, w) at `factor` times its size, whatever the model's scale."""
-    size = torch.Size(side * factor for side in pictures.shape[-2:])
-    eyes = []
-    for picture in pictures.split(1):
-        given, larger = picture, model(picture)
-        while given.shape[-1] < larger.shape[-1] <= size[1] / RERUN_FACTOR:
-            given, larger = larger, model(larger)
-        eyes.append(scale(larger, size))
-    return torch.cat(eyes)
+def reason_to_resample(frame: Frame, factor: int, width: int) -> str | None:
+    """Why a model is of no use for a frame, as the end of a sentence, if so."""
+    if frame.encoding.is_data:
+        return (
+            f"which would not keep {frame.encoding.value} exact. If it is a picture, set Load's "
+            "`holds` to colour."
+        )
+    if factor > 1 and width <= frame.size[0]:
+        return "since that is no larger. To enlarge it, raise `width`."
+    return None
+
+
+def _input_zooms(factor: int, zoom: float) -> list[float]:
+    """The scale of the model's input in each of its runs. No rerun makes more than `zoom` needs."""
+    zooms = [1.0]
+    while factor > 1 and zooms[-1] * factor * RERUN_FACTOR <= zoom:
+        zooms.append(min(zooms[-1] * factor, zoom / factor))
+    return zooms
+
+
+def _enlarge(model: Model, zooms: list[float], tile: Tensor) -> Tensor:
+    """A tile (1, 3, s, s) after each of the model's runs."""
+    picture = model(tile)
+    for zoom in zooms[1:]:
+        side = math.ceil(zoom * tile.shape[-1])
+        picture = model(F.interpolate(picture, side, mode="bicubic", antialias=True).clamp_(0, 1))
+    return picture

@@ -1,7 +1,9 @@
 """Even out the tone of changed tiles, and choose where they join. Both work on a coarse grid."""
 
+import math
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,9 @@ from ..geometry import Equirect, Perspective, pixel_directions
 from ..geometry.interpolation import sample_flat
 from .coarse_mask import normalised_radius
 from .layout import EDGE_FADE
+from .tile_checks import are_outliers
+
+Steps = dict[tuple[int, int], np.ndarray]  # logarithms (eyes * 3,), for ordered pairs of tiles
 
 TILE_CELLS = 96  # across a tile
 MAX_GRID_WIDTH = 1024
@@ -23,6 +28,7 @@ FEATHER = 1.5  # cells
 DARK = 0.02  # added before a ratio of colours is taken
 MIN_OVERLAP = 16  # cells, that say something of tone
 GAIN_PRIOR = 1e-3  # the weight that holds each gain at 1, beside 1 for each overlap
+MAX_GAIN = 2.0  # either way. A tile that needs more has lost its picture, or was meant so.
 # What speaks for giving a cell to a new tile, in the units of a cut's cost:
 LARGER_CHANGE_BIAS = 0.05  # that it changed more than the cell's owner did
 CENTRAL_BIAS = 0.002  # that the cell lies nearer to its centre
@@ -74,23 +80,50 @@ class JoinGrid:
         return cells.view(self.shape)
 
 
-def even_gains(samples: Sequence[TileSample]) -> np.ndarray:
-    """Gains (N, eyes * 3) that make changed tiles agree where they overlap (Brown and Lowe, 2007).
+def even_gains(samples: Sequence[TileSample]) -> tuple[np.ndarray, np.ndarray]:
+    """Gains (N, eyes * 3) that make changed tiles agree, and which tiles (N,) are outliers.
 
-    Their mean is 1, so a tint that all tiles share stays.
+    An outlier's median step to its neighbours is far from the usual one. The gains of the others
+    are fitted without it (Brown and Lowe, 2007), with a mean of 1, so a tint that they share stays.
+    It is then matched to them, unless no gain could mend it.
     """
+    steps = _tone_steps(samples)
+    no_gains = np.zeros((len(samples), samples[0].before.shape[1]))
+    is_outlier = are_outliers(_median_steps(steps, no_gains))
+
+    normal_matrix, right_side = GAIN_PRIOR * np.eye(len(samples)), no_gains.copy()
+    for (own, other), step in steps.items():
+        if not is_outlier[own] and not is_outlier[other]:
+            normal_matrix[own, [own, other]] += [1, -1]
+            right_side[own] -= step
+    logarithms = np.linalg.solve(normal_matrix, right_side)
+
+    to_inliers = {pair: step for pair, step in steps.items() if not is_outlier[pair[1]]}
+    offsets = _median_steps(to_inliers, logarithms)
+    is_mendable = is_outlier & (np.abs(offsets).max(1) < math.log(MAX_GAIN))
+    logarithms[is_mendable] = -offsets[is_mendable]
+    return np.exp(logarithms), is_outlier
+
+
+def _tone_steps(samples: Sequence[TileSample]) -> Steps:
+    """How much brighter each tile became than each other one, where they overlap."""
     tints = [np.log((each.after + DARK).clip(DARK) / (each.before + DARK)) for each in samples]
-    normal_matrix = GAIN_PRIOR * np.eye(len(samples))
-    right_side = np.zeros((len(samples), tints[0].shape[1]))
-    for pair in combinations(range(len(samples)), 2):
-        first, second = pair
+    steps = {}
+    for first, second in combinations(range(len(samples)), 2):
         _, own, other = np.intersect1d(samples[first].cells, samples[second].cells, True, True)
         known = samples[first].known[own]
         if known.sum() >= MIN_OVERLAP:
             step = np.median(tints[first][own[known]] - tints[second][other[known]], 0)
-            normal_matrix[np.ix_(pair, pair)] += [[1, -1], [-1, 1]]
-            right_side[[first, second]] += [-step, step]
-    return np.asarray(np.exp(np.linalg.solve(normal_matrix, right_side)))
+            steps[first, second], steps[second, first] = step, -step
+    return steps
+
+
+def _median_steps(steps: Steps, log_gains: np.ndarray) -> np.ndarray:
+    """Each tile's median step (N, eyes * 3) to its neighbours, once those have their gains."""
+    medians = np.zeros_like(log_gains)
+    for own, pairs in groupby(sorted(steps), itemgetter(0)):
+        medians[own] = np.median([steps[pair] - log_gains[pair[1]] for pair in pairs], 0)
+    return medians
 
 
 def with_gain(tile: Tensor, gain: np.ndarray) -> Tensor:

@@ -1,8 +1,9 @@
 """Carry the whole difference that was made to some tiles back to their panorama."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import cast
 
 import numpy as np
@@ -14,7 +15,6 @@ from ..frames.foreign import with_encoding_of
 from ..frames.frame import SKY, Encoding, Frame
 from ..frames.warping import UNKNOWN
 from ..geometry import Equirect, Perspective
-from ..runtime.limits import MAX_WIDTH
 from ..runtime.memory import empty_mask
 from ..runtime.progress import Progress
 from ..runtime.report import Report
@@ -27,15 +27,15 @@ from .joins import JoinGrid, choose_owners, even_gains, feathered_shares, with_g
 from .label_tiles import unmix_labels
 from .layout import ViewLayout
 from .missing import extend_known, fill_mask, outline_of, resize_sphere
-from .tiles import Tiling
+from .tile_checks import MAX_NAMED, checked, named
+from .tiles import Tiling, enlarged_width, require_each
 
-MIN_ZOOM = 1.05  # tiles that grew by more than this give a larger panorama
 MAX_DEPTH_CHROMA = 0.01  # the mean difference of a channel from grey, in a tile that is still depth
 
 
 def merge_tiles(
     tiling: Tiling,
-    tiles: Sequence[Tensor],
+    returned: Iterable[Tensor],
     report: Report,
     progress: Progress = iter,
     device_for: Callable[[Tensor], torch.device] = lambda panorama: panorama.device,
@@ -44,17 +44,18 @@ def merge_tiles(
 
     The joins are planned on the CPU, and the pixels are added on the panorama's `device_for`.
     """
-    _require_each(tiling, tiles)
-    if all(map(torch.equal, tiles, tiling.tiles.split(1))):
+    tiles = list(checked(tiling, require_each(len(tiling.tiles), returned), report))
+    width = tiling.width or enlarged_width(tiling.frame, tiles[0].shape[-1] / tiling.coverage.size)
+    is_resized = width != tiling.frame.size[0]
+    if not is_resized and all(map(torch.equal, tiles, tiling.tiles.split(1))):
         report.note("No tile was changed.")
         return tiling.frame
     edit = _with_fitting_encoding(_TileEdit(tiling.frame, tiling.layout, tiles, tiling), report)
-    zoom = tiles[0].shape[-1] / tiling.coverage.size
-    if zoom > MIN_ZOOM:
-        edit = _enlarged(edit, zoom)
-        report.note("The tiles grew, so the panorama is now {}x{}.".format(*edit.frame.size))
+    if is_resized:
+        edit = _resized(edit, width)
+        report.note("The panorama is now {}x{}.".format(*edit.frame.size))
     joins = _plan_joins(edit, progress)
-    report.note(f"{len(joins.changed)} of {len(edit.layout.cameras)} tiles changed.")
+    _report_changes(tiling, joins, report)
     if not joins.changed:
         return edit.frame
 
@@ -70,7 +71,7 @@ def merge_tiles(
 
 def merge_masks(tiling: Tiling, masks: Sequence[Tensor], progress: Progress = iter) -> Tensor:
     """All that any tile's mask (1, 1, s, s) marks, as (eyes, 1, H, W)."""
-    _require_each(tiling, masks)
+    masks = list(require_each(len(tiling.tiles), masks))
     layout, sphere = tiling.layout, tiling.frame.require_sphere()
     merged = empty_mask(tiling.frame.pixels)
     for index in progress(range(len(layout.cameras))):
@@ -137,10 +138,9 @@ def _grey_again(_before: Tensor, tile: Tensor) -> Tensor | None:
     return grey if (tile - grey).abs().mean() < MAX_DEPTH_CHROMA else None
 
 
-def _enlarged(edit: _TileEdit, zoom: float) -> _TileEdit:
-    """The edit on a panorama that is as much larger as its tiles are."""
-    height = min(MAX_WIDTH // 2, round(edit.frame.size[1] * zoom))
-    frame = resize_sphere(edit.frame, Equirect(2 * height, height))
+def _resized(edit: _TileEdit, width: int) -> _TileEdit:
+    """The edit on a panorama of another width."""
+    frame = resize_sphere(edit.frame, Equirect.at_width(width))
     size = edit.tiles[0].shape[-1]
     cameras = [replace(camera, width=size, height=size) for camera in edit.layout.cameras]
     mask = edit.layout.mask
@@ -150,9 +150,13 @@ def _enlarged(edit: _TileEdit, zoom: float) -> _TileEdit:
 
 @dataclass(frozen=True)
 class _Joins:
-    """The numbers of the views that `changed`, and the gain and the coarse share of each."""
+    """The numbers of the views that `changed`, and the gain and the coarse share of each.
+
+    The tone of the `outliers` among them is far from their neighbours'.
+    """
 
     changed: list[int]
+    outliers: list[int]
     gains: np.ndarray
     shares: Iterator[Tensor]
 
@@ -166,12 +170,25 @@ def _plan_joins(edit: _TileEdit, progress: Progress) -> _Joins:
             changed.append(index)
             samples.append(grid.sample(cast(Perspective, camera), before, after))
     if not changed:
-        return _Joins([], np.empty(0), iter(()))
-    gains = even_gains(samples)
+        return _Joins([], [], np.empty(0), iter(()))
+    gains, is_outlier = even_gains(samples)
     if edit.frame.encoding is Encoding.LABELS:
         gains = np.ones_like(gains)
     shares = feathered_shares(samples, choose_owners(samples, gains, grid), grid)
-    return _Joins(changed, gains, map(grid.spread, samples, shares))
+    outliers = list(compress(changed, is_outlier))
+    return _Joins(changed, outliers, gains, map(grid.spread, samples, shares))
+
+
+def _report_changes(tiling: Tiling, joins: _Joins, report: Report) -> None:
+    count = len(tiling.layout.cameras)
+    are_few = 0 < len(joins.changed) <= min(MAX_NAMED, count - 1)
+    which = f": {named(tiling, joins.changed)}" if are_few else ""
+    report.note(f"{len(joins.changed)} of {count} tiles changed{which}.")
+    if joins.outliers:
+        report.doubt(
+            f"Unlike its neighbours in tone: {named(tiling, joins.outliers)}. It was matched to "
+            "them if it could be, and changes nothing outside its own view."
+        )
 
 
 def _base_and_mask(frame: Frame, mask: Tensor | None) -> tuple[Frame, Tensor | None]:
@@ -239,16 +256,3 @@ def _lost_detail(before: Tensor, after: Tensor) -> Tensor:
     products = torch.cat([(detail * removed).sum(1, True), detail.square().sum(1, True)], 1)
     lost, power = blur(products, 2).split(1, 1)
     return torch.clamp(lost / (power + 1e-7), 0, 1)
-
-
-def _require_each(tiling: Tiling, tiles: Sequence[Tensor]) -> None:
-    if len(tiles) != len(tiling.tiles):
-        raise ValueError(
-            f"Tile Sphere gave {len(tiling.tiles)} tiles, but {len(tiles)} came back. Keep them "
-            "all, in their order, with one picture or mask for each."
-        )
-    sizes = sorted({(tile.shape[-1], tile.shape[-2]) for tile in tiles})
-    width, height = sizes[0]
-    if len(sizes) > 1 or width != height:
-        shapes = " and ".join("{}x{}".format(*size) for size in sizes[:3])
-        raise ValueError(f"Tiles came back as {shapes}. Keep them square, and all of one size.")

@@ -1,12 +1,13 @@
 """A panorama as overlapping upright views, at its full detail."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass, replace
 
 from torch import Tensor
 
 from ..frames.frame import Encoding, Frame
 from ..runtime.devices import Offload, in_place
+from ..runtime.limits import MAX_WIDTH
 from ..runtime.progress import Progress
 from ..runtime.report import Report
 from .coverage import Coverage, matching_fov
@@ -16,19 +17,27 @@ from .layout import ViewLayout
 INNER_SHARE = 0.84  # of a tile's width, that it must cover. Joins are chosen in the rest.
 MIN_FOV = 10.0  # degrees
 MAX_FOV = 90.0
+MIN_ZOOM = 1.05  # tiles that grew by more than this give a larger panorama
 
 
 @dataclass(frozen=True)
 class Tiling:
     """A `frame`, the `coverage` that its `layout` follows, and the `tiles` (eyes * N, 3, S, S).
 
-    All the tiles of the left eye come before those of the right.
+    All the tiles of the left eye come before those of the right. `width` is that of the result, or
+    0 to follow the tiles.
     """
 
     frame: Frame
     coverage: Coverage
     layout: ViewLayout
     tiles: Tensor
+    width: int = 0
+
+    def direction(self, index: int) -> tuple[float, float]:
+        """The yaw and pitch of a tile's centre."""
+        camera = self.layout.cameras[index % len(self.layout.cameras)]
+        return camera.yaw, camera.pitch
 
     def masks(self) -> Tensor:
         """The layout's mask as each tile sees it, (eyes * N, 1, S, S)."""
@@ -50,11 +59,7 @@ def tile_sphere(
     """Cut a sphere into tiles of `size` pixels: all, or those that a mask (eyes, 1, H, W) needs."""
     width = frame.require_sphere("The panorama").width
     coverage = Coverage(size, min(MAX_FOV, matching_fov(width, size)), INNER_SHARE)
-    if coverage.fov < MIN_FOV:
-        raise ValueError(
-            f"Tiles of {size} pixels would be thousands on a panorama {width} wide. Use a size of "
-            f"at least {width // 32}."
-        )
+    require_few_tiles(width, size)
     layout = ViewLayout.covering(coverage, mask)
     count = len(layout.cameras)
     if not count:
@@ -69,6 +74,38 @@ def tile_sphere(
     like = frame.map_planes(lambda planes: planes[..., :1, :1]).in_floats().pixels
     tiles = like.new_empty(len(like) * count, size, size, 3).movedim(-1, 1)  # as an IMAGE lies
     return Tiling(frame, coverage, layout, _store_by_eye(views, tiles, count))
+
+
+def require_few_tiles(width: int, size: int) -> None:
+    """Refuse tiles of a `size` that would be thousands on a panorama of some `width`."""
+    if matching_fov(width, size) < MIN_FOV:
+        raise ValueError(
+            f"Tiles of {size} pixels would be thousands on a panorama {width} wide. Use a size of "
+            f"at least {width // 32}."
+        )
+
+
+def enlarged_width(frame: Frame, zoom: float) -> int:
+    """The width of a sphere whose tiles grew by a `zoom`."""
+    width, height = frame.size
+    return min(MAX_WIDTH, 2 * round(height * zoom)) if zoom > MIN_ZOOM else width
+
+
+def require_each(count: int, tiles: Iterable[Tensor]) -> Iterator[Tensor]:
+    """Pass on `count` square tiles (..., s, s) of one size, and refuse any others."""
+    found = len(tiles) if isinstance(tiles, Sized) else count
+    if found != count:
+        raise ValueError(
+            f"Tile Sphere gave {count} tiles, but {found} came back. Keep them all, in their "
+            "order, with one picture or mask for each."
+        )
+    sizes = set()
+    for tile in tiles:
+        sizes.add((tile.shape[-1], tile.shape[-2]))
+        if len(sizes) > 1 or tile.shape[-1] != tile.shape[-2]:
+            shapes = " and ".join("{}x{}".format(*size) for size in sorted(sizes))
+            raise ValueError(f"Tiles came back as {shapes}. Keep them square, and all of one size.")
+        yield tile
 
 
 def _curve_for(frame: Frame, report: Report) -> ViewCurve:

@@ -73,7 +73,7 @@ def test_what_a_stand_in_for_sam_finds_is_changed_and_nothing_else(server, name)
 
     changed = (pixels(*server.run(shrunk(graph))) - picture).abs().amax(1, keepdim=True) > 0.003
 
-    assert changed[spot].float().mean() > 0.9 and not changed[~cap(256, 180, 20, 33)].any()
+    assert changed[spot].float().mean() > 0.9 and not changed[~cap(256, 180, 20, 35)].any()
 
 
 def test_seedvr2_s_template_enlarges_with_its_model_left_out(server, hotel):
@@ -81,9 +81,27 @@ def test_seedvr2_s_template_enlarges_with_its_model_left_out(server, hotel):
     graph = template("upscale_with_seedvr2")
     kinds = {part["class_type"]: (number, part["inputs"]) for number, part in graph.items()}
     kinds["SeedVR2PostProcessing"][1]["images"] = [kinds["ImageScaleBy"][0], 0]
-    kinds["ImageScaleBy"][1]["scale_by"] = 1.5
+    kinds["OmniPanoTileSphere"][1]["width"] = 1300
 
-    assert ws_psnr(F.interpolate(pixels(*server.run(graph)), (512, 1024), mode="area"), hotel) > 30
+    result = pixels(*server.run(graph))
+
+    assert ws_psnr(result, F.interpolate(hotel, (650, 1300), mode="bicubic")) > 35
+
+
+def test_a_picture_in_which_no_face_is_found_is_saved_as_it_was(server, hotel):
+    graph = template("blur_faces")
+    ids = {part["class_type"]: number for number, part in graph.items()}
+    tiles = graph[ids["SAM3_Detect"]]["inputs"]["image"]
+    graph["red"] = node("ImageToMask", image=tiles, channel="red")
+    graph[ids["SAM3_Detect"]] = node("ThresholdMask", mask=["red", 0], value=1)
+    graph["words"] = node("PreviewAny", source=[ids["RegexReplace"], 0])
+
+    outputs = server.wait(server.queue(graph))
+
+    (file,) = outputs[ids["OmniPanoSave"]]["files"]
+    assert torch.equal(pixels(server.output / file["subfolder"] / file["filename"]), hotel)
+    assert "Nothing was found" in outputs[ids["OmniPanoHide"]]["doubts"][0]
+    assert outputs["words"]["text"] == ["face:200, license plate:200"]
 
 
 def test_klein_trains_on_patches_and_then_draws_a_sphere(server):

@@ -9,6 +9,7 @@ from support.graphs import mask_saver, node, ours, pixels, put, template
 from support.sphere import blurred_on_the_sphere, cap, erp_rays, waves
 
 HOTEL = ours("Load", image="example: hotel_room.jpg")
+BLEND = {"blend_factor": 0.3, "blend_mode": "normal"}
 
 
 def tiled(flat, load=HOTEL, size=128):
@@ -44,6 +45,23 @@ def test_each_panorama_of_a_batch_gets_its_own_tiles_back_at_their_scale(server)
     first, second = map(pixels, server.run(graph))
 
     assert min(ws_psnr(first, waves(erp_rays(256))), ws_psnr(1 - second, first)) > 35
+
+
+def test_one_tile_at_a_time_gives_what_a_list_does_and_its_nodes_leave_no_results(server):
+    graph = tiled(node("ImageBlend", image1=["2", 3], image2=["a", 0], **BLEND), size=48)
+    graph["1"] = ours("Load", image=put(server, "waves.png", waves(erp_rays(128))))
+    graph["a"] = node("ImageInvert", image=["red", 0])
+    graph["red"] = node("EmptyImage", width=8, height=8, batch_size=1, color=0xFF0000)
+    merging = ours("MergeTiles", layout=["2", 0], each_tile=["each", 0])
+    streamed = graph | {"each": ours("EachTile", images=["3", 0]), "4": merging}
+
+    result = pixels(*server.run(streamed))
+
+    prompt_id = server.queue(graph)
+    (file,) = server.wait(prompt_id)["5"]["files"]
+    events = dict(server.call(f"/history/{prompt_id}")[prompt_id]["status"]["messages"])
+    assert {"2", "3", "a"} & {*events["execution_cached"]["nodes"]} == {"2", "a"}
+    assert torch.equal(result, pixels(server.output / file["subfolder"] / file["filename"]))
 
 
 def test_a_detector_s_masks_aim_a_camera_across_the_seam(server):

@@ -21,7 +21,7 @@ NAMES = """Load Save Preview Measure Camera ExtractView InsertView Reproject
 OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews ASIGLoader EmptySphere
 EncodeSphere SAPSampler DecodeSphere FieldLoader RenderSphere ASIGTrainer FieldTrainer
 WrapModel WrapEncode WrapDecode Repaint Upscale OmniTrainer DatasetFromFolder DatasetFromPairs
-DatasetFromObjects AddPair ReviewDataset TileSphere MergeTiles FindView
+DatasetFromObjects AddPair ReviewDataset TileSphere MergeTiles EachTile Hide FindView
 LoadFolder Level CameraPath Heal ToneMap ExpandHDR DepthHint"""
 MIB = 2**20
 LARGE = {"width": 4096, "height": 2048, "batch_size": 1, "color": 0}

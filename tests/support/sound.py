@@ -38,6 +38,7 @@ SOUND = {
     "TileSphere": ({"panorama": ONE, "size": 32}, 1),
     "Level": ({"panorama": ONE, "camera": CAMERA}, 0),
     "Heal": ({"panorama": ONE}, 0),
+    "Hide": ({"panorama": ONE, "mask": ["plain", 1]}, 0),
     "ToneMap": ({"image": ONE, "exposure": 0, "compression": 0.6}, 0),
     "ExpandHDR": ({"panorama": ONE, "source": "LogC3", "strength": 0}, 0),
     "DepthHint": ({"depth": ONE}, 0),

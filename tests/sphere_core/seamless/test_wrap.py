@@ -84,7 +84,7 @@ def test_an_upscale_has_any_width_no_seam_and_no_pinch(width):
     torch.manual_seed(0)
     small = waves(erp_rays(256), 3)
 
-    result = upscale(textured, Frame(small), width, 96, Report()).pixels
+    result = upscale(textured, 4, Frame(small), width, 96, Report()).pixels
 
     assert psnr(result, waves(erp_rays(width), 3)) > 30
     assert seam_ratio(result) < 1.3 < 2 < seam_ratio(textured(small))  # the grain has a period
@@ -98,7 +98,7 @@ def sharpening(piece):
 
 
 def test_an_upscale_keeps_light_that_its_model_would_clip():
-    result = upscale(sharpening, Frame(torch.full((1, 3, 32, 64), 50.0)), 128, 64, Report())
+    result = upscale(sharpening, 2, Frame(torch.full((1, 3, 32, 64), 50.0)), 128, 64, Report())
 
     assert (result.pixels - 50).abs().max() < 1e-3
 
@@ -112,7 +112,7 @@ def test_an_upscale_draws_no_line_along_a_missing_part_which_stays_black(softnes
     missing = missing_at(128)
     frame = Frame(0.7 * (missing < 1).expand(1, 3, -1, -1), missing=missing)
 
-    result = upscale(sharpening, frame, 256, 48, Report())
+    result = upscale(sharpening, 2, frame, 256, 48, Report())
 
     assert (result.pixels - 0.7 * (result.missing < 1)).abs().max() < 0.5 / 255
     assert (result.missing - missing_at(256)).abs().mean() < 0.005
@@ -123,7 +123,7 @@ def test_an_upscale_shows_both_eyes_of_linear_light_with_the_display_curve():
     greys = torch.tensor([0.5, 0.25])[:, None, None, None].expand(2, 3, 32, 64)
     frame = Frame(to_linear(greys), encoding=Encoding.LINEAR)
 
-    result = upscale(lambda piece: sharpening(piece) + 0.1, frame, 128, 64, Report())
+    result = upscale(lambda piece: sharpening(piece) + 0.1, 2, frame, 128, 64, Report())
 
     assert result.encoding is Encoding.LINEAR
     assert (result.pixels - to_linear(greys[..., :1, :1] + 0.1)).abs().max() < 1e-4
@@ -134,7 +134,7 @@ def test_depth_and_labels_are_enlarged_exactly_without_the_model(encoding):
     frame = Frame(torch.where(cap(64, 0, 0, 40), 2.0, 9.0).expand(1, 3, -1, -1), encoding=encoding)
     report = Report()
 
-    result = upscale(None, frame, 128, 64, report)
+    result = upscale(None, 2, frame, 128, 64, report)
 
     assert result.size == (128, 64) and "without the model" in report.lines[0]
     assert ((result.pixels - 2).abs().minimum((result.pixels - 9).abs())).max() < 1e-5
@@ -149,7 +149,7 @@ def test_a_real_upscaler_leaves_no_seam_and_no_pinch(hotel):
     truth = resample(hotel.roll(300, -1), Equirect.of(hotel), Equirect(512, 256))
     small = torch.nn.functional.interpolate(truth, scale_factor=0.5, mode="bicubic", antialias=True)
 
-    result = upscale(model, Frame(small.clamp(0, 1)), 512, 192, Report()).pixels
+    result = upscale(model, 2, Frame(small.clamp(0, 1)), 512, 192, Report()).pixels
 
     figures = [(seam_ratio(each), zipper(each), *pole_pinch(each)) for each in (result, truth)]
     print(figures)

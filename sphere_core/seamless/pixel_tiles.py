@@ -1,0 +1,198 @@
+"""A panorama as tiles of its own pixels, for enlargers.
+
+A model that was trained on sharp pixels gains nothing from resampled ones, so these tiles are cut
+straight from the picture. Near a pole its texture would be squeezed into rays, so each pole has a
+view of its own, which is cut in the same way.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from ..frames.frame import Encoding, Frame
+from ..geometry import Chart, Equirect
+from ..geometry.perspective import half_extent_of
+from ..geometry.projection import angles_of
+from ..runtime.memory import zeros
+from ..runtime.report import Report
+from ..views.coverage import Coverage
+from ..views.edits.compositing import redrawn
+from ..views.joins import DARK
+from ..views.layout import POLE_FADE, ViewLayout
+from ..views.missing import extend_known, with_missing_of
+from ..views.tile_checks import are_outliers, checked, named
+from ..views.tiles import enlarged_width, require_each, require_few_tiles
+from .sheets import Axis, Sheet
+
+MAX_OVERLAP = 32  # pixels
+OVERLAP_SHARE = 1 / 6  # of a tile, where that is less
+MIN_SIDE = 16  # pixels
+SIDE_STEP = 4  # pixels, of which a side is a multiple
+POLE_FOV = 2.0 * POLE_FADE[1] + 6  # degrees, which leave context around the part that is laid back
+BARE_CAP = POLE_FADE[0] - 2  # degrees around a pole, that are left to its view alone
+POLE_DENSITY = 1.4  # of that view, at least. DAT-light gains 0.7 dB there over the density of 1.
+POLE_SUPERSAMPLING = 2  # lookups across a pixel of that view
+
+
+@dataclass(frozen=True, eq=False)
+class PixelTiling:
+    """A `frame`, with the sheets of the `band` between its poles and of the view of each `pole`.
+
+    The tiles of an eye are the band's, the zenith's and the nadir's, and the left eye is first.
+    `width` is that of the result, or 0 to follow the tiles.
+    """
+
+    frame: Frame
+    band: Sheet
+    pole: Sheet
+    width: int = 0
+
+    def __len__(self) -> int:
+        return len(self.frame.pixels) * (len(self.band) + 2 * len(self.pole))
+
+    @property
+    def size(self) -> int:
+        """The side of a tile, in pixels."""
+        return self.band.rows.side
+
+    @cached_property
+    def tiles(self) -> Tensor:
+        """All of `cut`, as one batch (N, 3, S, S) that lies as an IMAGE does."""
+        tiles = torch.empty(len(self), self.size, self.size, 3).movedim(-1, 1)
+        for place, tile in zip(tiles.split(1), self.cut(), strict=True):
+            place.copy_(tile)
+        return tiles
+
+    def masks(self) -> Tensor:
+        """What may change in each tile, (N, 1, S, S), which is all of it."""
+        return torch.ones(()).expand(len(self), 1, self.size, self.size)
+
+    def direction(self, index: int) -> tuple[float, float]:
+        """The yaw and pitch of a tile's centre."""
+        charts: list[Chart] = [self.frame.require_sphere(), *self._poles.cameras]
+        sheets = zip(charts, self._sheets, strict=True)
+        places = [(chart, sheet, *place) for chart, sheet in sheets for place in sheet]
+        chart, sheet, row, column = places[index % len(places)]
+        u = (2 * sheet.columns.start(column) + self.size) / chart.width - 1
+        v = (2 * sheet.rows.start(row) + self.size) / chart.height - 1
+        return angles_of(*chart.directions(torch.tensor([u]), torch.tensor([v]))[0].tolist())
+
+    def cut(self) -> Iterator[Tensor]:
+        """Each tile (1, 3, S, S) in 0..1. Known pixels are continued into missing parts."""
+        display = self._display()
+        for eye in map(display.eye, range(len(display.pixels))):
+            pictures = chain([eye.pixels], (_pole_view(eye, each) for each in self._poles.cameras))
+            for picture, sheet in zip(pictures, self._sheets, strict=True):
+                for place in sheet:
+                    yield sheet.cut(picture[0], *place).clamp_(0, 1)[None]
+
+    def join(self, tiles: Iterable[Tensor]) -> Frame:
+        """The frame, drawn anew from its tiles (1, 3, s, s), of which only one is held at a time.
+
+        Light beyond 0..1 is carried past the tiles.
+        """
+        remaining = iter(tiles)
+        first = next(remaining)
+        width = self.width or enlarged_width(self.frame, first.shape[-1] / self.size)
+        sphere = Equirect.at_width(width)
+        pole_size = math.ceil(self.pole.rows.length * width / self.frame.size[0])
+        shapes = (sphere.height, width), (pole_size, pole_size), (pole_size, pole_size)
+        eyes = len(self.frame.pixels)
+        like = torch.empty(1, 2, 2, 3).movedim(-1, 1)  # as an IMAGE lies, which spares a copy
+        totals = [zeros((eyes, 3, *shape), like) for shape in shapes]
+
+        places = (
+            (sheet, total[eye], place)
+            for eye in range(eyes)
+            for sheet, total in zip(self._sheets, totals, strict=True)
+            for place in sheet
+        )
+        for (sheet, total, place), tile in zip(places, chain([first], remaining), strict=True):
+            sheet.add(total, tile[0], *place)
+
+        display = self._display()
+        band, *poles = (replace(display, pixels=total) for total in totals)
+        result = self._poles.merge(replace(band, projection=sphere), poles, overwrite=True)
+        result = replace(result, pixels=redrawn(result.pixels.clamp_(0, 1), display.pixels))
+        return with_missing_of(result.encoded_as(self.frame.encoding), self.frame)
+
+    @property
+    def _sheets(self) -> tuple[Sheet, Sheet, Sheet]:
+        return self.band, self.pole, self.pole
+
+    @property
+    def _poles(self) -> ViewLayout:
+        return ViewLayout.poles(Coverage(self.pole.rows.length, POLE_FOV))
+
+    def _display(self) -> Frame:
+        return extend_known(self.frame.in_floats().encoded_as(Encoding.HDR)).with_missing(None)
+
+
+def tile_pixels(frame: Frame, size: int, report: Report, width: int = 0) -> PixelTiling:
+    """The tiles of at most `size` pixels that cover a sphere with the least work."""
+    sphere = frame.require_sphere("The panorama")
+    if frame.encoding.is_data:
+        raise ValueError(
+            f"An enlarger would not keep {frame.encoding.value} exact. Use Upscale Panorama, which "
+            "resamples it, or cut it into upright views."
+        )
+    require_few_tiles(sphere.width, size)
+    largest = max(MIN_SIDE, min(size, sphere.height) // SIDE_STEP * SIDE_STEP)
+    sides = range(largest, max(MIN_SIDE, largest * 2 // 3) - 1, -SIDE_STEP)
+    overlap = min(MAX_OVERLAP, math.ceil(OVERLAP_SHARE * largest))
+    choices = (PixelTiling(frame, *_sheets_for(sphere, side, overlap), width) for side in sides)
+    tiling = min(choices, key=lambda each: len(each) * each.size**2)
+    report.note(
+        f"{len(tiling)} tiles of {tiling.size} pixels{', for both eyes' * frame.is_stereo}."
+    )
+    return tiling
+
+
+def merge_pixel_tiles(tiling: PixelTiling, returned: Iterable[Tensor], report: Report) -> Frame:
+    """`join` for tiles (1, 3, s, s) from other nodes, which are checked on their way."""
+    tints, are_untouched = [], []
+
+    def observed() -> Iterator[Tensor]:
+        tiles = checked(tiling, require_each(len(tiling), returned), report)
+        for sent, tile in zip(tiling.tiles.split(1), tiles, strict=True):
+            before, after = (each.mean((0, 2, 3)).clamp(min=0) + DARK for each in (sent, tile))
+            tints.append((after / before).log().numpy())
+            are_untouched.append(torch.equal(sent, tile))
+            yield tile
+
+    merged = tiling.join(observed())
+    if all(are_untouched) and merged.size == tiling.frame.size:
+        report.note("No tile was changed.")
+        return tiling.frame
+    report.note("The panorama is now {}x{}.".format(*merged.size))
+    if outliers := np.flatnonzero(are_outliers(np.stack(tints))).tolist():
+        report.doubt(f"Unlike the others in tone: {named(tiling, outliers)}. Check it there.")
+    return merged
+
+
+def _sheets_for(sphere: Equirect, side: int, overlap: int) -> tuple[Sheet, Sheet]:
+    """The sheets of the band and of a pole's view, which is as large as its tiles allow."""
+    rows = Axis(sphere.height, side, overlap, margin=math.floor(sphere.height * BARE_CAP / 180))
+    columns = Axis(sphere.width, side, overlap, wraps=True)
+    needed = math.ceil(POLE_DENSITY * sphere.width / math.pi * half_extent_of(POLE_FOV))
+    count = len(Axis(needed, side, overlap))
+    pole = Axis(count * (side - overlap) + overlap, side, overlap)
+    return Sheet(rows, columns), Sheet(pole, pole)
+
+
+def _pole_view(display: Frame, camera: Chart) -> Tensor:
+    """A view (1, 3, s, s) of a pole, with no aliasing.
+
+    A panorama's rows are much finer there than any view, so single lookups would cut thin lines
+    into dashes, which an enlarger then sharpens.
+    """
+    size = POLE_SUPERSAMPLING * camera.width
+    fine = ViewLayout([replace(camera, width=size, height=size)]).view(display, 0).pixels
+    return F.interpolate(fine, camera.width, mode="bicubic", antialias=True)
