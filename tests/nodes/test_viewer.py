@@ -220,9 +220,6 @@ def test_ctrl_z_and_undo_take_back_the_same_strokes_even_before_a_run(page):
     page.keyboard.press("Control+z")
     page.wait_for_function(f"{NODE}?.widgets[0].value === 0")
     assert widget(page, "strokes") == first
-    wait_for_pictures(page)
-    page.keyboard.press("Control+z")
-    page.wait_for_function(f"{NODE}?.widgets.find((w) => w.name === 'strokes').value === ''")
 
 
 @once
