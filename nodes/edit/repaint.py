@@ -137,6 +137,7 @@ class Repaint(io.ComfyNode):
     ) -> io.NodeOutput:
         require_splittable(model, [positive, negative, sky or [], ground or []])
         report = Report()
+        settings = settings_for(model, Settings(**chosen), negative, sigmas is not None, report)
         masked = _masked_frames(panorama, mask, report)
         is_marked = any(own is not None and own.max() >= FAINT for _, own in masked)
         if mask is not None and not poles and not is_marked:
@@ -155,7 +156,7 @@ class Repaint(io.ComfyNode):
         has_reference = any("reference_latents" in extra for _, extra in positive)
         edits = view_as_reference or (only_edits(model) and not has_reference)
         prompts = Prompts(positive, negative, sky, ground, edits)
-        settings, codec = settings_for(model, Settings(**chosen), negative), any_codec(vae)
+        codec = any_codec(vae)
         seeds = torch.Generator().manual_seed(seed)
         painter = Painter(unwrapped(model), codec, prompts, settings, seeds, sampler, sigmas)
 

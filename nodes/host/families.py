@@ -7,9 +7,13 @@ import comfy.samplers
 import torch
 from torch import Tensor
 
+from ...sphere_core.runtime.report import Report
 from ...sphere_core.seamless.noise_levels import NoiseLevels, cut, respaced, steps_at
+from ...sphere_core.seamless.presets import Preset, presets_of
 
 AUTO, LONG = "auto", 1000
+SAMPLER = "dpmpp_2m_sde"  # fresh noise at each step is what lets new paint follow the held pixels
+OTHERS = "Set your own for another variant, or a speed-up LoRA."
 
 
 class Settings(NamedTuple):
@@ -21,27 +25,45 @@ class Settings(NamedTuple):
     scheduler: str = AUTO
 
 
-# Fresh noise at each step is what lets new paint follow the held pixels.
-DIFFUSION = Settings(25, 6, "dpmpp_2m_sde", "karras")
-FLOW = Settings(20, 4, "dpmpp_2m_sde", "simple")
-# By class of comfy.supported_models. Where a distilled model can't be told from its base, these
-# are the distilled one's, since the base's cfg would burn its pictures.
-FAMILIES = {
-    "FluxSchnell": FLOW._replace(steps=4, cfg=1),
-    "Flux": FLOW._replace(cfg=1),
-    "ZImage": FLOW._replace(steps=8, cfg=1),
-    "Krea2": FLOW._replace(steps=8, cfg=1),
-}
-
-
-def settings_for(model: Any, given: Settings, negative: list[Any]) -> Settings:
-    """Fill in what is left open. A zeroed negative prompt is the mark of a graph for cfg 1."""
-    names = [kind.__name__ for kind in type(model.model.model_config).__mro__]
-    usual = FLOW if noise_levels(model).is_flow else DIFFUSION
-    usual = next((FAMILIES[name] for name in names if name in FAMILIES), usual)
-    if usual is FLOW and not any(context.any() for context, _ in negative):
-        usual = usual._replace(cfg=1)
+def settings_for(
+    model: Any, given: Settings, negative: list[Any], has_sigmas: bool, report: Report
+) -> Settings:
+    """Fill in what is left open, and say what was taken. A schedule's sigmas need no steps."""
+    is_flow = noise_levels(model).is_flow
+    usual = Settings(sampler_name=SAMPLER, scheduler="simple" if is_flow else "karras")
+    is_open = {"steps": not given.steps and not has_sigmas, "cfg": not given.cfg}
+    if open_names := [name for name in is_open if is_open[name]]:
+        preset, *lookalikes = _presets(model, open_names)
+        usual = usual._replace(steps=preset.steps, cfg=preset.cfg)
+        is_zeroed = is_flow and not any(context.any() for context, _ in negative)
+        _report_choice(preset, lookalikes, open_names, report)
+        if is_open["cfg"] and is_zeroed and preset.cfg != 1:
+            usual = usual._replace(cfg=1)
+            report.note("The negative prompt is zeroed, which is for cfg 1, so that is used.")
     return Settings._make(b if a in (0, AUTO) else a for a, b in zip(given, usual, strict=True))
+
+
+def _presets(model: Any, open_names: list[str]) -> tuple[Preset, ...]:
+    config = model.model.model_config
+    name = type(config).__name__
+    if presets := presets_of(name, config.unet_config):
+        return presets
+    raise ValueError(
+        f"No settings are known for a {name} model, and a wrong cfg would burn its picture. Set "
+        f"{' and '.join(open_names)} as in the KSampler of this model's own template."
+    )
+
+
+def _report_choice(
+    preset: Preset, lookalikes: list[Preset], open_names: list[str], report: Report
+) -> None:
+    def values(of: Preset) -> str:
+        return " and ".join(f"{name} {getattr(of, name):g}" for name in open_names)
+
+    report.note(f"Took the settings of {preset.title}: {values(preset)}. {OTHERS}")
+    for other in lookalikes:
+        if values(other) != values(preset):
+            report.doubt(f"{other.title} can't be told from it, and needs {values(other)}.")
 
 
 def usual_size(model: Any) -> int:

@@ -23,7 +23,8 @@ def seed_input(control_after_generate: bool = True) -> io.Input:
 def sampling_inputs(usual: Settings | None = None) -> list[io.Input]:
     """Seed, steps, cfg, sampler and scheduler. With no `usual` ones, they may follow the model."""
     choices, same = comfy.samplers.KSampler, "As in KSampler."
-    zero, auto = (same if usual else f"{same} {word} suits the model." for word in ("0", AUTO))
+    zero = same if usual else f"{same} 0 takes the official value, if we know the model's family."
+    auto = same if usual else f"{same} {AUTO} suits the model."
     more, (steps, cfg, sampler, scheduler) = [] if usual else [AUTO], usual or Settings()
     return [
         seed_input(),

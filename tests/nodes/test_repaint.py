@@ -84,12 +84,20 @@ def test_strength_1_is_the_model_s_own_maximum_and_a_later_round_can_mend(server
 
 @pytest.mark.parametrize(
     ("name", "steps", "cfg"),
-    [("sdxl", 25, 6), ("flux dev", 20, 1), ("z-image", 8, 1), ("krea 2", 8, 1), ("qwen", 20, 4)],
+    [("sdxl", 25, 7), ("klein", 4, 1), ("z-image", 8, 1), ("qwen", 20, 4)],
 )
 def test_a_new_node_s_steps_and_cfg_follow_the_family(server, name, steps, cfg):
     (view,) = samplings(server, name, mask=["spot", 0], strength=1)
 
     assert (len(view["sigmas"]) - 1, view["cfg"]) == (steps, cfg)
+
+
+def test_a_zeroed_negative_prompt_marks_a_graph_for_cfg_1(server):
+    more = {"zero": node("ConditioningZeroOut", conditioning=["text", 0])}
+
+    (view,) = samplings(server, "qwen", more, mask=["spot", 0], steps=1, negative=["zero", 0])
+
+    assert view["cfg"] == 1
 
 
 def test_it_takes_a_sampler_and_sigmas(server):
