@@ -24,6 +24,7 @@ from ...sphere_core.vae.codec import STRIDE
 from ..generate.wrap_model import unwrapped
 from ..host.families import Settings, sigmas_for
 from ..host.latents import SOURCES_KEY, Latent, samples_of, sources_of
+from ..host.patches import picture_holder
 from ..host.progress import StepCallback
 from ..host.sampling import denoise_input, reject_regional_conditioning, sampling_inputs
 from ..host.search import aliases
@@ -92,6 +93,11 @@ class SAPSampler(io.ComfyNode):
         every = [*positive, *negative, *(sky or ()), *(ground or ())]
         flat = ["area", "mask", "gligen", "concat_latent_image", "reference_latents"]
         reject_regional_conditioning(every, *flat, *(["control"] if cube else []))
+        if cube and (holder := picture_holder(model, model.model_options)):
+            raise ValueError(
+                f"The picture of the control in {holder} would repeat on every face. Take that "
+                "patch off the model."
+            )
         if not allow_untrained:
             _require_trained(model, mesh, every)
         if sky or ground:

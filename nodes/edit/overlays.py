@@ -11,13 +11,13 @@ from ...sphere_core.filters.spatial import scale
 from ...sphere_core.geometry import Equirect, Perspective, resample
 from ...sphere_core.seamless.tiles import in_tiles
 from ...sphere_core.vae.codec import Codec
+from ..host.patches import picture_holder
 from ..host.sampling import reject_regional_conditioning
 
 Conditioning = list[Any]
 SHAPE = (1.85, 2.15)  # widths over heights to which other nodes round a panorama
 SAME = 0.12  # the largest broad difference between the panorama and a reference that is it
-PICTURE_PATCHES = ("DiffSynthCnetPatch", "ZImageControlPatch")
-PICTURE_ATTRIBUTES = ("image", "inpaint_image", "hint_latent", "render_video")
+SPLITTABLE_PATCHES = ("DiffSynthCnetPatch", "ZImageControlPatch")
 
 
 def require_splittable(model: Any, conditionings: list[Conditioning]) -> None:
@@ -31,21 +31,35 @@ def require_splittable(model: Any, conditionings: list[Conditioning]) -> None:
         while control is not None:
             _require_panorama(control.cond_hint_original.shape[-2:], "A ControlNet's picture")
             control = control.previous_controlnet
-    for patch in picture_patches(model.model_options):
-        if type(patch).__name__ not in PICTURE_PATCHES:
-            raise ValueError(
-                f"The picture of a {type(patch).__name__} can't be split into views. Take that "
-                "patch off the model, or use it between Tile Sphere and Merge Tiles."
-            )
+    options = model.model_options
+    for patch in _splittable_patches(options):
         for image in filter(torch.is_tensor, (patch.image, getattr(patch, "inpaint_image", None))):
             _require_panorama(image.shape[1:3], "A model patch's picture")
+    hooks = [extra.get("hooks") for _, extra in entries]
+    if holder := picture_holder(model, _less_splittable_patches(options), hooks):
+        raise ValueError(
+            f"The picture of the control in {holder} can't be split into views. Take that patch "
+            "off the model, or use a ControlNet with Apply ControlNet."
+        )
 
 
-def picture_patches(options: dict[str, Any]) -> list[Any]:
-    """The patches among a model's options that hold a picture."""
+def _is_splittable(patch: Any) -> bool:
+    return type(patch).__name__ in SPLITTABLE_PATCHES
+
+
+def _splittable_patches(options: dict[str, Any]) -> list[Any]:
+    """The patches among a model's options whose picture we can replace with a view."""
     groups = options["transformer_options"].get("patches", {}).values()
     patches = {id(patch): patch for group in groups for patch in group}.values()
-    return [patch for patch in patches if any(hasattr(patch, n) for n in PICTURE_ATTRIBUTES)]
+    return [*filter(_is_splittable, patches)]
+
+
+def _less_splittable_patches(options: dict[str, Any]) -> dict[str, Any]:
+    """The part of a model's options that every view gets as it is."""
+    inner = options["transformer_options"]
+    groups = inner.get("patches", {}).values()
+    rest = [patch for group in groups for patch in group if not _is_splittable(patch)]
+    return {**options, "transformer_options": {**inner, "patches": rest}}
 
 
 class Overlays:
@@ -92,7 +106,7 @@ class Overlays:
 
     def patches_for(self, camera: Perspective, options: dict[str, Any]) -> dict[str, list[Any]]:
         """A model's patches, with those that hold a picture made anew on its view."""
-        remade = {id(patch): self._patch(patch, camera) for patch in picture_patches(options)}
+        remade = {id(patch): self._patch(patch, camera) for patch in _splittable_patches(options)}
         patches = options["transformer_options"].get("patches", {})
         return {name: [remade.get(id(p), p) for p in group] for name, group in patches.items()}
 

@@ -9,10 +9,17 @@ import torch
 from comfy.ldm.flux.layers import EmbedND
 from torch import Tensor, nn
 
-from ...sphere_core.seamless.rope import periodic_rotations
+from ...sphere_core.seamless.rope import is_image_token, periodic_rotations
 
 # Each has a token's column as its third coordinate. Flux covers Kontext, Fill and FLUX.2.
-KNOWN = {"Flux", "QwenImageTransformer2DModel", "NextDiT", "SingleStreamDiT", "WanModel"}
+KNOWN = {
+    "Flux",
+    "NextDiT",
+    "QwenImageTransformer2DModel",
+    "QwenImage21Transformer2DModel",
+    "SingleStreamDiT",
+    "WanModel",
+}
 COLUMN = 2
 
 
@@ -21,34 +28,31 @@ def has_rotary_columns(network: nn.Module) -> bool:
     return type(network).__name__ in KNOWN
 
 
+def rotary_layers(network: nn.Module) -> list[nn.Module]:
+    """The layers that turn its tokens' positions into rotations."""
+    return [layer for layer in network.modules() if isinstance(layer, EmbedND)]
+
+
 def token_side(network: Any) -> int:
-    """The latent cells across one of its tokens."""
-    patch = getattr(network, "patch_size", None) or network.patch
+    """The latent cells across one of its tokens. Qwen-Image 2.1 has no patches, so that is one."""
+    patch = getattr(network, "patch_size", None) or getattr(network, "patch", 1)
     return patch if isinstance(patch, int) else int(patch[-1])
 
 
 @contextmanager
-def periodic_positions(
-    network: Any, controls: Iterable[nn.Module], latent_width: float
-) -> Iterator[None]:
-    """Make the positions of image tokens, references included, repeat over the latent's width."""
-    period = latent_width / token_side(network)
-    hook = partial(_make_periodic, period, type(network).__name__.startswith("Qwen"))
-    layers = {layer for each in (network, *controls) for layer in each.modules()}
+def periodic_positions(networks: Iterable[nn.Module], period: float) -> Iterator[None]:
+    """Make the positions of image tokens, references included, repeat after `period` columns."""
+    hook = partial(_make_periodic, period)
     with ExitStack() as hooks:
-        for layer in (layer for layer in layers if isinstance(layer, EmbedND)):
+        for layer in {layer for network in networks for layer in rotary_layers(network)}:
             hooks.enter_context(layer.register_forward_hook(hook))
         yield
 
 
-def _make_periodic(
-    period: float, text_on_diagonal: bool, layer: Any, inputs: tuple[Tensor], rotations: Tensor
-) -> None:
-    """Rewrite bands of (B, 1, tokens, bands, 2, 2). Text lies in column 0, except in Qwen-Image."""
+def _make_periodic(period: float, layer: Any, inputs: tuple[Tensor], rotations: Tensor) -> None:
+    """Rewrite the columns' fast bands in rotations (B, 1, tokens, bands, 2, 2)."""
     ids = inputs[0][:, None]
     new = periodic_rotations(ids[..., COLUMN], layer.axes_dim[COLUMN], layer.theta, period)
     old = rotations.narrow(3, sum(layer.axes_dim[:COLUMN]) // 2, new.shape[3])
-    if text_on_diagonal:
-        is_text = (ids == ids[..., :1]).all(-1) & (ids[..., 0] >= period // 2)
-        new = torch.where(is_text[..., None, None, None], old, new)
-    old.copy_(new)
+    is_image = is_image_token(ids[..., :COLUMN])
+    old.copy_(torch.where(is_image[..., None, None, None], new, old))

@@ -8,6 +8,18 @@ from functools import partial
 from torch import nn
 
 FUSED = "fused_norm"  # ComfyUI's switch for a kernel that does a norm and a padded convolution
+REMEDY = (
+    "The picture would have seams. Take out any node that replaces or speeds up the model's "
+    "layers, or update omnipano."
+)
+
+
+class BypassedError(RuntimeError):
+    """A network leaves out a layer that we hook. `cause` is a whole sentence that says how."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} {REMEDY}")
+        self.cause = cause
 
 
 @contextmanager
@@ -25,11 +37,26 @@ def always_called(network: nn.Module, layers: Collection[nn.Module]) -> Iterator
             if vars(module).get(FUSED) is True:
                 undo.callback(setattr, module, FUSED, True)
                 setattr(module, FUSED, False)
-        for layer in layers:
-            undo.enter_context(layer.register_forward_pre_hook(lambda own, _: called.add(own)))
+        undo.enter_context(recording_calls(layers, called))
         for block, own in blocks.items():
             undo.enter_context(block.register_forward_hook(partial(_require_called, own, called)))
         yield
+
+
+@contextmanager
+def recording_calls(layers: Collection[nn.Module], called: set[nn.Module]) -> Iterator[None]:
+    """Add each of the `layers` to `called` when it runs."""
+    with ExitStack() as undo:
+        for layer in layers:
+            undo.enter_context(layer.register_forward_pre_hook(lambda own, _: called.add(own)))
+        yield
+
+
+def compiled_layers(network: nn.Module) -> set[nn.Module]:
+    """The modules that `torch.compile` or `Module.compile` has taken over, and all within them."""
+    modules = network.modules()
+    roots = (each for each in modules if "_orig_mod" in each._modules or each._compiled_call_impl)
+    return {layer for root in roots for layer in root.modules()}
 
 
 def _with_blocks(
@@ -49,8 +76,7 @@ def _require_called(
 ) -> None:
     for layer in layers:
         if layer not in called:
-            raise RuntimeError(
+            raise BypassedError(
                 f"This model's {type(block).__name__} ran without calling its "
-                f"{type(layer).__name__}, so the picture would have seams. Take out any node that "
-                "replaces or speeds up the model's layers, or update omnipano."
+                f"{type(layer).__name__}."
             )

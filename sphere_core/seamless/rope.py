@@ -23,6 +23,16 @@ def periodic_rotations(columns: Tensor, channels: int, theta: float, period: flo
     return torch.unflatten(torch.stack([cosine, -sine, sine, cosine], -1), -1, (2, 2))
 
 
+def is_image_token(rows: Tensor) -> Tensor:
+    """Which tokens of a sequence are a picture's, by their frames and rows (..., tokens, 2).
+
+    Such a token shares its row with a neighbour. Text that has columns lies on the diagonal, a
+    word to a row, and in Qwen-Image 2.1 a picture's token may lie on that diagonal too.
+    """
+    as_previous = (rows == rows.roll(1, -2)).all(-1)
+    return as_previous | as_previous.roll(-1, -1)
+
+
 @lru_cache(maxsize=8)
 @torch.inference_mode(False)
 def _frequencies(channels: int, theta: float, period: float, device: torch.device) -> Tensor:

@@ -20,13 +20,10 @@ def circular_convolutions(networks: Iterable[nn.Module]) -> AbstractContextManag
 
 @contextmanager
 def own_padding(networks: Iterable[nn.Module], pad: Padder, both: bool = False) -> Iterator[None]:
-    """Pad each 2D convolution's input with `pad`, at its sides or on `both` axes.
-
-    Layers are known by their attributes, since a ControlNet LoRA's are no `nn.Conv2d`.
-    """
+    """Pad each 2D convolution's input with `pad`, at its sides or on `both` axes."""
     with ExitStack() as undo:
         for network in networks:  # a layer that two of them share has no columns the second time
-            layers: list[Any] = [layer for layer in network.modules() if _padding_of(layer)[1]]
+            layers = padded_layers(network)
             undo.enter_context(always_called(network, layers))
             for layer in layers:
                 rows, columns = _padding_of(layer)
@@ -35,6 +32,14 @@ def own_padding(networks: Iterable[nn.Module], pad: Padder, both: bool = False) 
                 hook = partial(_pad_input, pad, (rows, columns))
                 undo.enter_context(layer.register_forward_pre_hook(hook))
         yield
+
+
+def padded_layers(network: nn.Module) -> list[Any]:
+    """The convolutions that pad their sides.
+
+    They are known by their attributes, since a ControlNet LoRA's are no `nn.Conv2d`.
+    """
+    return [layer for layer in network.modules() if _padding_of(layer)[1]]
 
 
 def _padding_of(layer: Any) -> tuple[int, int]:

@@ -69,3 +69,10 @@ def test_a_mask_of_the_panorama_confines_a_partial_denoising_to_its_faces(server
 def test_a_model_on_the_wrong_mesh_is_told_the_way_out(server, message, more):
     with pytest.raises(PromptError, match=message):
         run_latent(server, graph_of(more=more))
+
+
+def test_a_control_that_keeps_its_picture_is_never_repeated_on_every_face(server):
+    more = {"patched": node("Changed", model=["tiny", 0], change="control in a wrapper")}
+
+    with pytest.raises(PromptError, match="would repeat on every face"):
+        run_latent(server, graph_of(more=more, model=["patched", 0]))

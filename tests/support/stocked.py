@@ -56,7 +56,7 @@ def stock(base):
 def stocked_server(base, stocked=None, mebibytes=0, options=()):
     """With the models of the folder `stocked`, and perhaps on a simulated card of that size."""
     (base / "custom_nodes").mkdir(exist_ok=True)
-    for name in ("odd_nodes.py", "architectures.py", "spies.py"):
+    for name in ("odd_nodes.py", "architectures.py", "spies.py", "stand_ins.py"):
         shutil.copy(SUPPORT / name, base / "custom_nodes")
     kernels = base / "custom_nodes" / "kernels"
     kernels.mkdir(exist_ok=True)
