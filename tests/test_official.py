@@ -1,11 +1,13 @@
 """Our templates' files, links and settings, beside those of ComfyUI's official templates."""
 
 import pytest
+from packaging.version import Version
 
 from support.graphs import template
-from support.official import official_downloads, official_nodes
+from support.official import official_downloads, official_index, official_nodes
 from templates import TEMPLATES
 from templates.downloads import DOWNLOADS, ITS_PAGE, QWEN_360, UNION, download
+from templates.export import NEWER
 
 OFFICIAL = {
     "sdxl_text_to_360": "image_sdxl_simple",
@@ -16,6 +18,8 @@ OFFICIAL = {
     "flux_lora_text_to_360": "flux_dev_checkpoint_example",
     "photo_to_360_green_canvas": "image_flux2_klein_image_edit_4b_*",
     "photo_to_360_qwen_edit": "image_qwen_image_edit_2509",
+    "qwen_21_text_to_360": "image_qwen_image_2_1_t2i",
+    **dict.fromkeys(["qwen_21_photo_to_360", "qwen_21_edit"], "image_qwen_image_2_1_image_edit"),
     "remove_the_tripod": "flux_fill_inpaint_example",
     "upscale_2k_to_8k": "utility_z_image_turbo_2k_upscaler.app",
     **dict.fromkeys(
@@ -90,3 +94,20 @@ def test_a_template_s_loaders_and_settings_are_the_official_one_s(name):
             stored = [n["widgets_values"] for n in theirs if n["type"] == part["class_type"]]
             choices = [[values[place] for place in places.values()] for values in stored]
             assert pytest.approx([inputs[key] for key in places]) in choices, part
+
+
+@pytest.mark.parametrize("name", [name for name in OFFICIAL if name.startswith("qwen_21")])
+def test_a_newer_node_has_its_official_sockets_and_says_which_comfyui_it_needs(name):
+    newer = [part for part in template(name).values() if part["class_type"] in NEWER]
+    minimum = official_index()[OFFICIAL[name]]["minComfyUIVersion"]
+
+    for part in newer:
+        kind = part["class_type"]
+        theirs = [n for n in official_nodes("image_qwen_image_2_1_*") if n["type"] == kind]
+        sockets = {socket["name"] for node in theirs for socket in node["inputs"]}
+        outputs = [(socket["name"], socket["type"]) for socket in theirs[0]["outputs"]]
+        assert part["inputs"].keys() <= sockets
+        assert [*zip(NEWER[kind]["output_name"], NEWER[kind]["output"], strict=True)] == outputs
+        assert f"needs ComfyUI {NEWER[kind]['needs']}" in part["_meta"]["title"]
+        assert Version(NEWER[kind]["needs"]) >= Version(minimum)
+    assert newer

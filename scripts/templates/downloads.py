@@ -5,6 +5,7 @@ from typing import NamedTuple
 HUB = "https://huggingface.co"
 APACHE, FLUX_1 = "Apache-2.0", "FLUX.1-dev's non-commercial licence"
 KREA = "Krea 2's licence, which users report has a revenue cap"
+QWEN_RESEARCH = "the Qwen Research licence, which users report is non-commercial"
 ITS_PAGE = "what its LoRA's page says"
 
 
@@ -35,6 +36,7 @@ SPLIT = "split_files/"
 KLEIN_360 = "flux-2-klein-4B-360-erp-outpaint-lora_V1"
 KREA_360, QWEN_360 = "krea2_t2i_360_erp_lora_v1", "qwen-360-diffusion-2512-int8-bf16-v2"
 QWEN_EDIT_360 = "251018_MICKMUMPITZ_QWEN-EDIT_360_03"
+QWEN_21_360 = "qwen_image_2_1_360_panorama_outpaint_lora_v0_1"
 UNION = "diffusion_pytorch_model_promax"
 MOGE = "moge_2_vitl_normal_fp16"
 LIGHTNING = "Qwen-Image-Edit-2509-Lightning-4steps-V1.0-bf16"
@@ -76,6 +78,14 @@ _FILES = {
         SPLIT,
         diffusion_models={"qwen_image_edit_2509_fp8_e4m3fn": 19.03},
     ),
+    **_repackaged(
+        "Comfy-Org/Qwen-Image-2.1",
+        QWEN_RESEARCH,
+        "",
+        diffusion_models={"qwen_image_2.1_int8_convrot": 6.76},
+        text_encoders={"qwen3vl_8b_int8_convrot": 8.71},
+        vae={"qwen_image_2.1_vae_bf16": 0.63},
+    ),
     **_loose(
         "loras", "lightx2v/Qwen-Image-Lightning", APACHE, {LIGHTNING: 0.79}, "Qwen-Image-Edit-2509/"
     ),
@@ -112,6 +122,9 @@ _FILES = {
     **_loose("loras", "mickmumpitz/Krea2-360-ERP-LoRAs", ITS_PAGE, {KREA_360: 0.22}),
     **_loose("loras", "ProGamerGov/qwen-360-diffusion", ITS_PAGE, {QWEN_360: 0.7}),
     **_loose("loras", "mickmumpitz/QWEN-EDIT_360", ITS_PAGE, {QWEN_EDIT_360: 0.28}),
+    **_loose(
+        "loras", "nomadoor/qwen-image-2.1-360-panorama-outpaint-lora", ITS_PAGE, {QWEN_21_360: 0.15}
+    ),
 }
 DOWNLOADS: dict[str, File] = {f"{name}.safetensors": file for name, file in _FILES.items()}
 

@@ -8,16 +8,37 @@ from .graph import Graph, Node, Output
 
 Schemas = dict[str, Any]
 WIDGET_TYPES = ("INT", "FLOAT", "STRING", "BOOLEAN", "COMBO")
+# Nodes that the pinned ComfyUI lacks, with the version that their official templates ask for.
+NEWER: Schemas = {
+    "TextEncodeQwenImage21": {
+        "display_name": "Text Encode Qwen Image 2.1",
+        "needs": "0.37.2",
+        "input": {
+            "required": {
+                "clip": ["CLIP"],
+                "prompt": ["STRING"],
+                "negative_prompt": ["STRING"],
+                "resolution": ["INT", {"default": 1024}],
+            },
+            "optional": {"vae": ["VAE"], "images.image_1": ["IMAGE"]},
+        },
+        "output": ["CONDITIONING", "CONDITIONING", "LATENT"],
+        "output_name": ["positive", "negative", "latent"],
+    },
+}
 
 
 def to_prompt(graph: Graph, schemas: Schemas) -> dict[str, Any]:
-    """What the canvas would export for the API."""
-    prompt = {}
+    """What the canvas would export for the API. An older ComfyUI quotes a missing node's title."""
+    prompt, schemas = {}, schemas | NEWER
     for node in graph.nodes:
         inputs = widget_values(node, schemas)
         for name, source, slot in links_into(node, schemas):
             inputs[name] = [str(source.number), slot]
         prompt[str(node.number)] = {"class_type": node.kind, "inputs": inputs}
+        if newer := NEWER.get(node.kind):
+            title = f"{newer['display_name']} (needs ComfyUI {newer['needs']} or later)"
+            prompt[str(node.number)]["_meta"] = {"title": title}
     return prompt
 
 
