@@ -173,7 +173,8 @@ def merge_pixel_tiles(tiling: PixelTiling, returned: Iterable[Tensor], report: R
         return tiling.frame
     report.note("The panorama is now {}x{}.".format(*merged.size))
     if outliers := np.flatnonzero(are_outliers(np.stack(tints))).tolist():
-        report.doubt(f"Unlike the others in tone: {named(tiling, outliers)}. Check it there.")
+        names = named(tiling, outliers)
+        report.doubt(f"Came back unlike the others in tone: {names}. Check the picture there.")
     return merged
 
 

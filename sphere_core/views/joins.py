@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations, groupby
+from itertools import combinations, groupby, product
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -20,19 +20,16 @@ from .coarse_mask import normalised_radius
 from .layout import EDGE_FADE
 from .tile_checks import are_outliers
 
-Steps = dict[tuple[int, int], np.ndarray]  # logarithms (eyes * 3,), for ordered pairs of tiles
-
 TILE_CELLS = 96  # across a tile
 MAX_GRID_WIDTH = 1024
 FEATHER = 1.5  # cells
 DARK = 0.02  # added before a ratio of colours is taken
 MIN_OVERLAP = 16  # cells, that say something of tone
 GAIN_PRIOR = 1e-3  # the weight that holds each gain at 1, beside 1 for each overlap
-MAX_GAIN = 2.0  # either way. A tile that needs more has lost its picture, or was meant so.
-# What speaks for giving a cell to a new tile, in the units of a cut's cost:
-LARGER_CHANGE_BIAS = 0.05  # that it changed more than the cell's owner did
+MAX_STEP = math.log(2)  # in tone. A tile that needs more has lost its picture, or means it.
+# What speaks for giving a cell to one tile of two, in the units of a cut's cost:
+LARGER_CHANGE_BIAS = 0.05  # that it changed more than the other did
 CENTRAL_BIAS = 0.002  # that the cell lies nearer to its centre
-FREE_CELL_BIAS = 1e3  # that the cell has no owner
 CAPACITY_SCALE = 1e4  # SciPy's maximum flow takes only integers
 
 
@@ -47,6 +44,20 @@ class TileSample(NamedTuple):
     known: np.ndarray
     before: np.ndarray
     after: np.ndarray
+
+
+class Overlap(NamedTuple):
+    """The numbers of two tiles, and the places (n,) of their shared cells in each one's sample.
+
+    `step` (eyes * 3,) is the logarithm of how much brighter the first became there than the second.
+    It is None if too few cells are known.
+    """
+
+    first: int
+    second: int
+    in_first: np.ndarray
+    in_second: np.ndarray
+    step: np.ndarray | None
 
 
 class JoinGrid:
@@ -79,15 +90,45 @@ class JoinGrid:
         cells[sample.cells] = torch.from_numpy(values).float()
         return cells.view(self.shape)
 
+    def is_on_rim(self, sample: TileSample) -> np.ndarray:
+        """Which of a tile's cells (n,) have a neighbour that it doesn't see."""
+        height, width = self.shape[2:]
+        is_seen = np.zeros((height, width), bool)
+        is_seen.flat[sample.cells] = True
+        rows, columns = np.divmod(sample.cells, width)
+        neighbours = [
+            is_seen[(rows + down).clip(0, height - 1), (columns + across) % width]
+            for down, across in product((-1, 0, 1), repeat=2)
+        ]
+        return np.asarray(~np.all(neighbours, 0))
 
-def even_gains(samples: Sequence[TileSample]) -> tuple[np.ndarray, np.ndarray]:
+
+def find_overlaps(samples: Sequence[TileSample]) -> list[Overlap]:
+    """Each pair of tiles that see some of the same cells."""
+    tints = [np.log((each.after + DARK).clip(DARK) / (each.before + DARK)) for each in samples]
+    overlaps = []
+    for first, second in combinations(range(len(samples)), 2):
+        _, own, other = np.intersect1d(samples[first].cells, samples[second].cells, True, True)
+        known = samples[first].known[own]
+        step = None
+        if known.sum() >= MIN_OVERLAP:
+            step = np.median(tints[first][own[known]] - tints[second][other[known]], 0)
+        if len(own):
+            overlaps.append(Overlap(first, second, own, other, step))
+    return overlaps
+
+
+def even_gains(
+    samples: Sequence[TileSample], overlaps: Sequence[Overlap]
+) -> tuple[np.ndarray, np.ndarray]:
     """Gains (N, eyes * 3) that make changed tiles agree, and which tiles (N,) are outliers.
 
     An outlier's median step to its neighbours is far from the usual one. The gains of the others
     are fitted without it (Brown and Lowe, 2007), with a mean of 1, so a tint that they share stays.
     It is then matched to them, unless no gain could mend it.
     """
-    steps = _tone_steps(samples)
+    steps = {(each.first, each.second): each.step for each in overlaps if each.step is not None}
+    steps |= {(second, first): -step for (first, second), step in steps.items()}
     no_gains = np.zeros((len(samples), samples[0].before.shape[1]))
     is_outlier = are_outliers(_median_steps(steps, no_gains))
 
@@ -100,25 +141,12 @@ def even_gains(samples: Sequence[TileSample]) -> tuple[np.ndarray, np.ndarray]:
 
     to_inliers = {pair: step for pair, step in steps.items() if not is_outlier[pair[1]]}
     offsets = _median_steps(to_inliers, logarithms)
-    is_mendable = is_outlier & (np.abs(offsets).max(1) < math.log(MAX_GAIN))
+    is_mendable = is_outlier & (np.abs(offsets).max(1) < MAX_STEP)
     logarithms[is_mendable] = -offsets[is_mendable]
     return np.exp(logarithms), is_outlier
 
 
-def _tone_steps(samples: Sequence[TileSample]) -> Steps:
-    """How much brighter each tile became than each other one, where they overlap."""
-    tints = [np.log((each.after + DARK).clip(DARK) / (each.before + DARK)) for each in samples]
-    steps = {}
-    for first, second in combinations(range(len(samples)), 2):
-        _, own, other = np.intersect1d(samples[first].cells, samples[second].cells, True, True)
-        known = samples[first].known[own]
-        if known.sum() >= MIN_OVERLAP:
-            step = np.median(tints[first][own[known]] - tints[second][other[known]], 0)
-            steps[first, second], steps[second, first] = step, -step
-    return steps
-
-
-def _median_steps(steps: Steps, log_gains: np.ndarray) -> np.ndarray:
+def _median_steps(steps: dict[tuple[int, int], np.ndarray], log_gains: np.ndarray) -> np.ndarray:
     """Each tile's median step (N, eyes * 3) to its neighbours, once those have their gains."""
     medians = np.zeros_like(log_gains)
     for own, pairs in groupby(sorted(steps), itemgetter(0)):
@@ -132,32 +160,53 @@ def with_gain(tile: Tensor, gain: np.ndarray) -> Tensor:
     return (tile * factor + DARK * (factor - 1)).clamp_(0, max(1, float(tile.max())))
 
 
-def choose_owners(samples: Sequence[TileSample], gains: np.ndarray, grid: JoinGrid) -> np.ndarray:
+def choose_owners(
+    samples: Sequence[TileSample], overlaps: Sequence[Overlap], grid: JoinGrid
+) -> np.ndarray:
     """For each cell, the number of the tile that it is taken from, or -1.
 
-    Each tile is cut into those before it where their changes agree best (Kwatra et al., 2003).
+    Each overlap is cut between its two tiles alone, so no tile moves a join that it doesn't see.
+    A cell goes to the tile that lost it in the fewest cuts, and among those to the most central.
+    """
+    ranks = [sample.radius.copy() for sample in samples]  # below 1, and so only settling ties
+    for overlap in overlaps:
+        goes_to_second = _cut_overlap(
+            samples[overlap.first], samples[overlap.second], overlap, grid
+        )
+        ranks[overlap.first][overlap.in_first] += goes_to_second
+        ranks[overlap.second][overlap.in_second] += ~goes_to_second
+    owners = np.full(len(grid.rays), -1)
+    best_rank = np.full(len(grid.rays), np.inf)
+    for index, (sample, rank) in enumerate(zip(samples, ranks, strict=True)):
+        is_better = rank < best_rank[sample.cells]
+        owners[sample.cells[is_better]] = index
+        best_rank[sample.cells[is_better]] = rank[is_better]
+    return owners
+
+
+def _cut_overlap(
+    first: TileSample, second: TileSample, overlap: Overlap, grid: JoinGrid
+) -> np.ndarray:
+    """Which cells of an overlap go to its second tile.
+
+    The cut runs where the two changes agree best, but for their step in tone (Kwatra et al., 2003).
     Where that leaves a choice, the larger change wins.
     """
-    owners = np.full(len(grid.rays), -1)
-    owner_change = np.zeros((len(grid.rays), gains.shape[1]), np.float32)
-    owner_radius = np.zeros(len(grid.rays), np.float32)
-    fade_start, fade_end = EDGE_FADE
-    for index, (sample, gain) in enumerate(zip(samples, gains, strict=True)):
-        inner = sample.radius < fade_end
-        cells, radius = sample.cells[inner], sample.radius[inner]
-        change = ((sample.after * gain - sample.before) * sample.known[:, None])[inner]
-        taken = is_free = owners[cells] < 0
-        if not is_free.all():
-            excess = np.abs(change).sum(1) - np.abs(owner_change[cells]).sum(1)
-            bias = LARGER_CHANGE_BIAS * excess + CENTRAL_BIAS * (owner_radius[cells] - radius)
-            bias += (owner_radius[cells] > fade_start) * 1.0 - (radius > fade_start)
-            bias += FREE_CELL_BIAS * is_free
-            cost = np.abs(change - owner_change[cells]).sum(1) * ~is_free + 1e-3
-            taken = _minimum_cut(cells, cost, bias, grid.sphere)
-        owners[cells[taken]] = index
-        owner_change[cells[taken]] = change[taken]
-        owner_radius[cells[taken]] = radius[taken]
-    return owners
+
+    def change(sample: TileSample, places: np.ndarray, log_gain: np.ndarray | float) -> np.ndarray:
+        evened = (sample.after[places] + DARK) * np.exp(log_gain) - DARK
+        return np.asarray((evened - sample.before[places]) * sample.known[places, None])
+
+    half_step = 0.0 if overlap.step is None else overlap.step.clip(-MAX_STEP, MAX_STEP) / 2
+    own = change(first, overlap.in_first, -half_step)
+    other = change(second, overlap.in_second, half_step)
+    own_radius, other_radius = first.radius[overlap.in_first], second.radius[overlap.in_second]
+    fade_start, _ = EDGE_FADE
+    bias = LARGER_CHANGE_BIAS * (np.abs(other).sum(1) - np.abs(own).sum(1))
+    bias += CENTRAL_BIAS * (own_radius - other_radius)
+    bias += (own_radius > fade_start) * 1.0 - (other_radius > fade_start)
+    cost = np.abs(own - other).sum(1) + 1e-3
+    return _minimum_cut(first.cells[overlap.in_first], cost, bias, grid.sphere)
 
 
 def feathered_shares(
@@ -170,6 +219,7 @@ def feathered_shares(
         owned = torch.from_numpy(owners == index).float().view(grid.shape)
         feathered = blur(owned, FEATHER, grid.sphere.pad).flatten().numpy()[sample.cells]
         fade = (1 - ramp(torch.from_numpy(sample.radius), *EDGE_FADE)).numpy()
+        fade[grid.is_on_rim(sample)] = 0  # from which a share would be interpolated beyond the tile
         weights.append((feathered + 1e-9) * fade)
         total[sample.cells] += weights[-1]
         coverage[sample.cells] = np.maximum(coverage[sample.cells], fade)

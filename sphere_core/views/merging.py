@@ -23,7 +23,7 @@ from .coarse_mask import CoarseMask
 from .curves import CLIPPING, as_picture
 from .edits.changes import scaled_like
 from .edits.highlights import surviving_light
-from .joins import JoinGrid, choose_owners, even_gains, feathered_shares, with_gain
+from .joins import JoinGrid, choose_owners, even_gains, feathered_shares, find_overlaps, with_gain
 from .label_tiles import unmix_labels
 from .layout import ViewLayout
 from .missing import extend_known, fill_mask, outline_of, resize_sphere
@@ -171,10 +171,11 @@ def _plan_joins(edit: _TileEdit, progress: Progress) -> _Joins:
             samples.append(grid.sample(cast(Perspective, camera), before, after))
     if not changed:
         return _Joins([], [], np.empty(0), iter(()))
-    gains, is_outlier = even_gains(samples)
+    overlaps = find_overlaps(samples)
+    gains, is_outlier = even_gains(samples, overlaps)
     if edit.frame.encoding is Encoding.LABELS:
         gains = np.ones_like(gains)
-    shares = feathered_shares(samples, choose_owners(samples, gains, grid), grid)
+    shares = feathered_shares(samples, choose_owners(samples, overlaps, grid), grid)
     outliers = list(compress(changed, is_outlier))
     return _Joins(changed, outliers, gains, map(grid.spread, samples, shares))
 
@@ -186,8 +187,8 @@ def _report_changes(tiling: Tiling, joins: _Joins, report: Report) -> None:
     report.note(f"{len(joins.changed)} of {count} tiles changed{which}.")
     if joins.outliers:
         report.doubt(
-            f"Unlike its neighbours in tone: {named(tiling, joins.outliers)}. It was matched to "
-            "them if it could be, and changes nothing outside its own view."
+            f"Came back unlike its neighbours in tone: {named(tiling, joins.outliers)}. Check the "
+            "picture there. The rest is not affected."
         )
 
 

@@ -5,6 +5,7 @@ none, as after a redrawing, is taken on trust.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -12,20 +13,23 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..filters.spatial import box_blur, scale
+from ..filters.spatial import scale
 from ..runtime.report import Report
 
 THUMBNAIL = 96  # pixels
 COARSE = 32  # pixels of the thumbnails on which tiles and framings are searched
 INNER = 0.75  # of a thumbnail's side that is compared, which leaves out a crop or a pad
+EDGE_SIGMAS = (0.8, 1.5)  # pixels of a thumbnail, of the two blurs whose difference is its edges
 MIN_CONTRAST = 1e-3  # the RMS of a thumbnail's edges, below which it is plain
 SAME_PICTURE = 0.8  # the correlation from which two thumbnails show the same
 IN_PLACE = 0.995  # the correlation from which no other framing is tried
 BETTER = 0.5  # another tile or framing must leave at most this share of the mismatch
-ZOOMS = torch.linspace(-0.4, 0.4, 21).exp()  # from a half added to a third cut off
+DISTINCT = 0.7  # of the best correlation, that only the same tile of the other eye may reach
+ZOOMS = 2 ** torch.linspace(-1, 1, 33)  # from twice the side to half of it
 REFINEMENTS = 3  # steps of Gauss-Newton, at each size
 MIN_SHIFT = 1.5  # pixels of the tile that went out; scalers differ by less
 MIN_SHIFT_SHARE = 0.003  # of its side, which is about what a thumbnail resolves
+MIN_MISPLACED = 2  # tiles that are refused, as any other order has
 MIN_REFRAMED = 3  # tiles that are refused, if they are also the most of those that tell
 BLANK = 0.02  # the brightness below which a tile is black
 MAX_NAMED = 4  # tiles in one sentence
@@ -66,26 +70,32 @@ class Framing(NamedTuple):
 def checked(tiling: Tiled, tiles: Iterable[Tensor], report: Report) -> Iterator[Tensor]:
     """Pass on each tile (1, 3, s, s). Refuse a wrong order or framing, and name a bad tile."""
     sent = torch.cat([_thumbnail(tile) for tile in tiling.tiles.split(1)])
-    sent_edges = _edges(scale(sent, torch.Size((COARSE, COARSE))))
+    sent_edges = _edges(_coarse(sent))
     least_shift = max(MIN_SHIFT_SHARE, MIN_SHIFT / tiling.tiles.shape[-1])
-    reframed, blank, in_place = [], [], 0
+    blank, misplaced, reframed = list[int](), list[int](), list[int]()
+    in_place = 0
     for index, tile in enumerate(tiles):
         before, after = sent[index, None], _thumbnail(tile)
+        old_edges, new_edges = _edges(torch.cat([before, after]))
         if after.amax() < BLANK < before.mean():
             blank.append(index)
-        if _has_edges(before) and _has_edges(after):
-            _require_order(index, after, sent_edges)
-            framing = _find_framing(before, after)
-            if framing and framing.shift > least_shift:
-                reframed.append(index)
-                _require_framing(framing, len(reframed), in_place)
-            elif framing:
-                in_place += 1
+        elif new_edges.square().mean().sqrt() < MIN_CONTRAST:
+            pass  # a plain tile tells nothing
+        elif _correlations(old_edges, new_edges) > IN_PLACE:
+            in_place += 1
+        elif (origin := _other_origin(index, after, sent_edges)) is not None:
+            misplaced.append(index)
+            _require_order(origin, misplaced)
+        elif (framing := _find_framing(before, after)) and framing.shift > least_shift:
+            reframed.append(index)
+            _require_framing(framing, len(reframed), in_place)
+        elif framing:
+            in_place += 1
         yield tile
-    if reframed:
-        report.doubt(f"Cropped, padded or shifted: {named(tiling, reframed)}. Check it there.")
-    if blank:
-        report.doubt(f"Came back black: {named(tiling, blank)}. Check the nodes before this one.")
+    faults = {"black": blank, "as another tile": misplaced, "cropped, padded or shifted": reframed}
+    for fault, indexes in faults.items():
+        if indexes:
+            report.doubt(f"Came back {fault}: {named(tiling, indexes)}. Check the picture there.")
 
 
 def named(tiling: Tiled, indexes: Sequence[int]) -> str:
@@ -105,14 +115,20 @@ def are_outliers(offsets: np.ndarray) -> np.ndarray:
     return np.asarray(deviations > max(MIN_OUTLIER, OUTLIER_DEVIATIONS * np.median(deviations)))
 
 
-def _require_order(index: int, after: Tensor, sent_edges: Tensor) -> None:
-    coarse = scale(after, sent_edges.shape[-2:])
-    likeness = _correlations(sent_edges, _edges(coarse))
-    best = int(likeness.argmax())
-    if likeness[best] > SAME_PICTURE and likeness[index] < BETTER * likeness[best]:
+def _other_origin(index: int, after: Tensor, sent_edges: Tensor) -> int | None:
+    """The number of the tile that a thumbnail clearly shows, if that is not its own."""
+    likeness = _correlations(sent_edges, _edges(_coarse(after)))
+    best = likeness.max()
+    is_distinct = (likeness > DISTINCT * best).sum() <= 2
+    is_other = best > SAME_PICTURE and likeness[index] < BETTER * best
+    return int(likeness.argmax()) if is_other and is_distinct else None
+
+
+def _require_order(origin: int, misplaced: Sequence[int]) -> None:
+    if len(misplaced) >= MIN_MISPLACED:
         raise ValueError(
-            f"The tiles are out of order: tile {best + 1} came back in the place of tile "
-            f"{index + 1}. Keep them in the order in which Tile Sphere gave them."
+            f"The tiles are out of order: tile {origin + 1} came back in the place of tile "
+            f"{misplaced[-1] + 1}. Keep them in the order in which Tile Sphere gave them."
         )
 
 
@@ -126,69 +142,74 @@ def _require_framing(framing: Framing, reframed: int, in_place: int) -> None:
 
 def _find_framing(before: Tensor, after: Tensor) -> Framing | None:
     """Where a thumbnail shows what another did, or None if it shows something else."""
-    unmoved = torch.tensor([[1.0, 0, 0]])
-    likeness = float(_likeness(before, after, unmoved))
-    if likeness > IN_PLACE:
-        return Framing(1, 0, 0)
-    coarse = [scale(each, torch.Size((COARSE, COARSE))) for each in (before, after)]
     anchors = torch.tensor([[0.0, 0], [1, 1], [-1, -1]])  # the centre, and two corners
     shifts = ((ZOOMS - 1)[:, None, None] * anchors).flatten(0, 1)
     candidates = torch.cat([ZOOMS.repeat_interleave(len(anchors))[:, None], shifts], 1)
-    best = candidates[_likeness(coarse[0], coarse[1], candidates).argmax(), None]
-    best = _refined(before, after, _refined(coarse[0], coarse[1], best))
-    moved = float(_likeness(before, after, best))
-    if moved > SAME_PICTURE and 1 - moved < BETTER * (1 - likeness):
-        return Framing(*best[0].tolist())
-    return Framing(1, 0, 0) if likeness > SAME_PICTURE else None
+    coarse = _coarse(before), _coarse(after)
+    best = candidates[_correlations(*_compared(*coarse, candidates)).argmax()]
+    best = _refined(before, after, _refined(*coarse, best))
+
+    both = torch.stack([best, torch.tensor([1.0, 0, 0])])
+    moved, unmoved = _correlations(*_compared(before, after, both))
+    if moved > SAME_PICTURE and 1 - moved < BETTER * (1 - unmoved):
+        return Framing(*best.tolist())
+    return Framing(1, 0, 0) if unmoved > SAME_PICTURE else None
 
 
 def _refined(before: Tensor, after: Tensor, framing: Tensor) -> Tensor:
-    """A framing (1, 3) after some steps of Lucas and Kanade (1981), under any gain."""
-    target, edges = _inner(_edges(before)), _edges(after)
-    steps = torch.cat([torch.zeros(1, 3), torch.eye(3), -torch.eye(3)]) / before.shape[-1]
+    """A framing (3,) after some steps of Lucas and Kanade (1981), under any gain."""
+    step = 1 / before.shape[-1]  # half a pixel, over which the slopes are taken
+    offsets = step * torch.cat([torch.zeros(1, 3), torch.eye(3)])
     for _ in range(REFINEMENTS):
-        here, *moved = _inner(_warped(edges, framing + steps))
-        slopes = [(moved[k] - moved[k + 3]) * before.shape[-1] / 2 for k in range(3)]
-        terms = torch.stack([here, *slopes], 1)
-        gain, *changes = torch.linalg.lstsq(terms, target.T, driver="gelsd").solution[:, 0]
-        framing = framing + (torch.stack(changes) / gain).nan_to_num(0).clamp(-0.1, 0.1)
+        targets, moved = _compared(before, after, framing + offsets)
+        terms = torch.cat([moved[:1], (moved[1:] - moved[:1]) / step]) * (targets != 0).all(0)
+        solution = torch.linalg.lstsq(terms.T, targets[:1].T, driver="gelsd").solution[:, 0]
+        gain, changes = solution[0], solution[1:]
+        framing = framing + (changes / gain).nan_to_num(0).clamp(-4 * step, 4 * step)
     return framing
 
 
-def _likeness(before: Tensor, after: Tensor, framings: Tensor) -> Tensor:
-    """The correlation (n,) of two thumbnails' edges, under each of some framings (n, 3)."""
-    return _correlations(_warped(_edges(after), framings), _edges(before))
+def _compared(before: Tensor, after: Tensor, framings: Tensor) -> tuple[Tensor, Tensor]:
+    """The edges (n, pixels) of two thumbnails, with each of the second's framings (n, 3) undone.
 
-
-def _warped(picture: Tensor, framings: Tensor) -> Tensor:
-    """A picture (1, 1, s, s) with each of some framings (n, 3) undone."""
+    Both are 0 where that one shows nothing.
+    """
     matrices = torch.cat([framings[:, :1, None] * torch.eye(2), framings[:, 1:, None]], 2)
-    pictures = picture.expand(len(framings), -1, -1, -1)
-    return F.grid_sample(
-        pictures, F.affine_grid(matrices, [*pictures.shape], False), "bilinear", "zeros", False
-    )
+    pictures = after.expand(len(framings), -1, -1, -1)
+    grid = F.affine_grid(matrices, [*pictures.shape], align_corners=False)
+    undone = F.grid_sample(pictures, grid, padding_mode="border", align_corners=False)
+    is_shown = _inner(grid.abs().amax(-1) < 1)
+    return _edges(before) * is_shown, _edges(undone) * is_shown
 
 
-def _correlations(pictures: Tensor, picture: Tensor) -> Tensor:
-    """The correlations (n,) of edges (n, 1, s, s) with one picture's. A negative is alike."""
-    return F.cosine_similarity(_inner(pictures), _inner(picture)).abs()
+def _correlations(first: Tensor, second: Tensor) -> Tensor:
+    """The correlations (...) of edges (..., pixels). A picture and its negative are alike."""
+    return F.cosine_similarity(first, second, -1).abs()
 
 
 def _thumbnail(tile: Tensor) -> Tensor:
     return scale(tile, torch.Size((THUMBNAIL, THUMBNAIL))).mean(1, keepdim=True)
 
 
+def _coarse(thumbnails: Tensor) -> Tensor:
+    return scale(thumbnails, torch.Size((COARSE, COARSE)))
+
+
 def _edges(pictures: Tensor) -> Tensor:
-    """A band-pass filter, which drops both tone and grain."""
-    smooth = box_blur(pictures)
-    return smooth - box_blur(box_blur(smooth))
+    """The middles (n, pixels) of pictures (n, 1, s, s), band-passed to drop tone and grain."""
+    narrow, wide = (_gaussian(pictures.shape[-1], sigma) for sigma in EDGE_SIGMAS)
+    return _inner(narrow @ pictures @ narrow.T - wide @ pictures @ wide.T)
 
 
-def _has_edges(thumbnail: Tensor) -> bool:
-    return bool(_inner(_edges(thumbnail)).square().mean().sqrt() > MIN_CONTRAST)
+@cache
+def _gaussian(size: int, sigma: float) -> Tensor:
+    """A blur as a matrix (size, size), which on thumbnails is quicker than a convolution."""
+    places = torch.arange(size)
+    weights = (-0.5 * ((places[:, None] - places) / sigma).square()).softmax(1)
+    return F.threshold(weights, 1e-6, 0)  # a CPU is slow with numbers that are nearly 0
 
 
 def _inner(pictures: Tensor) -> Tensor:
-    """The middles of pictures (n, 1, s, s), each as one row."""
+    """The middles of pictures (n, ..., s, s), each as one row."""
     margin = round(pictures.shape[-1] * (1 - INNER) / 2)
     return pictures[..., margin:-margin, margin:-margin].flatten(1)

@@ -1,4 +1,5 @@
 import hashlib
+import math
 
 import pytest
 import torch
@@ -8,10 +9,11 @@ from torch.nn import functional as F
 from harness.environment import UPSCALER
 from omnipano.sphere_core.filters.colour import to_linear
 from omnipano.sphere_core.frames.frame import Encoding, Frame
-from omnipano.sphere_core.geometry import Equirect, resample
+from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
 from omnipano.sphere_core.metrics.fidelity import ws_psnr, zipper
 from omnipano.sphere_core.runtime.report import Report
+from omnipano.sphere_core.seamless.pixel_tiles import merge_pixel_tiles, tile_pixels
 from omnipano.sphere_core.seamless.tiles import in_tiles
 from omnipano.sphere_core.seamless.upscaling import upscale
 from omnipano.sphere_core.seamless.wrap import circular_convolutions, fold, widen
@@ -79,7 +81,7 @@ def textured(piece):
     )
 
 
-@pytest.mark.parametrize("width", [1024, 700, 2000])
+@pytest.mark.parametrize("width", [700, 2048])
 def test_an_upscale_has_any_width_no_seam_and_no_pinch(width):
     torch.manual_seed(0)
     small = waves(erp_rays(256), 3)
@@ -95,6 +97,46 @@ def sharpening(piece):
     """An upscaler that rings at any edge, as real ones do."""
     larger = F.interpolate(piece, scale_factor=2, mode="bicubic")
     return (2 * larger - F.avg_pool2d(F.pad(larger, [2] * 4, "replicate"), 5, 1)).clamp(0, 1)
+
+
+def test_tiles_of_a_panorama_s_own_pixels_come_back_exactly_and_a_black_one_is_named(hotel):
+    picture, report = F.avg_pool2d(hotel, 4), Report()
+    tiling = tile_pixels(Frame(picture), 48, report)
+    tiles = F.interpolate(tiling.tiles, scale_factor=2)
+    tiles[-1] = 0
+
+    result = merge_pixel_tiles(tiling, tiles.split(1), report).pixels
+
+    error = (result - F.interpolate(picture, scale_factor=2)).abs()
+    assert error[..., 46:-46, :].max() < 1e-5  # more than 32° from a pole
+    assert f"black: tile {len(tiles)} (" in report.doubts[0]
+
+
+def test_a_thin_line_through_the_nadir_stays_whole():
+    heading = math.radians(4)  # at which single lookups would catch it only now and then
+    across = torch.tensor([1, 0, -heading]).double()
+    fine = (erp_rays(2048) @ across).abs() < 0.002
+    picture = 0.2 + 0.7 * F.avg_pool2d(fine.float()[None], 4).expand(1, 3, -1, -1)
+
+    result = upscale(sharpening, 2, Frame(picture), 1024, 96, Report()).pixels
+
+    nadir = Perspective(128, 128, 36, yaw=math.degrees(heading), pitch=-90)
+    ink = (resample(result, Equirect.of(result), nadir) - 0.2)[0, 0].sum(1)
+    outer = torch.cat([ink[:48], ink[-48:]])
+    assert outer.min() > 0.7 * outer.median() > 0
+
+
+def test_an_upscale_halves_its_tiles_until_they_fit():
+    def cramped(piece):
+        if piece.shape[-1] > 64:
+            raise torch.cuda.OutOfMemoryError
+        return F.interpolate(piece, scale_factor=2, mode="bicubic")
+
+    report = Report()
+
+    result = upscale(cramped, 2, Frame(waves(erp_rays(256))), 512, 240, report)
+
+    assert psnr(result.pixels, waves(erp_rays(512))) > 45 and "to 60 pixels" in report.lines[-1]
 
 
 def test_an_upscale_keeps_light_that_its_model_would_clip():

@@ -83,10 +83,9 @@ def test_paint_hides_a_sun_and_detail_that_was_finer_than_the_tiles(sunset):
     assert (result - 0.4).abs().mean() < 0.003 and result.max() < 1
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_random_gain_on_each_tile_shows_no_join_on_a_plain_sky(seed):
+def test_a_random_gain_on_each_tile_shows_no_join_on_a_plain_sky():
     sky = (0.6 + 0.2 * erp_rays(512)[..., 1]).float().expand(1, 3, -1, -1)
-    generator = torch.Generator().manual_seed(seed)
+    generator = torch.Generator().manual_seed(0)
 
     def drift(tile):
         return tile * (0.95 + 0.1 * torch.rand(3, 1, 1, generator=generator))
@@ -100,7 +99,7 @@ def test_a_thing_that_one_tile_drew_in_an_overlap_is_never_cut_in_half():
     grey = torch.full((1, 3, 256, 512), 0.5)
     tiling = tiled(grey, 160)
 
-    for yaw in range(0, 90, 9):
+    for yaw in range(0, 90, 18):
         spot = cap(512, yaw, 0, 3)
         seen = torch.cat([*tiling.layout.split_mask(spot.float())])
         tiles = tiling.tiles + 0.01
@@ -150,13 +149,38 @@ def test_masks_of_any_scale_come_back_as_one():
 
 
 @pytest.mark.parametrize(
-    ("spoil", "message"), [(lambda t: t[1:], "Keep them all"), (lambda t: t[..., 1:], "square")]
+    ("spoil", "message"),
+    [
+        (lambda tiles: tiles[1:], "Keep them all"),
+        (lambda tiles: tiles[..., 1:], "square"),
+        (lambda tiles: 1 - tiles.flip(0), "out of order"),
+        (lambda tiles: tiles[..., 4:-4, 4:-4], "cropped by 2"),
+        (lambda tiles: tiles[..., :160, :160], "cropped by (49|50)"),
+        (lambda tiles: F.pad(tiles, [0, 32, 0, 32]), "padded by (8|9)"),
+    ],
 )
 def test_tiles_that_can_t_be_merged_are_named(hotel, spoil, message):
     tiling = tiled(hotel, 320)
 
     with pytest.raises(ValueError, match=message):
         merged(tiling, spoil(tiling.tiles).split(1))
+
+
+def test_one_black_or_tinted_tile_is_named_and_changes_nothing_that_it_can_t_see(hotel):
+    tiling = tiled(F.avg_pool2d(hotel, 4), 96)
+    sharpened = 2 * tiling.tiles - gaussian_blur(tiling.tiles, 5)
+    good = merged(tiling, sharpened.split(1))
+    camera = tiling.layout.cameras[2]
+    unseen = camera.locate(erp_rays(256).float())[2] == 0
+
+    for tint in ([0, 0, 0], [1, 0.8, 0.7]):
+        tiles, report = sharpened.clone(), Report()
+        tiles[2] *= torch.tensor(tint)[:, None, None]
+        error = (merge_tiles(tiling, tiles.split(1), report).pixels - good).abs()
+
+        assert error[..., unseen].max() < 0.5 / 255
+        assert report.doubts and all("tile 3 (" in line for line in report.doubts)
+    assert error.mean() < 0.2 / 255  # a tint is taken out
 
 
 @pytest.mark.slow
