@@ -12,6 +12,7 @@ from ..sphere_core.frames.metadata import Metadata
 from ..sphere_core.geometry import Equirect, Viewports, resample
 from ..sphere_core.geometry.viewports import AIMS
 from ..sphere_core.runtime.progress import check_interrupt
+from ..sphere_core.runtime.report import Report
 from ..sphere_core.vae.codec import CHANNELS, STRIDE
 from ..sphere_core.views.edits.compositing import BLACK, Edit, Kind, composite
 from .instructions import kind_of, side_of
@@ -74,7 +75,7 @@ def stitch(views: Views, width: int = 0) -> Tensor:
 
 
 def stitch_onto(
-    views: Views, original: Tensor, mask: Tensor | None = None, kind: Kind | None = None
+    views: Views, original: Tensor, mask: Tensor | None = None, kind: Kind | None = None, report: Report | None = None
 ) -> Tensor:
     """Put edited views into their `original` (B, 3, H, W), at its size.
 
@@ -97,9 +98,9 @@ def stitch_onto(
         else:
             before = stitch(split(scene, views.layout), width)
             edit = Edit(
-                kind, frame, after, before, through_vae=True, side=side_of(views.instruction)
+                kind, frame, after, before, is_noisy=True, side=side_of(views.instruction)
             )
-        results.append(composite(edit, scene, holes, limit).panorama)
+        results.append(composite(edit, scene, holes, limit, report).panorama)
     return torch.cat(results)
 
 

@@ -169,7 +169,7 @@ def _insert(
         is_logo = follow_nadir and chosen is Kind.REPLACE
         aim = over_support(camera, frame, report) if is_logo else camera
         overlay = Overlay(own["view"], own.get("mask"), own.get("transparency"))
-        insertion = Insertion(aim, chosen, feather, match_tone, report.note)
+        insertion = Insertion(aim, chosen, feather, match_tone, report)
         result, changed = insert_view(insertion, overlay, frame, original, report)
         results.append(result)
         changes.append(result.metadata.packing.pack(changed))

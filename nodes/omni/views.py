@@ -27,6 +27,7 @@ from ...sphere_core.choices import AUTO, NOT_DEPTH
 from ...sphere_core.frames.foreign import with_encoding_of
 from ...sphere_core.frames.frame import Encoding, Frame
 from ...sphere_core.geometry import Equirect, Viewports
+from ...sphere_core.runtime.report import Report
 from ...sphere_core.views.edits.compositing import Kind
 from ..host.frames import image_of
 from ..host.latents import (
@@ -40,7 +41,7 @@ from ..host.latents import (
     to_latent,
 )
 from ..host.offloading import on_best_device
-from ..host.progress import noted
+from ..host.progress import noted, reported
 from ..host.redrawing import drawn_frames, handed_on, model_input
 from ..host.search import aliases
 from ..host.sockets import (
@@ -251,8 +252,8 @@ class StitchViews(io.ComfyNode):
                     "kind",
                     options=list(KINDS),
                     optional=True,
-                    tooltip="What to carry back: a smooth change of colour, one region, or every "
-                    "changed region. auto fills the mask, or else follows the instruction.",
+                    tooltip="What to carry back: a smooth change of colour, objects with no tint, or "
+                    "every change. auto fills the mask, or else follows the instruction.",
                 ),
                 io.Image.Input(
                     "images",
@@ -297,11 +298,12 @@ class StitchViews(io.ComfyNode):
         frames, (known, holes) = _original(original, mask)
         pixels, known = match_batches({"views": views.pixels, "original": known}).values()
         holes = None if holes is None else holes.expand(len(known), -1, -1, -1)
+        report = Report()
 
         def stitched(pixels: Tensor, known: Tensor, holes: Tensor | None) -> tuple[Tensor]:
-            return (stitch_onto(replace(views, pixels=pixels), known, holes, KINDS[kind]),)
+            return (stitch_onto(replace(views, pixels=pixels), known, holes, KINDS[kind], report),)
 
         (edited,) = on_best_device(stitched, pixels, known, holes)
         masks = [None] * len(edited) if holes is None else holes.split(1)
         results = map(_edited, cycle(frames), edited.split(1), masks)
-        return io.NodeOutput(image_of(list(results)))
+        return io.NodeOutput(image_of(list(results)), ui=reported(report))

@@ -23,7 +23,7 @@ from ..runtime.devices import Offload, in_place
 from ..views.canvas import Canvas, Layer
 from ..views.coarse_mask import normalised_radius
 from ..views.edits.compositing import BLACK, HDR, redrawn
-from ..views.edits.highlights import surviving_light
+from ..views.edits.highlights import bright_light
 from ..views.edits.tone import match_tone
 from ..views.layout import ViewLayout
 from ..views.missing import extend_known
@@ -151,7 +151,7 @@ def _paste(
 
     layer = Layer(camera, matched, opacity=mask, fade=PAINT_FADE)
     if strength < 1 and old.amax() > HDR:
-        kept, glare = surviving_light(resample_light(old, window, camera), after, repeat_edges)
+        kept, glare = bright_light(resample_light(old, window, camera), after, repeat_edges)
         layer = replace(layer, opacity=mask * (1 - glare), kept_light=kept)
     canvas = Canvas(Frame(old), window, mask=todo, empty=empty)
     canvas.paste(layer)

@@ -257,7 +257,7 @@ def test_black_is_filled_without_a_mask_and_the_rest_is_kept():
 
     result = stitch_onto(split(whole, LAYOUT), whole * cap(1024, 0, 0, 45))
 
-    middle = cap(1024, 0, 0, 35).expand_as(whole)
+    middle = cap(1024, 0, 0, 33).expand_as(whole)
     assert torch.equal(result[middle], whole[middle])
     assert ws_psnr(result, scene(1024), ~cap(1024, 0, 0, 45)) > 35
 

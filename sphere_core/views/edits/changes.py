@@ -6,40 +6,55 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from PIL import Image
-from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...filters.spatial import dilate, erode, scale
+from ...filters.spatial import box_blur, dilate, erode
 from ...geometry import Equirect, pixel_directions
 from ...geometry.projection import angles_of
 from ...runtime.memory import to_bytes
+from .regions import enclosed
 
 ROUNDING = 1.5 / 255  # what a trip through an 8-bit file can change
-EXACT = 0.25  # the share of a view, or of its strong edges, that an exact editor is taken to leave
+SAME = 1e-4  # the rounding of 16 bits stays under it
+EXACT = 0.25  # the share of a view's detail that an exact editor is taken to leave
 GAP = 2  # changes this close are one region, which then grows by as much
+HDR = 1.001
 
 
-def changed_pixels(view: Tensor, extracted: Tensor) -> Tensor:
-    """A mask (1, 1, h, w) for a `view` (1, C, h, w), which may have been scaled since.
+def unedited(extracted: Tensor, view: Tensor) -> Tensor:
+    """An `extracted` view (1, 3, H, W) as it would have come back in place of `view`, unedited.
 
-    Highlights that an editor only clipped are no change.
+    It is clipped, scaled and rounded in whichever common way comes nearest to the view.
     """
-    differs = _differs(view, extracted)
-    region = torch.maximum(differs, _flat_paint(view, differs))
-    return erode(dilate(region, 2 * GAP), GAP)
+    clipped = scaled_like(extracted.clamp(0, 1), view)
+    if view.amax() > HDR:
+        whole = scaled_like(extracted, view)
+        return torch.where((view - whole).abs() <= (view - clipped).abs(), whole, clipped)
+    steps = 255 * clipped.clamp(0, 1)
+    forms = clipped, steps / 255, steps.round() / 255, steps.floor() / 255
+    return min(forms, key=lambda form: _residual(view, form))
 
 
-def is_exact(view: Tensor, extracted: Tensor) -> bool:
-    """Whether much of a view is untouched, or its strongest edges are. A VAE or warp shifts all."""
-    shown = scale(extracted.clamp(0, 1), view.shape[-2:]).mean(1, keepdim=True)
-    contrast = (dilate(shown, 1) - erode(shown, 1)).flatten()
-    if view.shape == extracted.shape:
-        untouched = ((view - extracted).abs() < 1e-6).all(1).flatten() & (contrast > 1e-4)
-        if untouched.float().mean() > EXACT:
-            return True
-    edges = contrast.topk(max(1, len(contrast) // 50)).indices
-    return bool(dilate(_differs(view, extracted), 1).flatten()[edges].mean() < 1 - EXACT)
+def is_exact(view: Tensor, before: Tensor) -> bool:
+    """Whether much of a view's detail is just as it was `before`. A codec or a warp shifts all."""
+    has_detail = (before.diff(dim=-1).abs() > SAME).any(1)
+    is_same = (_excess(view, before) <= SAME).all(1)
+    is_intact = is_same[..., 1:] & is_same[..., :-1]
+    return bool((is_intact & has_detail).sum() >= EXACT * has_detail.sum())
+
+
+def changed_pixels(view: Tensor, before: Tensor) -> Tensor:
+    """A mask (1, 1, h, w) of all that differs between two views (1, 3, h, w).
+
+    A lone pixel that was rounded the other way is no change. Flat paint can match what it covers,
+    such as a clipped sign, so a flat part that the change surrounds belongs to it.
+    """
+    excess = _excess(view, before).amax(1, keepdim=True)
+    differs = (excess > ROUNDING) | (box_blur((excess > SAME).to(view)) > 0.5)
+    is_flat = (view - box_blur(view)).abs().amax(1, keepdim=True) < SAME
+    region = differs | (enclosed(differs) & is_flat)
+    return erode(dilate(region.to(view), 2 * GAP), GAP)
 
 
 def scaled_like(picture: Tensor, view: Tensor) -> Tensor:
@@ -49,11 +64,9 @@ def scaled_like(picture: Tensor, view: Tensor) -> Tensor:
     return min(_scalings(picture, view.shape[-2:]), key=lambda old: _residual(view, old))
 
 
-def _differs(view: Tensor, extracted: Tensor) -> Tensor:
-    tolerance = ROUNDING * (1 if view.shape == extracted.shape else 2)  # a scaler may round too
-    extracted = scaled_like(extracted, view)
-    difference = torch.minimum((view - extracted).abs(), (view - extracted.clamp(0, 1)).abs())
-    return (difference > tolerance + 1e-3 * extracted.abs()).any(1, keepdim=True).to(view)
+def _excess(view: Tensor, before: Tensor) -> Tensor:
+    """The absolute difference, less the rounding of half floats in light above 1."""
+    return (view - before).abs() - 1e-3 * before * (before > 1)
 
 
 def _scalings(picture: Tensor, size: torch.Size) -> Iterator[Tensor]:
@@ -68,16 +81,6 @@ def _scalings(picture: Tensor, size: torch.Size) -> Iterator[Tensor]:
 
 def _residual(view: Tensor, old: Tensor) -> float:
     return float((view - old).abs().clamp(max=ROUNDING).mean())
-
-
-def _flat_paint(view: Tensor, differs: Tensor) -> Tensor:
-    """Whole patches of one exact colour, if some of the patch is new.
-
-    Paint can match the view beneath it by chance, where the panorama has finer texture to hide.
-    """
-    flat = ((dilate(view, 1) + dilate(-view, 1)).amax(1) < 1e-5)[0].cpu().numpy()
-    patches = ndimage.binary_propagation(flat & (differs[0, 0] > 0).cpu().numpy(), mask=flat)
-    return dilate(torch.from_numpy(patches).to(view)[None, None], 1)
 
 
 def centre_of_change(before: Tensor, after: Tensor) -> tuple[float, float, float]:

@@ -1,7 +1,7 @@
 """The one compositor: carry an edit of a view, or of a small copy, back to its panorama.
 
-Pixels that the edit doesn't reach stay bit-exact. Light above 1 that an editor clipped or never saw
-comes back, unless the edit replaced that very spot.
+Pixels that the edit doesn't reach stay bit-exact. Light above 1, and detail finer than the view,
+come back where the edit left that detail alone.
 """
 
 import math
@@ -21,31 +21,26 @@ from ...geometry.peaks import resample_light
 from ...geometry.projection import camera_axes
 from ...geometry.windows import window_of
 from ...runtime.memory import copy_of, empty_mask
-from .changes import changed_pixels
+from ...runtime.report import Report
+from .changes import HDR, ROUNDING, changed_pixels
+from .detail import kept_detail
 from .highlights import surviving_light
 from .lighting import Lighting, gained, solid_angles
-from .regions import (
-    MARGIN,
-    VAE_NOISE,
-    changed_content,
-    keeps_structure,
-    shared_texture,
-    strongest_region,
-)
+from .noise import significance
+from .regions import MARGIN, Regions, keeps_structure, significant_regions, strongest_region
 from .tone import match_tone
 
 BLACK = 0.002  # a model fills what is pure black, so that is a hole
-# The mean shift of colour that is the edit's, not a model's own drift. The starter's reaches 0.023
-# on sixteen rooms. Where little else changed, a fainter one must be what was asked for.
-TINT, FAINTEST = 0.03, 0.008
-HDR = 1.001
+OVERALL = 0.5  # the share of a sphere from which its change may be one tint
+NOTABLE = 0.001  # the share of a view from which a part that was left out is reported
+STRUCTURE = 1.5  # pixels, of the blur under which two pictures' structure is compared
 
 
 class Kind(Enum):
     """What was done, which decides what is carried back."""
 
     LIGHT = "light"  # a smooth change of colour, made on the original's own pixels
-    OBJECT = "object"  # one region, with no overall tint
+    OBJECT = "object"  # every changed region, or the one at a named side, with no overall tint
     OTHER = "other"  # every changed region, or the mask if there is one
     REPLACE = "replace"  # a photo, or a fill: all of it or of the mask, whatever lay beneath
     RETOUCH = "retouch"  # all of it or of the mask, of the same scene: highlights that show stay
@@ -55,7 +50,7 @@ class Kind(Enum):
 class Edit:
     """`after` (1, 3, h, w) is what became of `before`. Both are pictures in the projection `frame`.
 
-    Only a kind that compares the two needs `before`, which may have another size. Masks are
+    Only a kind that compares the two needs `before`, which has the same size. Masks are
     (1, 1, h, w).
     """
 
@@ -65,7 +60,7 @@ class Edit:
     before: Tensor | None = None
     mask: Tensor | None = None  # the part of `after` to use
     transparency: Tensor | None = None
-    through_vae: bool = False  # else whatever differs at all was edited
+    is_noisy: bool = False  # as after a codec; else whatever differs at all was edited
     side: tuple[float, float] | None = None  # the yaw and pitch towards which an object lies
     feather: float = 0  # pixels over which the edges of the view and the mask fade inwards
     match_tone: bool = False
@@ -87,65 +82,66 @@ def redrawn(shown: Tensor, original: Tensor) -> Tensor:
 
 
 def composite(
-    edit: Edit, panorama: Tensor, missing: Tensor | None = None, limit: Tensor | None = None
+    edit: Edit,
+    panorama: Tensor,
+    missing: Tensor | None = None,
+    limit: Tensor | None = None,
+    report: Report | None = None,
 ) -> Composite:
-    """Make the edit on a panorama (1, 3, H, W) that has the holes `missing`, within `limit`."""
+    """Make the edit on a panorama (1, 3, H, W) that has the holes `missing`, within `limit`.
+
+    The `report` is told what share of the edit came back, and what was left out.
+    """
     missing = missing.clone() if missing is not None and missing.any() else empty_mask(panorama)
     window = window_of(Equirect.of(panorama), edit.frame)
     own_limit = None if limit is None else window.crop(limit)
     old, holes = window.crop(panorama), window.crop(missing)
-    parts = composite_window(edit, window.chart, old, holes, own_limit)
+    parts = _Composition(edit, window.chart, old, holes, report or Report()).result(own_limit)
     result = Composite(copy_of(panorama), missing, empty_mask(panorama))
     for planes, part in zip(result, parts, strict=True):
         planes[..., window.rows, window.columns] = part
     return result
 
 
-def composite_window(
-    edit: Edit, chart: Chart, old: Tensor, holes: Tensor, limit: Tensor | None = None
-) -> Composite:
-    """`composite` for the pixels of a window, in the projection `chart`, that holds the frame."""
-    composition = _Composition(edit, chart, old, holes)
-    if edit.kind is Kind.LIGHT:
-        lighting = composition.fit_lighting(edit.after)
-        new = composition.relit(lighting)
-        alpha = (
-            composition.opacity(composition.allowed, limit) * (1 - holes) * lighting.is_visible()
-        )
-        return Composite(torch.where(alpha > 0, old.lerp(new, alpha), old), holes, alpha)
-    if edit.kind in (Kind.REPLACE, Kind.RETOUCH):
-        change = _Change(edit.after, composition.allowed, old)
-    elif edit.through_vae or edit.kind is Kind.OBJECT:
-        change = composition.find_among_noise()
-    else:
-        change = composition.find_exactly()
-    return composition.blend(change, limit)
-
-
 class _Change(NamedTuple):
     """New `colour` for a `region` of the frame, to go over `base`, which is the window's pixels.
 
-    `detail` is the share of the base's own fine detail to keep, above that of `was` in the frame.
+    The base keeps its finer detail where `colour` has the detail that the frame `was` showing.
     """
 
     colour: Tensor
     region: Tensor
     base: Tensor
-    detail: Tensor | None = None
     was: Tensor | None = None
 
 
 class _Composition:
     """An edit, and the pixels `old` and `holes` that it meets, in the projection `chart`."""
 
-    def __init__(self, edit: Edit, chart: Chart, old: Tensor, holes: Tensor) -> None:
+    def __init__(self, edit: Edit, chart: Chart, old: Tensor, holes: Tensor, report: Report) -> None:
         self.edit, self.chart, self.old, self.holes = edit, chart, old, holes
+        self.report = report
         height, width = edit.after.shape[-2:]
         self.frame = replace(edit.frame, width=width, height=height)
         self.pad: Pad = self.frame.pad if isinstance(self.frame, Equirect) else repeat_edges
         self.valid_mask = self.frame.valid_mask(edit.after)
         self.allowed = self.valid_mask if edit.mask is None else self.valid_mask * edit.mask
         self.is_hdr = bool(old.amax() > HDR)
+        self.subject = "sphere" if isinstance(self.frame, Equirect) else "view"
+
+    def result(self, limit: Tensor | None) -> Composite:
+        """The window with the edit in it, within `limit`."""
+        if self.edit.kind is Kind.LIGHT:
+            return self.with_light(limit)
+        if self.edit.kind in (Kind.REPLACE, Kind.RETOUCH):
+            return self.blend(_Change(self.edit.after, self.allowed, self.old), limit)
+        change = self.find_change()
+        if change.region.any():
+            self.report.note(f"{self._share_in_words(change.region)} came back.")
+        elif change.base is self.old:
+            self._report_nothing()
+            return Composite(self.old, self.holes, torch.zeros_like(self.holes))
+        return self.blend(change, limit)
 
     @cached_property
     def given(self) -> Tensor:
@@ -156,13 +152,20 @@ class _Composition:
 
     @cached_property
     def before(self) -> Tensor:
-        """That as a screen shows it, at the size of `after`."""
-        return scale(self.given.clamp(0, 1), self.edit.after.shape[-2:])
+        """What the editor was given, clipped to 0..1."""
+        return self.given.clamp(0, 1)
+
+    @cached_property
+    def area(self) -> Tensor:
+        """Each pixel's relative solid angle, and 0 outside the picture."""
+        return solid_angles(self.frame, self.edit.after) * self.valid_mask
 
     @cached_property
     def known(self) -> Tensor:
         """Where `before` shows something."""
         black = (self.before.amax(1, keepdim=True) < BLACK).to(self.old)
+        if not black.any():
+            return self.valid_mask
         return self.valid_mask * (1 - dilate(erode(black, 1, self.pad), 3 * MARGIN, self.pad))
 
     @cached_property
@@ -171,64 +174,154 @@ class _Composition:
         if self.edit.mask is None or self.edit.before is None:
             return torch.zeros_like(self.valid_mask)
         black = (self.edit.before == 0).all(1, keepdim=True).to(self.old)
-        return scale(dilate(erode(black, 1), 2), self.valid_mask.shape[-2:])
+        return dilate(erode(black, 1), 2)
 
     def fit_lighting(self, after: Tensor, local: bool = True) -> Lighting:
         trust = self.known * (self.allowed if self.edit.kind is Kind.LIGHT else 1)
         return Lighting.fit(self.before, after.clamp(0, 1), self.frame, trust, local)
 
-    def relit(self, lighting: Lighting) -> Tensor:
+    def relit(self, lighting: Lighting, keep_hdr: bool) -> Tensor:
         """The window's pixels under that light."""
         height, width = lighting.log_gain.shape[-2:]
         cells = replace(self.frame, width=width, height=height)
         log_gain, _ = resample_masked(lighting.log_gain, None, cells, self.chart, "bilinear")
-        return lighting.apply(self.old, log_gain, self.is_hdr)
+        return lighting.apply(self.old, log_gain, keep_hdr)
 
-    def find_exactly(self) -> _Change:
-        """What differs at all. With a mask, that is all of the mask or none of it."""
-        edit = self.edit
-        changed = changed_pixels(edit.after, self.given)
-        if edit.mask is None:
-            return _Change(edit.after, self.allowed * changed, self.old)
-        region = self.allowed * (changed * self.allowed).any()
-        rim = self.void * dilate((region > 0).to(region), 1)
-        return _Change(edit.after, region.maximum(rim), self.old)
-
-    def find_among_noise(self) -> _Change:
-        """What differs by more than a VAE's errors and a model's drift of colour."""
-        edit, pad, before, after = self.edit, self.pad, self.before, self.edit.after
-        area = solid_angles(self.frame, after) * self.known
-        lighting = self.fit_lighting(after, local=False)
-        expected = lighting.apply(before, lighting.log_gain[..., :1, :1], keep_hdr=True).clamp(0, 1)
-        tint = ((expected - before).abs().amax(1, keepdim=True) * area).sum() / area.sum()
-        region = changed_content(expected, after.clamp(0, 1), area, pad) * self.allowed
-        changed = (
-            (after - expected).abs().amax(1, keepdim=True) * region * area
-        ).sum() / area.sum()
-        base, was = self.old, before
-        drifted = lighting.gains() and not edit.match_tone  # which takes out a drift by itself
-        colour = gained(after, -lighting.log_gain[..., :1, :1]) if drifted else after
-        asked_for = not edit.match_tone and tint > min(TINT, FAINTEST + 30 * float(changed))
-        if edit.kind is Kind.OTHER and asked_for:
-            if not keeps_structure(blur(before, VAE_NOISE, pad), blur(after, VAE_NOISE, pad), area):
-                return _Change(after, self.allowed, self.old)  # a new picture, as from a depth map
-            base, colour, was = self.relit(lighting), after, expected
-        if edit.kind is Kind.OBJECT:
-            strength = (after - expected).square().mean(1, keepdim=True) * solid_angles(
-                self.frame, after
+    def with_light(self, limit: Tensor | None) -> Composite:
+        """The window's own pixels, under the change of light that fits the edit."""
+        lighting = self.fit_lighting(self.edit.after)
+        if lighting.is_visible():
+            self.report.note(
+                f"A change of light came back, over {self._share_in_words(self.allowed)}. "
+                "Any other change was left out."
             )
-            facing = self._facing()
-            region = strongest_region(region * facing, strength * facing**4, pad)
-        colour = colour.clamp(0, max(1, float(after.max())))
-        return _Change(colour, region, base, shared_texture(expected, after, pad), was)
+        else:
+            self.report.doubt(
+                'Nothing came back, as the light did not change. For other edits, set kind to "any '
+                'edit".'
+            )
+        alpha = self.opacity(self.allowed, limit) * (1 - self.holes) * lighting.is_visible()
+        new = self.old.lerp(self.relit(lighting, self.is_hdr), alpha)
+        return Composite(torch.where(alpha > 0, new, self.old), self.holes, alpha)
+
+    def find_change(self) -> _Change:
+        """Every region that changed, less what the kind of edit or its mask leaves out."""
+        edit = self.edit
+        if edit.kind is Kind.OBJECT:
+            return self._objects()
+        if edit.mask is not None:
+            return _Change(edit.after, self._masked_part(), self.old, self.before)
+        if not edit.is_noisy:
+            changed = changed_pixels(edit.after, self.given)
+            return _Change(edit.after, changed * self.allowed, self.old, self.before)
+        if edit.match_tone:  # which takes out a tint by itself
+            regions = self._regions(self._overall_tint()[1])
+        else:
+            regions = self._regions(self.before)
+            if self.subject == "sphere" and self._share(regions.mask) > OVERALL:
+                return self._tinted_sphere()
+        return _Change(edit.after, self._reported(regions), self.old, self.before)
+
+    def _masked_part(self) -> Tensor:
+        """All of the mask, unless nothing in it differs at all."""
+        changed = changed_pixels(self.edit.after, self.given)
+        region = self.allowed * (changed * self.allowed).any()
+        is_outside = self.allowed == 0
+        if not self.edit.is_noisy and self._share(changed * is_outside) > NOTABLE:
+            self.report.note("What changed outside the mask was left out.")
+        rim = self.void * dilate((region > 0).to(region), 1)
+        return region.maximum(rim)
+
+    def _objects(self) -> _Change:
+        """The regions that an overall tint doesn't explain, with that tint taken out of them."""
+        after = self.edit.after
+        lighting, expected = self._overall_tint()
+        regions = self._regions(expected)
+        if self.edit.side is not None:
+            named = self._at_the_named_side(self.edit.side, regions.mask, expected)
+            regions = regions._replace(mask=named)
+        if lighting.gains() and not self.edit.match_tone:
+            untinted = gained(after, -lighting.log_gain[..., :1, :1])
+            after = untinted.clamp(0, max(1, float(after.max())))
+        if (expected - self.before).abs().mean() > ROUNDING:
+            self.report.note('An overall tint was left out. To keep it, set kind to "any edit".')
+        return _Change(after, self._reported(regions), self.old, self.before)
+
+    def _at_the_named_side(self, side: tuple[float, float], changed: Tensor, expected: Tensor) -> Tensor:
+        """The one region that changed most on the side where the object is said to lie."""
+        facing = self._facing(side)
+        strength = (self.edit.after - expected).square().mean(1, keepdim=True) * self.area
+        region = strongest_region(changed * facing, strength * facing**4, self.pad)
+        if self._share(changed - region) > NOTABLE:
+            self.report.doubt(
+                f"Other changes, over {self._share_in_words(changed - region)}, were left out, as "
+                'the instruction names one place. To keep them, set kind to "any edit".'
+            )
+        return region
+
+    def _tinted_sphere(self) -> _Change:
+        """A tint on the original's own pixels, which carries no noise, and the regions beyond it."""
+        after = self.edit.after
+        outlines = (blur(picture, STRUCTURE, self.pad) for picture in (self.before, after))
+        if not keeps_structure(*outlines, self.area * self.known):
+            return _Change(after, self.allowed, self.old)  # a new picture, as from a depth map
+        lighting, expected = self._overall_tint()
+        base = self.old
+        if (expected - self.before).abs().mean() > ROUNDING / 2:
+            self.report.note("An overall tint came back, on the original's own pixels.")
+            base = self.relit(lighting, keep_hdr=True)
+            base = base if self.is_hdr else base.clamp_(0, 1)
+        return _Change(after, self._reported(self._regions(expected)), base, expected)
+
+    def _overall_tint(self) -> tuple[Lighting, Tensor]:
+        """The one change of colour that fits most of the edit, and `before` with that change."""
+        lighting = self.fit_lighting(self.edit.after, local=False)
+        tinted = lighting.apply(self.before, lighting.log_gain[..., :1, :1], keep_hdr=True)
+        return lighting, tinted.clamp(0, 1)
+
+    def _regions(self, expected: Tensor) -> Regions:
+        """Where the edit differs from `expected` by more than its own noise."""
+        ratios = significance(expected, self.edit.after.clamp(0, 1), self.known)
+        if self.subject == "sphere":
+            ratios = ratios / (2 - self.area)  # near a pole, a cell averages fewer samples
+        regions = significant_regions(ratios * self.valid_mask, self.pad)
+        return regions._replace(mask=regions.mask * self.allowed)
+
+    def _reported(self, regions: Regions) -> Tensor:
+        """The regions' mask, with a warning if they are hard to tell from noise."""
+        if regions.is_faint and regions.mask.any():
+            self.report.doubt(
+                "The edit is barely above the noise that the editor added, so parts of it may be "
+                "missing. Connect a mask to take all of a part."
+            )
+        return regions.mask
+
+    def _report_nothing(self) -> None:
+        place = f"the {self.subject}" if self.edit.mask is None else "the mask"
+        self.report.doubt(
+            f"Nothing came back: the editor changed nothing in {place}, or less than the noise "
+            "that it added. Check its result. A mask brings back even the faintest change."
+        )
+
+    def _share(self, region: Tensor) -> float:
+        """The share of the frame's solid angle that a region takes."""
+        return float((region * self.area).sum() / self.area.sum())
+
+    def _share_in_words(self, region: Tensor) -> str:
+        percent = 100 * self._share(region)
+        number = f"{percent:.0f}" if percent >= 1 else f"{max(percent, 0.1):.1f}"
+        return f"{number}% of the {self.subject}"
 
     def opacity(self, region: Tensor, limit: Tensor | None) -> Tensor:
         """A region of the frame in the window, feathered except where it fills a hole."""
         edit = self.edit
         solid = region if edit.transparency is None else region * (1 - edit.transparency)
         faded = solid * _fade(self.allowed, edit.feather).maximum(self.void)
-        hard, soft = resample(torch.cat([solid, faded], 1), self.frame, self.chart).split(1, 1)
-        alpha: Tensor = soft.lerp(hard, self.holes)
+        if self.holes.any():
+            hard, soft = resample(torch.cat([solid, faded], 1), self.frame, self.chart).split(1, 1)
+            alpha: Tensor = soft.lerp(hard, self.holes)
+        else:
+            alpha = resample(faded, self.frame, self.chart)
         alpha = alpha.masked_fill_(alpha > 1 - 1e-5, 1)
         return alpha if limit is None else alpha * limit
 
@@ -239,11 +332,7 @@ class _Composition:
             beneath, unknown = resample_masked(base.clamp(0, 1), self.holes, self.chart, self.frame)
             known = self.valid_mask * (unknown == 0)
             colour = match_tone(colour, beneath, region, known, edit.tone_decay, self.pad)
-        new, alpha = self._in_window(colour), self.opacity(region, limit)
-        if change.detail is not None and change.was is not None:
-            fine = base.clamp(0, 1) - self._in_window(change.was)
-            new += fine * resample(change.detail, self.frame, self.chart)
-            new.clamp_(0, max(1, float(colour.max())))
+        new, alpha = self._with_detail(change._replace(colour=colour)), self.opacity(region, limit)
         if self.is_hdr and edit.kind is not Kind.REPLACE:
             given = resample_light(self.old, self.chart, self.frame)
             masks = torch.cat(surviving_light(given, edit.after, self.pad), 1)
@@ -255,21 +344,29 @@ class _Composition:
         changed = alpha if base is self.old else torch.ones_like(alpha)
         return Composite(torch.where(alpha > 0, blend, base), left, changed)
 
+    def _with_detail(self, change: _Change) -> Tensor:
+        """The new colour in the window, plus the share of the base's finer detail that stays."""
+        if change.was is None:
+            return self._in_window(change.colour)
+        kept = kept_detail(change.was, change.colour, change.region, self.pad)
+        planes = torch.cat([change.colour - kept * change.was, kept], 1)
+        added, kept = self._in_window(planes).split([3, 1], 1)
+        new = added.addcmul(kept, change.base.clamp(0, 1))
+        return new.clamp_(0, max(1, float(change.colour.max())))
+
     def _in_window(self, colour: Tensor) -> Tensor:
-        """A picture of the frame. Where it is transparent, its hidden colour leaves no fringe."""
+        """Planes of the frame. Where it is transparent, its hidden colour leaves no fringe."""
         transparency = self.edit.transparency
         if transparency is None and self.valid_mask.all():
             return resample_masked(colour, None, self.frame, self.chart, "sharp")[0]
         solid = self.valid_mask if transparency is None else self.valid_mask * (1 - transparency)
         planes = resample_light(torch.cat([colour * solid, solid], 1), self.frame, self.chart)
-        return planes[:, :3] / planes[:, 3:].clamp(min=1e-6)
+        return planes[:, :-1] / planes[:, -1:].clamp(min=1e-6)
 
-    def _facing(self) -> Tensor:
+    def _facing(self, side: tuple[float, float]) -> Tensor:
         """1 on the side where the object is said to lie, and 0 in all the other hemisphere."""
-        if self.edit.side is None:
-            return torch.ones_like(self.valid_mask)
         rays = pixel_directions(self.frame).to(self.old)
-        cosine = rays @ rays.new_tensor(camera_axes(*self.edit.side, 0)[2])
+        cosine = rays @ rays.new_tensor(camera_axes(*side, 0)[2])
         return ramp(cosine, math.cos(math.radians(86)), math.cos(math.radians(78)))[None, None]
 
 

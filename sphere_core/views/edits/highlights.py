@@ -3,14 +3,33 @@
 import torch
 from torch import Tensor
 
-from ...filters.spatial import Pad, blur, dilate, push_pull
+from ...filters.spatial import Pad, blur, dilate, erode, push_pull
+from .changes import ROUNDING
+from .detail import detail_likeness
+from .regions import enclosed
 
 SPOT = 1.5  # pixels over which a highlight is judged, by where its energy lies
 STILL_WHITE, DIMMEST = 0.93, 0.4  # shares of a highlight's old brightness
 GLARE = 2.0  # light nearby from which an editor that was given it may have rung
+RINGING = 0.1  # the contrast that such a ring adds, where a blur or a fill takes it away
+MIN_LIKENESS = 0.45  # of the detail at a highlight, below which it was blurred or covered
 
 
 def surviving_light(before: Tensor, after: Tensor, pad: Pad) -> tuple[Tensor, Tensor]:
+    """`bright_light`, but only where the edit left the detail alone.
+
+    Light above 1 holds the shapes of what it lit, so under a blur it would show them again.
+    """
+    is_changed = _largest(after.clamp(0, 1) - before.clamp(0, 1)) > ROUNDING
+    changed = (is_changed | enclosed(is_changed)).to(before)
+    is_unlike = detail_likeness(before, after, changed, pad) < MIN_LIKENESS
+    survives, glare = bright_light(before, after, pad)
+    has_rung = (glare > 0) & (_contrast(after, pad) > _contrast(before, pad) + RINGING)
+    shown = 1 - dilate(changed, 1, pad) * (is_unlike & ~has_rung)
+    return survives * shown, glare * shown
+
+
+def bright_light(before: Tensor, after: Tensor, pad: Pad) -> tuple[Tensor, Tensor]:
     """Masks (1, 1, h, w) of where the light of `before` comes back, and where its pixels do.
 
     A highlight was replaced if it no longer stands out from its surroundings, or dimmed more
@@ -30,6 +49,12 @@ def surviving_light(before: Tensor, after: Tensor, pad: Pad) -> tuple[Tensor, Te
     total, kept, given = blur(torch.cat(parts, 1), SPOT, pad).split(1, 1)
     survives = (kept >= 0.5 * total) & (given <= 0.1 * total)
     return survives.to(before), (survives & (total > GLARE)).to(before)
+
+
+def _contrast(picture: Tensor, pad: Pad) -> Tensor:
+    """The range (1, 1, h, w) of the clipped brightness within a few pixels."""
+    grey = picture.clamp(0, 1).mean(1, keepdim=True)
+    return dilate(grey, 4, pad) - erode(grey, 4, pad)
 
 
 def _largest(difference: Tensor) -> Tensor:

@@ -1,25 +1,26 @@
 """Put a flat picture onto a panorama: an edited view, a photo or a logo."""
 
-import logging
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
-from ...filters.spatial import blur, erode, scale
+from ...filters.spatial import erode, scale
 from ...geometry import Chart, Equirect, Perspective, resample_masked
 from ...runtime.limits import PLACED_WIDTH
+from ...runtime.report import Report
 from .alignment import Alignment, find_alignment
-from .changes import is_exact
-from .compositing import TINT, Composite, Edit, Kind, composite
-from .regions import changes_detail
+from .changes import is_exact, unedited
+from .compositing import Composite, Edit, Kind, composite
+from .noise import is_redrawn
 from .registration import locate_photo
 from .tone import meet_photo
 
 FARTHEST = 0.15  # of its width, that an editor moves a view whose shape it keeps
 STRETCH = 1.05  # models round sizes, which changes a view's shape by less than this
+NOTABLE_STRETCH = 0.01
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Insertion:
     kind: Kind = Kind.OTHER
     feather: float = 0
     match_tone: bool = False
-    report: Callable[[str], None] = logging.warning
+    report: Report = field(default_factory=Report)
 
     def __call__(
         self,
@@ -52,7 +53,10 @@ class Insertion:
         if self.kind is Kind.RETOUCH:
             return self._restore(view, panorama, missing)
         if mask is not None and not mask.any():
-            self.report("The mask marks nothing in this view, so nothing changed. Paint inside it.")
+            self.report.doubt(
+                "The mask marks nothing in this view, so nothing changed. Paint inside it."
+            )
+            return _unchanged(panorama, missing)
         height, width = view.shape[-2:]
         edit = Edit(
             self.kind, self.camera, view, None, mask, transparency, match_tone=self.match_tone
@@ -62,7 +66,7 @@ class Insertion:
         else:
             source = panorama if source is None else source
             before, _ = resample_masked(source, None, Equirect.of(source), self.camera)
-            edit = self._understood(replace(edit, before=before), before)
+            edit = self._in_the_camera_s_shape(self._aligned(edit, before))
         feather = 0 if isinstance(self.camera, Equirect) and mask is None else self.feather
         feather *= edit.after.shape[-1] / self.camera.width
         size = edit.after.shape[-2:]
@@ -70,42 +74,51 @@ class Insertion:
             None if m is None else scale(m, size) for m in (mask, edit.transparency)
         )
         edit = replace(edit, feather=feather, mask=mask, transparency=transparency)
-        return composite(edit, panorama, missing)
+        return composite(edit, panorama, missing, report=self.report)
 
-    def _understood(self, edit: Edit, before: Tensor) -> Edit:
-        """The edit where it was, and told from the faint change that a VAE makes everywhere."""
+    def _aligned(self, edit: Edit, extracted: Tensor) -> Edit:
+        """The edit where it belongs, beside the `extracted` view as it would have come back."""
         view, (height, width) = edit.after, edit.after.shape[-2:]
         shape = (width / height) / (self.camera.width / self.camera.height)
         fits = 1 / STRETCH < shape < STRETCH
-        if fits and is_exact(view, before):
+        edit = replace(edit, before=(before := unedited(extracted, view)))
+        if is_exact(view, before):
             return edit
-        warp = find_alignment(view, before)
+        warp = find_alignment(view, extracted)
         if warp is None and not fits:
             raise ValueError(
                 f"The view is {width}x{height}, another shape than the camera's "
                 f"{self.camera.width}x{self.camera.height}, and it can't be aligned with what that "
                 'sees. If it is a photo or logo, set kind to "photo or logo".'
             )
-        if warp is None or (
-            fits and warp.movement(before.shape[-2:]) > FARTHEST * before.shape[-1]
-        ):
-            self.report(
+        moved = math.inf if warp is None else warp.movement(extracted.shape[-2:])
+        if warp is None or (fits and moved > FARTHEST * extracted.shape[-1]):
+            self.report.doubt(
                 "The view can't be aligned, as too little is unchanged. It went back as it is."
             )
             return edit
         if warp != Alignment():
-            moved = warp.movement(before.shape[-2:])
-            self.report(f"The editor moved the view by up to {moved:.1f} pixels, which was undone.")
-            size = torch.Size((round(height * warp.down), round(width * warp.across)))
-            size = before.shape[-2:] if size[1] < STRETCH**2 * before.shape[-1] else size
-            aligned, inside = warp.undo(view, size)
-            inside = erode(inside, 2)
-            aligned = aligned.clamp_(0, max(1, float(view.max())))
-            view = scale(before.clamp(0, 1), size).lerp(aligned, inside)
-        shown = scale(before.clamp(0, 1), view.shape[-2:])
-        regraded = blur(view - shown, 4).abs().amax(1).median() > TINT and not self.match_tone
-        faint = edit.mask is None and not (regraded or changes_detail(shown, view))
-        return replace(edit, after=view, through_vae=faint)
+            self.report.note(
+                f"The editor moved the view by up to {moved:.1f} pixels, which was undone."
+            )
+            view, before = _moved_back(view, extracted, warp)
+        is_noisy = not is_redrawn(before.clamp(0, 1), view.clamp(0, 1))
+        return replace(edit, after=view, before=before, is_noisy=is_noisy)
+
+    def _in_the_camera_s_shape(self, edit: Edit) -> Edit:
+        """The edit with any stretch undone, by enlarging the side that is too short."""
+        height, width = edit.after.shape[-2:]
+        zoom = max(height / self.camera.height, width / self.camera.width)
+        size = round(zoom * self.camera.height), round(zoom * self.camera.width)
+        if edit.before is None or size == (height, width):
+            return edit
+        stretch = size[0] * size[1] / (height * width) - 1
+        if stretch > NOTABLE_STRETCH:
+            self.report.note(f"The editor stretched the view by {stretch:.0%}, which was undone.")
+        pictures = torch.cat([edit.before, edit.after])
+        enlarged = F.interpolate(pictures, size, mode="bicubic")
+        before, after = enlarged.clamp_(0, max(1, float(pictures.max()))).split(1)
+        return replace(edit, before=before, after=after)
 
     def _restore(self, photo: Tensor, panorama: Tensor, missing: Tensor | None) -> Composite:
         """Put a photo's own pixels where a model redrew it."""
@@ -116,19 +129,33 @@ class Insertion:
             )
         camera = locate_photo(photo, panorama, replace(self.camera, width=width, height=height))
         if camera is None:
-            self.report(
+            self.report.doubt(
                 "The photo was NOT put back: the model drew nothing like it near the camera's aim. "
                 'Try another seed, or set kind to "photo or logo" to paste it anyway.'
             )
-            nothing = torch.zeros_like(panorama[:, :1])
-            return Composite(panorama, nothing if missing is None else missing, nothing)
-        self.report(
+            return _unchanged(panorama, missing)
+        self.report.note(
             f"Found at yaw {camera.yaw:.1f}°, pitch {camera.pitch:.1f}° and roll "
             f"{camera.roll:.1f}°, with a fov of {camera.fov:.1f}°."
         )
         edit = Edit(Kind.REPLACE, camera, photo, feather=self.feather * width / self.camera.width)
         result = composite(edit, meet_photo(panorama, photo, camera), missing)
         return result._replace(changed=(result.panorama != panorama).any(1, True).to(photo))
+
+
+def _moved_back(view: Tensor, extracted: Tensor, warp: Alignment) -> tuple[Tensor, Tensor]:
+    """A view in the frame of the extracted one, which fills what it lost, and that at its size."""
+    size = torch.Size((round(view.shape[-2] * warp.down), round(view.shape[-1] * warp.across)))
+    size = extracted.shape[-2:] if size[1] < STRETCH**2 * extracted.shape[-1] else size
+    aligned, inside = warp.undo(view, size)
+    aligned.clamp_(0, max(1, float(view.max())))
+    before = unedited(extracted, aligned)
+    return before.lerp(aligned, erode(inside, 2)), before
+
+
+def _unchanged(panorama: Tensor, missing: Tensor | None) -> Composite:
+    nothing = torch.zeros_like(panorama[:, :1])
+    return Composite(panorama, nothing if missing is None else missing, nothing)
 
 
 def usual_kind(

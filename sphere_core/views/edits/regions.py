@@ -1,41 +1,48 @@
-"""Find what a model changed in a picture that its VAE redrew all over.
+"""Turn the pixels that changed into regions. Masks are (1, 1, h, w), and lengths are pixels."""
 
-Lengths are pixels, since a VAE's errors are a few pixels wide. Pictures are (1, 3, h, w) in 0..1.
-"""
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy import ndimage
 from torch import Tensor
 
-from ...filters.spatial import Pad, blur, dilate, erode, ramp, repeat_edges
+from ...filters.spatial import Pad, blur, dilate, erode, repeat_edges
 from ..coarse_mask import connected_parts
 
-VAE_NOISE = 1.5  # differences finer than this are the VAE's
-WINDOW = 3.0  # the deviation of local statistics
-NOISE_FLOOR = (0.02, 0.08)  # bounds on the difference that counts as no change
-DETAIL = (0.4, 1.35)  # the power of fine detail after a VAE or a scaler, over that before
-SPREAD = 32  # how far a change can spread through faint differences
-MARGIN = 2  # how far it is then grown, to take in its outline
-PARTS = 4  # changes within twice this of each other are parts of one object
+CERTAIN = 1.7  # the significance that a region must reach somewhere, which noise seldom does
+GAP = 8  # changes within twice this of each other are one region
+MARGIN = 2  # how far a region is grown, to take in its outline
+PARTS = 4  # regions within twice this of each other are parts of one object
+MAX_UNCERTAIN = 0.6  # the share of a change that may be below `CERTAIN`, before it is faint
 
 
-def changed_content(before: Tensor, after: Tensor, area: Tensor, pad: Pad) -> Tensor:
-    """A mask (1, 1, h, w) of where the content differs, by hysteresis.
+class Regions(NamedTuple):
+    """The `mask` of what changed. If that `is_faint`, more of it may lie hidden in the noise."""
 
-    A VAE repaints fine texture, so only a difference well above the local contrast starts a
-    region. The region then spreads through fainter differences, such as the object's shadow.
-    `area` is each pixel's relative solid angle, and 0 where `before` is unknown.
-    """
-    difference = _local_power(blur(after - before, VAE_NOISE, pad), VAE_NOISE, pad).sqrt()
-    floor = (3 * difference[area > 0].median()).nan_to_num().clamp(*NOISE_FLOOR)
-    powers = [_local_power(_texture(picture, pad), WINDOW, pad) for picture in (before, after)]
-    contrast = torch.minimum(*powers).sqrt()
-    stretch = 1 if pad is repeat_edges else 2 - area  # near a pole, a pixel averages less
-    region = (difference > stretch * (1.3 * floor + 1.5 * contrast)).to(before)
-    faint = ramp(difference / (floor + 0.5 * contrast), 0.8, 1)
-    for _ in range(SPREAD // 2):
-        region = torch.minimum(dilate(region, 2, pad), faint)
-    return blur(dilate(region, MARGIN, pad), 1, pad)
+    mask: Tensor
+    is_faint: bool = False
+
+
+def significant_regions(significance: Tensor, pad: Pad) -> Regions:
+    """Find the regions above 1 that reach `CERTAIN`, by hysteresis, and close their gaps."""
+    values = significance[0, 0].cpu().numpy()
+    labels = connected_parts(values > 1, wraps=pad is not repeat_edges)
+    is_certain = values > CERTAIN
+    is_changed = (np.bincount(labels[is_certain], minlength=labels.max() + 1) > 0)[labels]
+    is_faint = is_certain.sum() < (1 - MAX_UNCERTAIN) * is_changed.sum()
+    changed = torch.from_numpy(is_changed).to(significance)[None, None]
+    closed = erode(dilate(changed, GAP + MARGIN, pad), GAP, pad)
+    return Regions(blur(closed, 1, pad), bool(is_faint))
+
+
+def enclosed(is_marked: Tensor) -> Tensor:
+    """The unmarked pixels that marked ones surround, as booleans."""
+    labels = ndimage.label(~is_marked[0, 0].cpu().numpy())[0]
+    is_inner = np.ones(labels.max() + 1, bool)
+    for outside in (0, labels[[0, -1]], labels[:, [0, -1]]):
+        is_inner[outside] = False
+    return torch.from_numpy(is_inner[labels]).to(is_marked.device)[None, None]
 
 
 def strongest_region(changed: Tensor, strength: Tensor, pad: Pad) -> Tensor:
@@ -48,14 +55,6 @@ def strongest_region(changed: Tensor, strength: Tensor, pad: Pad) -> Tensor:
     return changed * chosen
 
 
-def shared_texture(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
-    """A mask (1, 1, h, w) of where both show the same pattern, whatever their brightness."""
-    first, second = (_texture(blur(picture, VAE_NOISE, pad), pad) for picture in (before, after))
-    shared = blur((first * second).mean(1, keepdim=True), WINDOW, pad)
-    total = _local_power(first, WINDOW, pad) + _local_power(second, WINDOW, pad)
-    return blur(erode(ramp(2 * shared / (total + 1e-5), 0.6, 0.8), MARGIN, pad), 1, pad)
-
-
 def keeps_structure(before: Tensor, after: Tensor, area: Tensor, least: float = 0.75) -> bool:
     """Whether each channel of `after` rises with that of `before`, as in the same scene."""
     weights = area / area.sum()
@@ -65,20 +64,3 @@ def keeps_structure(before: Tensor, after: Tensor, area: Tensor, least: float = 
     )
     flat = 0.02**2  # two pictures with no structure agree
     return bool(((shared + flat) / ((own[0] * own[1]).sqrt() + flat)).mean() > least)
-
-
-def changes_detail(before: Tensor, after: Tensor) -> bool:
-    """Whether most of a picture has clearly more or less fine detail, which no VAE gives it."""
-    old, new = (
-        _local_power(p - blur(p, 2), 4 * WINDOW, repeat_edges) for p in (before.clamp(0, 1), after)
-    )
-    busy = old >= old.median()
-    return not DETAIL[0] < ((new[busy] + 1e-7) / (old[busy] + 1e-7)).median() < DETAIL[1]
-
-
-def _texture(image: Tensor, pad: Pad) -> Tensor:
-    return image - blur(image, WINDOW, pad)
-
-
-def _local_power(image: Tensor, sigma: float, pad: Pad) -> Tensor:
-    return blur(image.square().mean(1, keepdim=True), sigma, pad)

@@ -8,6 +8,7 @@ from PIL import Image
 from omnipano.sphere_core.files.eight_bit import from_pillow, to_pillow
 from omnipano.sphere_core.filters.spatial import blur
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample_masked
+from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from support.editors import EDITORS, misplacement, with_disc
 from support.sphere import cap, psnr
@@ -22,13 +23,13 @@ def extract(panorama):
 
 @pytest.mark.parametrize("editor", EDITORS)
 def test_a_moved_view_comes_back_where_it_was(hotel, editor):
-    painted, said = with_disc(extract(hotel)), []
+    painted, report = with_disc(extract(hotel)), Report()
 
-    result = Insertion(CAMERA, report=said.append)(EDITORS[editor](painted), hotel).panorama
+    result = Insertion(CAMERA, report=report)(EDITORS[editor](painted), hotel).panorama
 
     assert 255 * (result - hotel).abs()[..., (cap(1024, -20, -15, 45) & ~AROUND)[0, 0]].mean() < 0.2
     assert misplacement(result, Insertion(CAMERA)(painted, hotel).panorama, CAMERA) < 0.25
-    assert "undone" in said[0]
+    assert "undone" in report.lines[0]
 
 
 def test_a_view_through_the_real_vae_changes_only_its_object_s_surroundings(hotel, codec):
@@ -57,11 +58,11 @@ def test_a_change_of_all_the_detail_is_an_edit(hotel, edit):
 
 
 def test_a_view_that_can_t_be_aligned_says_so(hotel):
-    other, said = torch.from_numpy(np.random.default_rng(0).random((1, 3, 384, 384))).float(), []
+    other, report = torch.from_numpy(np.random.default_rng(0).random((1, 3, 384, 384))).float(), Report()
 
-    Insertion(CAMERA, report=said.append)(other, hotel)
+    Insertion(CAMERA, report=report)(other, hotel)
 
-    assert "can't be aligned" in said[0]
+    assert "can't be aligned" in report.lines[0]
     with pytest.raises(ValueError, match="can't be aligned"):
         Insertion(CAMERA)(other[..., :200], hotel)
 

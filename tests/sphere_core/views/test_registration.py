@@ -6,6 +6,7 @@ import torch
 from omnipano.sphere_core.filters.spatial import blur
 from omnipano.sphere_core.frames.tags import Tags
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
+from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.views.edits.compositing import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from omnipano.sphere_core.views.edits.registration import locate_photo
@@ -52,11 +53,11 @@ def test_two_photos_get_their_own_pixels_back_with_no_step_in_tone(hotel):
 
 
 def test_a_photo_that_isn_t_there_is_not_pasted_and_that_is_said(hotel):
-    photo, said = shot(hotel, replace(GUESS, yaw=170)).flip(-2), []
+    photo, report = shot(hotel, replace(GUESS, yaw=170)).flip(-2), Report()
 
-    result = Insertion(GUESS, Kind.RETOUCH, report=said.append)(photo, hotel)
+    result = Insertion(GUESS, Kind.RETOUCH, report=report)(photo, hotel)
 
-    assert torch.equal(result.panorama, hotel) and "NOT put back" in said[0]
+    assert torch.equal(result.panorama, hotel) and "NOT put back" in report.lines[0]
 
 
 def test_a_lens_s_field_of_view_follows_the_photo_s_shape():
