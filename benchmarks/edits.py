@@ -96,7 +96,9 @@ def insert(case: Case) -> tuple[torch.Tensor, bool]:
     """The panorama with the return in it, and whether there was a warning."""
     report = Report()
     insertion = Insertion(case.camera, feather=FEATHER, report=report)
-    return insertion(from_pillow(case.returned.picture), case.panorama).panorama, bool(report.doubts)
+    return insertion(from_pillow(case.returned.picture), case.panorama).panorama, bool(
+        report.doubts
+    )
 
 
 def pasted(case: Case, view: Image.Image) -> np.ndarray:
@@ -177,8 +179,12 @@ def main() -> None:
     for case in cases(arguments.photos, arguments.rounds, arguments.store):
         scores[case.name] = result = score(case)
         if not result.is_good():
-            print("Missed {}: energy {:.2f}, offset {:.1f}, elsewhere {:.2f}, warned {}".format(
-                case.name, *result), flush=True)
+            print(
+                "Missed {}: energy {:.2f}, offset {:.1f}, elsewhere {:.2f}, warned {}".format(
+                    case.name, *result
+                ),
+                flush=True,
+            )
     summarise(scores)
 
 

@@ -75,7 +75,11 @@ def stitch(views: Views, width: int = 0) -> Tensor:
 
 
 def stitch_onto(
-    views: Views, original: Tensor, mask: Tensor | None = None, kind: Kind | None = None, report: Report | None = None
+    views: Views,
+    original: Tensor,
+    mask: Tensor | None = None,
+    kind: Kind | None = None,
+    report: Report | None = None,
 ) -> Tensor:
     """Put edited views into their `original` (B, 3, H, W), at its size.
 
@@ -97,9 +101,7 @@ def stitch_onto(
             )
         else:
             before = stitch(split(scene, views.layout), width)
-            edit = Edit(
-                kind, frame, after, before, is_noisy=True, side=side_of(views.instruction)
-            )
+            edit = Edit(kind, frame, after, before, is_noisy=True, side=side_of(views.instruction))
         results.append(composite(edit, scene, holes, limit, report).panorama)
     return torch.cat(results)
 

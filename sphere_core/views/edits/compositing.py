@@ -15,7 +15,7 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...filters.spatial import Pad, blur, dilate, erode, ramp, repeat_edges, resize, scale
+from ...filters.spatial import Pad, blur, dilate, erode, ramp, repeat_edges, resize
 from ...geometry import Chart, Equirect, pixel_directions, resample, resample_masked
 from ...geometry.peaks import resample_light
 from ...geometry.projection import camera_axes
@@ -118,7 +118,9 @@ class _Change(NamedTuple):
 class _Composition:
     """An edit, and the pixels `old` and `holes` that it meets, in the projection `chart`."""
 
-    def __init__(self, edit: Edit, chart: Chart, old: Tensor, holes: Tensor, report: Report) -> None:
+    def __init__(
+        self, edit: Edit, chart: Chart, old: Tensor, holes: Tensor, report: Report
+    ) -> None:
         self.edit, self.chart, self.old, self.holes = edit, chart, old, holes
         self.report = report
         height, width = edit.after.shape[-2:]
@@ -247,7 +249,9 @@ class _Composition:
             self.report.note('An overall tint was left out. To keep it, set kind to "any edit".')
         return _Change(after, self._reported(regions), self.old, self.before)
 
-    def _at_the_named_side(self, side: tuple[float, float], changed: Tensor, expected: Tensor) -> Tensor:
+    def _at_the_named_side(
+        self, side: tuple[float, float], changed: Tensor, expected: Tensor
+    ) -> Tensor:
         """The one region that changed most on the side where the object is said to lie."""
         facing = self._facing(side)
         strength = (self.edit.after - expected).square().mean(1, keepdim=True) * self.area

@@ -58,7 +58,10 @@ def test_a_change_of_all_the_detail_is_an_edit(hotel, edit):
 
 
 def test_a_view_that_can_t_be_aligned_says_so(hotel):
-    other, report = torch.from_numpy(np.random.default_rng(0).random((1, 3, 384, 384))).float(), Report()
+    other, report = (
+        torch.from_numpy(np.random.default_rng(0).random((1, 3, 384, 384))).float(),
+        Report(),
+    )
 
     Insertion(CAMERA, report=report)(other, hotel)
 

@@ -1,0 +1,122 @@
+"""What comes back from a noisy return, what stays hidden, and what the user is told."""
+
+import io
+
+import pytest
+import torch
+from PIL import Image
+
+from omnipano.sphere_core.files.eight_bit import from_pillow, to_pillow
+from omnipano.sphere_core.filters.spatial import blur
+from omnipano.sphere_core.geometry import Equirect, Perspective, resample_masked
+from omnipano.sphere_core.runtime.report import Report
+from omnipano.sphere_core.views.edits.compositing import Kind
+from omnipano.sphere_core.views.edits.insertion import Insertion
+from support.sphere import cap
+
+CAMERA = Perspective(192, 160, 60, yaw=-20, pitch=-15)
+FRONT = Perspective(128, 128, 60)
+
+
+def extract(panorama, camera=CAMERA):
+    return resample_masked(panorama, None, Equirect.of(panorama), camera)[0]
+
+
+def box(left, top, right, bottom, camera=CAMERA):
+    mask = torch.zeros(1, 1, camera.height, camera.width)
+    mask[..., top:bottom, left:right] = 1
+    return mask
+
+
+def as_jpeg(view, quality=95):
+    to_pillow(view[0].clamp(0, 1)).save(file := io.BytesIO(), "JPEG", quality=quality)
+    return from_pillow(Image.open(file))
+
+
+def returned(view, panorama, **options):
+    """The change that the camera sees once the view is back, and the report."""
+    report = Report()
+    result = Insertion(CAMERA, report=report, **options)(view, panorama).panorama
+    return extract(result) - extract(panorama), report
+
+
+def share(change, edit):
+    return float((change * edit).sum() / edit.square().sum())
+
+
+@pytest.mark.parametrize("strength", [0.03, 0.12])
+def test_a_broad_tint_comes_back_from_a_jpeg_and_the_jpeg_s_noise_does_not(hotel, strength):
+    view = extract(hotel)
+    tint = view * strength * torch.tensor([-1, 1, -1])[:, None, None] * box(0, 0, 120, 160)
+
+    change, report = returned(as_jpeg(view + tint), hotel)
+
+    assert share(change, tint) > 0.95
+    assert not change[..., 145:].any()
+    assert 60 <= int(report.lines[0].split("%")[0]) <= 75  # the tint has 64% of the solid angle
+    assert not report.doubts
+
+
+def test_every_object_comes_back_however_much_stronger_another_is(hotel):
+    view = extract(hotel)
+    strong, weak = -view * box(20, 20, 60, 60), -0.2 * view * box(140, 100, 160, 130)
+
+    change, _ = returned(as_jpeg(view + strong + weak), hotel, kind=Kind.OBJECT)
+
+    assert min(share(change, strong), share(change, weak)) > 0.9  # resampling softens their edges
+
+
+@pytest.mark.parametrize("size", [(216, 168), (192, 166)])
+def test_a_stretched_view_lands_where_it_was(hotel, size):
+    view = extract(hotel)
+    edit = -view * box(20, 8, 40, 16)  # 8 pixels high, so a pixel's error loses an eighth
+    stretched = from_pillow(to_pillow((view + edit)[0]).resize(size, Image.Resampling.LANCZOS))
+
+    change, report = returned(stretched, hotel)
+
+    assert share(change, edit) == pytest.approx(share(returned(view + edit, hotel)[0], edit), 0.04)
+    assert "stretched" in report.lines[0]
+
+
+@pytest.mark.parametrize(("editor", "kind"), [(as_jpeg, Kind.OTHER), (torch.clone, Kind.LIGHT)])
+def test_an_editor_that_changed_nothing_is_reported(hotel, editor, kind):
+    change, report = returned(editor(extract(hotel)), hotel, kind=kind)
+
+    assert not change.any()
+    assert report.doubts[0].startswith("Nothing came back")
+
+
+def covered(view, way):
+    """The view with the sign in its middle blurred or filled, by an editor that clips."""
+    view = view.clamp(0, 1)
+    cover = blur(view, 4) if way == "blur" else torch.full_like(view, 0.97)
+    return view.lerp(cover, box(24, 24, 104, 104, FRONT))
+
+
+@pytest.mark.parametrize("masked", [False, True])
+@pytest.mark.parametrize("way", ["blur", "fill"])
+@pytest.mark.parametrize(
+    ("ink", "paper", "stroke"), [(0.66, 1.8, 3), (1.3, 1.8, 3), (0.2, 0.9, 1), (0.66, 4, 2)]
+)
+def test_covered_writing_stays_hidden_at_any_exposure(ink, paper, stroke, way, masked):
+    """Strokes of 3 pixels show in the view, unless both tones clip. Those of 1 are finer than it."""
+    is_ink = (torch.arange(1024) // stroke % 2 == 0).expand(1, 1, 512, -1)
+    panorama = torch.where(cap(1024, 0, 0, 12), torch.where(is_ink, ink, paper), 0.4)
+    panorama = panorama.expand(1, 3, -1, -1)
+    mask = box(24, 24, 104, 104, FRONT) if masked else None
+
+    result = Insertion(FRONT)(covered(extract(panorama, FRONT), way), panorama, mask=mask).panorama
+
+    sign, grey = cap(1024, 0, 0, 10), result[:, :1]
+    assert abs(grey[sign & ~is_ink].mean() - grey[sign & is_ink].mean()) < 1 / 255
+    assert result.max() <= 1
+
+
+def test_a_tint_keeps_the_detail_that_is_finer_than_the_view():
+    grain = 0.4 + 0.2 * torch.rand(1, 3, 512, 1024, generator=torch.Generator().manual_seed(0))
+    camera = Perspective(64, 64, 60)
+
+    result = Insertion(camera)(0.9 * extract(grain, camera), grain).panorama
+
+    error = (result - 0.9 * grain)[..., cap(1024, 0, 0, 25)[0, 0]]
+    assert error.std() < 0.1 * grain.std()
