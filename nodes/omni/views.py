@@ -252,8 +252,8 @@ class StitchViews(io.ComfyNode):
                     "kind",
                     options=list(KINDS),
                     optional=True,
-                    tooltip="What to carry back: a smooth change of colour, objects with no tint, or "
-                    "every change. auto fills the mask, or else follows the instruction.",
+                    tooltip="What to carry back: a smooth change of colour, objects with no tint, "
+                    "or every change. auto fills the mask, or else follows the instruction.",
                 ),
                 io.Image.Input(
                     "images",

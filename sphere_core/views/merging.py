@@ -21,7 +21,8 @@ from ..runtime.report import Report
 from .canvas import Layer, project
 from .coarse_mask import CoarseMask
 from .curves import CLIPPING, as_picture
-from .edits.changes import scaled_like
+from .edits.changes import ROUNDING, scaled_like
+from .edits.detail import covered
 from .edits.highlights import surviving_light
 from .joins import JoinGrid, choose_owners, even_gains, feathered_shares, find_overlaps, with_gain
 from .label_tiles import unmix_labels
@@ -152,32 +153,41 @@ def _resized(edit: _TileEdit, width: int) -> _TileEdit:
 class _Joins:
     """The numbers of the views that `changed`, and the gain and the coarse share of each.
 
-    The tone of the `outliers` among them is far from their neighbours'.
+    The tone of the `outliers` among them is far from their neighbours'. The share `altered` of all
+    the views' pixels changed.
     """
 
     changed: list[int]
     outliers: list[int]
     gains: np.ndarray
     shares: Iterator[Tensor]
+    altered: float
 
 
 def _plan_joins(edit: _TileEdit, progress: Progress) -> _Joins:
     grid = JoinGrid(edit.source.coverage.fov, edit.frame.missing)
-    changed, samples = [], []
+    changed, samples, altered = [], [], 0.0
     for index, camera in enumerate(progress(edit.layout.cameras)):
         before, after = edit.before(index), edit.after(index)
         if not torch.equal(before, after):
             changed.append(index)
+            altered += _altered_share(before, after) / len(edit.layout.cameras)
             samples.append(grid.sample(cast(Perspective, camera), before, after))
     if not changed:
-        return _Joins([], [], np.empty(0), iter(()))
+        return _Joins([], [], np.empty(0), iter(()), 0)
     overlaps = find_overlaps(samples)
     gains, is_outlier = even_gains(samples, overlaps)
     if edit.frame.encoding is Encoding.LABELS:
         gains = np.ones_like(gains)
     shares = feathered_shares(samples, choose_owners(samples, overlaps, grid), grid)
     outliers = list(compress(changed, is_outlier))
-    return _Joins(changed, outliers, gains, map(grid.spread, samples, shares))
+    return _Joins(changed, outliers, gains, map(grid.spread, samples, shares), altered)
+
+
+def _altered_share(before: Tensor, after: Tensor) -> float:
+    """The share of a view's pixels that changed by more than rounding, from every fourth one."""
+    differences = (after[..., ::2, ::2] - before[..., ::2, ::2]).abs().amax(1)
+    return float((differences > ROUNDING).float().mean())
 
 
 def _report_changes(tiling: Tiling, joins: _Joins, report: Report) -> None:
@@ -185,6 +195,9 @@ def _report_changes(tiling: Tiling, joins: _Joins, report: Report) -> None:
     are_few = 0 < len(joins.changed) <= min(MAX_NAMED, count - 1)
     which = f": {named(tiling, joins.changed)}" if are_few else ""
     report.note(f"{len(joins.changed)} of {count} tiles changed{which}.")
+    if joins.changed:
+        limit = "" if tiling.layout.mask is None else " inside the mask"
+        report.note(f"The change, in {joins.altered:.1%} of their pixels, came back whole{limit}.")
     if joins.outliers:
         report.doubt(
             f"Came back unlike its neighbours in tone: {named(tiling, joins.outliers)}. Check the "
@@ -250,10 +263,15 @@ def _kept_light(layout: ViewLayout, index: int, frame: Frame, after: Tensor) -> 
 
 
 def _lost_detail(before: Tensor, after: Tensor) -> Tensor:
-    """The share (eyes, 1, s, s) of the highest frequencies of `before` that `after` has lost."""
+    """The share (eyes, 1, s, s) of the highest frequencies of `before` that `after` has lost.
+
+    Under a blur or a fill that is all of them, even where the tile was too coarse to show any.
+    """
+    eyes = zip(before.split(1), after.split(1), strict=True)
+    hidden = torch.cat([covered(*eye, repeat_edges) for eye in eyes])
     pictures = torch.cat([before, before - after], 1)
     pictures = pictures.contiguous(memory_format=torch.channels_last)  # which pools faster
     detail, removed = (pictures - box_blur(pictures)).chunk(2, 1)
     products = torch.cat([(detail * removed).sum(1, True), detail.square().sum(1, True)], 1)
     lost, power = blur(products, 2).split(1, 1)
-    return torch.clamp(lost / (power + 1e-7), 0, 1)
+    return torch.clamp(lost / (power + 1e-7), 0, 1).maximum(hidden)

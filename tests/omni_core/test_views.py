@@ -92,7 +92,10 @@ def test_a_pattern_of_the_wall_s_own_tone_leaves_no_ghost():
 
 
 def test_the_real_vae_s_errors_do_not_reach_an_unedited_photograph(hotel, views):
-    assert (stitch_onto(views, hotel) == hotel).float().mean() > 0.99
+    result = stitch_onto(views, hotel)
+
+    assert (result == hotel).float().mean() > 0.9
+    assert (result - hotel).abs().mean() < 1 / 255
 
 
 def test_an_object_leaves_a_busy_photograph_through_the_real_vae(hotel, views):

@@ -264,10 +264,10 @@ class _Composition:
         return region
 
     def _tinted_sphere(self) -> _Change:
-        """A tint on the original's own pixels, which carries no noise, and the regions beyond it."""
+        """A tint on the original's own pixels, free of noise, and the regions beyond it."""
         after = self.edit.after
-        outlines = (blur(picture, STRUCTURE, self.pad) for picture in (self.before, after))
-        if not keeps_structure(*outlines, self.area * self.known):
+        old, new = (blur(picture, STRUCTURE, self.pad) for picture in (self.before, after))
+        if not keeps_structure(old, new, self.area * self.known):
             return _Change(after, self.allowed, self.old)  # a new picture, as from a depth map
         lighting, expected = self._overall_tint()
         base = self.old
@@ -355,7 +355,7 @@ class _Composition:
         kept = kept_detail(change.was, change.colour, change.region, self.pad)
         planes = torch.cat([change.colour - kept * change.was, kept], 1)
         added, kept = self._in_window(planes).split([3, 1], 1)
-        new = added.addcmul(kept, change.base.clamp(0, 1))
+        new: Tensor = added.addcmul(kept, change.base.clamp(0, 1))
         return new.clamp_(0, max(1, float(change.colour.max())))
 
     def _in_window(self, colour: Tensor) -> Tensor:

@@ -3,25 +3,49 @@
 import torch
 from torch import Tensor
 
-from ...filters.spatial import Pad, enlarge, erode, push_pull, ramp, scale
+from ...filters.spatial import Pad, box_blur, enlarge, erode, push_pull, ramp, scale
+from .changes import ROUNDING
+from .lighting import CLIPPED
+from .regions import enclosed
 
 CELL = 4  # pixels: detail is what is finer than this, and it is compared over about twice this
 ROUNDING_POWER = (0.3 / 255) ** 2
 CLEAR_POWER = (3 / 255) ** 2  # from which detail is evidence, whatever lies around it
 MIN_GAIN = 0.25  # what is dimmed further counts as painted over
-INTACT = (0.55, 0.8)  # the likeness over which finer detail comes back. A blur of 1 pixel has 0.55.
+INTACT = (0.55, 0.8)  # the likeness over which finer detail comes back
+COVERED = 0.45  # the likeness below which a part was blurred or painted over
 
 
-def detail_likeness(before: Tensor, after: Tensor, changed: Tensor, pad: Pad) -> Tensor:
-    """How much (1, 1, h, w) of the detail of `before` is still in `after`, from 0 to 1.
+def kept_detail(before: Tensor, after: Tensor, changed: Tensor, pad: Pad) -> Tensor:
+    """The share (1, 1, h, w) of the panorama's finer detail that belongs in the mask `changed`."""
+    likeness, gain = _likeness(before, after, changed, pad)
+    return enlarge(ramp(likeness, *INTACT) * gain, before.shape[-2:], pad)
 
-    It is the lower of their local correlation and of the slope of one on the other, beyond any
+
+def covered(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
+    """A mask (1, 1, h, w) of where an edit blurred, filled or replaced what a picture showed.
+
+    A part that such a change surrounds belongs to it, as a clipped sign does under a blur.
+    """
+    differs = (after.clamp(0, 1) - before.clamp(0, 1)).abs().amax(1, keepdim=True) > ROUNDING
+    changed = (differs | enclosed(differs)).to(before)
+    likeness, _ = _likeness(before, after, changed, pad)
+    return (box_blur(changed, pad) > 0) * (enlarge(likeness, before.shape[-2:], pad) < COVERED).to(
+        before
+    )
+
+
+def _likeness(before: Tensor, after: Tensor, changed: Tensor, pad: Pad) -> tuple[Tensor, Tensor]:
+    """For each cell, how much of the detail of `before` is still in `after`, and its dimming.
+
+    That is the lower of their correlation and of the slope of one on the other, beyond the
     dimming. So a tint gives 1, and a blur, a fill or a clone gives 0. A flat or clipped part holds
     no evidence, and takes that of the nearest detail in the mask `changed`.
     """
     size = before.shape[-2:]
     cells = torch.Size(-(-side // CELL) for side in size)
-    greys = torch.cat([picture.clamp(0, 1).mean(1, True) for picture in (before, after)], 1)
+    pictures = before * _brightening(before, after), after
+    greys = torch.cat([picture.clamp(0, 1).mean(1, True) for picture in pictures], 1)
     means = scale(greys, cells)
     old, new = (greys - scale(means, size)).split(1, 1)
     products = scale(torch.cat([old * new, old * old, new * new], 1), cells) + ROUNDING_POWER
@@ -29,19 +53,17 @@ def detail_likeness(before: Tensor, after: Tensor, changed: Tensor, pad: Pad) ->
     gain = _dimming(*means.split(1, 1))
     likeness = shared / torch.maximum(gain * old_power, (old_power * new_power).sqrt())
 
-    power = old_power.maximum(new_power)
+    power = (old_power.maximum(new_power) - 2 * ROUNDING_POWER).clamp(min=0)
     evidence = scale(changed, cells) * power / (power + CLEAR_POWER)
     filled = push_pull(likeness.clamp(0, 1) * evidence, evidence, max(cells), pad)
-    return enlarge(erode(filled, 1, pad), size, pad)
+    return erode(filled, 1, pad), gain
 
 
-def kept_detail(before: Tensor, after: Tensor, changed: Tensor, pad: Pad) -> Tensor:
-    """The share (1, 1, h, w) of the panorama's finer detail that belongs in a changed part."""
-    size = before.shape[-2:]
-    cells = torch.Size(-(-side // CELL) for side in size)
-    means = (scale(picture.clamp(0, 1).mean(1, True), cells) for picture in (before, after))
-    intact = ramp(detail_likeness(before, after, changed, pad), *INTACT)
-    return intact * enlarge(_dimming(*means), size, pad)
+def _brightening(before: Tensor, after: Tensor) -> Tensor:
+    """The median gain of the unclipped pixels, from 1 up. What it clips was not covered."""
+    old, new = (picture[..., ::CELL, ::CELL].amax(1) for picture in (before, after))
+    gains = ((new + 0.01) / (old + 0.01)).masked_fill(old.maximum(new) > CLIPPED, torch.nan)
+    return gains.nanmedian().nan_to_num(1).clamp(min=1)
 
 
 def _dimming(before: Tensor, after: Tensor) -> Tensor:

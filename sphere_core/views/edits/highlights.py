@@ -4,15 +4,12 @@ import torch
 from torch import Tensor
 
 from ...filters.spatial import Pad, blur, dilate, erode, push_pull
-from .changes import ROUNDING
-from .detail import detail_likeness
-from .regions import enclosed
+from .detail import covered
 
 SPOT = 1.5  # pixels over which a highlight is judged, by where its energy lies
 STILL_WHITE, DIMMEST = 0.93, 0.4  # shares of a highlight's old brightness
 GLARE = 2.0  # light nearby from which an editor that was given it may have rung
 RINGING = 0.1  # the contrast that such a ring adds, where a blur or a fill takes it away
-MIN_LIKENESS = 0.45  # of the detail at a highlight, below which it was blurred or covered
 
 
 def surviving_light(before: Tensor, after: Tensor, pad: Pad) -> tuple[Tensor, Tensor]:
@@ -20,12 +17,9 @@ def surviving_light(before: Tensor, after: Tensor, pad: Pad) -> tuple[Tensor, Te
 
     Light above 1 holds the shapes of what it lit, so under a blur it would show them again.
     """
-    is_changed = _largest(after.clamp(0, 1) - before.clamp(0, 1)) > ROUNDING
-    changed = (is_changed | enclosed(is_changed)).to(before)
-    is_unlike = detail_likeness(before, after, changed, pad) < MIN_LIKENESS
     survives, glare = bright_light(before, after, pad)
     has_rung = (glare > 0) & (_contrast(after, pad) > _contrast(before, pad) + RINGING)
-    shown = 1 - dilate(changed, 1, pad) * (is_unlike & ~has_rung)
+    shown = 1 - covered(before, after, pad) * ~has_rung
     return survives * shown, glare * shown
 
 

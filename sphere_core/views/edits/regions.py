@@ -14,7 +14,9 @@ CERTAIN = 1.7  # the significance that a region must reach somewhere, which nois
 GAP = 8  # changes within twice this of each other are one region
 MARGIN = 2  # how far a region is grown, to take in its outline
 PARTS = 4  # regions within twice this of each other are parts of one object
-MAX_UNCERTAIN = 0.6  # the share of a change that may be below `CERTAIN`, before it is faint
+SHORT_BORDER = 0.25  # of a picture's perimeter
+FRINGE = 0.7  # the significance from which what adjoins a region may be more of it
+MAX_FRINGE = 0.2  # of a faint region's area, from which a part of the edit is often missing
 
 
 class Regions(NamedTuple):
@@ -25,23 +27,38 @@ class Regions(NamedTuple):
 
 
 def significant_regions(significance: Tensor, pad: Pad) -> Regions:
-    """Find the regions above 1 that reach `CERTAIN`, by hysteresis, and close their gaps."""
+    """Find the regions above 1 that reach `CERTAIN`, by hysteresis, and close their gaps.
+
+    They are faint if most of them is below `CERTAIN`, and they fade into a wide fringe.
+    """
     values = significance[0, 0].cpu().numpy()
-    labels = connected_parts(values > 1, wraps=pad is not repeat_edges)
     is_certain = values > CERTAIN
-    is_changed = (np.bincount(labels[is_certain], minlength=labels.max() + 1) > 0)[labels]
-    is_faint = is_certain.sum() < (1 - MAX_UNCERTAIN) * is_changed.sum()
+    is_changed = _connected_to(is_certain, values > 1, pad)
     changed = torch.from_numpy(is_changed).to(significance)[None, None]
+    if not is_changed.any():
+        return Regions(changed)
     closed = erode(dilate(changed, GAP + MARGIN, pad), GAP, pad)
-    return Regions(blur(closed, 1, pad), bool(is_faint))
+    is_kept = (closed[0, 0] > 0).cpu().numpy()
+    fringe = _connected_to(is_certain, values > FRINGE, pad) & ~is_kept
+    is_weak = is_certain.sum() < is_changed.sum() / 2
+    return Regions(
+        blur(closed, 1, pad), bool(is_weak and fringe.sum() > MAX_FRINGE * is_kept.sum())
+    )
+
+
+def _connected_to(seeds: np.ndarray, marked: np.ndarray, pad: Pad) -> np.ndarray:
+    """The connected parts of the booleans `marked` that hold one of the `seeds`."""
+    labels = connected_parts(marked, wraps=pad is not repeat_edges)
+    has_seed = np.bincount(labels[seeds], minlength=labels.max() + 1) > 0
+    return np.asarray(has_seed[labels])
 
 
 def enclosed(is_marked: Tensor) -> Tensor:
-    """The unmarked pixels that marked ones surround, as booleans."""
+    """The unmarked pixels that marked ones surround, or cut off at a short run of the border."""
     labels = ndimage.label(~is_marked[0, 0].cpu().numpy())[0]
-    is_inner = np.ones(labels.max() + 1, bool)
-    for outside in (0, labels[[0, -1]], labels[:, [0, -1]]):
-        is_inner[outside] = False
+    border = np.concatenate([labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()])
+    is_inner = np.bincount(border, minlength=labels.max() + 1) < SHORT_BORDER * len(border)
+    is_inner[0] = False
     return torch.from_numpy(is_inner[labels]).to(is_marked.device)[None, None]
 
 

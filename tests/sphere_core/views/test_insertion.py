@@ -171,7 +171,13 @@ def sharpened(view):
 
 
 @pytest.mark.parametrize(
-    "editor", [sharpened, lambda view: 0.8 * view.clamp(0, 1), lambda view: view + 0.02]
+    "editor",
+    [
+        sharpened,
+        lambda view: 0.8 * view.clamp(0, 1),
+        lambda view: view + 0.02,
+        lambda view: (1.3 * view).clamp(0, 1),
+    ],
 )
 def test_a_sun_outlives_an_edit_that_doesn_t_replace_it(sunset, editor):
     result = insert(sunset, editor(extract(sunset, SUN)), SUN).panorama

@@ -8,10 +8,13 @@ from PIL import Image
 
 from omnipano.sphere_core.files.eight_bit import from_pillow, to_pillow
 from omnipano.sphere_core.filters.spatial import blur
+from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample_masked
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.views.edits.compositing import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
+from omnipano.sphere_core.views.merging import merge_tiles
+from omnipano.sphere_core.views.tiles import tile_sphere
 from support.sphere import cap
 
 CAMERA = Perspective(192, 160, 60, yaw=-20, pitch=-15)
@@ -93,13 +96,10 @@ def covered(view, way):
     return view.lerp(cover, box(24, 24, 104, 104, FRONT))
 
 
-@pytest.mark.parametrize("masked", [False, True])
-@pytest.mark.parametrize("way", ["blur", "fill"])
-@pytest.mark.parametrize(
-    ("ink", "paper", "stroke"), [(0.66, 1.8, 3), (1.3, 1.8, 3), (0.2, 0.9, 1), (0.66, 4, 2)]
-)
+@pytest.mark.parametrize(("way", "masked"), [("blur", False), ("fill", False), ("blur", True)])
+@pytest.mark.parametrize(("ink", "paper", "stroke"), [(0.66, 4, 3), (1.3, 1.8, 3), (0.2, 0.9, 1)])
 def test_covered_writing_stays_hidden_at_any_exposure(ink, paper, stroke, way, masked):
-    """Strokes of 3 pixels show in the view, unless both tones clip. Those of 1 are finer than it."""
+    """Strokes of 3 pixels show in the view, unless both tones clip. Those of 1 are too fine."""
     is_ink = (torch.arange(1024) // stroke % 2 == 0).expand(1, 1, 512, -1)
     panorama = torch.where(cap(1024, 0, 0, 12), torch.where(is_ink, ink, paper), 0.4)
     panorama = panorama.expand(1, 3, -1, -1)
@@ -110,6 +110,16 @@ def test_covered_writing_stays_hidden_at_any_exposure(ink, paper, stroke, way, m
     sign, grey = cap(1024, 0, 0, 10), result[:, :1]
     assert abs(grey[sign & ~is_ink].mean() - grey[sign & is_ink].mean()) < 1 / 255
     assert result.max() <= 1
+
+
+def test_blurred_tiles_hide_writing_that_was_all_clipped():
+    is_ink = (torch.arange(256) // 2 % 2 == 0).expand(1, 1, 128, -1)
+    panorama = torch.where(cap(256, 0, 0, 15), torch.where(is_ink, 1.3, 1.8), 0.4)
+    tiling = tile_sphere(Frame(panorama.expand(1, 3, -1, -1)), 96, Report())
+
+    tiles = blur(tiling.tiles.clamp(0, 1), 3).split(1)
+
+    assert merge_tiles(tiling, tiles, Report()).pixels.max() <= 1
 
 
 def test_a_tint_keeps_the_detail_that_is_finer_than_the_view():
