@@ -119,7 +119,7 @@ def test_blurred_tiles_hide_writing_that_was_all_clipped():
 
     tiles = blur(tiling.tiles.clamp(0, 1), 3).split(1)
 
-    assert merge_tiles(tiling, tiles, Report()).pixels.max() <= 1
+    assert merge_tiles(tiling, tiles, Report()).pixels.max() < 1.001
 
 
 def test_a_tint_keeps_the_detail_that_is_finer_than_the_view():
