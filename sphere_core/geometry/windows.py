@@ -26,8 +26,9 @@ def window_of(sphere: Equirect, chart: Chart) -> Window:
     """The pixels of a level panorama that hold all that a chart shows."""
     if isinstance(chart, Equirect) or not chart.contains(*torch.ones(2)):  # a circle has no corners
         return Window(sphere, slice(None), slice(None))
-    corner = chart.unproject(*torch.ones(2, 1, dtype=torch.float64))[0, 2]
-    return cap_window(sphere, chart.yaw, chart.pitch, math.degrees(math.acos(corner)))
+    line = torch.linspace(-1, 1, 17, dtype=torch.float64)  # a bent chart's corners differ
+    farthest = chart.unproject(*torch.meshgrid(line, line, indexing="xy"))[..., 2].min()
+    return cap_window(sphere, chart.yaw, chart.pitch, math.degrees(math.acos(farthest)))
 
 
 def cap_window(sphere: Equirect, yaw: float, pitch: float, radius: float) -> Window:

@@ -8,14 +8,14 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...filters.spatial import erode, scale
-from ...geometry import Chart, Equirect, Perspective, resample_masked
+from ...geometry import Chart, Equirect, resample_masked
 from ...runtime.limits import PLACED_WIDTH
 from ...runtime.report import Report
 from .alignment import Alignment, find_alignment
 from .changes import is_exact, unedited
 from .compositing import Composite, Edit, Kind, composite
 from .noise import is_redrawn
-from .registration import locate_photo
+from .redrawn_photo import find_photo
 from .tone import meet_photo
 
 FARTHEST = 0.15  # of its width, that an editor moves a view whose shape it keeps
@@ -122,23 +122,11 @@ class Insertion:
 
     def _restore(self, photo: Tensor, panorama: Tensor, missing: Tensor | None) -> Composite:
         """Put a photo's own pixels where a model redrew it."""
-        height, width = photo.shape[-2:]
-        if not isinstance(self.camera, Perspective):
-            raise ValueError(
-                "Only a perspective photo can be looked for. Change the camera's lens."
-            )
-        camera = locate_photo(photo, panorama, replace(self.camera, width=width, height=height))
+        camera = find_photo(photo, panorama, self.camera, self.report)
         if camera is None:
-            self.report.doubt(
-                "The photo was NOT put back: the model drew nothing like it near the camera's aim. "
-                'Try another seed, or set kind to "photo or logo" to paste it anyway.'
-            )
             return _unchanged(panorama, missing)
-        self.report.note(
-            f"Found at yaw {camera.yaw:.1f}°, pitch {camera.pitch:.1f}° and roll "
-            f"{camera.roll:.1f}°, with a fov of {camera.fov:.1f}°."
-        )
-        edit = Edit(Kind.REPLACE, camera, photo, feather=self.feather * width / self.camera.width)
+        feather = self.feather * camera.width / self.camera.width
+        edit = Edit(Kind.REPLACE, camera, photo, feather=feather)
         result = composite(edit, meet_photo(panorama, photo, camera), missing)
         return result._replace(changed=(result.panorama != panorama).any(1, True).to(photo))
 
