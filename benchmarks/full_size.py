@@ -47,7 +47,9 @@ def repainted(width: int, view_size: int) -> dict:
     return {
         "photo": ours("Load", image="example: hotel_room.jpg"),
         "large": node("ImageScale", image=["photo", 0], **size),
-        "last": ours("Repaint", **usual | links | {"cfg": 7, "steps": 0, "view_size": view_size}),
+        "last": ours(
+            "Repaint", **usual | links | {"cfg": 7, "steps": 0, "seed": 0, "view_size": view_size}
+        ),
     }
 
 
@@ -74,6 +76,7 @@ def on_mesh(**mesh) -> dict:
 def omni(name: str) -> dict:
     graph = template(name, loader={"model": "random"}, sampler={"allow_untrained": True})
     del graph["6"]
+    graph["5"]["inputs"]["width"] = 0
     return {"last" if key == "5" else key: part for key, part in graph.items()}
 
 

@@ -3,8 +3,9 @@
 import pytest
 from packaging.version import Version
 
-from support.graphs import template
+from support.graphs import node, template
 from support.official import official_downloads, official_index, official_nodes
+from support.shrinking import parts_of
 from templates import TEMPLATES
 from templates.downloads import DOWNLOADS, ITS_PAGE, QWEN_360, UNION, download
 from templates.export import NEWER
@@ -20,7 +21,7 @@ OFFICIAL = {
     "photo_to_360_qwen_edit": "image_qwen_image_edit_2509",
     "qwen_21_text_to_360": "image_qwen_image_2_1_t2i",
     **dict.fromkeys(["qwen_21_photo_to_360", "qwen_21_edit"], "image_qwen_image_2_1_image_edit"),
-    "remove_the_tripod": "flux_fill_inpaint_example",
+    **dict.fromkeys(["remove_the_tripod", "paint_over"], "flux_fill_inpaint_example"),
     "upscale_2k_to_8k": "utility_z_image_turbo_2k_upscaler.app",
     **dict.fromkeys(
         ["remove_with_klein", "relight_with_klein", "decorate_with_klein"],
@@ -53,7 +54,7 @@ WIDGETS = {
     "KSampler": {"steps": 2, "cfg": 3, "sampler_name": 4, "scheduler": 5},
 }
 # Where a 360 LoRA's authors ask for something else.
-KREA_S = {"steps": 10, "sampler_name": "er_sde"}
+KREA_S = {"steps": 10}
 THE_LORA_S = {
     "krea2_text_to_360": KREA_S,
     "dataset_from_prompts": KREA_S,
@@ -82,11 +83,31 @@ def test_every_template_with_a_large_model_has_its_official_one():
     }
 
 
+def as_k_samplers(graph):
+    """A prompt's nodes, with the controls' steps filled in, and each SamplerCustom as the nodes
+    that the official templates use: KSampler, or for FLUX.2 a guider, a sampler and a scheduler."""
+    controls = next(iter(parts_of(graph, "OmniPanoControls")), {})
+    for part in graph.values():
+        if isinstance(part["inputs"].get("steps"), list):
+            part["inputs"]["steps"] = controls["steps"]
+    for part in graph.values():
+        if part["class_type"] == "SamplerCustom":
+            sampler, draft = (graph[part["inputs"][key][0]] for key in ("sampler", "sigmas"))
+            scheduler = graph[draft["inputs"]["sigmas"][0]]
+            if scheduler["class_type"] == "Flux2Scheduler":
+                yield from (node("CFGGuider", **part["inputs"]), sampler)
+            else:
+                inputs = part["inputs"] | sampler["inputs"] | scheduler["inputs"]
+                yield node("KSampler", **inputs)
+        elif part["class_type"] != "KSamplerSelect":
+            yield part
+
+
 @pytest.mark.parametrize("name", OFFICIAL)
 def test_a_template_s_loaders_and_settings_are_the_official_one_s(name):
-    theirs = [node for each in OFFICIAL[name].split() for node in official_nodes(each)]
+    theirs = [each for title in OFFICIAL[name].split() for each in official_nodes(title)]
 
-    for part in template(name).values():
+    for part in as_k_samplers(template(name)):
         inputs, places = part["inputs"], WIDGETS.get(part["class_type"], {})
         own = THE_LORA_S.get(name, {}) if part["class_type"] in ("KSampler", "FluxGuidance") else {}
         assert all(inputs[key] == own[key] for key in own.keys() & places.keys())

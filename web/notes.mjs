@@ -95,7 +95,7 @@ export function addNote(node, height) {
 export const say = (node, text) => notes.get(node)?.({ text });
 
 // An id such as 12:3 leads through subgraphs.
-function nodeAt(id) {
+export function nodeAt(id) {
   const inside = (node, own) => node?.subgraph?.getNodeById(own);
   return String(id).split(":").reduce(inside, { subgraph: app.rootGraph });
 }

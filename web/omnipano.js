@@ -1,7 +1,9 @@
 // ComfyUI loads this with every page, so it only adds the widgets. The viewer loads on first use.
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
+import { addControls } from "./controls.mjs";
 import { addNote, chain, memoryOf, say } from "./notes.mjs";
+import { presentTemplate } from "./templates.mjs";
 import { addViewer, followChoice, followLoad, showOutput, widgetOf } from "./viewers.mjs";
 
 // The nodes that report, and the height that each keeps for it.
@@ -142,6 +144,7 @@ app.registerExtension({
     if (kind === "Preview") followLoad(node);
     const [, height] = REPORTERS.find(([names]) => names.test(kind)) ?? [];
     if (height !== undefined) addNote(node, height);
+    if (kind === "Controls") addControls(node);
     if (kind === "ReviewDataset") addPairs(node);
     if (/^(Dataset|LoadFolder|\w+Trainer)/.test(kind)) {
       const lists = ["folder", "results", "dataset"].filter((name) => widgetOf(node, name));
@@ -151,6 +154,8 @@ app.registerExtension({
       chain(node, "onExecuted", () => app.refreshComboInNodes()); // to list what it has made
     }
   },
+  afterConfigureGraph: presentTemplate,
+  afterLoadGraph: presentTemplate, // in newer frontends, the graph is on the canvas only by then
   // Coming back to a tab, or undoing, builds the nodes anew and restores their outputs this way.
   onNodeOutputsUpdated(outputs) {
     for (const [id, output] of Object.entries(outputs)) {

@@ -67,6 +67,11 @@ class SAPSampler(io.ComfyNode):
                 ),
                 io.Conditioning.Input("sky", optional=True, tooltip="For the cube's top face."),
                 io.Conditioning.Input("ground", optional=True, tooltip="For its bottom face."),
+                io.Sigmas.Input(
+                    "sigmas",
+                    optional=True,
+                    tooltip="A schedule to follow, in place of steps, scheduler and denoise.",
+                ),
             ],
             outputs=[io.Latent.Output(display_name="latent")],
         )
@@ -87,6 +92,7 @@ class SAPSampler(io.ComfyNode):
         allow_untrained: bool,
         sky: list[Any] | None = None,
         ground: list[Any] | None = None,
+        sigmas: Tensor | None = None,
     ) -> io.NodeOutput:
         patches, mesh = _for_model(model, *from_sphere_latent(latent))
         cube = isinstance(mesh, CubeStrip)
@@ -105,15 +111,18 @@ class SAPSampler(io.ComfyNode):
         sizes = dict(zip(SIZE_KEYS, size_conditioning(mesh.size), strict=True))
         texts = (node_helpers.conditioning_set_values(text, sizes) for text in (positive, negative))
         preview = partial(_as_panorama, model, mesh)
-        callback = StepCallback(steps, model.load_device, model.model.latent_format, preview)
+        total = steps if sigmas is None else len(sigmas) - 1
+        callback = StepCallback(total, model.load_device, model.model.latent_format, preview)
         pad = torch.clone if cube else seam_pad
         noise = with_time_axis(pad(comfy.sample.prepare_noise(patches, seed)), model)
         settings = Settings(steps, cfg, sampler_name, scheduler)
         by_noise_level = is_transformer(model) and denoise > 0  # Karras's sigmas are no flow's
+        if sigmas is None and by_noise_level:
+            sigmas = sigmas_for(model, settings, denoise, None)
         samples = comfy.sample.sample(
             enforcing_seams(model, cube),
             *(noise, *settings, *texts, with_time_axis(patches, model), denoise),
-            sigmas=sigmas_for(model, settings, denoise, None) if by_noise_level else None,
+            sigmas=sigmas,
             noise_mask=_noise_mask(latent, mesh),
             callback=lambda step, clean, *_: callback(step, clean),
             disable_pbar=not comfy.utils.PROGRESS_BAR_ENABLED,

@@ -55,6 +55,7 @@ class Painter:
     sampler: Any = None
     given_sigmas: Tensor | None = None
     bar: Any = None
+    first_view: tuple[Tensor, Tensor] | None = None  # as given, and as returned
     _shown_at: float = -math.inf
     _sigmas: dict[float, Tensor] = field(default_factory=dict)
     _seeds: dict[tuple[int, ViewPass], int] = field(default_factory=dict)
@@ -70,7 +71,11 @@ class Painter:
         """The painted pixels of each view."""
         jobs = [self._prepare(overlays, view) for view in views]
         latents = [job() for job in jobs]
-        return [self.codec.decode(latent)[:, :3] for latent in latents]  # some VAEs add an alpha
+        painted = [self.codec.decode(latent)[:, :3] for latent in latents]  # some VAEs add an alpha
+        if views and self.first_view is None:
+            given = _hidden(views[0]) if takes_mask(self.model) else views[0].pixels
+            self.first_view = given, painted[0].cpu()
+        return painted
 
     def show(self, sphere: Tensor) -> None:
         """Put the sphere on the node, as it fills."""
@@ -88,8 +93,8 @@ class Painter:
         prompts, values = self.prompts, dict[str, Any]()
         texts = overlays.for_view(camera, latent, prompts.at(camera.pitch), prompts.negative)
         if takes_mask(self.model):
-            hidden = view.pixels.lerp(torch.full_like(view.pixels, 0.5), view.mask)
-            values |= {"concat_latent_image": self.codec.encode(hidden), "concat_mask": view.mask}
+            hidden = self.codec.encode(_hidden(view))
+            values |= {"concat_latent_image": hidden, "concat_mask": view.mask}
         if prompts.as_reference:
             values |= {"reference_latents": [latent]}
         texts = [node_helpers.conditioning_set_values(text, values) for text in texts]
@@ -126,3 +131,8 @@ class Painter:
             seed=seed,
         )
         return result.cpu()
+
+
+def _hidden(view: MaskedView) -> Tensor:
+    """A view with its masked part grey, as inpainting models take it."""
+    return view.pixels.lerp(torch.full_like(view.pixels, 0.5), view.mask)

@@ -24,7 +24,7 @@ from ..host.offloading import device_for, on_best_device
 from ..host.progress import announce, reported
 from ..host.sampling import denoise_input, sampling_inputs
 from ..host.search import aliases
-from ..host.sockets import FAINT, joined, width_input
+from ..host.sockets import FAINT, joined, to_image, width_input
 from ..host.vae import any_codec
 from .overlays import Overlays, require_splittable
 from .painter import Painter, Prompts
@@ -109,7 +109,15 @@ class Repaint(io.ComfyNode):
                 ),
             ],
             hidden=[io.Hidden.unique_id],
-            outputs=[io.Image.Output(display_name="panorama")],
+            outputs=[
+                io.Image.Output(display_name="panorama"),
+                io.Image.Output(
+                    display_name="first_given", tooltip="The first view, as the model got it."
+                ),
+                io.Image.Output(
+                    display_name="first_returned", tooltip="That view, as the model returned it."
+                ),
+            ],
         )
 
     @classmethod
@@ -171,7 +179,8 @@ class Repaint(io.ComfyNode):
             _repaint_eyes(painter, index, scene, groups)
             for index, (scene, groups) in enumerate(zip(scenes, plans, strict=True))
         ]
-        return io.NodeOutput(image_of(results), ui=reported(report))
+        given, returned = map(to_image, painter.first_view or [torch.zeros(1, 3, 8, 8)] * 2)
+        return io.NodeOutput(image_of(results), given, returned, ui=reported(report))
 
 
 def _masked_frames(

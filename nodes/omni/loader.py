@@ -9,13 +9,13 @@ from comfy_api.latest import io
 from ...omni_core.weights.checkpoint import OMNIGEN, STARTER, download, open_checkpoint
 from ...omni_core.weights.lora import open_lora
 from ..host.downloads import downloaded
-from ..host.folders.models import MODELS, lora_names, lora_path, model_paths
+from ..host.folders.models import MODELS, NO_LORA, lora_names, lora_path, model_paths
 from ..host.search import aliases
 from ..host.sockets import OmniSocket
 from ..host.staleness import stamp
 from .model import FP8, PRECISIONS, OmniModel
 
-BUNDLED, FROM_HUB, NO_LORA = "starter (small demo)", "download hub_name", "none"
+BUNDLED, FROM_HUB = "starter (small demo)", "download hub_name"
 LORA_SLOTS = (1, 2, 3)
 
 

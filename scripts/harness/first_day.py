@@ -97,12 +97,15 @@ def fetch_one(server: Server, models: Path, ask: Callable[[str], bool]) -> None:
 
 
 def run_templates(server: Server) -> list[Result]:
-    """Each template for a large model. One whose files the server lacks is only listed."""
+    """Each template for a large model. One whose files the server lacks is only listed.
+
+    Those that train, or that wait for the user's strokes, are left out.
+    """
     schemas, results = server.call("/object_info"), []
     for path in sorted((ROOT / "workflows" / "api").glob("*.json")):
         prompt = prompt_of(path.stem)
         files = {part["inputs"][key] for part, key in files_of(prompt)}
-        if files <= {"sdxl_vae.safetensors"} or re.search("dataset|train", path.stem):
+        if files <= {"sdxl_vae.safetensors"} or re.search("dataset|train|paint_over", path.stem):
             continue
         if missing := _use_own_files(prompt, schemas):
             results.append(Result(path.stem, f"Not run. It needs {', '.join(missing)}."))

@@ -1,6 +1,6 @@
 """Every template, as a short Python graph. A function's name is its file's in workflows/api."""
 
-from . import edit, generate, no_model, papers, qwen_image_21, research, tasks, tiled
+from . import edit, generate, no_model, papers, photo, qwen_image_21, research, tasks, tiled
 from .graph import TEMPLATES
 from .shelf import SHELF
 
@@ -11,6 +11,7 @@ __all__ = [
     "generate",
     "no_model",
     "papers",
+    "photo",
     "qwen_image_21",
     "research",
     "tasks",

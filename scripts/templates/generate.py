@@ -1,11 +1,22 @@
-"""Templates that make a panorama from a text or a photo, on the models that people run."""
+"""Templates that make a panorama from a text or a map, on the models that people run."""
 
 from collections.abc import Callable
 
 from . import models
-from .downloads import KLEIN_360, KREA_360, QWEN_360, QWEN_EDIT_360
+from .controls import (
+    DRAFTS,
+    Run,
+    Widths,
+    controlled,
+    repainted,
+    sample_wrapped,
+    sampling,
+    schedule,
+    unless_draft,
+)
+from .downloads import KREA_360, QWEN_360, UNION
 from .graph import Graph, Node, template
-from .models import Stack, encoded, prompt, publish, repainted, sample_wrapped, with_poles_mended
+from .models import Stack, encoded, pole_prompts, prompt, publish
 
 SCENE = "an alpine meadow with a lake and pine forest, golden hour"
 OUTDOORS = "a clear evening sky with a few thin clouds", "grass and wild flowers, golden hour"
@@ -13,44 +24,70 @@ INDOORS = "a plain white ceiling", "a wooden floor"
 KREA_OPENING = (
     "img-txt-2-360 A full 360 degree equirectangular panorama in 2:1 spherical projection, "
 )
-NEGATIVE = "blurry, text, watermark, people"
+WHOLE_OPENING, VIEW_OPENING = "Equirectangular 360 degree panorama of ", "Photograph of "
+NEGATIVE = "blurry, text, watermark"
 HOW = (
     "Describe the scene, and what lies straight above and below. The picture is sampled with its "
     "sides joined, and "
 )
-POLES = HOW + "both poles are then redrawn in ordinary views."
-WHOLE = HOW + "then all of it is redrawn in ordinary views, which straightens its geometry."
-PHOTO = (
-    "The photo's lens is read from its tags. If it has none, set the camera's `fov`: about 70 for "
-    "a phone. The sphere is enlarged to 8K, and the photo's own pixels go back where it was drawn."
-)
+POLES = f"{HOW}both poles are then redrawn in ordinary views.\n\n{DRAFTS}"
+WHOLE = f"{HOW}then all of it is redrawn in ordinary views, which straightens it.\n\n{DRAFTS}"
+# The 360 LoRAs were trained at 2048. In wider runs, views would each repeat the scene's prompt.
+LORA_WIDTHS = Widths(2048, 2560, 2560)
+MAX_REDRAWN_WIDTH = 4096
+CUBE_WIDTHS = Widths(3072, 1408, MAX_REDRAWN_WIDTH)
 
 
-def text_with_lora(g: Graph, stack: Stack, model: Node, opening: str, guidance: float = 0) -> Node:
+def with_poles_mended(
+    g: Graph, run: Run, stack: Stack, panorama: Node, poles: tuple[str, str], **inputs: object
+) -> Node:
+    """`poles` are the words for what lies above and below."""
     g.column()
+    texts = pole_prompts(g, stack, *poles)
+    texts = stack.texts(g, texts["ground"]) | texts
+    g.column()
+    return repainted(g, run, stack, panorama, texts, poles=True, **inputs)
+
+
+def with_poles_finished(
+    g: Graph, run: Run, stack: Stack, first: Node, poles: tuple[str, str]
+) -> Node:
+    """The same at the run's width, unless it is a draft."""
+    mended = with_poles_mended(g, run, stack, first, poles, width=run["width"])
+    return unless_draft(g, run, first, mended)
+
+
+def text_with_lora(
+    g: Graph, run: Run, stack: Stack, tuned: Stack, opening: str, guidance: float = 0
+) -> Node:
+    """The `tuned` stack draws the sphere, and the plain one its poles."""
     text = encoded(g, stack, prompt(g, SCENE), opening)
-    texts = {"positive": text, "negative": stack.negative(g, text, NEGATIVE)}
+    texts = stack.texts(g, text, NEGATIVE)
     if guidance:
         texts["positive"] = g.stock(0, "FluxGuidance", conditioning=text, guidance=guidance)
     g.column()
-    return with_poles_mended(g, stack, sample_wrapped(g, stack, model, texts), *OUTDOORS)
+    return with_poles_finished(g, run, stack, sample_wrapped(g, run, tuned, texts), OUTDOORS)
 
 
-def text_alone(title: str, load: Callable[[Graph], Stack], width: int, name: str) -> Graph:
-    g = Graph(f"## Text to 360 with {title}\n{WHOLE} It needs no LoRA.")
-    g.subgraph(f"Text to 360 ({title})")
-    stack = load(g)
-    g.column()
+def first_pass(g: Graph, run: Run, stack: Stack) -> tuple[Node, dict]:
+    """A panorama from a model with no 360 LoRA, and the prompts for views of it."""
     scene = prompt(g, SCENE)
-    whole = encoded(g, stack, scene, "Equirectangular 360 degree panorama of ")
-    negative = stack.negative(g, whole, NEGATIVE)
+    texts = stack.texts(g, encoded(g, stack, scene, WHOLE_OPENING), NEGATIVE)
     g.column()
-    first = sample_wrapped(g, stack, stack.model, {"positive": whole, "negative": negative}, width)
-    texts = {"positive": encoded(g, stack, scene, "Photograph of "), "negative": negative}
+    first = sample_wrapped(g, run, stack, texts)
     g.column()
-    texts |= models.pole_prompts(g, stack, *OUTDOORS)
+    texts = texts | {"positive": encoded(g, stack, scene, VIEW_OPENING)}
+    return first, texts | pole_prompts(g, stack, *OUTDOORS)
+
+
+def text_alone(title: str, load: Callable[[Graph], Stack], native_width: int, name: str) -> Graph:
+    g = Graph(f"## Text to 360 with {title}\n{WHOLE} It needs no 360 LoRA.")
+    widths = Widths(2560, native_width, MAX_REDRAWN_WIDTH)
+    run, stack = controlled(g, f"Text to 360 ({title})", load, widths)
+    first, texts = first_pass(g, run, stack)
     g.column()
-    return publish(g, name, repainted(g, stack, first, texts, width=2560), before=first)
+    redrawn = repainted(g, run, stack, first, texts, width=run["width"])
+    return publish(g, name, unless_draft(g, run, first, redrawn))
 
 
 @template
@@ -66,22 +103,20 @@ def sdxl_text_to_360() -> Graph:
 @template
 def krea2_text_to_360() -> Graph:
     g = Graph(
-        f"## Text to 360 with Krea 2 Turbo\n{POLES}\n\nThe LoRA is mickmumpitz's. Its opening "
-        "words and settings come from its users' notes."
+        f"## Text to 360 with Krea 2 Turbo\n{POLES}\n\nThe 360 LoRA is mickmumpitz's. Its opening "
+        "words and steps come from its users' notes."
     )
-    g.subgraph("Text to 360 (Krea 2 Turbo)")
-    stack = models.krea_2(g)._replace(settings=models.settings(10, 1, "er_sde"))
-    result = text_with_lora(g, stack, models.lora(g, stack.model, KREA_360), KREA_OPENING)
-    return publish(g, "krea2", result)
+    run, stack = controlled(g, "Text to 360 (Krea 2 Turbo)", models.krea_2, LORA_WIDTHS)
+    tuned = stack.tuned(g, KREA_360)
+    return publish(g, "krea2", text_with_lora(g, run, stack, tuned, KREA_OPENING))
 
 
 @template
 def qwen_text_to_360() -> Graph:
-    g = Graph(f"## Text to 360 with Qwen-Image\n{POLES}\n\nThe LoRA is ProGamerGov's.")
-    g.subgraph("Text to 360 (Qwen-Image 2512)")
-    stack = models.qwen(g)
-    model = models.lora(g, stack.model, QWEN_360)
-    return publish(g, "qwen", text_with_lora(g, stack, model, "equirectangular 360 image, "))
+    g = Graph(f"## Text to 360 with Qwen-Image\n{POLES}\n\nThe 360 LoRA is ProGamerGov's.")
+    run, stack = controlled(g, "Text to 360 (Qwen-Image 2512)", models.qwen, LORA_WIDTHS)
+    tuned = stack.tuned(g, QWEN_360)
+    return publish(g, "qwen", text_with_lora(g, run, stack, tuned, "equirectangular 360 image, "))
 
 
 @template
@@ -91,131 +126,16 @@ def flux_lora_text_to_360() -> Graph:
         "Insta360-Research/DiT360-Panorama-Image-Generation) into `models/loras` as "
         "`dit360.safetensors`. The size, steps, shift, guidance and opening words are its own."
     )
-    g.subgraph("Text to 360 (FLUX.1-dev)")
-    stack = models.flux(g)._replace(settings=models.settings(28, 1))
-    tuned = models.lora(g, stack.model, "dit360")
-    model = g.stock(0, "ModelSamplingFlux", model=tuned, width=2048, height=1024)
-    return publish(g, "flux", text_with_lora(g, stack, model, "This is a panorama. ", 2.8))
+    run, stack = controlled(g, "Text to 360 (FLUX.1-dev)", models.flux, LORA_WIDTHS)
+    model = models.lora(g, stack.model, "dit360")
+    tuned = stack._replace(model=g.stock(0, "ModelSamplingFlux", model=model, **run.first_size))
+    return publish(g, "flux", text_with_lora(g, run, stack, tuned, "This is a panorama. ", 2.8))
 
 
-def photo_and_camera(g: Graph) -> tuple[Node, Node]:
-    g.group("Photo")
-    photo = g.load(0, "photo.jpg")
-    g.column()
-    return photo, g.ours(0, "Camera", fov=75, photo=photo)
-
-
-def placed(g: Graph, photo: Node, camera: Node, width: int) -> Node:
-    """A sphere that holds only the photo."""
-    inputs = {"view": photo, "transparency": photo, "camera": camera, "width": width}
-    return g.ours(0, "InsertView", kind="photo or logo", **inputs)
-
-
-def on_canvas(g: Graph, photo: Node, camera: Node, colour: int) -> Node:
-    """That sphere, with a plain colour where it is empty."""
-    sphere = placed(g, photo, camera, 2048)
-    plain = g.stock(0, "EmptyImage", width=2048, height=1024, color=colour)
-    return g.stock(
-        0, "ImageCompositeMasked", destination=sphere, source=plain, mask=sphere["missing"]
-    )
-
-
-def with_photo_back(g: Graph, sphere: Node, photo: Node, camera: Node) -> Graph:
-    g.column()
-    upscaler = g.stock(0, "UpscaleModelLoader", model_name="RealESRGAN_x4plus.safetensors")
-    large = g.ours(0, "Upscale", panorama=sphere, upscale_model=upscaler, width=8192)
-    g.expose(large, "width")
-    g.group("Put the photo back")
-    inputs = {"view": photo, "camera": camera, "panorama": large, "feather": 24}
-    result = g.ours(0, "InsertView", kind="photo that a model redrew", **inputs)
-    return publish(g, "360", result, photo)
-
-
-@template
-def photo_to_360() -> Graph:
-    g = Graph(
-        f"## Photo to 360 with SDXL\nRepaint grows the sphere outwards from the photo. {PHOTO}\n\n"
-        "An inpainting checkpoint follows the photo more closely. For several photos, chain a "
-        "Camera and an Insert View for each, before and after."
-    )
-    photo, camera = photo_and_camera(g)
-    g.subgraph("Photo to 360 (SDXL)")
-    stack, sphere = models.sdxl(g), placed(g, photo, camera, 2560)
-    g.column()
-    scene = encoded(g, stack, prompt(g, "a modern hotel room, soft daylight"), "Photograph of ")
-    texts = {"positive": scene, "negative": stack.negative(g, scene, NEGATIVE)}
-    g.column()
-    texts |= models.pole_prompts(g, stack, *INDOORS)
-    g.column()
-    grown = repainted(g, stack, sphere, texts, mask=sphere["missing"], strength=1, fov=100)
-    return with_photo_back(g, g.expose(grown, "seed"), photo, camera)
-
-
-@template
-def photo_to_360_green_canvas() -> Graph:
-    g = Graph(
-        "## Photo to 360 with FLUX.2 klein\nThe photo is placed on a green sphere, which "
-        f"nomadoor's outpainting LoRA fills. {PHOTO}"
-    )
-    photo, camera = photo_and_camera(g)
-    g.subgraph("Photo to 360 (FLUX.2 klein 4B)")
-    stack = models.klein(g, base=True)
-    model = models.lora(g, stack.model, KLEIN_360, 0.9)
-    g.column()
-    canvas = g.ours(0, "WrapEncode", panorama=on_canvas(g, photo, camera, 0x00FF00), vae=stack.vae)
-    g.column()
-    opening = (
-        "Fill the green spaces according to the image. Outpaint as a seamless 360 equirectangular "
-        "panorama (2:1). Keep the horizon level. Match left and right edges. "
-    )
-    text = encoded(g, stack, prompt(g, "A modern hotel room."), opening)
-    texts = models.with_references(
-        g, {"positive": text, "negative": stack.negative(g, text)}, canvas
-    )
-    g.column()
-    sphere = with_poles_mended(g, stack, sample_wrapped(g, stack, model, texts), *INDOORS)
-    return with_photo_back(g, sphere, photo, camera)
-
-
-@template
-def photo_to_360_qwen_edit() -> Graph:
-    g = Graph(
-        "## Photo to 360 with Qwen-Image-Edit\nmickmumpitz's LoRA redraws the photo as a sphere, "
-        f"often at another field of view. {PHOTO}\n\nThe LoRA's strength, its opening words and "
-        "the grey canvas come from its users' notes."
-    )
-    photo, camera = photo_and_camera(g)
-    g.subgraph("Photo to 360 (Qwen-Image-Edit 2509)")
-    stack = models.qwen_edit(g)
-    model = models.lora(g, stack.model, QWEN_EDIT_360, 0.9)
-    g.column()
-    canvas = on_canvas(g, photo, camera, 0x7F7F7F)
-    g.column()
-    scene, opening = prompt(g, "a modern hotel room."), "Create a 360 panoramic image of "
-    words = g.stock(0, "StringConcatenate", string_a=opening, string_b=scene)
-    inputs = {"clip": stack.clip, "vae": stack.vae, "image1": canvas, "prompt": words}
-    text = g.stock(0, "TextEncodeQwenImageEditPlus", **inputs)
-    texts = {"positive": text, "negative": stack.negative(g, text)}
-    g.column()
-    sphere = with_poles_mended(g, stack, sample_wrapped(g, stack, model, texts), *INDOORS)
-    return with_photo_back(g, sphere, photo, camera)
-
-
-def on_the_cube(g: Graph, stack: Stack, scene: Node, latent: Node, denoise: float) -> Node:
-    text = encoded(g, stack, scene, "Photograph of ")
-    texts = {"positive": text, "negative": stack.negative(g, text, NEGATIVE)}
-    g.column()
-    texts |= models.pole_prompts(g, stack, *OUTDOORS)
-    g.column()
-    inputs = {"model": stack.model, "latent": latent, "denoise": denoise, **stack.settings}
-    faces = g.ours(0, "SAPSampler", **inputs, **texts)
-    sphere = g.ours(
-        0,
-        "DecodeSphere",
-        latent=g.expose(faces, "seed" if denoise == 1 else "denoise"),
-        vae=stack.vae,
-    )
-    return g.ours(0, "RenderSphere", sphere=sphere)
+def rendered(g: Graph, run: Run, stack: Stack, latent: Node) -> Node:
+    """A sphere's latent as a panorama of the run's width."""
+    sphere = g.ours(0, "DecodeSphere", latent=latent, vae=stack.vae)
+    return g.ours(0, "RenderSphere", sphere=sphere, width=run["width"])
 
 
 @template
@@ -226,25 +146,65 @@ def sdxl_cube_text_to_360() -> Graph:
         "and below.\n\nNothing tells the side faces where the horizon is. For a level one, encode "
         "a first pass."
     )
-    g.subgraph("Text to cube (SDXL)")
-    stack, empty = models.sdxl(g), g.ours(0, "EmptySphere", mesh="cube")
-    g.column()
-    return publish(g, "cube", on_the_cube(g, stack, prompt(g, SCENE), empty, 1))
+    run, stack = controlled(g, "Text to cube (SDXL)", models.sdxl, CUBE_WIDTHS)
+    texts = stack.texts(g, encoded(g, stack, prompt(g, SCENE), VIEW_OPENING), NEGATIVE)
+    texts |= pole_prompts(g, stack, *OUTDOORS)
+    inputs = {"latent": g.ours(0, "EmptySphere", mesh="cube"), "sigmas": schedule(g, run, stack)}
+    faces = g.ours(0, "SAPSampler", model=stack.model, **inputs, **sampling(run, stack), **texts)
+    return publish(g, "cube", rendered(g, run, stack, faces))
 
 
 @template
 def sdxl_cube_second_pass() -> Graph:
     g = Graph(
-        "## Text to 360, trued up on the cube\nThe first pass lays out the scene with its sides "
-        "joined. The second redraws all six faces in one go, which mends the poles and straightens "
-        "the geometry.\n\nTo draw on the cube alone, put Empty Sphere in place of Encode Sphere, "
-        "and set `denoise` to 1."
+        "## Text to 360, trued up on the cube\nDescribe the scene, and what lies straight above "
+        "and below. The first pass lays it out with its sides joined. The second redraws all six "
+        "faces of a cube in one go, by `denoise`, which mends the poles and straightens the "
+        f"geometry.\n\n{DRAFTS}"
     )
-    g.subgraph("Text to 360, then the cube (SDXL)")
-    stack, scene = models.sdxl(g), prompt(g, SCENE)
-    whole = encoded(g, stack, scene, "Equirectangular 360 degree panorama of ")
-    texts = {"positive": whole, "negative": stack.negative(g, whole, NEGATIVE)}
+    run, stack = controlled(g, "Text to 360, then the cube (SDXL)", models.sdxl, CUBE_WIDTHS)
+    first, texts = first_pass(g, run, stack)
     g.column()
-    first = sample_wrapped(g, stack, stack.model, texts, 1408)
     latent = g.ours(0, "EncodeSphere", panorama=first, vae=stack.vae, mesh="cube")
-    return publish(g, "cube", on_the_cube(g, stack, scene, latent, 0.6), before=first)
+    inputs = {"model": stack.model, "latent": latent, "denoise": 0.6, **sampling(run, stack)}
+    faces = g.expose(g.ours(0, "SAPSampler", **inputs, **texts), "denoise")
+    g.column()
+    return publish(g, "cube", unless_draft(g, run, first, rendered(g, run, stack, faces)))
+
+
+def from_map(title: str, example: str, kind: str, how: str) -> Graph:
+    g = Graph(f"## {title} to 360 with SDXL\n{how} A ControlNet follows it, by `strength`. {POLES}")
+    g.group("Map")
+    hint = g.load(0, example)
+    run, stack = controlled(g, f"{title} to 360 (SDXL)", models.sdxl, Widths(1408, 2048, 2048))
+    union = g.stock(0, "ControlNetLoader", control_net_name=f"{UNION}.safetensors")
+    control = g.stock(0, "SetUnionControlNetType", control_net=union, type=kind)
+    near_is_white = g.ours(0, "DepthHint", depth=hint) if kind == "depth" else hint
+    g.column()
+    scene = prompt(g, "a living room with blue walls, soft daylight")
+    texts = stack.texts(g, encoded(g, stack, scene, WHOLE_OPENING), NEGATIVE)
+    inputs = {"control_net": control, "image": near_is_white, "strength": 0.8}
+    applied = g.expose(g.stock(0, "ControlNetApplyAdvanced", **inputs, **texts), "strength")
+    g.column()
+    first = sample_wrapped(g, run, stack, {name: applied[name] for name in texts})
+    return publish(g, kind, with_poles_finished(g, run, stack, first, INDOORS))
+
+
+@template
+def depth_to_360_with_sdxl() -> Graph:
+    how = "Load a depth panorama: distances in any unit, or an estimator's map."
+    g = from_map("Depth", "room_depth.png", "depth", how)
+    g.note += (
+        "\n\nFor a semantic map, open the subgraph, bypass Depth for ControlNet, and set the "
+        "ControlNet's type to segment."
+    )
+    return g
+
+
+@template
+def semantic_to_360_with_sdxl() -> Graph:
+    how = (
+        "Load a panorama of flat colours, one for each kind of thing. The ControlNet knows "
+        "ADE20K's colours. The example has others, so it gives only the shapes."
+    )
+    return from_map("Semantic map", "room_semantic.png", "segment", how)

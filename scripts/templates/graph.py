@@ -22,7 +22,7 @@ class Node:
     kind: str
     title: str | None
     inputs: dict[str, Any]
-    counts: bool = False  # whether its number goes up with each run
+    after_run: str = "fixed"  # or "increment" or "randomize": what its seed or counter does
 
     def __getitem__(self, name: str) -> Output:
         return Output(self, name)
@@ -30,10 +30,14 @@ class Node:
 
 @dataclass(eq=False)
 class Group:
-    """Columns of nodes. A `folded` group is a subgraph, which shows its `exposed` widgets."""
+    """Columns of nodes. A `folded` group is a subgraph, which shows its `exposed` widgets.
+
+    If that `adjoins`, it stands inside the last group's frame.
+    """
 
     title: str
     folded: bool = False
+    adjoins: bool = False
     columns: list[list[Node]] = field(default_factory=lambda: [[]])
     exposed: dict[str, tuple[Node, str]] = field(default_factory=dict)  # by label
 
@@ -44,18 +48,19 @@ class Group:
 
 @dataclass
 class Graph:
-    """`note` is Markdown."""
+    """`note` is Markdown. Nodes that ask for no number get one above `reserved`."""
 
     note: str
+    reserved: int = 0
     groups: list[Group] = field(default_factory=list)
 
     def group(self, title: str) -> None:
         """Start a group, to the right of the last."""
         self.groups.append(Group(title))
 
-    def subgraph(self, title: str) -> None:
+    def subgraph(self, title: str, adjoins: bool = False) -> None:
         """Start a group that the user sees as one node."""
-        self.groups.append(Group(title, folded=True))
+        self.groups.append(Group(title, folded=True, adjoins=adjoins))
 
     def expose(self, node: Node, widget: str, label: str | None = None) -> Node:
         """Show a node's widget on this group, if it is a subgraph."""
@@ -69,7 +74,7 @@ class Graph:
 
     def stock(self, number: int, kind: str, title: str | None = None, /, **inputs: Any) -> Node:
         """Add one of ComfyUI's nodes, below the last. For 0, it gets the next number."""
-        number = number or 1 + max((node.number for node in self.nodes), default=0)
+        number = number or 1 + max([self.reserved, *(node.number for node in self.nodes)])
         linked = {k: Output(v) if isinstance(v, Node) else v for k, v in inputs.items()}
         node = Node(number, kind, title, {k: v for k, v in linked.items() if v is not None})
         self.groups[-1].columns[-1].append(node)
@@ -86,6 +91,10 @@ class Graph:
     def text(self, number: int, title: str, clip: Node, text: str) -> Node:
         """Add a prompt."""
         return self.stock(number, "CLIPTextEncode", title, text=text, clip=clip)
+
+    def show(self, title: str, images: Node | Output) -> Node:
+        """Add a preview of flat pictures."""
+        return self.stock(0, "PreviewImage", title, images=images)
 
     def save(
         self, number: int, name: str, panorama: Node, info: Node | None = None, **inputs: Any

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .downloads import DOWNLOADS, LIGHTNING, terms
-from .graph import Graph, Node
+from .graph import Graph, Node, Output
 
 UNTRIED = "This graph has never run on the real weights. Tests run it on tiny random networks."
 
@@ -17,11 +17,24 @@ class Stack(NamedTuple):
     settings: dict
     empty: str = "EmptySD3LatentImage"
 
-    def negative(self, g: Graph, positive: Node, text: str = "") -> Node:
-        """At cfg 1 there is none."""
+    @property
+    def is_flux_2(self) -> bool:
+        return "Flux2" in self.empty
+
+    def texts(self, g: Graph, positive: Node, avoid: str = "") -> dict[str, Node]:
+        """A sampler's two prompts. At cfg 1 there is no negative. Words to `avoid` are on show."""
         if self.settings["cfg"] == 1:
-            return g.stock(0, "ConditioningZeroOut", conditioning=positive)
-        return g.text(0, "Negative", self.clip, text)
+            negative = g.stock(0, "ConditioningZeroOut", conditioning=positive)
+        elif avoid:
+            words = g.expose(g.stock(0, "PrimitiveString", "avoid", value=avoid), "value", "avoid")
+            negative = encoded(g, self, words)
+        else:
+            negative = g.text(0, "Negative", self.clip, "")
+        return {"positive": positive, "negative": negative}
+
+    def tuned(self, g: Graph, name: str, strength: float = 1) -> "Stack":
+        """With one of the template's own LoRAs."""
+        return self._replace(model=lora(g, self.model, name, strength))
 
 
 def settings(steps: int, cfg: float, sampler: str = "euler", scheduler: str = "simple") -> dict:
@@ -41,9 +54,22 @@ def lora(g: Graph, model: Node, name: str, strength: float = 1) -> Node:
     return g.stock(0, "LoraLoaderModelOnly", model=model, lora_name=file, strength_model=strength)
 
 
+def _chosen(g: Graph, loader: Node, widget: str) -> Node:
+    """A loader's model under the user's own LoRA, with both on the subgraph's face."""
+    if not g.groups[-1].folded:
+        return loader
+    g.expose(loader, widget, "model")
+    tuned = g.expose(g.ours(0, "OptionalLora", model=loader), "lora")
+    return g.expose(tuned, "strength", "lora_strength")
+
+
+def _diffusion_model(g: Graph, name: str) -> Node:
+    return _chosen(g, g.stock(0, "UNETLoader", unet_name=f"{name}.safetensors"), "unet_name")
+
+
 def _loaders(g: Graph, model: str, clip: str, kind: str, vae: str) -> tuple[Node, Node, Node]:
     return (
-        g.stock(0, "UNETLoader", unet_name=f"{model}.safetensors"),
+        _diffusion_model(g, model),
         g.stock(0, "CLIPLoader", clip_name=f"{clip}.safetensors", type=kind),
         g.stock(0, "VAELoader", vae_name=f"{vae}.safetensors"),
     )
@@ -55,7 +81,8 @@ def _shifted(g: Graph, model: Node, shift: float) -> Node:
 
 def sdxl(g: Graph) -> Stack:
     loader = g.stock(0, "CheckpointLoaderSimple", ckpt_name="sd_xl_base_1.0.safetensors")
-    return Stack(loader, loader, loader, settings(25, 7, "dpmpp_2m", "karras"), "EmptyLatentImage")
+    usual = settings(25, 7, "dpmpp_2m", "karras")
+    return Stack(_chosen(g, loader, "ckpt_name"), loader, loader, usual, "EmptyLatentImage")
 
 
 def z_image(g: Graph) -> Stack:
@@ -64,8 +91,9 @@ def z_image(g: Graph) -> Stack:
 
 
 def krea_2(g: Graph) -> Stack:
+    """The steps are its 360 LoRA's. That asks for er_sde, whose drafts would stray."""
     files = "krea2_turbo_fp8_scaled", "qwen3vl_4b_fp8_scaled", "krea2", "qwen_image_vae"
-    return Stack(*_loaders(g, *files), settings(8, 1), "EmptyLatentImage")
+    return Stack(*_loaders(g, *files), settings(10, 1), "EmptyLatentImage")
 
 
 def qwen(g: Graph) -> Stack:
@@ -82,48 +110,17 @@ def qwen_edit(g: Graph) -> Stack:
 
 
 def flux(g: Graph, fill: bool = False) -> Stack:
-    model = g.stock(0, "UNETLoader", unet_name=f"flux1{'-fill' * fill}-dev.safetensors")
+    """Unless it is Fill, the steps are those of its 360 LoRA."""
+    model = _diffusion_model(g, f"flux1{'-fill' * fill}-dev")
     names = {"clip_name1": "clip_l.safetensors", "clip_name2": "t5xxl_fp16.safetensors"}
     clip = g.stock(0, "DualCLIPLoader", type="flux", **names)
     vae = g.stock(0, "VAELoader", vae_name="ae.safetensors")
-    return Stack(model, clip, vae, settings(20, 1, scheduler="normal" if fill else "simple"))
+    return Stack(model, clip, vae, settings(20, 1, scheduler="normal") if fill else settings(28, 1))
 
 
 def klein(g: Graph, base: bool = False) -> Stack:
     loaders = _loaders(g, f"flux-2-klein{'-base' * base}-4b-fp8", "qwen_3_4b", "flux2", "flux2-vae")
     return Stack(*loaders, settings(20, 5) if base else settings(4, 1), "EmptyFlux2LatentImage")
-
-
-def sample(g: Graph, stack: Stack, model: Node, texts: dict, width: int, height: int) -> Node:
-    """The latent of a new picture, with its seed on show. FLUX.2 has a scheduler of its own."""
-    empty, usual = g.stock(0, stack.empty, width=width, height=height), stack.settings
-    if "Flux2" not in stack.empty:
-        latent = g.stock(0, "KSampler", model=model, latent_image=empty, **texts, **usual)
-        return g.expose(g.expose(latent, "seed"), "steps")
-    sigmas = g.stock(0, "Flux2Scheduler", steps=usual["steps"], width=width, height=height)
-    return g.stock(
-        0,
-        "SamplerCustomAdvanced",
-        noise=g.expose(g.stock(0, "RandomNoise"), "noise_seed", "seed"),
-        guider=g.stock(0, "CFGGuider", model=model, cfg=usual["cfg"], **texts),
-        sampler=g.stock(0, "KSamplerSelect", sampler_name=usual["sampler_name"]),
-        sigmas=g.expose(sigmas, "steps"),
-        latent_image=empty,
-    )
-
-
-def sample_wrapped(g: Graph, stack: Stack, model: Node, texts: dict, width: int = 2048) -> Node:
-    """A panorama whose sides meet."""
-    wrapped = g.ours(0, "WrapModel", model=model)
-    latent = sample(g, stack, wrapped, texts, width, width // 2)
-    g.column()
-    return g.ours(0, "WrapDecode", latent=latent, vae=stack.vae)
-
-
-def with_references(g: Graph, texts: dict, latent: Node) -> dict:
-    return {
-        k: g.stock(0, "ReferenceLatent", conditioning=v, latent=latent) for k, v in texts.items()
-    }
 
 
 def prompt(g: Graph, text: str, label: str = "prompt") -> Node:
@@ -145,19 +142,24 @@ def pole_prompts(g: Graph, stack: Stack, sky: str, ground: str) -> dict:
     }
 
 
-def repainted(g: Graph, stack: Stack, panorama: Node, texts: dict, **inputs: object) -> Node:
-    """Repaint, with the stack's model as it is, and no 360 LoRA."""
-    usual = {"steps": min(stack.settings["steps"], 25), "cfg": stack.settings["cfg"]}
-    models = {"model": stack.model, "vae": stack.vae}
-    return g.ours(0, "Repaint", panorama=panorama, **models, **texts, **usual, **inputs)
+def qwen_texts(g: Graph, stack: Stack, words: Node, picture: Node, latent: Node) -> dict:
+    """Qwen-Image-Edit's prompts. Given a VAE, its text node would scale the picture to 1 MP."""
+    inputs = {"clip": stack.clip, "image1": picture, "prompt": words}
+    text = g.stock(0, "TextEncodeQwenImageEditPlus", **inputs)
+    return stack.texts(g, g.stock(0, "ReferenceLatent", conditioning=text, latent=latent))
 
 
-def with_poles_mended(g: Graph, stack: Stack, panorama: Node, sky: str, ground: str) -> Node:
-    g.column()
-    texts = pole_prompts(g, stack, sky, ground)
-    texts |= {"positive": texts["ground"], "negative": stack.negative(g, texts["ground"])}
-    g.column()
-    return repainted(g, stack, panorama, texts, poles=True)
+def klein_texts(g: Graph, stack: Stack, text: Node, latent: Node) -> dict:
+    """FLUX.2 klein's prompts, both with the picture as a reference."""
+    texts = stack.texts(g, text).items()
+    return {k: g.stock(0, "ReferenceLatent", conditioning=v, latent=latent) for k, v in texts}
+
+
+def before_and_after(g: Graph, given: Node | Output, returned: Node | Output) -> None:
+    """Show an editor's two pictures."""
+    g.group("The model's pictures")
+    g.show("What it was given", given)
+    g.show("What it returned", returned)
 
 
 def publish(g: Graph, name: str, result: Node, file: Node | None = None, **viewer: object) -> Graph:

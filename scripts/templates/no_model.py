@@ -17,7 +17,8 @@ def view_and_export() -> Graph:
         "## View and export\nDrag in the viewer, and run. The view that you leave it on "
         "becomes the opening view of the saved files.\n\nSave writes a JPEG that is tagged as "
         "360°, with the photograph's credit, date and heading, and one HTML file that shows it "
-        "offline. Its place is published only if you choose that in `camera_tags`."
+        "offline. Its place is published only if you choose that in `camera_tags`.\n\nMeasure "
+        "scores the seam and the poles."
     )
     g.group("Load")
     file = g.load(1, "hotel_room.jpg")
@@ -36,7 +37,8 @@ def edit_one_view() -> Graph:
         "## Edit one view\nAim the first viewer at what you want to change, and run."
         "\n\n**Invert** only stands in for your edit: put any editing nodes between Extract "
         "View and Insert View. Only what they change comes back.\n\nFor an inpainting mask, paint "
-        "in the viewer, and pass its `red_mask` through Extract View."
+        "in the viewer, and pass its `red_mask` through Extract View.",
+        reserved=7,
     )
     g.group("Aim")
     file = g.load(1, "hotel_room.jpg")
@@ -54,6 +56,9 @@ def edit_one_view() -> Graph:
         missing=file,
         kind="any edit",
     )
+    g.column()
+    g.show("What your nodes were given", view)
+    g.show("What they returned", edit)
     g.group("Compare and save")
     g.ours(6, "Preview", panorama=result, before=file, yaw=-160)
     g.column()

@@ -1,10 +1,12 @@
 """Templates for the papers' starters, datasets and trainers."""
 
+from .controls import DRAFTS, Run, Widths, controls, sampling, schedule
 from .graph import Graph, Node, template
+from .models import Stack, before_and_after, settings
 
 STARTER = (
     "\n\nThe **starter** is a tiny model that proves the install. It knows only simple rooms, and "
-    "on a photograph it can only change the light. For real pictures, set the loader's `model` to "
+    "on a photograph it can only change the light. For real pictures, set `model` to "
     "`download hub_name`, which fetches OmniGen, and choose an Omni² LoRA."
 )
 ROOM = "A 360 view of a room with green walls, a wooden floor and a blue sofa on my front"
@@ -15,39 +17,60 @@ def sdxl_vae(g: Graph, number: int) -> Node:
     return g.stock(number, "VAELoader", vae_name="sdxl_vae.safetensors")
 
 
-def omni_task(note: str, prompt: str, name: str, example: str = "", use: str = "") -> Graph:
+def chosen_omni_model(g: Graph, **inputs: object) -> Node:
+    """The loader, with its model and its first LoRA on show."""
+    loader = g.expose(g.ours(1, "OmniLoader", **inputs), "model")
+    return g.expose(g.expose(loader, "lora_1", "lora"), "strength_1", "lora_strength")
+
+
+def omni_sampling(run: Run) -> dict:
+    """Omni² Sampler's inputs that the controls set."""
+    return {"seed": run["seed"], "steps": run["steps"], "fast": run["draft"]}
+
+
+def omni_task(note: str, prompt: str, name: str, example: str, use: str = "") -> Graph:
     """The `example` is a picture to "edit", one to "fill", or with no `use` a map to follow."""
-    g = Graph(note + STARTER)
+    g = Graph(f"{note} Each Run draws a new seed.{STARTER}", reserved=9)
     g.group("Models")
     model, vae = g.ours(1, "OmniLoader"), sdxl_vae(g, 2)
-    file = latent = None
-    if example:
-        g.group("Input")
-        file = g.load(7, example)
-        views = g.ours(
-            8, "SplitViews", panorama=file, model=model, mask=file if use == "fill" else None
-        )
-        latent = g.ours(9, "EncodeViews", views=views, vae=vae)
+    g.group("Input")
+    file = g.load(7, example)
+    holes = file if use == "fill" else None
+    g.column()
+    given = g.ours(8, "SplitViews", panorama=file, model=model, mask=holes)
+    latent = g.ours(9, "EncodeViews", views=given, vae=vae)
     g.group("Sample")
     sampled = g.ours(3, "OmniSampler", model=model, prompt=prompt, image_1=latent)
-    g.group("Result")
-    views, original = g.ours(4, "DecodeViews", latent=sampled, vae=vae), file if use else None
-    result = g.ours(
-        5, "StitchViews", views=views, original=original, mask=file if use == "fill" else None
-    )
+    sampled.after_run = "randomize"
     g.column()
+    views, original = g.ours(4, "DecodeViews", latent=sampled, vae=vae), file if use else None
+    result = g.ours(5, "StitchViews", views=views, original=original, mask=holes)
+    before_and_after(g, given, views)
+    g.group("Result")
     g.save(6, name, result, original, mask=file if use == "edit" else None)
     return g
 
 
 @template
 def text_to_360() -> Graph:
-    note = (
+    g = Graph(
         "## Text to 360\nDescribe a room and press Run. The starter knows plain colours, three "
         "floors (wooden, tiled, carpeted) and five pieces (sofa, bed, table, wardrobe, cabinet)."
+        f"\n\n{DRAFTS}{STARTER} Then raise `width`.",
+        reserved=9,
     )
-    prompt = "A 360 view of a room with red walls, a wooden floor and a blue sofa on my front."
-    return omni_task(note, prompt, "text")
+    run = controls(g, "Text to 360 (Omni²)", Widths(512, 512), steps=50)
+    model, vae = chosen_omni_model(g), sdxl_vae(g, 2)
+    g.column()
+    words = "A 360 view of a room with red walls, a wooden floor and a blue sofa on my front."
+    inputs = {"model": model, **omni_sampling(run)}
+    sampled = g.expose(g.ours(3, "OmniSampler", prompt=words, **inputs), "prompt")
+    g.column()
+    views = g.ours(4, "DecodeViews", latent=sampled, vae=vae)
+    result = g.ours(5, "StitchViews", views=views, width=run["width"])
+    g.group("Result")
+    g.save(6, "text", result)
+    return g
 
 
 @template
@@ -90,20 +113,20 @@ def semantic_to_360() -> Graph:
 @template
 def remove_object() -> Graph:
     note = (
-        "## Edit by instruction\nWrite `Remove the <object> on my <side>.` The sides are front, "
-        "right, back and left; front is the middle of the panorama. Only the object's region "
-        "changes.\n\nThe same graph takes `Add the yellow wardrobe on my right.`, `Well decorate "
-        "this room.` on `room_empty.png`, and `Turn the image into warmlight tone.` on any "
-        "photograph."
+        "## Edit by instruction\nName a thing and a side, as in the prompt. The sides are "
+        "front, right, back and left; front is the middle of the panorama. Only the object's "
+        "region changes.\n\nThe same graph takes `Add the yellow wardrobe on my right.`, `Well "
+        "decorate this room.` on `room_empty.png`, and `Turn the image into warmlight tone.` on "
+        "any photograph."
     )
-    return omni_task(note, "Remove the cabinet on my left.", "removed", "room.png", "edit")
+    return omni_task(note, "Remove the cabinet on my left.", "edited", "room.png", "edit")
 
 
 @template
 def add_object() -> Graph:
     note = (
-        "## Add an object\nWrite `Add the <object> on my <side>.` The sides are front, right, back "
-        "and left; front is the middle of the panorama."
+        "## Add an object\nName a thing and a side, as in the prompt. The sides are front, right, "
+        "back and left; front is the middle of the panorama."
     )
     return omni_task(note, "Add the yellow wardrobe on my right.", "added", "room.png", "edit")
 
@@ -216,33 +239,41 @@ def dataset_from_your_nodes() -> Graph:
 @template
 def asig_text_to_sphere() -> Graph:
     g = Graph(
-        "## ASIG: text to sphere\nThe scene is sampled and decoded once. Moving a camera only "
-        "renders again.\n\nThe **starter** is a tiny model that proves the install. It knows only "
-        "the colour of a room's walls and its kind of floor, and is not for production.\n\nFor "
-        "real pictures, connect SDXL and trained weights to the loader, set the level to 6 and "
-        "`cfg` to 7."
+        "## ASIG: text to sphere\nOne scene is rendered as a panorama, a view and a fisheye. "
+        f"{DRAFTS} After a camera has moved, that button only renders again.\n\nThe **starter** is "
+        "a tiny model that proves the install. It knows only the colour of a room's walls and its "
+        "kind of floor. For real pictures, connect SDXL and trained weights to the loader, and set "
+        "`level` to 6, `cfg` to 7 and `width` to 3200.",
+        reserved=16,
     )
-    g.group("Sample")
+    g.group("Model")
     model = g.ours(1, "ASIGLoader")
+    run = controls(g, "Text to sphere (ASIG)", Widths(512, 512), steps=30)
     prompt = g.text(2, "Prompt", model, "A room with green walls and a wooden floor")
-    negative, empty = g.text(3, "Negative", model, ""), g.ours(4, "EmptySphere")
+    texts = {
+        "positive": g.expose(prompt, "text", "prompt"),
+        "negative": g.text(3, "Negative", model, ""),
+    }
+    empty, vae = g.expose(g.ours(4, "EmptySphere"), "level"), sdxl_vae(g, 6)
     g.column()
-    latent = g.ours(
-        5, "SAPSampler", model=model, positive=prompt, negative=negative, latent=empty, cfg=2
-    )
-    vae, field = sdxl_vae(g, 6), g.ours(7, "FieldLoader")
-    sphere = g.ours(8, "DecodeSphere", latent=latent, vae=vae, field=field)
+    stack = Stack(model, model, vae, settings(30, 2, "dpmpp_2m", "karras"))
+    inputs = {"latent": empty, "sigmas": schedule(g, run, stack), **sampling(run, stack)}
+    latent = g.expose(g.ours(5, "SAPSampler", model=model, **texts, **inputs), "cfg")
+    g.column()
+    sphere = g.ours(8, "DecodeSphere", latent=latent, vae=vae, field=g.ours(7, "FieldLoader"))
+    panorama = g.ours(15, "RenderSphere", sphere=sphere, width=run["width"])
+    g.group("Panorama")
+    g.save(16, "asig", panorama)
     cameras = {
         "Perspective": {"yaw": 30, "pitch": -10, "width": 512, "height": 384},
         "Fisheye": {"fov": 200, "width": 512, "height": 512, "lens": "fisheye"},
     }
-    for number, (title, settings) in zip((9, 12), cameras.items(), strict=True):
+    for number, (title, lens) in zip((9, 12), cameras.items(), strict=True):
         g.group(title)
-        camera = g.ours(number, "Camera", **settings)
+        camera = g.ours(number, "Camera", **lens)
         picture = g.ours(number + 1, "RenderSphere", sphere=sphere, camera=camera)
+        g.column()
         g.stock(number + 2, "PreviewImage", images=picture)
-    g.group("Panorama")
-    g.save(16, "asig", g.ours(15, "RenderSphere", sphere=sphere))
     return g
 
 

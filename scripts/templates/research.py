@@ -1,12 +1,23 @@
 """Templates that take the papers from nothing to a model of one's own."""
 
 from . import models
+from .controls import (
+    DRAFTS,
+    Run,
+    Widths,
+    controlled,
+    controls,
+    sample,
+    sample_wrapped,
+    sampling,
+    schedule,
+)
 from .downloads import KREA_360, MOGE
-from .generate import KREA_OPENING
+from .generate import KREA_OPENING, LORA_WIDTHS, rendered, with_poles_finished
 from .graph import Graph, Node, template
-from .models import encoded, prompt, sample_wrapped, with_poles_mended, with_terms
+from .models import encoded, prompt, with_terms
 from .papers import HOTEL
-from .tasks import klein_texts
+from .tasks import view_texts
 
 SCENES = """a bright kitchen with white cabinets and a tiled floor
 a hotel bedroom in the evening, with a carpet
@@ -17,7 +28,8 @@ an artist's loft with brick walls"""
 def next_line(g: Graph) -> Node:
     """The line of a list that a counter points to. It counts up with each run."""
     scenes, counter = prompt(g, SCENES, "scenes"), g.stock(0, "PrimitiveInt", "line", value=0)
-    counter.counts = True
+    counter.after_run = "increment"
+    g.expose(counter, "value", "line")
     number = g.stock(0, "PreviewAny", source=counter["INT"])
     g.column()
     start = g.stock(0, "StringConcatenate", string_a=r"\A\s*(?:.+\n\s*){", string_b=number)
@@ -29,19 +41,19 @@ def next_line(g: Graph) -> Node:
 def dataset_from_prompts() -> Graph:
     g = Graph(
         "## A dataset from nothing\nWrite one scene on each line. Set the number beside **Run** to "
-        "the number of lines, and press it. Each run draws the next scene, and adds its text pair, "
-        "its depth pair, and the removal and addition of an object.\n\nTo go on after a stop, set "
+        "the number of lines, and press it. Each run draws the next scene with a new seed, "
+        "and adds its text pair, its depth pair, and the removal and addition of an object. "
+        "Drafts are added too.\n\nTo go on after a stop, set "
         "`line` to the number that are done. Then review the dataset, and train on it.\n\nMoGe has "
         "never run in this graph, even at tiny size."
     )
-    g.group("Scenes")
+    g.subgraph("Scenes")
     scene = next_line(g)
-    g.subgraph("Text to 360 (Krea 2 Turbo)")
-    stack = models.krea_2(g)._replace(settings=models.settings(10, 1, "er_sde"))
-    model, text = models.lora(g, stack.model, KREA_360), encoded(g, stack, scene, KREA_OPENING)
+    run, stack = controlled(g, "Text to 360 (Krea 2 Turbo)", models.krea_2, LORA_WIDTHS)
+    texts = stack.texts(g, encoded(g, stack, scene, KREA_OPENING))
     g.column()
-    first = sample_wrapped(g, stack, model, {"positive": text, "negative": stack.negative(g, text)})
-    sphere = with_poles_mended(g, stack, first, "a plain ceiling", "a floor")
+    first = sample_wrapped(g, run, stack.tuned(g, KREA_360), texts)
+    sphere = with_poles_finished(g, run, stack, first, ("a plain ceiling", "a floor"))
     g.subgraph("Depth (MoGe-2)")
     moge = g.stock(0, "LoadMoGeModel", model_name=f"{MOGE}.safetensors")
     geometry = g.stock(0, "MoGePanoramaInference", moge_model=moge, image=sphere)
@@ -53,18 +65,23 @@ def dataset_from_prompts() -> Graph:
     words = g.stock(0, "StringConcatenate", string_a=opening, string_b=thing)
     found = g.ours(0, "FindView", instruction=words)
     view = g.ours(0, "ExtractView", panorama=sphere, camera=found)
-    texts = klein_texts(g, stack, found, g.stock(0, "VAEEncode", pixels=view, vae=stack.vae))
-    latent = models.sample(g, stack, stack.model, texts, 1024, 1024)
+    texts = view_texts(g, stack, found["instruction"], view)
+    g.column()
+    own = Run(run.controls, g.ours(0, "ReadControls", controls=run.controls, native_width=1024))
+    latent = sample(g, own, stack, texts, own.view_size)
+    scheduler = next(node for node in g.nodes if node.kind == "Flux2Scheduler")
+    g.expose(scheduler, "steps").inputs["steps"] = stack.settings["steps"]
     edited = g.stock(0, "VAEDecode", samples=latent, vae=stack.vae)
     added = g.ours(0, "InsertView", view=edited, camera=found, panorama=sphere, kind="object")
-    g.group("Dataset")
-    g.ours(0, "Preview", panorama=added, before=sphere, yaw=-90)
-    g.column()
+    g.subgraph("Add the pairs")
     name = g.ours(0, "AddPair", name="from_prompts", task="text", instruction=scene, result=sphere)
+    g.expose(name, "name")
     g.column()
     pair = {"instruction": scene, "result": sphere, "source": depth, "depth_kind": "disparity"}
     name = g.ours(0, "AddPair", name=name, task="depth", **pair)
     g.ours(0, "AddPair", name=name, task="remove", label=thing, result=sphere, source=added)
+    g.group("The last scene")
+    g.ours(0, "Preview", panorama=added, before=sphere, yaw=-90)
     return with_terms(g)
 
 
@@ -75,17 +92,18 @@ def asig_train_with_klein() -> Graph:
         "`.txt` caption. The trainer teaches the model to draw ten patches, as a LoRA, and the "
         "sampler then tries it.\n\nFlux, Qwen-Image, Z-Image and Krea 2 train the same way. "
         "Prefer a base model to a distilled one, which training makes slower to sample."
+        f"\n\n{DRAFTS} Neither trains again."
     )
     g.group("Models")
     stack = models.klein(g, base=True)
     g.group("Train")
     parts = {"model": stack.model, "clip": stack.clip, "vae": stack.vae}
     model = g.ours(0, "ASIGTrainer", **parts, dataset=HOTEL, name="my_klein_asig", level=5)
-    g.subgraph("Sample")
-    text = encoded(g, stack, prompt(g, "A 360 view of a hotel room"))
-    texts = {"positive": text, "negative": stack.negative(g, text)}
+    run = controls(g, "Sample", Widths(2048, 2048), stack.settings["steps"])
+    tuned = stack._replace(model=model)
+    texts = stack.texts(g, encoded(g, stack, prompt(g, "A 360 view of a hotel room")))
     empty = g.expose(g.ours(0, "EmptySphere", level=5), "level")
     g.column()
-    latent = g.ours(0, "SAPSampler", model=model, latent=empty, **texts, **stack.settings)
-    sphere = g.ours(0, "DecodeSphere", latent=g.expose(latent, "seed"), vae=stack.vae)
-    return models.publish(g, "asig", g.ours(0, "RenderSphere", sphere=sphere))
+    inputs = {"latent": empty, "sigmas": schedule(g, run, tuned), **sampling(run, stack)}
+    latent = g.ours(0, "SAPSampler", model=model, **texts, **inputs)
+    return models.publish(g, "asig", rendered(g, run, stack, latent))

@@ -16,7 +16,7 @@ _SHELVES = {
         "remove_with_klein": "Remove or add an object in a panorama (FLUX.2 klein)",
         "add_with_qwen_edit": "Remove or add an object in a panorama (Qwen-Image-Edit)",
         "relight_with_klein": "Relight or decorate a panorama (FLUX.2 klein)",
-        "remove_the_tripod": "Paint over part of a panorama (FLUX.1 Fill)",
+        "paint_over": "Paint over part of a panorama (FLUX.1 Fill)",
         "replace_the_sky": "Replace the sky of a panorama",
         "edit_one_view": "Your own nodes on one view of a panorama",
         "any_nodes_on_the_sphere": "Your own nodes on a whole panorama",

@@ -1,151 +1,102 @@
-"""Omni²'s editing and map tasks, on stock models with no training."""
+"""Omni²'s editing tasks, on stock models with no training."""
+
+from collections.abc import Callable
 
 from . import models
-from .generate import INDOORS, NEGATIVE
-from .graph import Graph, Node, template
-from .models import Stack, encoded, prompt, publish, sample_wrapped, with_poles_mended
+from .controls import Widths, controlled, sample, sample_wrapped
+from .graph import Graph, Node, Output, template
+from .models import Stack, before_and_after, encoded, klein_texts, prompt, publish
 
 PLACES = (
-    "Say where it is: on my left, behind me, above me, on the floor. Each place gets a view of its "
-    "own, and only the object's own region comes back into the panorama."
+    "Say what to do, and where: on my left, behind me, above me, on the floor. Each place gets a "
+    "view of its own, `width` pixels wide, and only what the model changed there comes back."
 )
 CARRIED = (
-    "The model edits a copy of the whole panorama at its own size, with the sides joined. The "
+    "The model edits a copy of the whole panorama, `width` pixels wide, with its sides joined. The "
     "original keeps its size and its detail."
 )
-
-
-def found_view(g: Graph, instruction: str) -> tuple[Node, Node, Node]:
-    """The file, Find View, and the view."""
-    g.group("Panorama and instruction")
-    file = g.load(0, "hotel_room.jpg")
-    g.column()
-    found = g.ours(0, "FindView", instruction=instruction)
-    return file, found, g.ours(0, "ExtractView", panorama=file, camera=found)
+SEEDS = "Each Run draws a new seed."
+VIEW_WIDTHS = Widths(1024, 2048, 2048)
 
 
 def put_back(
-    g: Graph, name: str, view: Node, camera: Node, file: Node, kind: str, yaw: int
+    g: Graph, name: str, pictures: tuple[Node, Node], camera: Node, file: Node, kind: str, yaw: int
 ) -> Graph:
-    g.group("Put it back")
-    inputs = {"view": view, "camera": camera, "panorama": file, "missing": file}
-    result = g.ours(0, "InsertView", kind=kind, **inputs)
+    """End with an editor's two `pictures`, and the panorama with their difference."""
+    inputs = {"view": pictures[1], "camera": camera, "panorama": file, "missing": file}
+    g.column()
+    result = g.expose(g.ours(0, "InsertView", kind=kind, **inputs), "kind")
+    before_and_after(g, *pictures)
     return publish(g, name, result, file, mask=result["missing"], before=file, yaw=yaw)
 
 
-def klein_texts(g: Graph, stack: Stack, words: Node, latent: Node) -> dict:
-    text = encoded(g, stack, words)
-    texts = models.with_references(
-        g, {"positive": text, "negative": stack.negative(g, text)}, latent
-    )
+def view_texts(g: Graph, stack: Stack, words: Output, view: Node) -> dict:
+    """An edit model's prompts for one view."""
+    latent = g.stock(0, "VAEEncode", pixels=view, vae=stack.vae)
+    if stack.is_flux_2:
+        return klein_texts(g, stack, encoded(g, stack, words), latent)
+    return models.qwen_texts(g, stack, words, view, latent)
+
+
+def object_edit(
+    note: str, title: str, load: Callable[[Graph], Stack], instruction: str, yaw: int
+) -> Graph:
+    g = Graph(note)
+    g.group("Panorama")
+    file = g.load(0, "hotel_room.jpg")
+    run, stack = controlled(g, title, load, VIEW_WIDTHS)
+    found = g.ours(0, "FindView", instruction=instruction, size=run["first_width"])
+    g.expose(found, "instruction", "prompt")
+    view = g.ours(0, "ExtractView", panorama=file, camera=found)
     g.column()
-    return texts
+    texts = view_texts(g, stack, found["instruction"], view)
+    g.column()
+    latent = sample(g, run, stack, texts, run.view_size)
+    edited = g.stock(0, "VAEDecode", samples=latent, vae=stack.vae)
+    return put_back(g, "edited", (view, edited), found, file, "object", yaw)
 
 
 @template
 def remove_with_klein() -> Graph:
-    g = Graph(f"## Remove an object with FLUX.2 klein\n{PLACES} The same graph adds one.")
-    file, found, view = found_view(g, "Remove the television on my left.")
-    g.subgraph("Edit (FLUX.2 klein 4B)")
-    stack = models.klein(g)
-    g.column()
-    texts = klein_texts(g, stack, found, g.stock(0, "VAEEncode", pixels=view, vae=stack.vae))
-    latent = models.sample(g, stack, stack.model, texts, 1024, 1024)
-    edited = g.stock(0, "VAEDecode", samples=latent, vae=stack.vae)
-    return put_back(g, "removed", edited, found, file, "object", -90)
+    note = f"## Remove or add an object with FLUX.2 klein\n{PLACES}\n\n{SEEDS}"
+    instruction = "Remove the painting behind me."
+    return object_edit(note, "Edit (FLUX.2 klein 4B)", models.klein, instruction, -165)
 
 
 @template
 def add_with_qwen_edit() -> Graph:
-    g = Graph(
-        f"## Add an object with Qwen-Image-Edit\n{PLACES} The same graph removes one.\n\nThis "
-        "model often zooms or shifts its picture. Insert View undoes that."
+    note = (
+        f"## Remove or add an object with Qwen-Image-Edit\n{PLACES} This model often zooms or "
+        f"shifts its picture, and that is undone.\n\n{SEEDS}"
     )
-    file, found, view = found_view(g, "Add a tall potted plant on my right.")
-    g.subgraph("Edit (Qwen-Image-Edit 2509)")
-    stack = models.qwen_edit(g)
-    g.column()
-    inputs = {"clip": stack.clip, "vae": stack.vae, "image1": view, "prompt": found}
-    text = g.stock(0, "TextEncodeQwenImageEditPlus", **inputs)
-    texts = {"positive": text, "negative": stack.negative(g, text)}
-    g.column()
-    latent = models.sample(g, stack, stack.model, texts, 1024, 1024)
-    edited = g.stock(0, "VAEDecode", samples=latent, vae=stack.vae)
-    return put_back(g, "added", edited, found, file, "object", 90)
+    instruction = "Add a sleeping cat to the bed on my right."
+    return object_edit(note, "Edit (Qwen-Image-Edit 2509)", models.qwen_edit, instruction, 90)
 
 
-def whole_edit(note: str, instruction: str, name: str, kind: str) -> Graph:
-    g = Graph(note)
+def whole_edit(note: str, instruction: str, kind: str) -> Graph:
+    g = Graph(f"{note}\n\n{SEEDS}")
     g.group("Panorama")
     file = g.load(0, "hotel_room.jpg")
-    g.subgraph("Edit the sphere (FLUX.2 klein 4B)")
-    stack = models.klein(g)
-    camera = g.ours(0, "Camera", lens="whole sphere", width=2048, height=1024)
-    g.column()
+    title = "Edit the sphere (FLUX.2 klein 4B)"
+    run, stack = controlled(g, title, models.klein, Widths(2048, 2560, 2560))
+    camera = g.ours(0, "Camera", lens="whole sphere", **run.first_size)
     small = g.ours(0, "ExtractView", panorama=file, camera=camera)
     latent = g.ours(0, "WrapEncode", panorama=small, vae=stack.vae)
-    texts = klein_texts(g, stack, prompt(g, instruction), latent)
-    return put_back(g, name, sample_wrapped(g, stack, stack.model, texts), camera, file, kind, 0)
+    g.column()
+    texts = klein_texts(g, stack, encoded(g, stack, prompt(g, instruction)), latent)
+    g.column()
+    edited = sample_wrapped(g, run, stack, texts)
+    return put_back(g, "edited", (small, edited), camera, file, kind, 0)
 
 
 @template
 def relight_with_klein() -> Graph:
     note = f"## Relight with FLUX.2 klein\n{CARRIED} Only the change of light is carried back."
-    note += "\n\nTo decorate, or to change the season, set Insert View's `kind` to **any edit**."
-    return whole_edit(note, "Change the light to warm evening sunlight.", "relit", "light")
+    note += "\n\nTo decorate, or to change the season, set `kind` to **any edit**."
+    return whole_edit(note, "Change the light to warm evening sunlight.", "light")
 
 
 @template
 def decorate_with_klein() -> Graph:
     note = f"## Decorate with FLUX.2 klein\n{CARRIED} Every changed region is carried back."
-    return whole_edit(
-        note, "Decorate this room with plants and paintings.", "decorated", "any edit"
-    )
-
-
-def from_map(title: str, example: str, kind: str, how: str) -> Graph:
-    g = Graph(
-        f"## {title} to 360 with SDXL\n{how} A ControlNet follows it, with its sides joined like "
-        "the picture's. Describe the scene, and what lies straight above and below."
-    )
-    g.group("Map")
-    hint = g.load(0, example)
-    g.subgraph(f"{title} to 360 (SDXL)")
-    stack = models.sdxl(g)
-    union = g.stock(
-        0, "ControlNetLoader", control_net_name="diffusion_pytorch_model_promax.safetensors"
-    )
-    control = g.stock(0, "SetUnionControlNetType", control_net=union, type=kind)
-    near_is_white = g.ours(0, "DepthHint", depth=hint) if kind == "depth" else hint
-    g.column()
-    scene = prompt(g, "a living room with blue walls, soft daylight")
-    text = encoded(g, stack, scene, "Equirectangular 360 degree panorama of ")
-    inputs = {
-        "positive": text,
-        "negative": stack.negative(g, text, NEGATIVE),
-        "image": near_is_white,
-    }
-    applied = g.stock(0, "ControlNetApplyAdvanced", control_net=control, strength=0.8, **inputs)
-    texts = {name: applied[name] for name in ("positive", "negative")}
-    g.expose(applied, "strength")
-    g.column()
-    first = sample_wrapped(g, stack, stack.model, texts, 1408)
-    return publish(g, kind, with_poles_mended(g, stack, first, *INDOORS))
-
-
-@template
-def depth_to_360_with_sdxl() -> Graph:
-    how = (
-        "Load a depth panorama: distances in any unit, or an estimator's map. For a semantic map, "
-        "bypass Depth for ControlNet inside, and set the ControlNet's type to segment."
-    )
-    return from_map("Depth", "room_depth.png", "depth", how)
-
-
-@template
-def semantic_to_360_with_sdxl() -> Graph:
-    how = (
-        "Load a panorama of flat colours, one for each kind of thing. The ControlNet knows "
-        "ADE20K's colours. The example has others, so it gives only the shapes."
-    )
-    return from_map("Semantic map", "room_semantic.png", "segment", how)
+    return whole_edit(note, "Decorate this room with plants and paintings.", "any edit")

@@ -1,8 +1,9 @@
 """Templates that run flat nodes on the sphere, between Tile Sphere and Merge Tiles."""
 
 from . import models
+from .controls import Widths, controls, unless_draft
 from .graph import Graph, Node, template
-from .models import encoded, prompt, publish, repainted
+from .models import prompt, publish
 
 NEVER_RUN = "has never run in this graph, even at tiny size."
 # SAM 3 keeps one detection of each name in a list, unless a count follows it. It has 200 queries.
@@ -62,42 +63,23 @@ def blur_faces() -> Graph:
 
 
 @template
-def replace_the_sky() -> Graph:
-    g = Graph(
-        "## Replace the sky\nSAM 3 finds the sky all round, and Z-Image Turbo paints a new one in "
-        f"ordinary views. The land stays exactly as it was, its light too.\n\nSAM 3 {NEVER_RUN}"
-    )
-    g.group("Panorama")
-    file = g.load(0, "sunset.exr")
-    g.subgraph("Replace the sky (SAM 3, Z-Image Turbo)")
-    sky = segmented(g, file, "sky")
-    g.column()
-    stack = models.z_image(g)
-    g.column()
-    text = encoded(g, stack, prompt(g, "A deep blue evening sky with pink cirrus clouds"))
-    texts = {"positive": text, "negative": stack.negative(g, text)}
-    g.column()
-    result = g.expose(repainted(g, stack, file, texts, mask=sky, strength=1), "seed")
-    return publish(g, "new_sky", result, file, mask=file, before=file, pitch=20)
-
-
-@template
 def upscale_with_seedvr2() -> Graph:
     g = Graph(
         "## Enlarge with SeedVR2\nSeedVR2 redraws a panorama at `width`, up to 16384, and invents "
-        "detail that `seed` varies. It takes one tile at a time, and each pole from a view of its "
-        "own. Colours are matched to the original's.\n\nIf the card runs out of memory, lower "
-        f"`tile size`.\n\nSeedVR2 {NEVER_RUN}"
+        "detail, which each Run varies. It takes one tile at a time, and each pole from a view of "
+        "its own. Colours are matched to the original's. A **draft** is only scaled.\n\nIf the "
+        f"card runs out of memory, lower `tile size`.\n\nSeedVR2 {NEVER_RUN}"
     )
     g.group("Panorama")
     file = g.load(0, "hotel_room.jpg")
-    g.subgraph("Enlarge (SeedVR2 3B)")
+    run = controls(g, "Enlarge (SeedVR2 3B)", Widths(8192, 1024), steps=1)
     model = g.stock(0, "UNETLoader", unet_name="seedvr2_3b_int8_convrot.safetensors")
     g.expose(model, "unet_name", "model")
     vae = g.stock(0, "VAELoader", vae_name="seedvr2_ema_vae_fp16.safetensors")
+    g.column()
     cut = "own pixels, for an enlarger"
-    tiles = g.ours(0, "TileSphere", panorama=file, size=1536, cut=cut, width=8192)
-    g.expose(g.expose(tiles, "width"), "size", "tile size")
+    tiles = g.ours(0, "TileSphere", panorama=file, size=1536, cut=cut, width=run["width"])
+    g.expose(tiles, "size", "tile size")
     scaling = {"upscale_method": "lanczos", "scale_by": tiles["scale"]}
     large = g.stock(0, "ImageScaleBy", image=tiles["tile_list"], **scaling)
     g.column()
@@ -107,12 +89,13 @@ def upscale_with_seedvr2() -> Graph:
     both = g.stock(0, "SeedVR2Conditioning", model=model, vae_conditioning=latent)
     g.column()
     texts = {name: both[name] for name in ("positive", "negative")}
-    sampled = g.stock(
-        0, "KSampler", model=model, latent_image=latent, **texts, **models.settings(1, 1)
-    )
-    decoded = g.stock(0, "VAEDecodeTiled", samples=g.expose(sampled, "seed"), **pieces)
+    settings = models.settings(1, 1) | {"steps": run["steps"], "seed": run["seed"]}
+    sampled = g.stock(0, "KSampler", model=model, latent_image=latent, **texts, **settings)
+    decoded = g.stock(0, "VAEDecodeTiled", samples=sampled, **pieces)
     g.column()
     restored = g.stock(0, "SeedVR2PostProcessing", images=decoded, original_resized_images=large)
     each_tile = g.ours(0, "EachTile", images=restored)
     result = g.ours(0, "MergeTiles", layout=tiles, each_tile=each_tile)
+    scaled = g.ours(0, "Reproject", "Scale", image=file, source="equirect", width=run["width"])
+    result = unless_draft(g, run, scaled, result)
     return publish(g, "seedvr2", result, file, mask=file, before=file, fov=40)

@@ -17,8 +17,8 @@ WIDTHS = {
     **dict.fromkeys(["krea2_text_to_360", "qwen_text_to_360", "flux_lora_text_to_360"], 128),
     **dict.fromkeys(["photo_to_360", "photo_to_360_green_canvas", "photo_to_360_qwen_edit"], 512),
     "upscale_2k_to_8k": 512,
-    **dict.fromkeys(["sdxl_cube_text_to_360", "sdxl_cube_second_pass"], 256),
-    **dict.fromkeys(["depth_to_360_with_sdxl", "semantic_to_360_with_sdxl"], 64),
+    **dict.fromkeys(["sdxl_cube_text_to_360", "sdxl_cube_second_pass"], 192),
+    **dict.fromkeys(["depth_to_360_with_sdxl", "semantic_to_360_with_sdxl"], 80),
 }
 
 
@@ -36,7 +36,7 @@ def test_it_makes_a_panorama_with_no_stock_decoder_to_open_its_seam(server, name
 
 @pytest.mark.parametrize(
     ("name", "place"),
-    [("remove_the_tripod", (0, -90, 21)), ("edit_view_with_omnigen", (-15, -20, 42))],
+    [("remove_the_tripod", (0, -90, 21)), ("edit_view_with_omnigen", (-15, -25, 47))],
 )
 def test_it_changes_only_its_own_part(server, hotel, name, place):
     changed = (pixels(*server.run(shrunk(template(name)))) != hotel).any(1, keepdim=True)
@@ -45,7 +45,7 @@ def test_it_changes_only_its_own_part(server, hotel, name, place):
     assert not changed[~cap(1024, *place)].any()
 
 
-@pytest.mark.parametrize(("name", "yaw"), [("remove_with_klein", -90), ("add_with_qwen_edit", 90)])
+@pytest.mark.parametrize(("name", "yaw"), [("remove_with_klein", 180), ("add_with_qwen_edit", 90)])
 def test_an_object_edit_leaves_the_other_side_alone(server, hotel, name, yaw):
     changed = (pixels(*server.run(shrunk(template(name)))) != hotel).any(1, keepdim=True)
 
@@ -109,7 +109,7 @@ def test_klein_trains_on_patches_and_then_draws_a_sphere(server):
     (trainer,) = (part for part in graph.values() if "Trainer" in part["class_type"])
     trainer["inputs"] |= {"batch_size": 1, "review_every": 0}
 
-    assert pixels(*server.run(graph)).shape == (1, 3, 128, 256)
+    assert pixels(*server.run(graph)).shape == (1, 3, 64, 128)
 
 
 def test_each_run_grows_a_dataset_by_the_next_prompt(server):

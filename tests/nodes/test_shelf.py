@@ -1,13 +1,14 @@
 """The first five minutes: finding a node, and opening each template, in every kind of canvas."""
 
-import json
+import re
 
 import pytest
 
-from support.canvas import export, open_canvas, run, settle, wait_for_pictures
+from support.canvas import export, open_canvas, run, settle, strays, wait_for_pictures
 from support.graphs import template
 from support.paths import WORKFLOWS
-from templates import SHELF
+from support.shelf import inputs_out_of_reach, open_workflow, workflow_of
+from templates import SHELF, TEMPLATES
 
 # The types of the nodes that are unknown, overlap another, or lie outside every group.
 UNTIDY = """() => {
@@ -26,6 +27,19 @@ UNTIDY = """() => {
 }"""
 BROKEN = """() => [...document.querySelectorAll("[data-node-id] img")]
   .filter((it) => it.complete && !it.naturalWidth).map((it) => it.src)"""
+# The canvas draws text of 14 px, and none at all below a zoom of 8/14.
+UNREADABLE = """() => {
+  const { ds, low_quality } = app.canvas;
+  const isInView = ({ pos, size }) => [0, 1].every((k) =>
+    pos[k] + ds.offset[k] > 0 && (pos[k] + size[k] + ds.offset[k]) * ds.scale < [1600, 950][k]);
+  const notes = [...document.querySelectorAll(".tiptap, .comfy-markdown-content")];
+  const note = notes.find((it) => it.offsetParent);
+  const faults = app.graph.nodes.filter((it) => !isInView(it)).map((it) => `${it.title} is off`);
+  if (low_quality || ds.scale < 0.6) faults.push(`no text at zoom ${ds.scale}`);
+  if (parseFloat(getComputedStyle(note).fontSize) * ds.scale < 8) faults.push("a tiny note");
+  if (note.scrollHeight > note.clientHeight + 1) faults.push("the note scrolls");
+  return [faults, note.textContent];
+}"""
 WORDS = {
     "360": "Load Panorama",
     "panorama": "Preview Panorama",
@@ -50,14 +64,10 @@ CANVASES = {
 @pytest.fixture(scope="module", params=CANVASES)
 def page(request, server, browser):
     with open_canvas(browser, server, *CANVASES[request.param], size=(1600, 950)) as opened:
-        opened.complaints = []
+        opened.complaints, opened.is_newest = [], CANVASES[request.param][1]
         opened.on("pageerror", lambda error: opened.complaints.append(error.stack))
         opened.on("console", lambda it: it.type == "warning" and opened.complaints.append(it.text))
         yield opened
-
-
-def workflow_of(name):
-    return json.loads((WORKFLOWS / f"{SHELF[name]}.json").read_bytes())
 
 
 def our_complaints(page):
@@ -67,16 +77,25 @@ def our_complaints(page):
     return [text for text in texts if any(mark in text.lower() for mark in marks)]
 
 
-def test_each_template_opens_tidily_with_its_example_and_exports_to_its_api_twin(page):
+def letters(text):
+    return re.sub(r"[\W_]", "", re.sub(r"\]\(.*?\)", "", text))
+
+
+def test_each_template_opens_readably_takes_the_mouse_and_exports_to_its_api_twin(page):
     faults = {}
     for name in SHELF:
-        exported = export(page, workflow_of(name))
+        open_workflow(page, name)
+        exported = export(page)
         wait_for_pictures(page, "Run the workflow")
 
         for node in exported.values():
             del node["_meta"]
         assert exported == template(name), name
-        faults[name] = page.evaluate(UNTIDY) + page.evaluate(BROKEN)
+        unreadable, note = page.evaluate(UNREADABLE)
+        faults[name] = page.evaluate(UNTIDY) + page.evaluate(BROKEN) + unreadable + strays(page)
+        faults[name] += [] if page.is_newest else inputs_out_of_reach(page)
+        if letters(note) != letters(TEMPLATES[name]().note):
+            faults[name].append("the note is cut off")
     assert {name: found for name, found in faults.items() if found} == {}
     assert our_complaints(page) == []
 
@@ -84,7 +103,7 @@ def test_each_template_opens_tidily_with_its_example_and_exports_to_its_api_twin
 @pytest.mark.parametrize("page", ["classic", "newest nodes 2.0"], indirect=True)
 @pytest.mark.parametrize("name", ["edit_one_view", "make_an_hdri"])
 def test_a_template_stays_tidy_after_a_run_and_links_what_it_saved(server, page, name):
-    export(page, workflow_of(name))
+    open_workflow(page, name)
 
     outputs = server.wait(run(page)).values()
     wait_for_pictures(page)
@@ -107,13 +126,13 @@ def test_the_words_of_a_job_find_its_node_on_the_first_screen(page):
     settle(page)
 
 
-def test_the_shelf_is_in_order_and_each_template_is_readable_and_has_its_thumbnail(server):
+def test_the_shelf_is_in_order_and_each_template_has_its_note_thumbnail_and_downloads(server):
     assert server.call("/workflow_templates")["My-Omni.Pano"] == list(SHELF.values())
     for name, title in SHELF.items():
         workflow = workflow_of(name)
         kinds = [part["type"] for part in workflow["nodes"]]
         assert "panorama" in title.lower() and (WORKFLOWS / f"{title}.jpg").is_file()
-        assert kinds.count("MarkdownNote") == 1 and workflow["extra"]["ds"]["scale"] > 0.6
+        assert kinds.count("MarkdownNote") == 1
         inner = (
             n for g in workflow.get("definitions", {}).get("subgraphs", ()) for n in g["nodes"]
         )

@@ -1,6 +1,5 @@
 """From five panoramas on the user's disk to a picture from their LoRA, in Chromium alone."""
 
-import json
 import shutil
 
 import pytest
@@ -10,11 +9,11 @@ from omnipano.omni_core.prompts import words_of
 from omnipano.omni_core.weights.lora import KIND, VERSION
 from omnipano.sphere_core.datasets.manifest import read_dataset
 from omnipano.sphere_core.files.tensors import read_header
-from support.canvas import export, open_canvas, run, settle
+from support.canvas import open_canvas, run, settle
 from support.graphs import pixels
-from support.paths import EXAMPLES, WORKFLOWS
+from support.paths import EXAMPLES
+from support.shelf import open_workflow, set_inputs
 from support.stocked import stocked_server
-from templates import SHELF
 
 SET = """([id, values]) => {
   for (const widget of app.graph.getNodeById(id).widgets)
@@ -38,7 +37,7 @@ def trip(tmp_path):
 
 
 def open_template(page, name, changes):
-    export(page, json.loads((WORKFLOWS / f"{SHELF[name]}.json").read_bytes()))
+    open_workflow(page, name)
     for change in {1: {"model": "original"}, **changes}.items():
         page.evaluate(SET, [*change])
 
@@ -94,8 +93,9 @@ def test_upload_review_cancel_restart_and_sample(server, browser, trip, tmp_path
             WIDGET.format(1, "lora_1") + ".options.values.includes('my_omni.safetensors')"
         )
 
-        changes = {1: {"model": "original", "lora_1": "my_omni.safetensors"}, 3: {"steps": 2}}
-        open_template(page, "text_to_360", changes)
+        open_workflow(page, "text_to_360")
+        set_inputs(page, "Text to 360 (Omni²)", model="original", lora="my_omni.safetensors")
+        set_inputs(page, "Panorama Controls", width=64, steps=2)
         run(page)
 
     assert pixels(*(base / "output" / "omnipano").glob("*.png")).shape == (1, 3, 32, 64)

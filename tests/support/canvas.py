@@ -77,10 +77,11 @@ def serve_newest(route):
     return route.fulfill(path=file) if file.is_file() else route.fallback()
 
 
-def export(page, workflow):
-    """Open a workflow, and give the prompt that the canvas makes of it."""
-    script = "async w => { await app.loadGraphData(w); return (await app.graphToPrompt()).output }"
-    prompt = page.evaluate(script, workflow)
+def export(page, workflow=None):
+    """Open a workflow, or keep the one that is open, and give the prompt that the canvas makes."""
+    if workflow:
+        page.evaluate("async (workflow) => { await app.loadGraphData(workflow) }", workflow)
+    prompt = page.evaluate("async () => (await app.graphToPrompt()).output")
     for part in prompt.values():  # a subgraph's number stands before those of its nodes
         links = {key: value for key, value in part["inputs"].items() if isinstance(value, list)}
         part["inputs"] |= {key: [own.split(":")[-1], slot] for key, (own, slot) in links.items()}

@@ -14,6 +14,7 @@ ROLES = ["loader", "vae", "sampler", "decode", "stitch", "save", "load", "split"
 IDS = {role: str(number) for number, role in enumerate(ROLES, 1)}
 AHEAD = {"yaw": 0, "pitch": 0, "roll": 0}
 CAMERA = {**AHEAD, "fov": 90, "width": 1024, "height": 1024}
+UNCONTROLLED = {"seed": 0, "steps": 1, "fast": False}  # Omni² Sampler, with no wire from Controls
 SMALL_VIEW = {"width": 256, "height": 256}
 # The widgets that a prompt must have, as they ship. test_host.py holds them to /object_info.
 DEFAULTS = {
@@ -76,7 +77,7 @@ def put(server, name, picture):
 
 def latent_graph(loader, sampler, **extra):
     """A sampler whose latent is saved as it is, which spares the VAE's time."""
-    graph = template("text_to_360", loader=loader, sampler={"steps": 2, **sampler})
+    graph = template("text_to_360", loader=loader, sampler=UNCONTROLLED | {"steps": 2, **sampler})
     prefix = f"latents/{uuid.uuid4().hex}"
     saver = node("SaveLatent", samples=["3", 0], filename_prefix=prefix)
     return {"1": graph["1"], "2": graph["2"], "3": graph["3"], "saver": saver, **extra}

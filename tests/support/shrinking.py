@@ -18,6 +18,15 @@ SLOTS = {"UNETLoader": 0, "CLIPLoader": 1, "DualCLIPLoader": 1, "VAELoader": 2}
 
 
 def shrunk(graph):
+    return resized(on_tiny_networks(graph))
+
+
+def parts_of(graph, kind):
+    """The inputs of each node whose type ends so."""
+    return [part["inputs"] for part in graph.values() if part["class_type"].endswith(kind)]
+
+
+def on_tiny_networks(graph):
     """A prompt on the tiny network of its own model's architecture, less its LoRAs."""
     tiny, homes = None, {}  # each loader belongs to the last model before it
     for number, part in list(graph.items()):
@@ -46,13 +55,17 @@ def shrunk(graph):
             "OmniPanoOmniLoader": {"model": "diffusers"},
             "UpscaleModelLoader": {"model_name": "tiny.safetensors"},
         }.get(kind, {})
-    return resized(graph)
+    return graph
 
 
 def resized(graph):
     """A prompt with smaller pictures, and two steps."""
+    for controls in parts_of(graph, "OmniPanoControls"):
+        _shrink_controls(graph, controls)
     for part in graph.values():
         kind, inputs = part["class_type"], part["inputs"]
+        if kind == "OmniPanoControls":
+            continue
         wide = "Latent" in kind and inputs.get("width", 0) > inputs.get("height", 0)
         for key in ("width", "height", "size"):
             if isinstance(inputs.get(key), int) and inputs[key]:
@@ -61,6 +74,18 @@ def resized(graph):
             inputs["width"] = 2 * inputs["height"]
         inputs |= {"face_size": 64} if "face_size" in inputs else {}
         inputs |= {"level": 2} if kind.endswith(("ASIGTrainer", "EmptySphere")) else {}
-        inputs |= {"steps": 2} if "steps" in inputs else {}
+        inputs |= {"steps": 2} if isinstance(inputs.get("steps"), int) else {}
         inputs |= {"view_size": 1024 // FACTOR} if kind == "OmniPanoRepaint" else {}
     return graph
+
+
+def _shrink_controls(graph, controls):
+    """Its own width stays, or the passes after the first would be left out."""
+    controls["steps"] = 2
+    readers = [key for key, part in graph.items() if part["class_type"].endswith("ReadControls")]
+    for reader in (graph[key]["inputs"] for key in readers):
+        first = min(controls["width"], reader["native_width"])
+        reader["native_width"] = max(64, first // FACTOR // 32 * 32)
+    for inputs in (part["inputs"] for part in graph.values()):
+        if inputs.get("width") in [[key, 0] for key in readers]:
+            inputs["width"] = controls["width"]

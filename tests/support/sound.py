@@ -1,11 +1,11 @@
 """Each node with sound inputs, at the smallest size."""
 
-from .graphs import node, ours, template
+from .graphs import UNCONTROLLED, node, ours, template
 
 TINY = ["checkpoint", 0], ["checkpoint", 2], ["text", 0]
 SAMPLING = {"seed": 0, "steps": 1, "cfg": 1, "sampler_name": "euler", "scheduler": "normal"}
 TEXTS = {"positive": ["text", 0], "negative": ["text", 0]}
-OMNI = template("text_to_360", loader={"model": "original"}, sampler={"steps": 1})
+OMNI = template("text_to_360", loader={"model": "original"}, sampler=UNCONTROLLED)
 SHARED = {
     "plain": node("Odd", kind="plain"),
     "pair": node("RepeatImageBatch", image=["plain", 0], amount=2),

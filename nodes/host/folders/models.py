@@ -10,6 +10,7 @@ from ....sphere_core.files.tensors import WORK_SUFFIX
 from .names import prefix_fault
 
 MODELS, FIELDS, HELPERS = "omnigen", "asig_fields", "omnipano_helpers"
+NO_LORA = "none"
 
 for _name in (MODELS, HELPERS):
     folder_paths.add_model_folder_path(_name, str(Path(folder_paths.models_dir, _name)))
