@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -28,7 +29,7 @@ from harness.environment import (
     run,
     set_up,
 )
-from harness.programs import install_chromium, install_exiftool
+from harness.programs import install_system_packages, require_programs
 
 TOOLS = [
     "build==1.6.1",
@@ -113,6 +114,7 @@ def test_side_by_side(lanes: Sequence[list[str]], variables: dict[str, str]) -> 
     threads = math.ceil((os.cpu_count() or 1) / len(lanes))
     environment = {**os.environ, **TORCH_SETTINGS, "OMP_NUM_THREADS": str(threads), **variables}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        environment["OMNIPANO_LANES_FOLDER"] = folder  # for what only the first lane need make
 
         def start(index: int, sink: BinaryIO | None = None) -> subprocess.Popen:
             options = ["-p", "no:cacheprovider", "--durations=15", f"--basetemp={folder}/{index}"]
@@ -139,9 +141,7 @@ def install_old_libraries() -> None:
     pip_install("old file libraries", *into, OLD_FILES, *pins)
 
 
-def main() -> None:
-    if sys.version_info < (3, 11):
-        sys.exit("The pinned test tools need Python 3.11 or newer. Run this script with one.")
+def install_python_packages() -> None:
     set_up()
     pip_install("tools", *TOOLS)
     install_extras()
@@ -149,8 +149,16 @@ def main() -> None:
     install_old_libraries()
     for folder, package in DATA.items():
         pip_install(folder.name, "--no-deps", "--upgrade", "--target", folder, package)
-    install_chromium()
-    install_exiftool()
+
+
+def main() -> None:
+    if sys.version_info < (3, 11):
+        sys.exit("The pinned test tools need Python 3.11 or newer. Run this script with one.")
+    with ThreadPoolExecutor() as pool:  # pip keeps only one core busy
+        system_packages = pool.submit(install_system_packages)
+        install_python_packages()
+        system_packages.result()
+    require_programs()
     with compiling_imports():
         tool("ruff", "check", ".")
         tool("ruff", "format", "--check", ".")

@@ -2,34 +2,37 @@
 
 import os
 import shutil
+import subprocess
 import sys
 
 from .environment import PYTHON, run
 
+HEADLESS_SHELL = "chromium-headless-shell"  # with no window of its own, it takes a quarter less CPU
+DEBIAN_PACKAGES = {
+    HEADLESS_SHELL: ["--no-install-recommends", HEADLESS_SHELL, "fonts-liberation"],
+    "exiftool": ["libimage-exiftool-perl"],
+}
+
 
 def chromium_path() -> str | None:
     """The Chromium that CHROMIUM names or PATH holds. None leaves the choice to Playwright."""
-    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
-    return next(filter(None, map(shutil.which, names)), None)
+    usual = (HEADLESS_SHELL, "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, (os.environ.get("CHROMIUM", ""), *usual))), None)
 
 
-def install_chromium() -> None:
-    """Use the system's packages where we may, else Playwright's own build."""
-    if chromium_path():
+def install_system_packages() -> None:
+    """Take the missing programs from the system's packages, where we may and it has them."""
+    missing = [words for program, words in DEBIAN_PACKAGES.items() if not shutil.which(program)]
+    if not missing or not shutil.which("apt-get") or os.geteuid() != 0:
         return
-    if not _apt_install("chromium"):
-        run(PYTHON, "-m", "playwright", "install", "chromium")
-
-
-def install_exiftool() -> None:
-    """Use the system's packages where we may, else ask."""
-    if not shutil.which("exiftool") and not _apt_install("libimage-exiftool-perl"):
-        sys.exit("The tests need ExifTool. Install it from exiftool.org, and put it on PATH.")
-
-
-def _apt_install(package: str) -> bool:
-    if not shutil.which("apt-get") or os.geteuid() != 0:
-        return False
     run("apt-get", "update", "-qq")
-    run("apt-get", "install", "-qq", "--yes", package)
-    return True
+    for words in missing:
+        subprocess.run(["apt-get", "install", "-qq", "--yes", *words], check=False)
+
+
+def require_programs() -> None:
+    """For what the system lacks, use Playwright's own Chromium, and ask for ExifTool."""
+    if not chromium_path():
+        run(PYTHON, "-m", "playwright", "install", "chromium")
+    if not shutil.which("exiftool"):
+        sys.exit("The tests need ExifTool. Install it from exiftool.org, and put it on PATH.")

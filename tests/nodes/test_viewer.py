@@ -74,7 +74,7 @@ def drag(page, *spots):
     page.mouse.move(*first)
     page.mouse.down()
     for spot in rest:
-        page.mouse.move(*spot, steps=4)
+        page.mouse.move(*spot, steps=2)
     page.mouse.up()
     settle(page)
 
@@ -122,7 +122,7 @@ def test_it_follows_a_resize_and_a_drag_turns_only_the_view(server, page):
     x, y = page.evaluate(CORNER)
     page.mouse.move(x - 4, y - 4)
     page.mouse.down()
-    page.mouse.move(x + 116, y + 116, steps=4)
+    page.mouse.move(x + 116, y + 116, steps=2)
     page.mouse.up()
     page.wait_for_function(
         f"document.querySelector('{CANVAS}').clientHeight > {before['height'] + 100}"

@@ -65,6 +65,9 @@ STRAYS = """() => {
 def launch(playwright):
     flags = ["--disable-background-networking", "--disable-component-update"]
     flags += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    # With no GPU, Chromium's own software drawing is quicker than its emulated GPU.
+    flags += ["--disable-gpu-compositing", "--disable-gpu-rasterization"]
+    flags += ["--disable-accelerated-2d-canvas"]
     return playwright.chromium.launch(
         executable_path=chromium_path(), args=[*flags, "--enable-unsafe-swiftshader"]
     )

@@ -1,10 +1,13 @@
 """A real ComfyUI with tiny models, faulty files and the tests' own nodes in its folders."""
 
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import torch
+from filelock import FileLock
 from huggingface_hub import snapshot_download
 from PIL import Image
 from safetensors.torch import load_file, save_file
@@ -25,7 +28,19 @@ NODE_CLASS_MAPPINGS = {}
 
 
 def stock(base):
-    """Fill a data folder."""
+    """Fill a data folder. Lanes of tests that run side by side copy what the first one made."""
+    if not (lanes := os.environ.get("OMNIPANO_LANES_FOLDER")):
+        _fill(base)
+        return
+    original, unfinished = Path(lanes, "stock"), Path(lanes, f"stock.{os.getpid()}")
+    with FileLock(original.with_suffix(".lock")):
+        if not original.exists():
+            _fill(unfinished)
+            unfinished.rename(original)
+    shutil.copytree(original, base, dirs_exist_ok=True)
+
+
+def _fill(base):
     models = base / "models"
     for folder in (base / "input", models / "vae", models / "loras"):
         folder.mkdir(parents=True)
