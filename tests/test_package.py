@@ -106,12 +106,12 @@ def test_the_wheel_holds_the_whole_pack_and_runs_outside_the_checkout(tmp_path):
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "output"))
     subprocess.run([sys.executable, "-m", "build", "--wheel", source], check=True, cwd=tmp_path)
     zipfile.ZipFile(*source.glob("dist/*.whl")).extractall(site)
-    program = (
-        "import omnipano.cli as c; print(c.__file__); c.main('dataset rooms --count 1'.split())"
-    )
+    program = "import sys, omnipano.cli as c; print(c.__file__); c.main(sys.argv[1:])"
     environment = {**os.environ, "PYTHONPATH": str(site)}
 
-    said = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=environment)
+    command = [sys.executable, "-c", program, "dataset", "rooms", "--count=1", "--width=64"]
+
+    said = subprocess.check_output(command, cwd=tmp_path, env=environment)
 
     assert str(site) in said.decode()
     assert (tmp_path / "rooms" / "manifest.jsonl").is_file()

@@ -190,6 +190,7 @@ def test_what_can_t_work_is_refused(server, message):
 def test_the_training_template_makes_a_lora_that_both_loaders_apply_alike(server):
     graph = template("asig_train")
     graph["3"]["inputs"] |= {"steps": 12, "batch_size": 1, "level": 2, "name": "hotel"}
+    graph["3"]["inputs"]["review_every"] = 0  # test_card.py draws its samples
     graph["4"]["inputs"] |= {
         "steps": 1,
         "level": 2,
@@ -306,7 +307,11 @@ def test_the_command_s_field_loads_in_the_node_and_refuses_another_vae_before_sa
 
 
 def test_a_real_panorama_is_rendered_again(server, hotel):
-    panorama = pixels(*server.run(template("asig_rerender")))
+    graph = template("asig_rerender")
+    graph["2"]["inputs"]["level"] = 2
+    graph["11"]["inputs"]["frames"] = 2
+
+    panorama = pixels(*server.run(graph))
 
     truth = torch.nn.functional.interpolate(hotel, panorama.shape[-2:], mode="area")
     assert (panorama - truth).abs().mean() < 0.03

@@ -101,8 +101,9 @@ def test_two_processes_give_the_weights_of_one(tmp_path, folder):
 
     said = subprocess.check_output([*launch, *words, two], cwd=tmp_path, env=hidden, text=True)
 
-    subprocess.run(
-        [sys.executable, "-m", "omnipano", *words, one], cwd=tmp_path, env=hidden, check=True
-    )
+    if torch.cuda.is_available():  # which this process can no longer hide from itself
+        subprocess.run([sys.executable, "-m", "omnipano", *words, one], env=hidden, check=True)
+    else:
+        assert main([*map(str, words), str(one)]) == 0
     assert said.count(two.name) == 2
     torch.testing.assert_close(load_file(two), load_file(one), atol=2e-5, rtol=0)
