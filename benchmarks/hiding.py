@@ -45,7 +45,7 @@ def graph_of(file: str) -> dict:
     graph["red"] = node("ImageToMask", image=tiles, channel="red")
     graph[ids["SAM3_Detect"]] = node("ThresholdMask", mask=["red", 0], value=0.15)
     graph[ids["OmniPanoLoad"]]["inputs"]["image"] = file
-    graph[ids["OmniPanoSave"]]["inputs"]["format"] = Path(file).suffix[1:]
+    graph[ids["OmniPanoSave"]]["inputs"]["format"] = "jpeg" if file.endswith("jpg") else "exr"
     del graph[ids["OmniPanoPreview"]]
     return graph
 
