@@ -21,7 +21,7 @@ from ...sphere_core.seamless.pixel_tiles import (
     tile_pixels,
 )
 from ...sphere_core.views.merging import merge_masks, merge_tiles
-from ...sphere_core.views.tiles import Tiling, tile_sphere
+from ...sphere_core.views.tiles import Tiling, require_few_tiles, tile_sphere
 from ..host.frames import frames_of, image_of, masks_of
 from ..host.offloading import device_for, on_best_device
 from ..host.progress import progress, reported
@@ -105,6 +105,7 @@ class TileSphere(io.ComfyNode):
         zoom = Equirect.at_width(width).width / source.width if width else 1
         if zoom < 1:
             report.doubt(f"The panorama is {source.width} wide, so a width of {width} shrinks it.")
+        require_few_tiles(max(width, source.width), size)
         side = max(MIN_SIDE, round(size / max(1, zoom)))
         limits = [None] * len(frames) if mask is None else masks_of(mask, panorama, frames)
         if mask is not None and limits[0] is None:

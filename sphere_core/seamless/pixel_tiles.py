@@ -28,7 +28,7 @@ from ..views.joins import DARK
 from ..views.layout import POLE_FADE, ViewLayout
 from ..views.missing import extend_known, with_missing_of
 from ..views.tile_checks import are_outliers, checked, named
-from ..views.tiles import enlarged_width, require_each, require_few_tiles
+from ..views.tiles import enlarged_width, require_each
 from .sheets import Axis, Sheet
 
 MAX_OVERLAP = 32  # pixels
@@ -143,7 +143,6 @@ def tile_pixels(frame: Frame, size: int, report: Report, width: int = 0) -> Pixe
             f"An enlarger would not keep {frame.encoding.value} exact. Use Upscale Panorama, which "
             "resamples it, or cut it into upright views."
         )
-    require_few_tiles(sphere.width, size)
     largest = max(MIN_SIDE, min(size, sphere.height) // SIDE_STEP * SIDE_STEP)
     sides = range(largest, max(MIN_SIDE, largest * 2 // 3) - 1, -SIDE_STEP)
     overlap = min(MAX_OVERLAP, math.ceil(OVERLAP_SHARE * largest))
