@@ -111,7 +111,7 @@ def test_generate_relights_an_hdr_with_its_range_and_a_photograph_with_its_credi
     words = ["generate", "Make the light dim.", "--fast", "--image"]
 
     assert omnipano(*words, EXAMPLES / "sunset.exr", "-o", tmp_path / "a.exr") == 0
-    assert omnipano(*words, HOTEL, "--steps=1", "-o", tmp_path / "a.jpg") == 0
+    assert omnipano(*words, HOTEL, "-o", tmp_path / "a.jpg") == 0
 
     assert 0.2 * 6520 < ffmpeg_floats(tmp_path / "a.exr").max() < 0.6 * 6520
     assert exiftool(tmp_path / "a.jpg")["Artist"] == "Greg Zaal"

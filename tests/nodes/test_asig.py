@@ -307,11 +307,7 @@ def test_the_command_s_field_loads_in_the_node_and_refuses_another_vae_before_sa
 
 
 def test_a_real_panorama_is_rendered_again(server, hotel):
-    graph = template("asig_rerender")
-    graph["2"]["inputs"]["level"] = 2
-    graph["11"]["inputs"]["frames"] = 2
-
-    panorama = pixels(*server.run(graph))
+    panorama = pixels(*server.run(template("asig_rerender")))
 
     truth = torch.nn.functional.interpolate(hotel, panorama.shape[-2:], mode="area")
     assert (panorama - truth).abs().mean() < 0.03
