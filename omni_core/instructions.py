@@ -2,9 +2,8 @@
 
 import re
 
-from ..sphere_core.geometry.viewports import AIMS
+from ..sphere_core.views.edit_requests import UnsureError, requests_in
 from ..sphere_core.views.edits.compositing import Kind
-from ..sphere_core.views.places import named_aims
 from .prompts import without_images
 
 _OBJECT = re.compile(
@@ -48,8 +47,14 @@ def kind_of(instruction: str) -> Kind:
 
 def side_of(instruction: str) -> tuple[float, float] | None:
     """The yaw and pitch of the side of the viewer that it names, if it names just one."""
-    named = named_aims(_plain(instruction), surfaces=False)
-    return AIMS[named[0]] if len(named) == 1 else None
+    try:
+        first, *others = requests_in(without_images(instruction))
+    except UnsureError:
+        return None
+    if not first.names_a_side or any(other.aim != first.aim for other in others):
+        return None
+    yaw, vertical = first.aim
+    return (0, 90 * vertical) if yaw is None else (yaw % 360, 0)
 
 
 def _plain(instruction: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from ..sphere_core.views.places import YAWS
+from ..sphere_core.views.place_phrases import YAWS
 from .prompts import SMALL_ABILITIES, require_known_words, without_images, words_of
 
 ROOM = "A 360 view of a room"

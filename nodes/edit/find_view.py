@@ -4,7 +4,7 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.geometry import require_full_sphere
-from ...sphere_core.views.places import places_in, places_of
+from ...sphere_core.views.places import DIRECTIONS, places_in, places_of
 from ..geometry.cameras import CameraSocket, mark_as_one_edit
 from ..host.progress import noted
 from ..host.search import aliases
@@ -41,6 +41,12 @@ class FindView(io.ComfyNode):
                     tooltip="0 is 100° for words, and fits a mask with room around it.",
                 ),
                 io.Mask.Input("mask", optional=True, tooltip="Of the panorama: what to look at."),
+                io.Combo.Input(
+                    "direction",
+                    options=["auto", *DIRECTIONS],
+                    optional=True,
+                    tooltip="Where to look, whatever the words say. auto follows the words.",
+                ),
             ],
             outputs=[
                 CameraSocket.Output(display_name="camera", is_output_list=True, tooltip=several),
@@ -54,15 +60,21 @@ class FindView(io.ComfyNode):
 
     @classmethod
     def execute(
-        cls, instruction: str, size: int, fov: float, mask: Tensor | None = None
+        cls,
+        instruction: str,
+        size: int,
+        fov: float,
+        mask: Tensor | None = None,
+        direction: str = "auto",
     ) -> io.NodeOutput:
+        aim = DIRECTIONS.get(direction)
         if mask is None:
-            places = places_in(instruction, size, fov)
+            places = places_in(instruction, size, fov, aim)
         else:
             planes = require_values(mask, "The mask").reshape(-1, 1, *mask.shape[-2:])
             if planes.any():
                 require_full_sphere(planes, "The mask")
-            places = places_of(planes.amax(0, keepdim=True), instruction, size, fov)
+            places = places_of(planes.amax(0, keepdim=True), instruction, size, fov, aim)
         lines = [f"Yaw {c.yaw:.0f}°, pitch {c.pitch:.0f}°: {words}" for c, words in places]
         cameras = [mark_as_one_edit(place.camera) for place in places]
         return io.NodeOutput(cameras, [place.instruction for place in places], ui=noted(lines))

@@ -1,6 +1,5 @@
-"""Where an instruction's English words, or a mask, say to look."""
+"""The views that an instruction's English words, a direction or a mask say to edit."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,32 +7,23 @@ from torch import Tensor
 
 from ..geometry import Perspective
 from ..geometry.perspective import fov_of
-from ..geometry.projection import angles_of, camera_axes
 from .coarse_mask import CoarseMask, normalised_radius
+from .edit_requests import Request, UnsureError, mentions_a_side, requests_in
 from .framing import Framing
+from .place_phrases import Aim
 
-YAWS = {"front": 0, "right": 90, "back": 180, "left": -90}
-_SIDE = r"(?:front|back|rear)[- ](?:left|right)|left|right|front|back|rear"
-# The viewer's own sides, which mean nothing in a flat view and so are taken out of the words.
-SIDES = re.compile(
-    rf"\b(?:(?:on|to|at|in|from) )?(?:my (?:{_SIDE}|top|bottom)(?:[- ]hand)?(?: side)?"
-    r"|the (?:left|right)(?:[- ]hand)?(?: side)?(?=$|[,.!]| and\b)"
-    r"|(?:behind|above|over|below|beneath|under|ahead of|in front of) me"
-    r"|(?:straight )?(?:ahead|overhead|above|below|behind)(?=$|[,.!]| and\b))\b",
-    re.IGNORECASE,
-)
-SURFACES = re.compile(r"\b(?:on|from|in|off|to) the (floor|ground|ceiling|sky)\b", re.IGNORECASE)
-AIM_WORDS = {
-    "front": r"front|ahead",
-    "right": r"right",
-    "back": r"back|rear|behind",
-    "left": r"left",
-    "up": r"top|above|over|ceiling|sky",
-    "down": r"bottom|below|beneath|under|floor|ground",
+DIRECTIONS = {
+    "front": Aim(0),
+    "front right": Aim(45),
+    "right": Aim(90),
+    "back right": Aim(135),
+    "back": Aim(180),
+    "back left": Aim(-135),
+    "left": Aim(-90),
+    "front left": Aim(-45),
+    "up": Aim(vertical=1),
+    "down": Aim(vertical=-1),
 }
-CLAUSES = re.compile(r",? and then |,? and |, then |; |[.,] ")
-VERB = re.compile(r"(?:please )?(?:take (?:away|out)|get rid of|\w+) ", re.IGNORECASE)
-ARTICLE = re.compile(r"(?:the|an?|that|this|some|my|\d+|two|three) ", re.IGNORECASE)
 WORDS_FOV = 100.0  # degrees
 LEVEL_PITCH = -10.0  # things stand below the eye
 SLANT = 35.0  # the pitch of a place that is both on a side and above or below
@@ -50,37 +40,24 @@ class Place(NamedTuple):
     instruction: str
 
 
-def named_aims(text: str, surfaces: bool = True) -> list[str]:
-    """The keys of `AIM_WORDS` that a text names as places around the viewer."""
-    rules = (SIDES, SURFACES) if surfaces else (SIDES,)
-    phrases = " ".join(match[0] for rule in rules for match in rule.finditer(text))
-    return [aim for aim, words in AIM_WORDS.items() if re.search(rf"\b({words})", phrases.lower())]
-
-
-def places_in(instruction: str, size: int, fov: float = 0) -> list[Place]:
-    """A view for each place that the words name."""
-    clauses = _clauses(instruction)
-    if not any(map(named_aims, clauses)):
-        raise ValueError(
-            "The instruction names no place. Add one, such as on my left, behind me, above me or "
-            "on the floor. Or connect a mask."
-        )
-    texts: dict[tuple[float, float], list[str]] = {}
-    for clause, words in zip(clauses, _flat_words(clauses), strict=True):
-        texts.setdefault(_aim(named_aims(clause)), []).append(words)
+def places_in(instruction: str, size: int, fov: float = 0, aim: Aim | None = None) -> list[Place]:
+    """A view for each place that the words name, or one at an `aim` that overrides them."""
+    requests = _requests(instruction, aim)
     return [
-        Place(Perspective(size, size, fov or WORDS_FOV, yaw=yaw, pitch=pitch), " ".join(words))
-        for (yaw, pitch), words in texts.items()
+        Place(_camera(own, size, fov or WORDS_FOV), _words([r for r in requests if r.aim == own]))
+        for own in dict.fromkeys(request.aim for request in requests)
     ]
 
 
-def places_of(mask: Tensor, instruction: str, size: int, fov: float = 0) -> list[Place]:
+def places_of(
+    mask: Tensor, instruction: str, size: int, fov: float = 0, aim: Aim | None = None
+) -> list[Place]:
     """A view around each part of a mask (1, 1, H, W), or only those on the sides that are named."""
     parts = CoarseMask.of(mask, 0.5).parts()
-    clauses = _clauses(instruction)
-    if any(SIDES.search(clause) for clause in clauses):
-        sides = [place.camera for place in places_in(instruction, size, FRAMING.max_fov)]
-        parts = [part for part in parts if any(_is_in_view(part, side) for side in sides)]
+    is_sided = aim is not None or mentions_a_side(instruction)
+    requests = _requests(instruction, aim) if is_sided else []
+    if is_sided:
+        parts = [part for part in parts if _at(part.rays().mean(0), requests)]
     groups = FRAMING.group(parts) if len(parts) <= MAX_PARTS else []
     if not 1 <= len(groups) <= MAX_VIEWS:
         raise ValueError(
@@ -92,45 +69,42 @@ def places_of(mask: Tensor, instruction: str, size: int, fov: float = 0) -> list
     framing = replace(FRAMING, size=size)
     if fov:
         framing = replace(framing, min_fov=fov, max_fov=fov)
-    words = " ".join(dict.fromkeys(_flat_words(clauses)))
-    return [Place(framing.perspective(group), words) for group in groups]
+    cameras = [framing.perspective(group) for group in groups]
+    return [
+        Place(camera, _words(_at(camera.axes()[2], requests) or requests) or instruction.strip())
+        for camera in cameras
+    ]
 
 
-def _is_in_view(part: CoarseMask, camera: Perspective) -> bool:
-    return bool(normalised_radius(camera, part.rays().mean(0)) < 1)
+def _requests(instruction: str, aim: Aim | None) -> list[Request]:
+    """What the words ask for. At an `aim`, words that aren't for one sure place stay as written."""
+    try:
+        requests = requests_in(instruction)
+    except UnsureError as unsure:
+        if aim is None:
+            raise ValueError(
+                f"{unsure} Give each edit a line of its own with one place, such as on my left, "
+                "behind me, above me or on the floor. Or choose a direction. With a mask, no "
+                "place is needed."
+            ) from None
+        requests = []
+    if aim is None:
+        return requests
+    is_one_place = len({request.aim for request in requests}) == 1
+    return [Request(aim, _words(requests) if is_one_place else instruction.strip(), True)]
 
 
-def _clauses(instruction: str) -> list[str]:
-    """Each ends with its place. Words with none belong to the next, or else to the last."""
-    text = " ".join(instruction.split()).rstrip(".!")
-    ends = [match.span() for match in CLAUSES.finditer(text)]
-    clauses, start = [], 0
-    for end, following in ends:
-        if named_aims(text[start:end]) and named_aims(text[following:]):
-            clauses.append(text[start:end])
-            start = following
-    return [*clauses, text[start:]]
+def _at(direction: Tensor, requests: list[Request]) -> list[Request]:
+    """The requests whose widest view holds a direction (3)."""
+    views = ((each, _camera(each.aim, 1, FRAMING.max_fov)) for each in requests)
+    return [request for request, view in views if normalised_radius(view, direction) < 1]
 
 
-def _flat_words(clauses: list[str]) -> list[str]:
-    """Less the viewer's sides. A clause with no verb, or no words, borrows the last one's."""
-    texts: list[str] = []
-    for clause in clauses:
-        words = " ".join(SIDES.sub("", clause).split()).strip(", ").replace(" ,", ",")
-        verb = VERB.match(texts[-1]) if texts else None
-        if texts and not words:
-            words = texts[-1].rstrip(".")
-        elif verb and ARTICLE.match(words):
-            words = verb[0] + words
-        texts.append(f"{words[:1].upper()}{words[1:]}." if words else "")
-    return texts
+def _camera(aim: Aim, size: int, fov: float) -> Perspective:
+    if aim.yaw is None:
+        return Perspective(size, size, fov, pitch=90 * aim.vertical)
+    return Perspective(size, size, fov, yaw=aim.yaw, pitch=SLANT * aim.vertical or LEVEL_PITCH)
 
 
-def _aim(aims: list[str]) -> tuple[float, float]:
-    """The yaw and pitch of some of `AIM_WORDS` together."""
-    vertical = ("up" in aims) - ("down" in aims)
-    forwards = [camera_axes(YAWS[aim], 0, 0)[2] for aim in aims if aim in YAWS]
-    if not forwards:
-        return 0, 90 * vertical
-    yaw, _ = angles_of(*map(sum, zip(*forwards, strict=True)))
-    return round(yaw), SLANT * vertical or LEVEL_PITCH
+def _words(requests: list[Request]) -> str:
+    return " ".join(dict.fromkeys(request.words for request in requests))

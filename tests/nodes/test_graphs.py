@@ -69,7 +69,9 @@ def test_a_detector_s_masks_aim_a_camera_across_the_seam(server):
     load = ours("Load", image=put(server, "spot.png", spot.float().expand(1, 3, -1, -1)))
     graph = tiled(node("ImageToMask", image=["2", 3], channel="red"), load, 64)
     graph["4"] = ours("MergeTiles", layout=["2", 0], masks=["3", 0])
-    graph["find"] = ours("FindView", instruction="Remove it.", size=64, fov=0, mask=["4", 1])
+    graph["find"] = ours(
+        "FindView", instruction="Remove it.", size=64, fov=0, mask=["4", 1], direction="back"
+    )
     graph["view"] = ours("ExtractView", panorama=["1", 0], camera=["find", 0])
     graph |= {"5": ours("Save", panorama=["view", 0]), **mask_saver("6", ["4", 1])}
 

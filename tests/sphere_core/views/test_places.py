@@ -1,5 +1,8 @@
+import json
+import math
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
@@ -10,9 +13,33 @@ from omnipano.sphere_core.geometry import Equirect, resample_masked
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.views.edits.compositing import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
-from omnipano.sphere_core.views.places import places_in, places_of
+from omnipano.sphere_core.views.places import DIRECTIONS, places_in, places_of
 from support.gaussian import normalised_radius
 from support.sphere import cap, erp_rays
+
+DATA = Path(__file__).parents[2] / "data"
+
+
+def is_near(camera, yaw, pitch):
+    """Whether a camera looks within 25° of an aim, by the spherical law of cosines."""
+    own, wanted, turn = map(math.radians, (camera.pitch, pitch, camera.yaw - yaw))
+    cosine = math.sin(own) * math.sin(wanted) + math.cos(own) * math.cos(wanted) * math.cos(turn)
+    return cosine > math.cos(math.radians(25))
+
+
+@pytest.mark.parametrize(("name", "least"), [("instructions", 49), ("more_instructions", 19)])
+def test_everyday_instructions_get_the_right_cameras_or_a_question(name, least):
+    answered = 0
+    for line in (DATA / f"{name}.jsonl").read_text().splitlines():
+        text, aims = json.loads(line).values()
+        try:
+            places = places_in(text, 64)
+        except ValueError:
+            continue
+        assert aims != "ask" and len(places) == len(aims), text
+        assert all(is_near(p.camera, *aim) for p, aim in zip(places, aims, strict=True)), text
+        answered += 1
+    assert answered >= least
 
 
 @pytest.mark.parametrize(
@@ -40,6 +67,16 @@ from support.sphere import cap, erp_rays
             "Remove the cup on my left, then add a cat on my left",
             [(-90, -10, "Remove the cup. Add a cat.")],
         ),
+        (
+            "Paint the walls on my left and right blue",
+            [(-90, -10, "Paint the walls blue."), (90, -10, "Paint the walls blue.")],
+        ),
+        (
+            "1. Remove the left chair\n2. Add a fan on the ceiling. Make it red.",
+            [(-90, -10, "Remove the chair."), (0, 90, "Add a fan on the ceiling. Make it red.")],
+        ),
+        ("Remove the left cup behind me", [(180, -10, "Remove the left cup.")]),
+        ('Write "Go left. Now" in front', [(0, -10, 'Write "Go left. Now".')]),
     ],
 )
 def test_words_give_a_camera_and_a_flat_instruction_for_each_place(instruction, expected):
@@ -54,6 +91,34 @@ def test_words_with_no_place_are_refused(words):
         places_in(words, 64)
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Remove the chair on my left. The table on my right should stay.",
+        "Take the vase on my left and put it on the floor",
+        "Remove the lamp behind me and to the left",
+        "Remove the second chair from the left",
+        "Put a plant on the floor next to the sofa",
+        "Make the man look to the left",
+        "Add a lamp on my left or right",
+        "Swap left and right",
+    ],
+)
+def test_a_place_that_may_have_another_role_asks_and_a_direction_settles_it(words):
+    with pytest.raises(ValueError, match="choose a direction"):
+        places_in(words, 64)
+
+    ((camera, read),) = places_in(words, 64, aim=DIRECTIONS["back left"])
+
+    assert (camera.yaw, read) == (-135, words)
+
+
+def test_a_direction_overrides_a_place_that_the_words_are_sure_of():
+    ((camera, read),) = places_in("Remove the lamp on my left.", 64, aim=DIRECTIONS["up"])
+
+    assert (camera.pitch, read) == (90, "Remove the lamp.")
+
+
 def test_each_part_of_a_mask_gets_a_view_with_context_across_the_seam_too():
     parts = cap(512, 180, 10, 15), cap(512, -80, -30, 8)
     mask = (parts[0] | parts[1]).float()
@@ -64,6 +129,11 @@ def test_each_part_of_a_mask_gets_a_view_with_context_across_the_seam_too():
         assert 0.4 < normalised_radius(camera, erp_rays(512)[part[0, 0]]).max() < 0.7
         assert words == "Remove the sofa."
     assert places_of(mask, "Remove the sofa on my left.", 64) == places[1:]
+    assert places_of(mask, "Remove the sofa.", 64, aim=DIRECTIONS["back"]) == places[:1]
+    each_its_own = places_of(mask, "Remove the cat on my left. Add a dog behind me.", 64)
+    assert [words for _, words in each_its_own] == ["Add a dog.", "Remove the cat."]
+    with pytest.raises(ValueError, match="may not be where to edit"):
+        places_of(mask, "Remove all but the sofa on my left.", 64)
 
 
 @pytest.mark.parametrize("seed", range(4))
