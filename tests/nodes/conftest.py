@@ -26,8 +26,14 @@ def browser(playwright):
         yield running
 
 
-@pytest.fixture(scope="module")
-def canvas(server, browser):
-    """The real frontend, with the classic canvas."""
-    with open_canvas(browser, server) as page:
+@pytest.fixture(scope="session")
+def canvas(server):
+    """The real frontend, with the classic canvas. A test can't have both this and `browser`."""
+    with sync_playwright() as own, launch(own) as browser, open_canvas(browser, server) as page:
         yield page
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The tests of `canvas` come last, since an open page uses CPU and holds the event loop."""
+    items.sort(key=lambda item: "canvas" in item.fixturenames)

@@ -26,14 +26,22 @@ def stored(released, name):
     return [json.loads((each / f"{name}.json").read_bytes()) for each in (folder, folder / "api")]
 
 
+@pytest.fixture
+def undrawn(canvas):
+    """The canvas, which draws nothing meanwhile."""
+    canvas.evaluate("app.canvas.pause_rendering = true")
+    yield canvas
+    canvas.evaluate("app.canvas.pause_rendering = false")
+
+
 @pytest.mark.parametrize(("release", "count"), [("released", 27), ("newer", 37)])
-def test_every_workflow_opens_with_its_settings(request, canvas, release, count):
+def test_every_workflow_opens_with_its_settings(request, undrawn, release, count):
     folder = request.getfixturevalue(release)
     names = [path.stem for path in (folder / "workflows").glob("*.json")]
 
     for name in names:
         workflow, prompt = stored(folder, name)
-        exported = export(canvas, workflow)
+        exported = export(undrawn, workflow)
         assert exported.keys() == prompt.keys(), name
         for number, part in prompt.items():
             assert exported[number]["inputs"].items() >= part["inputs"].items(), name

@@ -73,7 +73,8 @@ def test_upload_review_cancel_restart_and_sample(server, browser, trip, tmp_path
         assert words == ["A green hall", "Room <b>2</b>", "Room <b>3</b>", "Room <b>4</b>"]
 
         page.evaluate("app.queuePrompt(0)")
-        page.wait_for_function(f"/of 100000.*learning rate 0.001/s.test({NOTE})")
+        training = f"/of 100000.*learning rate 0.001/s.test({NOTE})"
+        page.wait_for_function(training, polling=250, timeout=180_000)
         page.evaluate("app.api.interrupt()")
         page.wait_for_function(f"/Stopped.*same name/.test({NOTE})")
         done = int(page.evaluate(f"{NOTE}.match(/\\d+/)[0]"))

@@ -114,6 +114,12 @@ def load(page, graph):
     """Open an API graph, with node "2" in a free corner at its natural scale."""
     page.evaluate(
         """async (graph) => {
+          // An input that a graph leaves out would keep its value from the page's last graph.
+          for (const { class_type, inputs } of Object.values(graph))
+            for (const it of Object.values(LiteGraph.getNodeType(class_type).nodeData.inputs)) {
+              const usual = it.default ?? it.options?.[0];
+              if (usual !== undefined) inputs[it.name] ??= usual;
+            }
           await app.loadApiJson(graph, "test");
           app.graph.nodes.forEach((node, k) => (node.pos = [1500, 200 * k]));
           app.graph.getNodeById(2).pos = [150, 160];
