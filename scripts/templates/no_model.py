@@ -139,8 +139,8 @@ def finish_a_tour() -> Graph:
 def make_an_hdri() -> Graph:
     g = Graph(
         "## Make an HDRI\nLoad a generated or photographed panorama. Its windows, lamps and sun "
-        "get back the light that 8 bits cut off, so that it lights a 3D scene. Lower the viewer's "
-        "**exposure** to see it.\n\nThe amount is a guess, so set `strength` to taste. To place "
+        "get back the light that 8 bits cut off, so that it lights a 3D scene. Lower Save's "
+        "**Exposure** to see it.\n\nThe amount is a guess, so set `strength` to taste. To place "
         "the sun yourself, turn **Aim at the sun** to it, and connect that viewer's `camera` to "
         "`sun`."
     )
