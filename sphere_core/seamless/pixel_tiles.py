@@ -22,7 +22,7 @@ from ..geometry.perspective import half_extent_of
 from ..geometry.projection import angles_of
 from ..runtime.memory import zeros
 from ..runtime.report import Report
-from ..views.coverage import Coverage
+from ..views.coverage import Coverage, matching_fov
 from ..views.edits.compositing import redrawn
 from ..views.joins import DARK
 from ..views.layout import POLE_FADE, ViewLayout
@@ -35,10 +35,12 @@ MAX_OVERLAP = 32  # pixels
 OVERLAP_SHARE = 1 / 6  # of a tile, where that is less
 MIN_SIDE = 16  # pixels
 SIDE_STEP = 4  # pixels, of which a side is a multiple
-POLE_FOV = 2.0 * POLE_FADE[1] + 6  # degrees, which leave context around the part that is laid back
+MIN_POLE_FOV = 2.0 * POLE_FADE[1] + 6  # degrees, with context around what is laid back
 BARE_CAP = POLE_FADE[0] - 2  # degrees around a pole, that are left to its view alone
-POLE_DENSITY = 1.4  # of that view, at least. DAT-light gains 0.7 dB there over the density of 1.
-POLE_SUPERSAMPLING = 2  # lookups across a pixel of that view
+# Of that view, against the band. A denser one is sharper, but passes on the source's own rays:
+# with DAT-light, the example's zenith has a pinch of 1.18 at 1.2, and of 1.49 at 2.
+POLE_DENSITY = 1.2
+POLE_SUPERSAMPLING = 3  # lookups across a pixel of that view. With 2, a hairline loses half.
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,9 @@ class PixelTiling:
 
     @property
     def _poles(self) -> ViewLayout:
-        return ViewLayout.poles(Coverage(self.pole.rows.length, POLE_FOV))
+        size = self.pole.rows.length
+        fov = matching_fov(round(POLE_DENSITY * self.frame.size[0]), size)
+        return ViewLayout.poles(Coverage(size, fov))
 
     def _display(self) -> Frame:
         return extend_known(self.frame.in_floats().encoded_as(Encoding.HDR)).with_missing(None)
@@ -178,12 +182,11 @@ def merge_pixel_tiles(tiling: PixelTiling, returned: Iterable[Tensor], report: R
 
 
 def _sheets_for(sphere: Equirect, side: int, overlap: int) -> tuple[Sheet, Sheet]:
-    """The sheets of the band and of a pole's view, which is as large as its tiles allow."""
+    """The sheets of the band and of a pole's view, which fills at least one tile."""
     rows = Axis(sphere.height, side, overlap, margin=math.floor(sphere.height * BARE_CAP / 180))
     columns = Axis(sphere.width, side, overlap, wraps=True)
-    needed = math.ceil(POLE_DENSITY * sphere.width / math.pi * half_extent_of(POLE_FOV))
-    count = len(Axis(needed, side, overlap))
-    pole = Axis(count * (side - overlap) + overlap, side, overlap)
+    needed = math.ceil(POLE_DENSITY * sphere.width / math.pi * half_extent_of(MIN_POLE_FOV))
+    pole = Axis(max(side, needed), side, overlap)
     return Sheet(rows, columns), Sheet(pole, pole)
 
 
