@@ -31,6 +31,8 @@ def watched(server, graph):
     graph["spy"] = node("Spy", model=lora["model"], nonce=uuid.uuid4().hex)
     graph["events"] = node("Events", after=save["panorama"])
     lora["model"] = ["spy", 0]
+    for repaint in parts_of(graph, "Repaint"):
+        repaint["vae"] = ["spy", 1]  # which takes no time
     outputs = server.wait(server.queue(graph))
     (file,) = (file for output in outputs.values() for file in output.get("files", ()))
     picture = pixels(server.output / file["subfolder"] / file["filename"])
