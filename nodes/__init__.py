@@ -7,7 +7,7 @@ from .asig import sampler as asig_sampler
 from .asig import spheres
 from .edit import each_tile, find_view, hdr, heal, hide, repaint, tiles, upscale
 from .files import folder, load, measure, preview, save
-from .generate import codec, controls, depth, lora, wrap_model
+from .generate import codec, controls, depth, lora, sizes, wrap_model
 from .geometry import cameras, extract_view, insert_view, level, reproject
 from .host.routes import add_routes
 from .omni import loader, sampler
@@ -18,7 +18,7 @@ MODULES = (
     *(load, folder, save, preview, measure),
     *(cameras, extract_view, insert_view, reproject, level),
     *(repaint, upscale, tiles, each_tile, find_view, heal, hide, hdr),
-    *(wrap_model, codec, depth, controls, lora),
+    *(wrap_model, codec, depth, controls, sizes, lora),
     *(loader, viewports, sampler),
     *(asig_loader, spheres, asig_sampler),
     *(omni, asig, datasets, review),

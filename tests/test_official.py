@@ -54,6 +54,7 @@ WIDGETS = {
     "KSampler": {"steps": 2, "cfg": 3, "sampler_name": 4, "scheduler": 5},
 }
 # Where a 360 LoRA's authors ask for something else.
+TUNED = ("KSampler", "FluxGuidance", "Flux2Scheduler")
 KREA_S = {"steps": 10}
 THE_LORA_S = {
     "krea2_text_to_360": KREA_S,
@@ -109,7 +110,7 @@ def test_a_template_s_loaders_and_settings_are_the_official_one_s(name):
 
     for part in as_k_samplers(template(name)):
         inputs, places = part["inputs"], WIDGETS.get(part["class_type"], {})
-        own = THE_LORA_S.get(name, {}) if part["class_type"] in ("KSampler", "FluxGuidance") else {}
+        own = THE_LORA_S.get(name, {}) if part["class_type"] in TUNED else {}
         assert all(inputs[key] == own[key] for key in own.keys() & places.keys())
         if places := {key: place for key, place in places.items() if key not in own}:
             stored = [n["widgets_values"] for n in theirs if n["type"] == part["class_type"]]

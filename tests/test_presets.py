@@ -23,6 +23,7 @@ OFFICIAL = {
     "FLUX.3 klein base": "image_flux3_klein_t2i",
     "Chroma1-HD": "image_chroma_text_to_image",
     "Qwen-Image": "image_qwen_image",
+    "Qwen-Image 2512": "image_qwen_Image_2512",
     "Qwen-Image 2.1": "image_qwen_image_2_1_t2i",
     "Qwen-Image 2.1 Turbo": "image_qwen_image_2_1_turbo_t2i",
     "Z-Image Turbo": "image_z_image_turbo",

@@ -1,10 +1,10 @@
 // Panorama Controls: the button that finishes a draft, and the state of the nodes that subgraphs hide.
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
-import { chain, memoryOf, nodeAt } from "./notes.mjs";
-import { widgetOf } from "./viewers.mjs";
+import { chain, keepElement, memoryOf, nodeAt, widgetOf } from "./nodes.mjs";
 
 const HEIGHT = 250;
+const RECENT_RUNS = 100;
 const [PLAIN, DOUBT, FAILURE] = ["var(--input-text, #ddd)", "#ffcc80", "#ff8a80"];
 const panels = new WeakMap(); // node -> its Status
 
@@ -40,7 +40,7 @@ class Status {
     this.memory.set(this.state);
   }
 
-  say(id, text, colour = PLAIN) {
+  report(id, text, colour = PLAIN) {
     if (text) this.update({ lines: { ...this.state.lines, [`node ${id}`]: { text, colour } } });
   }
 
@@ -57,9 +57,20 @@ class Status {
   }
 }
 
-/** Run the seed of the last picture with every pass, and leave the controls as they were. */
-async function finish(node, seed) {
-  if (seed === undefined) {
+/** The seed of this workflow's last picture. The server's history has it, whichever tab was open. */
+async function lastSeed(node) {
+  const reply = await api.fetchApi(`/history?max_items=${RECENT_RUNS}`);
+  const isOwn = ({ prompt: [, , graph, extra], status }) =>
+    status.status_str === "success" &&
+    extra.extra_pnginfo?.workflow?.id === app.rootGraph.id &&
+    graph[node.id]?.class_type === node.comfyClass;
+  return Object.values(await reply.json()).findLast(isOwn)?.prompt[2][node.id].inputs.seed;
+}
+
+/** Run that seed with every pass, and leave the controls as they were. */
+async function finish(node) {
+  const seed = await lastSeed(node);
+  if (typeof seed !== "number") {
     const detail = "There is no picture to finish yet. Turn on draft, and press Run.";
     app.extensionManager.toast.add({ severity: "info", summary: "No seed to keep", detail, life: 5000 });
     return;
@@ -80,46 +91,41 @@ async function finish(node, seed) {
 export function addControls(node) {
   const status = new Status(node);
   panels.set(node, status);
-  const onClick = () => finish(node, status.state.shownSeed);
+  const onClick = () => finish(node);
   node.addWidget("button", "finish with the last seed", "", onClick, { serialize: false }).serialize = false;
   const options = { getMinHeight: () => HEIGHT, hideOnZoom: false, serialize: false };
   node.addDOMWidget("status", "omnipano_status", status.element, options).serialize = false;
   node.setSize([Math.max(node.size[0], 330), node.computeSize()[1]]);
-  chain(node, "onExecuted", ({ seed, note }) => (status.update({ seed: seed[0] }), status.say(node.id, note[0])));
+  chain(node, "onExecuted", ({ note }) => status.report(node.id, note[0]));
   chain(node, "onGraphConfigured", () => status.show(status.memory.get() ?? status.state));
-  // Nodes 2.0 leaves the old node's element on the page, in place of the new one's.
-  chain(node, "onRemoved", () => (status.element.dataset.omnipanoStatusOf = node.id));
-  chain(node, "onAdded", () =>
-    document.querySelector(`[data-omnipano-status-of="${CSS.escape(node.id)}"]`)?.replaceWith(status.element),
-  );
+  keepElement(node, status.element, "status");
 }
 
 const titleOf = (id) => nodeAt(id)?.title ?? "";
 const isHidden = (id) => String(id).includes(":");
 
-function on(event, tell) {
+function on(event, handle) {
   api.addEventListener(event, ({ detail }) => {
-    for (const node of app.rootGraph.nodes) if (panels.has(node)) tell(panels.get(node), detail);
+    for (const node of app.rootGraph.nodes) if (panels.has(node)) handle(panels.get(node), detail);
   });
 }
 
-on("execution_start", (status) => status.update({ stage: "Starting", lines: {}, seed: undefined }));
+on("execution_start", (status) => status.update({ stage: "Starting", lines: {} }));
 on("executing", (status, id) => id && status.progress(titleOf(id), 0));
 on("progress", (status, { node, value, max }) => status.progress(`${titleOf(node)}: ${value} of ${max}`, value / max));
 on("b_preview_with_metadata", (status, { blob }) => status.preview(blob));
-on("omnipano.note", (status, { node, text }) => isHidden(node) && status.say(node, `${titleOf(node)}: ${text}`));
+on("omnipano.note", (status, { node, text }) => isHidden(node) && status.report(node, `${titleOf(node)}: ${text}`));
 on("executed", (status, { display_node: node, output }) => {
   const [text] = output?.note ?? [];
-  if (text && isHidden(node)) status.say(node, `${titleOf(node)}: ${text}`, output.doubts ? DOUBT : PLAIN);
+  if (text && isHidden(node)) status.report(node, `${titleOf(node)}: ${text}`, output.doubts ? DOUBT : PLAIN);
 });
 on("execution_success", (status) => {
-  status.update({ shownSeed: status.state.seed ?? status.state.shownSeed });
   status.progress("Done", 1);
   status.preview();
 });
 on("execution_interrupted", (status) => (status.progress("Cancelled", 0), status.preview()));
 on("execution_error", (status, { node_id: id, exception_message: message }) => {
   status.progress(`${titleOf(id)} failed`, 0);
-  status.say("error", message.trim(), FAILURE);
+  status.report("error", message.trim(), FAILURE);
   status.preview();
 });

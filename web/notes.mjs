@@ -1,32 +1,15 @@
 // What a node reports: its note, the cause of a refusal, and links to the files that it wrote.
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
+import { chain, memoryOf, nodeAt } from "./nodes.mjs";
 
 const TALLEST = 340; // of Load Folder's note, which scrolls beyond that
 const LINE_HEIGHT = 14;
 const LETTER_WIDTH = 6;
 const notes = new WeakMap(); // node -> the function that sets its note
 
-export function chain(object, name, after) {
-  const original = object[name];
-  object[name] = function (...values) {
-    const result = original?.apply(this, values);
-    after(...values);
-    return result;
-  };
-}
-
 export const urlOf = ({ filename, subfolder, type }) =>
   api.apiURL(`/view?${new URLSearchParams({ filename, subfolder, type })}`);
-
-// The browser's tab keeps what a node shows, so it outlives a reload and stays out of saved workflows.
-export function memoryOf(node, topic) {
-  const key = () => `omnipano:${topic}:${node.graph?.id}:${node.id}`;
-  return {
-    get: () => JSON.parse(sessionStorage.getItem(key())),
-    set: (value) => sessionStorage.setItem(key(), JSON.stringify(value)),
-  };
-}
 
 function linkTo(file) {
   const link = Object.assign(document.createElement("a"), { href: urlOf(file) });
@@ -93,12 +76,6 @@ export function addNote(node, height) {
 }
 
 export const say = (node, text) => notes.get(node)?.({ text });
-
-// An id such as 12:3 leads through subgraphs.
-export function nodeAt(id) {
-  const inside = (node, own) => node?.subgraph?.getNodeById(own);
-  return String(id).split(":").reduce(inside, { subgraph: app.rootGraph });
-}
 
 // Or a run that fails would leave the last one's success on show.
 api.addEventListener("executing", ({ detail }) => say(nodeAt(detail), ""));

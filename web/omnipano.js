@@ -2,9 +2,10 @@
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
 import { addControls } from "./controls.mjs";
-import { addNote, chain, memoryOf, say } from "./notes.mjs";
+import { chain, keepElement, memoryOf, widgetOf } from "./nodes.mjs";
+import { addNote, say } from "./notes.mjs";
 import { presentTemplate } from "./templates.mjs";
-import { addViewer, followChoice, followLoad, showOutput, widgetOf } from "./viewers.mjs";
+import { addViewer, followChoice, followLoad, showOutput } from "./viewers.mjs";
 
 // The nodes that report, and the height that each keeps for it.
 const REPORTERS = [
@@ -102,11 +103,7 @@ function addPairs(node) {
     const last = memory.get();
     if (last) (await review).ask(last, { quiet: true });
   });
-  // Nodes 2.0 leaves the old node's element on the page, in place of the new one's.
-  chain(node, "onRemoved", () => (element.dataset.omnipanoPairsOf = node.id));
-  chain(node, "onAdded", () =>
-    document.querySelector(`[data-omnipano-pairs-of="${CSS.escape(node.id)}"]`)?.replaceWith(element),
-  );
+  keepElement(node, element, "pairs");
 }
 
 // Nodes 2.0 folds advanced inputs by itself. The classic canvas only hides them, and leaves a gap.

@@ -2,14 +2,14 @@
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
 import { commit, retract } from "./history.mjs";
-import { chain, memoryOf, urlOf } from "./notes.mjs";
+import { chain, keepElement, memoryOf, widgetOf } from "./nodes.mjs";
+import { urlOf } from "./notes.mjs";
 
 const LOOSE = { yaw: 0, pitch: 0, roll: 0, fov: 100, width: 4, height: 3, fps: 12, strokes: "" };
 const showers = new WeakMap(); // node -> the function that shows an output
 const onShow = new WeakMap(); // node -> that output
 const copied = new Map(); // outputs, by the values of nodes that may be pasted
 
-export const widgetOf = (node, name) => node.widgets?.find((widget) => widget.name === name);
 export const showOutput = (node, output) => showers.get(node)?.(output);
 
 /** The node's widgets hold the view. An angle that is wired in is known from the last run. */
@@ -75,15 +75,9 @@ export function addViewer(node) {
   chain(node, "onSerialize", (data) => onShow.has(node) && copied.set(signature(data), onShow.get(node)));
   chain(node, "onConfigure", (data) => (node.pastedOutput = copied.get(signature(data))));
   chain(node, "onGraphConfigured", () => show(memory.get()));
-  // After an undo, Nodes 2.0 leaves the old node's element on the page, in place of the new one's.
-  chain(node, "onRemoved", () => {
-    element.dataset.omnipanoWas = node.id;
-    viewer.then((it) => it.stop());
-  });
-  chain(node, "onAdded", () => {
-    document.querySelector(`[data-omnipano-was="${CSS.escape(node.id)}"]`)?.replaceWith(element);
-    viewer.then((it) => (it.start(), onShow.has(node) || show(node.pastedOutput)));
-  });
+  keepElement(node, element, "viewer");
+  chain(node, "onRemoved", () => viewer.then((it) => it.stop()));
+  chain(node, "onAdded", () => viewer.then((it) => (it.start(), onShow.has(node) || show(node.pastedOutput))));
 }
 
 /** Do something four times a second, while the node is in a graph. */

@@ -99,10 +99,11 @@ class SAPSampler(io.ComfyNode):
         every = [*positive, *negative, *(sky or ()), *(ground or ())]
         flat = ["area", "mask", "gligen", "concat_latent_image", "reference_latents"]
         reject_regional_conditioning(every, *flat, *(["control"] if cube else []))
-        if cube and (holder := picture_holder(model, model.model_options)):
+        hooks = [extra.get("hooks") for _, extra in every]
+        if holder := picture_holder(model, model.model_options, hooks):
             raise ValueError(
-                f"The picture of the control in {holder} would repeat on every face. Take that "
-                "patch off the model."
+                f"The picture of the control in {holder} would repeat on every face or patch. "
+                "Take that control off the model."
             )
         if not allow_untrained:
             _require_trained(model, mesh, every)

@@ -32,6 +32,7 @@ from .painter import Painter, Prompts
 CATEGORY = "omnipano/edit"
 MIN_FOV = 15.0
 SIZE_STEP = 16
+NO_VIEW = torch.zeros(1, 3, 8, 8)  # stands for the first view where nothing was painted
 
 
 class Repaint(io.ComfyNode):
@@ -46,11 +47,15 @@ class Repaint(io.ComfyNode):
             category=CATEGORY,
             description="Repair, inpaint, outpaint or add detail, in ordinary views of the sphere.",
             inputs=[
-                io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
-                io.Model.Input("model", tooltip="An ordinary checkpoint, with no 360 LoRA."),
-                io.Vae.Input("vae", tooltip="The checkpoint's own."),
-                io.Conditioning.Input("positive", tooltip="What one view of the horizon shows."),
-                io.Conditioning.Input("negative", tooltip="What to steer away from."),
+                io.Image.Input("panorama", lazy=True, tooltip="Equirectangular, 2:1."),
+                io.Model.Input(
+                    "model", lazy=True, tooltip="An ordinary checkpoint, with no 360 LoRA."
+                ),
+                io.Vae.Input("vae", lazy=True, tooltip="The checkpoint's own."),
+                io.Conditioning.Input(
+                    "positive", lazy=True, tooltip="What one view of the horizon shows."
+                ),
+                io.Conditioning.Input("negative", lazy=True, tooltip="What to steer away from."),
                 denoise_input(
                     "strength",
                     0.55,
@@ -85,11 +90,16 @@ class Repaint(io.ComfyNode):
                 ),
                 width_input("Scale the panorama to this first. 0 keeps its size."),
                 io.Mask.Input("mask", optional=True, tooltip="What to paint. Without it, all."),
-                io.Conditioning.Input("sky", optional=True, tooltip="For views that look up."),
-                io.Conditioning.Input("ground", optional=True, tooltip="For views that look down."),
+                io.Conditioning.Input(
+                    "sky", lazy=True, optional=True, tooltip="For views that look up."
+                ),
+                io.Conditioning.Input(
+                    "ground", lazy=True, optional=True, tooltip="For views that look down."
+                ),
                 io.Sampler.Input("sampler", optional=True, tooltip="In place of sampler_name."),
                 io.Sigmas.Input(
                     "sigmas",
+                    lazy=True,
                     optional=True,
                     tooltip="A whole schedule, in place of steps and scheduler. Each view runs the "
                     "part below its strength.",
@@ -121,6 +131,17 @@ class Repaint(io.ComfyNode):
         )
 
     @classmethod
+    def check_lazy_status(
+        cls, mask: Tensor | None = None, poles: bool = False, **inputs: Any
+    ) -> list[str]:
+        """Refuse an empty mask before the models load."""
+        if mask is not None and not poles and mask.max() < FAINT:
+            if inputs["panorama"] is None:
+                return ["panorama"]  # whose alpha may mark something
+            _require_marked(_masked_frames(inputs["panorama"], mask, Report()))
+        return list(inputs)
+
+    @classmethod
     def execute(
         cls,
         panorama: Tensor,
@@ -147,12 +168,8 @@ class Repaint(io.ComfyNode):
         report = Report()
         settings = settings_for(model, Settings(**chosen), negative, sigmas is not None, report)
         masked = _masked_frames(panorama, mask, report)
-        is_marked = any(own is not None and own.max() >= FAINT for _, own in masked)
-        if mask is not None and not poles and not is_marked:
-            raise ValueError(
-                "The mask marks nothing, so nothing would change. Paint one, or disconnect it to "
-                "repaint the whole sphere."
-            )
+        if mask is not None and not poles:
+            _require_marked(masked)
         scenes = [prepare(frame, own, width, strength, poles, report) for frame, own in masked]
         first = scenes[0].frame
         size = view_size or usual_size(model)
@@ -179,8 +196,16 @@ class Repaint(io.ComfyNode):
             _repaint_eyes(painter, index, scene, groups)
             for index, (scene, groups) in enumerate(zip(scenes, plans, strict=True))
         ]
-        given, returned = map(to_image, painter.first_view or [torch.zeros(1, 3, 8, 8)] * 2)
+        given, returned = map(to_image, painter.first_view or (NO_VIEW, NO_VIEW))
         return io.NodeOutput(image_of(results), given, returned, ui=reported(report))
+
+
+def _require_marked(masked: list[tuple[Frame, Tensor | None]]) -> None:
+    if not any(own is not None and own.max() >= FAINT for _, own in masked):
+        raise ValueError(
+            "The mask marks nothing, so nothing would change. Paint the part to repaint, in the "
+            "viewer or the Mask Editor. With no mask connected, the whole sphere is repainted."
+        )
 
 
 def _masked_frames(

@@ -1,34 +1,38 @@
-"""The node that holds a template's width, steps and seed, and those that apply them to a pass."""
+"""The node that holds a template's steps and seed, and those that apply them to a pass."""
 
-from typing import Any
+from typing import NamedTuple
 
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...sphere_core.runtime.limits import MAX_WIDTH
-from ...sphere_core.seamless.drafts import (
-    MIN_FINISHED_WIDTH,
-    MIN_WIDTH,
-    WIDTH_STEP,
-    Run,
-    draft_schedule,
-    require_width,
-)
+from ...sphere_core.seamless.drafts import MIN_FINISHED_WIDTH, draft_schedule, is_small
 from ..host.progress import noted
 from ..host.sampling import seed_input
 from ..host.search import aliases
 
 CATEGORY = "omnipano/controls"
-RunSocket = io.Custom("OMNIPANO_CONTROLS")
+FINISHED_ROUNDS, DRAFT_ROUNDS = 2, 1  # of Repaint
+ControlsSocket = io.Custom("OMNIPANO_CONTROLS")
+
+
+class Choices(NamedTuple):
+    """The settings that all passes of one picture share."""
+
+    steps: int
+    seed: int
+    draft: bool
+
+    def finishes(self, width: int) -> bool:
+        """Whether a panorama of this width gets the passes after the first."""
+        return not (self.draft or is_small(width))
 
 
 def _controls_input() -> io.Input:
-    return RunSocket.Input("controls", tooltip="From Panorama Controls.")
+    return ControlsSocket.Input("controls", tooltip="From Panorama Controls.")
 
 
-def _width_input(name: str, default: int, tooltip: str, advanced: bool = False) -> io.Input:
-    limits = {"min": MIN_WIDTH, "max": MAX_WIDTH, "step": WIDTH_STEP}
-    return io.Int.Input(name, default=default, advanced=advanced, tooltip=tooltip, **limits)
+def _width_input() -> io.Input:
+    return io.Int.Input("width", force_input=True, tooltip="From Panorama Sizes.")
 
 
 class Controls(io.ComfyNode):
@@ -37,13 +41,10 @@ class Controls(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoControls",
             display_name="Panorama Controls",
-            search_aliases=aliases("draft, seed, size, progress"),
+            search_aliases=aliases("draft, seed, progress"),
             category=CATEGORY,
-            description="One width, steps and seed for every pass, and the progress of them all.",
+            description="The steps and the seed of every pass, and the progress of them all.",
             inputs=[
-                _width_input(
-                    "width", 2048, "Of a new panorama. In an edit, of what the model is given."
-                ),
                 io.Int.Input(
                     "steps",
                     default=20,
@@ -57,19 +58,15 @@ class Controls(io.ComfyNode):
                     default=False,
                     tooltip="A quick look at a seed: fewer steps, and only the first pass.",
                 ),
-                _width_input("max_width", MAX_WIDTH, "A wider run is refused.", advanced=True),
             ],
-            outputs=[RunSocket.Output(display_name="controls")],
-            is_output_node=True,  # ComfyUI runs these first, so a refusal precedes all loading
+            outputs=[ControlsSocket.Output(display_name="controls")],
+            is_output_node=True,  # so that its seed is on show from the start of a run
         )
 
     @classmethod
-    def execute(cls, max_width: int, **settings: Any) -> io.NodeOutput:
-        run = Run(**settings)
-        require_width(run.width, max_width)
-        kind = "Draft" if run.draft else "Run"
-        line = f"{kind} of seed {run.seed}: width {run.width}, steps {run.steps}."
-        return io.NodeOutput(run, ui=noted([line]) | {"seed": [run.seed]})
+    def execute(cls, steps: int, seed: int, draft: bool) -> io.NodeOutput:
+        line = f"{'Draft' if draft else 'Run'} of seed {seed}."
+        return io.NodeOutput(Choices(steps, seed, draft), ui=noted([line]))
 
 
 class ReadControls(io.ComfyNode):
@@ -78,34 +75,24 @@ class ReadControls(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoReadControls",
             display_name="Read Controls",
-            search_aliases=aliases("draft, seed, size"),
+            search_aliases=aliases("draft, seed"),
             category=CATEGORY,
             description="The numbers that Panorama Controls sets, for the nodes of one model.",
-            inputs=[
-                _controls_input(),
-                _width_input("native_width", 2048, "The widest that the model draws in one piece."),
-            ],
+            inputs=[_controls_input(), _width_input()],
             outputs=[
-                io.Int.Output(display_name="width", tooltip="Of the result."),
-                io.Int.Output(display_name="first_width", tooltip="At most native_width."),
-                io.Int.Output(display_name="first_height", tooltip="Half of first_width."),
                 io.Int.Output(display_name="steps"),
                 io.Int.Output(display_name="seed"),
-                io.Int.Output(display_name="rounds", tooltip="For Repaint: 2, or in a draft 1."),
                 io.Int.Output(
-                    display_name="view_size",
-                    tooltip="For Repaint: 0, which suits the model, or a small panorama's width.",
+                    display_name="rounds", tooltip="For Repaint: 2, or 1 if draft or small."
                 ),
                 io.Boolean.Output(display_name="draft"),
             ],
         )
 
     @classmethod
-    def execute(cls, controls: Run, native_width: int) -> io.NodeOutput:
-        first = controls.first_width(native_width)
-        sizes = controls.width, first, first // 2
-        repainting = 2 if controls.is_finished else 1, first if controls.is_small else 0
-        return io.NodeOutput(*sizes, controls.steps, controls.seed, *repainting, controls.draft)
+    def execute(cls, controls: Choices, width: int) -> io.NodeOutput:
+        rounds = FINISHED_ROUNDS if controls.finishes(width) else DRAFT_ROUNDS
+        return io.NodeOutput(controls.steps, controls.seed, rounds, controls.draft)
 
 
 class DraftSigmas(io.ComfyNode):
@@ -116,13 +103,13 @@ class DraftSigmas(io.ComfyNode):
             display_name="Draft Sigmas",
             search_aliases=aliases("draft, schedule"),
             category=CATEGORY,
-            description="In a draft, keep a third of a schedule's steps, evenly spaced.",
+            description="In a draft, keep a few of a schedule's steps, evenly spaced.",
             inputs=[_controls_input(), io.Sigmas.Input("sigmas", tooltip="The whole schedule.")],
             outputs=[io.Sigmas.Output(display_name="sigmas")],
         )
 
     @classmethod
-    def execute(cls, controls: Run, sigmas: Tensor) -> io.NodeOutput:
+    def execute(cls, controls: Choices, sigmas: Tensor) -> io.NodeOutput:
         if not controls.draft:
             return io.NodeOutput(sigmas)
         short = sigmas.new_tensor(draft_schedule(sigmas.tolist()))
@@ -141,19 +128,22 @@ class DraftSwitch(io.ComfyNode):
             description="Leave out the later passes of a draft or of a small panorama.",
             inputs=[
                 _controls_input(),
-                io.Image.Input("first", tooltip="The picture after the first pass."),
+                _width_input(),
+                io.Image.Input("first", lazy=True, tooltip="The picture after the first pass."),
                 io.Image.Input("finished", lazy=True, tooltip="The picture after every pass."),
             ],
             outputs=[io.Image.Output(display_name="panorama")],
         )
 
     @classmethod
-    def check_lazy_status(cls, controls: Run, **_: object) -> list[str]:
-        return ["finished"] if controls.is_finished else []
+    def check_lazy_status(cls, controls: Choices, width: int, **_: object) -> list[str]:
+        return ["finished"] if controls.finishes(width) else ["first"]
 
     @classmethod
-    def execute(cls, controls: Run, first: Tensor, finished: Tensor) -> io.NodeOutput:
-        if controls.is_finished:
+    def execute(
+        cls, controls: Choices, width: int, first: Tensor, finished: Tensor
+    ) -> io.NodeOutput:
+        if controls.finishes(width):
             return io.NodeOutput(finished)
         case = "A draft" if controls.draft else f"A panorama under {MIN_FINISHED_WIDTH} wide"
         return io.NodeOutput(first, ui=noted([f"{case} gets only the first pass."]))

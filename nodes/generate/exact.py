@@ -43,7 +43,7 @@ def _wrap_networks(
     sigma: Tensor,
     options: dict[str, Any],
 ) -> Any:
-    """One call, which spans the controls too. Clones share the networks, so it leaves no trace.
+    """Run the model and its controls once, wrapped. Clones share them, so the wrap is undone.
 
     It adds to the layers that were `hooked` and `called`. Those last for the run, since a cache
     may skip the network at any step but the first.

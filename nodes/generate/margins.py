@@ -28,7 +28,10 @@ def sample_with_margins(
     *args: Any,
     **kwargs: Any,
 ) -> Tensor:
-    """Widen all that lies over the picture, sample, and crop. The guider's own are copies."""
+    """Widen all that lies over the picture, sample, and crop the result.
+
+    The guider's conditionings and options are copies for this run, so they are changed in place.
+    """
     if noise.ndim < 4:
         raise ValueError(
             "This latent is not one picture, so it can't be wrapped. Bypass Wrap Model."
@@ -38,7 +41,7 @@ def sample_with_margins(
     options, hooks = guider.model_options, [cond.get("hooks") for cond in conds]
     if holder := picture_holder(guider.model_patcher, options, hooks):
         raise MarginsError(
-            f"The control in {holder} keeps its picture to itself, so it can't follow wrapped "
+            f"The control in {holder} holds its own picture, so it can't follow wrapped "
             "margins. Use a ControlNet with Apply ControlNet, or bypass Wrap Model."
         )
     width, margin = size[1], margin_for(size[1])

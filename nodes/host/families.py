@@ -36,11 +36,14 @@ def settings_for(
         preset, *lookalikes = _presets(model, open_names)
         usual = usual._replace(steps=preset.steps, cfg=preset.cfg)
         is_zeroed = is_flow and not any(context.any() for context, _ in negative)
-        _report_choice(preset, lookalikes, open_names, report)
         if is_open["cfg"] and is_zeroed and preset.cfg != 1:
             usual = usual._replace(cfg=1)
+            open_names.remove("cfg")
             report.note("The negative prompt is zeroed, which is for cfg 1, so that is used.")
-    return Settings._make(b if a in (0, AUTO) else a for a, b in zip(given, usual, strict=True))
+        if open_names:
+            _report_choice(preset, lookalikes, open_names, report)
+    chosen = {name: value for name, value in given._asdict().items() if value not in (0, AUTO)}
+    return usual._replace(**chosen)
 
 
 def _presets(model: Any, open_names: list[str]) -> tuple[Preset, ...]:

@@ -1,4 +1,4 @@
-"""Find the controls that come as a model's patches, and so keep their pictures to themselves."""
+"""Find the controls that come as a model's patches, and so hold their own control images."""
 
 import re
 from collections import deque
@@ -12,8 +12,9 @@ from comfy.model_patcher import ModelPatcher
 from comfy.sd import CLIP, VAE
 from torch import Tensor, nn
 
-PICTURE_NAME = re.compile("image|hint|video|control")
-EMBEDDING_NAME = re.compile("encoded|embed")  # of a style reference, which has no place
+PICTURE_NAME = re.compile("image|hint|video|control|cond_latent")
+EMBEDDING_NAME = re.compile("embed")  # of a style reference, which has no place
+STYLE_PATCHES = {"UsoStyleProjectorPatch"}  # whose embedding is named as a picture
 OPAQUE = (str, Tensor, type, ModuleType, ModelPatcher, CLIP, VAE)  # none of these leads to a patch
 MAX_DEPTH = 10  # a control inside a block's replacement lies at 7
 
@@ -34,6 +35,8 @@ def picture_holder(model: Any, options: dict[str, Any], *others: object) -> str 
             continue
         seen.add(id(holder))
         title = _title_of(holder) or title
+        if title in STYLE_PATCHES:
+            continue
         for name, member in _members(holder):
             if _is_picture(name, member):
                 return title
@@ -43,7 +46,9 @@ def picture_holder(model: Any, options: dict[str, Any], *others: object) -> str 
 
 def _is_picture(name: str, value: object) -> bool:
     is_named_so = PICTURE_NAME.search(name) and not EMBEDDING_NAME.search(name)
-    return bool(is_named_so) and isinstance(value, Tensor) and value.ndim >= 4
+    is_collection = isinstance(value, dict | list | tuple)
+    items = [item for _, item in _members(value)] if is_collection else [value]
+    return bool(is_named_so) and any(isinstance(it, Tensor) and it.ndim >= 4 for it in items)
 
 
 def _title_of(holder: object) -> str | None:
@@ -67,7 +72,8 @@ def _members(holder: object) -> Iterator[tuple[str, object]]:
         for name, cell in zip(holder.__code__.co_freevars, holder.__closure__ or (), strict=True):
             with suppress(ValueError):  # the variable has no value yet
                 yield name, cell.cell_contents
+    elif isinstance(holder, nn.Module):  # whose layers and weights are private
+        yield from (item for item in vars(holder).items() if not item[0].startswith("_"))
+        yield from holder.named_buffers(recurse=False)
     else:
-        attributes = getattr(holder, "__dict__", {})
-        is_network = isinstance(holder, nn.Module)  # whose layers and weights are private
-        yield from ((k, v) for k, v in attributes.items() if not (is_network and k.startswith("_")))
+        yield from getattr(holder, "__dict__", {}).items()

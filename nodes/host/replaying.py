@@ -39,7 +39,8 @@ class Branch:
             if link not in starts and node_id not in seen:
                 seen.add(node_id)
                 node = graph.get_node(node_id)
-                if sum(map(follows_a_start, _links_of(node).values())):
+                follow = [follows_a_start(each) for each in _links_of(node).values()]  # visits all
+                if any(follow):
                     nodes[node_id] = _require_callable(node_id, node)
             return link in starts or node_id in nodes
 
@@ -76,7 +77,8 @@ def _run(node_id: str, node: dict[str, Any], values: Values) -> list[list[Any]]:
         call.send(None)  # which runs it to its end, since only an asynchronous node would wait
     except StopIteration as finished:
         outputs, _, expands, _ = finished.value
-        if not expands and not any(isinstance(v, ExecutionBlocker) for o in outputs for v in o):
+        is_blocked = any(isinstance(item, ExecutionBlocker) for each in outputs for item in each)
+        if not (expands or is_blocked):
             return list(outputs)
     finally:
         state.finish_progress(node_id)

@@ -1,6 +1,17 @@
 """Every template, as a short Python graph. A function's name is its file's in workflows/api."""
 
-from . import edit, generate, no_model, papers, photo, qwen_image_21, research, tasks, tiled
+from . import (
+    edit,
+    enlarge,
+    generate,
+    no_model,
+    papers,
+    photo,
+    qwen_image_21,
+    research,
+    tasks,
+    tiled,
+)
 from .graph import TEMPLATES
 from .shelf import SHELF
 
@@ -8,6 +19,7 @@ __all__ = [
     "SHELF",
     "TEMPLATES",
     "edit",
+    "enlarge",
     "generate",
     "no_model",
     "papers",

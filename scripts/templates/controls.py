@@ -1,34 +1,38 @@
 """The controls of a template that samples, and the passes that follow them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from .graph import Graph, Node, Output
 from .models import Stack
 
-MAX_WIDTH = 16384
+SEEDS = "Each Run draws a new seed."
 DRAFTS = (
-    "Each Run draws a new seed. Turn on **draft** for a quick look, and press **finish with "
-    "the last seed** on one that you like."
+    f"{SEEDS} Turn on **draft** for a quick look, and press **finish with the last seed** on one "
+    "that you like."
 )
+SIZES = ("width", "first_width", "first_height", "view_size")
 
 
 class Widths(NamedTuple):
-    """The `usual` width, the widest that the model draws whole, and the widest that is accepted."""
+    """The `usual` width, the widest that the model draws whole, and any limit of the graph's."""
 
     usual: int
     native: int
-    most: int = MAX_WIDTH
+    most: int | None = None
 
 
-class Run(NamedTuple):
-    """Panorama Controls, and a Read Controls. `run["seed"]` is an output of the latter."""
+@dataclass(frozen=True)
+class ControlNodes:
+    """Panorama Controls, Panorama Sizes and Read Controls. `run["seed"]` is an output of theirs."""
 
     controls: Node
+    sizes: Node
     numbers: Node
 
     def __getitem__(self, name: str) -> Output:
-        return self.numbers[name]
+        return self.sizes[name] if name in SIZES else self.numbers[name]
 
     @property
     def first_size(self) -> dict[str, Output]:
@@ -39,26 +43,33 @@ class Run(NamedTuple):
         return {"width": self["first_width"], "height": self["first_width"]}
 
 
-def controls(g: Graph, title: str, widths: Widths, steps: int = 1) -> Run:
+def sized(g: Graph, panel: Node, widths: Widths) -> ControlNodes:
+    """Apply Panorama Controls in this subgraph, with a width on its face."""
+    limits = {"native_width": widths.native, "max_width": widths.most}
+    sizes = g.expose(g.ours(0, "Sizes", width=widths.usual, **limits), "width")
+    return ControlNodes(panel, sizes, g.ours(0, "ReadControls", controls=panel, width=sizes))
+
+
+def controls(g: Graph, title: str, widths: Widths, steps: int = 1) -> ControlNodes:
     """Start the group of controls, and in it the subgraph that they govern."""
     g.group("Controls")
-    panel = g.ours(0, "Controls", width=widths.usual, max_width=widths.most, steps=steps)
+    panel = g.ours(0, "Controls", steps=steps)
     panel.after_run = "randomize"
     g.subgraph(title, adjoins=True)
-    return Run(panel, g.ours(0, "ReadControls", controls=panel, native_width=widths.native))
+    return sized(g, panel, widths)
 
 
 def controlled(
     g: Graph, title: str, load: Callable[[Graph], Stack], widths: Widths
-) -> tuple[Run, Stack]:
-    """Start those with a model's loaders, and at its steps."""
+) -> tuple[ControlNodes, Stack]:
+    """Start the controls, at a model's own steps, and a subgraph with that model's loaders."""
     run, stack = controls(g, title, widths), load(g)
     run.controls.inputs["steps"] = stack.settings["steps"]
     g.column()
     return run, stack
 
 
-def schedule(g: Graph, run: Run, stack: Stack, size: dict | None = None) -> Node:
+def schedule(g: Graph, run: ControlNodes, stack: Stack, size: dict | None = None) -> Node:
     """The sigmas of a first pass. FLUX.2's depend on the picture's `size`."""
     if stack.is_flux_2 and size:
         whole = g.stock(0, "Flux2Scheduler", steps=run["steps"], **size)
@@ -68,7 +79,7 @@ def schedule(g: Graph, run: Run, stack: Stack, size: dict | None = None) -> Node
     return g.ours(0, "DraftSigmas", controls=run.controls, sigmas=whole)
 
 
-def sample(g: Graph, run: Run, stack: Stack, texts: dict, size: dict) -> Node:
+def sample(g: Graph, run: ControlNodes, stack: Stack, texts: dict, size: dict) -> Node:
     """The latent of a new picture."""
     inputs = {
         "latent_image": g.stock(0, stack.empty, **size),
@@ -81,7 +92,7 @@ def sample(g: Graph, run: Run, stack: Stack, texts: dict, size: dict) -> Node:
     return g.stock(0, "SamplerCustom", "First pass", model=stack.model, **texts, **inputs)
 
 
-def sample_wrapped(g: Graph, run: Run, stack: Stack, texts: dict) -> Node:
+def sample_wrapped(g: Graph, run: ControlNodes, stack: Stack, texts: dict) -> Node:
     """A panorama whose sides meet."""
     wrapped = stack._replace(model=g.ours(0, "WrapModel", model=stack.model))
     latent = sample(g, run, wrapped, texts, run.first_size)
@@ -89,7 +100,7 @@ def sample_wrapped(g: Graph, run: Run, stack: Stack, texts: dict) -> Node:
 
 
 def repainted(
-    g: Graph, run: Run, stack: Stack, panorama: Node, texts: dict, **inputs: object
+    g: Graph, run: ControlNodes, stack: Stack, panorama: Node, texts: dict, **inputs: object
 ) -> Node:
     """Repaint, with the stack's model as it is, and no 360 LoRA."""
     settings = {"steps": run["steps"], "seed": run["seed"], "cfg": stack.settings["cfg"]}
@@ -98,18 +109,19 @@ def repainted(
 
 
 def painted_anew(
-    g: Graph, run: Run, stack: Stack, panorama: Node, texts: dict, **inputs: object
+    g: Graph, run: ControlNodes, stack: Stack, panorama: Node, texts: dict, **inputs: object
 ) -> Node:
     """Repaint at strength 1, as a first pass."""
     sigmas = schedule(g, run, stack)
     return repainted(g, run, stack, panorama, texts, strength=1, sigmas=sigmas, **inputs)
 
 
-def sampling(run: Run, stack: Stack) -> dict:
+def sampling(run: ControlNodes, stack: Stack) -> dict:
     """KSampler's settings, with the steps and the seed of the controls."""
     return stack.settings | {"steps": run["steps"], "seed": run["seed"]}
 
 
-def unless_draft(g: Graph, run: Run, first: Node, finished: Node) -> Node:
+def unless_draft(g: Graph, run: ControlNodes, first: Node, finished: Node) -> Node:
     """The picture after every pass or, in a draft, after the first."""
-    return g.ours(0, "DraftSwitch", controls=run.controls, first=first, finished=finished)
+    pictures = {"first": first, "finished": finished}
+    return g.ours(0, "DraftSwitch", controls=run.controls, width=run["width"], **pictures)

@@ -1,12 +1,13 @@
 """Templates that edit a panorama, on the models that people run."""
 
 from . import models
-from .controls import Widths, controlled, controls, painted_anew, repainted, unless_draft
+from .controls import SEEDS, Widths, controlled, controls, painted_anew
+from .endings import UNTRIED, before_and_after, publish
 from .graph import Graph, Node, template
-from .models import before_and_after, encoded, prompt, publish
+from .models import encoded, prompt
 from .no_model import stroke
 from .papers import chosen_omni_model, omni_sampling, sdxl_vae
-from .tasks import SEEDS, VIEW_WIDTHS
+from .tasks import VIEW_WIDTHS
 from .tiled import NEVER_RUN, segmented
 
 VIEWS = "The model sees ordinary views, `width` pixels wide, and the first of them is shown."
@@ -77,32 +78,12 @@ def replace_the_sky() -> Graph:
 
 
 @template
-def upscale_2k_to_8k() -> Graph:
-    g = Graph(
-        "## Enlarge to 8K\nAn upscale model enlarges a panorama of any size to `width`, and "
-        "Z-Image Turbo adds detail in narrow views, by `strength`: about 40 views at 8K. A "
-        "**draft** is the upscale model's work alone, which is quick and faithful.\n\nDescribe "
-        f"only the style: anything that the prompt names may appear in every view. {SEEDS}"
-    )
-    g.group("Panorama")
-    file = g.load(0, "hotel_room.jpg")
-    run, stack = controlled(g, "Enlarge (Z-Image Turbo)", models.z_image, Widths(8192, 1024))
-    texts = stack.texts(g, encoded(g, stack, prompt(g, "sharp, detailed photograph")))
-    upscaler = g.stock(0, "UpscaleModelLoader", model_name="RealESRGAN_x4plus.safetensors")
-    large = g.ours(0, "Upscale", panorama=file, upscale_model=upscaler, width=run["width"])
-    g.column()
-    detailed = g.expose(repainted(g, run, stack, large, texts, strength=0.3, rounds=1), "strength")
-    result = unless_draft(g, run, large, detailed)
-    return publish(g, "8k", result, file, mask=file, before=file, fov=40)
-
-
-@template
 def edit_view_with_omnigen() -> Graph:
     g = Graph(
         "## Edit one view with OmniGen\nAim the viewer, and write an instruction. Stock OmniGen "
         "edits that one view, `width` pixels wide, and the rest of the sphere stays as it was. "
         f"{SEEDS}\n\nThe loader downloads [OmniGen](https://huggingface.co/Shitao/OmniGen-v1-"
-        f"diffusers) on the first run.\n\n{models.UNTRIED}",
+        f"diffusers) on the first run.\n\n{UNTRIED}",
         reserved=10,
     )
     g.group("Aim")

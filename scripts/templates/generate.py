@@ -5,7 +5,7 @@ from collections.abc import Callable
 from . import models
 from .controls import (
     DRAFTS,
-    Run,
+    ControlNodes,
     Widths,
     controlled,
     repainted,
@@ -15,8 +15,9 @@ from .controls import (
     unless_draft,
 )
 from .downloads import KREA_360, QWEN_360, UNION
+from .endings import publish
 from .graph import Graph, Node, template
-from .models import Stack, encoded, pole_prompts, prompt, publish
+from .models import Stack, encoded, pole_prompts, prompt
 
 SCENE = "an alpine meadow with a lake and pine forest, golden hour"
 OUTDOORS = "a clear evening sky with a few thin clouds", "grass and wild flowers, golden hour"
@@ -24,11 +25,11 @@ INDOORS = "a plain white ceiling", "a wooden floor"
 KREA_OPENING = (
     "img-txt-2-360 A full 360 degree equirectangular panorama in 2:1 spherical projection, "
 )
-WHOLE_OPENING, VIEW_OPENING = "Equirectangular 360 degree panorama of ", "Photograph of "
+WHOLE_OPENING, VIEW_OPENING = "Equirectangular 360 degree panorama of ", "A view of "
 NEGATIVE = "blurry, text, watermark"
 HOW = (
-    "Describe the scene, and what lies straight above and below. The picture is sampled with its "
-    "sides joined, and "
+    "Describe the scene, and what lies straight above and below. Opening words that ask for a "
+    "panorama are added. The picture is sampled with its sides joined, and "
 )
 POLES = f"{HOW}both poles are then redrawn in ordinary views.\n\n{DRAFTS}"
 WHOLE = f"{HOW}then all of it is redrawn in ordinary views, which straightens it.\n\n{DRAFTS}"
@@ -38,8 +39,13 @@ MAX_REDRAWN_WIDTH = 4096
 CUBE_WIDTHS = Widths(3072, 1408, MAX_REDRAWN_WIDTH)
 
 
-def with_poles_mended(
-    g: Graph, run: Run, stack: Stack, panorama: Node, poles: tuple[str, str], **inputs: object
+def with_poles_repainted(
+    g: Graph,
+    run: ControlNodes,
+    stack: Stack,
+    panorama: Node,
+    poles: tuple[str, str],
+    **inputs: object,
 ) -> Node:
     """`poles` are the words for what lies above and below."""
     g.column()
@@ -50,15 +56,15 @@ def with_poles_mended(
 
 
 def with_poles_finished(
-    g: Graph, run: Run, stack: Stack, first: Node, poles: tuple[str, str]
+    g: Graph, run: ControlNodes, stack: Stack, first: Node, poles: tuple[str, str]
 ) -> Node:
-    """The same at the run's width, unless it is a draft."""
-    mended = with_poles_mended(g, run, stack, first, poles, width=run["width"])
-    return unless_draft(g, run, first, mended)
+    """The first pass at the run's width with its poles repainted, unless this is a draft."""
+    repaired = with_poles_repainted(g, run, stack, first, poles, width=run["width"])
+    return unless_draft(g, run, first, repaired)
 
 
 def text_with_lora(
-    g: Graph, run: Run, stack: Stack, tuned: Stack, opening: str, guidance: float = 0
+    g: Graph, run: ControlNodes, stack: Stack, tuned: Stack, opening: str, guidance: float = 0
 ) -> Node:
     """The `tuned` stack draws the sphere, and the plain one its poles."""
     text = encoded(g, stack, prompt(g, SCENE), opening)
@@ -69,7 +75,7 @@ def text_with_lora(
     return with_poles_finished(g, run, stack, sample_wrapped(g, run, tuned, texts), OUTDOORS)
 
 
-def first_pass(g: Graph, run: Run, stack: Stack) -> tuple[Node, dict]:
+def first_pass(g: Graph, run: ControlNodes, stack: Stack) -> tuple[Node, dict]:
     """A panorama from a model with no 360 LoRA, and the prompts for views of it."""
     scene = prompt(g, SCENE)
     texts = stack.texts(g, encoded(g, stack, scene, WHOLE_OPENING), NEGATIVE)
@@ -132,7 +138,7 @@ def flux_lora_text_to_360() -> Graph:
     return publish(g, "flux", text_with_lora(g, run, stack, tuned, "This is a panorama. ", 2.8))
 
 
-def rendered(g: Graph, run: Run, stack: Stack, latent: Node) -> Node:
+def rendered(g: Graph, run: ControlNodes, stack: Stack, latent: Node) -> Node:
     """A sphere's latent as a panorama of the run's width."""
     sphere = g.ours(0, "DecodeSphere", latent=latent, vae=stack.vae)
     return g.ours(0, "RenderSphere", sphere=sphere, width=run["width"])
@@ -157,10 +163,10 @@ def sdxl_cube_text_to_360() -> Graph:
 @template
 def sdxl_cube_second_pass() -> Graph:
     g = Graph(
-        "## Text to 360, trued up on the cube\nDescribe the scene, and what lies straight above "
-        "and below. The first pass lays it out with its sides joined. The second redraws all six "
-        "faces of a cube in one go, by `denoise`, which mends the poles and straightens the "
-        f"geometry.\n\n{DRAFTS}"
+        "## Text to 360, redrawn on the cube\nDescribe the scene, and what lies straight above "
+        "and below. The first pass lays it out as a panorama, with its sides joined. The "
+        "second redraws all six faces of a cube in one go, by `denoise`, which repairs the poles "
+        f"and straightens the geometry.\n\n{DRAFTS}"
     )
     run, stack = controlled(g, "Text to 360, then the cube (SDXL)", models.sdxl, CUBE_WIDTHS)
     first, texts = first_pass(g, run, stack)

@@ -14,7 +14,7 @@ SCREEN = 1510, 790  # of a window of 1600x950, which web/templates.mjs fills
 # By pattern, a node's width, and the height of what it shows besides its inputs.
 SHAPES = {
     "subgraph": (380, 30),
-    "OmniPanoControls": (330, 300),
+    "OmniPanoControls": (330, 290),
     "OmniPanoPreview": (440, 370),
     "OmniPanoLoad": (360, 330),
     "OmniPanoSave": (400, 400),
@@ -94,7 +94,7 @@ def _lay_out(blocks: list[Shown], height: int) -> list[list[int]]:
 
 
 def _stacked(columns: Columns, height: int) -> Columns:
-    """Each column below the last, while they fit in `height`."""
+    """Fewer columns: each is put below the one before it, while they fit in `height`."""
     stacked = [columns[0]]
     for column in columns[1:]:
         if _framed_height([stacked[-1] + column], GROUP_TITLE) <= height:

@@ -1,11 +1,11 @@
-"""Each model's loaders and settings, as its official template has them."""
+"""Each model's loaders and settings, as its official template has them, and its prompts."""
 
 from typing import NamedTuple
 
-from .downloads import DOWNLOADS, LIGHTNING, terms
-from .graph import Graph, Node, Output
+from .downloads import LIGHTNING
+from .graph import Graph, Node
 
-UNTRIED = "This graph has never run on the real weights. Tests run it on tiny random networks."
+LIGHTNING_NOTE = "It runs with the official 4-step Lightning LoRA."
 
 
 class Stack(NamedTuple):
@@ -16,10 +16,7 @@ class Stack(NamedTuple):
     vae: Node
     settings: dict
     empty: str = "EmptySD3LatentImage"
-
-    @property
-    def is_flux_2(self) -> bool:
-        return "Flux2" in self.empty
+    is_flux_2: bool = False
 
     def texts(self, g: Graph, positive: Node, avoid: str = "") -> dict[str, Node]:
         """A sampler's two prompts. At cfg 1 there is no negative. Words to `avoid` are on show."""
@@ -39,14 +36,6 @@ class Stack(NamedTuple):
 
 def settings(steps: int, cfg: float, sampler: str = "euler", scheduler: str = "simple") -> dict:
     return {"steps": steps, "cfg": cfg, "sampler_name": sampler, "scheduler": scheduler}
-
-
-def with_terms(g: Graph) -> Graph:
-    """End the note with the download's size, the licences, and what is untried."""
-    values = (value for node in g.nodes for value in node.inputs.values())
-    files = [value for value in values if isinstance(value, str) and value in DOWNLOADS]
-    g.note += f"\n\n{terms(files)}\n\n{UNTRIED}"
-    return g
 
 
 def lora(g: Graph, model: Node, name: str, strength: float = 1) -> Node:
@@ -120,7 +109,8 @@ def flux(g: Graph, fill: bool = False) -> Stack:
 
 def klein(g: Graph, base: bool = False) -> Stack:
     loaders = _loaders(g, f"flux-2-klein{'-base' * base}-4b-fp8", "qwen_3_4b", "flux2", "flux2-vae")
-    return Stack(*loaders, settings(20, 5) if base else settings(4, 1), "EmptyFlux2LatentImage")
+    usual = settings(20, 5) if base else settings(4, 1)
+    return Stack(*loaders, usual, "EmptyFlux2LatentImage", is_flux_2=True)
 
 
 def prompt(g: Graph, text: str, label: str = "prompt") -> Node:
@@ -153,21 +143,3 @@ def klein_texts(g: Graph, stack: Stack, text: Node, latent: Node) -> dict:
     """FLUX.2 klein's prompts, both with the picture as a reference."""
     texts = stack.texts(g, text).items()
     return {k: g.stock(0, "ReferenceLatent", conditioning=v, latent=latent) for k, v in texts}
-
-
-def before_and_after(g: Graph, given: Node | Output, returned: Node | Output) -> None:
-    """Show an editor's two pictures."""
-    g.group("The model's pictures")
-    g.show("What it was given", given)
-    g.show("What it returned", returned)
-
-
-def publish(g: Graph, name: str, result: Node, file: Node | None = None, **viewer: object) -> Graph:
-    """End with a tagged file and, if there is anything to compare or aim, another viewer."""
-    mask = viewer.pop("mask", None)
-    g.group("Result")
-    if viewer:
-        g.ours(0, "Preview", panorama=result, **viewer)
-    g.column()
-    g.save(0, name, result, file, mask=mask)
-    return with_terms(g)

@@ -1,8 +1,9 @@
 """Templates for the papers' starters, datasets and trainers."""
 
-from .controls import DRAFTS, Run, Widths, controls, sampling, schedule
+from .controls import DRAFTS, SEEDS, ControlNodes, Widths, controls, sampling, schedule
+from .endings import before_and_after
 from .graph import Graph, Node, template
-from .models import Stack, before_and_after, settings
+from .models import Stack, settings
 
 STARTER = (
     "\n\nThe **starter** is a tiny model that proves the install. It knows only simple rooms, and "
@@ -23,14 +24,14 @@ def chosen_omni_model(g: Graph, **inputs: object) -> Node:
     return g.expose(g.expose(loader, "lora_1", "lora"), "strength_1", "lora_strength")
 
 
-def omni_sampling(run: Run) -> dict:
+def omni_sampling(run: ControlNodes) -> dict:
     """Omni² Sampler's inputs that the controls set."""
     return {"seed": run["seed"], "steps": run["steps"], "fast": run["draft"]}
 
 
 def omni_task(note: str, prompt: str, name: str, example: str, use: str = "") -> Graph:
     """The `example` is a picture to "edit", one to "fill", or with no `use` a map to follow."""
-    g = Graph(f"{note} Each Run draws a new seed.{STARTER}", reserved=9)
+    g = Graph(f"{note} {SEEDS}{STARTER}", reserved=9)
     g.group("Models")
     model, vae = g.ours(1, "OmniLoader"), sdxl_vae(g, 2)
     g.group("Input")

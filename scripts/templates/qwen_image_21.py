@@ -3,11 +3,12 @@
 from typing import Any, NamedTuple
 
 from .downloads import QWEN_21_360
+from .generate import INDOORS, OUTDOORS, SCENE, VIEW_OPENING, WHOLE_OPENING
 from .graph import Graph, Node, template
+from .photo import GREEN
 
 NEEDS = "It needs a newer ComfyUI, and has run only on a stand-in."
 WIDTH, HEIGHT = 2048, 1024
-GREEN = 0x00FF00
 SETTINGS = {"steps": 25, "cfg": 1}
 OUTPAINT = "Fill the green areas to complete a seamless 360° equirectangular panorama. "
 
@@ -32,6 +33,11 @@ def _encoded(g: Graph, loaders: Loaders, prompt: str | Node, picture: Node | Non
     """Both prompts, and an empty latent of the picture's size. At resolution 0 it isn't scaled."""
     reference = {"images.image_1": picture, "vae": loaders.vae, "resolution": 0} if picture else {}
     return g.stock(0, "TextEncodeQwenImage21", clip=loaders.clip, prompt=prompt, **reference)
+
+
+def _pole_prompts(g: Graph, loaders: Loaders, sky: str, ground: str) -> tuple[Node, Node]:
+    above = _encoded(g, loaders, f"Looking straight up at {sky}")
+    return above, _encoded(g, loaders, f"Looking straight down at {ground}")
 
 
 def _prompts(text: Node) -> dict[str, Any]:
@@ -68,13 +74,11 @@ def _graph(title: str, how: str) -> Graph:
 def qwen_21_text_to_360() -> Graph:
     g = _graph("Text to 360", "A wrapped first pass is redrawn in ordinary views.")
     loaders = _loaders(g)
-    scene = "an alpine meadow with a lake and pine forest, golden hour"
-    whole = _encoded(g, loaders, f"Equirectangular 360 degree panorama of {scene}")
+    whole = _encoded(g, loaders, WHOLE_OPENING + SCENE)
     empty = g.stock(0, "EmptyLatentImage", width=WIDTH, height=HEIGHT)
     first = _panorama(g, loaders, loaders.model, whole, empty)
-    view = _encoded(g, loaders, f"Photograph of {scene}")
-    sky = _encoded(g, loaders, "Looking straight up at a clear evening sky with a few thin clouds")
-    ground = _encoded(g, loaders, "Looking straight down at grass and wild flowers, golden hour")
+    view = _encoded(g, loaders, VIEW_OPENING + SCENE)
+    sky, ground = _pole_prompts(g, loaders, *OUTDOORS)
     result = _repainted(g, loaders, first, sky=sky, ground=ground, **_prompts(view))
     g.save(0, "qwen_21", result)
     return g
@@ -94,8 +98,7 @@ def qwen_21_photo_to_360() -> Graph:
     model = g.stock(0, "LoraLoaderModelOnly", model=loaders.model, **lora)
     text = _encoded(g, loaders, f"{OUTPAINT}A modern hotel room.", canvas)
     filled = _panorama(g, loaders, model, text, text)
-    sky = _encoded(g, loaders, "Looking straight up at a plain white ceiling")
-    ground = _encoded(g, loaders, "Looking straight down at a wooden floor")
+    sky, ground = _pole_prompts(g, loaders, *INDOORS)
     drawn = _repainted(g, loaders, filled, poles=True, sky=sky, **_prompts(ground))
     upscaler = g.stock(0, "UpscaleModelLoader", model_name="RealESRGAN_x4plus.safetensors")
     large = g.ours(0, "Upscale", panorama=drawn, upscale_model=upscaler, width=8192)

@@ -3,7 +3,6 @@
 from . import models
 from .controls import (
     DRAFTS,
-    Run,
     Widths,
     controlled,
     controls,
@@ -11,13 +10,15 @@ from .controls import (
     sample_wrapped,
     sampling,
     schedule,
+    sized,
 )
 from .downloads import KREA_360, MOGE
+from .endings import publish, with_terms
 from .generate import KREA_OPENING, LORA_WIDTHS, rendered, with_poles_finished
 from .graph import Graph, Node, template
-from .models import encoded, prompt, with_terms
+from .models import encoded, prompt
 from .papers import HOTEL
-from .tasks import view_texts
+from .tasks import VIEW_WIDTHS, view_texts
 
 SCENES = """a bright kitchen with white cabinets and a tiled floor
 a hotel bedroom in the evening, with a carpet
@@ -43,7 +44,8 @@ def dataset_from_prompts() -> Graph:
         "## A dataset from nothing\nWrite one scene on each line. Set the number beside **Run** to "
         "the number of lines, and press it. Each run draws the next scene with a new seed, "
         "and adds its text pair, its depth pair, and the removal and addition of an object. "
-        "Drafts are added too.\n\nTo go on after a stop, set "
+        "The steps are both models'. A draft is added too, and each run moves to the next line."
+        "\n\nTo go on after a stop, set "
         "`line` to the number that are done. Then review the dataset, and train on it.\n\nMoGe has "
         "never run in this graph, even at tiny size."
     )
@@ -59,18 +61,16 @@ def dataset_from_prompts() -> Graph:
     geometry = g.stock(0, "MoGePanoramaInference", moge_model=moge, image=sphere)
     depth = g.stock(0, "MoGeRender", moge_geometry=geometry)
     g.subgraph("Add an object (FLUX.2 klein 4B)")
+    own = sized(g, run.controls, VIEW_WIDTHS)
     stack, thing = models.klein(g), prompt(g, "potted plant", "object")
     g.column()
     opening = "On my left, add a "
     words = g.stock(0, "StringConcatenate", string_a=opening, string_b=thing)
-    found = g.ours(0, "FindView", instruction=words)
+    found = g.ours(0, "FindView", instruction=words, size=own["first_width"])
     view = g.ours(0, "ExtractView", panorama=sphere, camera=found)
     texts = view_texts(g, stack, found["instruction"], view)
     g.column()
-    own = Run(run.controls, g.ours(0, "ReadControls", controls=run.controls, native_width=1024))
     latent = sample(g, own, stack, texts, own.view_size)
-    scheduler = next(node for node in g.nodes if node.kind == "Flux2Scheduler")
-    g.expose(scheduler, "steps").inputs["steps"] = stack.settings["steps"]
     edited = g.stock(0, "VAEDecode", samples=latent, vae=stack.vae)
     added = g.ours(0, "InsertView", view=edited, camera=found, panorama=sphere, kind="object")
     g.subgraph("Add the pairs")
@@ -106,4 +106,4 @@ def asig_train_with_klein() -> Graph:
     g.column()
     inputs = {"latent": empty, "sigmas": schedule(g, run, tuned), **sampling(run, stack)}
     latent = g.ours(0, "SAPSampler", model=model, **texts, **inputs)
-    return models.publish(g, "asig", rendered(g, run, stack, latent))
+    return publish(g, "asig", rendered(g, run, stack, latent))

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from . import models
-from .controls import Widths, controlled, sample, sample_wrapped
+from .controls import SEEDS, Widths, controlled, sample, sample_wrapped
+from .endings import before_and_after, publish
 from .graph import Graph, Node, Output, template
-from .models import Stack, before_and_after, encoded, klein_texts, prompt, publish
+from .models import LIGHTNING_NOTE, Stack, encoded, klein_texts, prompt
 
 PLACES = (
     "Say what to do, and where: on my left, behind me, above me, on the floor. Each place gets a "
@@ -15,7 +16,6 @@ CARRIED = (
     "The model edits a copy of the whole panorama, `width` pixels wide, with its sides joined. The "
     "original keeps its size and its detail."
 )
-SEEDS = "Each Run draws a new seed."
 VIEW_WIDTHS = Widths(1024, 2048, 2048)
 
 
@@ -67,7 +67,7 @@ def remove_with_klein() -> Graph:
 def add_with_qwen_edit() -> Graph:
     note = (
         f"## Remove or add an object with Qwen-Image-Edit\n{PLACES} This model often zooms or "
-        f"shifts its picture, and that is undone.\n\n{SEEDS}"
+        f"shifts its picture, and that is undone. {LIGHTNING_NOTE}\n\n{SEEDS}"
     )
     instruction = "Add a sleeping cat to the bed on my right."
     return object_edit(note, "Edit (Qwen-Image-Edit 2509)", models.qwen_edit, instruction, 90)

@@ -1,7 +1,6 @@
 """What a run's width and draft setting mean for each of its passes."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,33 +8,19 @@ MIN_WIDTH = 64
 WIDTH_STEP = 32  # of a picture that a model draws whole: its height is then whole 16 px tokens
 MIN_FINISHED_WIDTH = 1024  # below this, a view of 90° has under 256 px of detail to repair
 DRAFT_SHARE = 1 / 3  # of the steps
-MIN_DRAFT_STEPS = 4
+USUAL_DRAFT_STEPS = 4  # to which a short schedule's draft is raised, up to half of it
 # Just above SDXL's greatest. A zero-SNR schedule spends most of its steps higher up, on pure noise.
 MAX_USEFUL_SIGMA = 20
 
 
-@dataclass(frozen=True)
-class Run:
-    """The settings that all passes of one picture share."""
+def is_small(width: int) -> bool:
+    """Whether a panorama is too small for the passes after the first to add anything."""
+    return width < MIN_FINISHED_WIDTH
 
-    width: int
-    steps: int
-    seed: int
-    draft: bool
 
-    @property
-    def is_small(self) -> bool:
-        """Whether the picture is too small for later passes to add anything."""
-        return self.width < MIN_FINISHED_WIDTH
-
-    @property
-    def is_finished(self) -> bool:
-        """Whether the passes that repair and enlarge the first one are run."""
-        return not (self.draft or self.is_small)
-
-    def first_width(self, native_width: int) -> int:
-        """The width of the first pass, on a model that draws at most `native_width` whole."""
-        return min(self.width, native_width) // WIDTH_STEP * WIDTH_STEP
+def first_width(width: int, native_width: int) -> int:
+    """The width of the first pass, on a model that draws at most `native_width` in one piece."""
+    return min(width, native_width) // WIDTH_STEP * WIDTH_STEP
 
 
 def require_width(width: int, max_width: int) -> None:
@@ -45,7 +30,7 @@ def require_width(width: int, max_width: int) -> None:
             f"This graph draws at most {max_width} pixels wide, not {width}. Lower the width. To "
             'make the result larger, use the template "Enlarge a panorama to 8K".'
         )
-    step = WIDTH_STEP if width < MIN_FINISHED_WIDTH else 2
+    step = WIDTH_STEP if is_small(width) else 2
     if width < MIN_WIDTH or width % step:
         nearest = max(MIN_WIDTH, round(width / step) * step)
         raise ValueError(
@@ -59,7 +44,9 @@ def draft_schedule(sigmas: list[float]) -> list[float]:
 
     Keeping the first steps and hurrying the rest is worse: multistep samplers overshoot there.
     """
-    wanted = max(MIN_DRAFT_STEPS, math.ceil(DRAFT_SHARE * (len(sigmas) - 1)))
+    steps = len(sigmas) - 1
+    least = min(USUAL_DRAFT_STEPS, math.ceil(steps / 2))
+    wanted = max(least, math.ceil(DRAFT_SHARE * steps))
     useful = [*sigmas[:1], *(sigma for sigma in sigmas[1:] if sigma < MAX_USEFUL_SIGMA)]
     places = np.linspace(0, len(useful) - 1, min(wanted + 1, len(useful)))
     return [useful[place] for place in places.round().astype(int)]

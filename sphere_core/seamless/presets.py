@@ -28,7 +28,7 @@ FAMILIES: dict[str, tuple[Preset, ...]] = {
     "Flux2 with guidance_embed": (Preset("FLUX.2 dev", 20, 1),),
     "Flux3": (Preset("FLUX.3 klein", 16, 1), Preset("FLUX.3 klein base", 50, 3.5)),
     "Chroma": (Preset("Chroma1-HD", 26, 3.5),),
-    "QwenImage": (Preset("Qwen-Image", 20, 4),),
+    "QwenImage": (Preset("Qwen-Image", 20, 4), Preset("Qwen-Image 2512", 50, 4)),
     "QwenImage21": (Preset("Qwen-Image 2.1", 25, 1), Preset("Qwen-Image 2.1 Turbo", 8, 1)),
     "ZImage": (Preset("Z-Image Turbo", 8, 1), Preset("Z-Image base", 25, 4)),
     "Krea2": (Preset("Krea 2 Turbo", 8, 1),),

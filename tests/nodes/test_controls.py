@@ -9,19 +9,25 @@ from torch.nn import functional as F
 from harness.server import PromptError
 from support.canvas import open_canvas, run, strays
 from support.graphs import node, pixels, template, value_at
-from support.shelf import open_workflow, press, set_inputs
+from support.shelf import open_workflow, press, set_inputs, workflow_of
 from support.shrinking import on_tiny_networks, parts_of, shrunk
 from templates import SHELF, TEMPLATES
 
 GENERATING = [name for name, title in SHELF.items() if "Generate" in title]
 GENERATING += ["sdxl_cube_second_pass"]
+# Omni²'s tasks on a picture, which have all their nodes in view, and graphs for the API alone.
+WITH_ITS_OWN_INPUTS = ("inpaint", "outpaint", "remove_object", "add_object", "instruction_edit")
+WITH_ITS_OWN_INPUTS += ("decorate_room", "depth_to_360", "semantic_to_360", "dataset_of_objects")
+WITH_ITS_OWN_INPUTS += ("qwen_21_text_to_360", "qwen_21_photo_to_360", "qwen_21_edit")
 CONTROLS, FACE = "Panorama Controls", "Text to 360 (SDXL)"
+ENDS = ("Save", "PreviewImage")
 TINY_LORA = "tiny/adapter_model.safetensors"  # of OmniGen
 
 
-def controlled(graph, **values):
-    (controls,) = parts_of(graph, "OmniPanoControls")
+def controlled(graph, width=None, **values):
+    (controls,), sizes = parts_of(graph, "OmniPanoControls"), parts_of(graph, "Sizes")[0]
     controls |= values
+    sizes["width"] = width or sizes["width"]
     return graph
 
 
@@ -58,15 +64,42 @@ def test_512_wide_at_2_steps_takes_a_handful_of_calls_and_each_seed_has_its_pict
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
-def test_no_pass_has_a_seed_of_its_own(name):
+def test_no_pass_has_a_seed_or_a_size_of_its_own(name):
     graph = template(name)
-    samplers = (part for part in graph.values() if "Trainer" not in part["class_type"])
-    seeds = [v for part in samplers for key, v in part["inputs"].items() if key.endswith("seed")]
+    samplers = [part["inputs"] for part in graph.values() if "Trainer" not in part["class_type"]]
+    seeds = [value for inputs in samplers for key, value in inputs.items() if key.endswith("seed")]
+    widths = [inputs["width"] for inputs in parts_of(graph, "LatentImage")]
 
-    if parts_of(graph, "OmniPanoControls"):
+    if seeds and name not in WITH_ITS_OWN_INPUTS:
         assert sum(not isinstance(seed, list) for seed in seeds) == 1 < len(seeds)
-    else:
-        assert name not in GENERATING
+        assert all(isinstance(width, list) for width in widths)
+
+
+@pytest.mark.parametrize("name", SHELF)
+def test_a_template_s_seed_changes(name):
+    for part in workflow_of(name)["nodes"]:
+        if part["type"] in ("OmniPanoControls", "OmniPanoOmniSampler"):
+            assert "randomize" in part["widgets_values"]
+
+
+def test_a_new_seed_encodes_nothing_again(server):
+    graph = shrunk(template("remove_with_klein"))
+    server.run(graph)
+
+    prompt_id = server.queue(controlled(graph, seed=1))
+    server.wait(prompt_id)
+
+    events = dict(server.call(f"/history/{prompt_id}")[prompt_id]["status"]["messages"])
+    reused = {graph[key]["class_type"] for key in events["execution_cached"]["nodes"]}
+    assert {"CLIPTextEncode", "VAEEncode"} <= reused and "SamplerCustom" not in reused
+
+
+def test_painting_over_nothing_is_refused_before_the_model_loads(server):
+    graph = shrunk(template("paint_over"))
+
+    with pytest.raises(PromptError, match="mask marks nothing") as refusal:
+        server.run(graph)
+    assert not any(key.startswith("tiny") for key in refusal.value.executed)
 
 
 def test_a_draft_takes_a_fraction_of_the_steps(server):
@@ -84,7 +117,7 @@ def test_a_draft_takes_a_fraction_of_the_steps(server):
 def test_a_trained_model_s_draft_has_the_composition_of_its_picture(server):
     def layout(seed, draft):
         graph = controlled(template("asig_text_to_sphere"), seed=seed, draft=draft, steps=18)
-        graph = {key: part for key, part in graph.items() if int(key) not in (6, *range(7, 17))}
+        graph = {key: part for key, part in graph.items() if not part["class_type"].endswith(ENDS)}
         return F.avg_pool2d(value_at(server, graph, ["5", 0]), 2)
 
     draft, picture, other = layout(1, True), layout(1, False), layout(2, False)
@@ -101,7 +134,7 @@ def test_a_width_that_cannot_work_is_refused_before_any_model_loads(server, widt
 
     with pytest.raises(PromptError, match=words) as refusal:
         server.run(graph)
-    assert not refusal.value.executed
+    assert {graph[key]["class_type"] for key in refusal.value.executed} <= {"OmniPanoControls"}
 
 
 def test_qwen_edit_gets_its_canvas_at_the_size_of_the_picture(server):
@@ -125,8 +158,8 @@ def test_each_run_has_a_new_seed_one_click_finishes_a_draft_and_errors_are_in_vi
     with open_canvas(browser, server, nodes_2, size=(1600, 950)) as page:
         open_workflow(page, "sdxl_text_to_360")
         status = page.locator(".omnipano-status")
-        set_inputs(page, FACE, model="tiny_sd15.safetensors")
-        set_inputs(page, CONTROLS, width=64, steps=3, draft=True)
+        set_inputs(page, FACE, model="tiny_sd15.safetensors", width=64)
+        set_inputs(page, CONTROLS, steps=3, draft=True)
         first, second = settings(run(page)), settings(run(page))
         with page.expect_response("**/prompt") as reply:
             press(page, CONTROLS, "finish with the last seed")

@@ -23,7 +23,7 @@ EncodeSphere SAPSampler DecodeSphere FieldLoader RenderSphere ASIGTrainer FieldT
 WrapModel WrapEncode WrapDecode Repaint Upscale OmniTrainer DatasetFromFolder DatasetFromPairs
 DatasetFromObjects AddPair ReviewDataset TileSphere MergeTiles EachTile Hide FindView
 LoadFolder Level CameraPath Heal ToneMap ExpandHDR DepthHint
-Controls ReadControls DraftSigmas DraftSwitch OptionalLora"""
+Controls Sizes ReadControls DraftSigmas DraftSwitch OptionalLora"""
 MIB = 2**20
 LARGE = {"width": 4096, "height": 2048, "batch_size": 1, "color": 0}
 

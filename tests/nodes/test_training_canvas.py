@@ -96,7 +96,8 @@ def test_upload_review_cancel_restart_and_sample(server, browser, trip, tmp_path
 
         open_workflow(page, "text_to_360")
         set_inputs(page, "Text to 360 (Omni²)", model="original", lora="my_omni.safetensors")
-        set_inputs(page, "Panorama Controls", width=64, steps=2)
+        set_inputs(page, "Text to 360 (Omni²)", width=64)
+        set_inputs(page, "Panorama Controls", steps=2)
         run(page)
 
     assert pixels(*(base / "output" / "omnipano").glob("*.png")).shape == (1, 3, 32, 64)

@@ -18,6 +18,7 @@ HOLDERS = {
     "control in a block": "FunControl",
     "control in a wrapper": "FunControl",
     "control in a closure": "controlled",
+    "control in a list": "a model patch",
 }
 
 
@@ -141,14 +142,14 @@ def test_a_control_in_a_block_works_under_periodic_positions(server):
 
 @pytest.mark.parametrize("control", HOLDERS)
 def test_a_control_that_cannot_be_widened_or_split_is_refused(server, control):
-    with pytest.raises(PromptError, match=f"{HOLDERS[control]} keeps its picture to itself"):
+    with pytest.raises(PromptError, match=f"{HOLDERS[control]} holds its own picture"):
         result(server, sampling(MARGINS, control))
     with pytest.raises(PromptError, match=f"{HOLDERS[control]} can't be split into views"):
         result(server, repainting(control))
 
 
 def test_a_control_on_a_compiled_model_is_refused_with_both_causes(server):
-    with pytest.raises(PromptError, match=r"is compiled.*keeps its picture.*take out the node"):
+    with pytest.raises(PromptError, match=r"is compiled.*holds its own picture.*take out the node"):
         result(server, sampling("compiled", "control in a block", BEST))
 
 

@@ -60,11 +60,12 @@ def on_tiny_networks(graph):
 
 def resized(graph):
     """A prompt with smaller pictures, and two steps."""
-    for controls in parts_of(graph, "OmniPanoControls"):
-        _shrink_controls(graph, controls)
+    for key, part in graph.items():
+        if part["class_type"] == "OmniPanoSizes":
+            _shrink_sizes(graph, key)
     for part in graph.values():
         kind, inputs = part["class_type"], part["inputs"]
-        if kind == "OmniPanoControls":
+        if kind == "OmniPanoSizes":
             continue
         wide = "Latent" in kind and inputs.get("width", 0) > inputs.get("height", 0)
         for key in ("width", "height", "size"):
@@ -79,13 +80,12 @@ def resized(graph):
     return graph
 
 
-def _shrink_controls(graph, controls):
+def _shrink_sizes(graph, key):
     """Its own width stays, or the passes after the first would be left out."""
-    controls["steps"] = 2
-    readers = [key for key, part in graph.items() if part["class_type"].endswith("ReadControls")]
-    for reader in (graph[key]["inputs"] for key in readers):
-        first = min(controls["width"], reader["native_width"])
-        reader["native_width"] = max(64, first // FACTOR // 32 * 32)
-    for inputs in (part["inputs"] for part in graph.values()):
-        if inputs.get("width") in [[key, 0] for key in readers]:
-            inputs["width"] = controls["width"]
+    sizes = graph[key]["inputs"]
+    first = min(sizes["width"], sizes["native_width"])
+    sizes["native_width"] = max(64, first // FACTOR // 32 * 32)
+    for part in graph.values():
+        decides_passes = part["class_type"].endswith(("ReadControls", "DraftSwitch"))
+        if part["inputs"].get("width") == [key, 0] and not decides_passes:
+            part["inputs"]["width"] = sizes["width"]

@@ -210,6 +210,9 @@ CHANGES = {
         WrappersMP.APPLY_MODEL, FunControl().wrapper
     ),
     "control in a closure": with_a_closure,
+    "control in a list": lambda model: model.set_model_patch_replace(
+        {"hints": [torch.zeros(1, 3, 8, 8)]}, "dit", "double_block", 99
+    ),
 }
 
 

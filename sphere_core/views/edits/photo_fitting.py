@@ -104,7 +104,7 @@ def span_of(placement: Placement) -> float:
     return math.sqrt(across * placement.across * down * placement.down)
 
 
-class Level:
+class PyramidLevel:
     """A grey photo and panorama, to be compared on about `side` squared samples of the photo.
 
     The samples lie at equal angles, as a model's pixels do. In a wide lens's own grid, the edges

@@ -12,13 +12,13 @@ from ...filters.spatial import scale
 from ...geometry import Equirect, Perspective, pixel_directions
 from ...geometry.interpolation import sample_flat
 from ...geometry.windows import cap_window
-from .photo_fitting import Fit, Level, placement_of, span_of, starting_terms
+from .photo_fitting import Fit, PyramidLevel, placement_of, span_of, starting_terms
 from .placement import Placement
 from .registration import texture
 
 MODEL_HEIGHT = 1024  # pixels: models draw about this size, and an upscaler adds nothing to match
 PHOTO_SIDE = 1024  # pixels, to which a photo's longer side is reduced
-REACH = 45  # degrees from the camera's aim, within which the photo's centre is looked for
+SEARCH_RADIUS = 45  # degrees from the camera's aim, within which the photo's centre is looked for
 SIZES = np.geomspace(0.45, 2.2, 17).tolist()  # of the photo as it was drawn, in angle
 TILTS = (0, -14, 14)  # degrees of pitch, which changes a photo's shape on the canvas
 MAX_HALF_ANGLE = math.radians(80)  # from a photo's centre to its side
@@ -54,7 +54,9 @@ def locate_photo(photo: Tensor, panorama: Tensor, guess: Perspective) -> Found:
 
     def refined(terms: Tensor, *sides: int, fine: bool = False) -> Fit:
         for side in sides:
-            fit = Level(photo, panorama, guess, placement_of(terms, guess), side, fine).fit(terms)
+            fit = PyramidLevel(photo, panorama, guess, placement_of(terms, guess), side, fine).fit(
+                terms
+            )
             terms = fit.terms
         return fit
 
@@ -84,7 +86,9 @@ def _search(photo: Tensor, panorama: Tensor, guess: Perspective, size: float) ->
     span = size * span_of(placement_of(starting_terms(), guess))
     height = min(panorama.shape[-2], round(SEARCH_SIDE * math.pi / span))
     radius = size * math.degrees(math.atan(math.hypot(*guess.extent)))
-    window = cap_window(Equirect.at_width(2 * height), guess.yaw, guess.pitch, REACH + radius)
+    window = cap_window(
+        Equirect.at_width(2 * height), guess.yaw, guess.pitch, SEARCH_RADIUS + radius
+    )
     drawn = texture(window.crop(scale(panorama, torch.Size((height, 2 * height)))))[0, 0]
     rays = pixel_directions(window.chart)
     pattern = texture(_reduced(photo, SEARCH_SIDE / math.sqrt(photo.shape[-2:].numel())))
@@ -98,7 +102,7 @@ def _search(photo: Tensor, panorama: Tensor, guess: Perspective, size: float) ->
         trial = placement_of(starting_terms(guess.yaw, pitch, lens, canvas), guess)
         u, v, weight = trial.locate(rays)
         scores = _correlations(drawn, sample_flat(pattern, u, v)[0, 0], (weight > 0).to(drawn))
-        scores *= (pitch - down[:, None] - guess.pitch).hypot(right) < REACH
+        scores *= (pitch - down[:, None] - guess.pitch).hypot(right) < SEARCH_RADIUS
         row, column = divmod(int(scores.argmax()), scores.shape[1])
         aim = guess.yaw + float(right[column]), pitch - float(down[row])
         starts.append(_Start(float(scores.max()), starting_terms(*aim, lens, canvas)))

@@ -16,7 +16,7 @@ MAX_DEGREE = 6  # of the polynomial that takes up what no lens or scaling explai
 POWERS = [(i, degree - i) for degree in range(1, MAX_DEGREE + 1) for i in range(degree + 1)]
 BEND_TERMS = RADIAL_TERMS + 2 * len(POWERS)
 TABLE_SIDE = 192  # samples, in the table that inverts a bend
-BEND_REACH = 1.06  # chart units to which a bend is continued, so that the table is smooth at edges
+BEND_EXTENT = 1.06  # chart units to which a bend is continued, so that the table is smooth at edges
 INVERSION_STEPS = 40
 INVERSION_DAMPING = 0.7  # which converges wherever a bend stretches by less than 2.8
 SPHERE = Equirect(2, 1)  # converts between directions and shares of longitude and latitude
@@ -59,8 +59,8 @@ class Placement(Chart):
         rays = self.pinhole.from_world(SPHERE.directions(*on_canvas))
         u, v, _ = self.pinhole.project(rays)
         if any(self.bend):
-            table, reach = self._inverse_offsets
-            du, dv = sample_flat(table.to(u), u / reach, v / reach)[0]
+            table, extent = self._inverse_offsets
+            du, dv = sample_flat(table.to(u), u / extent, v / extent)[0]
             u, v = u - du, v - dv
         return u, v, (1 - u.abs()).clamp(min=0) * (1 - v.abs()).clamp(min=0) * (rays[..., 2] > 0)
 
@@ -74,7 +74,7 @@ class Placement(Chart):
         """How far the bend moves chart coordinates (..., 2)."""
         if not any(self.bend):
             return torch.zeros_like(places)
-        basis = bend_basis(places.clamp(-BEND_REACH, BEND_REACH), self.height / self.width)
+        basis = bend_basis(places.clamp(-BEND_EXTENT, BEND_EXTENT), self.height / self.width)
         return (basis * places.new_tensor(self.bend)).sum(-1)
 
     def through_pinhole(self, bent: Tensor) -> Tensor:
@@ -87,13 +87,13 @@ class Placement(Chart):
         """A table (1, 2, n, n) of the offsets by bent place, and the chart units that it spans."""
         line = centres(TABLE_SIDE, torch.empty(0))
         grid = torch.stack(torch.meshgrid(line, line, indexing="xy"))
-        forward = self.offsets(BEND_REACH * grid.movedim(0, -1)).movedim(-1, 0)[None]
-        reach = float((BEND_REACH * grid + forward).abs().max())
+        forward = self.offsets(BEND_EXTENT * grid.movedim(0, -1)).movedim(-1, 0)[None]
+        extent = float((BEND_EXTENT * grid + forward).abs().max())
         inverse = torch.zeros_like(forward)
         for _ in range(INVERSION_STEPS):
-            u, v = (reach * grid - inverse[0]) / BEND_REACH
+            u, v = (extent * grid - inverse[0]) / BEND_EXTENT
             inverse = inverse.lerp(sample_flat(forward, u, v), INVERSION_DAMPING)
-        return inverse, reach
+        return inverse, extent
 
 
 def bend_basis(places: Tensor, aspect: float) -> Tensor:

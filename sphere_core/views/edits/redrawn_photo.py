@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ...geometry import Chart, Perspective
 from ...runtime.report import Report
-from .photo_search import REACH, Found, locate_photo
+from .photo_search import SEARCH_RADIUS, Found, locate_photo
 from .placement import Placement
 
 # Set on the Theta photographs of one school, where an absent photo matched by up to 0.51.
@@ -46,10 +46,10 @@ def find_photo(photo: Tensor, panorama: Tensor, camera: Chart, report: Report) -
 
 
 def _refusal(found: Found) -> str:
-    """Why a place can't be trusted and what to try, or nothing if it can."""
+    """Why a place can't be trusted and what to try, or nothing if it can. NaN is refused too."""
     if not found.matched >= MIN_MATCHED:
         return (
-            f"no place within {REACH}° of the camera's aim shows enough of its detail. "
+            f"no place within {SEARCH_RADIUS}° of the camera's aim shows enough of its detail. "
             "Check the camera's aim and fov, try another seed"
         )
     if not found.error <= MAX_ERROR:
