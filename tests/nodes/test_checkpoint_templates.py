@@ -101,7 +101,7 @@ def test_a_picture_in_which_no_face_is_found_is_saved_as_it_was(server, hotel):
     (file,) = outputs[ids["OmniPanoSave"]]["files"]
     assert torch.equal(pixels(server.output / file["subfolder"] / file["filename"]), hotel)
     assert "Nothing was found" in outputs[ids["OmniPanoHide"]]["doubts"][0]
-    assert outputs["words"]["text"] == ["face:200, license plate:200"]
+    assert outputs["words"]["text"] == ["face:200, license plate:200, screen:200"]
 
 
 def test_klein_trains_on_patches_and_then_draws_a_sphere(server):

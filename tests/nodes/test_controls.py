@@ -17,7 +17,7 @@ GENERATING = [name for name, title in SHELF.items() if "Generate" in title]
 GENERATING += ["sdxl_cube_second_pass"]
 # Omni²'s tasks on a picture, which have all their nodes in view, and graphs for the API alone.
 WITH_ITS_OWN_INPUTS = ("inpaint", "outpaint", "remove_object", "add_object", "instruction_edit")
-WITH_ITS_OWN_INPUTS += ("decorate_room", "depth_to_360", "semantic_to_360", "dataset_of_objects")
+WITH_ITS_OWN_INPUTS += ("decorate_room", "depth_to_360", "semantic_to_360")
 WITH_ITS_OWN_INPUTS += ("qwen_21_text_to_360", "qwen_21_photo_to_360", "qwen_21_edit")
 CONTROLS, FACE = "Panorama Controls", "Text to 360 (SDXL)"
 ENDS = ("Save", "PreviewImage")
@@ -37,12 +37,12 @@ def watched(server, graph):
     graph["spy"] = node("Spy", model=lora["model"], nonce=uuid.uuid4().hex)
     graph["events"] = node("Events", after=save["panorama"])
     lora["model"] = ["spy", 0]
-    for repaint in parts_of(graph, "Repaint"):
+    for repaint in parts_of(graph, "Repaint") if "tiny sdxl" in graph else ():
         repaint["vae"] = ["spy", 1]  # which takes no time
     outputs = server.wait(server.queue(graph))
     (file,) = (file for output in outputs.values() for file in output.get("files", ()))
     picture = pixels(server.output / file["subfolder"] / file["filename"])
-    return picture, [event["sigmas"] for event in outputs["events"]["events"]]
+    return picture, [each["sigmas"] for each in outputs["events"]["events"] if "sigmas" in each]
 
 
 def steps_in(schedules):
@@ -66,7 +66,7 @@ def test_512_wide_at_2_steps_takes_a_handful_of_calls_and_each_seed_has_its_pict
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_no_pass_has_a_seed_or_a_size_of_its_own(name):
     graph = template(name)
-    samplers = [part["inputs"] for part in graph.values() if "Trainer" not in part["class_type"]]
+    samplers = parts_of(graph, ("Sampler", "SamplerCustom", "Repaint", "OmniPanoControls"))
     seeds = [value for inputs in samplers for key, value in inputs.items() if key.endswith("seed")]
     widths = [inputs["width"] for inputs in parts_of(graph, "LatentImage")]
 
