@@ -96,7 +96,8 @@ class Insertion:
             self.report.doubt(
                 "The view can't be aligned, as too little is unchanged. It went back as it is."
             )
-            return edit
+            # No object stands out from a view that changed all over.
+            return replace(edit, kind=Kind.OTHER) if edit.kind is Kind.OBJECT else edit
         if warp != Alignment():
             self.report.note(
                 f"The editor moved the view by up to {moved:.1f} pixels, which was undone."
