@@ -33,6 +33,7 @@ from .tone import match_tone
 BLACK = 0.002  # a model fills what is pure black, so that is a hole
 OVERALL = 0.5  # the share of a sphere from which its change may be one tint
 NOTABLE = 0.001  # the share of a view from which a part that was left out is reported
+NAMED_OBJECT = 2  # the significance that parts a named object from a model's smears around it
 STRUCTURE = 1.5  # pixels, of the blur under which two pictures' structure is compared
 
 
@@ -288,6 +289,8 @@ class _Composition:
         ratios = significance(expected, self.edit.after.clamp(0, 1), self.known)
         if self.subject == "sphere":
             ratios = ratios / (2 - self.area)  # near a pole, a cell averages fewer samples
+        if self.edit.kind is Kind.OBJECT and self.edit.side is not None:
+            ratios = ratios / NAMED_OBJECT
         regions = significant_regions(ratios * self.valid_mask, self.pad)
         return regions._replace(mask=regions.mask * self.allowed)
 

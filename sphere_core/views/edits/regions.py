@@ -11,6 +11,7 @@ from ...filters.spatial import Pad, blur, dilate, erode, repeat_edges
 from ..coarse_mask import connected_parts
 
 CERTAIN = 1.7  # the significance that a region must reach somewhere, which noise seldom does
+CLEAR = 3  # the root mean square significance from which an edit's energy is safely above noise
 GAP = 8  # changes within twice this of each other are one region
 MARGIN = 2  # how far a region is grown, to take in its outline
 PARTS = 4  # regions within twice this of each other are parts of one object
@@ -29,7 +30,7 @@ class Regions(NamedTuple):
 def significant_regions(significance: Tensor, pad: Pad) -> Regions:
     """Find the regions above 1 that reach `CERTAIN`, by hysteresis, and close their gaps.
 
-    They are faint if most of them is below `CERTAIN`, and they fade into a wide fringe.
+    They are faint if they are weak, both mostly and on average, and fade into a wide fringe.
     """
     values = significance[0, 0].cpu().numpy()
     is_certain = values > CERTAIN
@@ -40,7 +41,8 @@ def significant_regions(significance: Tensor, pad: Pad) -> Regions:
     closed = erode(dilate(changed, GAP + MARGIN, pad), GAP, pad)
     is_kept = (closed[0, 0] > 0).cpu().numpy()
     fringe = _connected_to(is_certain, values > FRINGE, pad) & ~is_kept
-    is_weak = is_certain.sum() < is_changed.sum() / 2
+    inside = values[is_changed]
+    is_weak = np.median(inside) < CERTAIN and np.square(inside).mean() < CLEAR**2
     return Regions(
         blur(closed, 1, pad), bool(is_weak and fringe.sum() > MAX_FRINGE * is_kept.sum())
     )
