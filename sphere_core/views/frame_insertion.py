@@ -17,12 +17,12 @@ from ..frames.warping import warp_frame
 from ..geometry import Chart, Equirect
 from ..geometry.projection import NO_TILT, Aimed
 from ..runtime.report import Report
+from .edits.changes import SAME
 from .edits.compositing import Composite, Kind
 from .edits.insertion import Insertion, empty_sphere
 from .extraction import extract_view
 
 WHOLE_PICTURES = Kind.REPLACE, Kind.RETOUCH  # the kinds of view that are no edit
-SAME_VALUE = 1e-4  # absolute and relative: the rounding of 16 bits stays under it
 
 
 class Overlay(NamedTuple):
@@ -101,7 +101,7 @@ def _pasted(insertion: Insertion, overlay: Overlay, eye: Frame, source: Frame) -
         is_used &= scale(overlay.mask, size) > 0.5
     elif insertion.kind not in WHOLE_PICTURES:
         before = extract_view(source, camera).in_floats().pixels
-        is_used &= ~torch.isclose(overlay.picture, before, SAME_VALUE, SAME_VALUE).all(1, True)
+        is_used &= ~torch.isclose(overlay.picture, before, SAME, SAME).all(1, True)
     if overlay.transparency is not None:
         is_used &= scale(overlay.transparency, size) < 0.5
     view = Frame(overlay.picture, encoding=eye.encoding).with_missing((~is_used).float())

@@ -130,13 +130,16 @@ class _Composition:
         self.valid_mask = self.frame.valid_mask(edit.after)
         self.allowed = self.valid_mask if edit.mask is None else self.valid_mask * edit.mask
         self.is_hdr = bool(old.amax() > HDR)
-        self.subject = "sphere" if isinstance(self.frame, Equirect) else "view"
+        self.is_sphere = isinstance(self.frame, Equirect)
+        self.subject = "sphere" if self.is_sphere else "view"
 
     def result(self, limit: Tensor | None) -> Composite:
         """The window with the edit in it, within `limit`."""
         if self.edit.kind is Kind.LIGHT:
             return self.with_light(limit)
         if self.edit.kind in (Kind.REPLACE, Kind.RETOUCH):
+            if self.edit.mask is not None:
+                self.report.note(f"{self._share_in_words(self.allowed)} came back.")
             return self.blend(_Change(self.edit.after, self.allowed, self.old), limit)
         change = self.find_change()
         if change.region.any():
@@ -221,7 +224,7 @@ class _Composition:
             regions = self._regions(self._overall_tint()[1])
         else:
             regions = self._regions(self.before)
-            if self.subject == "sphere" and self._share(regions.mask) > OVERALL:
+            if self.is_sphere and self._share(regions.mask) > OVERALL:
                 return self._tinted_sphere()
         return _Change(edit.after, self._reported(regions), self.old, self.before)
 
@@ -287,7 +290,7 @@ class _Composition:
     def _regions(self, expected: Tensor) -> Regions:
         """Where the edit differs from `expected` by more than its own noise."""
         ratios = significance(expected, self.edit.after.clamp(0, 1), self.known)
-        if self.subject == "sphere":
+        if self.is_sphere:
             ratios = ratios / (2 - self.area)  # near a pole, a cell averages fewer samples
         if self.edit.kind is Kind.OBJECT and self.edit.side is not None:
             ratios = ratios / NAMED_OBJECT
@@ -304,10 +307,12 @@ class _Composition:
         return regions.mask
 
     def _report_nothing(self) -> None:
-        place = f"the {self.subject}" if self.edit.mask is None else "the mask"
+        if self.edit.mask is not None:
+            self.report.doubt("Nothing came back, as the editor changed nothing inside the mask.")
+            return
         self.report.doubt(
-            f"Nothing came back: the editor changed nothing in {place}, or less than the noise "
-            "that it added. Check its result. A mask brings back even the faintest change."
+            "Nothing came back: the editor changed nothing, or less than the noise that it added. "
+            "Check its result. A mask brings back even the faintest change."
         )
 
     def _share(self, region: Tensor) -> float:
