@@ -104,6 +104,11 @@ class Insertion:
             )
             view, before = _moved_back(view, extracted, warp)
         is_noisy = not is_redrawn(before.clamp(0, 1), view.clamp(0, 1))
+        if not is_noisy and edit.mask is None and edit.kind is Kind.OTHER:
+            self.report.note(
+                "Most of the view's detail changed, so all of it counts as the edit. To take only "
+                "a part, connect a mask."
+            )
         return replace(edit, after=view, before=before, is_noisy=is_noisy)
 
     def _in_the_camera_s_shape(self, edit: Edit) -> Edit:
