@@ -1,9 +1,10 @@
 // ComfyUI loads this with every page, so it only adds the widgets. The viewer loads on first use.
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
-import { addControls } from "./controls.mjs";
+import { addFinishButton } from "./finish.mjs";
 import { chain, keepElement, memoryOf, widgetOf } from "./nodes.mjs";
 import { addNote, say } from "./notes.mjs";
+import { addStatus } from "./status.mjs";
 import { presentTemplate } from "./templates.mjs";
 import { addViewer, followChoice, followLoad, showOutput } from "./viewers.mjs";
 
@@ -141,7 +142,7 @@ app.registerExtension({
     if (kind === "Preview") followLoad(node);
     const [, height] = REPORTERS.find(([names]) => names.test(kind)) ?? [];
     if (height !== undefined) addNote(node, height);
-    if (kind === "Controls") addControls(node);
+    if (kind === "Controls") for (const add of [addFinishButton, addStatus]) add(node);
     if (kind === "ReviewDataset") addPairs(node);
     if (/^(Dataset|LoadFolder|\w+Trainer)/.test(kind)) {
       const lists = ["folder", "results", "dataset"].filter((name) => widgetOf(node, name));

@@ -60,13 +60,11 @@ class Controls(io.ComfyNode):
                 ),
             ],
             outputs=[ControlsSocket.Output(display_name="controls")],
-            is_output_node=True,  # so that its seed is on show from the start of a run
         )
 
     @classmethod
     def execute(cls, steps: int, seed: int, draft: bool) -> io.NodeOutput:
-        line = f"{'Draft' if draft else 'Run'} of seed {seed}."
-        return io.NodeOutput(Choices(steps, seed, draft), ui=noted([line]))
+        return io.NodeOutput(Choices(steps, seed, draft))
 
 
 class ReadControls(io.ComfyNode):

@@ -47,7 +47,7 @@ class OptionalLora(io.ComfyNode):
         tuned, _ = comfy.sd.load_lora_for_models(model, None, weights, strength, 0)
         if _patch_count(tuned) == _patch_count(model):
             raise ValueError(
-                f"{lora} fits no layer of this {type(model.model).__name__} model. Choose a LoRA "
+                f"{lora} fits no layer of this model. Choose a LoRA "
                 f"that was trained on it, or {NO_LORA}."
             )
         return io.NodeOutput(tuned)

@@ -49,8 +49,17 @@ class Sizes(io.ComfyNode):
                     tooltip="For Repaint: 0, which suits the model, or a small panorama's width.",
                 ),
             ],
-            is_output_node=True,  # ComfyUI runs these first, so a refusal precedes all loading
         )
+
+    @classmethod
+    def validate_inputs(cls, width: int | None, max_width: int | None) -> bool | str:
+        """Refuse a width as the prompt is queued. One that comes through a wire is None here."""
+        try:
+            if width is not None:
+                require_width(width, max_width or MAX_WIDTH)
+        except ValueError as error:
+            return str(error)
+        return True
 
     @classmethod
     def execute(cls, width: int, native_width: int, max_width: int) -> io.NodeOutput:

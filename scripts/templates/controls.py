@@ -9,8 +9,8 @@ from .models import Stack
 
 SEEDS = "Each Run draws a new seed."
 DRAFTS = (
-    f"{SEEDS} Turn on **draft** for a quick look, and press **finish with the last seed** on one "
-    "that you like."
+    f"{SEEDS} Turn on **draft** for a quick look. When you like one, press **finish with the last "
+    "seed**, at the same `width`."
 )
 SIZES = ("width", "first_width", "first_height", "view_size")
 

@@ -40,9 +40,10 @@ def inpainted(note: str, words: str, name: str, **view: object) -> Graph:
 @template
 def paint_over() -> Graph:
     note = (
-        "## Paint over a part\nFirst paint in the viewer, with **Red**: on the example, over the "
-        "television. Include shadows, and a little room to spare. Then describe what belongs "
-        "there, and Run. FLUX.1 Fill paints it, and everything else stays exactly as it was."
+        "## Paint over a part\nIn **Paint here**, change **Look** to **Paint red**, and paint: on "
+        "the example, over the television. Include shadows, and a little room to spare. Then "
+        "describe what belongs there, and Run. FLUX.1 Fill paints it, and everything else stays "
+        "exactly as it was."
     )
     words = "A bare beige wall with a faint diamond pattern"
     return inpainted(note, words, "painted", yaw=-65, fov=80)

@@ -20,7 +20,7 @@ def upscale_2k_to_8k() -> Graph:
     file = g.load(0, "hotel_room.jpg")
     run, stack = controlled(g, "Enlarge (Z-Image Turbo)", models.z_image, Widths(8192, 1024))
     texts = stack.texts(g, encoded(g, stack, prompt(g, "sharp, detailed photograph")))
-    upscaler = g.stock(0, "UpscaleModelLoader", model_name="RealESRGAN_x4plus.safetensors")
+    upscaler = models.upscaler(g)
     large = g.ours(0, "Upscale", panorama=file, upscale_model=upscaler, width=run["width"])
     g.column()
     detailed = g.expose(repainted(g, run, stack, large, texts, strength=0.3, rounds=1), "strength")

@@ -32,7 +32,7 @@ HOW = (
     "panorama are added. The picture is sampled with its sides joined, and "
 )
 POLES = f"{HOW}both poles are then redrawn in ordinary views.\n\n{DRAFTS}"
-WHOLE = f"{HOW}then all of it is redrawn in ordinary views, which straightens it.\n\n{DRAFTS}"
+WHOLE = f"{HOW}then all of it is redrawn in ordinary views, by `strength`.\n\n{DRAFTS}"
 # The 360 LoRAs were trained at 2048. In wider runs, views would each repeat the scene's prompt.
 LORA_WIDTHS = Widths(2048, 2560, 2560)
 MAX_REDRAWN_WIDTH = 4096
@@ -92,7 +92,7 @@ def text_alone(title: str, load: Callable[[Graph], Stack], native_width: int, na
     run, stack = controlled(g, f"Text to 360 ({title})", load, widths)
     first, texts = first_pass(g, run, stack)
     g.column()
-    redrawn = repainted(g, run, stack, first, texts, width=run["width"])
+    redrawn = g.expose(repainted(g, run, stack, first, texts, width=run["width"]), "strength")
     return publish(g, name, unless_draft(g, run, first, redrawn))
 
 

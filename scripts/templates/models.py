@@ -113,6 +113,11 @@ def klein(g: Graph, base: bool = False) -> Stack:
     return Stack(*loaders, usual, "EmptyFlux2LatentImage", is_flux_2=True)
 
 
+def upscaler(g: Graph) -> Node:
+    loader = g.stock(0, "UpscaleModelLoader", model_name="RealESRGAN_x4plus.safetensors")
+    return g.expose(loader, "model_name", "upscaler")
+
+
 def prompt(g: Graph, text: str, label: str = "prompt") -> Node:
     """A text that the user sees."""
     return g.expose(g.stock(0, "PrimitiveStringMultiline", label, value=text), "value", label)

@@ -17,8 +17,8 @@ def view_and_export() -> Graph:
         "## View and export\nDrag in the viewer, and run. The view that you leave it on "
         "becomes the opening view of the saved files.\n\nSave writes a JPEG that is tagged as "
         "360°, with the photograph's credit, date and heading, and one HTML file that shows it "
-        "offline. Its place is published only if you choose that in `camera_tags`.\n\nMeasure "
-        "scores the seam and the poles."
+        "offline. Its place is published only if you choose that in `camera_tags`, an advanced "
+        "input.\n\nMeasure scores the seam and the poles. A photograph scores about 1."
     )
     g.group("Load")
     file = g.load(1, "hotel_room.jpg")
@@ -34,16 +34,16 @@ def view_and_export() -> Graph:
 @template
 def edit_one_view() -> Graph:
     g = Graph(
-        "## Edit one view\nAim the first viewer at what you want to change, and run."
-        "\n\n**Invert** only stands in for your edit: put any editing nodes between Extract "
-        "View and Insert View. Only what they change comes back.\n\nFor an inpainting mask, paint "
-        "in the viewer, and pass its `red_mask` through Extract View.",
+        "## Edit one view\nTurn **Aim here** to what you want to change, and run. The view's size "
+        "is among its advanced inputs.\n\n**Your edit goes here** inverts the view, and only "
+        "stands in for your own nodes. Only what they change comes back.\n\nFor an inpainting "
+        "mask, paint in the viewer, and pass its `red_mask` through Extract View.",
         reserved=7,
     )
     g.group("Aim")
     file = g.load(1, "hotel_room.jpg")
     g.column()
-    viewer = g.ours(2, "Preview", panorama=file, yaw=-160, fov=70, width=512, height=512)
+    viewer = g.ours(2, "Preview", "Aim here", panorama=file, yaw=-160, fov=70)
     g.group("Edit")
     view = g.ours(3, "ExtractView", panorama=file, camera=viewer)
     edit = g.stock(4, "ImageInvert", "Your edit goes here", image=view)
@@ -139,8 +139,9 @@ def finish_a_tour() -> Graph:
 def make_an_hdri() -> Graph:
     g = Graph(
         "## Make an HDRI\nLoad a generated or photographed panorama. Its windows, lamps and sun "
-        "get back the light that 8 bits cut off, so that it lights a 3D scene. Lower Save's "
-        "**Exposure** to see it.\n\nThe amount is a guess, so set `strength` to taste. To place "
+        "get back the light that 8 bits cut off, so that it lights a 3D scene. After a run, "
+        "lower the **Exposure** under Save's picture to see it.\n\nThe amount is a guess, so set "
+        "`strength` to taste: at 0 it is the usual one. To place "
         "the sun yourself, turn **Aim at the sun** to it, and connect that viewer's `camera` to "
         "`sun`."
     )

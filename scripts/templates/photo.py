@@ -20,7 +20,9 @@ LENS = (
     "Describe the whole place, and what lies straight above and below. The photo's lens is read "
     "from its tags. If it has none, set the camera's `fov`: about 70 for a phone."
 )
-ENDING = f"enlarged to `width`, and the photo's own pixels go back where it was drawn.\n\n{DRAFTS}"
+ENDING = (
+    f"enlarged by `upscaler`, and the photo's own pixels go back where it was drawn.\n\n{DRAFTS}"
+)
 ENLARGED_WIDTHS = Widths(8192, 2048)
 GREEN, GREY = 0x00FF00, 0x7F7F7F
 
@@ -52,7 +54,7 @@ def with_photo_back(
 ) -> Graph:
     """End with the `repaired` sphere, enlarged, or in a draft with the `first`."""
     g.column()
-    upscaler = g.stock(0, "UpscaleModelLoader", model_name="RealESRGAN_x4plus.safetensors")
+    upscaler = models.upscaler(g)
     large = g.ours(0, "Upscale", panorama=repaired, upscale_model=upscaler, width=run["width"])
     sphere = unless_draft(g, run, first, large)
     g.column()

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from . import models
 from .downloads import QWEN_21_360
 from .generate import INDOORS, OUTDOORS, SCENE, VIEW_OPENING, WHOLE_OPENING
 from .graph import Graph, Node, template
@@ -60,8 +61,8 @@ def _panorama(g: Graph, loaders: Loaders, model: Node, text: Node, empty: Node) 
 
 
 def _repainted(g: Graph, loaders: Loaders, panorama: Node, **inputs: Any) -> Node:
-    models = {"model": loaders.model, "vae": loaders.vae}
-    return g.ours(0, "Repaint", panorama=panorama, **models, **SETTINGS, **inputs)
+    networks = {"model": loaders.model, "vae": loaders.vae}
+    return g.ours(0, "Repaint", panorama=panorama, **networks, **SETTINGS, **inputs)
 
 
 def _graph(title: str, how: str) -> Graph:
@@ -100,7 +101,7 @@ def qwen_21_photo_to_360() -> Graph:
     filled = _panorama(g, loaders, model, text, text)
     sky, ground = _pole_prompts(g, loaders, *INDOORS)
     drawn = _repainted(g, loaders, filled, poles=True, sky=sky, **_prompts(ground))
-    upscaler = g.stock(0, "UpscaleModelLoader", model_name="RealESRGAN_x4plus.safetensors")
+    upscaler = models.upscaler(g)
     large = g.ours(0, "Upscale", panorama=drawn, upscale_model=upscaler, width=8192)
     kind = "photo that a model redrew"
     result = g.ours(0, "InsertView", kind=kind, panorama=large, feather=24, **placing)

@@ -129,12 +129,11 @@ def test_a_trained_model_s_draft_has_the_composition_of_its_picture(server):
     ("width", "words"),
     [(500, "multiple of 32. Use 512"), (2049, "even.*Use 2048"), (8192, "at most 4096.*Enlarge")],
 )
-def test_a_width_that_cannot_work_is_refused_before_any_model_loads(server, width, words):
+def test_a_width_that_cannot_work_is_refused_as_it_is_queued(server, width, words):
     graph = controlled(on_tiny_networks(template("sdxl_text_to_360")), width=width)
 
-    with pytest.raises(PromptError, match=words) as refusal:
-        server.run(graph)
-    assert {graph[key]["class_type"] for key in refusal.value.executed} <= {"OmniPanoControls"}
+    with pytest.raises(PromptError, match=words):
+        server.queue(graph)
 
 
 def test_qwen_edit_gets_its_canvas_at_the_size_of_the_picture(server):
@@ -147,17 +146,19 @@ def test_qwen_edit_gets_its_canvas_at_the_size_of_the_picture(server):
     assert value_at(server, graph, reference["latent"]).shape[-2:] == (16, 32)
 
 
-@pytest.mark.parametrize("nodes_2", [False, True])
+@pytest.mark.parametrize("is_newest", [False, True], ids=["classic", "newest nodes 2.0"])
 def test_each_run_has_a_new_seed_one_click_finishes_a_draft_and_errors_are_in_view(
-    server, browser, nodes_2
+    server, browser, is_newest
 ):
     def settings(prompt_id):
         prompt = server.call(f"/history/{prompt_id}")[prompt_id]["prompt"][2]
         return parts_of(prompt, "OmniPanoControls")[0]
 
-    with open_canvas(browser, server, nodes_2, size=(1600, 950)) as page:
+    with open_canvas(browser, server, is_newest, is_newest, size=(1600, 950)) as page:
         open_workflow(page, "sdxl_text_to_360")
         status = page.locator(".omnipano-status")
+        page.evaluate("app.queuePrompt(0)")
+        status.get_by_text("sd_xl_base_1.0.safetensors is missing").wait_for()
         set_inputs(page, FACE, model="tiny_sd15.safetensors", width=64)
         set_inputs(page, CONTROLS, steps=3, draft=True)
         first, second = settings(run(page)), settings(run(page))
