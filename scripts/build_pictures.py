@@ -43,12 +43,12 @@ IN_THE_MANUAL += (
 # Clear of the canvas's toasts, and with no red mark for the models that are missing.
 FIT = """() => { const boxes = app.graph.nodes.map((node) => node.boundingRect);
   const [right, bottom] = [0, 1].map((k) => Math.max(...boxes.map((box) => box[k] + box[k + 2])));
-  const scale = Math.min(1, 1500 / right, 780 / bottom);
-  Object.assign(app.canvas.ds, { scale, offset: [50 / scale, 270 / scale] });
+  const scale = Math.min(1, 1490 / right, 780 / bottom);
+  Object.assign(app.canvas.ds, { scale, offset: [70 / scale, 280 / scale] });
   for (const node of app.graph.nodes) node.has_errors = false;
   app.canvas.min_font_size_for_lod = 0;
   app.canvas.setDirty(true, true);
-  return { x: 60, y: 270, width: right * scale + 20, height: bottom * scale + 20 } }"""
+  return { x: 60, y: 270, width: right * scale + 34, height: bottom * scale + 34 } }"""
 
 
 def labelled(picture: Image.Image, title: str, label: str) -> Image.Image:

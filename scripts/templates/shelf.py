@@ -28,7 +28,7 @@ _SHELVES = {
         "fly_through": "Film a fly-through of a panorama",
         "cover_the_tripod": "Put a logo on the nadir of a panorama",
         "convert_a_skybox": "Convert between a skybox and a panorama",
-        "blur_faces": "Blur the faces in a panorama",
+        "blur_faces": "Hide faces and plates in a panorama",
         "upscale_2k_to_8k": "Enlarge a panorama to 8K (Z-Image Turbo)",
         "upscale_with_seedvr2": "Enlarge a panorama (SeedVR2)",
     },

@@ -58,4 +58,4 @@ def blur_faces() -> Graph:
     found = segmented(g, file, "face, license plate, screen")
     g.group("Hide")
     result = g.ours(0, "Hide", panorama=file, mask=found)
-    return publish(g, "blurred", result, file, mask=file, before=file)
+    return publish(g, "hidden", result, file, mask=file, before=file)

@@ -33,6 +33,9 @@ TRAINERS = {
     "FieldTrainer": {"perceptual": 0, "adversarial": 0.001, "tune_decoder": False},
 }
 DATASETS = {"DatasetFromFolder", "DatasetFromPairs", "DatasetFromObjects", "ReviewDataset"}
+# These only pass on numbers, models or other nodes' pictures.
+STEERING = {"Controls", "Sizes", "ReadControls", "DraftSigmas", "DraftSwitch"}
+STEERING |= {"OptionalLora", "EachTile"}
 # An empty latent decodes to a picture that looks the same flipped.
 NOISY_LATENTS = {
     "empty flat": SHARED["flat"],
@@ -99,7 +102,7 @@ def counts(card, graph, keys=("waits", "transfers")):
 
 def test_no_node_is_left_out(server):
     listed = {part["class_type"] for part in (*SHARED.values(), *MORE.values())}
-    listed |= {f"OmniPano{name}" for name in (*SOUND, *TRAINERS, *DATASETS)}
+    listed |= {f"OmniPano{name}" for name in (*SOUND, *TRAINERS, *DATASETS, *STEERING)}
 
     assert {name for name in server.call("/object_info") if name.startswith("OmniPano")} <= listed
 
