@@ -27,7 +27,8 @@ from ..views.edits.compositing import redrawn
 from ..views.joins import DARK
 from ..views.layout import POLE_FADE, ViewLayout
 from ..views.missing import extend_known, with_missing_of
-from ..views.tile_checks import are_outliers, checked, named
+from ..views.tile_checks import TileCheck
+from ..views.tile_tones import are_outliers
 from ..views.tiles import enlarged_width, require_each
 from .sheets import Axis, Sheet
 
@@ -160,10 +161,11 @@ def tile_pixels(frame: Frame, size: int, report: Report, width: int = 0) -> Pixe
 
 def merge_pixel_tiles(tiling: PixelTiling, returned: Iterable[Tensor], report: Report) -> Frame:
     """`join` for tiles (1, 3, s, s) from other nodes, which are checked on their way."""
+    check = TileCheck(tiling, report)
     tints, are_untouched = [], []
 
     def observed() -> Iterator[Tensor]:
-        tiles = checked(tiling, require_each(len(tiling), returned), report)
+        tiles = check.checked(require_each(len(tiling), returned))
         for sent, tile in zip(tiling.tiles.split(1), tiles, strict=True):
             before, after = (each.mean((0, 2, 3)).clamp(min=0) + DARK for each in (sent, tile))
             tints.append((after / before).log().numpy())
@@ -172,12 +174,10 @@ def merge_pixel_tiles(tiling: PixelTiling, returned: Iterable[Tensor], report: R
 
     merged = tiling.join(observed())
     if all(are_untouched) and merged.size == tiling.frame.size:
-        report.note("No tile was changed.")
+        check.doubt_unchanged()
         return tiling.frame
     report.note("The panorama is now {}x{}.".format(*merged.size))
-    if outliers := np.flatnonzero(are_outliers(np.stack(tints))).tolist():
-        names = named(tiling, outliers)
-        report.doubt(f"Came back unlike the others in tone: {names}. Check the picture there.")
+    check.doubt_tone(np.flatnonzero(are_outliers(np.stack(tints))).tolist())
     return merged
 
 

@@ -1,9 +1,7 @@
-"""Even out the tone of changed tiles, and choose where they join. Both work on a coarse grid."""
+"""Compare changed tiles where they overlap, and choose where they join, on a coarse grid."""
 
-import math
 from collections.abc import Sequence
-from itertools import combinations, groupby, product
-from operator import itemgetter
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +16,13 @@ from ..geometry import Equirect, Perspective, pixel_directions
 from ..geometry.interpolation import sample_flat
 from .coarse_mask import normalised_radius
 from .layout import EDGE_FADE
-from .tile_checks import are_outliers
+from .tile_tones import MAX_STEP
 
 TILE_CELLS = 96  # across a tile
 MAX_GRID_WIDTH = 1024
 FEATHER = 1.5  # cells
 DARK = 0.02  # added before a ratio of colours is taken
 MIN_OVERLAP = 16  # cells, that say something of tone
-GAIN_PRIOR = 1e-3  # the weight that holds each gain at 1, beside 1 for each overlap
-MAX_STEP = math.log(2)  # in tone. A tile that needs more has lost its picture, or means it.
 # What speaks for giving a cell to one tile of two, in the units of a cut's cost:
 LARGER_CHANGE_BIAS = 0.05  # that it changed more than the other did
 CENTRAL_BIAS = 0.002  # that the cell lies nearer to its centre
@@ -44,6 +40,15 @@ class TileSample(NamedTuple):
     known: np.ndarray
     before: np.ndarray
     after: np.ndarray
+
+    def tints(self) -> np.ndarray:
+        """The logarithm (n, eyes * 3) of how much brighter each cell became."""
+        return np.asarray(np.log((self.after + DARK).clip(DARK) / (self.before + DARK)))
+
+    def tone(self) -> np.ndarray:
+        """The median (eyes * 3,) of the known cells' `tints`."""
+        tints = self.tints()
+        return np.asarray(np.median(tints[self.known] if self.known.any() else tints, 0))
 
 
 class Overlap(NamedTuple):
@@ -105,7 +110,7 @@ class JoinGrid:
 
 def find_overlaps(samples: Sequence[TileSample]) -> list[Overlap]:
     """Each pair of tiles that see some of the same cells."""
-    tints = [np.log((each.after + DARK).clip(DARK) / (each.before + DARK)) for each in samples]
+    tints = [sample.tints() for sample in samples]
     overlaps = []
     for first, second in combinations(range(len(samples)), 2):
         _, own, other = np.intersect1d(samples[first].cells, samples[second].cells, True, True)
@@ -118,44 +123,8 @@ def find_overlaps(samples: Sequence[TileSample]) -> list[Overlap]:
     return overlaps
 
 
-def even_gains(
-    samples: Sequence[TileSample], overlaps: Sequence[Overlap]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Gains (N, eyes * 3) that make changed tiles agree, and which tiles (N,) are outliers.
-
-    An outlier's median step to its neighbours is far from the usual one. The gains of the others
-    are fitted without it (Brown and Lowe, 2007), with a mean of 1, so a tint that they share stays.
-    It is then matched to them, unless no gain could mend it.
-    """
-    steps = {(each.first, each.second): each.step for each in overlaps if each.step is not None}
-    steps |= {(second, first): -step for (first, second), step in steps.items()}
-    no_gains = np.zeros((len(samples), samples[0].before.shape[1]))
-    is_outlier = are_outliers(_median_steps(steps, no_gains))
-
-    normal_matrix, right_side = GAIN_PRIOR * np.eye(len(samples)), no_gains.copy()
-    for (own, other), step in steps.items():
-        if not is_outlier[own] and not is_outlier[other]:
-            normal_matrix[own, [own, other]] += [1, -1]
-            right_side[own] -= step
-    logarithms = np.linalg.solve(normal_matrix, right_side)
-
-    to_inliers = {pair: step for pair, step in steps.items() if not is_outlier[pair[1]]}
-    offsets = _median_steps(to_inliers, logarithms)
-    is_mendable = is_outlier & (np.abs(offsets).max(1) < MAX_STEP)
-    logarithms[is_mendable] = -offsets[is_mendable]
-    return np.exp(logarithms), is_outlier
-
-
-def _median_steps(steps: dict[tuple[int, int], np.ndarray], log_gains: np.ndarray) -> np.ndarray:
-    """Each tile's median step (N, eyes * 3) to its neighbours, once those have their gains."""
-    medians = np.zeros_like(log_gains)
-    for own, pairs in groupby(sorted(steps), itemgetter(0)):
-        medians[own] = np.median([steps[pair] - log_gains[pair[1]] for pair in pairs], 0)
-    return medians
-
-
 def with_gain(tile: Tensor, gain: np.ndarray) -> Tensor:
-    """A tile (eyes, 3, h, w) under one of `even_gains`."""
+    """A tile (eyes, 3, h, w) under a gain (eyes * 3,), which acts on its colours plus `DARK`."""
     factor = tile.new_tensor(gain).view(-1, 3, 1, 1)
     return (tile * factor + DARK * (factor - 1)).clamp_(0, max(1, float(tile.max())))
 

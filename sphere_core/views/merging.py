@@ -21,16 +21,18 @@ from ..runtime.report import Report
 from .canvas import Layer, project
 from .coarse_mask import CoarseMask
 from .curves import CLIPPING, as_picture
-from .edits.changes import ROUNDING, scaled_like
+from .edits.changes import scaled_like
 from .edits.detail import covered
 from .edits.highlights import surviving_light
-from .joins import JoinGrid, choose_owners, even_gains, feathered_shares, find_overlaps, with_gain
+from .joins import JoinGrid, choose_owners, feathered_shares, find_overlaps, with_gain
 from .label_tiles import unmix_labels
 from .layout import ViewLayout
 from .missing import extend_known, fill_mask, outline_of, resize_sphere
-from .tile_checks import MAX_NAMED, checked, named
+from .tile_checks import MAX_NAMED, TileCheck, named
+from .tile_tones import even_gains
 from .tiles import Tiling, enlarged_width, require_each
 
+HALF_LEVEL = 0.5 / 255  # the least change that shows in 8 bits
 MAX_DEPTH_CHROMA = 0.01  # the mean difference of a channel from grey, in a tile that is still depth
 
 
@@ -45,11 +47,12 @@ def merge_tiles(
 
     The joins are planned on the CPU, and the pixels are added on the panorama's `device_for`.
     """
-    tiles = list(checked(tiling, require_each(len(tiling.tiles), returned), report))
+    check = TileCheck(tiling, report)
+    tiles = list(check.checked(require_each(len(tiling.tiles), returned)))
     width = tiling.width or enlarged_width(tiling.frame, tiles[0].shape[-1] / tiling.coverage.size)
     is_resized = width != tiling.frame.size[0]
     if not is_resized and all(map(torch.equal, tiles, tiling.tiles.split(1))):
-        report.note("No tile was changed.")
+        check.doubt_unchanged()
         return tiling.frame
     edit = _with_fitting_encoding(_TileEdit(tiling.frame, tiling.layout, tiles, tiling), report)
     if is_resized:
@@ -57,6 +60,7 @@ def merge_tiles(
         report.note("The panorama is now {}x{}.".format(*edit.frame.size))
     joins = _plan_joins(edit, progress)
     _report_changes(tiling, joins, report)
+    check.doubt_tone(joins.outliers)
     if not joins.changed:
         return edit.frame
 
@@ -153,8 +157,8 @@ def _resized(edit: _TileEdit, width: int) -> _TileEdit:
 class _Joins:
     """The numbers of the views that `changed`, and the gain and the coarse share of each.
 
-    The tone of the `outliers` among them is far from their neighbours'. The share `altered` of all
-    the views' pixels changed.
+    The tone of the `outliers` among them is far from their neighbours'. The share `altered` of
+    their pixels changed by more than `HALF_LEVEL`.
     """
 
     changed: list[int]
@@ -171,23 +175,26 @@ def _plan_joins(edit: _TileEdit, progress: Progress) -> _Joins:
         before, after = edit.before(index), edit.after(index)
         if not torch.equal(before, after):
             changed.append(index)
-            altered += _altered_share(before, after) / len(edit.layout.cameras)
+            altered += _altered_share(before, after)
             samples.append(grid.sample(cast(Perspective, camera), before, after))
     if not changed:
         return _Joins([], [], np.empty(0), iter(()), 0)
     overlaps = find_overlaps(samples)
-    gains, is_outlier = even_gains(samples, overlaps)
+    steps = {(each.first, each.second): each.step for each in overlaps if each.step is not None}
+    gains, is_outlier = even_gains(np.stack([sample.tone() for sample in samples]), steps)
     if edit.frame.encoding is Encoding.LABELS:
         gains = np.ones_like(gains)
     shares = feathered_shares(samples, choose_owners(samples, overlaps, grid), grid)
     outliers = list(compress(changed, is_outlier))
-    return _Joins(changed, outliers, gains, map(grid.spread, samples, shares), altered)
+    return _Joins(
+        changed, outliers, gains, map(grid.spread, samples, shares), altered / len(changed)
+    )
 
 
 def _altered_share(before: Tensor, after: Tensor) -> float:
-    """The share of a view's pixels that changed by more than rounding, from every fourth one."""
-    differences = (after[..., ::2, ::2] - before[..., ::2, ::2]).abs().amax(1)
-    return float((differences > ROUNDING).float().mean())
+    """The share of a view's pixels that changed by more than `HALF_LEVEL`."""
+    differences = (after - before).abs_().amax(1)
+    return float((differences > HALF_LEVEL).float().mean())
 
 
 def _report_changes(tiling: Tiling, joins: _Joins, report: Report) -> None:
@@ -195,14 +202,24 @@ def _report_changes(tiling: Tiling, joins: _Joins, report: Report) -> None:
     are_few = 0 < len(joins.changed) <= min(MAX_NAMED, count - 1)
     which = f": {named(tiling, joins.changed)}" if are_few else ""
     report.note(f"{len(joins.changed)} of {count} tiles changed{which}.")
-    if joins.changed:
-        limit = "" if tiling.layout.mask is None else " inside the mask"
-        report.note(f"The change, in {joins.altered:.1%} of their pixels, came back whole{limit}.")
-    if joins.outliers:
-        report.doubt(
-            f"Came back unlike its neighbours in tone: {named(tiling, joins.outliers)}. Check the "
-            "picture there. The rest is not affected."
+    if not joins.changed:
+        return
+    limit = "" if tiling.layout.mask is None else " inside the mask"
+    report.note(f"The change, {_extent_in_words(joins.altered)}, came back{limit}.")
+    corrections = np.abs(joins.gains - 1).max(1)
+    if corrections.max() > HALF_LEVEL:
+        most = named(tiling, [joins.changed[corrections.argmax()]])
+        report.note(
+            "Differences in tone between the tiles were taken out, by gains of up to "
+            f"{corrections.max():.1%}, in {most}."
         )
+
+
+def _extent_in_words(altered: float) -> str:
+    if not altered:
+        return "too faint to show in 8 bits"
+    share = f"{altered:.1%}"
+    return f"in {'under 0.1%' if share == '0.0%' else share} of their pixels"
 
 
 def _base_and_mask(frame: Frame, mask: Tensor | None) -> tuple[Frame, Tensor | None]:

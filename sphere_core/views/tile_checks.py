@@ -5,10 +5,10 @@ none, as after a redrawing, is taken on trust.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple, Protocol
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -30,11 +30,9 @@ REFINEMENTS = 3  # steps of Gauss-Newton, at each size
 MIN_SHIFT = 1.5  # pixels of the tile that went out; scalers differ by less
 MIN_SHIFT_SHARE = 0.003  # of its side, which is about what a thumbnail resolves
 MIN_MISPLACED = 2  # tiles that are refused, as any other order has
-MIN_REFRAMED = 3  # tiles that are refused, if they are also the most of those that tell
+MIN_REFRAMED = 3  # tiles that are refused, if they also outnumber those found in place
 BLANK = 0.02  # the brightness below which a tile is black
 MAX_NAMED = 4  # tiles in one sentence
-OUTLIER_DEVIATIONS = 6  # times the median deviation, which is four standard ones
-MIN_OUTLIER = 0.02  # a logarithm of tone. Spread over 14 tiles, it is under 0.5 of 255.
 
 
 class Tiled(Protocol):
@@ -47,7 +45,7 @@ class Tiled(Protocol):
         """The yaw and pitch of a tile's centre."""
 
 
-class Framing(NamedTuple):
+class ZoomShift(NamedTuple):
     """What was at p, from -1 to 1 in a tile, is now at `zoom` * p + (`right`, `down`)."""
 
     zoom: float
@@ -67,35 +65,59 @@ class Framing(NamedTuple):
         return f"cropped by {1 - 1 / self.zoom:.1%}" if self.zoom > 1 else f"padded by {change:.1%}"
 
 
-def checked(tiling: Tiled, tiles: Iterable[Tensor], report: Report) -> Iterator[Tensor]:
-    """Pass on each tile (1, 3, s, s). Refuse a wrong order or framing, and name a bad tile."""
-    sent = torch.cat([_thumbnail(tile) for tile in tiling.tiles.split(1)])
-    sent_edges = _edges(_coarse(sent))
-    least_shift = max(MIN_SHIFT_SHARE, MIN_SHIFT / tiling.tiles.shape[-1])
-    blank, misplaced, reframed = list[int](), list[int](), list[int]()
-    in_place = 0
-    for index, tile in enumerate(tiles):
-        before, after = sent[index, None], _thumbnail(tile)
-        old_edges, new_edges = _edges(torch.cat([before, after]))
-        if after.amax() < BLANK < before.mean():
-            blank.append(index)
-        elif new_edges.square().mean().sqrt() < MIN_CONTRAST:
-            pass  # a plain tile tells nothing
-        elif _correlations(old_edges, new_edges) > IN_PLACE:
-            in_place += 1
-        elif (origin := _other_origin(index, after, sent_edges)) is not None:
-            misplaced.append(index)
-            _require_order(origin, misplaced)
-        elif (framing := _find_framing(before, after)) and framing.shift > least_shift:
-            reframed.append(index)
-            _require_framing(framing, len(reframed), in_place)
-        elif framing:
-            in_place += 1
-        yield tile
-    faults = {"black": blank, "as another tile": misplaced, "cropped, padded or shifted": reframed}
-    for fault, indexes in faults.items():
-        if indexes:
-            report.doubt(f"Came back {fault}: {named(tiling, indexes)}. Check the picture there.")
+@dataclass
+class TileCheck:
+    """The check of the tiles that come back for a `tiling`. It doubts each direction once."""
+
+    tiling: Tiled
+    report: Report
+    _doubted: set[tuple[float, float]] = field(default_factory=set, init=False)
+
+    def checked(self, tiles: Iterable[Tensor]) -> Iterator[Tensor]:
+        """Pass on each tile (1, 3, s, s). Refuse a wrong order or framing, and name a bad tile."""
+        sent = torch.cat([_thumbnail(tile) for tile in self.tiling.tiles.split(1)])
+        sent_edges = _edges(_coarse(sent))
+        least_shift = max(MIN_SHIFT_SHARE, MIN_SHIFT / self.tiling.tiles.shape[-1])
+        blank, misplaced, reframed = list[int](), list[int](), list[int]()
+        in_place = 0
+        for index, tile in enumerate(tiles):
+            before, after = sent[index, None], _thumbnail(tile)
+            old_edges, new_edges = _edges(torch.cat([before, after]))
+            if after.amax() < BLANK < before.mean():
+                blank.append(index)
+            elif _is_plain(new_edges):
+                pass  # a plain tile has no edges to compare
+            elif _correlations(old_edges, new_edges) > IN_PLACE:
+                in_place += 1
+            elif (origin := _other_origin(index, after, sent_edges)) is not None:
+                misplaced.append(index)
+                _require_order(origin, misplaced)
+            elif _is_plain(old_edges):
+                pass  # whatever was drawn on it has no framing to keep
+            elif (framing := _find_zoom_shift(before, after)) and framing.shift > least_shift:
+                reframed.append(index)
+                _require_framing(framing, len(reframed), in_place)
+            elif framing:
+                in_place += 1
+            yield tile
+        self._doubt("black", blank)
+        self._doubt("as another tile", misplaced)
+        self._doubt("cropped, padded or shifted", reframed)
+
+    def doubt_tone(self, outliers: Iterable[int]) -> None:
+        """Name the tiles whose tone is unusual, unless they were named for another fault."""
+        self._doubt("unlike the others in tone", outliers)
+
+    def doubt_unchanged(self) -> None:
+        """Say that every tile came back as it went out."""
+        self.report.doubt("No tile was changed. Check the nodes that the tiles pass through.")
+
+    def _doubt(self, fault: str, indexes: Iterable[int]) -> None:
+        new = [index for index in indexes if self.tiling.direction(index) not in self._doubted]
+        self._doubted.update(map(self.tiling.direction, new))
+        if new:
+            names = named(self.tiling, new)
+            self.report.doubt(f"Came back {fault}: {names}. Check the picture there.")
 
 
 def named(tiling: Tiled, indexes: Sequence[int]) -> str:
@@ -109,10 +131,8 @@ def named(tiling: Tiled, indexes: Sequence[int]) -> str:
     return ", ".join(map(name, indexes[:MAX_NAMED])) + f" and {more} more" * (more > 0)
 
 
-def are_outliers(offsets: np.ndarray) -> np.ndarray:
-    """Which tiles' logarithmic offsets in tone (N, channels) lie far from the median one."""
-    deviations = np.abs(offsets - np.median(offsets, 0)).max(1)
-    return np.asarray(deviations > max(MIN_OUTLIER, OUTLIER_DEVIATIONS * np.median(deviations)))
+def _is_plain(edges: Tensor) -> bool:
+    return bool(edges.square().mean().sqrt() < MIN_CONTRAST)
 
 
 def _other_origin(index: int, after: Tensor, sent_edges: Tensor) -> int | None:
@@ -132,7 +152,7 @@ def _require_order(origin: int, misplaced: Sequence[int]) -> None:
         )
 
 
-def _require_framing(framing: Framing, reframed: int, in_place: int) -> None:
+def _require_framing(framing: ZoomShift, reframed: int, in_place: int) -> None:
     if reframed >= MIN_REFRAMED and reframed > in_place:
         raise ValueError(
             f"The tiles came back {framing.describe()}, so they no longer fit together. Scale "
@@ -140,7 +160,7 @@ def _require_framing(framing: Framing, reframed: int, in_place: int) -> None:
         )
 
 
-def _find_framing(before: Tensor, after: Tensor) -> Framing | None:
+def _find_zoom_shift(before: Tensor, after: Tensor) -> ZoomShift | None:
     """Where a thumbnail shows what another did, or None if it shows something else."""
     anchors = torch.tensor([[0.0, 0], [1, 1], [-1, -1]])  # the centre, and two corners
     shifts = ((ZOOMS - 1)[:, None, None] * anchors).flatten(0, 1)
@@ -152,8 +172,8 @@ def _find_framing(before: Tensor, after: Tensor) -> Framing | None:
     both = torch.stack([best, torch.tensor([1.0, 0, 0])])
     moved, unmoved = _correlations(*_compared(before, after, both))
     if moved > SAME_PICTURE and 1 - moved < BETTER * (1 - unmoved):
-        return Framing(*best.tolist())
-    return Framing(1, 0, 0) if unmoved > SAME_PICTURE else None
+        return ZoomShift(*best.tolist())
+    return ZoomShift(1, 0, 0) if unmoved > SAME_PICTURE else None
 
 
 def _refined(before: Tensor, after: Tensor, framing: Tensor) -> Tensor:

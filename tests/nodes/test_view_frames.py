@@ -114,7 +114,7 @@ def test_untouched_tiles_give_depth_and_labels_back_bit_for_bit(server, name):
     stored, note = result(server, name, tiled())
 
     assert np.array_equal(stored.colour, result(server, name, UNCHANGED)[0].colour)
-    assert note == "No tile was changed."
+    assert "No tile was changed." in note
 
 
 @pytest.mark.parametrize("graph", [UPSCALED, DOUBLED], ids=["upscale", "tiles"])

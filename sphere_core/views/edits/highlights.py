@@ -18,8 +18,8 @@ def surviving_light(before: Tensor, after: Tensor, pad: Pad) -> tuple[Tensor, Te
     Light above 1 holds the shapes of what it lit, so under a blur it would show them again.
     """
     survives, glare = bright_light(before, after, pad)
-    has_rung = (glare > 0) & (_contrast(after, pad) > _contrast(before, pad) + RINGING)
-    shown = 1 - covered(before, after, pad) * ~has_rung
+    is_ringing = (glare > 0) & (_contrast(after, pad) > _contrast(before, pad) + RINGING)
+    shown = 1 - covered(before, after, pad) * ~is_ringing
     return survives * shown, glare * shown
 
 

@@ -1,5 +1,7 @@
 import math
+import re
 
+import numpy as np
 import pytest
 import torch
 from torch.nn import functional as F
@@ -14,6 +16,7 @@ from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.views.coverage import Coverage
 from omnipano.sphere_core.views.layout import ViewLayout
 from omnipano.sphere_core.views.merging import merge_masks, merge_tiles
+from omnipano.sphere_core.views.tile_tones import even_gains
 from omnipano.sphere_core.views.tiles import tile_sphere
 from support.paths import EXAMPLES
 from support.sphere import cap, energy, erp_rays, waves
@@ -179,8 +182,70 @@ def test_one_black_or_tinted_tile_is_named_and_changes_nothing_that_it_can_t_see
         error = (merge_tiles(tiling, tiles.split(1), report).pixels - good).abs()
 
         assert error[..., unseen].max() < 0.5 / 255
-        assert report.doubts and all("tile 3 (" in line for line in report.doubts)
-    assert error.mean() < 0.2 / 255  # a tint is taken out
+        assert len(report.doubts) == 1 and "tile 3 (" in report.doubts[0]
+    assert error.mean() < 0.2 / 255
+    assert any("taken out" in line and "tile 3 (" in line for line in report.lines)
+
+
+@pytest.mark.parametrize(
+    ("mask", "count", "bad", "gain"),
+    [
+        (cap(256, 45, 0, 12), 2, 0, 0.7),
+        (cap(256, 45, 0, 12), 2, 1, 0.99),
+        (cap(256, 45, 0, 12), 2, 1, 0),
+        (None, 2, 1, 0.7),
+        (None, 3, 0, 0.7),
+        (None, 3, 1, 1.2),
+    ],
+)
+def test_a_bad_tile_among_few_changed_ones_stays_local(hotel, mask, count, bad, gain):
+    tiling = tiled(F.avg_pool2d(hotel, 4), 96, None if mask is None else mask.float())
+    tiles, report = tiling.tiles.clone(), Report()
+    tiles[:count, :, 47:49, 47:49] = 1
+    good = merged(tiling, tiles.split(1))
+    tiles[bad] = (gain * tiles[bad]).clamp(max=1)
+
+    error = (merge_tiles(tiling, tiles.split(1), report).pixels - good).abs()
+
+    unseen = tiling.layout.cameras[bad].locate(erp_rays(256).float())[2] == 0
+    assert error[..., unseen].max() < 0.5 / 255
+    names = [re.findall(r"tile (\d+) \(", line) for line in report.doubts]
+    assert names == ([] if gain == 0.99 else [[str(bad + 1)]])
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 5, 8])
+@pytest.mark.parametrize("shared", [0, -0.2])
+def test_a_tint_anywhere_in_a_row_of_tiles_gives_the_others_no_gain(count, shared):
+    for bad in range(count):
+        tones = np.full((count, 3), float(shared))
+        tones[bad] -= 0.3
+        steps = {(left, left + 1): tones[left] - tones[left + 1] for left in range(count - 1)}
+
+        gains, is_outlier = even_gains(tones, steps)
+
+        assert np.flatnonzero(is_outlier).tolist() == [bad]
+        has_two_neighbours = 0 < bad < count - 1
+        assert np.allclose(np.log(gains), 0.3 * has_two_neighbours * is_outlier[:, None])
+
+
+@pytest.mark.parametrize(
+    ("shift", "side", "words"),
+    [
+        (1 / 255, 96, "in 100.0% of their pixels"),
+        (0.2, 48, "in 25.0% of their pixels"),
+        (0.2, 1, "in under 0.1% of their pixels"),
+        (0.001, 96, "too faint to show"),
+        (0, 96, "No tile was changed"),
+    ],
+)
+def test_the_report_says_how_much_of_a_tile_changed(shift, side, words):
+    tiling, report = tiled(torch.full((1, 3, 64, 128), 0.5), 96), Report()
+    tiles = tiling.tiles.clone()
+    tiles[0, :, -side:, -side:] += shift
+
+    merge_tiles(tiling, tiles.split(1), report)
+
+    assert words in report.lines[-1] and bool(report.doubts) == (shift == 0)
 
 
 @pytest.mark.slow
