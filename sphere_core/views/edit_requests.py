@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .place_phrases import Aim, Form, Phrase, combined, phrases_in, searchable, stray_direction
-from .place_roles import COMMAND, VERB, is_where_to_edit
+from .place_roles import COMMAND, POLITE, VERB, is_where_to_edit
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;]) +|\n")
 _BULLET = re.compile(r"^ *(?:[-*•]|\d+[.)]) +", re.MULTILINE)
@@ -21,8 +21,19 @@ _THE_SAME_THING = re.compile(r"(?:the ones?|another(?: one)?|one)")
 _ONE_THING = re.compile(r"(?: \w+){1,2} ")
 _THAT_IS = re.compile(r"(?i) (?:that|which|who)(?:['\u2019]?s| is| are) $")
 _PRONOUN = re.compile(r"\b(?:it|them|him|her)\b")
+_TRACE = re.compile(r"\b(?:its|their|gap|hole|shadows?)\b")  # of the thing that was edited last
+_ANY_VERB = rf"(?:{COMMAND.pattern}|{POLITE}(?:i |i'd )?\w+)(?: (?:up|down|out|off|away))?"
+_HAS_AN_OBJECT = re.compile(rf"{_ANY_VERB} {_NOUN.pattern}")
+# A clause goes on with the last edit if it names no thing that may be elsewhere.
+_WAYS_TO_REFER_BACK = (
+    rf"(?:{_ANY_VERB} )?(?:its?|them|they|their|him|her)\b",  # "make it red"
+    rf"{_ANY_VERB}(?: in)? the (?:gap|hole)(?=$| with )",  # "fill the gap"
+    rf"{POLITE}(?:add|put|place|insert|hang|draw)(?: (?!the |with )[\w-]+)+ "  # "add a lamp there"
+    r"(?:there|instead|in (?:its|their) place|(?:on|in|to|under|above|beside) (?:it|them))$",
+    rf"{POLITE}use (?!.* (?:to|for|on|in) )",  # "use a matte finish"
+)
 _REFERS_BACK = re.compile(
-    r"^(?!.*\b(?:whole|entire|everywhere)\b).*\b(?:its?|them|their|him|her|there|instead|gap|hole)\b"
+    rf"(?!.*\b(?:whole|entire|everywhere)\b)(?:{'|'.join(_WAYS_TO_REFER_BACK)})"
 )
 _REMARK = re.compile(  # on how to make any edit
     r"(?:please )?(?:keep|leave|preserve|maintain|match|make sure|change nothing|do not|don'?t"
@@ -67,8 +78,12 @@ def requests_in(instruction: str) -> list[Request]:
 
 
 def mentions_a_side(instruction: str) -> bool:
-    """Whether any of it names a side of the viewer, in whatever role."""
-    return any(each.is_side for text in _sentences(instruction) for each in phrases_in(text))
+    """Whether any of it names a side of the viewer in whatever role, or may do."""
+    for sentence in _sentences(instruction):
+        phrases = phrases_in(sentence)
+        if any(each.is_side for each in phrases) or stray_direction(sentence, phrases):
+            return True
+    return False
 
 
 def _sentences(instruction: str) -> list[str]:
@@ -83,12 +98,12 @@ def _with_sentence(
     edits: list[list[Request]], sentence: str, phrases: list[Phrase]
 ) -> list[list[Request]]:
     """The edits so far, and a sentence's. A clause with no place must go on with the last edit."""
-    if phrases and (word := stray_direction(sentence, phrases)):
+    if word := stray_direction(sentence, phrases):
         raise UnsureError(f'It is not clear what "{word}" means in "{sentence}".')
     opens_with_a_side = bool(phrases) and phrases[0].start == 0 and phrases[0].is_side
     for clause in _clauses(sentence, phrases):
         text = searchable(clause.words)
-        goes_on = opens_with_a_side or _REFERS_BACK.search(text) or _REMARK.match(text)
+        goes_on = opens_with_a_side or _REFERS_BACK.match(text) or _REMARK.match(text)
         if own := _read_clause(clause, sentence):
             edits = [*edits, _following(edits[-1], own, clause) if edits else own]
         elif edits and goes_on:
@@ -227,15 +242,21 @@ def _is_a_joint(gap: str) -> bool:
 def _following(last: list[Request], own: list[Request], clause: _Clause) -> list[Request]:
     """An edit after the `last`, from which it borrows a verb or a thing that it lacks."""
     before_its_place = searchable(clause.words)[: clause.phrases[0].start]
-    if own[0].aim != last[-1].aim and _PRONOUN.search(before_its_place):
+    may_be_by_the_last_thing = not own[0].names_a_side and _TRACE.search(before_its_place)
+    is_elsewhere = own[0].aim != last[-1].aim
+    if is_elsewhere and (may_be_by_the_last_thing or _PRONOUN.search(before_its_place)):
         raise UnsureError(f'"{clause.words}" takes something from another place.')
+
     previous, text = last[-1].words, searchable(own[0].words)
     if not text or _THE_SAME_THING.fullmatch(text):
         return [request._replace(words=previous) for request in own]
-    if not _NOUN.match(text):
+    is_a_thing = _NOUN.match(text)
+    if not is_a_thing and (COMMAND.search(text) or _HAS_AN_OBJECT.match(text)):
         return own
+
     verb = VERB.match(searchable(previous))
-    if not verb or not clause.joint:
+    may_be_a_part = " with " in searchable(previous) and " with " not in text  # of the last thing
+    if not (is_a_thing and verb and clause.joint) or may_be_a_part:
         raise UnsureError(f'"{clause.words}" does not say what to do there.')
     return [request._replace(words=previous[: verb.end()] + request.words) for request in own]
 

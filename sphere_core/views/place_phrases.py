@@ -1,6 +1,7 @@
 """The English phrases that name a place around the viewer."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
@@ -59,18 +60,26 @@ _AROUND = (
     r"(?:in front of|in back of|ahead of|before|behind|above|over|below|beneath|under(?:neath)?)"
 )
 _BARE = r"(?:in front|in back|ahead|above|below|underneath|(?<!left )behind)"
-_COLOURS = r"red|orange|yellow|green|blue|purple|pink|brown|white|gr[ae]y|black"
-_PARTS = (  # of a thing or a body, and what "right" means "correct" for
-    r"hand|arm|leg|foot|eye|ear|shoulder|knee|cheek|wing|wheel|sleeve|shoe|sock|glove|half|part|edge|end|side"
-    r"|colou?r|size|shade|tone|amount|way|place|spot|angle|height|scale|perspective|light|lighting"
-    r"|exposure|look|kind|one|proportions?|position|direction|time|of|turn|lane"
+COLOUR = (
+    r"(?:(?:light|dark|pale|bright|deep) )?"
+    r"(?:red|orange|yellow|green|blue|purple|pink|brown|white|gr[ae]y|black)"
 )
-_NOT_OF = rf"(?![- ](?:{_PARTS})s?\b)(?! \w+ of\b)"
+_BODY_PARTS = (  # and what is worn on them
+    r"hand|arm|leg|foot|eye|ear|shoulder|knee|cheek|wrist|elbow|ankle|thumb|sleeve|shoe|sock|glove"
+)
+_PARTS = rf"{_BODY_PARTS}|wing|wheel|half|part|edge|end|side|turn|lane|of"
+_QUALITIES = (  # before which "right" means "correct"
+    r"colou?r|size|shade|tone|amount|way|place|spot|angle|height|scale|perspective|light|lighting"
+    r"|exposure|look|kind|proportions?|position|direction|time"
+)
+_NOT_OF = rf"(?![- ](?:{_PARTS}|{_QUALITIES}|one)s?\b)(?! \w+ of\b)"
+_NOT_OF_A_BODY = rf"(?![- ](?:{_BODY_PARTS})s?\b)(?!(?: sides?)? of\b)"
+_OF_A_HOUSE = r"(?:front|back|rear) (?:yard|garden|door|porch)"
 # What can follow a whole phrase, but can't be a noun that its last word describes.
 _ENDS = (
     r"(?= ?(?:$|[^\w\s'-]|- )| (?:and|or|but|then|with|into|to|for|so|by|as|an?|the|that|which"
     r"|is|are|there|in|on|at|from|off|out|away|up|down|near|next|beside|behind|above|below|under"
-    rf"|please|pls|too|more|less|look|add|put|remove|make|{_COLOURS}"
+    rf"|please|pls|too|more|less|look|add|put|remove|make|{COLOUR}"
     r"|(?:bigg|small|bright|dark|light)er)\b)"
 )
 _FIXTURES = r"fan|lamp|light|vent|speaker|projector|fixture|beam|panel|tile"
@@ -80,8 +89,8 @@ _PATTERNS = {  # of two that overlap, the earlier wins
         rf"{_AROUND}(?= and {_AROUND} {_VIEWER})",
         rf"{_EXACTLY}(?:{_AT} (?:the )?)?{_LATERAL}{_SIDE}{_WHOLE}",
         rf"{_AT} the (?:front|back|rear|top|bottom){_WHOLE}",
-        rf"{_EXACTLY}(?:{_AT} )?(?:my|our) (?:{_LATERAL}|front|back|rear|top|bottom)"
-        rf"(?:[- ]hand side| sides?)?(?![- ](?:{_PARTS}|yard|garden|door|porch)s?\b)",
+        rf"{_EXACTLY}(?:{_AT} )?(?:my|our) (?!{_OF_A_HOUSE})"
+        rf"(?:{_LATERAL}|front|back|rear|top|bottom)(?:[- ]hand side| sides?)?{_NOT_OF_A_BODY}",
         rf"{_EXACTLY}{_AT} (?:the )?{_LATERAL}{_SIDE}{_ENDS}",
         rf"{_AT} the (?:front|back|rear)(?: side)?{_ENDS}",
         r"(?:at|by|around) (?:my|our) feet|(?:at|in|on|from) the (?:nadir|zenith)",
@@ -92,7 +101,7 @@ _PATTERNS = {  # of two that overlap, the earlier wins
         rf"^look(?:ing)? (?:to the )?(?:up|down|left|right|back|behind){_ENDS}",
         rf"(?:^|(?<=\())(?:{_LATERAL}|front|back|behind|up|down){_SIDE}(?= -|[:)])",
     ],
-    Form.BARE: [rf"{_EXACTLY}(?:from )?{_BARE}(?! (?:an?|the|that|{_COLOURS}) ){_ENDS}"],
+    Form.BARE: [rf"{_EXACTLY}(?:from )?{_BARE}(?! (?:an?|the|that|{COLOUR}) ){_ENDS}"],
     Form.ADJECTIVE: [
         rf"(?<=the ){_LATERAL}(?:-?most|[- ]hand)?(?= [a-z]){_NOT_OF}",
         r"(?<=the )(?:front|back|rear)(?= wall\b(?! of))",
@@ -116,7 +125,8 @@ _NO_PLACE = re.compile(
     r"|\b(?:is|are|was|were|got|someone|somebody|i|we|they) left\b"
     r"|\bleft[- ](?:over|behind|by|handed)\b"
     r"|\bright (?:next|beside|by|now|away|there|here|on|in|at|above|below|under|behind)\b"
-    rf"|\bthe (?:left|right) (?:{_PARTS})\b(?<! one)|\blooks? right\b"
+    rf"|\bthe (?:left|right) (?:{_PARTS})\b|\b(?:my|our) (?:left|right) (?:{_BODY_PARTS})\b"
+    rf"|\bthe right (?:{_QUALITIES})\b|\blooks? right\b|\bright (?:side|way) up\b"
 )
 # As in "right behind me" and "over on the left", where these name no direction.
 _EMPHASIS = re.compile(rf"\b(?:right|over|up|down) (?={_AT}\b|{_AROUND}|ahead|straight)")
@@ -140,11 +150,18 @@ def phrases_in(sentence: str) -> list[Phrase]:
         for match in rule.finditer(text):
             if not _is_taken(match, phrases):
                 phrases.append(Phrase(*match.span(), form, aim_of(match[0])))
-    for phrase in phrases:  # which grows, so that a list may go on
-        more = _ELLIPSIS.match(text, phrase.end)
-        if more and phrase.is_side and not _is_taken(more, phrases):
-            phrases.append(Phrase(*more.span("place"), phrase.form, aim_of(more["place"])))
-    return sorted(phrases, key=lambda phrase: phrase.start)
+    listed = [
+        more for side in phrases if side.is_side for more in _listed_after(side, text, phrases)
+    ]
+    return sorted([*phrases, *listed], key=lambda phrase: phrase.start)
+
+
+def _listed_after(side: Phrase, text: str, taken: list[Phrase]) -> Iterator[Phrase]:
+    """The places that borrow a side's words, as "right" does in "on my left and right"."""
+    position = side.end
+    while (more := _ELLIPSIS.match(text, position)) and not _is_taken(more, taken):
+        yield Phrase(*more.span("place"), side.form, aim_of(more["place"]))
+        position = more.end()
 
 
 def stray_direction(sentence: str, phrases: list[Phrase]) -> str:

@@ -2,15 +2,15 @@
 
 import re
 
-from .place_phrases import Form, Phrase
+from .place_phrases import COLOUR, Form, Phrase
 
 _REMOVALS = r"take (?:away|out)|get rid of|clean up|remove|erase|delete|clear"
 _VERBS = (
     rf"{_REMOVALS}|add|put|place|insert|hang|draw|take|clean|replace|swap|change|turn|make|paint"
     r"|fix|fill|blur|hide|cover|open|close|brighten|darken|give|move|set|switch"
 )
-_POLITE = r"(?:(?:also|then|now|please|can you|could you) )*"
-COMMAND = re.compile(rf"\b{_POLITE}(?:{_VERBS})\b")
+POLITE = r"(?:(?:also|then|now|please|can you|could you) )*"
+COMMAND = re.compile(rf"\b{POLITE}(?:{_VERBS})\b")
 VERB = re.compile(rf"{COMMAND.pattern} ")
 _REMOVAL = re.compile(rf"\b(?:{_REMOVALS})\b(?!.*\b(?:first|second|third|fourth|last|\d\w\w)\b)")
 _SPARES_OR_COMPARES = re.compile(
@@ -23,9 +23,18 @@ _IS_SPARED = re.compile(
     r"(?:stays?|remains?|fine|ok|okay|good|alone|unchanged|untouched|as (?:it )?is|not|\w+n't)\b"
 )
 _MOTION = re.compile(
-    r"\b(?:rotate|tilt|flip|extend|swing|turn|aim|fac(?:e|ing)|(?:point|look|walk|lean|run)\w*"
-    r"|moving|going|driving|flying)\b|\b(?:slightly|bit|little|more|further|farther) $"
+    r"\b(?:rotate|tilt|flip|extend|swing|turn|aim|fac(?:e|ing)|moving|going|driving|flying"
+    r"|(?:point|look|walk|lean|run)(?:s|ed|n?ing)?)\b"
+    r"|\b(?:slightly|bit|little|more|further|farther) $"
 )
+# Words of motion that name or describe a thing: "the face", "a running dog".
+_MOTION_AS_A_THING = re.compile(
+    r"(?:\b(?:the|an?|my|his|its|their)|'s) (?:face|swing|\w+ing(?= \w))\b"
+)
+_TURN = re.compile(r"\bturn\b")
+_TURN_ON = re.compile(r"\bturn (?:on|off)\b")
+_NEW_STATE = re.compile(rf" (?:into an?|{COLOUR}|(?:on|off)$)\b")
+_VERB_AND_PARTICLE = re.compile(rf"{POLITE}\w+ (?:in|off) the\b")
 _HEADING = re.compile(r"(?:\w+ )?(?:to|towards?) |straight (?:up|down)")
 _EXCHANGE = re.compile(r"(?:swap|switch|flip|mirror|reverse|pan|turn|look)\b(?!.*\bthe $)")
 _RELOCATION = re.compile(r"\b(?:move|shift|slide|drag|push|pull|nudge|bring|relocate)\b")
@@ -41,17 +50,51 @@ def is_where_to_edit(text: str, places: list[Phrase], tilts: bool = False) -> bo
     """
     first, last = places[0], places[-1]
     before, own, after = text[: first.start], text[first.start : first.end], text[last.end :]
-    has_another_verb = before != "the " and not COMMAND.search(text)
-    doubts = (
-        _SPARES_OR_COMPARES.search(before),  # "all but the chair on my left"
-        _IS_SPARED.match(after),  # "the chair on my left stays"
-        after.startswith(" or "),
-        own in ("left", "right") and _EXCHANGE.match(before),  # "swap left and right"
-        _MOTION.search(before) and _HEADING.match(own),  # "make him look to the left"
-        _RELOCATION.search(before) and not own.startswith("on "),  # "move it behind me"
-        first.is_side and "from " in own and not _REMOVAL.search(before),  # "light from above"
-        first.form is Form.BARE and re.search(r"\bwith\b", before),  # "a bed with a lamp above"
-        first.form is Form.ADJECTIVE and has_another_verb,  # "pick the right lamp"
-        not first.is_side and not tilts and _BY_A_THING.search(text),  # "on the floor by the bed"
+    if first.is_side:
+        is_misread = _is_a_source(before, own) or _describes_a_thing(text, first)
+    else:
+        is_misread = not tilts and _is_only_a_surface(text)
+    is_a_choice = after.startswith(" or ")
+    is_exchanged = own in ("left", "right") and _EXCHANGE.match(before)
+    return not (
+        is_misread
+        or is_a_choice
+        or is_exchanged
+        or _is_spared(before, after)
+        or _is_a_heading(before, own, after)
     )
-    return not any(doubts)
+
+
+def _is_spared(before: str, after: str) -> bool:
+    """Whether it is spared or compared, as in "all but the chair on my left"."""
+    return bool(_SPARES_OR_COMPARES.search(before) or _IS_SPARED.match(after))
+
+
+def _is_a_heading(before: str, own: str, after: str) -> bool:
+    """Whether a thing goes or points there, as in "make him look to the left"."""
+    action = _MOTION_AS_A_THING.sub("", before)
+    changes_state = _TURN_ON.search(before) or _NEW_STATE.match(after)  # "turn it blue"
+    if changes_state:
+        action = _TURN.sub("", action)
+    points_there = _MOTION.search(action) and _HEADING.match(own)
+    moves_there = _RELOCATION.search(before) and not own.startswith("on ")
+    return bool(points_there or moves_there)
+
+
+def _is_a_source(before: str, own: str) -> bool:
+    """Whether something comes from there, as in "add light from above"."""
+    return "from " in own and not _REMOVAL.search(before)
+
+
+def _describes_a_thing(text: str, side: Phrase) -> bool:
+    """Whether it may be a word about a thing: "a bed with a lamp above", "pick the right lamp"."""
+    before = text[: side.start]
+    if side.form is Form.BARE:
+        return bool(re.search(r"\bwith\b", before))
+    has_another_verb = before != "the " and not COMMAND.search(text)
+    return side.form is Form.ADJECTIVE and has_another_verb
+
+
+def _is_only_a_surface(text: str) -> bool:
+    """Whether it may be any part of a surface: "on the floor by the bed", "fill in the floor"."""
+    return bool(_BY_A_THING.search(text) or _VERB_AND_PARTICLE.match(text))

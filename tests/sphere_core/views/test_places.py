@@ -1,12 +1,14 @@
 import json
 import math
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import torch
 
+from omnipano.omni_core.instructions import side_of
 from omnipano.omni_core.rooms.boxes.raycast import render
 from omnipano.omni_core.rooms.boxes.scene import random_room
 from omnipano.sphere_core.geometry import Equirect, resample_masked
@@ -77,6 +79,11 @@ def test_everyday_instructions_get_the_right_cameras_or_a_question(name, least):
         ),
         ("Remove the left cup behind me", [(180, -10, "Remove the left cup.")]),
         ('Write "Go left. Now" in front', [(0, -10, 'Write "Go left. Now".')]),
+        ("Add lamps on my left, right and back", [(y, -10, "Add lamps.") for y in (-90, 90, 180)]),
+        (
+            "Add a lamp on the left and dim the screen on the right",
+            [(-90, -10, "Add a lamp."), (90, -10, "Dim the screen.")],
+        ),
     ],
 )
 def test_words_give_a_camera_and_a_flat_instruction_for_each_place(instruction, expected):
@@ -84,7 +91,42 @@ def test_words_give_a_camera_and_a_flat_instruction_for_each_place(instruction, 
 
 
 @pytest.mark.parametrize(
-    "words", ["Remove the sofa.", "Hang a picture above the bed", "", "Turn it right side up"]
+    "words",
+    [
+        "Make the sofa{ on my left} look like leather.",
+        "Make the wall{ on my left} light blue.",
+        "Make the wall{ on the left} light blue.",
+        "Make the sofa{ on my left} one shade darker.",
+        "Blur the face{ to my left}.",
+        "Remove the running dog{ to my left}.",
+        "Remove the walkway{ to my left}.",
+        "Turn the sofa{ to my left} blue.",
+        "Turn on the lamp{ to my left}.",
+        "Paint the wall{ on my left} a warm colour. Use a matte finish.",
+        "Remove the sofa{ on my left} and add a lamp there.",
+        "Remove the sofa{ on my left} and fill the gap with carpet.",
+        "Add a table{ on my left}. Put a vase on it.",
+    ],
+)
+def test_one_edit_on_the_left_loses_only_its_place(words):
+    before, place, after = re.split("[{}]", words)
+
+    ((camera, read),) = places_in(before + place + after, 64)
+
+    assert (camera.yaw, read) == (-90, before + after)
+    assert side_of(before + place + after) == (270, 0)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Remove the sofa.",
+        "Hang a picture above the bed",
+        "",
+        "Turn it right side up",
+        "Remove the tattoo on my left hand",
+        "Paint my front door red",
+    ],
 )
 def test_words_with_no_place_are_refused(words):
     with pytest.raises(ValueError, match="names no place"):
@@ -102,6 +144,16 @@ def test_words_with_no_place_are_refused(words):
         "Make the man look to the left",
         "Add a lamp on my left or right",
         "Swap left and right",
+        "Turn the sofa to my left",
+        "Make the running dog face to my left",
+        "Remove the sofa on my left and add a lamp",
+        "Remove the sofa on my left\nThere is a bin by the door, remove it",
+        "Remove the sofa on my left. Remove the woman with her dog",
+        "Paint the wall on my left. Use oak for the door",
+        "Remove the chair on my left. Fill in the floor.",
+        "Remove the chair on my left. Fill the hole in the floor.",
+        "Add a shelf with books on the left and plants on the right",
+        "Add a shelf with books on the left and a plant on the right",
     ],
 )
 def test_a_place_that_may_have_another_role_asks_and_a_direction_settles_it(words):
@@ -134,6 +186,10 @@ def test_each_part_of_a_mask_gets_a_view_with_context_across_the_seam_too():
     assert [words for _, words in each_its_own] == ["Add a dog.", "Remove the cat."]
     with pytest.raises(ValueError, match="may not be where to edit"):
         places_of(mask, "Remove all but the sofa on my left.", 64)
+    ((left, _),) = places_of(mask, "Make the sofa on my left look like leather", 64)
+    assert left == places[1].camera
+    with pytest.raises(ValueError, match='not clear what "left" means'):
+        places_of(mask, "Make the left one red", 64)
 
 
 @pytest.mark.parametrize("seed", range(4))
