@@ -23,8 +23,8 @@ _IS_SPARED = re.compile(
     r"(?:stays?|remains?|fine|ok|okay|good|alone|unchanged|untouched|as (?:it )?is|not|\w+n't)\b"
 )
 _MOTION = re.compile(
-    r"\b(?:rotate|tilt|flip|extend|swing|turn|aim|fac(?:e|ing)|moving|going|driving|flying"
-    r"|(?:point|look|walk|lean|run)(?:s|ed|n?ing)?)\b"
+    r"\b(?:rotate|tilt|flip|extend|swing|turn|aim|(?:fac|gaz|star)(?:e|ing)|moving|going"
+    r"|driving|flying|(?:point|look|walk|lean|run)(?:s|ed|n?ing)?)\b"
     r"|\b(?:slightly|bit|little|more|further|farther) $"
 )
 # Words of motion that name or describe a thing: "the face", "a running dog".
@@ -36,6 +36,7 @@ _TURN_ON = re.compile(r"\bturn (?:on|off)\b")
 _NEW_STATE = re.compile(rf" (?:into an?|{COLOUR}|(?:on|off)$)\b")
 _VERB_AND_PARTICLE = re.compile(rf"{POLITE}\w+ (?:in|off) the\b")
 _HEADING = re.compile(r"(?:\w+ )?(?:to|towards?) |straight (?:up|down)")
+_ANOTHER_THING = re.compile(r",? and the (?!.*\b(?:it|them)\b)")  # which may be anywhere
 _EXCHANGE = re.compile(r"(?:swap|switch|flip|mirror|reverse|pan|turn|look)\b(?!.*\bthe $)")
 _RELOCATION = re.compile(r"\b(?:move|shift|slide|drag|push|pull|nudge|bring|relocate)\b")
 _BY_A_THING = re.compile(
@@ -55,10 +56,12 @@ def is_where_to_edit(text: str, places: list[Phrase], tilts: bool = False) -> bo
     else:
         is_misread = not tilts and _is_only_a_surface(text)
     is_a_choice = after.startswith(" or ")
+    leaves_a_thing_unplaced = _ANOTHER_THING.match(after)
     is_exchanged = own in ("left", "right") and _EXCHANGE.match(before)
     return not (
         is_misread
         or is_a_choice
+        or leaves_a_thing_unplaced
         or is_exchanged
         or _is_spared(before, after)
         or _is_a_heading(before, own, after)

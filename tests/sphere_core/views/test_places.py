@@ -29,7 +29,7 @@ def is_near(camera, yaw, pitch):
     return cosine > math.cos(math.radians(25))
 
 
-@pytest.mark.parametrize(("name", "least"), [("instructions", 49), ("more_instructions", 19)])
+@pytest.mark.parametrize(("name", "least"), [("instructions", 49), ("more_instructions", 30)])
 def test_everyday_instructions_get_the_right_cameras_or_a_question(name, least):
     answered = 0
     for line in (DATA / f"{name}.jsonl").read_text().splitlines():
