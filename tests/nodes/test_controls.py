@@ -4,6 +4,7 @@ import uuid
 
 import pytest
 import torch
+from safetensors.torch import save_file
 from torch.nn import functional as F
 
 from harness.server import PromptError
@@ -134,6 +135,23 @@ def test_a_width_that_cannot_work_is_refused_as_it_is_queued(server, width, word
 
     with pytest.raises(PromptError, match=words):
         server.queue(graph)
+
+
+def test_the_optional_lora_gives_the_picture_of_comfyui_s_own_loader(server):
+    generator, layer = torch.Generator().manual_seed(0), "diffusion_model.time_embed.0"
+    down, up = torch.randn(2, 32, generator=generator), torch.randn(128, 2, generator=generator)
+    weights = {f"{layer}.lora_down.weight": down, f"{layer}.lora_up.weight": up}
+    save_file(weights, server.base / "models" / "loras" / "style.safetensors")
+    graph = controlled(on_tiny_networks(template("sdxl_text_to_360")), width=64, steps=2)
+    (key,) = (key for key, part in graph.items() if part["class_type"].endswith("OptionalLora"))
+    model, plain = graph[key]["inputs"]["model"], pixels(*server.run(graph))
+
+    graph[key]["inputs"] |= {"lora": "style.safetensors", "strength": 0.7}
+    tuned = pixels(*server.run(graph))
+
+    stock = {"model": model, "lora_name": "style.safetensors", "strength_model": 0.7}
+    expected = pixels(*server.run(graph | {key: node("LoraLoaderModelOnly", **stock)}))
+    assert torch.equal(tuned, expected) and not torch.equal(tuned, plain)
 
 
 def test_qwen_edit_gets_its_canvas_at_the_size_of_the_picture(server):
