@@ -7,7 +7,6 @@ from measuring import MIB, peak_growth
 
 from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.runtime.report import Report
-from omnipano.sphere_core.views.merging import merge_tiles
 from omnipano.sphere_core.views.tiles import tile_sphere
 
 
@@ -21,7 +20,7 @@ def measure(width: int, size: int) -> str:
     tiling = cost("tiling", lambda: tile_sphere(frame, size, report), lambda: made["tiling"].tiles)
     edited = (0.9 * made["tiling"].tiles).split(1)
     merging = cost(
-        "merged", lambda: merge_tiles(made["tiling"], edited, report).pixels, lambda: made["merged"]
+        "merged", lambda: made["tiling"].merge(edited, report).pixels, lambda: made["merged"]
     )
     return f"| {width} | {len(edited)} of {size} px | {tiling} | {merging} |"
 

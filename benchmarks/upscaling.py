@@ -17,7 +17,7 @@ from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.runtime.memory import to_bytes
 from omnipano.sphere_core.runtime.report import Report
-from omnipano.sphere_core.seamless.pixel_tiles import merge_pixel_tiles, tile_pixels
+from omnipano.sphere_core.seamless.pixel_tiles import tile_pixels
 from omnipano.sphere_core.seamless.upscaling import upscale
 
 WIDTH = 1024
@@ -48,7 +48,7 @@ def main() -> None:
         results = (
             tensor_of(halved.resize(original.size, Image.Resampling.LANCZOS)),
             upscale(model, 2, frame, WIDTH, UPSCALE_TILE, report).pixels,
-            merge_pixel_tiles(tiling, map(model, tiling.cut()), report).pixels,
+            tiling.merge(map(model, tiling.cut()), report).pixels,
         )
         scores = " | ".join(f"{ws_psnr(result, truth):.2f}" for result in results)
         print(f"| {path.stem} | {scores} |", *report.doubts, flush=True)

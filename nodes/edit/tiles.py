@@ -1,6 +1,5 @@
 """Nodes that put any flat graph on the sphere."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
@@ -10,18 +9,12 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.frames.frame import Frame
-from ...sphere_core.geometry import Equirect
 from ...sphere_core.runtime.limits import MAX_WIDTH
 from ...sphere_core.runtime.memory import empty_mask
 from ...sphere_core.runtime.report import Report
-from ...sphere_core.seamless.pixel_tiles import (
-    MIN_SIDE,
-    PixelTiling,
-    merge_pixel_tiles,
-    tile_pixels,
-)
-from ...sphere_core.views.merging import merge_masks, merge_tiles
-from ...sphere_core.views.tiles import Tiling, require_few_tiles, tile_sphere
+from ...sphere_core.seamless.pixel_tiles import PixelTiling, tile_pixels
+from ...sphere_core.views.tile_sizes import side_to_cut
+from ...sphere_core.views.tiles import Tiling, tile_sphere
 from ..host.frames import frames_of, image_of, masks_of
 from ..host.offloading import device_for, on_best_device
 from ..host.progress import progress, reported
@@ -101,12 +94,7 @@ class TileSphere(io.ComfyNode):
     ) -> io.NodeOutput:
         report = Report()
         frames = frames_of(panorama, report=report)
-        source = frames[0].require_sphere("The panorama")
-        zoom = Equirect.at_width(width).width / source.width if width else 1
-        if zoom < 1:
-            report.doubt(f"The panorama is {source.width} wide, so a width of {width} shrinks it.")
-        require_few_tiles(max(width, source.width), size)
-        side = max(MIN_SIDE, round(size / max(1, zoom)))
+        side = side_to_cut(frames[0], size, width, report)
         limits = [None] * len(frames) if mask is None else masks_of(mask, panorama, frames)
         if mask is not None and limits[0] is None:
             raise ValueError("The mask marks nothing, so there are no tiles. Mark something.")
@@ -119,8 +107,7 @@ class TileSphere(io.ComfyNode):
         if mask is not None:
             masks = joined([tiling.masks() for tiling in layout])[:, 0]
         lists = [*tiles.split(1)], [*masks.split(1)]
-        scale = _even_scale(tiles.shape[1], zoom) if width else 1.0
-        return io.NodeOutput(layout, tiles, masks, *lists, scale, ui=reported(report))
+        return io.NodeOutput(layout, tiles, masks, *lists, layout[0].scale, ui=reported(report))
 
 
 def _cut(frame: Frame, size: int, cut: str, mask: Tensor | None, report: Report) -> AnyTiling:
@@ -131,11 +118,6 @@ def _cut(frame: Frame, size: int, cut: str, mask: Tensor | None, report: Report)
             f"An enlarger takes the whole sphere. Disconnect the mask, or cut {VIEWS}."
         )
     return tile_pixels(frame, size, report)
-
-
-def _even_scale(side: int, zoom: float) -> float:
-    """A `zoom` that is raised to give a tile an even side. SeedVR2's nodes crop an odd one."""
-    return 2 * math.ceil(side * zoom / 2) / side
 
 
 class MergeTiles(io.ComfyNode):
@@ -194,30 +176,18 @@ class MergeTiles(io.ComfyNode):
             frames, marked = [], []
             for tiling in batch:
                 frame = tiling.frame
-                if each_tile:
-                    frame = _merge(tiling, _made_by(each_tile[0], tiling), report)
-                elif images:
-                    frame = _merge(tiling, next(own_pictures), report)
-                region = (
-                    _merge_masks(tiling, next(own_marks)) if masks else empty_mask(frame.pixels)
-                )
+                if each_tile or images:
+                    tiles = _made_by(each_tile[0], tiling) if each_tile else next(own_pictures)
+                    frame = tiling.merge(tiles, report, progress, device_for)
+                if masks:
+                    region = tiling.merge_masks(next(own_marks), progress)
+                else:
+                    region = empty_mask(frame.pixels)
                 frames.append(frame)
                 marked.append(frame.metadata.packing.pack(region))
             panoramas.append(image_of(frames))
             regions.append(joined(marked)[:, 0])
         return io.NodeOutput(panoramas, regions, ui=reported(report))
-
-
-def _merge(tiling: AnyTiling, tiles: Iterable[Tensor], report: Report) -> Frame:
-    if isinstance(tiling, PixelTiling):
-        return merge_pixel_tiles(tiling, tiles, report)
-    return merge_tiles(tiling, tiles, report, progress, device_for)
-
-
-def _merge_masks(tiling: AnyTiling, masks: Sequence[Tensor]) -> Tensor:
-    if isinstance(tiling, PixelTiling):
-        raise ValueError(f"Masks are merged only from {VIEWS}. Set Tile Sphere's `cut` to that.")
-    return merge_masks(tiling, masks, progress)
 
 
 def _made_by(function: TileFunction, tiling: AnyTiling) -> Iterator[Tensor]:

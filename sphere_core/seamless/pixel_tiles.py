@@ -6,7 +6,7 @@ view of its own, which is cut in the same way.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -21,6 +21,7 @@ from ..geometry import Chart, Equirect
 from ..geometry.perspective import half_extent_of
 from ..geometry.projection import angles_of
 from ..runtime.memory import zeros
+from ..runtime.progress import Progress
 from ..runtime.report import Report
 from ..views.coverage import Coverage, matching_fov
 from ..views.edits.compositing import redrawn
@@ -28,13 +29,12 @@ from ..views.joins import DARK
 from ..views.layout import POLE_FADE, ViewLayout
 from ..views.missing import extend_known, with_missing_of
 from ..views.tile_checks import TileCheck
+from ..views.tile_sizes import MIN_SIDE, enlarged_width, even_scale, require_each
 from ..views.tile_tones import are_outliers
-from ..views.tiles import enlarged_width, require_each
 from .sheets import Axis, Sheet
 
 MAX_OVERLAP = 32  # pixels
 OVERLAP_SHARE = 1 / 6  # of a tile, where that is less
-MIN_SIDE = 16  # pixels
 SIDE_STEP = 4  # pixels, of which a side is a multiple
 MIN_POLE_FOV = 2.0 * POLE_FADE[1] + 6  # degrees, with context around what is laid back
 BARE_CAP = POLE_FADE[0] - 2  # degrees around a pole, that are left to its view alone
@@ -64,6 +64,11 @@ class PixelTiling:
     def size(self) -> int:
         """The side of a tile, in pixels."""
         return self.band.rows.side
+
+    @property
+    def scale(self) -> float:
+        """By how much to enlarge each tile, to reach `width`."""
+        return even_scale(self.frame, self.size, self.width)
 
     @cached_property
     def tiles(self) -> Tensor:
@@ -126,6 +131,42 @@ class PixelTiling:
         result = replace(result, pixels=redrawn(result.pixels.clamp_(0, 1), display.pixels))
         return with_missing_of(result.encoded_as(self.frame.encoding), self.frame)
 
+    def merge(
+        self,
+        returned: Iterable[Tensor],
+        report: Report,
+        progress: Progress = iter,
+        device_for: Callable[[Tensor], torch.device] | None = None,
+    ) -> Frame:
+        """`join` for tiles (1, 3, s, s) from other nodes, which are checked on their way.
+
+        Each is added on the CPU as it comes, so `progress` and `device_for` have no work here.
+        """
+        check = TileCheck(self, report)
+        tints, are_untouched = [], []
+
+        def observed() -> Iterator[Tensor]:
+            tiles = check.checked(require_each(len(self), returned))
+            for sent, tile in zip(self.tiles.split(1), tiles, strict=True):
+                before, after = (each.mean((0, 2, 3)).clamp(min=0) + DARK for each in (sent, tile))
+                tints.append((after / before).log().numpy())
+                are_untouched.append(torch.equal(sent, tile))
+                yield tile
+
+        merged = self.join(observed())
+        if all(are_untouched) and merged.size == self.frame.size:
+            check.doubt_unchanged()
+            return self.frame
+        report.note("The panorama is now {}x{}.".format(*merged.size))
+        check.doubt_tone(np.flatnonzero(are_outliers(np.stack(tints))).tolist())
+        return merged
+
+    def merge_masks(self, masks: Sequence[Tensor], progress: Progress = iter) -> Tensor:
+        """Refuse masks, which only upright views give back."""
+        raise ValueError(
+            "Masks are merged only from upright views. Set Tile Sphere's `cut` to that."
+        )
+
     @property
     def _sheets(self) -> tuple[Sheet, Sheet, Sheet]:
         return self.band, self.pole, self.pole
@@ -157,28 +198,6 @@ def tile_pixels(frame: Frame, size: int, report: Report, width: int = 0) -> Pixe
         f"{len(tiling)} tiles of {tiling.size} pixels{', for both eyes' * frame.is_stereo}."
     )
     return tiling
-
-
-def merge_pixel_tiles(tiling: PixelTiling, returned: Iterable[Tensor], report: Report) -> Frame:
-    """`join` for tiles (1, 3, s, s) from other nodes, which are checked on their way."""
-    check = TileCheck(tiling, report)
-    tints, are_untouched = [], []
-
-    def observed() -> Iterator[Tensor]:
-        tiles = check.checked(require_each(len(tiling), returned))
-        for sent, tile in zip(tiling.tiles.split(1), tiles, strict=True):
-            before, after = (each.mean((0, 2, 3)).clamp(min=0) + DARK for each in (sent, tile))
-            tints.append((after / before).log().numpy())
-            are_untouched.append(torch.equal(sent, tile))
-            yield tile
-
-    merged = tiling.join(observed())
-    if all(are_untouched) and merged.size == tiling.frame.size:
-        check.doubt_unchanged()
-        return tiling.frame
-    report.note("The panorama is now {}x{}.".format(*merged.size))
-    check.doubt_tone(np.flatnonzero(are_outliers(np.stack(tints))).tolist())
-    return merged
 
 
 def _sheets_for(sphere: Equirect, side: int, overlap: int) -> tuple[Sheet, Sheet]:

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..filters.spatial import blur, box_blur, dilate, repeat_edges, scale
+from ..filters.spatial import dilate, repeat_edges, scale
 from ..frames.foreign import with_encoding_of
 from ..frames.frame import SKY, Encoding, Frame
 from ..frames.warping import UNKNOWN
@@ -22,31 +22,31 @@ from .canvas import Layer, project
 from .coarse_mask import CoarseMask
 from .curves import CLIPPING, as_picture
 from .edits.changes import scaled_like
-from .edits.detail import covered
+from .edits.detail import lost_detail
 from .edits.highlights import surviving_light
 from .joins import JoinGrid, choose_owners, feathered_shares, find_overlaps, with_gain
 from .label_tiles import unmix_labels
 from .layout import ViewLayout
 from .missing import extend_known, fill_mask, outline_of, resize_sphere
 from .tile_checks import MAX_NAMED, TileCheck, named
+from .tile_sizes import enlarged_width, require_each
 from .tile_tones import even_gains
-from .tiles import Tiling, enlarged_width, require_each
+
+if TYPE_CHECKING:
+    from .tiles import Tiling
 
 HALF_LEVEL = 0.5 / 255  # the least change that shows in 8 bits
 MAX_DEPTH_CHROMA = 0.01  # the mean difference of a channel from grey, in a tile that is still depth
 
 
 def merge_tiles(
-    tiling: Tiling,
+    tiling: "Tiling",
     returned: Iterable[Tensor],
     report: Report,
-    progress: Progress = iter,
-    device_for: Callable[[Tensor], torch.device] = lambda panorama: panorama.device,
+    progress: Progress,
+    device_for: Callable[[Tensor], torch.device],
 ) -> Frame:
-    """The frame, given what became of each tile (1, 3, s, s). Untouched ones change no pixel.
-
-    The joins are planned on the CPU, and the pixels are added on the panorama's `device_for`.
-    """
+    """Check the tiles (1, 3, s, s), plan their joins, and add their differences to the frame."""
     check = TileCheck(tiling, report)
     tiles = list(check.checked(require_each(len(tiling.tiles), returned)))
     width = tiling.width or enlarged_width(tiling.frame, tiles[0].shape[-1] / tiling.coverage.size)
@@ -74,8 +74,8 @@ def merge_tiles(
     return with_encoding_of(merged, merged.encoding) if is_display else merged
 
 
-def merge_masks(tiling: Tiling, masks: Sequence[Tensor], progress: Progress = iter) -> Tensor:
-    """All that any tile's mask (1, 1, s, s) marks, as (eyes, 1, H, W)."""
+def merge_masks(tiling: "Tiling", masks: Sequence[Tensor], progress: Progress) -> Tensor:
+    """Project the tiles' masks (1, 1, s, s), and take their maximum (eyes, 1, H, W)."""
     masks = list(require_each(len(tiling.tiles), masks))
     layout, sphere = tiling.layout, tiling.frame.require_sphere()
     merged = empty_mask(tiling.frame.pixels)
@@ -97,7 +97,7 @@ class _TileEdit:
     frame: Frame
     layout: ViewLayout
     tiles: Sequence[Tensor]
-    source: Tiling
+    source: "Tiling"
 
     def after(self, index: int) -> Tensor:
         """One view (eyes, 3, s, s) as it came back."""
@@ -197,7 +197,7 @@ def _altered_share(before: Tensor, after: Tensor) -> float:
     return float((differences > HALF_LEVEL).float().mean())
 
 
-def _report_changes(tiling: Tiling, joins: _Joins, report: Report) -> None:
+def _report_changes(tiling: "Tiling", joins: _Joins, report: Report) -> None:
     count = len(tiling.layout.cameras)
     are_few = 0 < len(joins.changed) <= min(MAX_NAMED, count - 1)
     which = f": {named(tiling, joins.changed)}" if are_few else ""
@@ -258,10 +258,8 @@ def _layers(edit: _TileEdit, joins: _Joins, base: Frame, progress: Progress) -> 
             continue
         after = with_gain(after, gain).to(device)
         kept_light = _kept_light(edit.layout, index, base, after) if has_light else None
-        lost_detail = _lost_detail(before, after)
-        yield Layer(
-            camera, after, share, kept_light=kept_light, before=before, lost_detail=lost_detail
-        )
+        lost = lost_detail(before, after, repeat_edges)
+        yield Layer(camera, after, share, kept_light=kept_light, before=before, lost_detail=lost)
 
 
 def _relabelled(before: Tensor, after: Tensor, edit: _TileEdit) -> Tensor:
@@ -277,18 +275,3 @@ def _kept_light(layout: ViewLayout, index: int, frame: Frame, after: Tensor) -> 
         return None
     eyes = zip(light.split(1), after.split(1), strict=True)
     return torch.cat([surviving_light(*eye, repeat_edges)[0] for eye in eyes])
-
-
-def _lost_detail(before: Tensor, after: Tensor) -> Tensor:
-    """The share (eyes, 1, s, s) of the highest frequencies of `before` that `after` has lost.
-
-    Under a blur or a fill that is all of them, even where the tile was too coarse to show any.
-    """
-    eyes = zip(before.split(1), after.split(1), strict=True)
-    hidden = torch.cat([covered(*eye, repeat_edges) for eye in eyes])
-    pictures = torch.cat([before, before - after], 1)
-    pictures = pictures.contiguous(memory_format=torch.channels_last)  # which pools faster
-    detail, removed = (pictures - box_blur(pictures)).chunk(2, 1)
-    products = torch.cat([(detail * removed).sum(1, True), detail.square().sum(1, True)], 1)
-    lost, power = blur(products, 2).split(1, 1)
-    return torch.clamp(lost / (power + 1e-7), 0, 1).maximum(hidden)

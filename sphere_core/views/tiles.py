@@ -1,23 +1,23 @@
 """A panorama as overlapping upright views, at its full detail."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import torch
 from torch import Tensor
 
 from ..frames.frame import Encoding, Frame
 from ..runtime.devices import Offload, in_place
-from ..runtime.limits import MAX_WIDTH
 from ..runtime.progress import Progress
 from ..runtime.report import Report
 from .coverage import Coverage, matching_fov
 from .curves import CLIPPING, IDENTITY, ViewCurve, scaled_to
 from .layout import ViewLayout
+from .merging import merge_masks, merge_tiles
+from .tile_sizes import even_scale, require_few_tiles
 
 INNER_SHARE = 0.84  # of a tile's width, that it must cover. Joins are chosen in the rest.
-MIN_FOV = 10.0  # degrees
-MAX_FOV = 90.0
-MIN_ZOOM = 1.05  # tiles that grew by more than this give a larger panorama
+MAX_FOV = 90.0  # degrees
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,11 @@ class Tiling:
     tiles: Tensor
     width: int = 0
 
+    @property
+    def scale(self) -> float:
+        """By how much to enlarge each tile, to reach `width`."""
+        return even_scale(self.frame, self.coverage.size, self.width)
+
     def direction(self, index: int) -> tuple[float, float]:
         """The yaw and pitch of a tile's centre."""
         camera = self.layout.cameras[index % len(self.layout.cameras)]
@@ -46,6 +51,23 @@ class Tiling:
             return self.tiles.new_ones(()).expand_as(self.tiles[:, :1])
         masks = self.tiles.new_empty(self.tiles[:, :1].shape)
         return _store_by_eye(self.layout.split_mask(mask), masks, len(self.layout.cameras))
+
+    def merge(
+        self,
+        returned: Iterable[Tensor],
+        report: Report,
+        progress: Progress = iter,
+        device_for: Callable[[Tensor], torch.device] = lambda panorama: panorama.device,
+    ) -> Frame:
+        """The frame, given what became of each tile (1, 3, s, s). Untouched ones change no pixel.
+
+        The joins are planned on the CPU, and the pixels are added on the panorama's `device_for`.
+        """
+        return merge_tiles(self, returned, report, progress, device_for)
+
+    def merge_masks(self, masks: Sequence[Tensor], progress: Progress = iter) -> Tensor:
+        """All that any tile's mask (1, 1, s, s) marks, as (eyes, 1, H, W)."""
+        return merge_masks(self, masks, progress)
 
 
 def tile_sphere(
@@ -74,38 +96,6 @@ def tile_sphere(
     like = frame.map_planes(lambda planes: planes[..., :1, :1]).in_floats().pixels
     tiles = like.new_empty(len(like) * count, size, size, 3).movedim(-1, 1)  # as an IMAGE lies
     return Tiling(frame, coverage, layout, _store_by_eye(views, tiles, count))
-
-
-def require_few_tiles(width: int, size: int) -> None:
-    """Refuse tiles of a `size` that would be thousands on a panorama of some `width`."""
-    if matching_fov(width, size) < MIN_FOV:
-        raise ValueError(
-            f"Tiles of {size} pixels would be thousands on a panorama {width} wide. Use a size of "
-            f"at least {width // 32}."
-        )
-
-
-def enlarged_width(frame: Frame, zoom: float) -> int:
-    """The width of a sphere whose tiles grew by a `zoom`."""
-    width, height = frame.size
-    return min(MAX_WIDTH, 2 * round(height * zoom)) if zoom > MIN_ZOOM else width
-
-
-def require_each(count: int, tiles: Iterable[Tensor]) -> Iterator[Tensor]:
-    """Pass on `count` square tiles (..., s, s) of one size, and refuse any others."""
-    found = len(tiles) if isinstance(tiles, Sized) else count
-    if found != count:
-        raise ValueError(
-            f"Tile Sphere gave {count} tiles, but {found} came back. Keep them all, in their "
-            "order, with one picture or mask for each."
-        )
-    sizes = set()
-    for tile in tiles:
-        sizes.add((tile.shape[-1], tile.shape[-2]))
-        if len(sizes) > 1 or tile.shape[-1] != tile.shape[-2]:
-            shapes = " and ".join("{}x{}".format(*size) for size in sorted(sizes))
-            raise ValueError(f"Tiles came back as {shapes}. Keep them square, and all of one size.")
-        yield tile
 
 
 def _curve_for(frame: Frame, report: Report) -> ViewCurve:

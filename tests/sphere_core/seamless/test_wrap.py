@@ -13,7 +13,7 @@ from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
 from omnipano.sphere_core.metrics.fidelity import ws_psnr, zipper
 from omnipano.sphere_core.runtime.report import Report
-from omnipano.sphere_core.seamless.pixel_tiles import merge_pixel_tiles, tile_pixels
+from omnipano.sphere_core.seamless.pixel_tiles import tile_pixels
 from omnipano.sphere_core.seamless.tiles import in_tiles
 from omnipano.sphere_core.seamless.upscaling import upscale
 from omnipano.sphere_core.seamless.wrap import circular_convolutions, fold, widen
@@ -105,7 +105,7 @@ def test_tiles_of_a_panorama_s_own_pixels_come_back_exactly_and_a_black_one_is_n
     tiles = F.interpolate(tiling.tiles, scale_factor=2)
     tiles[-1] = 0
 
-    result = merge_pixel_tiles(tiling, tiles.split(1), report).pixels
+    result = tiling.merge(tiles.split(1), report).pixels
 
     error = (result - F.interpolate(picture, scale_factor=2)).abs()
     assert error[..., 46:-46, :].max() < 1e-5  # more than 32° from a pole

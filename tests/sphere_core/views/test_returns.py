@@ -13,7 +13,6 @@ from omnipano.sphere_core.geometry import Equirect, Perspective, resample_masked
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.views.edits.compositing import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
-from omnipano.sphere_core.views.merging import merge_tiles
 from omnipano.sphere_core.views.tiles import tile_sphere
 from support.sphere import cap
 
@@ -119,7 +118,7 @@ def test_blurred_tiles_hide_writing_that_was_all_clipped():
 
     tiles = blur(tiling.tiles.clamp(0, 1), 3).split(1)
 
-    assert merge_tiles(tiling, tiles, Report()).pixels.max() < 1.001
+    assert tiling.merge(tiles, Report()).pixels.max() < 1.001
 
 
 def test_a_tint_keeps_the_detail_that_is_finer_than_the_view():

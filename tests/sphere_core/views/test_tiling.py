@@ -15,7 +15,6 @@ from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.views.coverage import Coverage
 from omnipano.sphere_core.views.layout import ViewLayout
-from omnipano.sphere_core.views.merging import merge_masks, merge_tiles
 from omnipano.sphere_core.views.tile_tones import even_gains
 from omnipano.sphere_core.views.tiles import tile_sphere
 from support.paths import EXAMPLES
@@ -27,12 +26,12 @@ def tiled(panorama, size, mask=None):
 
 
 def merged(tiling, tiles):
-    return merge_tiles(tiling, tiles, Report()).pixels
+    return tiling.merge(tiles, Report()).pixels
 
 
 def frame_through(frame, size, edit, mask=None):
     tiling = tile_sphere(frame, size, Report(), mask)
-    return merge_tiles(tiling, [edit(tile) for tile in tiling.tiles.split(1)], Report())
+    return tiling.merge([edit(tile) for tile in tiling.tiles.split(1)], Report())
 
 
 def through(panorama, size, edit, mask=None):
@@ -146,7 +145,7 @@ def test_masks_of_any_scale_come_back_as_one():
     marked = cap(512, 180, 30, 25) | cap(512, 0, -90, 15)
     tiling = tiled(marked.float().expand(1, 3, -1, -1), 96)
 
-    mask = merge_masks(tiling, F.interpolate(tiling.tiles[:, :1], 150, mode="bilinear").split(1))
+    mask = tiling.merge_masks(F.interpolate(tiling.tiles[:, :1], 150, mode="bilinear").split(1))
 
     assert ((mask > 0.5) != marked).float().mean() < 0.002
 
@@ -179,7 +178,7 @@ def test_one_black_or_tinted_tile_is_named_and_changes_nothing_that_it_can_t_see
     for tint in ([0, 0, 0], [1, 0.8, 0.7]):
         tiles, report = sharpened.clone(), Report()
         tiles[2] *= torch.tensor(tint)[:, None, None]
-        error = (merge_tiles(tiling, tiles.split(1), report).pixels - good).abs()
+        error = (tiling.merge(tiles.split(1), report).pixels - good).abs()
 
         assert error[..., unseen].max() < 0.5 / 255
         assert len(report.doubts) == 1 and "tile 3 (" in report.doubts[0]
@@ -205,7 +204,7 @@ def test_a_bad_tile_among_few_changed_ones_stays_local(hotel, mask, count, bad, 
     good = merged(tiling, tiles.split(1))
     tiles[bad] = (gain * tiles[bad]).clamp(max=1)
 
-    error = (merge_tiles(tiling, tiles.split(1), report).pixels - good).abs()
+    error = (tiling.merge(tiles.split(1), report).pixels - good).abs()
 
     unseen = tiling.layout.cameras[bad].locate(erp_rays(256).float())[2] == 0
     assert error[..., unseen].max() < 0.5 / 255
@@ -243,7 +242,7 @@ def test_the_report_says_how_much_of_a_tile_changed(shift, side, words):
     tiles = tiling.tiles.clone()
     tiles[0, :, -side:, -side:] += shift
 
-    merge_tiles(tiling, tiles.split(1), report)
+    tiling.merge(tiles.split(1), report)
 
     assert words in report.lines[-1] and bool(report.doubts) == (shift == 0)
 
@@ -262,7 +261,7 @@ def test_detr_finds_the_same_furniture_when_the_room_is_turned_across_the_seam(h
                 left, top, right, bottom = (max(0, round(side)) for side in box)
                 own[index, :, top:bottom, left:right] = 1
         return {
-            k: merge_masks(tiling, v.split(1)).roll(-columns, -1) > 0.5 for k, v in masks.items()
+            k: tiling.merge_masks(v.split(1)).roll(-columns, -1) > 0.5 for k, v in masks.items()
         }
 
     plain = found(0)
@@ -299,7 +298,7 @@ def test_depth_and_labels_change_only_where_a_tile_did(frame):
     camera, tiles = tiling.layout.cameras[0], tiling.tiles.clone()
     tiles[0, :, 46:50, 46:50] = 0
 
-    same, result = (merge_tiles(tiling, each.split(1), Report()) for each in (tiling.tiles, tiles))
+    same, result = (tiling.merge(each.split(1), Report()) for each in (tiling.tiles, tiles))
 
     assert torch.equal(same.pixels, frame.pixels) and result.encoding is frame.encoding
     changed = result.pixels != frame.pixels
@@ -335,7 +334,7 @@ def test_depth_or_labels_whose_tiles_were_painted_become_a_picture(frame):
     tiling = tile_sphere(frame, 96, Report())
     views = ViewLayout(tiling.layout.cameras).split(Frame(waves(RAYS)))
 
-    result = merge_tiles(tiling, [view.pixels for view in views], Report())
+    result = tiling.merge([view.pixels for view in views], Report())
 
     assert result.encoding is Encoding.DISPLAY and ws_psnr(result.pixels, waves(RAYS)) > 25
 
@@ -367,7 +366,7 @@ def test_each_eye_of_linear_light_gets_its_own_tiles_back_and_stays_linear():
     tiling = tile_sphere(frame, 96, Report())
     left, right = tiling.tiles.chunk(2)
 
-    result = merge_tiles(tiling, torch.cat([left, right + 0.05]).split(1), Report())
+    result = tiling.merge(torch.cat([left, right + 0.05]).split(1), Report())
 
     assert torch.equal(result.pixels[0], frame.pixels[0]) and result.encoding is Encoding.LINEAR
     assert (result.pixels[1] - hdr_from_display(display[1] + 0.05)).abs().max() < 0.005
