@@ -9,7 +9,6 @@ OMNI = template("text_to_360", loader={"model": "original"}, sampler=UNCONTROLLE
 SHARED = {
     "plain": node("Odd", kind="plain"),
     "pair": node("RepeatImageBatch", image=["plain", 0], amount=2),
-    "spot": node("ImageToMask", image=["plain", 0], channel="red"),
     "camera": ours("Camera", width=64, height=32),
     "checkpoint": node("CheckpointLoaderSimple", ckpt_name="tiny_sd15.safetensors"),
     "text": node("CLIPTextEncode", clip=["checkpoint", 1], text=""),
@@ -40,7 +39,6 @@ SOUND = {
     "Level": ({"panorama": ONE, "camera": CAMERA}, 0),
     "Heal": ({"panorama": ONE}, 0),
     "Hide": ({"panorama": ONE, "mask": ["plain", 1]}, 0),
-    "Hide": ({"panorama": ONE, "mask": ["spot", 0]}, 0),
     "ToneMap": ({"image": ONE, "exposure": 0, "compression": 0.6}, 0),
     "ExpandHDR": ({"panorama": ONE, "source": "LogC3", "strength": 0}, 0),
     "DepthHint": ({"depth": ONE}, 0),
