@@ -257,7 +257,7 @@ def _layers(edit: _TileEdit, joins: _Joins, base: Frame, progress: Progress) -> 
             yield Layer(camera, after, share, opacity=_relabelled(before, after.to(device), edit))
             continue
         after = with_gain(after, gain).to(device)
-        kept_light = _kept_light(edit.layout, index, base, after) if has_light else None
+        kept_light = _kept_light(edit.layout, index, base, before, after) if has_light else None
         lost = lost_detail(before, after, repeat_edges)
         yield Layer(camera, after, share, kept_light=kept_light, before=before, lost_detail=lost)
 
@@ -268,10 +268,10 @@ def _relabelled(before: Tensor, after: Tensor, edit: _TileEdit) -> Tensor:
     return dilate((after != before).any(1, keepdim=True).to(after), margin)
 
 
-def _kept_light(layout: ViewLayout, index: int, frame: Frame, after: Tensor) -> Tensor | None:
+def _kept_light(layout: ViewLayout, index: int, frame: Frame, before: Tensor, after: Tensor) -> Tensor | None:
     """Where (eyes, 1, s, s) the light above 1 outlives a tile's edit, if the tile saw any."""
     light = layout.highlights(frame, index, after.shape[-1])
     if light is None:
         return None
-    eyes = zip(light.split(1), after.split(1), strict=True)
+    eyes = zip(light.split(1), before.split(1), after.split(1), strict=True)
     return torch.cat([surviving_light(*eye, repeat_edges)[0] for eye in eyes])

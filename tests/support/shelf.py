@@ -6,9 +6,10 @@ from support.paths import WORKFLOWS
 from templates import SHELF
 
 # As the list of templates does it, but with no card of missing models over the nodes.
+# Each gets a new name, or the newest frontend would put it in the last one's tab and view.
 OPEN = """async (workflow) => {
   const options = { openSource: "template", skipAssetScans: true };
-  await app.loadGraphData(workflow, true, true, "template", options);
+  await app.loadGraphData(workflow, true, true, crypto.randomUUID(), options);
 }"""
 SET = """([title, values]) => {
   const { widgets } = app.graph.nodes.find((node) => node.title === title);

@@ -11,6 +11,7 @@ from .regions import enclosed
 CELL = 4  # pixels: detail is what is finer than this, and it is compared over about twice this
 ROUNDING_POWER = (0.3 / 255) ** 2
 CLEAR_POWER = (3 / 255) ** 2  # from which detail is evidence, whatever lies around it
+EDGE_POWER = (8 / 255) ** 2  # from which detail is an edge, which no codec removes
 MIN_GAIN = 0.25  # what is dimmed further counts as painted over
 INTACT = (0.55, 0.8)  # the likeness over which finer detail comes back
 COVERED = 0.45  # the likeness below which a part was blurred or painted over
@@ -52,6 +53,20 @@ def covered(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
     )
 
 
+def lost_edges(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
+    """A mask (1, 1, h, w) of where an edit removed the nearest clear edges of a picture.
+
+    Unlike `covered`, it ignores faint detail and added noise. A codec changes both, and the plain
+    parts beside a light have nothing else.
+    """
+    shared, old_power, _, gain = _detail_products(before, after)
+    shared, old_power = box_blur(shared, pad), box_blur(old_power, pad)  # one speck is no edge
+    remaining = ((shared + CLEAR_POWER) / (gain * old_power + CLEAR_POWER)).clamp(0, 1)
+    evidence = (old_power / (old_power + EDGE_POWER)) ** 2
+    filled = push_pull(remaining * evidence, evidence, max(evidence.shape[-2:]), pad)
+    return (enlarge(filled, before.shape[-2:], pad) < COVERED).to(before)
+
+
 def _likeness(before: Tensor, after: Tensor, changed: Tensor, pad: Pad) -> tuple[Tensor, Tensor]:
     """For each cell, how much of the detail of `before` is still in `after`, and its dimming.
 
@@ -59,6 +74,18 @@ def _likeness(before: Tensor, after: Tensor, changed: Tensor, pad: Pad) -> tuple
     dimming. So a tint gives 1, and a blur, a fill or a clone gives 0. A flat or clipped part holds
     no evidence, and takes that of the nearest detail in the mask `changed`.
     """
+    shared, old_power, new_power, gain = _detail_products(before, after)
+    likeness = shared / torch.maximum(gain * old_power, (old_power * new_power).sqrt())
+
+    power = (old_power.maximum(new_power) - 2 * ROUNDING_POWER).clamp(min=0)
+    cells = power.shape[-2:]
+    evidence = scale(changed, cells) * power / (power + CLEAR_POWER)
+    filled = push_pull(likeness.clamp(0, 1) * evidence, evidence, max(cells), pad)
+    return erode(filled, 1, pad), gain
+
+
+def _detail_products(before: Tensor, after: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """For each cell, the covariance of two pictures' detail, each one's power, and the dimming."""
     size = before.shape[-2:]
     cells = torch.Size(-(-side // CELL) for side in size)
     pictures = before * _brightening(before, after), after
@@ -67,13 +94,7 @@ def _likeness(before: Tensor, after: Tensor, changed: Tensor, pad: Pad) -> tuple
     old, new = (greys - scale(means, size)).split(1, 1)
     products = scale(torch.cat([old * new, old * old, new * new], 1), cells) + ROUNDING_POWER
     shared, old_power, new_power = products.split(1, 1)
-    gain = _dimming(*means.split(1, 1))
-    likeness = shared / torch.maximum(gain * old_power, (old_power * new_power).sqrt())
-
-    power = (old_power.maximum(new_power) - 2 * ROUNDING_POWER).clamp(min=0)
-    evidence = scale(changed, cells) * power / (power + CLEAR_POWER)
-    filled = push_pull(likeness.clamp(0, 1) * evidence, evidence, max(cells), pad)
-    return erode(filled, 1, pad), gain
+    return shared, old_power, new_power, _dimming(*means.split(1, 1))
 
 
 def _brightening(before: Tensor, after: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from ...filters.spatial import Pad, blur, dilate, erode, push_pull
-from .detail import covered
+from .detail import lost_edges
 
 SPOT = 1.5  # pixels over which a highlight is judged, by where its energy lies
 STILL_WHITE, DIMMEST = 0.93, 0.4  # shares of a highlight's old brightness
@@ -12,14 +12,15 @@ GLARE = 2.0  # light nearby from which an editor that was given it may have rung
 RINGING = 0.1  # the contrast that such a ring adds, where a blur or a fill takes it away
 
 
-def surviving_light(before: Tensor, after: Tensor, pad: Pad) -> tuple[Tensor, Tensor]:
-    """`bright_light`, but only where the edit left the detail alone.
+def surviving_light(light: Tensor, given: Tensor, after: Tensor, pad: Pad) -> tuple[Tensor, Tensor]:
+    """`bright_light`, but only where the edit left the edges of what it was `given` alone.
 
     Light above 1 holds the shapes of what it lit, so under a blur it would show them again.
     """
-    survives, glare = bright_light(before, after, pad)
-    is_ringing = (glare > 0) & (_contrast(after, pad) > _contrast(before, pad) + RINGING)
-    shown = 1 - covered(before, after, pad) * ~is_ringing
+    change = after - given.clamp(0, 1)  # the editor's view was filtered otherwise than the light
+    survives, glare = bright_light(light, light.clamp(0, 1) + change, pad)
+    is_ringing = (glare > 0) & (_contrast(after, pad) > _contrast(given, pad) + RINGING)
+    shown = 1 - lost_edges(given.clamp(0, 1), after, pad) * ~is_ringing
     return survives * shown, glare * shown
 
 

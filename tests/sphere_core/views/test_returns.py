@@ -14,7 +14,7 @@ from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.views.edits.compositing import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from omnipano.sphere_core.views.tiles import tile_sphere
-from support.sphere import cap
+from support.sphere import cap, erp_rays
 
 CAMERA = Perspective(192, 160, 60, yaw=-20, pitch=-15)
 FRONT = Perspective(128, 128, 60)
@@ -129,3 +129,34 @@ def test_a_tint_keeps_the_detail_that_is_finer_than_the_view():
 
     error = (result - 0.9 * grain)[..., cap(1024, 0, 0, 25)[0, 0]]
     assert error.std() < 0.1 * grain.std()
+
+
+def lamp_on_a_smooth_ceiling():
+    """A lamp of 30 in a glow that falls off smoothly, with one black pixel of ringing beside it."""
+    angle = erp_rays(512)[..., 2].clamp(-1, 1).acos().rad2deg().float()
+    panorama = (0.5 + 3 / (1 + angle**2 / 4)).expand(1, 3, -1, -1).clone()
+    panorama[..., 127:129, 255:257] = 30
+    panorama[..., 127, 257] = 0
+    return panorama
+
+
+def light_above_1(panorama):
+    return float((panorama - 1).clamp(min=0).sum())
+
+
+def test_a_lamp_outlives_a_tint_that_returns_as_a_coarse_jpeg():
+    panorama = lamp_on_a_smooth_ceiling()
+
+    result = Insertion(FRONT)(as_jpeg(0.95 * extract(panorama, FRONT).clamp(0, 1), 75), panorama)
+
+    assert light_above_1(result.panorama) > 0.9 * light_above_1(panorama)
+
+
+def test_a_lamp_outlives_a_grade_of_its_tiles():
+    panorama = lamp_on_a_smooth_ceiling()
+    tiling = tile_sphere(Frame(panorama), 192, Report())
+
+    tiles = tiling.tiles.clamp(0, 1) * torch.tensor([1, 0.97, 0.94])[:, None, None]
+
+    result = tiling.merge(tiles.split(1), Report()).pixels
+    assert light_above_1(result) > 0.9 * light_above_1(panorama)
