@@ -135,7 +135,7 @@ class Repaint(io.ComfyNode):
         cls, mask: Tensor | None = None, poles: bool = False, **inputs: Any
     ) -> list[str]:
         """Refuse an empty mask before the models load."""
-        if mask is not None and not poles and mask.max() < FAINT:
+        if mask is not None and not poles and not (mask >= FAINT).any():
             if inputs["panorama"] is None:
                 return ["panorama"]  # whose alpha may mark something
             _require_marked(_masked_frames(inputs["panorama"], mask, Report()))
