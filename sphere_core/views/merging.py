@@ -268,7 +268,9 @@ def _relabelled(before: Tensor, after: Tensor, edit: _TileEdit) -> Tensor:
     return dilate((after != before).any(1, keepdim=True).to(after), margin)
 
 
-def _kept_light(layout: ViewLayout, index: int, frame: Frame, before: Tensor, after: Tensor) -> Tensor | None:
+def _kept_light(
+    layout: ViewLayout, index: int, frame: Frame, before: Tensor, after: Tensor
+) -> Tensor | None:
     """Where (eyes, 1, s, s) the light above 1 outlives a tile's edit, if the tile saw any."""
     light = layout.highlights(frame, index, after.shape[-1])
     if light is None:

@@ -111,6 +111,7 @@ def test_split_and_stitch_give_the_panorama_back(server):
     graph = template("instruction_edit", split={"size": 512})
     del graph[IDS["split"]]["inputs"]["model"]
     graph[IDS["stitch"]]["inputs"] = {"views": [IDS["split"], 0], "width": 1024}
+    graph = {key: part for key, part in graph.items() if part["class_type"] != "PreviewImage"}
 
     (path,) = server.run(graph)
 

@@ -347,7 +347,8 @@ class _Composition:
         new, alpha = self._with_detail(change._replace(colour=colour)), self.opacity(region, limit)
         if self.is_hdr and edit.kind is not Kind.REPLACE:
             light = resample_light(self.old, self.chart, self.frame)
-            masks = torch.cat(surviving_light(light, edit.before, edit.after, self.pad), 1)
+            given = light if edit.before is None else edit.before
+            masks = torch.cat(surviving_light(light, given, edit.after, self.pad), 1)
             survives, glare = resample(masks, self.frame, self.chart).split(1, 1)
             new = new + (base - 1).clamp_(min=0) * (survives > 0.5)
             alpha = alpha * (1 - glare).clamp_(min=0)
