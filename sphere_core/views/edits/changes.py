@@ -13,12 +13,11 @@ from ...filters.spatial import box_blur, dilate, erode
 from ...geometry import Equirect, pixel_directions
 from ...geometry.projection import angles_of
 from ...runtime.memory import to_bytes
-from .regions import enclosed
+from .regions import MARGIN, flat_pixels, with_flat_interior
 
 ROUNDING = 1.5 / 255  # what a trip through an 8-bit file can change
 SAME = 1e-4  # the rounding of 16 bits stays under it
 EXACT = 0.25  # the share of a view's detail that an exact editor is taken to leave
-GAP = 2  # changes this close are one region, which then grows by as much
 HDR = 1.001
 
 
@@ -47,14 +46,12 @@ def is_exact(view: Tensor, before: Tensor) -> bool:
 def changed_pixels(view: Tensor, before: Tensor) -> Tensor:
     """A mask (1, 1, h, w) of all that differs between two views (1, 3, h, w).
 
-    A lone pixel that was rounded the other way is no change. Flat paint can match what it covers,
-    such as a clipped sign, so a flat part that the change surrounds belongs to it.
+    A lone pixel that was rounded the other way is no change.
     """
     excess = _excess(view, before).amax(1, keepdim=True)
     differs = (excess > ROUNDING) | (box_blur((excess > SAME).to(view)) > 0.5)
-    is_flat = (view - box_blur(view)).abs().amax(1, keepdim=True) < SAME
-    region = differs | (enclosed(differs) & is_flat)
-    return erode(dilate(region.to(view), 2 * GAP), GAP)
+    region = with_flat_interior(differs, flat_pixels(view, SAME))
+    return erode(dilate(region.to(view), 2 * MARGIN), MARGIN)
 
 
 def scaled_like(picture: Tensor, view: Tensor) -> Tensor:

@@ -27,7 +27,14 @@ from .detail import kept_detail
 from .highlights import surviving_light
 from .lighting import Lighting, gained, solid_angles
 from .noise import significance
-from .regions import MARGIN, Regions, keeps_structure, significant_regions, strongest_region
+from .regions import (
+    MARGIN,
+    Regions,
+    flat_pixels,
+    keeps_structure,
+    significant_regions,
+    strongest_region,
+)
 from .tone import match_tone
 
 BLACK = 0.002  # a model fills what is pure black, so that is a hole
@@ -294,7 +301,9 @@ class _Composition:
             ratios = ratios / (2 - self.area)  # near a pole, a cell averages fewer samples
         if self.edit.kind is Kind.OBJECT and self.edit.side is not None:
             ratios = ratios / NAMED_OBJECT
-        regions = significant_regions(ratios * self.valid_mask, self.pad)
+        regions = significant_regions(
+            ratios * self.valid_mask, flat_pixels(self.before, ROUNDING), self.pad
+        )
         return regions._replace(mask=regions.mask * self.allowed)
 
     def _reported(self, regions: Regions) -> Tensor:

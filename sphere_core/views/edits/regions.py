@@ -7,7 +7,7 @@ import torch
 from scipy import ndimage
 from torch import Tensor
 
-from ...filters.spatial import Pad, blur, dilate, erode, repeat_edges
+from ...filters.spatial import Pad, blur, box_blur, dilate, erode, repeat_edges
 from ..coarse_mask import connected_parts
 
 CERTAIN = 1.7  # the significance that a region must reach somewhere, which noise seldom does
@@ -27,9 +27,10 @@ class Regions(NamedTuple):
     is_faint: bool = False
 
 
-def significant_regions(significance: Tensor, pad: Pad) -> Regions:
+def significant_regions(significance: Tensor, is_flat: Tensor, pad: Pad) -> Regions:
     """Find the regions above 1 that reach `CERTAIN`, by hysteresis, and close their gaps.
 
+    They include the pixels that they surround, where the picture `is_flat`.
     They are faint if they are weak, both mostly and on average, and fade into a wide fringe.
     """
     values = significance[0, 0].cpu().numpy()
@@ -39,6 +40,7 @@ def significant_regions(significance: Tensor, pad: Pad) -> Regions:
     if not is_changed.any():
         return Regions(changed)
     closed = erode(dilate(changed, GAP + MARGIN, pad), GAP, pad)
+    closed = with_flat_interior(closed > 0, is_flat).to(closed)
     is_kept = (closed[0, 0] > 0).cpu().numpy()
     fringe = _connected_to(is_certain, values > FRINGE, pad) & ~is_kept
     inside = values[is_changed]
@@ -53,6 +55,19 @@ def _connected_to(seeds: np.ndarray, marked: np.ndarray, pad: Pad) -> np.ndarray
     labels = connected_parts(marked, wraps=pad is not repeat_edges)
     has_seed = np.bincount(labels[seeds], minlength=labels.max() + 1) > 0
     return np.asarray(has_seed[labels])
+
+
+def flat_pixels(picture: Tensor, tolerance: float) -> Tensor:
+    """Where a picture (1, 3, h, w) is within `tolerance` of the mean of its neighbours."""
+    return (picture - box_blur(picture)).abs().amax(1, keepdim=True) < tolerance
+
+
+def with_flat_interior(is_changed: Tensor, is_flat: Tensor) -> Tensor:
+    """The changed pixels, and the flat ones that they surround.
+
+    A blur or a fill can leave a flat part as it was, such as a clipped sign, and still cover it.
+    """
+    return is_changed | (enclosed(is_changed) & is_flat)
 
 
 def enclosed(is_marked: Tensor) -> Tensor:

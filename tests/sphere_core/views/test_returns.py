@@ -111,6 +111,19 @@ def test_covered_writing_stays_hidden_at_any_exposure(ink, paper, stroke, way, m
     assert result.max() <= 1
 
 
+@pytest.mark.parametrize("quality", [95, 75])
+def test_a_blur_that_returns_as_jpeg_hides_writing_that_was_all_clipped(hotel, quality):
+    is_ink = (torch.arange(1024) // 3 % 2 == 0).expand(1, 1, 512, -1)
+    panorama = torch.where(cap(1024, 0, 0, 12), torch.where(is_ink, 1.3, 1.8), hotel)
+    view = as_jpeg(covered(extract(panorama, FRONT), "blur"), quality)
+
+    grey = Insertion(FRONT)(view, panorama).panorama[:, :1]
+
+    sign = cap(1024, 0, 0, 10)
+    assert abs(grey[sign & ~is_ink].mean() - grey[sign & is_ink].mean()) < 1 / 255
+    assert grey.max() <= 1
+
+
 def test_blurred_tiles_hide_writing_that_was_all_clipped():
     is_ink = (torch.arange(256) // 2 % 2 == 0).expand(1, 1, 128, -1)
     panorama = torch.where(cap(256, 0, 0, 15), torch.where(is_ink, 1.3, 1.8), 0.4)
