@@ -29,11 +29,13 @@ from omnipano.sphere_core.files.eight_bit import from_pillow, to_pillow
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample_masked
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.vae.codec import load_codec
-from omnipano.sphere_core.views.edits.compositing import Kind
+from omnipano.sphere_core.views.edits.edit import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from support import winograd
 
-FEATHER, NEAR, MAX_SHIFT = 8, 8, 14  # pixels
+FEATHER = 8  # pixels
+NEAR = 8  # pixels from the edit, beyond which a change counts as elsewhere
+MAX_SHIFT = 14  # pixels, of the largest offset that is looked for
 
 
 class Case(NamedTuple):

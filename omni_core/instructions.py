@@ -3,7 +3,7 @@
 import re
 
 from ..sphere_core.views.edit_requests import UnsureError, requests_in
-from ..sphere_core.views.edits.compositing import Kind
+from ..sphere_core.views.edits.edit import Kind
 from .prompts import without_images
 
 _OBJECT = re.compile(

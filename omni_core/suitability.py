@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..sphere_core.filters.spatial import box_blur, erode
-from ..sphere_core.views.edits.compositing import Kind
+from ..sphere_core.views.edits.edit import Kind
 from .instructions import kind_of
 from .prompts import SMALL_ABILITIES
 from .rewording import asks_for_several_edits, asks_to_recolour

@@ -14,12 +14,15 @@ from ..sphere_core.geometry.viewports import AIMS
 from ..sphere_core.runtime.progress import check_interrupt
 from ..sphere_core.runtime.report import Report
 from ..sphere_core.vae.codec import CHANNELS, STRIDE
-from ..sphere_core.views.edits.compositing import BLACK, Edit, Kind, composite
+from ..sphere_core.views.edits.changes import BLACK
+from ..sphere_core.views.edits.compositing import composite
+from ..sphere_core.views.edits.edit import Edit, Kind
 from .instructions import kind_of, side_of
 from .model.config import PATCH
 
 VIEW_STRIDE = STRIDE * PATCH  # pixels a token
 TONE_REACH = 1 / 60  # the share of the horizon over which a filling meets the tone beside it
+VAE_ERROR = 1.5  # the significance of the VAE's errors in six views, set on seven photographs
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,8 @@ def stitch_onto(
             )
         else:
             before = stitch(split(scene, views.layout), width)
-            edit = Edit(kind, frame, after, before, is_noisy=True, side=side_of(views.instruction))
+            side = side_of(views.instruction)
+            edit = Edit(kind, frame, after, before, is_noisy=True, threshold=VAE_ERROR, side=side)
         results.append(composite(edit, scene, holes, limit, report).panorama)
     return torch.cat(results)
 

@@ -7,7 +7,7 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.runtime.report import Report
-from ...sphere_core.views.edits.compositing import Kind
+from ...sphere_core.views.edits.edit import Kind
 from ...sphere_core.views.edits.insertion import Insertion, usual_kind
 from ...sphere_core.views.frame_insertion import Overlay, empty_frame, insert_view, over_support
 from ..host.frames import frames_of, image_of, mask_of

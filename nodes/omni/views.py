@@ -28,7 +28,7 @@ from ...sphere_core.frames.foreign import with_encoding_of
 from ...sphere_core.frames.frame import Encoding, Frame
 from ...sphere_core.geometry import Equirect, Viewports
 from ...sphere_core.runtime.report import Report
-from ...sphere_core.views.edits.compositing import Kind
+from ...sphere_core.views.edits.edit import Kind
 from ..host.frames import image_of
 from ..host.latents import (
     DEPTH_KEY,

@@ -25,7 +25,7 @@ from ...sphere_core.geometry.projection import camera_axes
 from ...sphere_core.geometry.viewports import AIMS
 from ...sphere_core.runtime.memory import to_bytes
 from ...sphere_core.views.edits.changes import centre_of_change
-from ...sphere_core.views.edits.compositing import Kind
+from ...sphere_core.views.edits.edit import Kind
 from ...sphere_core.views.edits.insertion import Insertion
 from .objects import Detector, Found, Segmenter, Thing, find_objects, instruction
 

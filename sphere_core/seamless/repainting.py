@@ -22,8 +22,8 @@ from ..geometry.windows import window_of
 from ..runtime.devices import Offload, in_place
 from ..views.canvas import Canvas, Layer
 from ..views.coarse_mask import normalised_radius
-from ..views.edits.changes import HDR
-from ..views.edits.compositing import BLACK, redrawn
+from ..views.edits.changes import BLACK, HDR
+from ..views.edits.compositing import redrawn
 from ..views.edits.highlights import bright_light
 from ..views.edits.tone import match_tone
 from ..views.layout import ViewLayout

@@ -18,7 +18,8 @@ from ..geometry import Chart, Equirect
 from ..geometry.projection import NO_TILT, Aimed
 from ..runtime.report import Report
 from .edits.changes import SAME
-from .edits.compositing import Composite, Kind
+from .edits.compositing import Composite
+from .edits.edit import Kind
 from .edits.insertion import Insertion, empty_sphere
 from .extraction import extract_view
 

@@ -4,7 +4,7 @@ from omnipano.omni_core.instructions import kind_of
 from omnipano.omni_core.rewording import reworded
 from omnipano.omni_core.suitability import require_editable
 from omnipano.omni_core.weights.metadata import ModelMetadata
-from omnipano.sphere_core.views.edits.compositing import Kind
+from omnipano.sphere_core.views.edits.edit import Kind
 
 WORDS = """360 a add an and back bed black blue bright brightlight brown cabinet carpeted cold
 coldlight decorate dim dimlight floor front gray green grey image inpaint into left light make my of

@@ -19,7 +19,7 @@ from omnipano.omni_core.rooms.rendering import render_geometry
 from omnipano.omni_core.rooms.scene import LABELS, Block, Pose
 from omnipano.sphere_core.datasets.manifest import TASKS, read_dataset
 from omnipano.sphere_core.geometry import Equirect
-from omnipano.sphere_core.views.edits.compositing import Kind
+from omnipano.sphere_core.views.edits.edit import Kind
 from support.card import CUDA, Card
 from support.sphere import cap
 

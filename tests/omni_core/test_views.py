@@ -20,9 +20,10 @@ from omnipano.sphere_core.filters.colour import (
 )
 from omnipano.sphere_core.geometry import Viewports
 from omnipano.sphere_core.metrics import seam_ratio, ws_psnr
+from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.vae.codec import load_vae, require_sdxl_latents
 from omnipano.sphere_core.vae.kl_autoencoder import KLAutoencoder
-from omnipano.sphere_core.views.edits.compositing import Kind
+from omnipano.sphere_core.views.edits.edit import Kind
 from recipes.scores import detail_correlation
 from support.paths import EXAMPLES
 from support.sphere import cap, energy, erp_rays, waves
@@ -92,10 +93,20 @@ def test_a_pattern_of_the_wall_s_own_tone_leaves_no_ghost():
 
 
 def test_the_real_vae_s_errors_do_not_reach_an_unedited_photograph(hotel, views):
-    result = stitch_onto(views, hotel)
+    result = stitch_onto(views, hotel, report=(report := Report()))
 
-    assert (result == hotel).float().mean() > 0.9
-    assert (result - hotel).abs().mean() < 1 / 255
+    assert torch.equal(result, hotel)
+    assert report.doubts[0].startswith("Nothing came back")
+
+
+def test_an_edit_outside_the_mask_of_a_given_kind_is_reported():
+    wall, mask = scene(1024), cap(1024, 90, 0, 20).float()
+    views = split(torch.where(cap(1024, -90, 0, 10), 0.0, wall), LAYOUT)
+
+    result = stitch_onto(views, wall, mask, Kind.OTHER, report := Report())
+
+    assert torch.equal(result, wall)
+    assert report.doubts[0].startswith("Changes outside the mask")
 
 
 def test_an_object_leaves_a_busy_photograph_through_the_real_vae(hotel, views):

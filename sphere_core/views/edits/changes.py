@@ -19,6 +19,7 @@ ROUNDING = 1.5 / 255  # what a trip through an 8-bit file can change
 SAME = 1e-4  # the rounding of 16 bits stays under it
 EXACT = 0.25  # the share of a view's detail that an exact editor is taken to leave
 HDR = 1.001
+BLACK = 0.002  # a model fills what is pure black, so that is a hole
 
 
 def unedited(extracted: Tensor, view: Tensor) -> Tensor:

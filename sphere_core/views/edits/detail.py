@@ -48,9 +48,9 @@ def covered(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
     differs = (after.clamp(0, 1) - before.clamp(0, 1)).abs().amax(1, keepdim=True) > ROUNDING
     changed = (differs | enclosed(differs)).to(before)
     likeness, _ = _likeness(before, after, changed, pad)
-    return (box_blur(changed, pad) > 0) * (enlarge(likeness, before.shape[-2:], pad) < COVERED).to(
-        before
-    )
+    is_near_change = box_blur(changed, pad) > 0
+    lost_its_detail = enlarge(likeness, before.shape[-2:], pad) < COVERED
+    return (is_near_change & lost_its_detail).to(before)
 
 
 def lost_edges(before: Tensor, after: Tensor, pad: Pad) -> Tensor:

@@ -13,7 +13,8 @@ from ...runtime.limits import PLACED_WIDTH
 from ...runtime.report import Report
 from .alignment import Alignment, find_alignment
 from .changes import is_exact, unedited
-from .compositing import Composite, Edit, Kind, composite
+from .compositing import Composite, composite
+from .edit import Edit, Kind
 from .noise import is_redrawn
 from .redrawn_photo import find_photo
 from .tone import meet_photo

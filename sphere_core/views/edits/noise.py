@@ -35,6 +35,7 @@ CONTRAST_BINS = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.88, 0.94, 0.
 USUAL = 0.4  # the quantile of a bin that is its noise, so an edit may fill over half of the bin
 MAX_GROWTH = 0.8  # noise grows with at most this power of the contrast
 SAMPLES = 12_000  # about how many pixels the noise is measured at
+MIN_SAMPLES = 5 * len(CONTRAST_BINS)  # with no more, the noise is taken to be 0
 
 CODEC_DETAIL = (0.3, 1.35)  # the power of the finest detail after a codec, over that before
 CODEC_ERROR = 0.15  # the most power of error in cells of 4 pixels, over that of the detail
@@ -94,13 +95,16 @@ def _bands(before: Tensor, after: Tensor) -> Iterator[_Band]:
 def _noise(band: _Band, known: Tensor) -> Tensor:
     """The power (1, 2, h, w) that the difference usually has at each pixel's contrast.
 
-    The lower of the two contrasts counts, so what an edit added or removed is no excuse for it.
+    A pixel's contrast is the lower of the two pictures' own. Otherwise an edge that the edit added
+    or removed would raise the estimate of the noise there, and be taken for noise.
     """
     contrast = (band.before.minimum(band.after) + TINY).log()[0].cpu().numpy()
     error = (band.difference + TINY).log()[0].cpu().numpy()
     places = np.flatnonzero(scale(known, band.before.shape[-2:]).cpu().numpy() > 0.5)
-    places = places[:: len(places) // SAMPLES | 1]
-    if len(places) <= 5 * len(CONTRAST_BINS):
+    stride = len(places) // SAMPLES
+    odd_stride = stride | 1  # an even one would sample the same places in a codec's blocks
+    places = places[::odd_stride]
+    if len(places) <= MIN_SAMPLES:
         return torch.zeros_like(band.difference)
     curves = [
         np.interp(own, *_noise_curve(own.ravel()[places], errors.ravel()[places]))

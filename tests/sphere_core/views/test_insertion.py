@@ -11,7 +11,7 @@ from omnipano.sphere_core.geometry import (
     Stereographic,
     resample_masked,
 )
-from omnipano.sphere_core.views.edits.compositing import Kind
+from omnipano.sphere_core.views.edits.edit import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from support.paths import EXAMPLES
 from support.sphere import camera_rays, cap, energy, erp_rays, ray, waves

@@ -13,7 +13,7 @@ from omnipano.omni_core.rooms.boxes.raycast import render
 from omnipano.omni_core.rooms.boxes.scene import random_room
 from omnipano.sphere_core.geometry import Equirect, resample_masked
 from omnipano.sphere_core.metrics import ws_psnr
-from omnipano.sphere_core.views.edits.compositing import Kind
+from omnipano.sphere_core.views.edits.edit import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from omnipano.sphere_core.views.places import DIRECTIONS, places_in, places_of
 from support.gaussian import normalised_radius

@@ -8,7 +8,7 @@ from omnipano.sphere_core.filters.spatial import blur
 from omnipano.sphere_core.frames.tags import Tags
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.runtime.report import Report
-from omnipano.sphere_core.views.edits.compositing import Kind
+from omnipano.sphere_core.views.edits.edit import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from omnipano.sphere_core.views.edits.placement import BEND_TERMS, Placement
 from omnipano.sphere_core.views.edits.redrawn_photo import find_photo

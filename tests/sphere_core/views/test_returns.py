@@ -11,7 +11,8 @@ from omnipano.sphere_core.filters.spatial import blur
 from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample_masked
 from omnipano.sphere_core.runtime.report import Report
-from omnipano.sphere_core.views.edits.compositing import Kind
+from omnipano.sphere_core.views.edits.edit import Kind
+from omnipano.sphere_core.views.edits.finding import percentage
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from omnipano.sphere_core.views.tiles import tile_sphere
 from support.sphere import cap, erp_rays
@@ -35,10 +36,10 @@ def as_jpeg(view, quality=95):
     return from_pillow(Image.open(file))
 
 
-def returned(view, panorama, **options):
+def returned(view, panorama, mask=None, **options):
     """The change that the camera sees once the view is back, and the report."""
     report = Report()
-    result = Insertion(CAMERA, report=report, **options)(view, panorama).panorama
+    result = Insertion(CAMERA, report=report, **options)(view, panorama, mask=mask).panorama
     return extract(result) - extract(panorama), report
 
 
@@ -86,6 +87,34 @@ def test_an_editor_that_changed_nothing_is_reported(hotel, editor, kind):
 
     assert not change.any()
     assert report.doubts[0].startswith("Nothing came back")
+
+
+@pytest.mark.parametrize("kind", [Kind.OTHER, Kind.OBJECT])
+@pytest.mark.parametrize("editor", [as_jpeg, torch.clone])
+def test_an_edit_is_reported_as_left_out_only_if_it_is_outside_the_mask(hotel, editor, kind):
+    painted = box(20, 20, 60, 60)
+    view = editor(extract(hotel) * (1 - painted))
+
+    change, outside = returned(view, hotel, box(120, 100, 160, 140), kind=kind)
+    _, inside = returned(view, hotel, painted, kind=kind)
+
+    assert not (change * painted).any()
+    assert "were left out" in outside.doubts[0]
+    assert not inside.doubts
+
+
+def test_an_edit_that_fades_into_the_noise_is_reported(hotel):
+    view = extract(hotel)
+    glow = blur(box(60, 50, 130, 110), 20)
+
+    _, report = returned(as_jpeg(view + 0.02 * glow, 85), hotel)
+
+    assert "barely above the noise" in report.doubts[0]
+
+
+@pytest.mark.parametrize(("part", "words"), [(0, "0%"), (0.0004, "0.04%"), (0.126, "13%")])
+def test_a_share_is_not_overstated(part, words):
+    assert percentage(part) == words
 
 
 def covered(view, way):
