@@ -17,6 +17,7 @@ from .noise import significance
 from .regions import (
     MARGIN,
     Regions,
+    enclosed,
     flat_pixels,
     keeps_structure,
     significant_regions,
@@ -116,6 +117,13 @@ class ChangeFinder:
             return valid_mask
         return valid_mask * (1 - dilate(erode(black, 1, pad), 3 * MARGIN, pad))
 
+    @cached_property
+    def _flat(self) -> Tensor:
+        """Where the editor saw no detail, except in a photo amid black, which it filled around."""
+        is_clipped = self._before.amax(1, keepdim=True) == 1
+        is_photo = enclosed(self._known == 0) & ~is_clipped
+        return flat_pixels(self._before, ROUNDING) & ~is_photo
+
     def _compared(self) -> Change:
         """Every region that changed, less what the kind of edit or its mask leaves out."""
         edit = self.edit
@@ -210,8 +218,7 @@ class ChangeFinder:
         ratios = significance(expected, self._after, self._known) * self.edit.valid_mask
         if self.is_sphere:
             ratios = ratios / (2 - self._area)  # near a pole, a cell averages fewer samples
-        is_flat = flat_pixels(self._before, ROUNDING)
-        return significant_regions(ratios / threshold, is_flat, self.edit.pad)
+        return significant_regions(ratios / threshold, self._flat, self.edit.pad)
 
     def _inside_mask(self, regions: Regions) -> Regions:
         """The regions within the edit's mask, with a warning if there are more."""
