@@ -59,6 +59,7 @@ DATA = {
 # which so stay busy while a lane waits for a browser or a download, or has ended.
 TESTS = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("tests/**/test_*.py"))
 SECOND_SERVER = ("test_card.py", "test_shelf.py", "test_training_canvas.py", "test_viewer.py")
+SECOND_SERVER += ("test_controls.py", "test_checkpoint_templates.py")
 NODE_TESTS = [test for test in TESTS if test.startswith("tests/nodes/")]
 LANES = (
     [test for test in TESTS if test not in NODE_TESTS],

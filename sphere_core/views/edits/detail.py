@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from ...filters.colour import luminance
 from ...filters.spatial import Pad, blur, box_blur, enlarge, erode, push_pull, ramp, scale
 from .changes import ROUNDING
 from .lighting import CLIPPED
@@ -14,6 +15,8 @@ CLEAR_POWER = (3 / 255) ** 2  # from which detail is evidence, whatever lies aro
 EDGE_POWER = (8 / 255) ** 2  # from which detail is an edge, which no codec removes
 MIN_GAIN = 0.25  # what is dimmed further counts as painted over
 INTACT = (0.55, 0.8)  # the likeness over which finer detail comes back
+# The share of an edge's detail below which it was blurred. At 0.8, a JPEG of quality 75 is.
+SOFTENED = 0.7
 COVERED = 0.45  # the likeness below which a part was blurred or painted over
 
 
@@ -59,12 +62,13 @@ def lost_edges(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
     Unlike `covered`, it ignores faint detail and added noise. A codec changes both, and the plain
     parts beside a light have nothing else.
     """
-    shared, old_power, _, gain = _detail_products(before, after)
+    lumas = luminance(before.clamp(0, 1)), luminance(after.clamp(0, 1))  # codecs smooth chroma
+    shared, old_power, _, gain = _detail_products(*lumas)
     shared, old_power = box_blur(shared, pad), box_blur(old_power, pad)  # one speck is no edge
     remaining = ((shared + CLEAR_POWER) / (gain * old_power + CLEAR_POWER)).clamp(0, 1)
     evidence = (old_power / (old_power + EDGE_POWER)) ** 2
     filled = push_pull(remaining * evidence, evidence, max(evidence.shape[-2:]), pad)
-    return (enlarge(filled, before.shape[-2:], pad) < COVERED).to(before)
+    return (enlarge(filled, before.shape[-2:], pad) < SOFTENED).to(before)
 
 
 def _likeness(before: Tensor, after: Tensor, changed: Tensor, pad: Pad) -> tuple[Tensor, Tensor]:

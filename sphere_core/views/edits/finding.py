@@ -25,6 +25,8 @@ from .regions import (
 )
 
 OVERALL = 0.5  # the share of a sphere from which its change may be one tint
+RESTYLED = 0.5  # the share of a view from which its change is no object
+STRONG_TINT = 5 / 255  # a mean change of colour that is more than an editor's drift
 NOTABLE = 0.001  # the share of a view from which a part that was left out is reported
 NAMED_OBJECT = 2  # the significance that parts a named object from a model's smears around it
 STRUCTURE = 1.5  # pixels, of the blur under which two pictures' structure is compared
@@ -166,11 +168,16 @@ class ChangeFinder:
             regions = self._inside_mask(self._regions(expected, self.edit.threshold))
         else:
             regions = self._named_object(self.edit.side, expected)
+        if self.edit.mask is None and self._share(regions.mask) > RESTYLED:
+            self.report.doubt("Too much changed for an object to stand out, so all of it is kept.")
+            return Change(after, self.edit.allowed, self._before)
         if lighting.gains() and not self.edit.match_tone:
             untinted = gained(after, -lighting.log_gain[..., :1, :1])
             after = untinted.clamp(0, max(1, float(after.max())))
-        if (expected - self._before).abs().mean() > ROUNDING:
-            self.report.note('An overall tint was left out. To keep it, set kind to "any edit".')
+        tint = (expected - self._before).abs().mean()
+        if tint > ROUNDING:
+            report = self.report.doubt if tint > STRONG_TINT else self.report.note
+            report('An overall tint was left out. To keep it, set kind to "any edit".')
         return Change(after, self._reported(regions), self._before)
 
     def _named_object(self, side: tuple[float, float], expected: Tensor) -> Regions:

@@ -202,3 +202,12 @@ def test_a_lamp_outlives_a_grade_of_its_tiles():
 
     result = tiling.merge(tiles.split(1), Report()).pixels
     assert light_above_1(result) > 0.9 * light_above_1(panorama)
+
+
+def test_a_restyled_view_is_no_object_and_comes_back_whole(hotel):
+    view = extract(hotel)
+    edit = (4 * view).round() / 4 - view
+
+    change, report = returned(as_jpeg(view + edit), hotel, kind=Kind.OBJECT)
+
+    assert share(change, edit) > 0.7 and "all of it is kept" in report.doubts[0]
