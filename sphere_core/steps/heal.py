@@ -39,11 +39,12 @@ class Heal:
     """Fill a `mask` (eyes or 1, 1, h, w), and all within `nadir` degrees of the camera's nadir.
 
     A missing part that lies wholly inside these is filled too. Any other is the picture's outline,
-    and stays missing.
+    and stays missing. Nothing is copied from what a second mask says to `avoid`.
     """
 
     mask: Tensor | None = None
     nadir: float = 0.0
+    avoid: Tensor | None = None
 
     def fit(self, frames: Source, report: Report) -> Transform:
         """Plan the views, and choose on the first frame the patches for both eyes of all frames."""
@@ -53,7 +54,7 @@ class Heal:
         transform: Transform = unchanged
         healed = first
         if plan:
-            transform = _Healing(plan)
+            transform = _Healing(plan, self.avoid)
             healed = transform(first)
 
         def apply(frame: Frame) -> Frame:
@@ -173,8 +174,13 @@ def _has_same_geometry(frame: Frame, other: Frame) -> bool:
 class _Healing:
     """Follows a plan. The patches that suit the first frame are copied in all later ones."""
 
-    def __init__(self, plan: _Plan) -> None:
+    def __init__(self, plan: _Plan, avoid: Tensor | None) -> None:
         self.plan = plan
+        self.avoided = None
+        if avoid is not None:
+            either_eye = avoid.float().amax(0, keepdim=True)
+            whole = scale(either_eye, torch.Size((512, 1024)))
+            self.avoided = [view > 0 for view in plan.layout.split_mask(whole)]
         self.patches: dict[int, list[Patch]] = {}  # by view
 
     def __call__(self, frame: Frame) -> Frame:
@@ -199,7 +205,10 @@ class _Healing:
         filled = []
         if index not in self.patches:
             either_hole = holes.any(0, keepdim=True)
-            first, self.patches[index] = search_and_fill(view.pixels[:1], either_hole, missing[:1])
+            unusable = missing[:1]
+            if self.avoided is not None:
+                unusable = unusable | self.avoided[index].to(missing.device)
+            first, self.patches[index] = search_and_fill(view.pixels[:1], either_hole, unusable)
             if torch.equal(either_hole, holes[:1]):
                 filled.append(first)
         filled += [fill_with(self.patches[index], *eye) for eye in eyes[len(filled) :]]
