@@ -4,6 +4,7 @@ import { app } from "../../scripts/app.js";
 import { addFinishButton } from "./finish.mjs";
 import { chain, keepElement, memoryOf, widgetOf } from "./nodes.mjs";
 import { addNote, say } from "./notes.mjs";
+import { addSheet } from "./sheet.mjs";
 import { addStatus } from "./status.mjs";
 import { presentTemplate } from "./templates.mjs";
 import { addViewer, followChoice, followLoad, showOutput } from "./viewers.mjs";
@@ -148,6 +149,7 @@ app.registerExtension({
       const lists = ["folder", "results", "dataset"].filter((name) => widgetOf(node, name));
       lists.forEach((name) => addFolderUpload(node, name));
     }
+    if (kind === "LoadFolder") addSheet(node);
     if (/^(Dataset|\w+Trainer)/.test(kind)) {
       chain(node, "onExecuted", () => app.refreshComboInNodes()); // to list what it has made
     }

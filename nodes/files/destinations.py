@@ -1,5 +1,6 @@
 """Where Save's files go: as Load Folder foresees it, and as they are written."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
@@ -67,6 +68,10 @@ class Destination:
         """The path of a picture's result, with no counter or suffix."""
         prefix = with_names(self.prefix, name, folder, subfolder)
         return Path(folder_paths.get_output_directory(), prefix)
+
+    def top_folder(self, folder: str) -> Path:
+        """The folder that holds all the results of the folder of that name."""
+        return Path(os.path.commonpath([self.path(name, folder).parent for name in "ab"]))
 
     def target(self, pictures: tuple[Picture, ...], folder: str, settings: str) -> Target:
         """The result of some pictures, of which the first lies in the folder of that name."""

@@ -1,8 +1,11 @@
 """The node that takes a folder through a graph, one picture to a prompt."""
 
+from typing import Any
+
 import comfy.utils
-from comfy_api.latest import io
+from comfy_api.latest import io, ui
 from comfy_execution.graph_utils import ExecutionBlocker
+from server import PromptServer
 
 from ...sphere_core.choices import AUTO
 from ...sphere_core.folders.survey import FolderView
@@ -59,10 +62,20 @@ class LoadFolder(io.ComfyNode):
             return _load_alone(node_id, choice)
         ids = run.new_ids()
         if run.is_over():
-            lines = run.final_report()
-            _show(lines, node_id)
-            return _nothing(noted(lines) | ids)
+            return _end(run, node_id, ids)
         return _load_in_turn(run, node_id, ids)
+
+
+def _end(run: FolderRun, node_id: str, ids: dict[str, list[str]]) -> io.NodeOutput:
+    """The final report, and the contact sheet if there is one."""
+    lines, path = run.end()
+    _show(lines, node_id)
+    if path is None:
+        return _nothing(noted(lines) | ids)
+    sheet = ui.SavedResult(path.name, "/".join(path.parent.parts), io.FolderType.output)
+    server = PromptServer.instance
+    server.send_sync("omnipano.sheet", {"node": node_id, "file": sheet}, server.client_id)
+    return _nothing(noted(lines) | ids | {"contact_sheet": [sheet]})
 
 
 def _load_in_turn(run: FolderRun, node_id: str, ids: dict[str, list[str]]) -> io.NodeOutput:
@@ -96,6 +109,6 @@ def _show(lines: list[str], node_id: str) -> None:
     announce("\n".join(lines), node_id)
 
 
-def _nothing(ui: dict[str, list[str]]) -> io.NodeOutput:
+def _nothing(shown: dict[str, Any]) -> io.NodeOutput:
     """Outputs that keep the nodes after this one from running."""
-    return io.NodeOutput(*[ExecutionBlocker(None)] * len(picture_outputs()), ui=ui)
+    return io.NodeOutput(*[ExecutionBlocker(None)] * len(picture_outputs()), ui=shown)

@@ -17,6 +17,7 @@ from ...sphere_core.folders.survey import FolderSource
 from ...sphere_core.frames.frame import Frame
 from ...sphere_core.runtime.report import Report
 from ..host.folders.pictures import folder_path, host_folders
+from ..host.progress import progress
 from ..host.prompts import (
     Prompt,
     constant_inputs,
@@ -35,8 +36,8 @@ from .settings import LOAD_FOLDER, SAVE, folder_loaders, settings_digest
 # Each is one object, so that a survey's findings serve the next run too.
 READINGS = {holds: Reading(holds) for holds in HOLDS}
 UNTRACKED = (
-    "No record is kept of the files of Save #{}, so each run saves them anew. To keep one, give "
-    "it a prefix such as tour/%folder%/%name%, on the node itself."
+    "No record is kept of the files of Save #{}, so each run saves them anew and puts them on no "
+    "contact sheet. To keep one, give it a prefix such as tour/%folder%/%name%, on the node itself."
 )
 
 
@@ -47,6 +48,13 @@ class Choice(NamedTuple):
     skip_done: bool
     file: str
     holds: str
+
+
+class Ending(NamedTuple):
+    """The summary's lines, with its headline first, and the contact sheet in the output folder."""
+
+    lines: list[str]
+    sheet: Path | None
 
 
 class _Sink(NamedTuple):
@@ -78,6 +86,7 @@ class FolderRun:
         self._waiting = deque(zip(self.ids, due, strict=False))
         self._current: tuple[str, Task] | None = None
         self._attempts: dict[str, Attempt | None] = {}  # by prompt, until that is settled
+        self._ending: Ending | None = None
 
     def new_ids(self) -> dict[str, list[str]]:
         """The ids of the prompts for the other pictures and for the report, given only once."""
@@ -119,10 +128,30 @@ class FolderRun:
         lists = {"Failed so far": list(self._summary.failed), "Not to be redone": self._blocked}
         return lines + [f"{label}: {listed(names)}." for label, names in lists.items() if names]
 
-    def final_report(self) -> list[str]:
-        """The summary's lines, with its headline first."""
-        self._job.close()
-        return [self._summary.headline(), *self._summary.details()]
+    def end(self) -> Ending:
+        """Write the contact sheet and sum the run up, once for all of its Load Folders."""
+        if self._ending is None:
+            sheet = self._write_sheet()
+            self._job.close()
+            self._ending = Ending([self._summary.headline(), *self._summary.details()], sheet)
+        return self._ending
+
+    def abandon(self) -> None:
+        """Record the warnings of a last picture that no prompt followed, as after a single one."""
+        if self._current:
+            self._settle(*self._current)
+            self._current = None
+
+    def _write_sheet(self) -> Path | None:
+        folders = {
+            save_id: sink.destination.top_folder(self._job.sources[sink.loaders[0]].name)
+            for save_id, sink in self._sinks.items()
+        }
+        if not (written := self._job.review(folders, progress)):
+            return None
+        sheet = written.relative_to(folder_paths.get_output_directory())
+        self._summary.note_sheet(f"output/{sheet.as_posix()}")
+        return sheet
 
     @property
     def _task(self) -> Task:
@@ -186,6 +215,8 @@ class FolderRun:
         outcome, summary = outcome_of(prompt_id), self._summary
         attempt = self._attempts.pop(prompt_id, None)
         summary.doubts[task.label] = outcome.doubts
+        if attempt and (outcome.succeeded or outcome.error):
+            attempt.keep_doubts(outcome.doubts)
         if outcome.error:
             summary.failed[task.label] = outcome.error
         elif not outcome.succeeded:
@@ -213,9 +244,8 @@ def run_of(node_id: str, choice: Choice) -> FolderRun | None:
             "chooses its inputs. Give it a file, or set its inputs on the node."
         )
     if run is None:
+        _forget_finished()
         run = FolderRun(_choices(prompt, node_id, choice))
-        for finished in _runs.keys() - waiting_ids():
-            del _runs[finished]
         _runs.update(dict.fromkeys(run.ids, run))
     run.advance()
     return run
@@ -246,6 +276,12 @@ def find_picture(pictures: Sequence[Picture], folder: str, file: str) -> Picture
         if str(picture.file) in (file, file.replace("\\", "/")):
             return picture
     raise FileNotFoundError(f"{folder} has no picture {file}. Empty file, to take them all.")
+
+
+def _forget_finished() -> None:
+    finished = {_runs.pop(prompt_id) for prompt_id in _runs.keys() - waiting_ids()}
+    for run in finished.difference(_runs.values()):
+        run.abandon()
 
 
 def _choices(prompt: Prompt, node_id: str, own: Choice) -> dict[str, Choice]:

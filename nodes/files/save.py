@@ -195,7 +195,10 @@ class SavePanorama(io.ComfyNode):
             _prefix(filename_prefix, first.metadata, result), suffix, numbered, size, result
         )
         shown = _save(_prepared(frames, publication, report), len(panorama), publication, files)
-        if result:
+        if attempt and result:
+            attempt.show(
+                cls.hidden.unique_id, first if tag_360 else replace(first, projection=None)
+            )
             result.finish()
         return io.NodeOutput(ui=shown | reported(report))
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..files.formats import READABLE
 from ..files.radiance import sidecar
 from ..files.reading import RAW_SUFFIXES
+from .sheet import NAME as SHEET_NAME
 
 OUTPUT_MARK = ".omnipano-output"  # a file in a folder of results that lies among their sources
 UNREADABLE = {
@@ -113,6 +114,8 @@ def _walk(
     """
     for path in sorted(folder.iterdir()):
         is_picture = path.suffix.lower() in READABLE
+        if SHEET_NAME.fullmatch(path.name):
+            continue
         if path.name.startswith("."):
             is_clutter = path.name.startswith("._") or not (is_picture or path.is_dir())
             yield from () if is_clutter else [(path, "hidden")]

@@ -8,6 +8,7 @@ from ..files.converting import Conversion
 from ..files.formats import FORMATS
 from ..runtime.progress import Progress
 from ..runtime.report import Report
+from ..steps.step import run_steps
 from .contents import Picture
 from .fingerprints import digest_of
 from .job import FolderJob, Task
@@ -33,16 +34,19 @@ class FolderConversion:
     ) -> None:
         if conversion.source == "cube-faces":
             raise ValueError("A folder of cube faces holds one skybox, or several. Name one face.")
-        self._job = FolderJob(
-            [FolderSource(source, source.resolve().name, conversion.read, (output,))]
-        )
+        name, kind = source.resolve().name, conversion.source
+        self._job = FolderJob([FolderSource(source, name, conversion.read, (output,), kind=kind)])
+        self._folder = output
         self._conversion, self._settings, self.summary = conversion, settings, self._job.summary
         self._outputs = _outputs([picture for (picture,) in self._job.groups], output, suffix)
         self._check_half_floats()
         self._due = self._job.plan([self._task(*pair) for pair in self._outputs.items()])
 
     def run(self, log: Callable[[str], None], progress: Progress = iter) -> Iterator[Path]:
-        """Convert what is due, and yield the new files. A bad picture stops no other."""
+        """Convert what is due, yield its files, and write the contact sheet.
+
+        A bad picture stops no other.
+        """
         for task in progress(self._due):
             report = Report()
             try:
@@ -53,13 +57,18 @@ class FolderConversion:
             for line in report.lines:
                 if line not in report.doubts:  # The summary has those.
                     log(f"{task.label}: {line}")
+        if sheet := self._job.review({SINK: self._folder}, progress):
+            self.summary.note_sheet(sheet)
         self._job.close()
 
     def _convert(self, task: Task, report: Report) -> list[Path]:
         if not (attempt := self._job.begin(task)):
             return []
         output = self._outputs[task.pictures[0]]
-        writers = self._conversion.writers(attempt.load(0, report), output, report)
+        result = run_steps(self._conversion.steps, attempt.load(0, report), report)
+        writers = self._conversion.publication.writers_at_own_depth(output, result, report)
+        attempt.show(SINK, result)
+        attempt.keep_doubts(report.doubts)
         attempt.writers[SINK].write(writers)
         attempt.writers[SINK].finish()
         self.summary.converted.add(task.label)

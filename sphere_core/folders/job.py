@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,15 +11,17 @@ from ..files.atomic import require_writable_folder
 from ..files.placement import is_moved_by_tags, place_like
 from ..frames.frame import Frame
 from ..frames.recognition import is_grey
-from ..runtime.progress import check_interrupt
+from ..runtime.progress import Progress, check_interrupt
 from ..runtime.report import Report
 from .contents import OUTPUT_MARK, Picture, is_inside, pair_by_name
 from .fingerprints import Fingerprint
 from .likeness import Likeness
 from .record import RECORD, Entry, Files
 from .results import Results, ResultWriter, State, Target
+from .review import Review, key_of
 from .summary import Summary, listed
 from .survey import FolderSource, FolderView, readable_files
+from .thumbnails import Thumbnails, source_nadir
 
 FEWEST_OTHERS = 2  # photographs that make another tour. One is a picture that was replaced.
 
@@ -39,7 +42,7 @@ class FolderJob:
     """Takes folders, paired by name, to their results. With `redo`, up-to-date ones are due too.
 
     Each of `groups` holds one of each source's `pictures`. Make a `Task` of each group, `plan`
-    them, and `begin` in turn those that are due.
+    them, `begin` in turn those that are due, and `review` them all.
     """
 
     def __init__(self, sources: Sequence[FolderSource], redo: bool = False) -> None:
@@ -47,6 +50,8 @@ class FolderJob:
         self._results: dict[Path, Results] = {}
         self._claims: dict[tuple[Path, str, str], Target] = {}
         self._surveyed: dict[str, bool] = {}
+        self._tasks: Sequence[Task] = ()
+        self._thumbnails: dict[str, Thumbnails] = {}  # of this run's results
         self.pictures = [self._list(source) for source in sources]
         self.groups = pair_by_name(self.pictures)
         self._name_the_unpaired()
@@ -62,6 +67,7 @@ class FolderJob:
         for folder in {target.folder for task in due for target in task.targets.values()}:
             require_writable_folder(folder)
         if not only:
+            self._tasks = tasks
             self._name_the_orphans(tasks)
         return due
 
@@ -74,7 +80,25 @@ class FolderJob:
         for target in due.values():
             self._mark_if_among_sources(target.folder)
         results = {key: self._results_in(target.folder) for key, target in due.items()}
-        return Attempt(self.sources, task, states, results)
+        return Attempt(self.sources, task, states, results, self._thumbnails)
+
+    def review(self, folders: Mapping[str, Path], progress: Progress = iter) -> Path | None:
+        """Add the doubts of earlier runs to the summary, and write the contact sheet.
+
+        It shows the first sink that has spheres, and lies in that one's place among `folders`.
+        """
+        self._recall_doubts()
+        for key, folder in folders.items():
+            targets = {task.label: task.targets[key] for task in self._tasks}
+            first = self._tasks[0]
+            source = self.sources[first.pictures.index(first.targets[key].pictures[0])]
+            review = Review(source, self.summary, self._results_in, self._thumbnails)
+            try:
+                if sheet := review.write(folder, targets, progress):
+                    return sheet
+            except OSError as error:
+                self.summary.notes.append(f"The contact sheet could not be written: {error}")
+        return None
 
     def close(self) -> None:
         """Tidy the records that were written to."""
@@ -120,6 +144,22 @@ class FolderJob:
             self.summary.notes.append(
                 f"Left from earlier runs, with no source in this one: {listed(orphans)}."
             )
+
+    def _recall_doubts(self) -> None:
+        """A result that is up to date is as doubtful as when it was made."""
+        doubts, unknown = {}, []
+        for task in self._tasks:
+            pairs = zip(task.targets.values(), self.summary.states[task.label], strict=False)
+            current = (target for target, state in pairs if state is State.CURRENT)
+            entries = [self._results_in(target.folder).entry(target) for target in current]
+            earlier = [entry.doubts for entry in entries if entry]
+            lines = chain(self.summary.doubts.get(task.label, ()), *filter(None, earlier))
+            doubts[task.label] = list(dict.fromkeys(lines))
+            if None in earlier:
+                unknown.append(task.label)
+        self.summary.doubts = doubts
+        if unknown:
+            self.summary.notes.append(f"Made with no record of their warnings: {listed(unknown)}.")
 
     def _results_in(self, folder: Path) -> Results:
         if folder not in self._results:
@@ -205,9 +245,10 @@ class FolderJob:
 
 
 class Attempt:
-    """The work on one task: `load` its pictures, and give each result to its one of `writers`.
+    """The work on one task: `load` its pictures, `show` each result, and give it to its writer.
 
-    Only the targets that are due have a writer. `states` say why the others have none.
+    Only the targets that are due have one of `writers`. `states` say why the others have none.
+    The thumbnails of each finished result are added to `thumbnails`.
     """
 
     def __init__(
@@ -216,24 +257,43 @@ class Attempt:
         task: Task,
         states: Mapping[str, State],
         results: Mapping[str, Results],
+        thumbnails: dict[str, Thumbnails],
     ) -> None:
         self.task, self.states = task, states
         self._views = [FolderView(*pair) for pair in zip(sources, task.pictures, strict=True)]
         self._likenesses: dict[Picture, Likeness] = {}
+        self._sources, self._thumbnails = sources, thumbnails
+        self._nadirs: dict[Picture, str] = {}
+        self._shown: dict[str, Thumbnails | None] = {}  # by target
+        self._doubts: tuple[str, ...] | None = None
         self.writers: dict[str, ResultWriter] = {}
         for key, own in results.items():
             target = task.targets[key]
             source = Fingerprint.of(target.sources)  # first, so that a later change shows
-            self.writers[key] = ResultWriter(own, target, partial(self._entry, target, source))
+            self.writers[key] = ResultWriter(own, target, partial(self._entry, key, source))
 
     def load(self, index: int, report: Report) -> Frame:
         """The task's picture in the source with that index."""
         frame = self._views[index].load(report)
-        self._likenesses[self.task.pictures[index]] = Likeness.of(frame)
+        picture = self.task.pictures[index]
+        self._likenesses[picture] = Likeness.of(frame)
+        if any(writer.target.pictures[0] == picture for writer in self.writers.values()):
+            self._nadirs[picture] = source_nadir(frame, self._sources[index].kind)
         is_untagged = not frame.metadata.placement
         if self._views[1:] and is_untagged and (frame.encoding.is_data or is_grey(frame.pixels)):
             return self._placed_like_partner(frame, index, report)
         return frame
+
+    def show(self, key: str, result: Frame) -> None:
+        """Take a target's thumbnails for the contact sheet, before its writer finishes."""
+        before = self._nadirs.get(self.task.targets[key].pictures[0], "")
+        self._shown[key] = Thumbnails.of(before, result)
+
+    def keep_doubts(self, doubts: Sequence[str]) -> None:
+        """Record the task's warnings with its results, whether they are finished yet or not."""
+        self._doubts = tuple(doubts)
+        for writer in self.writers.values():
+            writer.add_doubts(self._doubts)
 
     def _placed_like_partner(self, drawing: Frame, index: int, report: Report) -> Frame:
         """A mask or map with no 360 tags was drawn on its partner's file, so it follows those."""
@@ -244,10 +304,16 @@ class Attempt:
         report.note("It has no 360 tags, so it was levelled and placed by its partner's.")
         return place_like(drawing, photo, Report())
 
-    def _entry(self, target: Target, source: Fingerprint, files: Files) -> Entry:
+    def _entry(self, key: str, source: Fingerprint, files: Files) -> Entry:
+        target, shown = self.task.targets[key], self._shown.get(key)
+        if shown and files:
+            self._thumbnails[key_of(source, next(iter(files.values())))] = shown
         surveyed = tuple(view.seen for view in self._views if view.seen)
         likeness = self._likenesses.get(target.pictures[0])
-        return Entry(source, target.settings, dict(files), likeness, surveyed)
+        is_sphere = shown is not None
+        return Entry(
+            source, target.settings, dict(files), likeness, surveyed, self._doubts, is_sphere
+        )
 
 
 def _claim(target: Target) -> tuple[Path, str, str]:

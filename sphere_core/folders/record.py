@@ -24,13 +24,18 @@ Files = Mapping[str, Fingerprint]  # by name
 
 @dataclass(frozen=True)
 class Entry:
-    """One finished result. `surveyed` are the states of the folders that its steps looked at."""
+    """One finished result. `surveyed` are the states of the folders that its steps looked at.
+
+    `doubts` are the warnings that it was made with. They, and `is_sphere`, are None if unknown.
+    """
 
     source: Fingerprint
     settings: str
     files: Files
     likeness: Likeness | None = None
     surveyed: tuple[Fingerprint, ...] = ()
+    doubts: tuple[str, ...] | None = None
+    is_sphere: bool | None = None
 
 
 class Record:
@@ -162,6 +167,8 @@ def _entry_line(name: str, variant: str, entry: Entry) -> dict[str, Any]:
         "files": _files_as_json(entry.files),
         "likeness": likeness,
         "surveyed": [asdict(each) for each in entry.surveyed],
+        "doubts": entry.doubts,
+        "is_sphere": entry.is_sphere,
     }
 
 
@@ -170,13 +177,15 @@ def _files_as_json(files: Files) -> dict[str, Any]:
 
 
 def _parse_entry(line: Mapping[str, Any]) -> Entry:
-    likeness = line["likeness"]
+    likeness, doubts = line["likeness"], line.get("doubts")
     return Entry(
         Fingerprint(**line["source"]),
         line["settings"],
         _parse_files(line["files"]),
         Likeness(int(likeness["look"], 16), likeness["taken"]) if likeness else None,
         tuple(Fingerprint(**each) for each in line["surveyed"]),
+        None if doubts is None else tuple(map(str, doubts)),
+        line.get("is_sphere"),
     )
 
 

@@ -80,7 +80,7 @@ class Results:
     def state(self, target: Target, redo: bool, is_current: Callable[[Fingerprint], bool]) -> State:
         """How a result stands. `is_current` judges the state of a folder that was surveyed."""
         self.record.refresh()
-        entry = self.record.entries(target.name).get(target.variant)
+        entry = self.entry(target)
         recorded = self._recorded_files(target)
         foreign = {file for file in self._occupants(target) if not self.is_ours(target, file)}
         can_take_next_number = redo and target.is_numbered
@@ -92,6 +92,19 @@ class Results:
         if foreign and not can_take_next_number:
             return State.EDITED_AND_STALE if change or redo else State.EDITED
         return change or (State.FORCED if redo else State.CURRENT)
+
+    def entry(self, target: Target) -> Entry | None:
+        """The record of a target's finished result, if it has one."""
+        return self.record.entries(target.name).get(target.variant)
+
+    def amend(self, target: Target, entry: Entry) -> None:
+        """Record more of a finished result, unless it was begun anew or the record is read-only."""
+        self.record.refresh()
+        earlier = self.entry(target)
+        is_same_result = earlier is not None and earlier.files == entry.files
+        is_begun_anew = self.record.is_unfinished(target.name, target.variant)
+        if is_same_result and not is_begun_anew and os.access(self.record.path, os.W_OK):
+            self.record.finish(target.name, target.variant, entry)
 
     def is_ours(self, target: Target, file: str, variant: str | None = None) -> bool:
         """Whether a file is just as it was written for a target's name, in one variant or any."""
@@ -115,10 +128,8 @@ class Results:
         source = Fingerprint.of(target.sources, entry.source)
         files = {n: Fingerprint.of([self.folder / n], known) for n, known in entry.files.items()}
         pairs = zip((source, *files.values()), (entry.source, *entry.files.values()), strict=True)
-        has_new_stamps = any(new.stamp != old.stamp for new, old in pairs)
-        if has_new_stamps and os.access(self.record.path, os.W_OK):
-            restamped = replace(entry, source=source, files=files)
-            self.record.finish(target.name, target.variant, restamped)
+        if any(new.stamp != old.stamp for new, old in pairs):
+            self.amend(target, replace(entry, source=source, files=files))
 
     def _change(
         self,
@@ -172,6 +183,7 @@ class ResultWriter:
         self.target, self._results, self._describe = target, results, describe
         self._earlier = results.record.written(target.name, target.variant)
         self._files: dict[str, Fingerprint] = {}
+        self.entry: Entry | None = None  # once it is finished
 
     @property
     def first_number(self) -> int | None:
@@ -200,8 +212,13 @@ class ResultWriter:
             path = self.target.folder / file
             if file not in self._results.fresh and known.matches([path]):
                 path.unlink()
-        entry = self._describe(self._files)
-        self._results.record.finish(self.target.name, self.target.variant, entry)
+        self.entry = self._describe(self._files)
+        self._results.record.finish(self.target.name, self.target.variant, self.entry)
+
+    def add_doubts(self, doubts: tuple[str, ...]) -> None:
+        """Record the warnings of a finished result, which were not known when it was written."""
+        if self.entry:
+            self._results.amend(self.target, replace(self.entry, doubts=doubts))
 
     def _announce(self, drafts: Mapping[Path, Path]) -> None:
         for path in drafts:

@@ -62,6 +62,19 @@ class Summary:
             *self.notes,
         ]
 
+    def faults(self, name: str) -> list[str]:
+        """Why a picture lacks its result, if it does."""
+        lines = [f"Failed: {_cause(name, self.failed[name])}."] if name in self.failed else []
+        lines += ["Cancelled."] if name in self.cancelled else []
+        blocked = dict.fromkeys(state for state in self.states[name] if state.is_blocked)
+        return lines + [f"Not redone, as {state.value}." for state in blocked]
+
+    def note_sheet(self, path: object) -> None:
+        """Say where the contact sheet is, and how many pictures lead it."""
+        count = sum(bool(self.faults(name) or self.doubts.get(name)) for name in self.states)
+        order = f", with the {count} to check first" if count else ""
+        self.notes.append(f"Contact sheet{order}: {path}")
+
     def state_lines(self) -> list[str]:
         """A line for each reason to redo an earlier result, or to leave it."""
         lines = []

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
+from ..choices import AUTO
 from ..frames.folder import Finding
 from ..frames.frame import Frame
 from ..runtime.progress import check_interrupt
@@ -21,13 +22,17 @@ KEPT_SURVEYS = 16
 
 @dataclass(frozen=True)
 class FolderSource:
-    """The pictures under `root`, as `read` gives them. `outputs` and `bounds` are `scan`'s."""
+    """The pictures under `root`, as `read` gives them. `outputs` and `bounds` are `scan`'s.
+
+    `kind` is the projection that the user says they have.
+    """
 
     root: Path
     name: str
     read: Read
     outputs: tuple[Path, ...] = ()
     bounds: tuple[Path, ...] = ()
+    kind: str = AUTO
 
     def contents(self) -> Contents:
         """What the folder holds now."""

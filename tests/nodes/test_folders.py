@@ -11,15 +11,17 @@ from PIL import Image
 
 from harness.server import PromptError
 from omnipano.sphere_core.metrics import ws_psnr
-from support.canvas import load
+from support.canvas import load, strays
 from support.files import exiftool
 from support.graphs import node, ours, pixels, put, template
 from support.lenses import flawed_pair, with_plain_ring
 from support.paths import EXAMPLES
+from support.sheets import cards_of
 from support.sphere import cap, erp_rays, waves
 from support.tours import contents, scene, tour
 
 TOUR = EXAMPLES.with_name("example_tour")
+SHEET = "_contact-sheet.html"
 
 
 class Run(NamedTuple):
@@ -90,6 +92,24 @@ def test_one_prompt_finishes_a_folder_and_reports_on_all_of_it(server, folder, r
     second = run(server, graph)
     assert second.written == ["a.jpg"]
     assert second.headline == "1 of 5 converted, 3 up to date. Failed: rotten.jpg (truncated file)."
+    assert "waves.png: Not levelled" in second.report
+    assert f"first: output/tour/{folder.name}/{SHEET}" in second.report
+    cards = {card.name: card for card in cards_of(results / SHEET)}
+    assert cards["waves.png"].is_marked and cards["rotten.jpg"].is_marked
+    assert sorted(len(card.views) for card in cards.values()) == [0, 3, 3, 3, 3]
+
+
+def test_a_single_picture_s_doubts_reach_the_next_sheet(server, folder, results):
+    tour(folder, "a.png", "up/b.png")
+    graph = turning(folder, filename_prefix="tour/%folder%/%name%/panorama")
+    graph["2"]["inputs"] |= {"yaw": 0, "level": True}
+    graph["1"]["inputs"]["file"] = "a.png"
+    run(server, graph)
+    graph["1"]["inputs"]["file"] = ""
+
+    assert "Check a.png, up/b.png: Nothing was levelled" in run(server, graph).report
+
+    assert [len(card.views) for card in cards_of(results / SHEET) if card.is_marked] == [3, 3]
 
 
 @pytest.mark.parametrize("counter", ["", "_00001_"])
@@ -99,7 +119,8 @@ def test_a_stale_result_is_redone_under_its_own_names(server, folder, results, c
     stems = [f"pano{counter}", f"pano_00001_{counter}"]
     assert run(server, graph).written[::8] == [f"{stem}.png" for stem in stems]
     first = contents(results)
-    assert run(server, graph) == ([], "0 of 2 converted, 2 up to date.")
+    again = run(server, graph)
+    assert (again.written, again.headline) == ([], "0 of 2 converted, 2 up to date.")
 
     graph["2"]["inputs"]["yaw"] = 180
     assert "as the settings changed" in run(server, graph).report
@@ -280,7 +301,7 @@ def test_a_plain_dual_fisheye_takes_the_lenses_of_the_folder(server, folder, res
     assert "calibration of rich.png" in server.wait(server.queue(graph))["2"]["note"][0]
 
 
-def test_the_canvas_shows_the_whole_report(server, canvas, folder):
+def test_the_canvas_shows_the_whole_report_and_the_contact_sheet(server, canvas, folder):
     tour(folder, "a.png", "b.png")
     for name in ("c.heic", "d.dng", "e.mp4", "f.txt", "g.gif"):
         (folder / name).touch()
@@ -290,7 +311,10 @@ def test_the_canvas_shows_the_whole_report(server, canvas, folder):
 
     note = canvas.locator(".omnipano-note", has_text="2 of 2 converted.")
     canvas.wait_for_function("it => it.clientHeight >= it.scrollHeight", arg=note.element_handle())
-    assert len(note.inner_text().splitlines()) == 6
+    assert len(note.inner_text().splitlines()) == 7
+    sheet = canvas.frame_locator(".omnipano-sheet iframe")
+    sheet.get_by_text("0 of 2 to check").wait_for()
+    assert sheet.locator("img").count() == 6 and not strays(canvas)
     canvas.locator(".omnipano-note a", has_text="b.png").wait_for(state="attached")
 
 

@@ -20,6 +20,6 @@ def tour(folder, *names, seed=0):
 
 
 def contents(folder):
-    """The bytes of each file that is not hidden, by its way from the folder."""
-    files = (path for path in sorted(folder.rglob("[!.]*")) if path.is_file())
+    """The bytes of each file but the hidden ones and the contact sheet, by its way there."""
+    files = (path for path in sorted(folder.rglob("[!._]*")) if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
