@@ -81,7 +81,7 @@ def _gathered(indexes: Tensor, planes: Tensor) -> Tensor:
     """The pixels (1, C, h, w) at flat indexes (h, w) of a picture (1, C, H, W)."""
     flat = indexes.flatten().to(planes.device)
     channels = [plane.index_select(0, flat) for plane in planes[0].flatten(1)]
-    return torch.stack(channels).unflatten(1, indexes.shape)[None]
+    return torch.stack(channels).view(1, -1, *indexes.shape)
 
 
 def _horizon(sphere: Frame) -> str:
