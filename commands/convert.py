@@ -48,8 +48,12 @@ def add_commands(commands: Commands) -> None:
     add("--faces", choices=FACE_NAMINGS, default="words", help="how cube-faces are named")
     add("--format", choices=SUFFIXES, help="for a folder (default: each picture's own)")
     add("--heal", type=Path, metavar="MASK", help="fill what is white in this picture")
+    add("--heal-avoid", type=Path, metavar="MASK", help="never copy what is white in this picture")
     add(
-        "--heal-nadir", type=amount, metavar="DEGREES", help="fill all this near the camera's nadir"
+        "--heal-nadir",
+        type=nadir,
+        metavar="auto|DEGREES",
+        help="find and fill the tripod and its shadow, or fill all this near the camera's nadir",
     )
     add("--expand-hdr", action="store_true", help="rebuild clipped highlights and the sun")
     add("--tone-map", action="store_true", help="bring light into 0..1, whatever the format")
@@ -59,6 +63,11 @@ def add_commands(commands: Commands) -> None:
     add(
         "--clip", action="store_true", help="clip an HDR that goes to 8 or 16 bits: no tone mapping"
     )
+
+
+def nadir(text: str) -> float | str:
+    """The value of --heal-nadir."""
+    return AUTO if text.lower() == AUTO else amount(text)
 
 
 def convert(args: argparse.Namespace) -> str:
@@ -135,6 +144,8 @@ def _require_consistent(args: argparse.Namespace) -> None:
             f"--format is for a folder, and {args.output.name} names another format. End that "
             f"name in .{args.format}, or leave the option out."
         )
+    if args.heal_avoid and not (args.heal or args.heal_nadir):
+        raise ValueError("--heal-avoid needs something to heal. Add --heal or --heal-nadir.")
     if args.half and format not in ("exr", None):
         raise ValueError("--half is for EXR files. Write an exr file, or leave the option out.")
     if args.expand_hdr and (args.target != "equirect" or format not in ("exr", "hdr")):
@@ -188,11 +199,9 @@ def _steps_of(args: argparse.Namespace) -> list["Step"]:
         onto_sphere, reproject = reproject.through_sphere()
         steps.append(onto_sphere)
     if args.heal or args.heal_nadir:
-        from ..sphere_core.files.masks import HealMaskFile
-        from ..sphere_core.steps.heal import Heal
+        from ..sphere_core.files.masks import HealWithFiles
 
-        nadir = args.heal_nadir or 0
-        steps.append(HealMaskFile(args.heal, nadir) if args.heal else Heal(nadir=nadir))
+        steps.append(HealWithFiles(args.heal, args.heal_avoid, args.heal_nadir))
     if finds_tilt:
         from ..sphere_core.steps.level import Level
 

@@ -1,6 +1,8 @@
 """The node that fills a mask with no model."""
 
+from dataclasses import replace
 from itertools import cycle
+from typing import cast
 
 from comfy_api.latest import io
 from torch import Tensor
@@ -9,12 +11,13 @@ from ...sphere_core.files.placement import is_moved_by_tags, place_like
 from ...sphere_core.frames.frame import Frame
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.heal import Heal
-from ..host.frames import frames_of, has_alpha, image_of, masks_of
+from ...sphere_core.steps.remove_support import Removal, RemoveSupport
+from ..host.frames import frames_of, has_alpha, image_of, masks_of, painted_mask_of
 from ..host.info import Info, info_input
 from ..host.losses import comes_from_an_untagged_file, describe_lost_nadir
 from ..host.progress import progress, reported
 from ..host.search import aliases
-from ..host.steps import run_step
+from ..host.steps import fit_each, run_step
 
 
 class HealNode(io.ComfyNode):
@@ -31,7 +34,7 @@ class HealNode(io.ComfyNode):
             inputs=[
                 io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
                 io.Mask.Input(
-                    "mask", optional=True, tooltip="What to fill. Without it, the nadir."
+                    "mask", optional=True, tooltip="What to fill. Without it, the camera's support."
                 ),
                 io.Float.Input(
                     "nadir",
@@ -40,11 +43,25 @@ class HealNode(io.ComfyNode):
                     max=60.0,
                     step=0.5,
                     optional=True,
-                    tooltip="With no mask: fill all within these degrees of the camera's nadir.",
+                    tooltip="With no mask, and find_support off: fill all within these degrees "
+                    "of the camera's nadir.",
                 ),
                 info_input(),
+                io.Boolean.Input(
+                    "find_support",
+                    default=True,
+                    optional=True,
+                    tooltip="With no mask: find the tripod, pole or hand and its thin shadow, and "
+                    "fill only those. A clean nadir stays as it is.",
+                ),
+                io.Mask.Input("avoid", optional=True, tooltip="What never to copy from."),
             ],
-            outputs=[io.Image.Output(display_name="panorama")],
+            outputs=[
+                io.Image.Output(display_name="panorama"),
+                io.Mask.Output(
+                    display_name="filled", tooltip="For Repaint, or to heal a depth map alike."
+                ),
+            ],
             hidden=[io.Hidden.unique_id],
         )
 
@@ -55,27 +72,55 @@ class HealNode(io.ComfyNode):
         mask: Tensor | None = None,
         nadir: float = 15.0,
         info: Info | None = None,
+        find_support: bool = False,  # A prompt that doesn't name it asks for the disc of `nadir`.
+        avoid: Tensor | None = None,
     ) -> io.NodeOutput:
-        report = Report()
+        report, node_id = Report(), cls.hidden.unique_id
         frames = frames_of(panorama, info=info, report=report)
+
+        def planes_of(name: str, wired: Tensor) -> list[Tensor | None]:
+            if comes_from_an_untagged_file(node_id, name):
+                wired = _placed_like(frames[0], wired, report)
+            return masks_of(wired, panorama, frames)
+
+        avoided = None if avoid is None else planes_of("avoid", avoid)[0]
         if mask is None and not has_alpha(panorama, frames):
-            for line in describe_lost_nadir(cls.hidden.unique_id, frames[0]):
+            for line in describe_lost_nadir(node_id, frames[0]):
                 report.doubt(line)
-            healed = run_step(Heal(nadir=nadir), frames, report)
-            return io.NodeOutput(image_of(healed), ui=reported(report))
-        if mask is not None and comes_from_an_untagged_file(cls.hidden.unique_id, "mask"):
-            mask = _placed_like(frames[0], mask, report)
-        masks = [f.missing for f in frames] if mask is None else masks_of(mask, panorama, frames)
-        if not any(own is not None and own.any() for own in masks):
-            raise ValueError(
-                "The mask is empty. Paint what to fill, or disconnect it for the nadir."
-            )
-        if mask is not None and mask.numel() == mask.shape[-2:].numel():  # one for all frames
-            healed = run_step(Heal(masks[0]), frames, report)
+            step = RemoveSupport(None if find_support else nadir, avoid=avoided)
+            removals = cast(list[Removal], list(fit_each(step, frames, report)))
+            healed = [removal(frame) for removal, frame in zip(removals, frames, strict=True)]
+            masks = [removal.mask for removal in removals]
         else:
-            pairs = progress([*zip(cycle(frames), masks)])
-            healed = [Heal(own).fit([frame], report)(frame) for frame, own in pairs]
-        return io.NodeOutput(image_of(healed), ui=reported(report))
+            masks = [f.missing for f in frames] if mask is None else planes_of("mask", mask)
+            is_shared = mask is not None and mask.numel() == mask.shape[-2:].numel()
+            healed = _heal_masks(frames, masks, is_shared, avoided, report)
+        return io.NodeOutput(image_of(healed), _filled(healed, masks), ui=reported(report))
+
+
+def _heal_masks(
+    frames: list[Frame],
+    masks: list[Tensor | None],
+    is_shared: bool,
+    avoid: Tensor | None,
+    report: Report,
+) -> list[Frame]:
+    """Each frame with its mask filled. A clip whose frames share one mask shares its patches."""
+    if not any(own is not None and own.any() for own in masks):
+        raise ValueError("The mask is empty. Paint what to fill, or disconnect it for the nadir.")
+    if is_shared:
+        return run_step(Heal(masks[0], avoid=avoid), frames, report)
+    pairs = progress([*zip(cycle(frames), masks)])
+    return [Heal(own, avoid=avoid).fit([frame], report)(frame) for frame, own in pairs]
+
+
+def _filled(frames: list[Frame], masks: list[Tensor | None]) -> Tensor:
+    """The masks (eyes or 1, 1, H, W) of some frames as one MASK."""
+    marked = [
+        replace(frame, missing=None if own is None else own.expand(len(frame.pixels), -1, -1, -1))
+        for frame, own in zip(frames, masks, strict=True)
+    ]
+    return painted_mask_of(marked)
 
 
 def _placed_like(photo: Frame, mask: Tensor, report: Report) -> Tensor:

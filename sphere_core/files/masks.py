@@ -5,9 +5,11 @@ from pathlib import Path
 
 from torch import Tensor
 
+from ..choices import AUTO
 from ..frames.frame import Encoding, Frame
 from ..runtime.report import Report
 from ..steps.heal import Heal
+from ..steps.remove_support import RemoveSupport
 from ..steps.step import Source, Transform
 from .placement import place_like
 from .reading import read_picture
@@ -16,15 +18,24 @@ JPEG_NOISE = 0.1  # a mask that is fainter than this marks nothing
 
 
 @dataclass(frozen=True)
-class HealMaskFile:
-    """`Heal`, with its mask in a file."""
+class HealWithFiles:
+    """`Heal` with its `mask` and `avoid` in files, and `RemoveSupport` if `nadir` is given.
 
-    path: Path
-    nadir: float = 0.0
+    That is the degrees of a disc, or `AUTO` to find the support.
+    """
+
+    mask: Path | None = None
+    avoid: Path | None = None
+    nadir: float | str | None = None
 
     def fit(self, frames: Source, report: Report) -> Transform:
-        """Move the mask as the first frame was moved when it was read."""
-        return Heal(read_mask(self.path, frames[0]), self.nadir).fit(frames, report)
+        """Move the masks as the first frame was moved when it was read."""
+        paths = self.mask, self.avoid
+        mask, avoid = (None if path is None else read_mask(path, frames[0]) for path in paths)
+        if not self.nadir:
+            return Heal(mask, avoid=avoid).fit(frames, report)
+        radius = None if self.nadir == AUTO else float(self.nadir)
+        return RemoveSupport(radius, mask, avoid).fit(frames, report)
 
 
 def read_mask(path: Path, frame: Frame) -> Tensor:

@@ -1,4 +1,4 @@
-"""Views of a nadir with no support: photographs, and drawn floors that a finder must leave alone."""
+"""Views of a nadir with no support: photographs, and drawn floors with things on them."""
 
 import math
 from collections.abc import Sequence
@@ -123,7 +123,10 @@ def _thing(draw: Random) -> np.ndarray:
 
 def _litter(draw: Random, heap: complex) -> np.ndarray:
     """A leaf, a stain or a stone."""
-    place, size = heap + bearing(draw) * log_uniform(draw, 0.02, 0.6), log_uniform(draw, 0.004, 0.018)
+    place, size = (
+        heap + bearing(draw) * log_uniform(draw, 0.02, 0.6),
+        log_uniform(draw, 0.004, 0.018),
+    )
     return capsule(place, place + bearing(draw) * size * 2, size, size / 2).distance(FLOOR)
 
 

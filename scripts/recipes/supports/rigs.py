@@ -207,7 +207,9 @@ def _operator(drawing: Drawing, centre: complex) -> list[Shape]:
     hair = Paint(skin.colour * draw.uniform(0.1, 0.8), 0.08, draw.uniform(0.08, 0.3))
     crown = middle * draw.uniform(1, 1.5) + facing * head * draw.uniform(-0.2, 0.4)
     drawing.paint(oval(crown + facing * head * 0.2, head * (0.95 + 0.8j), facing), skin)
-    drawing.paint(oval(crown, head * (1.05 + 0.9j), facing), draw.choice([hair, hair, _cloth(draw)]))
+    drawing.paint(
+        oval(crown, head * (1.05 + 0.9j), facing), draw.choice([hair, hair, _cloth(draw)])
+    )
     if draw.random() < 0.6:
         _body(drawing, centre, draw.uniform(3, 10), bearing(draw), _hardware(draw, 0.55))
     return []
@@ -219,7 +221,9 @@ def _hand(drawing: Drawing, centre: complex) -> list[Shape]:
     size, away = draw.uniform(7, 20), bearing(draw)
     wrist = centre + away * size
     elbow = wrist + away * cmath.exp(1j * draw.gauss(0, 0.4)) * draw.uniform(5, 28)
-    drawing.paint(capsule(wrist, elbow, size * 0.45, size * 0.35), draw.choice([skin, _cloth(draw)]))
+    drawing.paint(
+        capsule(wrist, elbow, size * 0.45, size * 0.35), draw.choice([skin, _cloth(draw)])
+    )
     if draw.random() < 0.5:
         torso = complex(draw.uniform(10, 22), draw.uniform(7, 13))
         drawing.paint(oval(elbow + away * 5, torso, away * 1j * cmath.exp(0.5j)), _cloth(draw))

@@ -21,7 +21,7 @@ VISIBLE = 0.22  # the least alpha of a support, and depth of a shadow, that is t
 
 
 class Sample(NamedTuple):
-    """A `view` (3, h, w), its `offsets` (2, h, w), and the `truth` of support and shadow (2, h, w)."""
+    """A `view` (3, h, w), with its `offsets` and the `truth` of support and shadow (2, h, w)."""
 
     view: Tensor
     offsets: Tensor

@@ -1,4 +1,4 @@
-"""A small U-Net that marks a camera's support and its shadow. `scripts/train_support.py` trains it."""
+"""A small U-Net that marks a camera's support and its shadow. See `scripts/train_support.py`."""
 
 import json
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ FLOOR_RADIUS = 40  # degrees from the nadir, within which a view's mean brightne
 
 
 def view_offsets() -> Tensor:
-    """How far each pixel of `VIEW` lies to the right of the nadir and below it, in degrees (2, h, w)."""
+    """The degrees (2, h, w) by which each pixel of `VIEW` lies right of the nadir and below it."""
     line = centres(VIEW.width, torch.empty(0)) * VIEW.fov / 2
     return torch.stack(torch.meshgrid(line, line, indexing="xy"))
 
@@ -54,7 +54,8 @@ class _Residual(nn.Sequential):
         super().__init__(_convolution(width, width), _convolution(width, width))
 
     def forward(self, features: Tensor) -> Tensor:
-        change: Tensor = super().forward(features)
+        first, second = self
+        change: Tensor = second(first(features))
         return features + change
 
 

@@ -1,0 +1,155 @@
+"""Finding and removing the camera's support."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import train_support
+from omnipano.sphere_core.files.tensors import read_header
+from omnipano.sphere_core.filters.colour import to_linear
+from omnipano.sphere_core.frames.frame import Encoding, Frame
+from omnipano.sphere_core.frames.tags import Tags
+from omnipano.sphere_core.geometry.projection import Aimed
+from omnipano.sphere_core.runtime.report import Report
+from omnipano.sphere_core.steps import remove_support
+from omnipano.sphere_core.steps.remove_support import RemoveSupport
+from omnipano.sphere_core.steps.support.network import view_offsets
+from omnipano.sphere_core.steps.support.outline import outline_of
+from support.sphere import cap, erp_rays, ray, turned
+from support.tours import tour
+from support.tripods import paving, photograph
+
+WIDTH = 768
+RAYS = erp_rays(WIDTH)
+AREA = RAYS[..., [0, 2]].norm(dim=-1).float()
+FLOOR = paving(RAYS)
+PHOTO, SUPPORT, _ = photograph(WIDTH)
+
+
+def removed(frame, **settings):
+    report = Report()
+    removal = RemoveSupport(**settings).fit([frame], report)
+    return removal(frame), removal.mask, report
+
+
+def covered(part, mask):
+    return float((part * mask * AREA).sum() / (part * AREA).sum())
+
+
+def disc(x, y, radius):
+    """Booleans of the nadir's view."""
+    return (view_offsets() - torch.tensor([x, y])[:, None, None]).norm(dim=0) < radius
+
+
+def test_a_tripod_goes_under_a_tight_mask_and_nothing_else_changes():
+    healed, mask, report = removed(Frame(PHOTO))
+
+    assert covered(SUPPORT, mask) > 0.99 and covered(mask, SUPPORT) > 0.5
+    assert torch.equal(healed.pixels * (1 - mask), PHOTO * (1 - mask))
+    assert (healed.pixels - FLOOR).abs().max() < 0.2  # the tripod is 0.5 darker
+    assert "The support reaches 21° from the nadir." in report.lines and not report.doubts
+
+
+def test_its_thin_shadow_goes_too():
+    photo, _, shadow = photograph(WIDTH, sun=ray(40, 45))
+
+    _, mask, report = removed(Frame(photo))
+
+    assert covered(shadow, mask) > 0.95 and "and its shadow" in report.lines[0]
+
+
+def test_a_clean_nadir_is_left_untouched(hotel):
+    for clean in (Frame(hotel), Frame(FLOOR)):
+        healed, mask, report = removed(clean)
+
+        assert healed is clean and mask is None and not report.doubts
+        assert report.lines == ["No support was found at the nadir, which was left untouched."]
+
+
+def test_it_looks_at_the_camera_s_own_nadir_in_both_eyes_of_a_dim_hdr():
+    photo, support, _ = photograph(rays=turned(RAYS, pitch=-35))
+    pair = Frame(0.02 * to_linear(torch.cat([paving(RAYS), photo])), encoding=Encoding.LINEAR)
+
+    _, mask, _ = removed(pair.with_metadata(camera=Aimed(pitch=35)))
+
+    assert covered(support, mask) > 0.99
+
+
+def test_a_disc_that_cuts_the_support_says_so_and_copies_none_of_it():
+    healed, mask, report = removed(Frame(PHOTO), radius=12)
+
+    assert torch.equal(mask > 0, cap(WIDTH, 0, -90, 12))
+    assert "reaches 21° from the nadir, so a disc of 12° leaves pieces" in report.doubts[0]
+    assert healed.pixels[..., cap(WIDTH, 0, -90, 9)[0, 0]].min() > 0.4
+    assert not removed(Frame(PHOTO), radius=24)[2].doubts
+
+
+@pytest.mark.parametrize(("radius", "is_filled"), [(20, True), (50, False)])
+def test_an_erased_nadir_is_filled_and_a_partial_sphere_s_edge_stays(radius, is_filled):
+    hole = cap(WIDTH, 0, -90, radius)
+
+    healed, _, _ = removed(Frame(FLOOR * ~hole, missing=hole.float()))
+
+    assert (healed.missing is None) == is_filled
+
+
+def test_depth_is_left_alone_with_a_remedy():
+    healed, mask, report = removed(Frame(PHOTO, encoding=Encoding.DISTANCE))
+
+    assert mask is None and healed.pixels is PHOTO and "Heal the photograph" in report.doubts[0]
+
+
+def test_only_sure_parts_that_join_the_nadir_are_filled_and_unsure_ones_are_doubted():
+    head, knob, faint, chair = disc(0, 0, 16), disc(20, 0, 2), disc(0, 20, 2), disc(-40, 0, 8)
+    support = 0.95 * (head | knob | chair) + 0.6 * faint
+
+    outline = outline_of(torch.stack([support, 0.95 * disc(0, -28, 8)]))
+
+    assert np.array_equal(outline.support, head | knob)
+    assert np.array_equal(outline.maybe_support, faint)
+    assert not outline.shadow.any() and outline.maybe_shadow.any()  # It is not thin.
+
+
+class Others:
+    """A folder in whose other pictures these supports were found."""
+
+    def __init__(self, *supports):
+        self.findings = {index: support.numpy() for index, support in enumerate(supports)}
+
+    def survey(self, measure, enough):
+        return self.findings
+
+
+@pytest.mark.parametrize(("chance", "is_filled"), [(0.6, True), (0.1, True), (0.0, False)])
+def test_a_folder_settles_a_support_that_one_picture_hardly_shows(monkeypatch, chance, is_filled):
+    answers = iter([chance * disc(0, 0, 9), 0.0 * disc(0, 0, 9)])
+    monkeypatch.setattr(
+        remove_support, "chances_of", lambda _: next(answers) * torch.eye(2)[0, :, None, None]
+    )
+    folder = Others(disc(0, 0, 9), disc(0, 0, 9) | disc(12, 0, 2), disc(0, 0, 9))
+    frame = Frame(FLOOR).with_metadata(folder=folder, tags=Tags({"Model": "A"}))
+
+    _, mask, report = removed(frame)
+
+    if is_filled:
+        assert covered(cap(WIDTH, 0, -90, 9), mask) == 1 and not mask[..., :340, :].any()
+        assert "in 3 other pictures" in report.lines[0] and not report.doubts
+    else:
+        assert mask is None and "3 other pictures of this camera have" in report.doubts[0]
+
+
+def test_a_support_that_outlives_the_fill_is_doubted(monkeypatch):
+    monkeypatch.setattr(remove_support.Heal, "fit", lambda *_: replace)
+
+    assert "still has something that looks like a support" in removed(Frame(PHOTO))[2].doubts[0]
+
+
+def test_the_trainer_writes_weights_with_their_config(tmp_path):
+    photos = tour(tmp_path / "photos", "a.jpg", "b.jpg")
+
+    train_support.main([str(photos), str(tmp_path), "--steps", "1", "--floors", "2"])
+
+    header = read_header(tmp_path / "support_finder.safetensors", "support-finder", 1)
+    assert header["widths"] == [*train_support.WIDTHS]
