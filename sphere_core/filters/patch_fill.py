@@ -1,237 +1,150 @@
-"""Inpainting with no model: fill a hole with large patches of the picture around it.
+"""Inpainting with no model: fill a hole with large pieces of the surface around it.
 
-Patches are laid from the rim inwards, the most structured first (Criminisi et al., 2004). Each is
-copied whole, to keep its high frequencies, and Poisson-blended into place (Pérez et al., 2003).
+Each piece is copied whole, to keep its high frequencies. All are then Poisson-blended at once, on a
+logarithmic scale, which takes out the differences of their lighting (Pérez et al., 2003).
 """
 
-import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from ..runtime.progress import check_interrupt
-from .spatial import blur, dilate, erode, push_pull
+from .graph_cut import Floats, Indices, neighbours
+from .patch_cells import ADJACENT, DARK, Box, Cells, distance_to, pool
+from .patch_search import Collage, Piece, find_collage
+from .smooth_fill import fill_smoothly, solve_membrane
+from .spatial import blur, blur_known
 
-Square = tuple[slice, slice]
-
-# Tuned on the floors of ten Poly Haven photographs. "Texture" is the strength of high frequencies.
-SEARCH_SIZE = 256  # the most cells across, on which patches are looked for
-PATCH_SHARE = 1.0  # a patch's side, over the width of the hole
-MIN_PATCH = 12  # cells
-MAX_SHARPENING = 1.5  # the most that a patch's high frequencies are strengthened
-FAR_WEIGHT = 0.1  # what a known pixel far from the hole counts, beside one on its rim
-TONE_COST = 0.3  # of a shift of tone
-CONTRAST_COST = 0.5  # of another contrast inside the hole than around it
-DISTANCE_COST = 0.5  # of a source half the picture away
-MAX_TEXTURE = 2.5  # that a patch brings into the hole, over the mean on its rim
-PLAIN_TEXTURE = 0.006  # of a surface that has no pattern
-DARK = 0.1  # below this, a step of tone is added to a patch, and above it multiplied
-
-
-class Patch(NamedTuple):
-    """The `rows` and `columns` to fill, and how many pixels `down` and `across` the source lies."""
-
-    rows: slice
-    columns: slice
-    down: int
-    across: int
+FEATHER = 0.5  # cells: the standard deviation of the fade between two pieces
+GRAIN_SIGMA = 1.5  # pixels: what is finer may be sharpened
+MAX_SHARPENING = 2.0
+GAIN_SIGMA = 1.0  # cells, by which the gain of a piece is smoothed and extended
+RIM_WEIGHT = 2.0  # of a known cell's tone, beside the smoothness between two cells
+OUTLIER_SIGMA = 4.0  # cells along the rim
+OUTLIER_STEP = 0.25  # of the logarithm: a step of tone that stands out by this counts a quarter
 
 
 def fill_from_patches(picture: Tensor, mask: Tensor) -> Tensor:
     """Fill a picture (1, 3, h, w) wherever a mask (1, 1, h, w) is above 0."""
-    return search_and_fill(picture, mask > 0, torch.zeros_like(mask, dtype=torch.bool))[0]
+    hole = mask > 0
+    cells = Cells.of(picture, hole, hole)
+    return lay_collage(find_collage(cells, cells.hole), picture, hole, hole)
 
 
-def search_and_fill(picture: Tensor, hole: Tensor, missing: Tensor) -> tuple[Tensor, list[Patch]]:
-    """Fill the `hole` of a picture (1, 3, h, w), and say with which patches.
+def lay_collage(collage: Collage, picture: Tensor, hole: Tensor, unknown: Tensor) -> Tensor:
+    """Fill all or a part of a collage's hole in any picture (1, 3, H, W), as in a second eye.
 
-    Both masks are booleans (1, 1, h, w). Nothing is copied from, or blended with, `missing` pixels.
+    Both masks are booleans (1, 1, H, W). The fill is blended with no `unknown` pixel.
     """
-    filling = _Filling(picture, hole, missing)
-    patches = []
-    for patch in filling.search():
-        filling.lay(patch)
-        patches.append(patch)
-    return filling.result(), patches
+    known = ~(hole | unknown)
+    if not collage.pieces:
+        return torch.where(hole, fill_smoothly(picture, known.to(picture)), picture)
+    filled = picture.clone()
+    total = torch.zeros_like(picture[:, :1])
+    pairs = zip(collage.pieces, blended_pieces(collage, picture, known), strict=True)
+    for piece, (copy, gain) in pairs:
+        box = _pixels_of(piece.box, collage.step)
+        fade = blur(piece.region.float()[None, None], FEATHER).to(picture)
+        weight = _enlarged(fade, collage.step, copy).square() * hole[box]
+        total[box] += weight
+        filled[box].lerp_((copy * gain - DARK).clamp_(min=0), weight / total[box].clamp(min=1e-9))
+    return filled
 
 
-def fill_with(patches: Sequence[Patch], picture: Tensor, hole: Tensor, missing: Tensor) -> Tensor:
-    """Fill all or a part of the same hole in another picture, as for a second eye or frame."""
-    filling = _Filling(picture, hole, missing)
-    for patch in patches:
+def blended_pieces(
+    collage: Collage, picture: Tensor, known: Tensor
+) -> Iterator[tuple[Tensor, Tensor]]:
+    """For the box of each piece, its source plus `DARK`, and the gain that blends that in."""
+    copies = [_copy(picture, piece, collage.step) for piece in collage.pieces]
+    corrections = _tone_corrections(collage, copies, picture, known)
+    for piece, copy in zip(collage.pieces, copies, strict=True):
         check_interrupt()
-        filling.lay(patch)
-    return filling.result()
+        own = blur_known(
+            corrections[(..., *piece.box)], piece.region.float()[None, None], GAIN_SIGMA
+        )
+        yield copy, _enlarged(own.exp().to(picture), collage.step, copy)
 
 
-class _Filling:
-    """A picture while its hole is filled. The search runs on cells of `step` pixels a side."""
-
-    def __init__(self, picture: Tensor, hole: Tensor, missing: Tensor) -> None:
-        self.picture = picture
-        self.hole = hole.to(picture)
-        self.usable = (hole | ~missing).to(picture)
-        self.step = math.ceil(max(picture.shape[-2:]) / SEARCH_SIZE)
-        self.state = picture * (1 - self.hole)
-        self.todo = self.hole.clone()
-
-        self.hole_cells = self._cells_with(self.hole)
-        self.missing_cells = self._cells_with(1 - self.usable)
-        self.blocked = self.hole_cells.maximum(self.missing_cells)
-        self.source = self._features(1 - self.blocked)
-        rim_texture = self.source[:, 3:][dilate(self.hole_cells, 4) > self.blocked]
-        self.rim_texture = rim_texture if rim_texture.numel() else picture.new_zeros(1)
-
-    def search(self) -> Iterator[Patch]:
-        """Find the next patch. Each must be laid before the one after it is asked for."""
-        side = max(MIN_PATCH, round(PATCH_SHARE * _thickness(self.hole_cells)))
-        max_texture = MAX_TEXTURE * float(self.rim_texture.mean()) + 1e-3
-        while side >= MIN_PATCH // 2:
-            check_interrupt()
-            todo = self._cells_with(self.todo)
-            known = 1 - todo.maximum(self.missing_cells)
-            front = dilate(known, 1) * todo
-            if not front.any():
-                return
-            features = self._features(known)
-            square = _next_square(features, known, front, side)
-            target = _Target(*(planes[(..., *square)] for planes in (features, known, todo)))
-            offset = _best_offset(self.source, self.blocked, target, square, max_texture)
-            if offset is None:
-                side = side * 2 // 3
-                continue
-            rows, columns = (slice(self.step * s.start, self.step * s.stop) for s in square)
-            yield Patch(rows, columns, offset[0] * self.step, offset[1] * self.step)
-
-    def lay(self, patch: Patch) -> None:
-        """Copy a patch into what is still to fill of its square."""
-        planes = self.state, self.todo, self.hole, self.usable
-        old, todo, hole, usable = (each[..., patch.rows, patch.columns] for each in planes)
-        top, left = patch.rows.start + patch.down, patch.columns.start + patch.across
-        copied = self.picture[..., top : top + old.shape[-2], left : left + old.shape[-1]]
-        blended = _poisson_blended(old, copied, todo, usable, self.step)
-        overlap = hole * (2 * blur(todo, self.step)).clamp(max=1)  # with the earlier patches
-        old.lerp_(blended, todo.maximum(overlap))
-        todo.zero_()
-
-    def result(self) -> Tensor:
-        """The filled picture. A sky or a painted ceiling takes only the patches' texture."""
-        state, step = self.state, self.step
-        if self.todo.any():
-            state = state.lerp(_membrane(state, self.todo, self.usable, step), self.todo)
-        texture = float(self.rim_texture.median())
-        plainness = min(1, 2 - texture / PLAIN_TEXTURE)
-        if plainness <= 0:
-            return state
-        high_frequencies = (state - blur(state, step)).clamp(-texture / 2, texture / 2)
-        plain = _membrane(self.picture, self.hole, self.usable, step) + high_frequencies
-        return state.lerp(plain, self.hole * plainness)
-
-    def _cells_with(self, mask: Tensor) -> Tensor:
-        return F.max_pool2d(mask, self.step, ceil_mode=True)
-
-    def _features(self, known: Tensor) -> Tensor:
-        """The colour and the texture (1, 4, h, w) of each known cell."""
-        colour = F.avg_pool2d(self.state, self.step, ceil_mode=True)
-        energy = (colour - _blur_known(colour, known, 1.5)).abs().mean(1, keepdim=True)
-        return torch.cat([colour, 4 * _blur_known(energy, known, 2)], 1) * known
+def _pixels_of(box: Box, step: int) -> tuple[slice, ...]:
+    """The index of a box's pixels in planes (1, C, H, W)."""
+    return slice(None), slice(None), *(slice(s.start * step, s.stop * step) for s in box)
 
 
-class _Target(NamedTuple):
-    """A square of cells: their `features`, and which are `known` and which still `todo`."""
-
-    features: Tensor
-    known: Tensor
-    todo: Tensor
+def _enlarged(planes: Tensor, step: int, like: Tensor) -> Tensor:
+    """Planes of cells, interpolated for the pixels of the same box."""
+    pixels: Tensor = F.interpolate(planes, scale_factor=step, mode="bilinear")
+    return pixels[..., : like.shape[-2], : like.shape[-1]]
 
 
-def _blur_known(planes: Tensor, known: Tensor, sigma: float) -> Tensor:
-    return blur(planes * known, sigma) / blur(known, sigma).clamp(min=1e-3)
+def _copy(picture: Tensor, piece: Piece, step: int) -> Tensor:
+    """The source (1, 3, rows, columns) of a piece's box, plus `DARK`."""
+    target = picture[_pixels_of(piece.box, step)]
+    if piece.shifts is None:
+        return torch.ones_like(target)
+    down, across = step * _enlarged(piece.shifts[None].to(picture), step, target)[0]
+    rows = torch.arange(down.shape[0]).to(picture)[:, None] + piece.box[0].start * step
+    columns = torch.arange(down.shape[1]).to(picture) + piece.box[1].start * step
+    u = (2 * (columns + across) + 1) / picture.shape[-1] - 1
+    v = (2 * (rows + down) + 1) / picture.shape[-2] - 1
+    grid = torch.stack([u, v], -1)[None]
+    copy = F.grid_sample(picture, grid, "bicubic", "border", False)
+    sharpening = min(max(piece.sharpening, 1), MAX_SHARPENING)
+    return blur(copy, GRAIN_SIGMA).lerp_(copy, sharpening).clamp_(min=0) + DARK
 
 
-def _membrane(picture: Tensor, hole: Tensor, usable: Tensor, step: int) -> Tensor:
-    """The usable colours on a hole's rim, carried smoothly across it."""
-    rim = (dilate(hole, 2 * step + 1) - hole) * usable
-    return push_pull(picture * rim, rim, max(rim.shape) // (2 * step))
+def _tone_corrections(
+    collage: Collage, copies: list[Tensor], picture: Tensor, known: Tensor
+) -> Tensor:
+    """The logarithm (1, 3, h, w) of the gain that joins each piece to the others and the rim.
 
-
-def _thickness(hole: Tensor) -> float:
-    """About the width of a disc, from its area over its stepped outline."""
-    outline = hole.diff(dim=-1).abs().sum() + hole.diff(dim=-2).abs().sum()
-    return float(5 * hole.sum() / outline.clamp(min=1))
-
-
-def _next_square(features: Tensor, known: Tensor, front: Tensor, side: int) -> Square:
-    """A square on the fill's front that holds much that is known, and strong structure."""
-    confidence = blur(known, side / 4)
-    structure = blur(features[:, 3:] + 1e-4 * known, side / 8)
-    priority = (confidence * structure + 1e-20) * front
-    height, width = known.shape[-2:]
-    row, column = divmod(int(priority.argmax()), width)
-    rows = slice(max(0, row - side // 2), min(height, row + side // 2 + 1))
-    columns = slice(max(0, column - side // 2), min(width, column + side // 2 + 1))
-    return rows, columns
-
-
-def _best_offset(
-    source: Tensor, blocked: Tensor, target: _Target, square: Square, max_texture: float
-) -> tuple[int, int] | None:
-    """How many cells away the clear patch lies that best matches the known part of a square."""
-    inside = target.todo / target.todo.sum()
-    is_clear = _correlate(torch.ones_like(inside), blocked)[0] < 0.5
-    is_clear &= _correlate(inside, source[:, 3:])[0] < max_texture
-    if not is_clear.any():
-        return None
-    error = _match_error(source, target, inside)
-    top, left = square[0].start, square[1].start
-    down = torch.arange(error.shape[0]).to(error) - top
-    across = torch.arange(error.shape[1]).to(error) - left
-    distance = (down[:, None].square() + across.square()) / (max(source.shape[-2:]) / 2) ** 2
-    cost = (error.clamp(min=0) + 1e-7) * (1 + DISTANCE_COST * distance)
-    row, column = divmod(int(cost.masked_fill(~is_clear, math.inf).argmin()), cost.shape[1])
-    return row - top, column - left
-
-
-def _match_error(source: Tensor, target: _Target, inside: Tensor) -> Tensor:
-    """How badly the patch at each place of the source would continue a target.
-
-    Patterns are compared by their correlation, since a squared error would favour plain patches.
+    It is smooth within a piece, and steps between two by the difference of their tones.
     """
-    weight = target.known * (FAR_WEIGHT + (2 * blur(target.todo, 3)).clamp(max=1))
-    weight = weight / weight.sum().clamp(min=1e-6)
-    mean = (weight * target.features).sum((2, 3), keepdim=True)
-    source, wanted = source - mean, target.features - mean
-    shift = _correlate(weight, source).square()
-    variance = (weight * wanted.square()).sum() + 1e-8
-    source_variance = (_correlate(weight, source.square()) - shift).sum(0).clamp(min=1e-8)
-    correlation = _correlate(weight * wanted, source).sum(0) / (variance * source_variance).sqrt()
-    error = 2 * variance * (1 - correlation) + (variance.sqrt() - source_variance.sqrt()).square()
-    error += TONE_COST * shift[:3].sum(0) + shift[3]
-    inner_contrast = _correlate(inside, source.square()).sum(0).clamp(min=0).sqrt()
-    return error + CONTRAST_COST * (inner_contrast - variance.sqrt()).square()
+    shape = collage.objects.shape
+    labels, weights = torch.full(shape, -1), torch.zeros(shape)
+    wanted, tones = torch.zeros(3, *shape), []
+    for label, (piece, copy) in enumerate(zip(collage.pieces, copies, strict=True)):
+        pixels = _pixels_of(piece.box, collage.step)
+        tone, ratio, share = _compare(copy, picture[pixels], known[pixels], collage.step)
+        labels[piece.box][piece.region] = label
+        weights[piece.box][piece.region] = share[piece.region]
+        wanted[(..., *piece.box)][:, piece.region] = ratio[:, piece.region]
+        tones.append(tone)
+    weights *= distance_to(collage.objects) > ADJACENT
+    usual = blur_known(wanted[None], weights[None, None], OUTLIER_SIGMA)[0]
+    weights *= RIM_WEIGHT / (1 + ((wanted - usual) / OUTLIER_STEP).square().mean(0)) ** 2
+
+    domain = labels >= 0
+    edges = neighbours(domain.numpy())
+    steps = _steps_at_seams(collage.pieces, tones, labels, edges)
+    solved = solve_membrane(wanted[:, domain].T.numpy(), weights[domain].numpy(), edges, steps)
+    corrections = torch.zeros(1, 3, *shape)
+    corrections[0][:, domain] = torch.from_numpy(solved).float().T
+    return corrections
 
 
-def _correlate(kernel: Tensor, planes: Tensor) -> Tensor:
-    """The sums (C, h, w) of a kernel times the planes, wherever it lies short of the last cell."""
-    size = planes.shape[-2:]
-    spectrum = torch.fft.rfft2(planes) * torch.fft.rfft2(kernel, size).conj()
-    sums: Tensor = torch.fft.irfft2(spectrum, size)[0]
-    return sums[:, : size[0] - kernel.shape[-2], : size[1] - kernel.shape[-1]]
+def _compare(
+    copy: Tensor, target: Tensor, known: Tensor, step: int
+) -> tuple[Tensor, Tensor, Tensor]:
+    """For each cell: a copy's tone, that of the known pixels less the copy's, and their share."""
+    seen = known.to(copy)
+    planes = torch.cat([copy, copy * seen, (target.clamp(min=0) + DARK) * seen, seen], 1)
+    tone, theirs, own, share = pool(planes, step)[0].cpu().float().split(3)
+    return tone.log(), ((own + 1e-9) / (theirs + 1e-9)).log(), share[0]
 
 
-def _poisson_blended(old: Tensor, patch: Tensor, todo: Tensor, usable: Tensor, step: int) -> Tensor:
-    """A patch, times the smooth membrane that takes out its step to `old` around `todo`."""
-    known = (1 - todo) * usable
-    surround = erode(known, 2) * dilate(todo, 8 * step)
-    own_detail = patch - blur(patch, 1.5 * step)
-    old_detail = old - _blur_known(old, known, 1.5 * step)
-    # A patch from farther off was seen at a slant, so its high frequencies are fainter.
-    gain = (old_detail.abs() * surround).sum() / ((own_detail.abs() * surround).sum() + 1e-6)
-    patch = (patch + own_detail * (gain.clamp(1, MAX_SHARPENING) - 1)).clamp(min=0) + DARK
-    wanted_tone = _membrane(old + DARK, todo, usable, step)
-    own_tone = _membrane(patch, todo, usable, step)
-    has_rim = own_tone > DARK / 2
-    return patch * torch.where(has_rim, wanted_tone / own_tone.clamp(min=DARK), 1) - DARK
+def _steps_at_seams(
+    pieces: list[Piece], tones: list[Tensor], labels: Tensor, edges: tuple[Indices, Indices]
+) -> Floats:
+    """The tone (edges, 3) of the piece at each edge's second end, less that of the other."""
+    places = (labels >= 0).nonzero()[torch.from_numpy(np.stack(edges))]  # (2, edges, 2)
+    ends = labels[places[..., 0], places[..., 1]]
+    steps = torch.zeros(3, places.shape[1])
+    for label, (piece, tone) in enumerate(zip(pieces, tones, strict=True)):
+        signs = (ends[1] == label).float() - (ends[0] == label).float()
+        rows, columns = places[:, signs != 0].unbind(-1)
+        own = tone[:, rows - piece.box[0].start, columns - piece.box[1].start].mean(1)
+        steps[:, signs != 0] += signs[signs != 0] * own
+    return steps.T.numpy()

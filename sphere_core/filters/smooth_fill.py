@@ -2,11 +2,14 @@
 
 import math
 
+import numpy as np
 import torch
-from scipy import ndimage
+from scipy import ndimage, sparse
+from scipy.sparse.linalg import splu
 from torch import Tensor
 from torch.nn import functional as F
 
+from .graph_cut import Floats, Indices
 from .spatial import dilate, push_pull
 
 RIM_WIDTH = 4  # pixels around a hole, that its fill must meet
@@ -26,6 +29,35 @@ def fill_smoothly(pixels: Tensor, weights: Tensor) -> Tensor:
     half_size = (max(weights.shape[-2:]) + 1) // 2
     pairs = zip(pixels.split(1), weights.split(1), strict=True)
     return torch.cat([push_pull(picture * own, own, half_size) for picture, own in pairs])
+
+
+def solve_membrane(
+    wanted: Floats,
+    weights: Floats,
+    edges: tuple[Indices, Indices],
+    steps: Floats | None = None,
+    stiffness: float = 0,
+) -> Floats:
+    """Values (n, C) for a graph's nodes, near those `wanted` as their `weights` (n,) say.
+
+    By least squares, each edge's first node exceeds its second by its `steps` (edges, C), or by 0.
+    With `stiffness` it is a spline under tension, whose slopes carry on for about so many edges.
+    """
+    numbers = np.arange(len(edges[0]))
+    signs = np.repeat([1.0, -1.0], len(numbers))
+    places = np.tile(numbers, 2), np.concatenate(edges)
+    differences = sparse.csr_matrix((signs, places), (len(numbers), len(wanted)))
+    laplacian = differences.T @ differences
+    system = laplacian + sparse.diags(weights.astype(float) + 1e-10)
+    if stiffness:
+        system += stiffness**2 * (laplacian @ laplacian)
+    targets = weights[:, None] * wanted.astype(float)
+    if steps is not None:
+        targets += differences.T @ steps
+    values: Floats = splu(
+        system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+    ).solve(targets)
+    return values
 
 
 def fill_nearest(pixels: Tensor, known: Tensor) -> Tensor:

@@ -68,6 +68,11 @@ def blur(planes: Tensor, sigma: float, pad: Pad = repeat_edges) -> Tensor:
     return enlarge(F.conv2d(rows, kernel.mT, groups=channels), size, pad)
 
 
+def blur_known(planes: Tensor, weights: Tensor, sigma: float) -> Tensor:
+    """Blur by a Gaussian in which each pixel counts as its weight (B, 1, h, w). None gives 0."""
+    return blur(planes * weights, sigma) / blur(weights, sigma).clamp(min=1e-9)
+
+
 def enlarge(planes: Tensor, size: torch.Size, pad: Pad = repeat_edges) -> Tensor:
     """Interpolate bilinearly to a larger size, with no step where padded edges meet."""
     if pad is repeat_edges or planes.shape[-2:] == size:

@@ -8,27 +8,24 @@ from operator import or_
 import torch
 from torch import Tensor
 
-from ..filters.patch_fill import Patch, fill_with, search_and_fill
-from ..filters.smooth_fill import fill_depth, fill_nearest, rim_of
-from ..filters.spatial import dilate, scale
+from ..filters.spatial import scale
 from ..frames.frame import Encoding, Frame
-from ..geometry import Chart, Equirect, pixel_directions
+from ..geometry import Equirect
 from ..geometry.blocks import blocks
 from ..geometry.projection import Aimed
 from ..geometry.windows import cap_window
 from ..runtime.memory import zeros
 from ..runtime.report import Report
-from ..views.coarse_mask import CoarseMask
+from ..views.coarse_mask import GRID_ROWS, CoarseMask
 from ..views.curves import IDENTITY, LOG_HIGHLIGHTS
-from ..views.framing import Framing
+from ..views.hole_views import Section, sections_of
 from ..views.layout import ViewLayout
 from ..views.missing import fill_mask, outline_of
+from .heal_fills import Hole, ViewFill, choose_fill
+from .heal_reports import describe, place_of
 from .step import Source, Transform, unchanged
 
-# A plane keeps a floor's pattern even. Only a stereographic view holds a very wide hole's context.
-FRAMING = Framing(size=3072, share=0.25, min_fov=12, max_fov=110.8, stereographic_from=30)
 OVERSAMPLING = 1.25  # a view's pixels for each of the panorama's, so that no detail is lost
-BLEED = 3  # pixels of a view into which resampling spreads a hole's or a missing part's colour
 MAX_RADIUS = 65  # degrees
 MAX_PARTS = 200
 MIN_KNOWN_RIM = 0.2  # the share of a part's rim that must be known. In a corner, a quarter is.
@@ -50,11 +47,11 @@ class Heal:
         """Plan the views, and choose on the first frame the patches for both eyes of all frames."""
         first = frames[0]
         sphere = first.require_sphere("The picture to heal")
-        plan = _plan(first, self._mask_for(first, sphere), report)
+        plan = _plan(first, self._mask_for(first, sphere), self._avoided(), report)
         transform: Transform = unchanged
         healed = first
         if plan:
-            transform = _Healing(plan, self.avoid)
+            transform = _Healing(plan, report)
             healed = transform(first)
 
         def apply(frame: Frame) -> Frame:
@@ -77,6 +74,15 @@ class Heal:
             mask = (mask > 0).float()
         return mask.to(frame.pixels.device)
 
+    def _avoided(self) -> CoarseMask | None:
+        """The cells that either eye is to `avoid`."""
+        if self.avoid is None:
+            return None
+        avoid = self.avoid.float()
+        if avoid.shape[-2] < GRID_ROWS:
+            avoid = scale(avoid, torch.Size((GRID_ROWS, 2 * GRID_ROWS)))
+        return CoarseMask.of(avoid)
+
 
 def disc_mask(sphere: Equirect, centre: Aimed, radius: float) -> Tensor:
     """A mask (1, 1, H, W) of all within `radius` degrees of a direction."""
@@ -94,14 +100,14 @@ def disc_mask(sphere: Equirect, centre: Aimed, radius: float) -> Tensor:
 
 @dataclass(frozen=True)
 class _Plan:
-    """The views, the `holes` of each (eyes or 1, 1, h, w), and what will still be `missing`."""
+    """The views, the hole of each, and what will still be `missing`."""
 
     layout: ViewLayout
-    holes: list[Tensor]
+    holes: list[Hole]
     missing: Tensor | None
 
 
-def _plan(frame: Frame, mask: Tensor, report: Report) -> _Plan | None:
+def _plan(frame: Frame, mask: Tensor, avoided: CoarseMask | None, report: Report) -> _Plan | None:
     """Frame each part of a mask that can be filled, and report on them all."""
     marked = CoarseMask.of(mask)
     if not marked:
@@ -116,11 +122,13 @@ def _plan(frame: Frame, mask: Tensor, report: Report) -> _Plan | None:
         mask = mask * reduce(or_, parts).enlarged(mask)
         mask, missing = fill_mask(mask, missing, outline)
 
-    framing = replace(FRAMING, density=OVERSAMPLING * frame.size[0] / math.tau)
+    sections = [section for part in parts for section in _sections(part)]
+    cameras = [section.camera(OVERSAMPLING * frame.size[0] / math.tau) for section in sections]
+    shares = [section.cells.grown().cells[None, None] for section in sections]
     curve = IDENTITY if frame.encoding.is_data else LOG_HIGHLIGHTS
-    layout = replace(ViewLayout.around(parts, framing, mask), curve=curve)
-    holes = [dilate(view, BLEED) > 0 for view in layout.split_mask(mask)]
-    report.note(_describe(parts, frame))
+    layout = ViewLayout(cameras, shares, mask, curve)
+    holes = [Hole(*pair, mask, marked, avoided) for pair in zip(sections, cameras, strict=True)]
+    report.note(describe(parts, frame))
     return _Plan(layout, holes, missing)
 
 
@@ -134,31 +142,25 @@ def _fillable_parts(marked: CoarseMask, outline: CoarseMask, report: Report) -> 
         rim = part.grown() - part
         if (rim - outline).area() < MIN_KNOWN_RIM * rim.area() or not part - outline:
             report.doubt(
-                f"Not healed at {_place(part)}: the picture is missing around that place. To fill "
-                "a missing part, mark all of it."
+                f"Not healed at {place_of(part)}: the picture is missing around that place. To "
+                "fill a missing part, mark all of it."
             )
             continue
-        if part.bounds.radius > MAX_RADIUS:
-            raise ValueError(
-                f"A part of the mask is {2 * part.bounds.radius:.0f}° across, and Heal fills at "
-                f"most {2 * MAX_RADIUS}°: there is too little around it to copy. Use Repaint."
-            )
         if part & outline:
             report.note("A missing part reaches beyond the mask, so it stays missing.")
         fillable.append(part)
     return fillable
 
 
-def _place(part: CoarseMask) -> str:
-    return f"yaw {round(part.bounds.yaw)}°, pitch {round(part.bounds.pitch)}°"
-
-
-def _describe(parts: list[CoarseMask], frame: Frame) -> str:
-    largest = f"about {2 * parts[0].bounds.radius:.0f}° across at {_place(parts[0])}"
-    places = f"{len(parts)} places, the largest {largest}" if parts[1:] else f"a place {largest}"
-    fills = {Encoding.DISTANCE: "a smooth surface", Encoding.LABELS: "the nearest labels"}
-    eyes = ", in both eyes" if frame.is_stereo else ""
-    return f"Healed {places}, with {fills.get(frame.encoding, 'patches from around it')}{eyes}."
+def _sections(part: CoarseMask) -> list[Section]:
+    """The sections of a part, none of which may be too wide to fill."""
+    sections = sections_of(part)
+    if any(section.cells.bounds.radius > MAX_RADIUS for section in sections):
+        raise ValueError(
+            f"A part of the mask is {2 * part.bounds.radius:.0f}° across, and Heal fills at "
+            f"most {2 * MAX_RADIUS}°: there is too little around it to copy. Use Repaint."
+        )
+    return sections
 
 
 def _has_same_geometry(frame: Frame, other: Frame) -> bool:
@@ -172,16 +174,12 @@ def _has_same_geometry(frame: Frame, other: Frame) -> bool:
 
 
 class _Healing:
-    """Follows a plan. The patches that suit the first frame are copied in all later ones."""
+    """Follows a plan. The fills that suit the first frame are used in all later ones."""
 
-    def __init__(self, plan: _Plan, avoid: Tensor | None) -> None:
+    def __init__(self, plan: _Plan, report: Report) -> None:
         self.plan = plan
-        self.avoided = None
-        if avoid is not None:
-            either_eye = avoid.float().amax(0, keepdim=True)
-            whole = scale(either_eye, torch.Size((512, 1024)))
-            self.avoided = [view > 0 for view in plan.layout.split_mask(whole)]
-        self.patches: dict[int, list[Patch]] = {}  # by view
+        self.report = report
+        self.fills: dict[int, ViewFill] = {}  # by view
 
     def __call__(self, frame: Frame) -> Frame:
         layout, missing = self.plan.layout, self.plan.missing
@@ -192,36 +190,11 @@ class _Healing:
         return healed.with_missing(None if missing is None else missing.to(frame.pixels.device))
 
     def _fill(self, index: int, view: Frame) -> Frame:
-        holes = self.plan.holes[index].to(view.pixels.device).expand_as(view.pixels[:, :1])
-        missing = torch.zeros_like(holes)
-        if view.missing is not None:
-            missing = dilate(view.missing.amax(0, keepdim=True), BLEED).expand_as(holes) > 0
-        eyes = list(zip(view.pixels.split(1), holes.split(1), missing.split(1), strict=True))
-        if view.encoding.is_data:
-            camera = self.plan.layout.cameras[index]
-            filled = [_fill_data(*eye, camera, view.encoding) for eye in eyes]
-            return replace(view, pixels=torch.cat(filled))
-
-        filled = []
-        if index not in self.patches:
-            either_hole = holes.any(0, keepdim=True)
-            unusable = missing[:1]
-            if self.avoided is not None:
-                unusable = unusable | self.avoided[index].to(missing.device)
-            first, self.patches[index] = search_and_fill(view.pixels[:1], either_hole, unusable)
-            if torch.equal(either_hole, holes[:1]):
-                filled.append(first)
-        filled += [fill_with(self.patches[index], *eye) for eye in eyes[len(filled) :]]
-        return replace(view, pixels=torch.cat(filled).clamp_(max=view.pixels.amax().clamp(min=1)))
-
-
-def _fill_data(
-    pixels: Tensor, hole: Tensor, missing: Tensor, camera: Chart, encoding: Encoding
-) -> Tensor:
-    """One eye's view of labels or depth, continued from the rim of its hole."""
-    known = ~hole & ~missing
-    if encoding is Encoding.LABELS:
-        filled = fill_nearest(pixels, rim_of(hole, known))
-    else:
-        filled = fill_depth(pixels[:, :1], hole, known, pixel_directions(camera).to(pixels))
-    return torch.where(hole, filled, pixels)
+        hole = self.plan.holes[index]
+        eyes = hole.eyes_of(view)
+        if index not in self.fills:
+            self.fills[index] = choose_fill(hole, eyes, view.encoding, self.report)
+        filled = torch.cat([self.fills[index](*eye) for eye in eyes])
+        if not view.encoding.is_data:
+            filled.clamp_(max=view.pixels.amax().clamp(min=1))
+        return replace(view, pixels=filled)

@@ -1,0 +1,124 @@
+"""Guess the layout of a hole, by continuing the straight lines that cross it.
+
+A line says much if it looks the same all along, on both sides of the hole. That holds beside a
+table's edge and along a plank, and never across them.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from .patch_cells import LOOK, PATTERN, Cells
+from .spatial import blur_known, ramp
+
+# Tuned with the constants of patch_cells.py, and in its units.
+ANGLES_PER_DEPTH = 5  # so that a line strays by less than half a cell in the hole
+MIN_ANGLES, MAX_ANGLES = 48, 150
+MIN_REACH = 18  # cells from the hole, within which a line is followed
+REACH_DEPTHS = 1.2
+MIN_LENGTH = 5.0  # weighted cells, that a line needs on each side
+ONE_SIDED_VARIANCE = 1.0  # added to that of a line which is seen on one side only
+MIN_VARIANCE = 0.03
+SHARPNESS = 3  # the power of its variance, by which a line's weight falls
+JOINT_SIGMA = 2.0  # cells: a joint is what is narrower than this
+JOINT_STEADINESS = (0.3, 0.55)  # squared mean over mean square, from chance to a sure joint
+
+
+class Guide(NamedTuple):
+    """The expected `look` (7, h, w) of a hole's cells, and the pattern (h, w) of its `joints`."""
+
+    look: Tensor
+    joints: Tensor
+
+
+def find_guide(cells: Cells) -> Guide:
+    """Average the features along all lines through the hole, by a Radon transform of each side."""
+    reach = max(MIN_REACH, REACH_DEPTHS * cells.depth)
+    around = cells.known & (cells.distance < reach)
+    lines = _Lines(cells.hole, around, round(ANGLES_PER_DEPTH * cells.depth))
+    look, ridges = cells.features[LOOK], ridges_of(cells)[None]
+    long = (1 - (cells.distance / reach).square())[None]
+    near = (1 + cells.distance / cells.band_width * 2).pow(-2)[None]
+
+    sums = lines.sums((near * _with_moments(look))[:, around])
+    guide = Guide(torch.zeros_like(look), torch.zeros(cells.hole.shape))
+    guide.look[:, cells.hole] = lines.mean(*_look_of_lines(sums))
+    joints = _joints_of_lines(lines.sums((long * _with_moments(ridges))[:, around]))
+    guide.joints[cells.hole] = lines.strongest(joints)
+    return guide
+
+
+def ridges_of(cells: Cells) -> Tensor:
+    """The thin features (h, w) of the pattern of brightness."""
+    pattern, known = cells.features[None, PATTERN][:, :1], cells.known.float()[None, None]
+    return ((pattern - blur_known(pattern, known, JOINT_SIGMA)) * known)[0, 0]
+
+
+def _with_moments(planes: Tensor) -> Tensor:
+    """Planes (C, h, w), then their squared length, then ones."""
+    return torch.cat([planes, planes.square().sum(0, keepdim=True), torch.ones_like(planes[:1])])
+
+
+def _look_of_lines(sums: Tensor) -> tuple[Tensor, Tensor]:
+    """The mean (lines, C) and the weight (lines,) of each line, from its sums (lines, 2, C + 2)."""
+    total = sums.sum(1)
+    means = total[:, :-1] / total[:, -1:].clamp(min=1e-6)
+    variance = (means[:, -1] - means[:, :-1].square().sum(1)).clamp(min=0) + MIN_VARIANCE
+    variance += ONE_SIDED_VARIANCE * (sums[..., -1].amin(1) < 0.1)
+    return means[:, :-1], total[:, -1].clamp(max=1) * variance.pow(-SHARPNESS)
+
+
+def _joints_of_lines(sums: Tensor) -> Tensor:
+    """The contrast (lines,) that each line steadily has on both sides, from sums (lines, 2, 3)."""
+    totals, squares, lengths = sums.unbind(-1)
+    means = totals / lengths.clamp(min=MIN_LENGTH)
+    steadiness = (totals * means / squares.clamp(min=1e-6)).amin(1)
+    shared = means.amin(1).clamp(min=0) + means.amax(1).clamp(max=0)
+    return shared * ramp(steadiness, *JOINT_STEADINESS)
+
+
+class _Lines:
+    """Lines at many angles, one cell apart, through the cells of a `hole` and those `around` it."""
+
+    def __init__(self, hole: Tensor, around: Tensor, count: int) -> None:
+        count = min(max(count, MIN_ANGLES), MAX_ANGLES)
+        angles = torch.arange(count) * (math.pi / count)
+        normals = torch.stack([angles.cos(), angles.sin()])
+        tangents = torch.stack([-angles.sin(), angles.cos()])
+        inner, outer = hole.nonzero().float(), around.nonzero().float()
+        radius = math.ceil(math.hypot(*hole.shape))
+        starts = radius + torch.arange(count) * (2 * radius + 1)
+        self.count = count * (2 * radius + 1)
+        self.inner = (inner @ normals).round().long() + starts  # (cells, angles)
+        numbers = (outer @ normals).round().long() + starts
+
+        crossings = self.inner.flatten().bincount(minlength=self.count).clamp(min=1)
+        middles = self.inner.flatten().bincount((inner @ tangents).flatten(), self.count)
+        self.halves = 2 * numbers + (outer @ tangents > (middles / crossings)[numbers])
+
+    def sums(self, values: Tensor) -> Tensor:
+        """The sums (lines, 2, C) on each side of the hole, of values (C, n) around it."""
+        summed = _incidence(self.halves, 2 * self.count).T @ values.T.contiguous().numpy()
+        return torch.from_numpy(summed).view(self.count, 2, -1)
+
+    def mean(self, values: Tensor, weights: Tensor) -> Tensor:
+        """The weighted mean (C, n) of the values (lines, C) that pass each cell of the hole."""
+        weighted = torch.cat([values, torch.ones_like(values[:, :1])], 1) * weights[:, None]
+        sums = torch.from_numpy(_incidence(self.inner, self.count) @ weighted.numpy()).T
+        return sums[:-1] / sums[-1].clamp(min=1e-12)
+
+    def strongest(self, values: Tensor) -> Tensor:
+        """Of the values (lines,) that pass each cell of the hole, the one (n,) farthest from 0."""
+        passing = values[self.inner]
+        return passing.gather(1, passing.abs().argmax(1, keepdim=True))[:, 0]
+
+
+def _incidence(numbers: Tensor, count: int) -> sparse.csr_matrix:
+    """A matrix (cells, count) with a 1 at each of a cell's `numbers` (cells, angles)."""
+    starts = np.arange(len(numbers) + 1) * numbers.shape[1]
+    ones = np.ones(numbers.numel(), np.float32)
+    return sparse.csr_matrix((ones, numbers.flatten().numpy(), starts), (len(numbers), count))
