@@ -17,8 +17,11 @@ CATEGORY = "omnipano/edit"
 PLAIN, LOGC3 = "ordinary picture", "LogC3"
 
 
-def _stops_input(name: str, tooltip: str) -> io.Input:
-    return io.Float.Input(name, default=0.0, min=-10.0, max=10.0, step=0.1, tooltip=tooltip)
+def stops_input(name: str, tooltip: str, optional: bool = False) -> io.Input:
+    """A change of light, which is none by default."""
+    return io.Float.Input(
+        name, default=0.0, min=-10.0, max=10.0, step=0.1, optional=optional, tooltip=tooltip
+    )
 
 
 class ToneMapNode(io.ComfyNode):
@@ -32,7 +35,7 @@ class ToneMapNode(io.ComfyNode):
             description="Make an ordinary picture of an HDR one, with its windows and sky kept.",
             inputs=[
                 io.Image.Input("image", tooltip="A panorama or a view, with light above 1."),
-                _stops_input("exposure", "Stops brighter than the automatic exposure."),
+                stops_input("exposure", "Stops brighter than the automatic exposure."),
                 io.Float.Input(
                     "compression",
                     default=0.6,
@@ -72,13 +75,20 @@ class ExpandHDRNode(io.ComfyNode):
                     options=[PLAIN, LOGC3],
                     tooltip="LogC3 is the flat, grey picture that an HDR LoRA gives.",
                 ),
-                _stops_input("strength", "Stops more light than is guessed."),
+                stops_input("strength", "Stops more light than is guessed."),
                 CameraSocket.Input(
                     "sun",
                     optional=True,
                     tooltip="A viewer that looks at the sun, to put one there.",
                 ),
                 info_input(),
+                io.Boolean.Input(
+                    "find_sun",
+                    default=True,
+                    optional=True,
+                    tooltip="Look for a sun if none is connected. Turn this off to add none.",
+                ),
+                stops_input("sun_strength", "Stops more for the sun alone.", optional=True),
             ],
             outputs=[io.Image.Output(display_name="panorama"), info_output()],
         )
@@ -91,8 +101,11 @@ class ExpandHDRNode(io.ComfyNode):
         strength: float,
         sun: Camera | None = None,
         info: Info | None = None,
+        find_sun: bool = True,
+        sun_strength: float = 0.0,
     ) -> io.NodeOutput:
         report = Report()
         frames = frames_of(panorama, info=info, report=report)
-        frames = run_step(ExpandHDR(strength, sun, log_encoded=source == LOGC3), frames, report)
+        step = ExpandHDR(strength, sun, source == LOGC3, finds_sun=find_sun, sun_stops=sun_strength)
+        frames = run_step(step, frames, report)
         return io.NodeOutput(image_of(frames), Info.of(frames[0]), ui=reported(report))

@@ -14,13 +14,19 @@ from ..frames.frame import Encoding, Frame
 from ..frames.xmp import read_properties
 from .eight_bit import from_pillow
 
+TAG = b"hdrgm:GainMapMax"  # which every gain map has
 DEFAULTS = {"GainMapMin": 0, "GainMapMax": 0, "Gamma": 1, "OffsetSDR": 1 / 64, "OffsetHDR": 1 / 64}
+
+
+def has_gain_map(path: Path) -> bool:
+    """Whether a JPEG holds an Ultra HDR gain map."""
+    return TAG in path.read_bytes()
 
 
 def with_gain_map(frame: Frame, path: Path) -> Frame:
     """The linear light of a picture that was read from `path`, at the map's whole strength."""
     content = path.read_bytes()
-    tag = content.rfind(b"hdrgm:GainMapMax")
+    tag = content.rfind(TAG)
     if tag < 0 or (start := content.rfind(b"\xff\xd8\xff", 1, tag)) < 0:
         raise ValueError(
             f"{path.name} holds no Ultra HDR gain map. Load it without one, and use Expand HDR."

@@ -3,6 +3,7 @@
 import re
 import struct
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from ..frames.frame import Encoding, Frame
 from ..frames.recognition import is_grey, looks_like_labels
 from ..runtime.report import Report
 from . import exr, radiance, raster, tiff
-from .gain_map import with_gain_map
+from .gain_map import has_gain_map, with_gain_map
 from .jpeg_coding import unreadable_coding
 from .own_tags import holding
 from .placement import place
@@ -68,6 +69,8 @@ class Reading:
             ) from error
         if self.gain_map and frame.metadata.bits < 32:
             frame = with_gain_map(frame, path)
+        elif kind == "JPEG" and has_gain_map(path):
+            frame = frame.with_metadata(gain_map=partial(_read_gain_map, path))
         frame = self._with_encoding(frame, kind, report).with_metadata(name=path.stem)
         return frame if self.keep_hidden else frame.erased()
 
@@ -133,6 +136,12 @@ def read_image(path: Path) -> tuple[Tensor, Tensor]:
     frame = frame.repacked(replace(frame.metadata.packing, eyes=None))
     colour = frame.screen_values().clamp(0, 1)
     return colour, frame.missing_mask()
+
+
+def _read_gain_map(path: Path) -> tuple[Frame, Frame]:
+    """The `GainMap` of a file."""
+    stored = Reading("colour").stored(path, Report())
+    return place(stored, Report()), place(with_gain_map(stored, path), Report())
 
 
 def _format_of(path: Path) -> str:

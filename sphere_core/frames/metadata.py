@@ -1,13 +1,19 @@
 """What is known of a picture, beyond its pixels and its projection."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..geometry.projection import Aimed
 from .folder import Folder
 from .packing import Packing
 from .tags import FOCAL_LENGTH, Tags
+
+if TYPE_CHECKING:
+    from .frame import Frame
+
+# Reads an Ultra HDR file again: its ordinary picture and its linear light, both placed by its tags.
+GainMap = Callable[[], tuple["Frame", "Frame"]]
 
 
 class OpeningView(NamedTuple):
@@ -36,6 +42,7 @@ class Metadata:
     camera: Aimed | None = None  # the pose of the camera that took it, in the picture's own axes
     is_level: bool = False  # whether a known tilt has been undone
     lookalike: str = ""  # why a picture of a sphere's shape is not taken for one
+    gain_map: GainMap | None = field(default=None, compare=False)  # if it is there, and unused
     # One object for a picture and all that is made from it without leaving this pack.
     lineage: object = field(default_factory=object, compare=False, repr=False)
 

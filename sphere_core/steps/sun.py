@@ -1,85 +1,93 @@
-"""Find the sun inside its clipped glare, from the shape of the halo in the sky around that."""
+"""The sun of a clipped panorama: whether there is one, how strong it is, and its disc."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from ..filters.spatial import blur, dilate
+from ..filters.colour import hdr_from_display, hdr_to_display, luminance
+from ..filters.spatial import ramp
+from ..frames.frame import Frame
 from ..geometry import Equirect, pixel_directions
-from ..geometry.projection import Aimed, angles_of, camera_axes
-from ..views.coarse_mask import CoarseMask
+from ..geometry.projection import Aimed
+from ..geometry.windows import cap_window
+from ..views.coarse_mask import cell_areas
+from .aureole import refined_sun
+from .small_sphere import SmallSphere
+from .sun_search import sun_candidates
 
-# Tuned on six Poly Haven skies. Brightness and high frequencies are as a screen shows them.
-WHITE = 0.97  # above this, a channel is clipped
-DIMMEST = 0.55  # of the sky in the halo
-SMOOTH = 0.012  # the most high frequencies that a clear sky has
-BLUER = 0.05  # how far a clear sky's blue lies above its red
-HALO = 15  # degrees beyond the glare
-WIDEST_GLARE = 36  # degrees of its radius
-FEWEST_PIXELS = 100  # of clear sky in the halo
-LOWEST = 0.1  # degrees: a fit that ends on the horizon yields to the glare's middle
-BESIDE = 3  # the most degrees that the sun may lie outside its glare
-WORST_FIT = 0.35  # as a share of the deviation of the halo's light
-
-
-def find_sun(display: Tensor) -> Aimed | None:
-    """The sun of a level panorama (1, 3, h, w) on the CPU, if a blue sky brightens to one point."""
-    rays = pixel_directions(Equirect.of(display))
-    is_white_sky = (display[0].amin(0) > WHITE) & (rays[..., 1] > 0)
-    regions = [part.cells for part in CoarseMask(is_white_sky).parts()]
-    if not regions:
-        return None
-    glare = rays[regions[0]]
-    middle = torch.nn.functional.normalize(glare.mean(0), dim=0)
-    radius = float((glare @ middle).clamp(max=1).acos().rad2deg().quantile(0.9)) + 1
-    halo = (rays @ middle > math.cos(math.radians(radius + HALO))) & (rays[..., 1] > 0.05)
-    channel = display[0, int(display[0, :, halo].mean(1).argmin())]  # the one that clips last
-    sky = halo & _is_clear_sky(channel)
-    red, _, blue = display[0, :, rays[..., 1] > 0.3].median(1).values
-    if sky.sum() < FEWEST_PIXELS or radius > WIDEST_GLARE or blue < red + BLUER:
-        return None
-    yaw, pitch = angles_of(*middle.tolist())
-    log_light = channel[sky].clamp(min=0.02).log().numpy()
-    sun, residual = _fit_halo(rays[sky].double().numpy(), log_light, yaw, pitch)
-    is_in_glare = float((glare @ sun.axes()[2].float()).max()) > math.cos(math.radians(BESIDE))
-    if not is_in_glare or residual >= WORST_FIT * log_light.std():
-        return None
-    return sun if sun.pitch > LOWEST else Aimed(yaw=yaw, pitch=pitch)
+LIKELY = 0.5  # the probability from which a candidate is taken for the sun
+REFINED_SPREAD = 1.0  # degrees, about what `refined_sun` errs by
+RADIUS = 0.4  # degrees: a little over the real one's
+WIDEST = 1.0  # degrees, to which a strong sun grows so as to fit into half floats
+BRIGHTEST = 40000  # which leaves room below the largest half float for the disc's colour
+SETTING = 3  # degrees: a lower sun is as strong as this one, so that it still gives some light
+CLEAREST = 0.7  # the most of the skies that were fitted. A camera's colours go further.
+LOW_SUN_WARMTH = 0.35  # how much more red and less blue it has on the horizon
 
 
-def _is_clear_sky(channel: Tensor) -> Tensor:
-    """Where one channel (h, w) of a panorama is bright, unclipped and smooth."""
-    planes, pad = channel[None, None], Equirect.of(channel).pad
-    high_frequencies = dilate((planes - blur(planes, 1.5, pad)).abs(), 1, pad)[0, 0]
-    return (channel > DIMMEST) & (channel < WHITE) & (high_frequencies < SMOOTH)
+class Sun(NamedTuple):
+    """The likeliest bright point, the probability that it is the sun, and its spread in degrees."""
+
+    aim: Aimed
+    confidence: float
+    spread: float
 
 
-def _fit_halo(
-    rays: np.ndarray, log_light: np.ndarray, yaw: float, pitch: float
-) -> tuple[Aimed, float]:
-    """The sun near a first guess that best explains the sky in `rays`, and the median residual.
+def find_sun(frame: Frame, small: SmallSphere, weights: Sequence[float]) -> Sun | None:
+    """The best candidate of a level panorama, by a logistic regression on its `SunCues`."""
+    suns = [
+        Sun(aim, 1 / (1 + math.exp(-_dot(weights, (1, *cues)))), spread)
+        for aim, spread, cues in sun_candidates(frame, small)
+    ]
+    best = max(suns, key=lambda sun: sun.confidence, default=None)
+    if best and best.confidence >= LIKELY and (aim := refined_sun(small, best.aim)):
+        return best._replace(aim=aim, spread=min(best.spread, REFINED_SPREAD))
+    return best
 
-    The sky's light is fitted as a function of the angle from the sun times one of the elevation, as
-    in Perez et al. (1993).
+
+def strength_cues(small: SmallSphere, pitch: float) -> tuple[float, float, float]:
+    """1, the sky's clearness and the horizon's haze, to which a sun's log strength is fitted.
+
+    Clearness is the saturation of the sky's blue, counting bright blue most. Haze is the square of
+    the air mass, up to 1 for a setting sun.
     """
-    from scipy.optimize import least_squares
+    red, _, blue = small.light.split(1, 1)
+    blueness = ((blue - red) / (blue + 1e-3)).clamp(min=0)
+    clearness = small.mean(blueness, (small.height > 0.25) * blue * (blueness + 0.02))
+    haze = (math.sin(math.radians(SETTING)) / math.sin(math.radians(max(pitch, SETTING)))) ** 2
+    return 1, min(clearness, CLEAREST), haze
 
-    air_mass = 1 / (rays[:, 1] + 0.2)
 
-    def residuals(aim: np.ndarray) -> np.ndarray:
-        cosine = (rays @ camera_axes(aim[0], aim[1], 0)[2]).clip(-1, 1)
-        log_angle = np.log(np.arccos(cosine) + 0.05)
-        terms = np.stack([log_angle**0, log_angle, log_angle**2, air_mass], 1)
-        errors = np.zeros(len(log_light))
-        for _ in range(3):  # reweighted, so that clouds count for little
-            weights = 1 / np.hypot(1, errors / 0.02)
-            fit = np.linalg.lstsq(terms * weights[:, None], log_light * weights, rcond=None)[0]
-            errors = log_light - terms @ fit
-        return errors
+def sun_over_sky(small: SmallSphere, pitch: float, weights: Sequence[float]) -> float:
+    """The irradiance of a surface that faces the sun, over that which the sky gives the ground."""
+    return math.exp(_dot(weights, strength_cues(small, pitch)))
 
-    bounds = [yaw - 90, 0.0], [yaw + 90, 90.001]
-    found = least_squares(residuals, [yaw, pitch], bounds=bounds, loss="soft_l1", f_scale=0.02)
-    sun = Aimed(yaw=(found.x[0] + 180) % 360 - 180, pitch=found.x[1])
-    return sun, float(np.median(abs(found.fun)))
+
+def draw_sun(panorama: Tensor, sun: Aimed, irradiance: float) -> None:
+    """Add one disc of that `irradiance` to each eye of HDR display values (eyes, 3, H, W)."""
+    sphere = Equirect.of(panorama)
+    fits_half_floats = math.degrees(math.sqrt(irradiance / (math.pi * BRIGHTEST)))
+    radius = max(RADIUS, min(fits_half_floats, WIDEST), 1.2 * 360 / sphere.width)
+    chart, rows, columns = cap_window(sphere, sun.yaw, sun.pitch, 2 * radius)
+    rays = pixel_directions(chart, torch.float64)
+    degrees_off = (rays @ sun.axes()[2]).clamp(max=1).acos().rad2deg()
+    disc = 1 - ramp(degrees_off / radius, 0.7, 1.3)
+    solid_angle = (disc * cell_areas(rays)).sum() * 2 * math.pi**2 / (sphere.width * sphere.height)
+    added = (disc * _colour(sun.pitch) * irradiance / solid_angle).to(panorama)
+    old = panorama[..., rows, columns]
+    lit = hdr_to_display(hdr_from_display(old) + added)
+    panorama[..., rows, columns] = torch.where(added > 0, lit, old)
+
+
+def _colour(pitch: float) -> Tensor:
+    """The sun's colour (1, 3, 1, 1), of luminance 1."""
+    warmth = LOW_SUN_WARMTH * math.exp(-4 * math.sin(math.radians(max(0, pitch))))
+    colour = torch.tensor([1 + warmth, 1, 1 - warmth]).view(1, 3, 1, 1)
+    return colour / luminance(colour)
+
+
+def _dot(weights: Sequence[float], cues: Sequence[float]) -> float:
+    return sum(weight * cue for weight, cue in zip(weights, cues, strict=True))
