@@ -5,7 +5,7 @@ from comfy_api.latest import ComfyExtension, io
 from .asig import loader as asig_loader
 from .asig import sampler as asig_sampler
 from .asig import spheres
-from .edit import each_tile, find_view, hdr, heal, hide, repaint, tiles, upscale
+from .edit import balance, each_tile, find_view, hdr, heal, hide, repaint, tiles, upscale
 from .files import folder, load, measure, preview, save
 from .generate import codec, controls, depth, lora, sizes, wrap_model
 from .geometry import cameras, extract_view, insert_view, level, reproject
@@ -17,7 +17,7 @@ from .training import asig, datasets, omni, review
 MODULES = (
     *(load, folder, save, preview, measure),
     *(cameras, extract_view, insert_view, reproject, level),
-    *(repaint, upscale, tiles, each_tile, find_view, heal, hide, hdr),
+    *(repaint, upscale, tiles, each_tile, find_view, heal, hide, balance, hdr),
     *(wrap_model, codec, depth, controls, sizes, lora),
     *(loader, viewports, sampler),
     *(asig_loader, spheres, asig_sampler),

@@ -100,3 +100,22 @@ def _adaptation(white: Tensor, new_white: Tensor) -> Tensor:
     gains = (cones @ new_white) / (cones @ white)
     matrix: Tensor = torch.linalg.solve(cones, gains[:, None] * cones)
     return matrix
+
+
+def colour_temperature(light: Tensor) -> tuple[float, float]:
+    """The kelvin of the black body nearest to a linear sRGB colour, and the colour's Duv from it.
+
+    Duv is the distance in CIE 1960's uv, positive towards green. The locus is Krystek's (1985), and
+    is searched from 1,000 to 25,000 K.
+    """
+    x, y, z = primaries(SRGB_CHROMATICITIES) @ light.flatten().double()
+    u, v = 4 * x / (x + 15 * y + 3 * z), 6 * y / (x + 15 * y + 3 * z)
+    t = 1e6 / torch.arange(40, 1000, 0.1, dtype=torch.float64)
+    locus_u = (0.860117757 + 1.54118254e-4 * t + 1.28641212e-7 * t**2) / (
+        1 + 8.42420235e-4 * t + 7.08145163e-7 * t**2
+    )
+    locus_v = (0.317398726 + 4.22806245e-5 * t + 4.20481691e-8 * t**2) / (
+        1 - 2.89741816e-5 * t + 1.61456053e-7 * t**2
+    )
+    distance, nearest = torch.hypot(u - locus_u, v - locus_v).min(0)
+    return float(t[nearest]), float(distance.copysign(v - locus_v[nearest]))

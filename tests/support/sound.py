@@ -41,6 +41,7 @@ SOUND = {
     "Hide": ({"panorama": ONE, "mask": ["plain", 1]}, 0),
     "ToneMap": ({"image": ONE, "exposure": 0, "compression": 0.6}, 0),
     "ExpandHDR": ({"panorama": ONE, "source": "LogC3", "strength": 0}, 0),
+    "Balance": ({"panorama": ONE, "adjust": "exposure and white", "exposure": 0}, 0),
     "DepthHint": ({"depth": ONE}, 0),
     "WrapEncode": ({"panorama": ONE, "vae": TINY[1]}, 0),
     "Upscale": ({"panorama": ONE, "upscale_model": ["upscaler", 0], "width": 0}, 0),

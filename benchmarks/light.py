@@ -1,0 +1,195 @@
+"""Score Balance and Expand HDR on real panoramas.
+
+HDRIS and PHOTOS are the folders of `scripts/fit_light.py`.
+"""
+
+import argparse
+import math
+import sys
+from itertools import combinations
+from pathlib import Path
+from statistics import mean, median
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from omnipano.sphere_core.files.reading import Reading
+from omnipano.sphere_core.filters.colour import SRGB_CHROMATICITIES, primaries, to_srgb
+from omnipano.sphere_core.filters.reduction import reduced
+from omnipano.sphere_core.frames.frame import Frame
+from omnipano.sphere_core.geometry import Equirect, pixel_directions
+from omnipano.sphere_core.geometry.projection import Aimed
+from omnipano.sphere_core.runtime.memory import to_bytes
+from omnipano.sphere_core.runtime.report import Report
+from omnipano.sphere_core.steps.balance import Balance
+from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
+from omnipano.sphere_core.steps.fitted_light import FITTED
+from omnipano.sphere_core.steps.small_sphere import SmallSphere
+from omnipano.sphere_core.steps.step import Step, run_steps
+from omnipano.sphere_core.steps.sun import LIKELY, find_sun
+from omnipano.sphere_core.views.coarse_mask import cell_areas
+
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+
+import fit_light
+from fit_light import SUNS, clipped, degrees_between, irradiance
+
+SPHERE = Equirect(512, 256)
+TO_XYZ = primaries(SRGB_CHROMATICITIES).float()
+CEILING = 60  # degrees of elevation, which is above the orange blinds
+# The door's painted panels in 02 to 05, model-labelled: left, right, bottom and top in degrees.
+DOORS = [(141, 178, -26, -13), (-140, -122, -22, -11), (172, 179, -14, -6), (-162, -155, -11, -6)]
+CASTS = [(5500, 1), (5500, -1), (7500, 1), (7500, -1)]  # kelvin, from 6500, and stops
+
+
+class Tour(NamedTuple):
+    """A folder in memory."""
+
+    frames: list[Frame]
+
+    def survey(self, measure, enough=None):
+        return {k: found for k, frame in enumerate(self.frames) if (found := measure(frame))}
+
+
+def applied(step: Step, frame: Frame) -> Frame:
+    return run_steps([step], frame, Report())
+
+
+def read_small(path: Path) -> Frame:
+    frame = Reading().placed(path, Report())
+    return Frame(to_bytes(reduced(frame.pixels[:1], torch.Size((256, 512)))), SPHERE)
+
+
+def lab(frame: Frame) -> Tensor:
+    """CIELAB (h, w, 3) under D65."""
+    xyz = frame.linear_values()[0].movedim(0, -1) @ TO_XYZ.T / TO_XYZ.sum(1)
+    x, y, z = torch.where(xyz > 0.008856, xyz ** (1 / 3), 7.787 * xyz + 16 / 116).unbind(-1)
+    return torch.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], -1)
+
+
+def region_mean(values: Tensor, region: Tensor | float = 1.0) -> Tensor:
+    """The mean of (h, w, n) by solid angle."""
+    weights = cell_areas(pixel_directions(SPHERE)) * region
+    return (values * weights[..., None]).sum((0, 1)) / weights.sum()
+
+
+def room(photos: Path) -> None:
+    """Four stops of one room."""
+    tour = Tour([read_small(path) for path in sorted(photos.glob("camera/tours/school_lab/*.jpg"))])
+    frames = tour.frames[1:5]
+    x, y, z = pixel_directions(SPHERE).unbind(-1)
+    yaw, pitch = x.atan2(z).rad2deg(), y.asin().rad2deg()
+    is_ceiling = pitch > CEILING
+    sources = [lab(frame) for frame in frames]
+    doors = [(yaw > a) & (yaw < b) & (pitch > c) & (pitch < d) for a, b, c, d in DOORS]
+
+    def chromas(labs: list[Tensor]) -> np.ndarray:
+        colours = map(region_mean, labs, doors)
+        return np.array([float(colour[1:].norm()) for colour in colours])
+
+    results = {
+        "As shot": frames,
+        "As a folder": [applied(Balance(), frame.with_metadata(folder=tour)) for frame in frames],
+        "Each by itself": [applied(Balance(), frame) for frame in frames],
+    }
+    for number, reference in enumerate(frames, 2):
+        results[f"To 0{number}"] = [applied(Balance(reference=reference), each) for each in frames]
+    for name, result in results.items():
+        labs = list(map(lab, result))
+        ceilings = [region_mean(each, is_ceiling) for each in labs]
+        worst = max(float((a - b).norm()) for a, b in combinations(ceilings, 2))
+        changes = ", ".join(f"{each:+.0%}" for each in chromas(labs) / chromas(sources) - 1)
+        print(f"{name}: ceilings differ by up to {worst:.1f}. The doors' chroma: {changes}")
+
+
+def daylight(kelvin: float) -> Tensor:
+    """Linear sRGB of luminance 1, on the CIE's daylight locus up to about 7500 K."""
+    x = 0.244063 + 99.11 / kelvin + 2.9678e6 / kelvin**2 - 4.607e9 / kelvin**3
+    y = -3 * x * x + 2.87 * x - 0.275
+    return torch.linalg.solve(TO_XYZ, torch.tensor([x / y, 1, (1 - x - y) / y]))
+
+
+def casts(photos: Path) -> None:
+    """Each camera's picture under 1,000 K and one stop, each way, clipped to 8 bits again."""
+    errors: dict[str, list[tuple[float, str]]] = {}
+    for path in sorted(photos.glob("camera/t*/**/*.jpg")):
+        source = read_small(path)
+        by_itself = applied(Balance(), source)
+        for kelvin, stops in CASTS:
+            gains = (daylight(kelvin) / daylight(6504) * 2.0**stops)[:, None, None]
+            cast = Frame(to_bytes(to_srgb(source.linear_values() * gains)), SPHERE)
+            pairs = {
+                "As cast": (cast, source),
+                "To its reference": (applied(Balance(reference=source), cast), source),
+                "Both by themselves": (applied(Balance(), cast), by_itself),
+            }
+            for name, (first, second) in pairs.items():
+                error = float(region_mean((lab(first) - lab(second)).norm(dim=-1, keepdim=True)))
+                errors.setdefault(name, []).append((error, f"{path.stem} {kelvin} K {stops:+}"))
+    for name, row in errors.items():
+        values, (worst, where) = [error for error, _ in row], max(row)
+        within = f"{sum(value < 4 for value in values)} of {len(values)} within 4"
+        print(f"{name}: median {median(values):.1f}, {within}, worst {worst:.1f} ({where})")
+
+
+def suns(photos: Path) -> None:
+    """Each picture with the shipped weights, and with weights that were fitted without it."""
+    examples, tallies = fit_light.sun_examples(photos), {}
+    for path in sorted([*photos.glob("panoramas/*.jpg"), *photos.glob("camera/**/*.jpg")]):
+        label = SUNS.get(name := path.relative_to(photos).as_posix())
+        frame = Reading().placed(path, Report())
+        small, rest = SmallSphere.of(frame), [each for each in examples if each.picture != name]
+        for fit, weights in {"shipped": FITTED.sun, "left out": fit_light.fit_sun(rest)}.items():
+            sun = find_sun(frame, small, weights)
+            kind, outcome = "hidden" if label else "no sun", "none"
+            if sun and sun.confidence >= LIKELY:
+                outcome = "found"
+            if isinstance(label, list):
+                off = degrees_between(sun.aim, Aimed(yaw=label[0], pitch=label[1]))
+                kind, outcome = "visible", outcome + (" within 2°" if off <= 2 else " further off")
+                print(f"{name}, {fit}: {off:.1f}° off, {sun.confidence:.0%}, ±{sun.spread:.1f}°")
+            elif outcome == "found":
+                print(f"{name} ({kind}), {fit}: {sun.confidence:.0%}")
+            tallies[fit, kind, outcome] = tallies.get((fit, kind, outcome), 0) + 1
+    for key, count in sorted(tallies.items()):
+        print(f"{', '.join(key)}: {count}")
+
+
+def hdris(folder: Path) -> None:
+    """Each HDRI is clipped at its own exposure, and expanded by weights fitted to the others."""
+    lights = fit_light.read_hdris(folder)
+    exposures, rows = fit_light.exposures_of(lights), []
+    normals = pixel_directions(Equirect(8, 4)).flatten(0, 1)
+    normals, areas = torch.cat([fit_light.NORMALS[:1], normals]), cell_areas(normals).numpy()
+    for name, light in lights.items():
+        rest = [each for each in exposures if each.scene != name]
+        fits = fit_light.fit_sun_strength(rest), fit_light.fit_highlights(rest)
+        weights = FITTED._replace(sun_strength=fits[0].tolist(), highlights=fits[1].tolist())
+        frame, truth, row = clipped(light), irradiance(light, normals), []
+        for each in (frame, applied(ExpandHDR(weights=weights), frame)):
+            found = irradiance(each.linear_values(), normals)
+            shading = abs(found - truth)[1:] @ areas / (truth[1:] @ areas)
+            row += [math.log2(found[0] / truth[0]), shading]
+        print(f"{name}: the ground is {row[0]:+.1f} stops off when clipped, {row[2]:+.1f} expanded")
+        rows.append(row)
+    columns = list(zip(*rows, strict=True))
+    for label, stops, shading in (("Clipped", *columns[:2]), ("Expanded", *columns[2:])):
+        within = f"{sum(abs(each) <= 1 for each in stops)} of {len(stops)} within one stop"
+        error = f"median {median(map(abs, stops)):.2f} stops"
+        print(f"{label}: {within}, {error}. A diffuse sphere's error: {mean(shading):.0%}")
+
+
+@torch.no_grad()
+def main() -> None:
+    jobs = {job.__name__: job for job in (room, casts, suns, hdris)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=jobs)
+    parser.add_argument("folder", type=Path, help="HDRIS for hdris, and else PHOTOS")
+    args = parser.parse_args()
+    jobs[args.job](args.folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""The node that sets exposure and white point."""
+
+from comfy_api.latest import io
+from torch import Tensor
+
+from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.balance import ADJUSTS, Balance
+from ..host.frames import frames_of, image_of
+from ..host.info import Info, info_input, info_output
+from ..host.progress import reported
+from ..host.search import aliases
+from ..host.steps import run_step
+from .hdr import CATEGORY, stops_input
+
+
+class BalanceNode(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="OmniPanoBalance",
+            display_name="Balance",
+            search_aliases=aliases("white balance, exposure, colour cast, color match, kelvin"),
+            category=CATEGORY,
+            description="Set a panorama's exposure and white, so that the rooms of a tour agree.",
+            inputs=[
+                io.Image.Input("panorama", tooltip="Equirectangular, and roughly level."),
+                io.Combo.Input(
+                    "adjust",
+                    options=list(ADJUSTS),
+                    tooltip="What is set. Choose white for a place that is meant to be dark.",
+                ),
+                stops_input("exposure", "Stops brighter than the exposure that is found."),
+                io.Image.Input(
+                    "reference",
+                    optional=True,
+                    tooltip="A panorama that looks right, to match. With none, a folder's rooms "
+                    "are matched to each other, and a single picture is made neutral.",
+                ),
+                info_input(),
+            ],
+            outputs=[io.Image.Output(display_name="panorama"), info_output()],
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        panorama: Tensor,
+        adjust: str,
+        exposure: float,
+        reference: Tensor | None = None,
+        info: Info | None = None,
+    ) -> io.NodeOutput:
+        report = Report()
+        frames = frames_of(panorama, info=info, report=report)
+        references = [None] if reference is None else frames_of(reference, "The reference")
+        if len(references) > 1:
+            report.note(f"The reference is the first of {len(references)} pictures.")
+        frames = run_step(Balance(adjust, exposure, references[0]), frames, report)
+        return io.NodeOutput(image_of(frames), Info.of(frames[0]), ui=reported(report))

@@ -1,0 +1,241 @@
+"""Set a panorama's exposure and white point, by itself or to a reference."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from statistics import median
+from typing import NamedTuple
+
+from torch import Tensor
+
+from ..filters.colour import colour_temperature, hdr_from_display, hdr_to_display, to_srgb
+from ..filters.spatial import ramp
+from ..frames.frame import Encoding, Frame
+from ..geometry import Equirect
+from ..runtime.memory import as_float, bands, to_bytes, zeros
+from ..runtime.progress import check_interrupt
+from ..runtime.report import Report
+from .colour_survey import LEAST_WHITE, Cast, ColourSurvey, best_shift, level_weights
+from .step import Source, Transform, unchanged
+from .tone_map import AS_COLOUR
+
+BOTH, WHITE_ONLY, EXPOSURE_ONLY = ADJUSTS = ("exposure and white", "white", "exposure")
+# Tuned on the rooms of 25 real cameras' files and one tour, and on Poly Haven's panoramas.
+LEVEL = 0.3  # the light of a well exposed picture's walls or sky
+FAR = 1.0  # stops from that, beyond which a picture may be dark or bright on purpose
+MOST_STOPS = 1.5  # that a picture is moved by itself
+LEEWAY = 0.7  # stops from `LEVEL` that are left where no white ceiling tells the level
+BRIGHTEST_CEILING = 0.5  # stops above its room. A brighter white is the sky between leaves.
+BRIGHT = 0.85  # the light to which the brightest tenth may be raised
+SAME_COLOURS = 0.6  # the score of `best_shift` from which two pictures show like surfaces
+# A tour keeps its rooms' usual look within these bounds, since a ceiling is seldom pure white.
+TOUR_WARMTH = (-0.1, 0.4)  # about 7,100 to 5,200 K
+TOUR_TINT = (-0.06, 0.06)
+TOUR_STOPS = (-0.5, 0.3)  # below `LEVEL`
+TOUR_ROOMS = (3, 16)  # the fewest that have a usual look, and the most that are surveyed
+KNEE = 0.6  # the light above which a brighter picture is rolled off
+LEAST_MARGIN = 0.25  # the least share of its distance from clipping that a value keeps
+STAYS_WHITE = (0.7, 0.98)  # between this light in all channels, a highlight stops being darkened
+GIVE_REFERENCE = "connect a panorama that looks right to `reference`, or add --balance-to PHOTO"
+KEEP_EXPOSURE = f'set `adjust` to "{WHITE_ONLY}", or add --balance-only white'
+
+
+class Look(NamedTuple):
+    """A room's white, and the stops by which it is darker than `LEVEL`."""
+
+    white: Cast = Cast()
+    stops: float = 0.0
+
+
+@dataclass(frozen=True)
+class Balance:
+    """Multiply the light of a level panorama by one gain for each channel.
+
+    It is matched to the `reference`, or else to the usual room of its folder, or else to neutral.
+    `adjust` is one of `ADJUSTS`, and `exposure` is in stops beyond what is found.
+    """
+
+    adjust: str = BOTH
+    exposure: float = 0.0
+    reference: Frame | None = None
+
+    def fit(self, frames: Source, report: Report) -> Transform:
+        """Measure once, for both eyes and on the middle frame of a clip."""
+        frame, reference = frames[len(frames) // 2], self._reference_survey
+        frame.require_sphere("The picture to balance")
+        if frame.encoding.is_data:
+            report.doubt(f"Not balanced: it holds {frame.encoding.value}, not light. {AS_COLOUR}")
+            return unchanged
+        survey = ColourSurvey.of(frame)
+        if not survey.areas.any():
+            report.doubt("Not balanced: nearly all of the picture is missing.")
+            return unchanged
+        cast, stops = Cast(), 0.0
+        look = Look() if reference else _usual_look(frame, report)
+        if self.adjust != EXPOSURE_ONLY:
+            cast = (
+                _cast_from(reference, survey, report)
+                if reference
+                else _own_cast(survey, look, report)
+            )
+        if self.adjust != WHITE_ONLY:
+            stops = (
+                _stops_to(reference, survey, report)
+                if reference
+                else _own_stops(survey, look, report)
+            )
+        stops += self.exposure
+        report.note(f"Balanced by {round(stops, 1) + 0:+.1f} stops{_white_in_words(cast)}.")
+        return partial(_with_gains, 2**stops / cast.colour())
+
+    @cached_property
+    def _reference_survey(self) -> ColourSurvey | None:
+        """Measured once for all the pictures of a folder."""
+        if self.reference is None:
+            return None
+        self.reference.require_sphere("The reference")
+        if self.reference.encoding.is_data:
+            holds = self.reference.encoding.value
+            raise ValueError(f"The reference holds {holds}, not light. {AS_COLOUR}")
+        survey = ColourSurvey.of(self.reference)
+        if not survey.areas.any():
+            raise ValueError("Nearly all of the reference is missing. Choose a whole panorama.")
+        return survey
+
+
+def _usual_look(frame: Frame, report: Report) -> Look:
+    """The median of the rooms in a picture's folder, or neutral if it has too few."""
+    folder = frame.metadata.folder
+    rooms = list(folder.survey(_look_of_room, TOUR_ROOMS[1]).values()) if folder else []
+    if len(rooms) < TOUR_ROOMS[0]:
+        return Look()
+    report.note(f"Rooms are matched to the usual look of {len(rooms)} in this folder.")
+    warmth, tint, stops = map(
+        median, zip(*((*white, stops) for white, stops in rooms), strict=True)
+    )
+    white = Cast(_clamp(warmth, *TOUR_WARMTH), _clamp(tint, *TOUR_TINT))
+    return Look(white, _clamp(stops, *TOUR_STOPS))
+
+
+def _look_of_room(frame: Frame) -> Look | None:
+    """For a survey. None but for an indoor panorama that has enough white."""
+    if not isinstance(frame.projection, Equirect) or frame.encoding.is_data:
+        return None
+    survey = ColourSurvey.of(frame)
+    is_room = survey.areas.any() and survey.white_ceiling > 0.5
+    return Look(survey.white, _stops_below_level(survey)) if is_room else None
+
+
+def _own_cast(survey: ColourSurvey, look: Look, report: Report) -> Cast:
+    """How far a room's white lies from that of a look, as far as it can be trusted."""
+    if survey.open_sky > 0.5:
+        report.note("It seems to be under open sky, where the camera's white is kept.")
+    elif survey.white_share < LEAST_WHITE[1]:
+        report.doubt(
+            f"Only {survey.white_share:.0%} of it looks white or grey, so its white is unsure. "
+            f"If its colours are off, {GIVE_REFERENCE}."
+        )
+    return survey.white.minus(look.white).times(survey.white_ceiling)
+
+
+def _cast_from(reference: ColourSurvey, survey: ColourSurvey, report: Report) -> Cast:
+    """The shift between two pictures' colours if they are alike, and else between their whites."""
+    cast, score = best_shift(survey.histogram(), reference.histogram())
+    if score >= SAME_COLOURS:
+        return cast
+    report.doubt(
+        "Its colours are unlike the reference's, so only their whites were matched. If it looks "
+        "wrong, choose a reference of a similar place."
+    )
+    return _own_cast(survey, Look(), Report()).minus(_own_cast(reference, Look(), Report()))
+
+
+def _own_stops(survey: ColourSurvey, look: Look, report: Report) -> float:
+    """Towards a look's level, as far as the picture's bright parts have room."""
+    gap = _stops_below_level(survey) - look.stops * survey.white_ceiling
+    headroom = max(0, math.log2(BRIGHT / survey.quantiles(0)[-1]))
+    if min(gap, headroom) > FAR and survey.open_sky > 0.5:
+        report.doubt(
+            f"It is {_in_words(gap)} than daylight and may show night, so its exposure was kept. "
+            "To brighten it, raise `exposure`, or add --exposure STOPS."
+        )
+        return 0.0
+    beyond_leeway = math.copysign(max(0, abs(gap) - (1 - survey.white_ceiling) * LEEWAY), gap)
+    stops = _clamp(min(beyond_leeway, headroom), -MOST_STOPS, MOST_STOPS)
+    if abs(stops) > FAR:
+        report.doubt(f"It was {_in_words(gap)} than most. If that is meant, {KEEP_EXPOSURE}.")
+    return stops
+
+
+def _stops_to(reference: ColourSurvey, survey: ColourSurvey, report: Report) -> float:
+    """The mean step between two pictures' quantiles, less those that either may have rolled off."""
+    white_ceiling = min(reference.white_ceiling, survey.white_ceiling)
+    wanted, found = reference.quantiles(white_ceiling), survey.quantiles(white_ceiling)
+    is_linear = wanted.maximum(found) < STAYS_WHITE[0]
+    stops = _mean_stops(wanted / found, level_weights() * (is_linear + 1e-4))
+    if abs(stops) > MOST_STOPS:
+        report.doubt(
+            f"It was {_in_words(stops)} than the reference. If that is meant, {KEEP_EXPOSURE}."
+        )
+    return stops
+
+
+def _stops_below_level(survey: ColourSurvey) -> float:
+    whole, ceiling = (
+        _mean_stops(LEVEL / survey.quantiles(share), level_weights())
+        for share in (0, survey.white_ceiling)
+    )
+    return max(ceiling, whole - BRIGHTEST_CEILING)
+
+
+def _mean_stops(ratios: Tensor, weights: Tensor) -> float:
+    return float(ratios.log2() @ weights / weights.sum())
+
+
+def _clamp(value: float, low: float, high: float) -> float:
+    return max(low, min(value, high))
+
+
+def _in_words(stops: float) -> str:
+    return f"{abs(stops):.1f} stops {'darker' if stops > 0 else 'brighter'}"
+
+
+def _white_in_words(cast: Cast) -> str:
+    if cast == Cast():
+        return ", with its white kept"
+    kelvin, duv = colour_temperature(cast.colour())
+    tint = round(1000 * (duv - colour_temperature(Cast().colour())[1]))
+    return f", and for a cast of {round(kelvin, -1):.0f} K, tint {tint:+} (6500 K and 0 are none)"
+
+
+def _with_gains(gains: Tensor, frame: Frame) -> Frame:
+    """Real light is multiplied as it is. Display colour stays in its range, and in bytes."""
+    pixels = frame.pixels
+    result, gains = zeros(pixels.shape, pixels), gains.to(pixels.device)
+    for rows in bands(*pixels.shape[-2:]):
+        check_interrupt()
+        band = as_float(pixels[..., rows, :])
+        if frame.encoding is Encoding.LINEAR:
+            band = band * gains
+        elif frame.encoding is Encoding.HDR:
+            band = hdr_to_display(hdr_from_display(band) * gains)
+        else:
+            light = hdr_from_display(band.clamp(0, 1))
+            band = to_srgb(_brightened(_darkened(light, gains.clamp(max=1)), gains.clamp(min=1)))
+        result[..., rows, :] = band if result.is_floating_point() else to_bytes(band)
+    return replace(frame, pixels=result)
+
+
+def _darkened(light: Tensor, gains: Tensor) -> Tensor:
+    """Light times gains of up to 1, but for what is nearly white, which a clipped window stays."""
+    whiteness = ramp(light.amin(1, True), *STAYS_WHITE)
+    return light * (gains + (1 - gains) * whiteness.square() * (3 - 2 * whiteness))
+
+
+def _brightened(light: Tensor, gains: Tensor) -> Tensor:
+    """Light times gains of at least 1 up to `KNEE`, and from there a hyperbola that ends at 1."""
+    start = KNEE / gains
+    beyond, slope = ((light - start) / (1 - start)).clamp_(min=0), (gains - KNEE) / (1 - KNEE)
+    shoulder = slope * beyond / (1 + (slope - 1) * beyond)
+    curve = (light * gains).clamp_(max=KNEE) + (1 - KNEE) * shoulder
+    return curve.minimum(1 - LEAST_MARGIN * (1 - light))

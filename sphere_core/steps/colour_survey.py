@@ -1,0 +1,198 @@
+"""A panorama's colours as a histogram of log chromaticity, which a cast only shifts.
+
+So the white is found by sliding one histogram over another, as in Barron's convolutional colour
+constancy (2015). Its axes are warmth, ln(R / B), and tint, ln(G) - ln(RB) / 2.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.fft import fftfreq, irfft2, rfft2
+from torch.nn import functional as F
+
+from ..filters.colour import luminance
+from ..filters.reduction import reduced
+from ..filters.spatial import ramp
+from ..frames.frame import Frame
+from ..geometry import Equirect, pixel_directions
+from ..views.coarse_mask import cell_areas
+from .small_sphere import CLIPS
+
+GRID = Equirect(128, 64)
+BINS = 256
+BLACK = 1e-3  # of light
+# Tuned on the rooms of 25 real cameras' files and one tour, and on Poly Haven's panoramas.
+BIN_SIZE = (0.02, 0.01)  # of warmth and of tint, as are the next three
+SURFACE = (0.07, 0.025)  # the deviation of one painted surface's colour
+USUAL_CAST = (0.5, 0.12)  # the deviation of cameras' errors. Lamps are warm or cold, seldom green.
+NEARLY_WHITE = (0.2, 0.07)  # the deviation within which a surface bears a white out
+FLOOR_WEIGHT = (
+    0.05  # and a wall's, against that of the ceiling, which is the surface most often white
+)
+LEAST_WHITE = (0.08, 0.25)  # the share of white surfaces between which they come to be trusted
+SHARPNESS = 20  # the power of the scores whose centroid is the best shift
+SKY_SHARE = 0.3  # of what is overhead, that shows between trees and houses
+SKY_BLUE = (0.35, 0.55)  # the coldness of that, between which it becomes open sky
+SKY_STOPS = (1.7, 2.3)  # or its light over that of the land below the horizon
+QUANTILES = torch.linspace(0.05, 0.9, 18)  # of the light
+LEVEL_QUANTILE, LEVEL_DEVIATION = 0.55, 0.15  # those that count most for the exposure
+
+
+class Cast(NamedTuple):
+    """A colour's log chromaticity. Zero is sRGB's white."""
+
+    warmth: float = 0.0
+    tint: float = 0.0
+
+    def times(self, share: float) -> "Cast":
+        """A share of this cast."""
+        return Cast(self.warmth * share, self.tint * share)
+
+    def minus(self, other: "Cast") -> "Cast":
+        """The cast that turns the `other` colour into this one."""
+        return Cast(self.warmth - other.warmth, self.tint - other.tint)
+
+    def colour(self) -> Tensor:
+        """Its linear RGB (1, 3, 1, 1), of luminance 1."""
+        colour = torch.tensor([self.warmth / 2, self.tint, -self.warmth / 2]).exp().view(1, 3, 1, 1)
+        return colour / luminance(colour)
+
+
+@dataclass(frozen=True)
+class ColourSurvey:
+    """The samples (n,) of a level panorama's left eye, and (n, 2) of their `chroma`.
+
+    `areas` are their known solid angles. `usable` is 0 where one is clipped.
+    """
+
+    light: Tensor
+    chroma: Tensor
+    height: Tensor
+    areas: Tensor
+    usable: Tensor
+
+    @classmethod
+    def of(cls, frame: Frame) -> "ColourSurvey":
+        """Sample a whole equirectangular frame."""
+        size, eye = (GRID.height, GRID.width), frame.eye(0)
+        step = max(1, frame.size[0] // 1024)
+        eye = eye.map_planes(lambda planes: planes[..., ::step, ::step]).to("cpu")
+        known = 1 - eye.missing_mask().float()
+        light = F.adaptive_avg_pool2d(eye.linear_values().float().clamp(min=0), size) + BLACK
+        clipped = torch.zeros(1, 1, *size)
+        if not frame.encoding.is_light:
+            clipped = reduced(eye.pixels, torch.Size(size), lambda v: ramp(v.amax(1, True), *CLIPS))
+        red, green, blue = light[0].log().flatten(1)
+        rays = pixel_directions(GRID).flatten(0, 1)
+        is_known = F.adaptive_avg_pool2d(known, size).flatten() > 0.99
+        return cls(
+            luminance(light).flatten(),
+            torch.stack([red - blue, green - (red + blue) / 2], 1),
+            rays[:, 1],
+            cell_areas(rays) * is_known,
+            1 - ramp(clipped.flatten(), 0, 0.3),
+        )
+
+    @cached_property
+    def weights(self) -> Tensor:
+        """How much each sample says of the white. A dark one says little, since white is bright."""
+        median = _quantiles(self.light, self._overhead)[len(QUANTILES) // 2]
+        return self._overhead * self.usable * (self.light / median).clamp(max=1.5)
+
+    @cached_property
+    def white(self) -> Cast:
+        """The colour of the surfaces that are likeliest to be white."""
+        all_white = torch.zeros(BINS, BINS)
+        all_white[0, 0] = 1
+        return best_shift(self.histogram(), all_white)[0]
+
+    @cached_property
+    def white_share(self) -> float:
+        """The share of the picture that is nearly of that colour, and not clipped."""
+        return float((self.weights * self._whiteness).sum() / self._overhead.sum())
+
+    @cached_property
+    def white_ceiling(self) -> float:
+        """From 0 to 1, how surely it shows a room whose white can be trusted."""
+        return (1 - self.open_sky) * float(ramp(torch.tensor(self.white_share), *LEAST_WHITE))
+
+    @cached_property
+    def open_sky(self) -> float:
+        """From 0 under a ceiling, to 1 if what is overhead is blue or far outshines the land."""
+        is_known = self.areas > 0
+        overhead = is_known & (self.height > 0.5) & (self.height < 0.9)
+        land = is_known & (self.height > -0.35) & (self.height < 0)
+        if not (overhead.any() and land.any()):
+            return 0.0
+        stops = (self.light[overhead].median() / self.light[land].median()).log2()
+        coldness = -self.chroma[overhead, 0].quantile(SKY_SHARE)
+        return float(ramp(coldness, *SKY_BLUE).maximum(ramp(stops, *SKY_STOPS)))
+
+    def histogram(self) -> Tensor:
+        """The weights (BINS, BINS) by chroma, with white at index 0 and the rest wrapped round."""
+        bins = (self.chroma / torch.tensor(BIN_SIZE)).round().long()
+        is_inside = (bins.abs() < BINS // 2).all(1)
+        counts = torch.zeros(BINS, BINS)
+        return counts.index_put_(tuple((bins % BINS).T), self.weights * is_inside, accumulate=True)
+
+    def quantiles(self, white_ceiling: float) -> Tensor:
+        """The light at `QUANTILES` of the sphere, or from 0 to 1, of its white surfaces overhead.
+
+        A room's level is told by those, since its furniture may be dark or light.
+        """
+        whole = _quantiles(self.light, self.areas)
+        ceiling = _quantiles(self.light, self._overhead * (self._whiteness + 1e-3))
+        return whole.log().lerp(ceiling.log(), white_ceiling).exp()
+
+    @cached_property
+    def _overhead(self) -> Tensor:
+        return self.areas * (self.height.clamp(min=0).square() + FLOOR_WEIGHT)
+
+    @cached_property
+    def _whiteness(self) -> Tensor:
+        return _gaussian(self.chroma - torch.tensor(self.white), NEARLY_WHITE)
+
+
+def best_shift(histogram: Tensor, reference: Tensor) -> tuple[Cast, float]:
+    """The cast that lays a `reference` on a histogram, and its score from 0 to 1.
+
+    The score is the two's normalised correlation, times a Gaussian prior on the cast.
+    """
+    steps = fftfreq(BINS, 1 / BINS)
+    casts = torch.stack(torch.meshgrid(steps * BIN_SIZE[0], steps * BIN_SIZE[1], indexing="ij"), -1)
+    smoothing = rfft2(_gaussian(casts, SURFACE))
+
+    def correlation(first: Tensor, second: Tensor) -> Tensor:
+        result: Tensor = irfft2(rfft2(first) * rfft2(second).conj() * smoothing)
+        return result
+
+    norms = (correlation(each, each)[0, 0] for each in (histogram, reference))
+    scores = correlation(histogram, reference) / (math.prod(norms) + 1e-12) ** 0.5
+    likely = scores * _gaussian(casts, USUAL_CAST)
+    if not likely.max() > 1e-3:
+        return Cast(), 0.0
+    # The prior chooses the peak, and would draw the cast off its top.
+    near_peak = _gaussian(casts - casts.flatten(0, 1)[likely.argmax()], NEARLY_WHITE) > 0.5
+    peak = (scores * near_peak).clamp(min=0)
+    weights = (peak / peak.max()) ** SHARPNESS
+    cast = (casts * weights[..., None]).sum((0, 1)) / weights.sum()
+    return Cast(*cast.tolist()), float(likely.max())
+
+
+def level_weights() -> Tensor:
+    """How much each of `QUANTILES` counts for the exposure."""
+    return (-0.5 * ((QUANTILES - LEVEL_QUANTILE) / LEVEL_DEVIATION).square()).exp()
+
+
+def _quantiles(values: Tensor, weights: Tensor) -> Tensor:
+    values, order = values.sort()
+    shares = weights[order].cumsum(0) / weights.sum()
+    return values[torch.searchsorted(shares, QUANTILES).clamp(max=len(values) - 1)]
+
+
+def _gaussian(chroma: Tensor, deviations: tuple[float, float]) -> Tensor:
+    return (-0.5 * (chroma / torch.tensor(deviations)).square().sum(-1)).exp()
