@@ -9,14 +9,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .place_phrases import Aim, Form, Phrase, combined, phrases_in, searchable, stray_direction
-from .place_roles import COMMAND, POLITE, VERB, is_where_to_edit
+from .place_roles import COMMAND, POLITE, VERB, is_where_to_edit, removes_the_rig
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;]) +|\n")
+_ABBREVIATION = re.compile(r"(?<![\w'])(?:mrs?|ms|dr|prof|st|mt|jr|sr|vs|approx|[a-z])\.$")
 _BULLET = re.compile(r"^ *(?:[-*•]|\d+[.)]) +", re.MULTILINE)
 _CONJUNCTION = re.compile(r"(?:,? (?:and|&|plus)|,)(?: then| also)? | then ")
-_WITHIN_A_PLACE = re.compile(r",? (?:(?:slightly|a bit|a little) )?")
+_WITHIN_A_PLACE = re.compile(r",? (?:(?:and )?(?:slightly|a bit|a little) )?")
 _WITHIN_A_LIST = re.compile(r",? (?:and|&) (?:also )?|/|")
 _NOUN = re.compile(r"(?:the|an?|another|that|this|some|my|\d+|one|two|three) ")
+_SEVERAL = re.compile(r"\b(?:\w+[^\Wsu]s|people|(?:wo)?men|children|both|all|every\w*)\b")
 _THE_SAME_THING = re.compile(r"(?:the ones?|another(?: one)?|one)")
 _ONE_THING = re.compile(r"(?: \w+){1,2} ")
 _THAT_IS = re.compile(r"(?i) (?:that|which|who)(?:['\u2019]?s| is| are) $")
@@ -89,9 +91,16 @@ def mentions_a_side(instruction: str) -> bool:
 def _sentences(instruction: str) -> list[str]:
     """Its lines and sentences, without bullets and final stops. A quotation stays whole."""
     text = _BULLET.sub("", re.sub(r"[^\S\n]+", " ", instruction))
-    cuts = [0, *(match.end() for match in _SENTENCE_END.finditer(searchable(text))), len(text)]
+    stops = filter(_ends_a_sentence, _SENTENCE_END.finditer(searchable(text)))
+    cuts = [0, *(stop.end() for stop in stops), len(text)]
     sentences = (text[start:end].strip(" \n.!?;") for start, end in pairwise(cuts))
     return [sentence for sentence in sentences if sentence]
+
+
+def _ends_a_sentence(gap: re.Match[str]) -> bool:
+    """The stop of an abbreviation, as in "Mr. Smith", ends one only before a line or a command."""
+    is_abbreviation = _ABBREVIATION.search(gap.string[: gap.start()])
+    return gap[0] == "\n" or not is_abbreviation or bool(COMMAND.match(gap.string, gap.end()))
 
 
 def _with_sentence(
@@ -106,6 +115,8 @@ def _with_sentence(
         goes_on = opens_with_a_side or _REFERS_BACK.match(text) or _REMARK.match(text)
         if own := _read_clause(clause, sentence):
             edits = [*edits, _following(edits[-1], own, clause) if edits else own]
+        elif removes_the_rig(text):
+            edits = [*edits, [Request(Aim(vertical=-1), clause.words, names_a_side=False)]]
         elif edits and goes_on:
             more = clause.joint + clause.words if clause.joint else f". {_capital(clause.words)}"
             edits = [*edits[:-1], _extended(edits[-1], more)]
@@ -198,19 +209,29 @@ def _listed_places(text: str, places: list[Phrase], surfaces: list[Phrase]) -> l
         return []
 
     gaps = [text[first.end : second.start] for first, second in pairwise(places)]
+    if _may_be_a_diagonal(text, places):
+        is_one_thing = not _SEVERAL.search(text, 0, places[0].start) and places[0].start > 0
+        return [places] if is_one_thing and len(places) == 2 else []
     is_a_list = any(_WITHIN_A_LIST.fullmatch(gap) for gap in gaps)
     groups = [places[:1]]
     for gap, (last, place) in zip(gaps, pairwise(places), strict=True):
         if _WITHIN_A_LIST.fullmatch(gap) or (is_a_list and gap == ", "):
-            may_be_a_diagonal = text.startswith("to ", place.start) and _aim_of([last, place])
-            if may_be_a_diagonal:  # "behind me and to the left"
-                return []
             groups.append([place])
         elif _WITHIN_A_PLACE.fullmatch(gap) or place.aim == last.aim:
             groups[-1].append(place)
         else:
             return []
     return groups
+
+
+def _may_be_a_diagonal(text: str, places: list[Phrase]) -> bool:
+    """Whether two listed places may be one, as in "behind me and to the left"."""
+    return any(
+        _WITHIN_A_LIST.fullmatch(text[first.end : second.start])
+        and any(text.startswith(("to ", "off to "), each.start) for each in (first, second))
+        and _aim_of([first, second])
+        for first, second in pairwise(places)
+    )
 
 
 def _aim_of(phrases: list[Phrase]) -> Aim | None:

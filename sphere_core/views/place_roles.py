@@ -42,6 +42,19 @@ _RELOCATION = re.compile(r"\b(?:move|shift|slide|drag|push|pull|nudge|bring|relo
 _BY_A_THING = re.compile(
     r"\b(?:next to|near|beside|by|under|behind|in front of|above|over|between) (?:the|an?|that)\b"
 )
+_RIG = (  # and any parts of it
+    r"(?:(?:the|my|our) )?(?:camera )?(?:tripod|monopod|selfie stick|nadir)(?:'s)?"
+    r"(?: legs| feet| base| shadow)?(?: and (?:its|the) shadows?)?"
+)
+_RIG_REMOVAL = re.compile(
+    rf"{POLITE}(?:{_REMOVALS}|hide|cover|replace|blur|fix|patch|fill(?: in)?|paint (?:out|over)) "
+    rf"{_RIG}(?: from the (?:panorama|image|photo|picture|scene))?(?: with .*)?(?:,? please)?"
+)
+
+
+def removes_the_rig(text: str) -> bool:
+    """Whether a lower-case clause is about the camera's own support, which is at the nadir."""
+    return bool(_RIG_REMOVAL.fullmatch(text) and not _BY_A_THING.search(text))
 
 
 def is_where_to_edit(text: str, places: list[Phrase], tilts: bool = False) -> bool:

@@ -77,6 +77,14 @@ def test_everyday_instructions_get_the_right_cameras_or_a_question(name, least):
             "1. Remove the left chair\n2. Add a fan on the ceiling. Make it red.",
             [(-90, -10, "Remove the chair."), (0, 90, "Add a fan on the ceiling. Make it red.")],
         ),
+        ("Remove the lamp behind me and to the left", [(-135, -10, "Remove the lamp.")]),
+        ("Add a cat in front of me and a bit to the right", [(45, -10, "Add a cat.")]),
+        ("Remove Mr. J. Smith on my left", [(-90, -10, "Remove Mr. J. Smith.")]),
+        (
+            "On my left, paint a big X. Remove the tripod",
+            [(-90, -10, "Paint a big X."), (0, -90, "Remove the tripod.")],
+        ),
+        ("Remove the tripod on my left", [(-90, -10, "Remove the tripod.")]),
         ("Remove the left cup behind me", [(180, -10, "Remove the left cup.")]),
         ('Write "Go left. Now" in front', [(0, -10, 'Write "Go left. Now".')]),
         ("Add lamps on my left, right and back", [(y, -10, "Add lamps.") for y in (-90, 90, 180)]),
@@ -126,6 +134,8 @@ def test_one_edit_on_the_left_loses_only_its_place(words):
         "Turn it right side up",
         "Remove the tattoo on my left hand",
         "Paint my front door red",
+        "Add a tripod",
+        "Remove the tripod next to the sofa",
     ],
 )
 def test_words_with_no_place_are_refused(words):
@@ -138,7 +148,8 @@ def test_words_with_no_place_are_refused(words):
     [
         "Remove the chair on my left. The table on my right should stay.",
         "Take the vase on my left and put it on the floor",
-        "Remove the lamp behind me and to the left",
+        "Remove the lamps behind me and to the left",
+        "Add a lamp in front, behind me and to the left",
         "Remove the second chair from the left",
         "Put a plant on the floor next to the sofa",
         "Make the man look to the left",
