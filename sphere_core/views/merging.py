@@ -58,9 +58,16 @@ def merge_tiles(
     if is_resized:
         edit = _resized(edit, width)
         report.note("The panorama is now {}x{}.".format(*edit.frame.size))
+    elif tiles[0].shape[-1] < tiling.coverage.size:
+        report.note(
+            f"The tiles came back at {tiles[0].shape[-1]} pixels, not {tiling.coverage.size}. That "
+            "is no edit, so the panorama keeps its size and its finer detail."
+        )
     joins = _plan_joins(edit, progress)
     _report_changes(tiling, joins, report)
     check.doubt_tone(joins.outliers)
+    if not joins.changed and not is_resized:
+        check.doubt_unchanged()
     if not joins.changed:
         return edit.frame
 

@@ -1,4 +1,4 @@
-"""Notice tiles that came back out of order, cropped, padded or spoilt.
+"""Notice tiles that came back out of order, mirrored, cropped, padded or spoilt.
 
 Each tile is compared with those that went out, as thumbnails of their edges. One that is like
 none, as after a redrawing, is taken on trust.
@@ -78,17 +78,22 @@ class TileCheck:
         sent = torch.cat([_thumbnail(tile) for tile in self.tiling.tiles.split(1)])
         sent_edges = _edges(_coarse(sent))
         least_shift = max(MIN_SHIFT_SHARE, MIN_SHIFT / self.tiling.tiles.shape[-1])
-        blank, misplaced, reframed = list[int](), list[int](), list[int]()
+        blank, drawings, misplaced, mirrored, reframed = (list[int]() for _ in range(5))
         in_place = 0
         for index, tile in enumerate(tiles):
             before, after = sent[index, None], _thumbnail(tile)
             old_edges, new_edges = _edges(torch.cat([before, after]))
             if after.amax() < BLANK < before.mean():
                 blank.append(index)
+            elif _is_drawn_on_black(tile, before):
+                drawings.append(index)
             elif _is_plain(new_edges):
                 pass  # a plain tile has no edges to compare
             elif _correlations(old_edges, new_edges) > IN_PLACE:
                 in_place += 1
+            elif _is_mirrored(before, after):
+                mirrored.append(index)
+                _require_upright(len(mirrored), in_place)
             elif (origin := _other_origin(index, after, sent_edges)) is not None:
                 misplaced.append(index)
                 _require_order(origin, misplaced)
@@ -100,7 +105,9 @@ class TileCheck:
             elif framing:
                 in_place += 1
             yield tile
+        self._excuse(_with_nothing_to_draw(blank, drawings, sent_edges))
         self._doubt("black", blank)
+        self._doubt("mirrored or turned", mirrored)
         self._doubt("as another tile", misplaced)
         self._doubt("cropped, padded or shifted", reframed)
 
@@ -112,9 +119,12 @@ class TileCheck:
         """Say that every tile came back as it went out."""
         self.report.doubt("No tile was changed. Check the nodes that the tiles pass through.")
 
+    def _excuse(self, indexes: Iterable[int]) -> None:
+        self._doubted.update(map(self.tiling.direction, indexes))
+
     def _doubt(self, fault: str, indexes: Iterable[int]) -> None:
         new = [index for index in indexes if self.tiling.direction(index) not in self._doubted]
-        self._doubted.update(map(self.tiling.direction, new))
+        self._excuse(new)
         if new:
             names = named(self.tiling, new)
             self.report.doubt(f"Came back {fault}: {names}. Check the picture there.")
@@ -133,6 +143,37 @@ def named(tiling: Tiled, indexes: Sequence[int]) -> str:
 
 def _is_plain(edges: Tensor) -> bool:
     return bool(edges.square().mean().sqrt() < MIN_CONTRAST)
+
+
+def _is_drawn_on_black(tile: Tensor, before: Tensor) -> bool:
+    """Whether most of a tile went black, as in a map of its edges."""
+    step = max(1, tile.shape[-1] // THUMBNAIL)
+    return bool(tile[..., ::step, ::step].amax(1).median() < BLANK < before.median())
+
+
+def _with_nothing_to_draw(blank: list[int], drawings: list[int], sent_edges: Tensor) -> list[int]:
+    """The black tiles that were plainer than usual, if the others became drawings on black."""
+    others = len(sent_edges) - len(blank)
+    if 2 * len(drawings) <= others:
+        return []
+    contrasts = sent_edges.norm(dim=1)
+    return [index for index in blank if contrasts[index] < contrasts[drawings].median()]
+
+
+def _is_mirrored(before: Tensor, after: Tensor) -> bool:
+    """Whether a thumbnail clearly shows another once it is mirrored, or turned by right angles."""
+    turns = [each.rot90(count, (2, 3)) for each in (after, after.mT) for count in range(4)]
+    likeness = _correlations(_edges(before), _edges(torch.cat(turns)))
+    upright, best = likeness[0], likeness[1:].max()
+    return bool(best > SAME_PICTURE and 1 - best < BETTER * (1 - upright))
+
+
+def _require_upright(mirrored: int, in_place: int) -> None:
+    if mirrored >= MIN_REFRAMED and mirrored > in_place:
+        raise ValueError(
+            "The tiles came back mirrored or turned, so they no longer fit together. Flip or turn "
+            "them back before they are merged."
+        )
 
 
 def _other_origin(index: int, after: Tensor, sent_edges: Tensor) -> int | None:

@@ -18,6 +18,7 @@ MIN_OUTLIER = 0.02  # the offset from which a tile is named
 MAX_SPREAD = 0.5 / 255  # by which one tile's offset may move the tone of the others
 OUTLIER_DEVIATIONS = 6  # times the median deviation, which is four standard ones
 OUTLIER_STEPS = 4  # times the median step, which is about the same limit
+SHARED_TINT = (3, 5)  # standard errors of the tiles' drift, over which their mean tone is an edit
 MIN_STEPS = 3  # of which a median is taken
 MIN_MAJORITY = 2  # neighbours, that outvote a tile
 
@@ -32,8 +33,8 @@ def even_gains(tones: np.ndarray, steps: Steps) -> tuple[np.ndarray, np.ndarray]
     """Gains (N, channels) that make changed tiles agree, and which tiles (N,) are outliers.
 
     `tones` (N, channels) are each tile's against its own original. The gains are fitted (Brown and
-    Lowe, 2007) with a mean of 1, so a shared tint stays. A tile with an unusual step is left out of
-    the fit. It is then matched to its neighbours, if they outvote it or the step is small.
+    Lowe, 2007) so that a shared tint stays, and a shared drift goes. A tile with an unusual step is
+    left out of the fit. It is matched to its neighbours, if they outvote it or the step is small.
     """
     steps = steps | {(second, first): -step for (first, second), step in steps.items()}
     is_excluded = _excluded(tones, steps)
@@ -45,6 +46,9 @@ def even_gains(tones: np.ndarray, steps: Steps) -> tuple[np.ndarray, np.ndarray]
             normal_matrix[own, [own, other]] += [1, -1]
             right_side[own] -= step
     log_gains = np.linalg.solve(normal_matrix, right_side)
+    _, groups = csgraph.connected_components(normal_matrix != 0, directed=False)
+    for is_member in groups == np.unique(groups)[:, None]:
+        log_gains[is_member] -= _shared_drift(tones[is_member], log_gains[is_member])
 
     offsets = _median_steps(to_inliers, log_gains)
     sizes = np.abs(offsets).max(1)
@@ -56,12 +60,23 @@ def even_gains(tones: np.ndarray, steps: Steps) -> tuple[np.ndarray, np.ndarray]
     return np.exp(log_gains), is_excluded & ~is_slight
 
 
+def _shared_drift(tones: np.ndarray, log_gains: np.ndarray) -> np.ndarray:
+    """The part (channels,) of some tiles' mean tone that their drifts could give by chance.
+
+    Without it they keep the originals' tone, on which no one tile has any effect.
+    """
+    mean = tones.mean(0)
+    standard_error = np.sqrt(np.square(log_gains).mean() / max(1, len(tones) - 1))
+    significance = np.abs(mean).max() / (standard_error + 1e-12)
+    return np.asarray(mean * np.interp(significance, SHARED_TINT, (1, 0)))
+
+
 def _excluded(tones: np.ndarray, steps: Steps) -> np.ndarray:
     """Which tiles (N,) to leave out, so that no other's median step exceeds its tolerance.
 
     A step shows on both of its sides. So tiles go one at a time, by how unusual their own tone is.
     """
-    tolerances, deviations = _tolerances(steps, len(tones)), _deviations(tones)
+    tolerances, deviations = _tolerances(steps, *tones.shape), _deviations(tones)
     is_excluded = np.zeros(len(tones), bool)
     while True:
         offsets = _median_steps(steps, np.zeros(tones.shape))
@@ -73,15 +88,15 @@ def _excluded(tones: np.ndarray, steps: Steps) -> np.ndarray:
         steps = {pair: step for pair, step in steps.items() if worst not in pair}
 
 
-def _tolerances(steps: Steps, count: int) -> np.ndarray:
+def _tolerances(steps: Steps, count: int, channels: int) -> np.ndarray:
     """The largest step (N,) of each tile that the steps between the others in its group explain.
 
     A group is the tiles that overlaps connect. With too few steps in it, only an offset that is
     invisible once they share it is tolerated.
     """
-    is_overlap, sizes = np.zeros((count, count), bool), np.zeros((count, count))
+    is_overlap, sizes = np.zeros((count, count), bool), np.zeros((count, count, channels))
     for pair, step in steps.items():
-        is_overlap[pair], sizes[pair] = True, np.abs(step).max()
+        is_overlap[pair], sizes[pair] = True, np.abs(step)
     _, groups = csgraph.connected_components(is_overlap, directed=False)
     first, second = np.nonzero(np.triu(is_overlap))
 

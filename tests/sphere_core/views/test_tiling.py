@@ -156,6 +156,8 @@ def test_masks_of_any_scale_come_back_as_one():
         (lambda tiles: tiles[1:], "Keep them all"),
         (lambda tiles: tiles[..., 1:], "square"),
         (lambda tiles: 1 - tiles.flip(0), "out of order"),
+        (lambda tiles: tiles.flip(-1), "mirrored"),
+        (lambda tiles: tiles.rot90(1, (2, 3)), "mirrored or turned"),
         (lambda tiles: tiles[..., 4:-4, 4:-4], "cropped by 2"),
         (lambda tiles: tiles[..., :160, :160], "cropped by (49|50)"),
         (lambda tiles: F.pad(tiles, [0, 32, 0, 32]), "padded by (8|9)"),
@@ -210,6 +212,43 @@ def test_a_bad_tile_among_few_changed_ones_stays_local(hotel, mask, count, bad, 
     assert error[..., unseen].max() < 0.5 / 255
     names = [re.findall(r"tile (\d+) \(", line) for line in report.doubts]
     assert names == ([] if gain == 0.99 else [[str(bad + 1)]])
+
+
+@pytest.mark.parametrize("tint", [[0, 0, 0], [1.05, 1, 0.95]])
+def test_a_bad_tile_among_drifting_ones_is_named_and_stays_local(hotel, tint):
+    tiling, report = tiled(F.avg_pool2d(hotel, 8), 48), Report()
+    drifts = torch.rand(len(tiling.tiles), 3, 1, 1, generator=torch.Generator().manual_seed(0))
+    tiles = tiling.tiles * (0.985 + 0.03 * drifts)
+    good = merged(tiling, tiles.split(1))
+    tiles[2] *= torch.tensor(tint)[:, None, None]
+
+    error = (tiling.merge(tiles.split(1), report).pixels - good).abs()
+
+    unseen = tiling.layout.cameras[2].locate(erp_rays(128).float())[2] == 0
+    assert error[..., unseen].max() < 0.5 / 255
+    assert [re.findall(r"tile (\d+) \(", line) for line in report.doubts] == [["3"]]
+
+
+def test_among_edge_maps_only_a_black_tile_that_had_edges_is_named(hotel):
+    room = F.avg_pool2d(hotel, 4).masked_fill(cap(256, 0, 90, 60), 0.7)
+    tiling, report = tiled(room, 96), Report()
+    edges = (tiling.tiles - gaussian_blur(tiling.tiles, 5)).abs().amax(1, keepdim=True) > 0.05
+    counts = edges.sum((1, 2, 3))
+    edges[counts.argmax()] = False
+
+    tiling.merge(edges.float().expand(-1, 3, -1, -1).split(1), report)
+
+    names = [re.findall(r"tile (\d+) \(", line) for line in report.doubts]
+    assert counts.min() == 0 and names == [[str(int(counts.argmax()) + 1)]]
+
+
+def test_tiles_that_only_shrank_change_nothing_and_the_report_says_why(hotel):
+    tiling, report = tiled(F.avg_pool2d(hotel, 8), 48), Report()
+
+    result = tiling.merge(F.interpolate(tiling.tiles, 24, mode="area").split(1), report)
+
+    assert torch.equal(result.pixels, tiling.frame.pixels)
+    assert "24 pixels, not 48" in report.lines[0] and "No tile was changed" in report.doubts[0]
 
 
 @pytest.mark.parametrize("count", [2, 3, 4, 5, 8])
