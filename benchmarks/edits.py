@@ -74,10 +74,10 @@ def through_vae(stored: Path, view: Image.Image, _rng: Random) -> Return:
 _codec = cache(load_codec)
 
 
-def cases(photos: list[Path], rounds: int, store: Path) -> Iterator[Case]:
-    """Each edit by each route, `rounds` times. A view with no edit is in every other round."""
+def cases(photos: list[Path], rounds: range, store: Path) -> Iterator[Case]:
+    """Each edit by each route, in each round. A view with no edit is in every other round."""
     routes: dict[str, Callable | None] = {route.__name__: route for route in ROUTES} | {"vae": None}
-    for turn, edit, (way, route) in product(range(rounds), EDITS, routes.items()):
+    for turn, edit, (way, route) in product(rounds, EDITS, routes.items()):
         if edit.__name__ == "nothing" and turn % 2:
             continue
         name = f"{edit.__name__} {way} {turn}"
@@ -94,13 +94,12 @@ def cases(photos: list[Path], rounds: int, store: Path) -> Iterator[Case]:
         yield Case(name, panorama, camera, before, edited, route(edited, rng))
 
 
-def insert(case: Case) -> tuple[torch.Tensor, bool]:
+def insert(case: Case, kind: Kind) -> tuple[torch.Tensor, bool]:
     """The panorama with the return in it, and whether there was a warning."""
     report = Report()
-    insertion = Insertion(case.camera, feather=FEATHER, report=report)
-    return insertion(from_pillow(case.returned.picture), case.panorama).panorama, bool(
-        report.doubts
-    )
+    insertion = Insertion(case.camera, kind, FEATHER, report=report)
+    result = insertion(from_pillow(case.returned.picture), case.panorama)
+    return result.panorama, bool(report.doubts)
 
 
 def pasted(case: Case, view: Image.Image) -> np.ndarray:
@@ -128,10 +127,10 @@ def references(case: Case) -> tuple[np.ndarray, np.ndarray]:
     return edit, pasted(case, case.returned.in_place(case.before))
 
 
-def score(case: Case) -> Score:
+def score(case: Case, kind: Kind) -> Score:
     start = time.process_time()
     try:
-        result, is_warned = insert(case)
+        result, is_warned = insert(case, kind)
     except ValueError:
         result, is_warned = case.panorama, True
     seconds = time.process_time() - start
@@ -174,12 +173,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, nargs="+", help="full panoramas")
     parser.add_argument("--rounds", type=int, default=8, help="of 30 edits each")
+    parser.add_argument("--first", type=int, default=0, help="round, whose number seeds its edits")
+    parser.add_argument("--objects", action="store_true", help='the kind "object", and no tints')
     parser.add_argument("--store", type=Path, required=True, help="a folder for the VAE's returns")
     arguments = parser.parse_args()
     arguments.store.mkdir(parents=True, exist_ok=True)
     scores = {}
-    for case in cases(arguments.photos, arguments.rounds, arguments.store):
-        scores[case.name] = result = score(case)
+    rounds = range(arguments.first, arguments.first + arguments.rounds)
+    for case in cases(arguments.photos, rounds, arguments.store):
+        if arguments.objects and case.name.startswith("tint"):
+            continue
+        scores[case.name] = result = score(case, Kind.OBJECT if arguments.objects else Kind.OTHER)
         if not result.is_good():
             print(
                 "Missed {}: energy {:.2f}, offset {:.1f}, elsewhere {:.2f}, warned {}".format(

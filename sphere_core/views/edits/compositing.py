@@ -99,8 +99,7 @@ class _Composition:
         """The window's own pixels, under an overall tint if there is one."""
         if tint is None:
             return self.old
-        relit = self.relit(tint, keep_hdr=True)
-        return relit if self.is_hdr else relit.clamp_(0, 1)
+        return self.relit(tint, keep_hdr=True) if self.is_hdr else tint.overall(self.old)
 
     def opacity(self, region: Tensor, limit: Tensor | None) -> Tensor:
         """A region of the frame in the window, feathered except where it fills a hole."""

@@ -30,7 +30,7 @@ STRONG_TINT = 5 / 255  # a mean change of colour that is more than an editor's d
 NOTABLE = 0.001  # the share of a view from which a part that was left out is reported
 NAMED_OBJECT = 2  # the significance that parts a named object from a model's smears around it
 STRUCTURE = 1.5  # pixels, of the blur under which two pictures' structure is compared
-SPILL = 8  # pixels by which the region of a change inside a mask may reach past it
+SPILL = 10  # pixels by which the region of a change inside a mask may reach past it
 
 
 class Change(NamedTuple):
@@ -217,8 +217,7 @@ class ChangeFinder:
         """The one change of colour that fits most of the edit, and the editor's input with it."""
         before = self._before
         lighting = Lighting.fit(before, self._after, self.edit.chart, self._known, local=False)
-        tinted = lighting.apply(before, lighting.log_gain[..., :1, :1], keep_hdr=True)
-        return lighting, tinted.clamp(0, 1)
+        return lighting, lighting.overall(before)
 
     def _regions(self, expected: Tensor, threshold: float) -> Regions:
         """Where the edit differs from `expected` by more than `threshold` times its own noise."""
@@ -247,8 +246,8 @@ class ChangeFinder:
         """The regions' mask, with a warning if they are hard to tell from noise."""
         if regions.is_faint and regions.mask.any():
             self.report.doubt(
-                "The edit is barely above the noise that the editor added, so parts of it may be "
-                "missing. Connect a mask to take all of a part."
+                "Some of the change is barely above the noise that the editor added, so a faint "
+                "part may be missing, or noise may have come back. Connect a mask to choose."
             )
         return regions.mask
 

@@ -22,6 +22,7 @@ from .tone import meet_photo
 FARTHEST = 0.15  # of its width, that an editor moves a view whose shape it keeps
 STRETCH = 1.05  # models round sizes, which changes a view's shape by less than this
 NOTABLE_STRETCH = 0.01
+RIM = 2  # pixels of a moved view, into which its padding may have been interpolated
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ class Insertion:
         if is_exact(view, before):
             return edit
         warp = find_alignment(view, extracted)
+        if warp is None and fits and not is_redrawn(before.clamp(0, 1), view.clamp(0, 1)):
+            warp = Alignment()  # too plain to align, as a clear sky is
         if warp is None and not fits:
             raise ValueError(
                 f"The view is {width}x{height}, another shape than the camera's "
@@ -145,7 +148,8 @@ def _moved_back(view: Tensor, extracted: Tensor, warp: Alignment) -> tuple[Tenso
     aligned, inside = warp.undo(view, size)
     aligned.clamp_(0, max(1, float(view.max())))
     before = unedited(extracted, aligned)
-    return before.lerp(aligned, erode(inside, 2)), before
+    inner = erode(F.pad(inside, [1] * 4), RIM)[..., 1:-1, 1:-1]
+    return before.lerp(aligned, inner), before
 
 
 def _unchanged(panorama: Tensor, missing: Tensor | None) -> Composite:

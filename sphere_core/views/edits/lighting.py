@@ -17,6 +17,8 @@ from ...geometry.projection import centres
 CELLS, SMOOTHING = 64, 1.5  # across the picture, and the deviation of local light in those cells
 LOCAL = (1.5, 3.0)  # local light, over the residual beside it, grows from error into the edit
 GRADE = (0.025, 0.05)  # the same for a shift of colour that no gain explains
+GRADE_ALONE = 0.8  # the share of the error below which a grade with no gain is the better fit
+MEAN_ROUNDING = 0.25 / 255
 SHOULDER = 0.4  # the share of their contrast that highlights keep, where they would clip
 CLIPPED = 0.97
 
@@ -56,7 +58,16 @@ class Lighting:
         if local:
             log_gain = overall + _fit_local(before, after, weights, overall, frame, size)
         lit = gained(before, scale(log_gain, fine)).clamp(0, 1)
-        return cls(log_gain, _fit_grade(lit, after, weights, keep_faint=not local))
+        gain_first = cls(log_gain, _fit_grade(lit, after, weights, keep_faint=not local))
+        if local:
+            return gain_first
+        # Black and white is no gain, and a gain would clip the highlights that its grade needs.
+        grade_alone = cls(0 * log_gain, _fit_grade(before, after, weights, keep_faint=True))
+        alone, first = (
+            _mean((fit.overall(before) - after).abs(), weights).mean() + MEAN_ROUNDING
+            for fit in (grade_alone, gain_first)
+        )
+        return grade_alone if alone < GRADE_ALONE * first else gain_first
 
     def is_visible(self) -> bool:
         """Whether it would change an 8-bit picture."""
@@ -77,10 +88,17 @@ class Lighting:
             white = srgb_curve(log_gain.amax(1, keepdim=True).exp())
             lit = _compress_highlights(gained(pixels.clamp(0, 1), log_gain), white)
         if self.grade.any():
-            graded = lit.clamp(0, 1)
-            shift = einsum(_terms(graded), self.grade, "b i h w, i o -> b o h w")
-            lit = lit + (graded + shift).clamp(0, 1) - graded
+            shown = lit.clamp(0, 1)
+            lit = lit + self._graded(shown) - shown
         return lit
+
+    def overall(self, pixels: Tensor) -> Tensor:
+        """Pixels in 0..1 under a fit that is not local. As there, the gain clips first."""
+        return self._graded(gained(pixels, self.log_gain[..., :1, :1]).clamp_(0, 1))
+
+    def _graded(self, colour: Tensor) -> Tensor:
+        shift = einsum(_terms(colour), self.grade, "b i h w, i o -> b o h w")
+        return (colour + shift).clamp_(0, 1)
 
 
 def solid_angles(frame: Chart, like: Tensor) -> Tensor:

@@ -11,13 +11,13 @@ from ...filters.spatial import Pad, blur, box_blur, dilate, erode, repeat_edges
 from ..coarse_mask import connected_parts
 
 CERTAIN = 1.7  # the significance that a region must reach somewhere, which noise seldom does
-CLEAR = 3  # the root mean square significance from which an edit's energy is safely above noise
+BROAD = 600  # or the sum over its pixels of squared significance above 1, its cluster mass
 GAP = 8  # changes within twice this of each other are one region
 MARGIN = 2  # how far a region is grown, to take in its outline
 PARTS = 4  # regions within twice this of each other are parts of one object
 SHORT_BORDER = 0.25  # of a picture's perimeter
-FRINGE = 0.7  # the significance from which what adjoins a region may be more of it
-MAX_FRINGE = 0.2  # of a faint region's area, from which a part of the edit is often missing
+FRINGE = 0.77  # the significance from which what adjoins a region may be more of it
+MAX_FRINGE = 0.1  # of a region's power, from which a part of the edit is often missing
 
 
 class Regions(NamedTuple):
@@ -28,33 +28,40 @@ class Regions(NamedTuple):
 
 
 def significant_regions(significance: Tensor, is_flat: Tensor, pad: Pad) -> Regions:
-    """Find the regions above 1 that reach `CERTAIN`, by hysteresis, and close their gaps.
+    """Find the regions above 1 that are `CERTAIN` somewhere or are `BROAD`, and close their gaps.
 
     They include the pixels that they surround, where the picture `is_flat`.
-    They are faint if they are weak, both mostly and on average, and fade into a wide fringe.
     """
-    values = significance[0, 0].cpu().numpy()
-    is_certain = values > CERTAIN
-    is_changed = _connected_to(is_certain, values > 1, pad)
+    power, wraps = significance[0, 0].square().cpu().numpy(), pad is not repeat_edges
+    parts = connected_parts(power > 1, wraps)
+    is_certain, is_broad = _sums(power > CERTAIN**2, parts) > 0, _sums(power - 1, parts) > BROAD
+    is_changed = (is_certain | is_broad)[parts]
     changed = torch.from_numpy(is_changed).to(significance)[None, None]
     if not is_changed.any():
         return Regions(changed)
     closed = erode(dilate(changed, GAP + MARGIN, pad), GAP, pad)
     closed = with_flat_interior(closed > 0, is_flat).to(closed)
     is_kept = (closed[0, 0] > 0).cpu().numpy()
-    fringe = _connected_to(is_certain, values > FRINGE, pad) & ~is_kept
-    inside = values[is_changed]
-    is_weak = np.median(inside) < CERTAIN and np.square(inside).mean() < CLEAR**2
-    return Regions(
-        blur(closed, 1, pad), bool(is_weak and fringe.sum() > MAX_FRINGE * is_kept.sum())
-    )
+    return Regions(blur(closed, 1, pad), _is_faint(power, is_kept, wraps))
 
 
-def _connected_to(seeds: np.ndarray, marked: np.ndarray, pad: Pad) -> np.ndarray:
-    """The connected parts of the booleans `marked` that hold one of the `seeds`."""
-    labels = connected_parts(marked, wraps=pad is not repeat_edges)
-    has_seed = np.bincount(labels[seeds], minlength=labels.max() + 1) > 0
-    return np.asarray(has_seed[labels])
+def _is_faint(power: np.ndarray, is_kept: np.ndarray, wraps: bool) -> bool:
+    """Whether a region fades into a wide fringe, or one that is nearly `BROAD` was left out.
+
+    A fringe is wide beside its own region, and then counts if it is broad or that is the main one.
+    """
+    parts = connected_parts(is_kept | (power > FRINGE**2), wraps)
+    kept, fringe = _sums(power * is_kept, parts), _sums(power * ~is_kept, parts)
+    fades = (kept > 0) & (fringe > MAX_FRINGE * kept) & ((fringe > BROAD) | (kept == kept.max()))
+    is_nearly_broad = (kept == 0) & (_sums((power - 1).clip(0), parts) > BROAD / 2)
+    return bool((fades | is_nearly_broad).any())
+
+
+def _sums(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The sum of the values under each label, and 0 for the background."""
+    sums = np.bincount(labels.ravel(), values.ravel())
+    sums[0] = 0
+    return sums
 
 
 def flat_pixels(picture: Tensor, tolerance: float) -> Tensor:
@@ -83,8 +90,7 @@ def strongest_region(changed: Tensor, strength: Tensor, pad: Pad) -> Tensor:
     """The one connected part of the mask `changed` that holds the most `strength`."""
     joined = (dilate(changed, PARTS, pad)[0, 0] > 0.5).cpu().numpy()
     labels = connected_parts(joined, wraps=pad is not repeat_edges)
-    totals = np.bincount(labels.ravel(), (changed * strength).flatten().cpu().numpy())
-    totals[0] = 0
+    totals = _sums((changed * strength).cpu().numpy(), labels)
     chosen = torch.from_numpy((labels == totals.argmax()) & joined).to(changed)
     return changed * chosen
 

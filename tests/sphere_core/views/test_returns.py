@@ -4,7 +4,7 @@ import io
 
 import pytest
 import torch
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from omnipano.sphere_core.files.eight_bit import from_pillow, to_pillow
 from omnipano.sphere_core.filters.spatial import blur
@@ -107,9 +107,43 @@ def test_an_edit_that_fades_into_the_noise_is_reported(hotel):
     view = extract(hotel)
     glow = blur(box(60, 50, 130, 110), 20)
 
-    _, report = returned(as_jpeg(view + 0.02 * glow, 85), hotel)
+    _, report = returned(as_jpeg(view + 0.009 * glow, 85), hotel)
 
     assert "barely above the noise" in report.doubts[0]
+
+
+def test_a_faint_credit_line_comes_back_beside_a_strong_edit(hotel):
+    view, letters = extract(hotel), Image.new("RGB", (CAMERA.width, CAMERA.height))
+    ImageDraw.Draw(letters).text((70, 8), "Photo: J. Smith", "white", ImageFont.load_default(12))
+    credit = 0.08 * from_pillow(letters)
+    edited = view * (1 - box(20, 100, 60, 140)) + credit
+
+    change, _ = returned(as_jpeg(edited, 75), hotel)
+
+    whole, _ = returned(as_jpeg(edited, 75), hotel, box(60, 0, 192, 40))
+    assert share(change, credit) > 0.95 * share(whole, credit) > 0.5
+
+
+def test_a_plain_sky_that_returns_as_a_jpeg_is_no_edit():
+    rays = erp_rays(512).float().movedim(-1, 0)[None]
+    sky = torch.tensor([0.4, 0.6, 0.85])[:, None, None] - 0.1 * rays[:, 1:2]
+
+    change, report = returned(as_jpeg(extract(sky), 75), sky)
+
+    assert change.abs().max() < 1e-6
+    assert [doubt[:17] for doubt in report.doubts] == ["Nothing came back"]
+
+
+def test_an_object_in_a_black_and_white_return_leaves_a_bright_sky_blue(hotel):
+    blue = torch.tensor([0.6, 0.8, 1])[:, None, None]
+    panorama = torch.where(cap(1024, -20, 15, 20), blue, hotel)
+    view = extract(panorama) * (1 - box(20, 100, 60, 140))
+    grey = from_pillow(to_pillow(view[0].clamp(0, 1)).convert("L").convert("RGB"))
+
+    change, report = returned(as_jpeg(grey), panorama, kind=Kind.OBJECT)
+
+    assert not change[..., :80, :].any() and change[..., 105:135, 25:55].mean() < -0.05
+    assert "tint was left out" in report.doubts[0]
 
 
 @pytest.mark.parametrize(("part", "words"), [(0, "0%"), (0.0004, "0.04%"), (0.126, "13%")])
