@@ -41,6 +41,10 @@ class LevelNode(io.ComfyNode):
                 info_output(),
                 io.Float.Output(display_name="pitch", tooltip="The camera's, or 0 if unknown."),
                 io.Float.Output(display_name="roll", tooltip="The camera's, or 0 if unknown."),
+                io.Float.Output(
+                    display_name="uncertainty",
+                    tooltip="Degrees by which the result may be off level. 90 if unknown.",
+                ),
             ],
         )
 
@@ -57,4 +61,5 @@ class LevelNode(io.ComfyNode):
         step = Level(tilt_of(camera) if camera else None)
         turns = list(fit_each(step, given.marked or given.frames, report))
         first = cast(Levelling, turns[0])
-        return io.NodeOutput(*given.moved(turns), first.pitch, first.roll, ui=reported(report))
+        angles = first.pitch, first.roll, first.uncertainty
+        return io.NodeOutput(*given.moved(turns), *angles, ui=reported(report))

@@ -1,0 +1,124 @@
+"""Decide whether to turn a picture to the vertical that was found, and say why."""
+
+import math
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from ...runtime.report import Report
+from ..tilt import Tilt
+from .finding import Vertical
+from .posterior import Estimate, angle_between
+from .search import MOST_TILT
+
+UP = np.array([0.0, 1.0, 0.0])
+UNKNOWN = 90.0  # the uncertainty of a picture that shows no vertical
+
+# Tuned on the tuning scenes of benchmarks/levelling.py. Angles are in degrees.
+LEVEL_ENOUGH = 0.15  # how far each way a picture may be off that counts as level
+USUAL_TILT = 1.5  # the scale of a Cauchy prior on the others
+ODDS_OF_LEVEL, ODDS_OF_POSED_LEVEL = 2.0, 19.0  # before a look at it, without and with pose tags
+POSE_ERROR = 1.5  # of two Ricoh Thetas' tags. Twice this is no longer a sensor's bias.
+LEAST_TURN = 0.1  # that is worth a resampling
+SURE, ROUGH, BLIND = 0.7, 1.7, 4.0  # uncertainties past which it warns, refuses, and gives no guess
+CLOSE_RIVAL = 0.05  # the probability from which a runner-up is named
+
+
+class Verdict(NamedTuple):
+    """The tilt to undo, and by how many degrees the result may be off level (root mean square)."""
+
+    tilt: Tilt
+    uncertainty: float
+
+
+def judge(vertical: Vertical, is_posed: bool, report: Report) -> Verdict:
+    """Weigh a vertical against the picture's own, which counts for more if it `is_posed`."""
+    estimate = vertical.estimate
+    amount = angle_between(estimate.direction, UP)
+    share = _share_to_undo(estimate, ODDS_OF_POSED_LEVEL if is_posed else ODDS_OF_LEVEL)
+    uncertainty = math.hypot((1 - share) * amount, estimate.error)
+
+    if is_posed and not share:
+        uncertainty = min(uncertainty, POSE_ERROR)
+        report.note(
+            f"It was levelled already, by its pose tags or an earlier step (±{uncertainty:.1f}°), "
+            "and shows no clear evidence against that."
+        )
+        return Verdict(Tilt(), uncertainty)
+    if uncertainty > ROUGH or amount > MOST_TILT:
+        report.doubt(f"Not levelled{' again' if is_posed else ''}: {_refusal(vertical)}")
+        as_it_lies = min(UNKNOWN, math.hypot(amount, estimate.error))
+        return Verdict(Tilt(), UNKNOWN if estimate.error > BLIND else as_it_lies)
+
+    cues = _listed(vertical.cues())
+    tilt = Tilt(*(share * angle for angle in Tilt.from_up(estimate.direction))) if share else Tilt()
+    if share:
+        report.note(f"Levelled by its {cues}: {tilt} (±{uncertainty:.1f}°).")
+    else:
+        report.note(f"Left as it is: no clear tilt in its {cues} (±{uncertainty:.1f}°).")
+    if is_posed:
+        say = report.doubt if amount > 2 * POSE_ERROR else report.note
+        say(f"This overrides its pose tags or an earlier step, which left it {amount:.1f}° off.")
+    if estimate.error > SURE:
+        report.doubt(f"Check that it is level: {_weakness(vertical)}.")
+    if vertical.runner_up.probability > CLOSE_RIVAL:
+        rival = Tilt.from_up(vertical.runner_up.estimate.direction)
+        report.doubt(f"Check that it is upright: it could also be tilted by about {rival}.")
+    return Verdict(tilt, uncertainty)
+
+
+def _share_to_undo(estimate: Estimate, odds_of_level: float) -> float:
+    """It grows from 0 at even odds of a tilt, so that a resized copy is turned about as far."""
+    if estimate.error > BLIND:
+        return 0.0
+    share = 2 * probability_of_tilt(estimate, odds_of_level) - 1
+    return share if share * angle_between(estimate.direction, UP) > LEAST_TURN else 0.0
+
+
+def probability_of_tilt(estimate: Estimate, odds_of_level: float) -> float:
+    """The posterior probability that a picture is not level, under a spike-and-slab prior."""
+    amount = angle_between(estimate.direction, UP)
+    variance = estimate.error**2 / 2
+    if_level = _log_student(amount, variance + LEVEL_ENOUGH**2, freedom=20)
+    if_tilted = _log_student(amount, variance + USUAL_TILT**2, freedom=1)
+    return float(expit(if_tilted - if_level - math.log(odds_of_level)))
+
+
+def _log_student(radius: float, variance: float, freedom: float) -> float:
+    """The log density of Student's t in the plane, at a `radius` from its centre."""
+    falloff = (freedom + 2) / 2 * math.log1p(radius**2 / (variance * freedom))
+    return -math.log(math.tau * variance) - falloff
+
+
+def _refusal(vertical: Vertical) -> str:
+    """Why a vertical was not used, and what to do."""
+    estimate = vertical.estimate
+    guess, amount = Tilt.from_up(estimate.direction), angle_between(estimate.direction, UP)
+    cause = _weakness(vertical)
+    if estimate.error > BLIND:
+        return f"{cause}. Level it by eye."
+    if amount > MOST_TILT and estimate.error < ROUGH:
+        cause = f"it seems to be tilted by {amount:.0f}°, and past 45° a wall can pass for a floor"
+    return (
+        f"{cause}. The best guess is {guess} (±{estimate.error:.1f}°). Give those angles to "
+        "Reproject's level or to convert's --level, or level it by eye."
+    )
+
+
+def _weakness(vertical: Vertical) -> str:
+    """Why a vertical is not sure: two cues disagree, or there are only rough ones, or none."""
+    clear = [each for each in vertical.measurements if each.error < ROUGH]
+    for first, second in combinations(clear, 2):
+        apart = angle_between(first.direction, second.direction)
+        if apart > 2 * math.hypot(first.error, second.error):
+            return f"its {first.cue} and its {second.cue} disagree by {apart:.1f}°"
+    if vertical.estimate.error > BLIND:
+        return "it shows neither straight lines that meet nor a clear horizon"
+    return f"its {_listed(vertical.cues())} can only show the vertical roughly"
+
+
+def _listed(names: list[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,205 @@
+"""Level, on scenes whose vertical is known by construction."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+
+from omnipano.sphere_core.frames.frame import Encoding, Frame
+from omnipano.sphere_core.runtime.report import Report
+from omnipano.sphere_core.steps.level import Level
+from omnipano.sphere_core.steps.vertical.edges import find_lines, gradient_of
+from omnipano.sphere_core.steps.vertical.finding import Vertical
+from omnipano.sphere_core.steps.vertical.posterior import Cue, Estimate, fuse, locate
+from omnipano.sphere_core.steps.vertical.search import Basin
+from omnipano.sphere_core.steps.vertical.verdict import judge
+from support.files import v360
+from support.frames import reprojection
+from support.sphere import cap, erp_rays, turned
+
+UP = np.array([0.0, 1.0, 0.0])
+
+
+def levelled(frame):
+    report = Report()
+    return Level().fit([frame], report), report
+
+
+def zenith(pitch, roll):
+    """Where a camera with this tilt sees up."""
+    return turned(torch.eye(3).double(), pitch=pitch, roll=roll)[:, 1].numpy()
+
+
+def miss(fitted, pitch, roll):
+    cosine = zenith(fitted.pitch, fitted.roll) @ zenith(pitch, roll)
+    return math.degrees(math.acos(min(1, cosine)))
+
+
+def painted(shade, pitch, roll):
+    """A frame whose colours are a function of the world's x, y and z."""
+    colours = shade(*turned(erp_rays(1024), pitch=pitch, roll=roll).float().unbind(-1))
+    return Frame(colours.expand(1, 3, -1, -1))
+
+
+def sea(x, y, z):
+    return 0.2 + 0.6 * (400 * y).sigmoid()
+
+
+def posts(x, y, z):
+    """Meridians that fade out, so that there is no horizon and nothing level."""
+    return 0.5 + 0.3 * (8 * (12 * x.atan2(z)).sin()).tanh() * (1 - y * y) ** 3
+
+
+def hills(x, y, z):
+    """A ridge that lies 1° to 4° over the horizon."""
+    ridge = 2.5 + (3 * x.atan2(z)).sin() + 0.5 * (7 * x.atan2(z)).cos()
+    return 0.2 + 0.6 * (6 * (y.asin().rad2deg() - ridge)).sigmoid()
+
+
+def sky_only(x, y, z):
+    """Haze at the horizon, and the same sky below it, with no edge anywhere."""
+    haze = (-((y * y + 0.003).sqrt()) / 0.15).exp()
+    return torch.stack([0.2 + 0.5 * haze, 0.3 + 0.4 * haze, 0.7 + 0.05 * haze])
+
+
+@pytest.fixture(scope="module")
+def room(hotel):
+    return lambda pitch, roll: Frame(reprojection(pitch=pitch, roll=roll)(hotel)[0])
+
+
+@pytest.mark.parametrize(("pitch", "roll"), [(3, -2), (-18, 25), (35, 0), (0, -44)])
+def test_a_room_s_vertical_is_found_and_not_a_wall_s(room, pitch, roll):
+    fitted, report = levelled(room(pitch, roll))
+
+    assert miss(fitted, pitch, roll) < 0.5 and fitted.uncertainty < 0.5
+    assert "vertical lines" in report.lines[0] and f"±{fitted.uncertainty:.1f}°" in report.lines[0]
+    assert not report.doubts
+
+
+@pytest.mark.parametrize(
+    ("shade", "cue", "tolerance"),
+    [
+        (posts, "vertical lines", 0.1),
+        (sea, "skyline", 0.3),
+        (hills, "skyline", 1),
+        (sky_only, "reflection", 0.3),
+    ],
+)
+def test_one_cue_is_enough(shade, cue, tolerance):
+    fitted, report = levelled(painted(shade, 24, -31))
+
+    assert miss(fitted, 24, -31) < min(tolerance, 2 * fitted.uncertainty)
+    assert cue in report.lines[0]
+
+
+def test_the_steps_of_a_small_aliased_picture_do_not_pass_for_upright_lines(hotel):
+    small = v360(hotel, "e:e:pitch=6:interp=lanczos:w=384:h=192")
+
+    fitted, _ = levelled(Frame(small))
+
+    assert miss(fitted, 6, 0) < 0.7
+
+
+def test_a_level_picture_is_left_exactly_as_it_is(hotel):
+    frame = Frame(hotel)
+
+    fitted, report = levelled(frame)
+
+    assert torch.equal(fitted(frame).pixels, hotel) and fitted.uncertainty < 0.7
+    assert "no clear tilt" in report.lines[0] and not report.doubts
+
+
+@pytest.mark.parametrize("name", ["noise", "black", "missing"])
+def test_a_picture_that_shows_no_vertical_is_refused(name):
+    noise = torch.rand(1, 3, 128, 256, generator=torch.Generator().manual_seed(0))
+    frame = Frame(noise * (name != "black"))
+
+    fitted, report = levelled(frame.with_missing(noise[:, :1] * 0 + (name == "missing")))
+
+    assert (fitted.pitch, fitted.roll, fitted.uncertainty) == (0, 0, 90)
+    assert "neither straight lines that meet nor a clear horizon" in report.doubts[0]
+
+
+def test_the_rim_of_a_missing_part_is_no_horizon():
+    frame = painted(sea, 6, 0)
+    holes = cap(1024, 90, -80, 70).float()
+
+    fitted, _ = levelled(Frame(frame.pixels * (1 - holes)).with_missing(holes))
+
+    assert miss(fitted, 6, 0) < 0.4
+
+
+def test_a_tilt_past_the_reach_is_named_as_the_cause():
+    fitted, report = levelled(painted(sea, 60, 0))
+
+    assert (fitted.pitch, fitted.roll) == (0, 0)
+    assert "tilted by 60°" in report.doubts[0]
+
+
+def test_a_pose_yields_to_a_room_s_lines_and_not_to_a_skyline(room):
+    wrong, report = levelled(room(2, 0).with_metadata(is_level=True))
+    kept, quiet = levelled(painted(hills, 2, 0).with_metadata(is_level=True))
+
+    assert miss(wrong, 2, 0) < 0.5 and "overrides its pose tags" in report.lines[1]
+    assert (kept.pitch, kept.roll) == (0, 0) and not quiet.doubts
+
+
+def test_posed_depth_is_told_to_follow_its_photograph():
+    depth = Frame(torch.ones(1, 3, 8, 16), encoding=Encoding.DISTANCE).with_metadata(is_level=True)
+
+    fitted, report = levelled(depth)
+
+    assert fitted.pitch == 0 and "as its photograph does" in report.doubts[0]
+
+
+def measured(name, pitch, bias):
+    exact = Estimate(zenith(pitch, 0), np.zeros((3, 3)), 0)
+    return Cue(name, bias, clear=1).of_vertical(exact, evidence=math.inf)
+
+
+def judged(*measurements, rival=0.0, is_posed=False):
+    estimate, report = fuse(measurements, measurements[0].direction), Report()
+    runner_up = Basin(Estimate(zenith(0, 40), np.zeros((3, 3)), 0), rival)
+    return judge(Vertical(estimate, list(measurements), runner_up), is_posed, report), report
+
+
+def test_doubts_name_a_rough_cue_a_disagreement_and_a_runner_up():
+    _, rough = judged(measured("skyline", 20, 0.8))
+    vague, guess = judged(measured("skyline", 20, 2))
+    _, split = judged(measured("skyline", 20, 0.4), measured("lines", 25, 0.4))
+    _, close = judged(measured("lines", 20, 0.2), rival=0.3)
+
+    assert "skyline can only show the vertical roughly" in rough.doubts[0]
+    assert vague.tilt == (0, 0) and "best guess is pitch 20.0°, roll 0.0°" in guess.doubts[0]
+    assert "disagree by 5.0°" in split.doubts[0]
+    assert "pitch 0.0°, roll 40.0°" in close.doubts[0]
+
+
+@pytest.mark.parametrize("is_posed", [False, True])
+def test_the_turn_grows_from_nothing_to_the_whole_tilt_without_a_jump(is_posed):
+    tilts = np.arange(0.2, 2.5, 0.04)
+
+    turns = [judged(measured("lines", t, 0.15), is_posed=is_posed)[0].tilt.pitch for t in tilts]
+
+    assert turns[0] == 0 and turns[-1] == pytest.approx(tilts[-1], abs=0.01)
+    assert 0 <= np.diff(turns).min() <= np.diff(turns).max() < 0.25
+
+
+def test_a_gaussian_s_mean_and_covariance_are_recovered():
+    centre, sigmas = np.radians([2.0, -3.0]), np.radians([0.3, 0.6])
+
+    found = locate(lambda ups, _: -0.5 * (((ups[:, ::2] - centre) / sigmas) ** 2).sum(1), UP)
+
+    assert found.direction[::2] == pytest.approx(centre, abs=2e-4)
+    assert np.diag(found.covariance)[::2] == pytest.approx(sigmas**2, rel=0.05)
+
+
+def test_a_great_circle_is_found_at_high_latitudes_too():
+    normal = zenith(70, 20)
+    grey = (400 * erp_rays(1024) @ torch.from_numpy(normal)).sigmoid().float().numpy()
+
+    lines = find_lines(gradient_of(grey, np.ones(grey.shape, bool), sigma=1))
+
+    assert lines.lengths.sum() == pytest.approx(360, rel=0.03)
+    assert abs(lines.normals[lines.lengths.argmax()] @ normal) > math.cos(math.radians(0.05))
