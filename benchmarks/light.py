@@ -127,8 +127,9 @@ def casts(photos: Path) -> None:
             }
             for name, (first, second) in pairs.items():
                 error = float(region_mean((lab(first) - lab(second)).norm(dim=-1, keepdim=True)))
-                errors.setdefault(name, []).append((error, f"{path.stem} {kelvin} K {stops:+}"))
-    for name, row in errors.items():
+                row = errors.setdefault(f"{name}, {stops:+} stop", [])
+                row.append((error, f"{path.stem}, {kelvin} K"))
+    for name, row in sorted(errors.items()):
         values, (worst, where) = [error for error, _ in row], max(row)
         within = f"{sum(value < 4 for value in values)} of {len(values)} within 4"
         print(f"{name}: median {median(values):.1f}, {within}, worst {worst:.1f} ({where})")

@@ -130,7 +130,7 @@ def exposure_of(scene: str, light: Tensor) -> Exposure:
     shares, shown = clipped_shares(small.clipped)[0].movedim(0, 2), luminance(small.light)[0, 0]
     reach = shown[..., None] * receivers(SMALL, NORMALS)
     gains = (F.adaptive_avg_pool2d(luminance(sky), shown.shape)[0, 0] / shown).clamp(min=1)
-    is_clipped = shares[..., 0] > 0
+    is_clipped = shares[..., 0] > 1e-6
     step = int(is_clipped.sum()) // SAMPLES + 1
     pixels = (
         each[is_clipped][::step].double().numpy() for each in (cues, shares, reach * step, gains)

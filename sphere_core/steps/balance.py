@@ -23,7 +23,8 @@ BOTH, WHITE_ONLY, EXPOSURE_ONLY = ADJUSTS = ("exposure and white", "white", "exp
 # Tuned on the rooms of 25 real cameras' files and one tour, and on Poly Haven's panoramas.
 LEVEL = 0.3  # the light of a well exposed picture's walls or sky
 FAR = 1.0  # stops from that, beyond which a picture may be dark or bright on purpose
-MOST_STOPS = 1.5  # that a picture is moved by itself
+MOST_STOPS = 1.5  # that a picture is brightened with no reference
+LEAST_STOPS = -0.7  # and darkened, which soon turns white walls grey
 LEEWAY = 0.7  # stops from `LEVEL` that are left where no white ceiling tells the level
 BRIGHTEST_CEILING = 0.5  # stops above its room. A brighter white is the sky between leaves.
 BRIGHT = 0.85  # the light to which the brightest tenth may be raised
@@ -33,6 +34,7 @@ TOUR_WARMTH = (-0.1, 0.4)  # about 7,100 to 5,200 K
 TOUR_TINT = (-0.06, 0.06)
 TOUR_STOPS = (-0.5, 0.3)  # below `LEVEL`
 TOUR_ROOMS = (3, 16)  # the fewest that have a usual look, and the most that are surveyed
+OVEREXPOSED_STOPS, OVEREXPOSED_SHARE = 0.4, 0.15  # darkening, and clipping that then shows
 KNEE = 0.6  # the light above which a brighter picture is rolled off
 LEAST_MARGIN = 0.25  # the least share of its distance from clipping that a value keeps
 STAYS_WHITE = (0.7, 0.98)  # between this light in all channels, a highlight stops being darkened
@@ -85,6 +87,10 @@ class Balance:
                 else _own_stops(survey, look, report)
             )
         stops += self.exposure
+        if stops < -OVEREXPOSED_STOPS and survey.clipped_share > OVEREXPOSED_SHARE:
+            report.doubt(
+                f"{survey.clipped_share:.0%} of it is clipped, which darkening can't undo."
+            )
         report.note(f"Balanced by {round(stops, 1) + 0:+.1f} stops{_white_in_words(cast)}.")
         return partial(_with_gains, 2**stops / cast.colour())
 
@@ -161,10 +167,10 @@ def _own_stops(survey: ColourSurvey, look: Look, report: Report) -> float:
         )
         return 0.0
     beyond_leeway = math.copysign(max(0, abs(gap) - (1 - survey.white_ceiling) * LEEWAY), gap)
-    stops = _clamp(min(beyond_leeway, headroom), -MOST_STOPS, MOST_STOPS)
+    stops = min(beyond_leeway, headroom)
     if abs(stops) > FAR:
         report.doubt(f"It was {_in_words(gap)} than most. If that is meant, {KEEP_EXPOSURE}.")
-    return stops
+    return _clamp(stops, LEAST_STOPS, MOST_STOPS)
 
 
 def _stops_to(reference: ColourSurvey, survey: ColourSurvey, report: Report) -> float:

@@ -97,6 +97,11 @@ class ColourSurvey:
             1 - ramp(clipped.flatten(), 0, 0.3),
         )
 
+    @property
+    def clipped_share(self) -> float:
+        """The share of the sphere in which a channel is clipped."""
+        return 1 - float(self.usable @ self.areas / self.areas.sum())
+
     @cached_property
     def weights(self) -> Tensor:
         """How much each sample says of the white. A dark one says little, since white is bright."""

@@ -14,7 +14,7 @@ CORE, SURROUND = 1.5, 3  # degrees: the deviations of the blurs below
 
 
 def highlight_cues(small: SmallSphere) -> dict[str, Tensor]:
-    """Named planes that broadcast to (2, h, w): for a pixel clipped in any channel, and in all.
+    """Named planes that broadcast to (2, h, w): for a pixel clipped in two channels, and in all.
 
     The ground tells how much light there is, and the less that is clipped, the
     brighter that must be. A lamp's edge is hard, and a sky fades into white.
@@ -44,12 +44,18 @@ def highlight_cues(small: SmallSphere) -> dict[str, Tensor]:
 
 
 def lost_light(small: SmallSphere, weights: Sequence[float]) -> Tensor:
-    """(1, 2, h, w): the multiple of its light that a pixel lost, if any channel or all clipped."""
+    """(1, 2, h, w): the multiple of its light that a pixel lost, if two channels or all clipped."""
     cues = highlight_cues(small).values()
     terms = torch.broadcast_tensors(*(w * cue for w, cue in zip(weights, cues, strict=True)))
     return torch.stack(terms).sum(0).exp()[None]
 
 
 def clipped_shares(clipped: Tensor) -> Tensor:
-    """(B, 2, H, W): how far each plane of `lost_light` applies, given each channel's clipping."""
-    return torch.cat([clipped.mean(1, True), clipped.amin(1, True)], 1)
+    """(B, 2, H, W): how far each plane of `lost_light` applies, given each channel's clipping.
+
+    One channel alone counts for nothing. A sky's blue hovers there, and its noise would grow.
+    """
+    two_channels = (clipped.sum(1, True) - clipped.amax(1, True) - clipped.amin(1, True)).clamp(
+        min=0
+    )
+    return torch.cat([two_channels, clipped.amin(1, True)], 1)

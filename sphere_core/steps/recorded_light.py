@@ -16,6 +16,7 @@ from ..runtime.memory import as_float, bands, zeros
 from .small_sphere import SMALL, SmallSphere
 
 OFFSET = 1 / 64  # of light, as in Ultra HDR, which keeps a gain finite in black
+BRIGHTEST = 65000  # of light. A map that was made of half floats ends just past the largest one.
 CHANGED = (0.3, 0.6)  # stops from the file's picture, between which a region counts as edited
 LEAST_UNCHANGED = 0.6  # the share of the sphere below which it is another picture
 
@@ -73,7 +74,7 @@ def _gain_between(display: Tensor, light: Tensor) -> Tensor:
     gain = zeros(light.shape, light)
     for rows in bands(*light.shape[-2:]):
         shown = hdr_from_display(as_float(display[..., rows, :]))
-        gain[..., rows, :] = (light[..., rows, :] + OFFSET) / (shown + OFFSET)
+        gain[..., rows, :] = (light[..., rows, :].clamp(max=BRIGHTEST) + OFFSET) / (shown + OFFSET)
     return gain
 
 

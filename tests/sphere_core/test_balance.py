@@ -125,6 +125,10 @@ def test_night_stays_dark_with_a_doubt():
     assert not doubts(Balance(), room(D50))
 
 
+def test_darkening_a_burnt_out_picture_is_doubted():
+    assert "is clipped" in doubts(Balance(reference=room()), room(gain=4))
+
+
 def test_a_room_with_nothing_white_keeps_its_colour_with_a_doubt():
     green = room(ceiling=GREEN, floor=GREEN)
 
