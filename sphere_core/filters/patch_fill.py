@@ -91,8 +91,9 @@ def _copy(picture: Tensor, piece: Piece, step: int) -> Tensor:
     v = (2 * (rows + down) + 1) / picture.shape[-2] - 1
     grid = torch.stack([u, v], -1)[None]
     copy = F.grid_sample(picture, grid, "bicubic", "border", False)
-    sharpening = min(max(piece.sharpening, 1), MAX_SHARPENING)
-    return blur(copy, GRAIN_SIGMA).lerp_(copy, sharpening).clamp_(min=0) + DARK
+    if piece.sharpening > 1:
+        copy = blur(copy, GRAIN_SIGMA).lerp_(copy, min(piece.sharpening, MAX_SHARPENING))
+    return copy.clamp_(min=0).add_(DARK)
 
 
 def _tone_corrections(

@@ -8,9 +8,7 @@ from torch import Tensor
 
 from .patch_cells import (
     ADJACENT,
-    CONTRAST,
     DARK,
-    TEXTURE_WEIGHT,
     TONE_WEIGHTS,
     Cells,
     distance_to,
@@ -24,8 +22,10 @@ from .spatial import blur_known, dilate, erode
 # Tuned on the tuning nadirs and floors of benchmarks/healing.py. Colours are logarithms.
 SEAM_SIGMA = 1.5  # cells along a seam, over which a mismatch must last
 SEAM_REACH = 5  # cells from a seam, within which the plainest surface shows it up
+SMEAR_SIGMA = 6.0  # cells: a gain that changes faster hides a step under a smear
+SMEAR_WEIGHT = 2.0  # of such a smear, beside a step that is left
 VISIBLE_STEP = 0.04  # on a plain surface
-VISIBLE_JOINTS = 0.02  # their squared contrast, summed over the hole's cells, for each of its depth
+VISIBLE_JOINTS = 0.01  # their squared contrast, summed over the hole's cells, for each of its depth
 TINTED_SHARE = 0.1  # of the hole, whose tint counts
 
 
@@ -60,7 +60,10 @@ def measure_flaws(cells: Cells, collage: Collage) -> Flaws:
         beside = (distance_to(own) <= ADJACENT) & ~own & filled.known[box]
         mismatch = (copy * gain).log() - colour[(..., *box)]
         lasting = blur_known(mismatch, beside.float()[None, None], SEAM_SIGMA)[0]
-        steps[box] = steps[box].maximum(lasting.square().mean(0).sqrt() * beside)
+        smooth_gain = blur_known(gain.log(), piece.region.float()[None, None], SMEAR_SIGMA)
+        smeared = (gain.log() - smooth_gain)[0]
+        step = lasting.square().mean(0).sqrt() + SMEAR_WEIGHT * smeared.square().mean(0).sqrt()
+        steps[box] = steps[box].maximum(step * beside)
         tints[box] += own * (opponent_colours(gain[0].log()) * TONE_WEIGHTS)[1:].norm(dim=0)
         no_source[box] += own * (piece.shifts is None)
         lost_grain[box] += own * max(0, 1 - MAX_SHARPENING / piece.sharpening)
@@ -85,8 +88,7 @@ def _roughness(cells: Cells) -> Tensor:
 
 def _lost_joints(filled: Cells, joints: Tensor) -> float:
     """The share of the expected `joints` (h, w) that the fill has nowhere within a cell."""
-    ridges = ridges_of(filled)[None, None]
+    ridges = ridges_of(filled.colour.mean(0), filled.known)[None, None]
     found = torch.where(joints > 0, dilate(ridges, 1), dilate(-ridges, 1))[0, 0]
-    contrast = (filled.features[CONTRAST, filled.band > 0].median() * 2 / TEXTURE_WEIGHT).exp()
     lost = (joints.abs() * (joints.abs() - found).clamp(min=0)).sum()
-    return float(lost / (joints.square().sum() + VISIBLE_JOINTS * filled.depth / contrast**2))
+    return float(lost / (joints.square().sum() + VISIBLE_JOINTS * filled.depth))

@@ -29,10 +29,14 @@ JOINT_STEADINESS = (0.3, 0.55)  # squared mean over mean square, from chance to 
 
 
 class Guide(NamedTuple):
-    """The expected `look` (7, h, w) of a hole's cells, and the pattern (h, w) of its `joints`."""
+    """The expected `look` (7, h, w) of a hole's cells, and the pattern (h, w) of its `joints`.
+
+    `joint_contrast` has them as logarithms of brightness, which says how visible they are.
+    """
 
     look: Tensor
     joints: Tensor
+    joint_contrast: Tensor
 
 
 def find_guide(cells: Cells) -> Guide:
@@ -40,22 +44,25 @@ def find_guide(cells: Cells) -> Guide:
     reach = max(MIN_REACH, REACH_DEPTHS * cells.depth)
     around = cells.known & (cells.distance < reach)
     lines = _Lines(cells.hole, around, round(ANGLES_PER_DEPTH * cells.depth))
-    look, ridges = cells.features[LOOK], ridges_of(cells)[None]
     long = (1 - (cells.distance / reach).square())[None]
     near = (1 + cells.distance / cells.band_width * 2).pow(-2)[None]
 
-    sums = lines.sums((near * _with_moments(look))[:, around])
-    guide = Guide(torch.zeros_like(look), torch.zeros(cells.hole.shape))
-    guide.look[:, cells.hole] = lines.mean(*_look_of_lines(sums))
-    joints = _joints_of_lines(lines.sums((long * _with_moments(ridges))[:, around]))
-    guide.joints[cells.hole] = lines.strongest(joints)
-    return guide
+    look = torch.zeros_like(cells.features[LOOK])
+    sums = lines.sums((near * _with_moments(cells.features[LOOK]))[:, around])
+    look[:, cells.hole] = lines.mean(*_look_of_lines(sums))
+    joints = torch.zeros(2, *cells.hole.shape)
+    for found, plane in zip(
+        joints, (cells.features[PATTERN.start], cells.colour.mean(0)), strict=True
+    ):
+        sums = lines.sums((long * _with_moments(ridges_of(plane, cells.known)[None]))[:, around])
+        found[cells.hole] = lines.strongest(_joints_of_lines(sums))
+    return Guide(look, *joints)
 
 
-def ridges_of(cells: Cells) -> Tensor:
-    """The thin features (h, w) of the pattern of brightness."""
-    pattern, known = cells.features[None, PATTERN][:, :1], cells.known.float()[None, None]
-    return ((pattern - blur_known(pattern, known, JOINT_SIGMA)) * known)[0, 0]
+def ridges_of(plane: Tensor, known: Tensor) -> Tensor:
+    """The thin features (h, w) in the `known` cells of a plane."""
+    smooth = blur_known(plane[None, None], known.float()[None, None], JOINT_SIGMA)[0, 0]
+    return (plane - smooth) * known
 
 
 def _with_moments(planes: Tensor) -> Tensor:

@@ -38,6 +38,7 @@ MAX_LABELS = 20
 CELL_WEIGHT = 8.0  # of the costs across the hole's depth, beside those of a seam
 SEAM_COST = 1.0  # of any seam, so that pieces stay large
 NO_SOURCE_COST = 20.0
+RESAMPLING_LOSS = 1.15  # the gain that makes up for interpolating a piece
 RIM_WEIGHT = 2.0  # of the seam with the picture, which has two ends as any other
 
 
@@ -58,9 +59,9 @@ class Piece(NamedTuple):
 class Collage:
     """The `pieces` that cover a hole and its rim, on cells of `step` pixels.
 
-    The cells (h, w) of `objects` are cut by the hole, and are neither continued nor blended with.
-    `joints` (h, w) are those that the fill should have, and `supply` is the area that could be
-    copied from, over the hole's.
+    The cells (h, w) of `objects` lie at the hole, and are neither continued nor blended with.
+    `joints` (h, w) is the contrast of those it should have, and `supply` is the area that could
+    be copied from, over the hole's.
     """
 
     step: int
@@ -93,7 +94,7 @@ def find_collage(cells: Cells, barred: Tensor) -> Collage:
     labels = _label(found)
     pieces = [_piece(found, labels == each, each) for each in labels[labels >= 0].unique().tolist()]
     supply = float(found.source_cost.isfinite().sum() / cells.hole.sum())
-    return Collage(cells.step, pieces, objects, found.guide.joints, supply)
+    return Collage(cells.step, pieces, objects, found.guide.joint_contrast, supply)
 
 
 def _find_candidates(cells: Cells, barred: Tensor) -> _Candidates | None:
@@ -187,4 +188,4 @@ def _sharpening(cells: Cells, guide: Guide, region: Tensor, offset: Tensor) -> f
     theirs = shifted(cells.features[GRAIN], cells.box, offset[None])[0, inside]
     wanted = guide.look[GRAIN - LOOK.start][cells.box][inside]
     ratio = ((wanted - theirs).median() / TEXTURE_WEIGHT).exp()
-    return float(ratio)
+    return RESAMPLING_LOSS * float(ratio)

@@ -17,6 +17,8 @@ USUAL_SHARE = 0.3  # of the surroundings, that must look like a cell for it to b
 MIN_UNUSUAL = 0.6  # squared distance, below which a colour is the surface's in another light
 SPREADS = 5.0  # the same, over its median, for a surface of many colours
 EXPLAINED = 0.4  # of that distance: what a repeat of an unusual thing may differ by
+THIN = 2.5  # cells: half the width of the widest joint
+MIN_NEARBY = 60  # cells of the band. A smaller thing can't mislead the search.
 SURFACE_WIDTH = 8  # cells from the hole, whose colours are those of its surface
 FOREIGN = 0.5  # squared distance from all of those, beyond which nothing is copied
 DETACHED_COST = 0.5  # of a cell that looks like the surface, but is not joined to it
@@ -24,23 +26,40 @@ MARGIN = 2.0  # cells, that sources keep from all that may not be copied
 
 
 def find_objects(cells: Cells, barred: Tensor, offsets: Tensor) -> Tensor:
-    """The cells (h, w) of things that the hole cuts into.
+    """The cells (h, w) of things that the hole cuts into, or that stand next to it.
 
     They are unlike most of its surroundings, and no offset repeats them in cells that aren't
     `barred`. So a joint, a border or a table's edge, which can be carried across, is no object.
     """
     unusual, limit = _unusual_colours(cells)
-    things = torch.from_numpy(ndimage.label(distance_to(unusual > limit) <= 1)[0]) * cells.known
+    things = _number_things(unusual > limit) * cells.known
     tone = blur_known(cells.features[None, TONE], cells.known.float()[None, None], 1)[0]
     objects = torch.zeros_like(cells.known)
-    for number in things[cells.rim & (unusual > limit)].unique():
+    cut = things[cells.rim & (unusual > limit)].unique()
+    numbers, sizes = things[(cells.band > 0) & (unusual > limit)].unique(return_counts=True)
+    nearby = numbers[(sizes >= MIN_NEARBY) | torch.isin(numbers, cut)]
+    elsewhere = cells.known & ~barred & ~torch.isin(things, cut)  # One foot explains no other.
+    for number in nearby:
         weights = cells.band * (things == number)
         box = box_of(weights > 0)
         errors = (shifted(tone, box, offsets) - tone[(..., *box)]).square().sum(1)
-        errors = torch.where(shifted(cells.known & ~barred, box, offsets), errors, unusual[box])
+        sources = elsewhere | (things == number) & ~barred
+        errors = torch.where(shifted(sources, box, offsets), errors, unusual[box])
         if (errors * weights[box]).sum((1, 2)).min() > EXPLAINED * (unusual * weights).sum():
             objects |= things == number
-    return objects
+    attached = things[distance_to(objects) <= 1].unique()
+    is_spur = ~torch.isin(attached, things[cells.band == 0])  # A joint goes on beyond the band.
+    return objects | torch.isin(things, attached[is_spur])
+
+
+def _number_things(marked: Tensor) -> Tensor:
+    """Number the connected parts (h, w) from 1. A joint is no part of a thing on it."""
+    cores = distance_to(~marked) > THIN
+    grown = distance_to(marked) <= 1
+    thick = grown & (distance_to(cores) <= THIN + 2)
+    numbers, count = ndimage.label(thick)
+    thin_numbers = torch.from_numpy(ndimage.label(grown & ~thick)[0])
+    return torch.where(thin_numbers > 0, thin_numbers + count, torch.from_numpy(numbers))
 
 
 def _unusual_colours(cells: Cells) -> tuple[Tensor, float]:

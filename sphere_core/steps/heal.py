@@ -16,6 +16,7 @@ from ..geometry.projection import Aimed
 from ..geometry.windows import cap_window
 from ..runtime.memory import zeros
 from ..runtime.report import Report
+from ..views.canvas import Layer
 from ..views.coarse_mask import GRID_ROWS, CoarseMask
 from ..views.curves import IDENTITY, LOG_HIGHLIGHTS
 from ..views.hole_views import Section, sections_of
@@ -125,8 +126,7 @@ def _plan(frame: Frame, mask: Tensor, avoided: CoarseMask | None, report: Report
     sections = [section for part in parts for section in _sections(part)]
     cameras = [section.camera(OVERSAMPLING * frame.size[0] / math.tau) for section in sections]
     shares = [section.cells.grown().cells[None, None] for section in sections]
-    curve = IDENTITY if frame.encoding.is_data else LOG_HIGHLIGHTS
-    layout = ViewLayout(cameras, shares, mask, curve)
+    layout = ViewLayout(cameras, shares, mask, IDENTITY)
     holes = [Hole(*pair, mask, marked, avoided) for pair in zip(sections, cameras, strict=True)]
     report.note(describe(parts, frame))
     return _Plan(layout, holes, missing)
@@ -183,18 +183,22 @@ class _Healing:
 
     def __call__(self, frame: Frame) -> Frame:
         layout, missing = self.plan.layout, self.plan.missing
-        filled = (self._fill(index, view) for index, view in enumerate(layout.split(frame)))
-        healed = layout.merge(frame, filled)
+        white = max(1.0, float(frame.pixels.amax())) if frame.pixels.is_floating_point() else 1.0
+        if white > 1 and not frame.encoding.is_data:
+            layout = replace(layout, curve=LOG_HIGHLIGHTS)
+        layers = (self._layer(index, view) for index, view in enumerate(layout.split(frame)))
+        healed = layout.merge_layers(frame, layers)
         if frame.encoding is Encoding.DISPLAY and frame.pixels.is_floating_point():
-            healed.pixels.clamp_(max=frame.pixels.amax().clamp(min=1))  # Sharp filters overshoot.
+            healed.pixels.clamp_(max=white)  # Sharp filters overshoot.
         return healed.with_missing(None if missing is None else missing.to(frame.pixels.device))
 
-    def _fill(self, index: int, view: Frame) -> Frame:
+    def _layer(self, index: int, view: Frame) -> Layer:
         hole = self.plan.holes[index]
         eyes = hole.eyes_of(view)
         if index not in self.fills:
             self.fills[index] = choose_fill(hole, eyes, view.encoding, self.report)
-        filled = torch.cat([self.fills[index](*eye) for eye in eyes])
+        camera, box = hole.crop
+        filled = torch.cat([self.fills[index](*eye)[(..., *box)] for eye in eyes])
         if not view.encoding.is_data:
             filled.clamp_(max=view.pixels.amax().clamp(min=1))
-        return replace(view, pixels=filled)
+        return replace(self.plan.layout.layer(index, filled), camera=camera)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..filters.patch_cells import Cells, touched_cells
+from ..filters.patch_cells import Box, Cells, box_of, touched_cells
 from ..filters.patch_fill import lay_collage
 from ..filters.patch_flaws import measure_flaws
 from ..filters.patch_search import find_collage
@@ -18,7 +18,7 @@ from ..frames.frame import Encoding, Frame
 from ..geometry import Chart, pixel_directions
 from ..runtime.report import Report
 from ..views.coarse_mask import CoarseMask
-from ..views.hole_views import Section, cells_in_view, hole_in_view
+from ..views.hole_views import Section, ShiftedPerspective, cells_in_view, hole_in_view
 from .heal_reports import report_flaws, report_sky
 
 ViewFill = Callable[[Tensor, Tensor, Tensor], Tensor]  # of an Eye's fields, giving its pixels
@@ -55,6 +55,15 @@ class Hole:
     def others(self) -> Tensor:
         """Booleans (1, 1, h, w) for the rest of the mask, which other views fill."""
         return cells_in_view(self.marked - self._share, self.camera)
+
+    @cached_property
+    def crop(self) -> tuple[Chart, Box]:
+        """The part of the view that holds the hole, with its camera. Only that is laid back."""
+        marked = self.pixels.any(0)[0]
+        if not isinstance(self.camera, ShiftedPerspective) or not marked.any():
+            return self.camera, (slice(None), slice(None))
+        box = box_of(marked)
+        return self.camera.cropped(*box), box
 
     @property
     def _share(self) -> CoarseMask:

@@ -15,12 +15,12 @@ LIMITS = Flaws(
     cut_objects=0.1,
     no_source=0.05,
     scarcity=1.0,
-    broken_edge=2.75,
+    broken_edge=5.0,
     lost_joints=0.25,
     tint=1.0,
     lost_grain=0.3,
 )
-MIN_CUT_OBJECT = 0.01  # of the rim, for a broken edge to be put down to an object
+SMALL_OBJECT = Flaws(cut_objects=0.01, broken_edge=4.0)  # A small object needs both to count.
 MAX_SURE_DEPTH = 33  # degrees. Indoors, the rim of a wider hole lies on walls and furniture.
 MAX_SKY_OBJECTS = 0.03  # of the rim
 MAX_CLOUDS = 0.25  # of the rim
@@ -42,12 +42,12 @@ def describe(parts: list[CoarseMask], frame: Frame) -> str:
 
 def report_flaws(section: Section, flaws: Flaws, report: Report) -> None:
     """Doubt a fill of patches for its gravest flaw, if it has one."""
-    is_broken = flaws.broken_edge > LIMITS.broken_edge
-    if flaws.cut_objects > (MIN_CUT_OBJECT if is_broken else LIMITS.cut_objects):
+    cut_shows = flaws.broken_edge > SMALL_OBJECT.broken_edge
+    if flaws.cut_objects > (SMALL_OBJECT if cut_shows else LIMITS).cut_objects:
         problem = "the mask cuts into an object. Mask all of that or none of it"
     elif flaws.no_source > LIMITS.no_source or flaws.scarcity > LIMITS.scarcity:
         problem = "there is too little of its surface to copy. Mask less"
-    elif is_broken or flaws.lost_joints > LIMITS.lost_joints:
+    elif flaws.broken_edge > LIMITS.broken_edge or flaws.lost_joints > LIMITS.lost_joints:
         problem = "an edge or a joint could not be carried across. Mask less"
     elif flaws.tint > LIMITS.tint:
         problem = "nothing around it matches well, so colours may run. Mask less"

@@ -1,15 +1,19 @@
 """Heal, on each kind of frame."""
 
 from dataclasses import replace
+from itertools import product
 
+import numpy as np
 import pytest
 import torch
 
 from omnipano.sphere_core.filters.colour import hdr_from_display
+from omnipano.sphere_core.filters.graph_cut import expand_labels, neighbours
 from omnipano.sphere_core.frames.frame import SKY, Encoding, Frame
 from omnipano.sphere_core.geometry.projection import Aimed
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps.heal import Heal
+from support.card import Card
 from support.frames import applied
 from support.sphere import cap, erp_rays, ray
 
@@ -190,3 +194,145 @@ def test_labels_are_filled_with_the_labels_around_the_hole():
     colours = healed.pixels[0].movedim(0, -1)
     assert (colours[..., None, :] == palette[:2]).all(-1).any(-1).all()
     assert (colours == palette[classes]).all(-1)[NADIR[0, 0]].float().mean() > 0.8
+
+
+def floor_of(colours, width=512):
+    """A panorama whose floor, one unit below, has the `colours` of each place (x, z)."""
+    x, y, z = erp_rays(width).float().unbind(-1)
+    height = (-y).clamp(min=0.05)
+    return colours(x / height, z / height).expand(1, 3, -1, -1) + 0.04 * (noise(0, width) - 0.5)
+
+
+def tiles(x, z):
+    """Tiles at an angle, whose thin joints lie 0.31 apart."""
+    along, across = 0.8 * x + 0.6 * z, 0.8 * z - 0.6 * x
+    from_joint = ((along + 0.1) % 0.31 - 0.155).abs().minimum((across % 0.31 - 0.155).abs())
+    return 0.7 - 0.3 * (-((from_joint / 0.015) ** 2)).exp()
+
+
+def plain(x, z):
+    return torch.full_like(x, 0.6)
+
+
+def redness(pixels):
+    return pixels[:, :1] - pixels[:, 1:2]
+
+
+def painted_red(pixels, where):
+    return torch.where(where, torch.tensor([0.8, 0.1, 0.1])[:, None, None], pixels)
+
+
+def heal_and_doubt(pixels, mask, **options):
+    frame, report = Frame(pixels * ~mask), Report()
+    return Heal(mask.float(), **options).fit([frame], report)(frame).pixels, report.doubts
+
+
+def test_thin_joints_are_carried_across_and_a_thing_on_the_floor_is_not_copied():
+    floor, mask = floor_of(tiles), cap(512, 0, -90, 18)
+    things = cap(512, 20, -60, 6) | cap(512, 140, -62, 5) | cap(512, -100, -58, 7)
+
+    healed, doubts = heal_and_doubt(painted_red(floor, things), mask)
+
+    on_joint = mask & (floor[:, :1] < 0.5)
+    assert (healed - floor)[..., on_joint[0, 0]].abs().mean() < 0.06  # with no joints: 0.25
+    assert redness(healed)[mask].max() < 0.1 and not doubts
+
+
+def test_a_border_between_two_surfaces_stays_straight():
+    floor = floor_of(lambda x, z: torch.where(x + 0.3 * z > 0.1, 0.7, 0.25))
+    mask = cap(512, 0, -90, 20)
+
+    healed, doubts = heal_and_doubt(floor, mask)
+
+    assert ((healed - floor)[..., mask[0, 0]].abs() > 0.2).float().mean() < 0.02 and not doubts
+
+
+def test_a_support_that_the_mask_cuts_is_not_cloned_or_smeared_and_is_reported():
+    mask = cap(512, 0, -90, 15)
+    feet = cap(512, 0, -74, 5) | cap(512, 120, -74, 5) | cap(512, -120, -74, 5)
+
+    healed, doubts = heal_and_doubt(painted_red(floor_of(plain), feet), mask)
+
+    assert redness(healed)[mask].max() < 0.1
+    assert len(doubts) == 1 and "yaw 0°, pitch -90°: the mask cuts into an object" in doubts[0]
+
+
+def test_nothing_is_copied_from_what_is_to_be_avoided():
+    mask, avoid = cap(512, 0, -90, 12), ~cap(512, 90, -65, 15)
+    first = floor_of(plain)
+    later = first + 0.3 * (avoid & ~cap(512, 0, -90, 18))
+    step = Heal(mask.float(), avoid=avoid.float()[..., ::2, ::2])
+
+    transform = step.fit([Frame(first)], Report())
+
+    change = transform(Frame(later)).pixels - transform(Frame(first)).pixels
+    assert change[..., mask[0, 0]].abs().max() < 0.01
+
+
+def test_with_nothing_to_copy_the_fill_is_smooth_and_doubted():
+    mask = cap(512, 0, -90, 12)
+
+    healed, doubts = heal_and_doubt(floor_of(plain), mask, avoid=torch.ones(1, 1, 8, 16))
+
+    assert (healed[..., mask[0, 0]] - 0.6).abs().max() < 0.03
+    assert len(doubts) == 1 and "too little of its surface" in doubts[0]
+
+
+def test_a_joint_that_has_no_source_is_doubted():
+    floor = floor_of(lambda x, z: 0.7 - 0.12 * (-((x / 0.015) ** 2)).exp())
+    joint = erp_rays(512)[None, None, ..., 0].abs() < 0.05
+
+    _, doubts = heal_and_doubt(floor, cap(512, 0, -90, 15), avoid=joint.float())
+
+    assert len(doubts) == 1 and "a joint could not be carried across" in doubts[0]
+
+
+def test_a_thin_shadow_far_longer_than_any_view_goes():
+    x, y, _ = erp_rays(512)[None, None].unbind(-1)
+    shadow = (x.abs() < 0.03) & (y < -0.3)  # 145° long
+
+    healed, doubts = heal_and_doubt(floor_of(plain), shadow)
+
+    assert (healed - 0.6).abs().max() < 0.06 and not doubts
+    assert healed[..., shadow[0, 0]].std() > 0.005  # the noise has 0.012
+
+
+@pytest.mark.parametrize("has_tree", [False, True])
+def test_a_missing_sky_keeps_its_gradient_and_its_grain(has_tree):
+    x, y, _ = erp_rays(512)[None, None].float().unbind(-1)
+    haze = 0.1 / y.clamp(min=0.2)  # as the air mass of a flat atmosphere
+    clear = torch.tensor([0.15, 0.35, 0.6])[:, None, None] + haze + 0.05 * x
+    sky = clear + 0.02 * (noise(0, 512) - 0.5)
+    missing, tree = cap(512, 0, 90, 52), cap(512, 50, 32, 14) & has_tree
+
+    healed, doubts = heal_and_doubt(torch.where(tree, 0.2 * noise(1, 512), sky), missing)
+
+    errors = torch.nn.functional.avg_pool2d(healed - clear, 4)[..., :18, :]
+    grain = healed.diff(dim=-2)[..., 40:70, :].std() / sky.diff(dim=-2)[..., 40:70, :].std()
+    assert errors.abs().max() < 0.03  # the rim's colour all over would be 0.062 off
+    assert errors[..., -1, :].abs().mean() < 0.004 and 0.5 < grain < 1.3
+    assert ["trees" in doubt for doubt in doubts] == [True] * has_tree
+
+
+def test_a_graph_cut_of_two_labels_is_the_best_of_all_labellings():
+    random = np.random.default_rng(0)
+    costs, features = 4 * random.random((2, 12)), random.random((2, 12, 2))
+    first, second = neighbours(np.ones((3, 4), bool))
+    gaps = np.square(features[0] - features[1]).sum(-1)
+
+    def energy(labels):
+        seams = (labels[first] != labels[second]) * (0.3 + gaps[first] + gaps[second])
+        return costs[labels, np.arange(12)].sum() + seams.sum()
+
+    best = min(energy(np.array(labels)) for labels in product((0, 1), repeat=12))
+    found = energy(expand_labels(costs, features, (first, second), 0.3))
+    assert found < best + 0.2 < energy(costs.argmin(0))  # Capacities are rounded.
+
+
+def test_a_frame_on_a_card_heals_as_on_the_cpu():
+    pixels, mask = 0.5 + 0.02 * noise(), NADIR | cap(WIDTH, 0, 90, 45)
+    expected = heal(pixels, mask)
+
+    with Card().plugged_in():
+        healed = heal(pixels.cuda(), mask)
+        assert healed.is_cuda and (healed.cpu() - expected).abs().max() < 1e-5
