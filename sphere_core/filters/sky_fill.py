@@ -19,7 +19,7 @@ DARKEST_SHARE = 0.3  # of the plain cells, which the first fit leaves out
 CLOUD_SIGMA = 2.0  # cells
 CLOUD_CONTRAST = 0.03
 STIFFNESS = 2.5  # nodes, for which the slope at the rim carries on, so that no crease shows
-RIM_SIGMAS = (3.0, 1.2)  # cells, over which what the spline misses at the rim fades out
+RIM_SIGMAS = (8.0, 3.0, 1.2)  # cells, over which what the spline misses at the rim fades out
 FIT_ROUNDS = 6
 FIT_SCALE = 0.05  # a residual this large counts half
 RIDGE = 0.002
@@ -72,10 +72,29 @@ def continue_sky(picture: Tensor, hole: Tensor, cells: Cells, sky: Tensor, rays:
         nearness = (3 * blur(weights, sigma)).clamp(max=1)
         membrane += nearness * blur_known(residual - membrane, weights, sigma)
     colour = (trend + membrane).exp() - DARK
-    smooth = F.interpolate(colour.to(picture), scale_factor=cells.step, mode="bilinear")
-    smooth = smooth[..., : picture.shape[-2], : picture.shape[-1]]
+    smooth = _in_pixels(colour, cells.step, picture)
+    smooth += _step_at_rim(picture - smooth, hole, cells, sky)
     smooth += _grain(picture, sky, cells.step)
     return torch.where(hole, smooth.clamp_(min=0), picture)
+
+
+def _in_pixels(planes: Tensor, step: int, like: Tensor) -> Tensor:
+    """Planes of cells, interpolated for the pixels of a picture."""
+    pixels: Tensor = F.interpolate(planes.to(like), scale_factor=step, mode="bilinear")
+    return pixels[..., : like.shape[-2], : like.shape[-1]]
+
+
+def _step_at_rim(errors: Tensor, hole: Tensor, cells: Cells, sky: Tensor) -> Tensor:
+    """What a fill still misses (1, 3, H, W) at the last pixels of sky, fading into the hole."""
+    seen = (~hole).to(errors)
+    shares = pool(seen, cells.step).cpu().float()
+    means = pool(errors * seen, cells.step).cpu().float() / shares.clamp(min=1e-6)
+    is_last = (cells.distance <= 1) & (distance_to(sky) <= ADJACENT)
+    weights = shares * is_last
+    fade = (-distance_to(is_last) / RIM_SIGMAS[0]).exp()
+    weighted = torch.cat([means * weights, weights], 1)
+    sums = torch.stack([blur(weighted, sigma) for sigma in RIM_SIGMAS]).sum(0)
+    return _in_pixels(fade * sums[:, :3] / (sums[:, 3:] + 1e-3), cells.step, errors)
 
 
 def _trend(colour: Tensor, sky: Tensor, rays: Tensor) -> Tensor:
