@@ -68,6 +68,13 @@ function migrateHolds(node) {
   chain(node, "onConfigure", () => holds.options.values.includes(holds.value) || (holds.value = "auto"));
 }
 
+// A workflow from before `find_support` has no value for it, and means the disc of its `nadir`.
+function migrateFindSupport(node) {
+  chain(node, "onConfigure", ({ widgets_values: values }) => {
+    if (typeof values?.[1] !== "boolean") widgetOf(node, "find_support").value = false;
+  });
+}
+
 function addFolderUpload(node, name) {
   const choose = () => {
     if (node.isInputConnected(node.findInputSlot(name))) {
@@ -141,6 +148,7 @@ app.registerExtension({
       for (const add of [addDeepUpload, rememberOriginal, migrateHolds, followChoice]) add(node);
     if (/^(Preview|Load|Save)$/.test(kind)) addViewer(node);
     if (kind === "Preview") followLoad(node);
+    if (kind === "Heal") migrateFindSupport(node);
     const [, height] = REPORTERS.find(([names]) => names.test(kind)) ?? [];
     if (height !== undefined) addNote(node, height);
     if (kind === "Controls") for (const add of [addFinishButton, addStatus]) add(node);

@@ -46,6 +46,7 @@ def test_every_workflow_opens_with_its_settings(request, undrawn, release, count
         for number, part in prompt.items():
             assert exported[number]["inputs"].items() >= part["inputs"].items(), name
             assert exported[number]["inputs"].get("holds", "auto") == "auto"
+            assert not exported[number]["inputs"].get("find_support")
     assert len(names) == count
 
 
