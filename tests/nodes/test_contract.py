@@ -55,7 +55,7 @@ def is_turned(name, before, after):
 
 def is_levelled(name, before, after):
     keeps_light_and_coverage(name, before, after)
-    is_left_alone = name in ("depth", "labels", "pose-tagged")
+    is_left_alone = name in ("depth", "labels")  # The pose tags are far off, and are overridden.
     assert name == "cube faces" or is_same(before, after) == is_left_alone
 
 

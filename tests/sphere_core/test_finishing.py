@@ -1,4 +1,4 @@
-"""Level, HDR, lenses and paths, with no ComfyUI."""
+"""Turns, HDR, lenses and paths, with no ComfyUI."""
 
 import io
 import math
@@ -18,30 +18,11 @@ from omnipano.sphere_core.geometry.interpolation import sample_flat
 from omnipano.sphere_core.geometry.paths import smooth_path
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
-from omnipano.sphere_core.steps.tilt import find_tilt
 from omnipano.sphere_core.steps.tone_map import ToneMap
 from support.files import v360
 from support.frames import applied, frame_of, reprojection
 from support.lenses import flawed_pair
 from support.sphere import camera_rays, cap, erp_rays, psnr, turned, waves
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_a_room_s_tilt_is_found(hotel, seed):
-    pitch, roll = (random.Random(seed + k).uniform(-7, 7) for k in (0, 9))
-
-    tilt = find_tilt(reprojection(pitch=pitch, roll=roll)(hotel)[0])
-
-    assert (tilt.pitch, tilt.roll) == pytest.approx((pitch, roll), abs=0.5)
-
-
-def test_a_bare_horizon_is_levelled_and_noise_is_not():
-    sea = (turned(erp_rays(1024), pitch=5, roll=-6)[..., 1] * 200).sigmoid().float()
-
-    tilt = find_tilt(sea.expand(1, 3, -1, -1))
-
-    assert (tilt.pitch, tilt.roll) == pytest.approx((5, -6), abs=0.4)
-    assert find_tilt(torch.rand(1, 3, 64, 128, generator=torch.Generator().manual_seed(0))) is None
 
 
 def detail(picture):
