@@ -35,6 +35,12 @@ def degrees(text: str) -> float:
     return float(text)
 
 
+def stops(text: str) -> float:
+    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", text) or abs(float(text)) > 10:
+        raise argparse.ArgumentTypeError(f"write stops from -10 to 10, like 0.5, not {text}")
+    return float(text)
+
+
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     """The options that were given. The rest keep the defaults of what they are for."""
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..sphere_core.choices import AUTO, EYES, FACE_NAMINGS, FILTERS, HOLDS, KINDS
 from ..sphere_core.runtime.report import Report
-from .arguments import Commands, amount, degrees, size
+from .arguments import Commands, amount, degrees, size, stops
 
 if TYPE_CHECKING:
     from ..sphere_core.files.converting import Conversion
@@ -21,7 +21,7 @@ SUFFIXES = ("png", "jpg", "webp", "tif", "exr", "hdr")
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser(
         "convert",
-        help="reproject, level, heal or tone-map a picture, or a folder of them",
+        help="reproject, level, heal, balance or tone-map a picture, or a folder of them",
         epilog=f"KIND: {', '.join(KINDS)}.",
     )
     parser.set_defaults(run=convert, default_of=parser.get_default)
@@ -55,7 +55,15 @@ def add_commands(commands: Commands) -> None:
         metavar="auto|DEGREES",
         help="find and fill the tripod and its shadow, or fill all this near the camera's nadir",
     )
+    add("--balance", action="store_true", help="set exposure and white, so that rooms agree")
+    add("--balance-to", type=Path, metavar="PHOTO", help="balance to match this panorama")
+    add("--balance-only", choices=("white", "exposure"), help="balance this, and keep the other")
+    add("--exposure", type=stops, default=0, metavar="STOPS", help="brighter than --balance finds")
     add("--expand-hdr", action="store_true", help="rebuild clipped highlights and the sun")
+    add("--strength", type=stops, default=0, metavar="STOPS", help="more than --expand-hdr adds")
+    add("--sun", type=degrees, nargs=2, metavar=("YAW", "PITCH"), help="its place in the result")
+    add("--sun-strength", type=stops, default=0, metavar="STOPS", help="more for the sun alone")
+    add("--no-sun", action="store_true", help="expand the highlights, and add no sun")
     add("--tone-map", action="store_true", help="bring light into 0..1, whatever the format")
     add("--keep-location", action="store_true", help="keep GPS and place names")
     add("--gain-map", action="store_true", help="use an Ultra HDR JPEG's gain map")
@@ -152,6 +160,18 @@ def _require_consistent(args: argparse.Namespace) -> None:
         raise ValueError("--expand-hdr makes a whole panorama of floats. Write an exr or hdr file.")
     if args.expand_hdr and args.tone_map:
         raise ValueError("--tone-map would undo --expand-hdr. Leave one of them out.")
+    if args.exposure and not _balances(args):
+        raise ValueError("--exposure is an option of --balance. Add that, or leave it out.")
+    if not args.expand_hdr and (args.strength or args.sun or args.sun_strength or args.no_sun):
+        raise ValueError("--strength and the sun's options are for --expand-hdr. Add that.")
+    if args.no_sun and (args.sun or args.sun_strength):
+        raise ValueError("--no-sun leaves no sun to set. Leave it out, or the sun's other options.")
+    if args.sun and abs(args.sun[1]) > 90:
+        raise ValueError("--sun takes a yaw, and then a pitch from -90 to 90.")
+
+
+def _balances(args: argparse.Namespace) -> bool:
+    return bool(args.balance or args.balance_to or args.balance_only)
 
 
 def _conversion_of(args: argparse.Namespace) -> "Conversion":
@@ -173,7 +193,7 @@ def _conversion_of(args: argparse.Namespace) -> "Conversion":
 
 def _steps_of(args: argparse.Namespace) -> list["Step"]:
     """The steps in their order. Each module is imported only if it is used, to start sooner."""
-    from ..sphere_core.files.reading import read_picture
+    from ..sphere_core.files.reading import read_panorama, read_picture
     from ..sphere_core.steps.reproject import Reproject
     from ..sphere_core.steps.tone_map import ToneMap
 
@@ -195,13 +215,18 @@ def _steps_of(args: argparse.Namespace) -> list["Step"]:
     )
     steps: list[Step] = []
     finds_tilt = args.level and not reproject.has_angles
-    if args.heal or args.heal_nadir or finds_tilt:
+    if args.heal or args.heal_nadir or _balances(args) or finds_tilt:
         onto_sphere, reproject = reproject.through_sphere()
         steps.append(onto_sphere)
     if args.heal or args.heal_nadir:
         from ..sphere_core.files.masks import HealWithFiles
 
         steps.append(HealWithFiles(args.heal, args.heal_avoid, args.heal_nadir))
+    if _balances(args):
+        from ..sphere_core.steps.balance import BOTH, Balance
+
+        reference = args.balance_to and read_panorama(args.balance_to)
+        steps.append(Balance(args.balance_only or BOTH, args.exposure, reference))
     if finds_tilt:
         from ..sphere_core.steps.level import Level
 
@@ -209,9 +234,13 @@ def _steps_of(args: argparse.Namespace) -> list["Step"]:
     else:
         steps.append(reproject)
     if args.expand_hdr:
+        from ..sphere_core.geometry.projection import Aimed
         from ..sphere_core.steps.expand_hdr import ExpandHDR
 
-        steps.append(ExpandHDR())
+        sun = args.sun and Aimed(yaw=args.sun[0], pitch=args.sun[1])
+        steps.append(
+            ExpandHDR(args.strength, sun, finds_sun=not args.no_sun, sun_stops=args.sun_strength)
+        )
     if args.tone_map:
         steps.append(ToneMap())
     return steps

@@ -123,6 +123,8 @@ def test_one_eye_comes_out_exactly(tmp_path):
         ("in.png a.png --from cube-faces", "names no face"),
         ("in.png a.png --from cube-cross", "shape of equirect"),
         ("in.png a.png --expand-hdr", "Write an exr"),
+        ("in.png a.exr --sun -30 20", "are for --expand-hdr"),
+        ("in.png a.png --exposure 1", "option of --balance"),
         (". . ", "are the same"),
         ("in.png a.png --to perspective --fov 200", "between 0 and 180"),
     ],

@@ -10,9 +10,18 @@ from ...sphere_core.frames.tags import Tags
 from .prompts import OURS, Prompt, is_link, running_prompt, upstream
 
 PASS_MASK = {"Reproject", "Level"}  # the nodes with such an input and such an output
-PASS_INFO = {*PASS_MASK, "ToneMap", "ExpandHDR"}
+PASS_INFO = {*PASS_MASK, "ToneMap", "ExpandHDR", "Balance"}
 TAKE_INFO = {*PASS_INFO, "Heal", "InsertView"}
-NOT_THE_PICTURE = {"camera", "sun", "info", "mask", "missing", "transparency", "lenses_from"}
+NOT_THE_PICTURE = {
+    "camera",
+    "sun",
+    "info",
+    "mask",
+    "missing",
+    "transparency",
+    "lenses_from",
+    "reference",
+}
 CHANGE_MISSING = {*PASS_MASK, "Heal", "InsertView", "Repaint"}
 MISSING, POSE, NAME = "transparency", "camera pose", "name"
 RANGE = ("HDR", "32 bits")  # what Tone Map takes away on purpose

@@ -31,9 +31,11 @@ NEWER: Schemas = {
 def to_prompt(graph: Graph, schemas: Schemas) -> dict[str, Any]:
     """What the canvas would export for the API. An older ComfyUI quotes a missing node's title."""
     prompt, schemas = {}, schemas | NEWER
-    for node in graph.nodes:
+    for node in (each for each in graph.nodes if not each.bypassed):
         inputs = widget_values(node, schemas)
         for name, source, slot in links_into(node, schemas):
+            if source.bypassed:
+                _, source, slot = next(links_into(source, schemas))
             inputs[name] = [str(source.number), slot]
         prompt[str(node.number)] = {"class_type": node.kind, "inputs": inputs}
         if newer := NEWER.get(node.kind):

@@ -23,6 +23,7 @@ class Node:
     title: str | None
     inputs: dict[str, Any]
     after_run: str = "fixed"  # or "increment" or "randomize": what its seed or counter does
+    bypassed: bool = False  # until the user turns it on, its first input passes through
 
     def __getitem__(self, name: str) -> Output:
         return Output(self, name)

@@ -114,25 +114,41 @@ def convert_a_skybox() -> Graph:
     return g
 
 
-@template
-def finish_a_tour() -> Graph:
+def _tour(balances: bool) -> Graph:
     g = Graph(
         "## Finish a folder of photographs\nPress **upload folder**, and then Run, once. Each "
         "picture loses its tripod, is levelled, and is saved under its own name in "
-        "`output/tour`, with its credit and 360° tags. Subfolders are kept.\n\nLoad Folder ends "
-        "with a report of what failed and what to check. A second run redoes only pictures whose "
-        "source or settings changed, and never a result that you edited. To cover a larger tripod, "
-        "raise Heal's `nadir`."
+        "`output/tour`, with its credit and 360° tags.\n\nLoad Folder ends with a contact sheet, "
+        "on which the pictures to check come first. A second run redoes only what has changed, "
+        "and never a result that you edited.\n\n"
+        + (
+            "Balance makes the rooms agree in exposure and white."
+            if balances
+            else "To make the rooms agree in exposure and white, select Balance and press Ctrl+B."
+        )
     )
     g.group("Folder")
     file = g.ours(1, "LoadFolder")
-    g.group("Heal and level")
+    g.group("Heal, balance and level")
     healed = g.ours(2, "Heal", panorama=file)
-    level = g.ours(3, "Level", panorama=healed)
+    balanced = g.ours(5, "Balance", panorama=healed)
+    balanced.bypassed = not balances
+    g.column()
+    level = g.ours(3, "Level", panorama=balanced)
     g.group("Publish")
     named = {"filename_prefix": "tour/%folder%/%name%", "numbered": False, "format": "jpeg"}
     g.ours(4, "Save", panorama=level, **named)
     return g
+
+
+@template
+def finish_a_tour() -> Graph:
+    return _tour(balances=False)
+
+
+@template
+def finish_and_balance_a_tour() -> Graph:
+    return _tour(balances=True)
 
 
 @template

@@ -10,6 +10,7 @@ from .layout import Shown, lay_out_row, lay_out_screen, node_size, note_size
 
 Fields = dict[str, Any]
 INPUTS, OUTPUTS = -10, -20  # the numbers of a subgraph's own ends
+BYPASSED = 4  # a node's mode
 LINK_FIELDS = ("id", "origin_id", "origin_slot", "target_id", "target_slot", "type")
 
 
@@ -169,7 +170,10 @@ def _slot(fields: Fields, name: str) -> int:
 
 def _ordered(nodes: list[Fields]) -> list[Fields]:
     listed = sorted(nodes, key=lambda fields: fields["id"])
-    return [{**fields, "flags": {}, "order": k, "mode": 0} for k, fields in enumerate(listed)]
+    return [
+        {**fields, "flags": {}, "order": k, "mode": fields.get("mode", 0)}
+        for k, fields in enumerate(listed)
+    ]
 
 
 def _text_boxes(node: Node, schemas: Schemas) -> list[str]:
@@ -200,6 +204,7 @@ def _canvas_node(node: Node, schemas: Schemas) -> dict[str, Any]:
         "size": node_size(node.kind, slots, rows, len(_text_boxes(node, schemas))),
         "inputs": sockets + widgets,
         "outputs": [{"name": name, "type": kind, "links": []} for name, kind in outputs],
+        **({"mode": BYPASSED} if node.bypassed else {}),
         "properties": {"Node name for S&R": node.kind, **({"models": models} if models else {})},
         "widgets_values": stored,
     }

@@ -4,12 +4,11 @@ import math
 from dataclasses import dataclass, replace
 from itertools import product
 
-from ..geometry import Chart, Perspective, Stereographic
+from ..geometry import Perspective
 from ..geometry.perspective import fov_of, half_extent_of
 from ..geometry.projection import angles_of
 from .coarse_mask import CoarseMask
 
-STEREOGRAPHIC_FOV = 200.0  # degrees, which leave a part of 130° a rim of 35°
 DETAIL_SLACK = 1.15  # how much wider than the narrowest view one may be, and count as sharp
 
 
@@ -19,8 +18,7 @@ class Framing:
 
     A part takes `share` of its view's width, as far as `min_fov` and `max_fov` allow. It keeps the
     narrowest view while it takes no more than `tightest_share` of that. Parts share one view while
-    together they span less than `group_fov`. One whose radius reaches `stereographic_from` gets a
-    stereographic view. With a `density`, a view has only that many pixels a radian at its centre.
+    together they span less than `group_fov`.
     """
 
     size: int
@@ -29,8 +27,6 @@ class Framing:
     max_fov: float
     tightest_share: float = 0.0
     group_fov: float = 0.0
-    stereographic_from: float = math.inf
-    density: float = math.inf
 
     def group(self, parts: list[CoarseMask]) -> list[CoarseMask]:
         """Join each part to the first group with which it can share a view."""
@@ -50,22 +46,13 @@ class Framing:
         """Whether all that a mask marks lies within `group_fov`."""
         return fov_of(parts.bounds.half_extent) <= self.group_fov
 
-    def camera(self, part: CoarseMask) -> Chart:
-        """The upright view around a part."""
-        bounds = part.bounds
-        if bounds.radius < self.stereographic_from:
-            return self.perspective(part)
-        size = self._size(2 * half_extent_of(STEREOGRAPHIC_FOV / 2))
-        return Stereographic(size, size, STEREOGRAPHIC_FOV, yaw=bounds.yaw, pitch=bounds.pitch)
-
     def perspective(self, part: CoarseMask) -> Perspective:
         """The upright view around a part that keeps straight lines straight."""
         yaw, pitch, half_extent, _ = part.bounds
         fov = self.min_fov
         if half_extent > self.tightest_share * half_extent_of(self.min_fov):
             fov = min(max(fov_of(half_extent / self.share), self.min_fov), self.max_fov)
-        size = self._size(half_extent_of(fov))
-        return Perspective(size, size, fov, yaw=yaw, pitch=pitch)
+        return Perspective(self.size, self.size, fov, yaw=yaw, pitch=pitch)
 
     def detail_cameras(self, part: CoarseMask) -> list[Perspective]:
         """A grid of views of about `min_fov` that covers a part, on the plane of its own view."""
@@ -78,6 +65,3 @@ class Framing:
         centres = [half_extent * ((2 * k + 1) / count - 1) for k in range(count)]
         aims = (angles_of(x, y, 1) for x, y in product(centres, centres))
         return [camera.mount(replace(camera, fov=fov, yaw=yaw, pitch=pitch)) for yaw, pitch in aims]
-
-    def _size(self, half_extent: float) -> int:
-        return math.ceil(min(self.size, 2 * half_extent * self.density))

@@ -14,9 +14,9 @@ from ..geometry.perspective import half_extent_of
 from ..geometry.projection import Aimed, centres, join
 from ..geometry.windows import window_of
 from .coarse_mask import CoarseMask, grid_rays
-from .framing import STEREOGRAPHIC_FOV
 
 MAX_SIZE = 3072  # pixels across a view
+STEREOGRAPHIC_FOV = 200.0  # degrees, which leave a part of 130° a rim of 35°
 MAX_POINTS = 1024  # of a mask and of its rim, between which distances are measured
 COARSE_SIZE = 384  # samples across a view, at which it is shown a coarse mask
 

@@ -19,7 +19,6 @@ from .canvas import Canvas, Layer
 from .coarse_mask import GRID_ROWS, CoarseMask, grid_rays
 from .coverage import Coverage
 from .curves import CLIPPING, ViewCurve
-from .framing import Framing
 from .missing import extend_known
 
 EDGE_FADE = (0.93, 0.98)  # the normalised radii between which a view fades out
@@ -43,14 +42,6 @@ class ViewLayout:
     def covering(cls, coverage: Coverage, mask: Tensor | None = None) -> "ViewLayout":
         """Views that cover the sphere, or as many of them as a mask needs."""
         return cls(coverage.cameras(None if mask is None else CoarseMask.of(mask)), mask=mask)
-
-    @classmethod
-    def around(
-        cls, parts: Sequence[CoarseMask], framing: Framing, mask: Tensor | None = None
-    ) -> "ViewLayout":
-        """A view around each part of a mask, which is laid back on that part alone."""
-        cameras = [framing.camera(part) for part in parts]
-        return cls(cameras, [part.grown().cells[None, None] for part in parts], mask)
 
     @classmethod
     def poles(cls, coverage: Coverage) -> "ViewLayout":

@@ -84,6 +84,16 @@ def is_tone_mapped(name, before, after):
         assert np.corrcoef(*ranks)[0, 1] > 0.9 and (after.colour > 0.999).mean() < 0.002
 
 
+def is_balanced(name, before, after):
+    assert np.array_equal(after.alpha, before.alpha)
+    if KINDS[name].holds in ("depth", "labels"):
+        assert is_same(before, after)
+        return
+    is_middling = ((before.colour > 0.2) & (before.colour < 0.45)).all(0) & (before.alpha == 1)
+    gains = after.colour[:, is_middling] / before.colour[:, is_middling]
+    assert gains.std(1).max() < 0.03 and np.abs(gains.mean(1) - 1).max() > 0.05
+
+
 def is_expanded(name, before, after):
     assert np.allclose(after.alpha, before.alpha, atol=1e-4)
     if KINDS[name].holds != "colour":
@@ -136,6 +146,13 @@ STEPS = {
         prepare="--to dual-fisheye --size 640x320",
     ),
     "tone map": Step("ToneMap", "image", "--tone-map", is_tone_mapped, bits={"light": 16}),
+    "balance": Step(
+        "Balance",
+        "panorama",
+        "--balance --exposure 0.5",
+        is_balanced,
+        {"adjust": "exposure and white", "exposure": 0.5},
+    ),
     "expand": Step("ExpandHDR", "panorama", "--expand-hdr", is_expanded, bits={"colour": 32}),
 }
 

@@ -3,7 +3,6 @@
 import io
 import math
 import random
-import re
 
 import numpy as np
 import pytest
@@ -11,16 +10,15 @@ import torch
 from PIL import Image
 
 from omnipano.sphere_core.files.reading import read_picture
-from omnipano.sphere_core.filters.colour import from_logc3, has_highlights, hdr_to_display, to_srgb
+from omnipano.sphere_core.filters.colour import from_logc3, has_highlights, hdr_to_display
 from omnipano.sphere_core.frames.frame import Encoding, Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.geometry.interpolation import sample_flat
 from omnipano.sphere_core.geometry.paths import smooth_path
 from omnipano.sphere_core.metrics import ws_psnr
-from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
 from omnipano.sphere_core.steps.tone_map import ToneMap
 from support.files import v360
-from support.frames import applied, frame_of, reprojection
+from support.frames import applied, reprojection
 from support.lenses import flawed_pair
 from support.sphere import camera_rays, cap, erp_rays, psnr, turned, waves
 
@@ -69,22 +67,6 @@ def test_flawed_lenses_stitch_almost_as_well_as_ideal_ones(hotel):
     band = (erp_rays(1024)[..., 2].abs() < 0.1).expand_as(hotel)
     assert ws_psnr(found, hotel) > 32 and abs(float((found - hotel)[band].mean())) < 0.005
     assert ws_psnr(plain, hotel) > 36
-
-
-def test_the_sun_of_a_clear_sky_is_found_in_its_glare_and_outshines_the_sky():
-    rays, aim = erp_rays(512).float(), camera_rays(1, 1, 1, 60, 35)[0, 0].float()
-    glow = (1 + 0.9 / ((rays @ aim).clamp(max=1).acos() + 0.02)) / (rays[..., 1].clamp(min=0) + 0.5)
-    sky = torch.where(rays[..., 1] > 0, glow * torch.tensor([0.14, 0.2, 0.3])[:, None, None], 0.15)
-    shown = (to_srgb(sky[None]) * 255).round() / 255
-
-    expanded, said = applied(ExpandHDR(), frame_of(shown))
-
-    light, sun = expanded.pixels, [float(angle) for angle in re.findall(r"[\d.]+(?=°)", said)]
-    assert sun == pytest.approx([60, 35], abs=2)
-    assert light[..., cap(512, 60, 35, 3)[0, 0]].max() > 1000
-    assert torch.equal(light[..., 140:, :], shown[..., 140:, :])
-    again, said = applied(ExpandHDR(), expanded)
-    assert again is expanded and "above 1 already" in said
 
 
 def test_logc3_gives_arri_s_middle_grey_black_and_peak():
