@@ -25,10 +25,10 @@ from omnipano.sphere_core.runtime.memory import to_bytes
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps.balance import Balance
 from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
-from omnipano.sphere_core.steps.fitted_light import FITTED
-from omnipano.sphere_core.steps.small_sphere import SmallSphere
+from omnipano.sphere_core.steps.light.fitted_weights import FITTED
+from omnipano.sphere_core.steps.light.small_sphere import SmallSphere
 from omnipano.sphere_core.steps.step import Step, run_steps
-from omnipano.sphere_core.steps.sun import LIKELY, find_sun
+from omnipano.sphere_core.steps.sun.finding import LIKELY, find_sun
 from omnipano.sphere_core.views.coarse_mask import cell_areas
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))

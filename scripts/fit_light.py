@@ -25,12 +25,12 @@ from omnipano.sphere_core.geometry import Equirect, pixel_directions
 from omnipano.sphere_core.geometry.projection import Aimed, angles_of
 from omnipano.sphere_core.runtime.memory import to_bytes
 from omnipano.sphere_core.runtime.report import Report
-from omnipano.sphere_core.steps import fitted_light
-from omnipano.sphere_core.steps.highlights import clipped_shares, highlight_cues
-from omnipano.sphere_core.steps.light_fit import LightFit
-from omnipano.sphere_core.steps.small_sphere import SMALL, SmallSphere
-from omnipano.sphere_core.steps.sun import strength_cues
-from omnipano.sphere_core.steps.sun_search import CANDIDATES, sun_candidates
+from omnipano.sphere_core.steps.light import fitted_weights
+from omnipano.sphere_core.steps.light.highlights import clipped_shares, highlight_cues
+from omnipano.sphere_core.steps.light.regressions import LightFit
+from omnipano.sphere_core.steps.light.small_sphere import SMALL, SmallSphere
+from omnipano.sphere_core.steps.sun.candidates import CANDIDATES, sun_candidates
+from omnipano.sphere_core.steps.sun.strength import strength_cues
 from omnipano.sphere_core.views.coarse_mask import cell_areas
 
 SUNS = json.loads(Path(__file__).with_name("suns.json").read_text(encoding="utf-8"))["suns"]
@@ -207,12 +207,12 @@ def fit_sun(examples: list[Example]) -> np.ndarray:
 
 
 def source_of(fit: LightFit) -> str:
-    """The text of `fitted_light.py`."""
+    """The text of `fitted_weights.py`."""
     rows = [
         f"    {name}={tuple(round(float(w), 2) for w in ws)},\n"
         for name, ws in fit._asdict().items()
     ]
-    head = '"""Written by `scripts/fit_light.py`."""\n\nfrom .light_fit import LightFit\n\n'
+    head = '"""Written by `scripts/fit_light.py`."""\n\nfrom .regressions import LightFit\n\n'
     return f"{head}FITTED = LightFit(\n{''.join(rows)})\n"
 
 
@@ -220,7 +220,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hdris", metavar="HDRIS", type=Path)
     parser.add_argument("photos", metavar="PHOTOS", type=Path)
-    parser.add_argument("--write", action="store_true", help="replace fitted_light.py")
+    parser.add_argument("--write", action="store_true", help="replace fitted_weights.py")
     args = parser.parse_args()
     if not any(args.photos.glob("panoramas/*.jpg")):
         parser.error(f"{args.photos} has no panoramas/*.jpg. Give the folder above that one.")
@@ -229,7 +229,7 @@ def main() -> None:
     source = source_of(LightFit(sun, fit_sun_strength(exposures), fit_highlights(exposures)))
     print(source)
     if args.write:
-        Path(fitted_light.__file__).write_text(source, encoding="utf-8")
+        Path(fitted_weights.__file__).write_text(source, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ...sphere_core.files.eight_bit import to_pillow
 from ...sphere_core.files.tensors import map_tensors
-from ...sphere_core.filters.patch_fill import fill_from_patches
+from ...sphere_core.filters.inpainting.patches.blending import fill_from_patches
 from ...sphere_core.filters.spatial import scale
 from ...sphere_core.runtime.devices import best_device, mixed_precision
 from ...sphere_core.runtime.hub import fetching, library, load_pretrained

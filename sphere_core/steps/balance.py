@@ -15,7 +15,7 @@ from ..geometry import Equirect
 from ..runtime.memory import as_float, bands, to_bytes, zeros
 from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
-from .colour_survey import LEAST_WHITE, Cast, ColourSurvey, best_shift, level_weights
+from .light.colour_survey import LEAST_WHITE, Cast, ColourSurvey, best_shift, level_weights
 from .step import Source, Transform, unchanged
 from .tone_map import AS_COLOUR
 

@@ -14,13 +14,15 @@ from ..frames.frame import Encoding, Frame
 from ..geometry.projection import Aimed
 from ..runtime.memory import as_float, bands, copy_of
 from ..runtime.report import Report
-from .fitted_light import FITTED
-from .highlights import clipped_shares, lost_light
-from .light_fit import LightFit
-from .recorded_light import RecordedLight
-from .small_sphere import CLIPS, SMALL, SmallSphere
+from .light.fitted_weights import FITTED
+from .light.gain_map import RecordedLight
+from .light.highlights import clipped_shares, lost_light
+from .light.regressions import LightFit
+from .light.small_sphere import CLIPS, SMALL, SmallSphere
 from .step import Source, Transform, unchanged
-from .sun import LIKELY, Sun, draw_sun, find_sun, sun_over_sky
+from .sun.disc import draw_sun
+from .sun.finding import LIKELY, Sun, find_sun
+from .sun.strength import sun_over_sky
 from .tone_map import AS_COLOUR
 
 UNSURE = (0.25, 0.75)  # between these probabilities, it is doubtful whether there is a sun

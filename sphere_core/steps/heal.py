@@ -22,8 +22,8 @@ from ..views.curves import IDENTITY, LOG_HIGHLIGHTS
 from ..views.hole_views import Section, sections_of
 from ..views.layout import ViewLayout
 from ..views.missing import fill_mask, outline_of
-from .heal_fills import Hole, ViewFill, choose_fill
-from .heal_reports import describe, place_of
+from .healing.fills import Hole, ViewFill, choose_fill
+from .healing.reports import describe, place_of
 from .step import Source, Transform, unchanged
 
 OVERSAMPLING = 1.25  # a view's pixels for each of the panorama's, so that no detail is lost

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ..filters.smooth_fill import fill_nearest
+from ..filters.inpainting.smooth import fill_nearest
 from ..frames.recognition import MOST_LABELS
 
 MIN_PURE_SHARE = 0.5  # of a tile's pixels that hold a label, if it is still a map of labels

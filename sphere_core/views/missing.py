@@ -5,7 +5,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from ..filters.smooth_fill import fill_nearest, fill_smoothly
+from ..filters.inpainting.smooth import fill_nearest, fill_smoothly
 from ..frames.frame import Encoding, Frame
 from ..frames.warping import UNKNOWN, warp_frame
 from ..geometry import Equirect, Filter, resample

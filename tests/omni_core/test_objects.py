@@ -22,7 +22,7 @@ from omnipano.sphere_core.datasets.copies import Copies
 from omnipano.sphere_core.datasets.manifest import pictures_of, read_dataset
 from omnipano.sphere_core.datasets.review import Review, judge, pairs_of, reword
 from omnipano.sphere_core.files.writing import write_image
-from omnipano.sphere_core.filters.patch_fill import fill_from_patches
+from omnipano.sphere_core.filters.inpainting.patches.blending import fill_from_patches
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from support.graphs import pixels
 from support.sphere import cap

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from omnipano.sphere_core.filters.colour import hdr_from_display
-from omnipano.sphere_core.filters.graph_cut import expand_labels, neighbours
+from omnipano.sphere_core.filters.inpainting.graph_cut import expand_labels, neighbours
 from omnipano.sphere_core.frames.frame import SKY, Encoding, Frame
 from omnipano.sphere_core.geometry.projection import Aimed
 from omnipano.sphere_core.runtime.report import Report

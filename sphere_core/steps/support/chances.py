@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from ...filters.colour import hdr_from_display, to_srgb
-from ...filters.smooth_fill import fill_smoothly
+from ...filters.inpainting.smooth import fill_smoothly
 from ...frames.frame import Frame
 from ...geometry import Fisheye, resample
 from ...geometry.windows import cap_window

@@ -9,8 +9,8 @@ from scipy.sparse.linalg import splu
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..spatial import dilate, push_pull
 from .graph_cut import Floats, Indices
-from .spatial import dilate, push_pull
 
 RIM_WIDTH = 4  # pixels around a hole, that its fill must meet
 EDGE_RATIO = 1.25  # a gap this wide among a rim's distances lies between two surfaces

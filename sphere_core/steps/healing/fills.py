@@ -8,18 +8,18 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..filters.patch_cells import Box, Cells, box_of, touched_cells
-from ..filters.patch_fill import lay_collage
-from ..filters.patch_flaws import measure_flaws
-from ..filters.patch_search import find_collage
-from ..filters.sky_fill import MIN_SKY_SHARE, continue_sky, find_sky, plain_share
-from ..filters.smooth_fill import fill_depth, fill_nearest, rim_of
-from ..frames.frame import Encoding, Frame
-from ..geometry import Chart, pixel_directions
-from ..runtime.report import Report
-from ..views.coarse_mask import CoarseMask
-from ..views.hole_views import Section, ShiftedPerspective, cells_in_view, hole_in_view
-from .heal_reports import report_flaws, report_sky
+from ...filters.inpainting.cells import Box, Cells, box_of, touched_cells
+from ...filters.inpainting.patches.blending import lay_collage
+from ...filters.inpainting.patches.flaws import measure_flaws
+from ...filters.inpainting.patches.search import find_collage
+from ...filters.inpainting.sky import MIN_SKY_SHARE, continue_sky, find_sky, plain_share
+from ...filters.inpainting.smooth import fill_depth, fill_nearest, rim_of
+from ...frames.frame import Encoding, Frame
+from ...geometry import Chart, pixel_directions
+from ...runtime.report import Report
+from ...views.coarse_mask import CoarseMask
+from ...views.hole_views import Section, ShiftedPerspective, cells_in_view, hole_in_view
+from .reports import report_flaws, report_sky
 
 ViewFill = Callable[[Tensor, Tensor, Tensor], Tensor]  # of an Eye's fields, giving its pixels
 

@@ -14,12 +14,12 @@ from torch import Tensor
 from torch.fft import fftfreq, irfft2, rfft2
 from torch.nn import functional as F
 
-from ..filters.colour import luminance
-from ..filters.reduction import reduced
-from ..filters.spatial import ramp
-from ..frames.frame import Frame
-from ..geometry import Equirect, pixel_directions
-from ..views.coarse_mask import cell_areas
+from ...filters.colour import luminance
+from ...filters.reduction import reduced
+from ...filters.spatial import ramp
+from ...frames.frame import Frame
+from ...geometry import Equirect, pixel_directions
+from ...views.coarse_mask import cell_areas
 from .small_sphere import CLIPS
 
 GRID = Equirect(128, 64)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from ..filters.colour import to_linear
-from ..filters.reduction import reduced
-from ..filters.spatial import ramp
-from ..frames.frame import Frame
-from ..geometry import Equirect
-from ..views.coarse_mask import cell_areas, grid_rays
+from ...filters.colour import to_linear
+from ...filters.reduction import reduced
+from ...filters.spatial import ramp
+from ...frames.frame import Frame
+from ...geometry import Equirect
+from ...views.coarse_mask import cell_areas, grid_rays
 
 SMALL = Equirect(512, 256)
 DEGREE = SMALL.width / 360  # in pixels

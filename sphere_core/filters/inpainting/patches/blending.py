@@ -1,4 +1,4 @@
-"""Inpainting with no model: fill a hole with large pieces of the surface around it.
+"""Lay a collage of patches into a picture.
 
 Each piece is copied whole, to keep its high frequencies. All are then Poisson-blended at once, on a
 logarithmic scale, which takes out the differences of their lighting (Pérez et al., 2003).
@@ -11,12 +11,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..runtime.progress import check_interrupt
-from .graph_cut import Floats, Indices, neighbours
-from .patch_cells import ADJACENT, DARK, Box, Cells, distance_to, pool
-from .patch_search import Collage, Piece, find_collage
-from .smooth_fill import fill_smoothly, solve_membrane
-from .spatial import blur, blur_known
+from ....runtime.progress import check_interrupt
+from ...spatial import blur, blur_known
+from ..cells import ADJACENT, DARK, Box, Cells, distance_to, pool
+from ..graph_cut import Floats, Indices, neighbours
+from ..smooth import fill_smoothly, solve_membrane
+from .search import Collage, Piece, find_collage
 
 FEATHER = 0.5  # cells: the standard deviation of the fade between two pieces
 GRAIN_SIGMA = 1.5  # pixels: what is finer may be sharpened

@@ -6,10 +6,10 @@ import torch
 from scipy import ndimage
 from torch import Tensor
 
-from .patch_cells import LOOK, TONE, Cells, box_of, distance_to, shifted
-from .spatial import blur_known
+from ...spatial import blur_known
+from ..cells import LOOK, TONE, Cells, box_of, distance_to, shifted
 
-# Tuned with the constants of patch_cells.py, and in its units.
+# Tuned with the constants of `inpainting.cells`, and in its units.
 SAMPLES = 192  # of the cells around a hole, that stand for its surface
 SURROUNDINGS = 1.6  # depths of the hole, within which most of what is seen is its surface
 MIN_SURROUNDINGS, MAX_SURROUNDINGS = 12, 56  # cells

@@ -11,9 +11,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .graph_cut import expand_labels, neighbours
-from .patch_alignment import aligned_shifts
-from .patch_cells import (
+from ...spatial import blur, blur_known
+from ..cells import (
     ADJACENT,
     GRAIN,
     LOOK,
@@ -26,13 +25,14 @@ from .patch_cells import (
     pool,
     shifted,
 )
-from .patch_guide import Guide, find_guide
-from .patch_offsets import JOINT_GAIN, LOOK_COST, UNSEEN_ERROR, distance_cost, find_offsets
-from .patch_surface import find_objects, source_costs
-from .smooth_fill import fill_nearest
-from .spatial import blur, blur_known
+from ..graph_cut import expand_labels, neighbours
+from ..smooth import fill_nearest
+from .alignment import aligned_shifts
+from .guide import Guide, find_guide
+from .offsets import JOINT_GAIN, LOOK_COST, UNSEEN_ERROR, distance_cost, find_offsets
+from .surface import find_objects, source_costs
 
-# Tuned with the constants of patch_cells.py, and in its units.
+# Tuned with the constants of `inpainting.cells`, and in its units.
 MAX_NODES = 2500  # of the graph. The cells of a larger hole are labelled in blocks.
 MAX_LABELS = 20
 CELL_WEIGHT = 8.0  # of the costs across the hole's depth, beside those of a seam

@@ -9,7 +9,7 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from .spatial import blur_known
+from ..spatial import blur_known
 
 Box = tuple[slice, slice]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from ..filters.colour import hdr_from_display, hdr_to_display
-from ..filters.spatial import blur, dilate, enlarge, push_pull, ramp, scale
-from ..frames.frame import Frame
-from ..frames.metadata import GainMap
-from ..frames.warping import warp_frame
-from ..geometry import Equirect, resample
-from ..geometry.projection import Aimed
-from ..runtime.memory import as_float, bands, zeros
+from ...filters.colour import hdr_from_display, hdr_to_display
+from ...filters.spatial import blur, dilate, enlarge, push_pull, ramp, scale
+from ...frames.frame import Frame
+from ...frames.metadata import GainMap
+from ...frames.warping import warp_frame
+from ...geometry import Equirect, resample
+from ...geometry.projection import Aimed
+from ...runtime.memory import as_float, bands, zeros
 from .small_sphere import SMALL, SmallSphere
 
 OFFSET = 1 / 64  # of light, as in Ultra HDR, which keeps a gain finite in black

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from ..filters.colour import luminance
-from ..filters.spatial import blur
+from ...filters.colour import luminance
+from ...filters.spatial import blur
 from .small_sphere import DEGREE, SMALL, SmallSphere
 
 GROUND = -0.3  # the sine of the latitude below which a panorama shows the ground

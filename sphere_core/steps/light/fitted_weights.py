@@ -1,6 +1,6 @@
 """Written by `scripts/fit_light.py`."""
 
-from .light_fit import LightFit
+from .regressions import LightFit
 
 FITTED = LightFit(
     sun=(9.02, 8.3, 1.7, 8.27, 9.3),

@@ -5,11 +5,11 @@ import math
 import torch
 from torch import Tensor
 
-from ..runtime.progress import check_interrupt
-from .patch_cells import CONTRAST, LOOK, PATTERN, Cells, shifted
-from .patch_guide import Guide
+from ....runtime.progress import check_interrupt
+from ..cells import CONTRAST, LOOK, PATTERN, Cells, shifted
+from .guide import Guide
 
-# Tuned with the constants of patch_cells.py, and in its units.
+# Tuned with the constants of `inpainting.cells`, and in its units.
 UNSEEN_ERROR = 3.0  # of a known cell that an offset compares with an unknown one
 BARRED_COST = 6.0  # of a cell of the hole for which an offset has no source
 DISTANCE_COST = 0.4  # of a source half the picture away

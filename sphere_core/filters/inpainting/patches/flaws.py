@@ -6,7 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from .patch_cells import (
+from ...spatial import blur_known, dilate, erode
+from ..cells import (
     ADJACENT,
     DARK,
     TONE_WEIGHTS,
@@ -14,10 +15,9 @@ from .patch_cells import (
     distance_to,
     opponent_colours,
 )
-from .patch_fill import MAX_SHARPENING, blended_pieces, lay_collage
-from .patch_guide import ridges_of
-from .patch_search import Collage
-from .spatial import blur_known, dilate, erode
+from .blending import MAX_SHARPENING, blended_pieces, lay_collage
+from .guide import ridges_of
+from .search import Collage
 
 # Tuned on the tuning nadirs and floors of benchmarks/healing.py. Colours are logarithms.
 SEAM_SIGMA = 1.5  # cells along a seam, over which a mismatch must last

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..filters.spatial import blur, dilate
-from ..geometry import Equirect
-from ..geometry.projection import Aimed, camera_axes
-from ..views.coarse_mask import grid_rays
-from .small_sphere import SMALL, SmallSphere
+from ...filters.spatial import blur, dilate
+from ...geometry import Equirect
+from ...geometry.projection import Aimed, camera_axes
+from ...views.coarse_mask import grid_rays
+from ..light.small_sphere import SMALL, SmallSphere
 
 # Tuned on the suns of `scripts/suns.json`. Brightness is as a screen shows it.
 WHITE = 0.97  # above this, a channel is clipped

@@ -4,10 +4,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .patch_cells import PATTERN, Box, Cells, distance_to
-from .spatial import blur
+from ...spatial import blur
+from ..cells import PATTERN, Box, Cells, distance_to
 
-# Tuned with the constants of patch_cells.py.
+# Tuned with the constants of `inpainting.cells`.
 STEPS = 4
 SMOOTHING = 0.7  # cells
 DAMPING = 0.05  # of the mean curvature. It holds a piece still along its planks.

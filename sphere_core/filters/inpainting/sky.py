@@ -4,10 +4,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..spatial import blur, blur_known
+from .cells import ADJACENT, DARK, Cells, distance_to, pool
 from .graph_cut import neighbours
-from .patch_cells import ADJACENT, DARK, Cells, distance_to, pool
-from .smooth_fill import solve_membrane
-from .spatial import blur, blur_known
+from .smooth import solve_membrane
 
 # Tuned on the tuning skies of benchmarks/healing.py. Colours are logarithms.
 BAND = 14  # cells around the hole that the sky is fitted to

@@ -12,10 +12,10 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from .patch_cells import LOOK, PATTERN, Cells
-from .spatial import blur_known, ramp
+from ...spatial import blur_known, ramp
+from ..cells import LOOK, PATTERN, Cells
 
-# Tuned with the constants of patch_cells.py, and in its units.
+# Tuned with the constants of `inpainting.cells`, and in its units.
 ANGLES_PER_DEPTH = 5  # so that a line strays by less than half a cell in the hole
 MIN_ANGLES, MAX_ANGLES = 48, 150
 MIN_REACH = 18  # cells from the hole, within which a line is followed

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from ..runtime.progress import check_interrupt
+from ...runtime.progress import check_interrupt
 
 Floats = NDArray[np.floating]
 Indices = NDArray[np.integer]

@@ -2,13 +2,13 @@
 
 from torch import Tensor
 
-from ..filters.patch_cells import Cells
-from ..filters.patch_flaws import Flaws
-from ..filters.sky_fill import cloud_share
-from ..frames.frame import Encoding, Frame
-from ..runtime.report import Report
-from ..views.coarse_mask import CoarseMask
-from ..views.hole_views import Section
+from ...filters.inpainting.cells import Cells
+from ...filters.inpainting.patches.flaws import Flaws
+from ...filters.inpainting.sky import cloud_share
+from ...frames.frame import Encoding, Frame
+from ...runtime.report import Report
+from ...views.coarse_mask import CoarseMask
+from ...views.hole_views import Section
 
 # Each lies between the good and the bad fills of the tuning scenes of benchmarks/healing.py.
 LIMITS = Flaws(

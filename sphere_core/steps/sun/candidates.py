@@ -10,13 +10,13 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..filters.radial_symmetry import gradient_directions, radial_symmetry
-from ..filters.reduction import reduced
-from ..filters.spatial import dilate, erode, ramp
-from ..frames.frame import Frame
-from ..geometry import Stereographic, pixel_directions, resample
-from ..geometry.projection import Aimed, angles_of
-from .small_sphere import SMALL, SmallSphere
+from ...filters.radial_symmetry import gradient_directions, radial_symmetry
+from ...filters.reduction import reduced
+from ...filters.spatial import dilate, erode, ramp
+from ...frames.frame import Frame
+from ...geometry import Stereographic, pixel_directions, resample
+from ...geometry.projection import Aimed, angles_of
+from ..light.small_sphere import SMALL, SmallSphere
 
 # Tuned on the suns of `scripts/suns.json`. Brightness is as a screen shows it.
 WHOLE_SKY = Stereographic(192, 192, 220, pitch=90)

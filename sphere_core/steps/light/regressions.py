@@ -1,5 +1,6 @@
 """The weights of Expand HDR's three regressions."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -9,3 +10,8 @@ class LightFit(NamedTuple):
     sun: tuple[float, ...]  # of 1 and `SunCues`, for the log odds of a sun
     sun_strength: tuple[float, ...]  # of `strength_cues`
     highlights: tuple[float, ...]  # of `highlight_cues`
+
+
+def weighted_sum(weights: Sequence[float], cues: Sequence[float]) -> float:
+    """The linear term of a regression."""
+    return sum(weight * cue for weight, cue in zip(weights, cues, strict=True))

@@ -1,0 +1,35 @@
+"""Whether a clipped panorama has a sun, and where."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...frames.frame import Frame
+from ...geometry.projection import Aimed
+from ..light.regressions import weighted_sum
+from ..light.small_sphere import SmallSphere
+from .aureole import refined_sun
+from .candidates import sun_candidates
+
+LIKELY = 0.5  # the probability from which a candidate is taken for the sun
+REFINED_SPREAD = 1.0  # degrees, about what `refined_sun` errs by
+
+
+class Sun(NamedTuple):
+    """The likeliest bright point, the probability that it is the sun, and its spread in degrees."""
+
+    aim: Aimed
+    confidence: float
+    spread: float
+
+
+def find_sun(frame: Frame, small: SmallSphere, weights: Sequence[float]) -> Sun | None:
+    """The best candidate of a level panorama, by a logistic regression on its `SunCues`."""
+    suns = [
+        Sun(aim, 1 / (1 + math.exp(-weighted_sum(weights, (1, *cues)))), spread)
+        for aim, spread, cues in sun_candidates(frame, small)
+    ]
+    best = max(suns, key=lambda sun: sun.confidence, default=None)
+    if best and best.confidence >= LIKELY and (aim := refined_sun(small, best.aim)):
+        return best._replace(aim=aim, spread=min(best.spread, REFINED_SPREAD))
+    return best
