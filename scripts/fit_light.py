@@ -199,8 +199,8 @@ def fit_sun(examples: list[Example]) -> np.ndarray:
     signs = np.where(is_sun, 1, -1)
 
     def loss(weights: np.ndarray) -> float:
-        misfit = np.logaddexp(0, -signs * (cues @ weights)) @ np.where(is_sun, CANDIDATES, 1)
-        return misfit + SUN_PULL * np.square(weights[1:]).sum()
+        log_loss = np.logaddexp(0, -signs * (cues @ weights)) @ np.where(is_sun, CANDIDATES, 1)
+        return log_loss + SUN_PULL * np.square(weights[1:]).sum()
 
     bounds = [(None, None)] + [(0, None)] * (cues.shape[1] - 1)
     return minimize(loss, np.zeros(cues.shape[1]), bounds=bounds).x

@@ -71,7 +71,8 @@ class Destination:
 
     def top_folder(self, folder: str) -> Path:
         """The folder that holds all the results of the folder of that name."""
-        return Path(os.path.commonpath([self.path(name, folder).parent for name in "ab"]))
+        of_any_two = [self.path(name, folder).parent for name in ("first", "second")]
+        return Path(os.path.commonpath(of_any_two))
 
     def target(self, pictures: tuple[Picture, ...], folder: str, settings: str) -> Target:
         """The result of some pictures, of which the first lies in the folder of that name."""

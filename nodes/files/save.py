@@ -196,9 +196,8 @@ class SavePanorama(io.ComfyNode):
         )
         shown = _save(_prepared(frames, publication, report), len(panorama), publication, files)
         if attempt and result:
-            attempt.show(
-                cls.hidden.unique_id, first if tag_360 else replace(first, projection=None)
-            )
+            as_tagged = first if tag_360 else replace(first, projection=None)
+            attempt.show(cls.hidden.unique_id, as_tagged)
             result.finish()
         return io.NodeOutput(ui=shown | reported(report))
 

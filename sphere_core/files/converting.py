@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ..choices import AUTO
 from ..frames.frame import Frame
@@ -14,6 +15,13 @@ from .placement import with_tagged_eyes
 from .publishing import Publication
 from .reading import Reading
 from .skybox import face_paths, read_faces
+
+
+class Converted(NamedTuple):
+    """The `frame` that the steps made, and the `writers` of its files."""
+
+    frame: Frame
+    writers: dict[Path, Writer]
 
 
 @dataclass(frozen=True)
@@ -38,10 +46,10 @@ class Conversion:
             return self.reading.placed(path, report)
         return with_tagged_eyes(self.reading.stored(path, report)).with_metadata(placement={})
 
-    def writers(self, frame: Frame, output: Path, report: Report) -> dict[Path, Writer]:
+    def run(self, frame: Frame, output: Path, report: Report) -> Converted:
         """Run the steps on a frame, for files at the format's nearest depth to its own."""
         frame = run_steps(self.steps, frame, report)
-        return self.publication.writers_at_own_depth(output, frame, report)
+        return Converted(frame, self.publication.writers_at_own_depth(output, frame, report))
 
 
 def convert_file(path: Path, output: Path, conversion: Conversion, report: Report) -> list[Path]:
@@ -49,6 +57,6 @@ def convert_file(path: Path, output: Path, conversion: Conversion, report: Repor
     image_format(output)
     for each in conversion.paths(output):
         require_writable(each)
-    writers = conversion.writers(conversion.read(path, report), output, report)
+    writers = conversion.run(conversion.read(path, report), output, report).writers
     write_files(writers)
     return list(writers)

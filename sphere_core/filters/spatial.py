@@ -77,10 +77,17 @@ def enlarge(planes: Tensor, size: torch.Size, pad: Pad = repeat_edges) -> Tensor
     """Interpolate bilinearly to a larger size, with no step where padded edges meet."""
     if pad is repeat_edges or planes.shape[-2:] == size:
         return scale(planes, size)
+    return enlarged_rows(planes, size, slice(None), pad)
+
+
+def enlarged_rows(planes: Tensor, size: torch.Size, rows: slice, pad: Pad) -> Tensor:
+    """Some `rows` of what `enlarge` gives, so that a large result need never be held whole."""
+    if planes.shape[-2:] == size:
+        return planes[..., rows, :]
     height, width = planes.shape[-2:]
     u = centres(size[1], planes) * (width / (width + 2))
     v = centres(size[0], planes) * (height / (height + 2))
-    return sample_flat(pad(planes, 1), u, v[:, None])
+    return sample_flat(pad(planes, 1), u, v[rows, None])
 
 
 def push_pull(

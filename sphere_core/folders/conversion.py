@@ -8,7 +8,6 @@ from ..files.converting import Conversion
 from ..files.formats import FORMATS
 from ..runtime.progress import Progress
 from ..runtime.report import Report
-from ..steps.step import run_steps
 from .contents import Picture
 from .fingerprints import digest_of
 from .job import FolderJob, Task
@@ -65,8 +64,7 @@ class FolderConversion:
         if not (attempt := self._job.begin(task)):
             return []
         output = self._outputs[task.pictures[0]]
-        result = run_steps(self._conversion.steps, attempt.load(0, report), report)
-        writers = self._conversion.publication.writers_at_own_depth(output, result, report)
+        result, writers = self._conversion.run(attempt.load(0, report), output, report)
         attempt.show(SINK, result)
         attempt.keep_doubts(report.doubts)
         attempt.writers[SINK].write(writers)

@@ -90,9 +90,7 @@ class FolderJob:
         self._recall_doubts()
         for key, folder in folders.items():
             targets = {task.label: task.targets[key] for task in self._tasks}
-            first = self._tasks[0]
-            source = self.sources[first.pictures.index(first.targets[key].pictures[0])]
-            review = Review(source, self.summary, self._results_in, self._thumbnails)
+            review = Review(self._source_of(key), self.summary, self._results_in, self._thumbnails)
             try:
                 if sheet := review.write(folder, targets, progress):
                     return sheet
@@ -105,6 +103,11 @@ class FolderJob:
         for results in self._results.values():
             if os.access(results.folder, os.W_OK):
                 results.record.compact()
+
+    def _source_of(self, key: str) -> FolderSource:
+        """The source whose pictures name the results of a sink."""
+        task = self._tasks[0]
+        return self.sources[task.pictures.index(task.targets[key].pictures[0])]
 
     def _list(self, source: FolderSource) -> tuple[Picture, ...]:
         if source.root.resolve() in map(Path.resolve, source.outputs):

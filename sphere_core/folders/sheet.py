@@ -116,12 +116,11 @@ def _page(title: str, cards: Sequence[Card]) -> str:
 def _article(card: Card) -> str:
     kind, mark = ("check", "<mark>Check</mark> ") if card.warnings else ("", "")
     texts = [f"<p>{escape(text)}</p>" for text in (*card.warnings, card.remark) if text]
+    views = zip(Thumbnails._fields, CAPTIONS, card.thumbnails or (), strict=False)
     figures = [
         f'<figure class="{place}"><img loading="lazy" alt="{caption}" src="{JPEG}{picture}">'
         f"<figcaption>{caption}</figcaption></figure>"
-        for place, caption, picture in zip(
-            Thumbnails._fields, CAPTIONS, card.thumbnails or (), strict=False
-        )
+        for place, caption, picture in views
         if picture
     ]
     heading = f"<h2>{mark}<bdi>{escape(card.name)}</bdi></h2>"

@@ -33,7 +33,8 @@ SAME_COLOURS = 0.6  # the score of `best_shift` from which two pictures show lik
 TOUR_WARMTH = (-0.1, 0.4)  # about 7,100 to 5,200 K
 TOUR_TINT = (-0.06, 0.06)
 TOUR_STOPS = (-0.5, 0.3)  # below `LEVEL`
-TOUR_ROOMS = (3, 16)  # the fewest that have a usual look, and the most that are surveyed
+FEWEST_ROOMS = 3  # of a folder that has a usual look
+SURVEYED_ROOMS = 16
 OVEREXPOSED_STOPS, OVEREXPOSED_SHARE = 0.4, 0.15  # darkening, and clipping that then shows
 KNEE = 0.6  # the light above which a brighter picture is rolled off
 LEAST_MARGIN = 0.25  # the least share of its distance from clipping that a value keeps
@@ -72,20 +73,13 @@ class Balance:
         if not survey.areas.any():
             report.doubt("Not balanced: nearly all of the picture is missing.")
             return unchanged
-        cast, stops = Cast(), 0.0
-        look = Look() if reference else _usual_look(frame, report)
-        if self.adjust != EXPOSURE_ONLY:
-            cast = (
-                _cast_from(reference, survey, report)
-                if reference
-                else _own_cast(survey, look, report)
-            )
-        if self.adjust != WHITE_ONLY:
-            stops = (
-                _stops_to(reference, survey, report)
-                if reference
-                else _own_stops(survey, look, report)
-            )
+        if reference:
+            find_cast, find_stops = partial(_cast_from, reference), partial(_stops_to, reference)
+        else:
+            look = _usual_look(frame, report)
+            find_cast, find_stops = partial(_own_cast, look), partial(_own_stops, look)
+        cast = Cast() if self.adjust == EXPOSURE_ONLY else find_cast(survey, report)
+        stops = 0.0 if self.adjust == WHITE_ONLY else find_stops(survey, report)
         stops += self.exposure
         if stops < -OVEREXPOSED_STOPS and survey.clipped_share > OVEREXPOSED_SHARE:
             report.doubt(
@@ -112,29 +106,28 @@ class Balance:
 def _usual_look(frame: Frame, report: Report) -> Look:
     """The median of the rooms in a picture's folder, or neutral if it has too few."""
     folder = frame.metadata.folder
-    rooms = list(folder.survey(_look_of_room, TOUR_ROOMS[1]).values()) if folder else []
-    if len(rooms) < TOUR_ROOMS[0]:
+    rooms = list(folder.survey(_look_of_room, SURVEYED_ROOMS).values()) if folder else []
+    if len(rooms) < FEWEST_ROOMS:
         return Look()
     report.note(f"Rooms are matched to the usual look of {len(rooms)} in this folder.")
-    warmth, tint, stops = map(
-        median, zip(*((*white, stops) for white, stops in rooms), strict=True)
-    )
-    white = Cast(_clamp(warmth, *TOUR_WARMTH), _clamp(tint, *TOUR_TINT))
-    return Look(white, _clamp(stops, *TOUR_STOPS))
+    warmth = _clamp(median(room.white.warmth for room in rooms), *TOUR_WARMTH)
+    tint = _clamp(median(room.white.tint for room in rooms), *TOUR_TINT)
+    stops = _clamp(median(room.stops for room in rooms), *TOUR_STOPS)
+    return Look(Cast(warmth, tint), stops)
 
 
 def _look_of_room(frame: Frame) -> Look | None:
-    """For a survey. None but for an indoor panorama that has enough white."""
+    """The look of an indoor panorama that has enough white, and None for any other picture."""
     if not isinstance(frame.projection, Equirect) or frame.encoding.is_data:
         return None
     survey = ColourSurvey.of(frame)
-    is_room = survey.areas.any() and survey.white_ceiling > 0.5
+    is_room = survey.areas.any() and survey.is_white_room
     return Look(survey.white, _stops_below_level(survey)) if is_room else None
 
 
-def _own_cast(survey: ColourSurvey, look: Look, report: Report) -> Cast:
+def _own_cast(look: Look, survey: ColourSurvey, report: Report) -> Cast:
     """How far a room's white lies from that of a look, as far as it can be trusted."""
-    if survey.open_sky > 0.5:
+    if survey.is_outdoors:
         report.note("It seems to be under open sky, where the camera's white is kept.")
     elif survey.white_share < LEAST_WHITE[1]:
         report.doubt(
@@ -153,14 +146,15 @@ def _cast_from(reference: ColourSurvey, survey: ColourSurvey, report: Report) ->
         "Its colours are unlike the reference's, so only their whites were matched. If it looks "
         "wrong, choose a reference of a similar place."
     )
-    return _own_cast(survey, Look(), Report()).minus(_own_cast(reference, Look(), Report()))
+    found, wanted = (_own_cast(Look(), each, Report()) for each in (survey, reference))
+    return found.minus(wanted)
 
 
-def _own_stops(survey: ColourSurvey, look: Look, report: Report) -> float:
+def _own_stops(look: Look, survey: ColourSurvey, report: Report) -> float:
     """Towards a look's level, as far as the picture's bright parts have room."""
     gap = _stops_below_level(survey) - look.stops * survey.white_ceiling
     headroom = max(0, math.log2(BRIGHT / survey.quantiles(0)[-1]))
-    if min(gap, headroom) > FAR and survey.open_sky > 0.5:
+    if min(gap, headroom) > FAR and survey.is_outdoors:
         report.doubt(
             f"It is {_in_words(gap)} than daylight and may show night, so its exposure was kept. "
             "To brighten it, raise `exposure`, or add --exposure STOPS."

@@ -9,10 +9,11 @@ import torch
 from torch import Tensor
 
 from ..filters.colour import from_logc3, has_highlights, hdr_to_display, luminance, to_linear
-from ..filters.spatial import enlarge, ramp
+from ..filters.spatial import enlarged_rows, ramp
 from ..frames.frame import Encoding, Frame
 from ..geometry.projection import Aimed
-from ..runtime.memory import as_float, bands, copy_of
+from ..runtime.memory import as_float, bands, zeros
+from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
 from .light.fitted_weights import FITTED
 from .light.gain_map import RecordedLight
@@ -58,12 +59,22 @@ class ExpandHDR:
             report.doubt(f"Not expanded: it holds {first.encoding.value}, not light. {AS_COLOUR}")
             return unchanged
         if self.log_encoded:
-            small = SmallSphere.of(_as_hdr(first, _decode_log(first)))
-            sky = small.overhead(luminance(small.light))
-            return self._with_sun(_decode_log, self.sun, small, sky, report)
+            return self._fit_log(first, report)
         if first.encoding.is_light and has_highlights(first.pixels):
             report.note("Not expanded: it has real light above 1 already, which was kept.")
             return unchanged
+        return self._fit_clipped(first, report)
+
+    def _fit_log(self, first: Frame, report: Report) -> Transform:
+        """The transform of a LogC3 picture, in which no sun is looked for."""
+        if self.sun_stops and not self.sun:
+            report.doubt("The sun's strength was not used: a LogC3 picture gets only a given sun.")
+        small = SmallSphere.of(_as_hdr(first, _decode_log(first)))
+        sky = small.overhead(luminance(small.light))
+        return self._with_sun(_decode_log, self.sun, small, sky, report)
+
+    def _fit_clipped(self, first: Frame, report: Report) -> Transform:
+        """The transform of an ordinary picture, by its gain map if that still fits."""
         small = SmallSphere.of(first)
         lost = lost_light(small, self.weights.highlights)
         gain = 1 + (lost * clipped_shares(small.clipped)).sum(1, True)
@@ -137,13 +148,17 @@ def _decode_log(frame: Frame) -> Tensor:
 
 
 def _add_lost_light(lost: Tensor, frame: Frame) -> Tensor:
-    result = copy_of(as_float(frame.display_values())).clamp_(0, 1)
-    lost = enlarge(lost.to(result), result.shape[-2:], SMALL.pad)
-    for rows in bands(*result.shape[-2:]):
-        band = result[..., rows, :]
-        added = (lost[..., rows, :] * clipped_shares(ramp(band, *CLIPS))).sum(1, True)
+    """The frame's display values, brightened by the `lost_light` (1, 2, h, w) where they clip."""
+    display = frame.display_values()
+    result = zeros(display.shape, as_float(display[..., :2, :2]))
+    lost, size = lost.to(result), display.shape[-2:]
+    for rows in bands(*size):
+        check_interrupt()
+        band = as_float(display[..., rows, :]).clamp(0, 1)
+        shares = clipped_shares(ramp(band, *CLIPS))
+        added = (enlarged_rows(lost, size, rows, SMALL.pad) * shares).sum(1, True)
         brighter = hdr_to_display(to_linear(band) * (1 + added))
-        band.copy_(torch.where(added > 0, brighter, band))
+        result[..., rows, :] = torch.where(added > 0, brighter, band)
     return result
 
 

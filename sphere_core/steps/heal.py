@@ -14,7 +14,7 @@ from ..geometry import Equirect
 from ..geometry.blocks import blocks
 from ..geometry.projection import Aimed
 from ..geometry.windows import cap_window
-from ..runtime.memory import zeros
+from ..runtime.memory import empty_mask, zeros
 from ..runtime.report import Report
 from ..views.canvas import Layer
 from ..views.coarse_mask import GRID_ROWS, CoarseMask
@@ -34,21 +34,20 @@ MIN_KNOWN_RIM = 0.2  # the share of a part's rim that must be known. In a corner
 
 @dataclass(frozen=True)
 class Heal:
-    """Fill a `mask` (eyes or 1, 1, h, w), and all within `nadir` degrees of the camera's nadir.
+    """Fill a `mask` (eyes or 1, 1, h, w). None marks nothing.
 
-    A missing part that lies wholly inside these is filled too. Any other is the picture's outline,
-    and stays missing. Nothing is copied from what a second mask says to `avoid`.
+    A missing part that lies wholly inside it is filled too. Any other is the picture's outline, and
+    stays missing. Nothing is copied from what a second mask says to `avoid`.
     """
 
-    mask: Tensor | None = None
-    nadir: float = 0.0
+    mask: Tensor | None
     avoid: Tensor | None = None
 
     def fit(self, frames: Source, report: Report) -> Transform:
         """Plan the views, and choose on the first frame the patches for both eyes of all frames."""
         first = frames[0]
-        sphere = first.require_sphere("The picture to heal")
-        plan = _plan(first, self._mask_for(first, sphere), self._avoided(), report)
+        first.require_sphere("The picture to heal")
+        plan = _plan(first, self._mask_for(first), self._avoided(), report)
         transform: Transform = unchanged
         healed = first
         if plan:
@@ -64,13 +63,12 @@ class Heal:
 
         return apply
 
-    def _mask_for(self, frame: Frame, sphere: Equirect) -> Tensor:
+    def _mask_for(self, frame: Frame) -> Tensor:
         """All that is marked, at the frame's size."""
-        mask = disc_mask(sphere, frame.metadata.nadir(), self.nadir)
-        if self.mask is not None:
-            given = self.mask if frame.is_stereo else self.mask.amax(0, keepdim=True)
-            given = scale(given.float().cpu(), mask.shape[-2:])
-            mask = given.maximum(mask) if self.nadir else given
+        if self.mask is None:
+            return empty_mask(frame.pixels)
+        mask = self.mask if frame.is_stereo else self.mask.amax(0, keepdim=True)
+        mask = scale(mask.float().cpu(), frame.pixels.shape[-2:])
         if frame.encoding.is_data:  # whose values must not mix
             mask = (mask > 0).float()
         return mask.to(frame.pixels.device)
@@ -169,8 +167,7 @@ def _has_same_geometry(frame: Frame, other: Frame) -> bool:
         same_missing = frame.missing is other.missing
     else:
         same_missing = torch.equal(frame.missing.cpu(), other.missing.cpu())
-    same_shape = frame.pixels.shape == other.pixels.shape
-    return same_missing and same_shape and frame.metadata.nadir() == other.metadata.nadir()
+    return same_missing and frame.pixels.shape == other.pixels.shape
 
 
 class _Healing:

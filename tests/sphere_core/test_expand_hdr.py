@@ -58,9 +58,8 @@ def test_one_sun_is_found_beside_a_larger_haze_and_a_lens_flare(yaw, pitch):
 
     assert ray(*place_in(said)) @ ray(yaw, pitch) > math.cos(math.radians(2)) and "% sure" in said
     sun = power(expanded, cap(512, yaw, pitch, 3))
-    assert sun > power(expanded, RAYS[..., 1].clamp(min=0)) / 3 and sun > 50 * power(
-        expanded, is_flare
-    )
+    assert sun > power(expanded, RAYS[..., 1].clamp(min=0)) / 3
+    assert sun > 50 * power(expanded, is_flare)
     unclipped = picture.pixels.amax(1)[0] < 0.95
     assert torch.equal(expanded.pixels[..., unclipped], picture.pixels[..., unclipped])
     again, said = applied(ExpandHDR(), expanded)
@@ -85,6 +84,12 @@ def test_a_given_sun_is_the_only_one_and_has_its_own_strength():
     added = [power(each) - power(none) for each in (usual, double)]
     assert added[1] == pytest.approx(2 * added[0], rel=1e-3) and none.pixels.max() < 100
     assert power(usual, there) - power(none, there) == pytest.approx(added[0], rel=1e-3)
+
+
+def test_a_log_picture_says_that_it_has_no_sun_to_strengthen():
+    _, said = applied(ExpandHDR(log_encoded=True, sun_stops=1), shot(clear_sky()))
+
+    assert "strength was not used" in said
 
 
 def ultra_hdr(path, picture, shares, stops):

@@ -10,9 +10,10 @@ import torch
 from omnipano.sphere_core.filters.colour import hdr_from_display
 from omnipano.sphere_core.filters.inpainting.graph_cut import expand_labels, neighbours
 from omnipano.sphere_core.frames.frame import SKY, Encoding, Frame
+from omnipano.sphere_core.geometry import Equirect
 from omnipano.sphere_core.geometry.projection import Aimed
 from omnipano.sphere_core.runtime.report import Report
-from omnipano.sphere_core.steps.heal import Heal
+from omnipano.sphere_core.steps.heal import Heal, disc_mask
 from support.card import Card
 from support.frames import applied
 from support.sphere import cap, erp_rays, ray
@@ -62,12 +63,11 @@ def test_it_takes_bytes_several_parts_and_the_seam_and_refuses_half_the_sphere(h
 
 
 def test_a_bright_floor_heals_alike_in_bytes_and_in_floats():
-    floor = (230 + 40 * noise(width=512)).clamp(max=255).byte()
-    mask = cap(512, 0, -90, 15)
+    floor = (230 + 40 * noise()).clamp(max=255).byte()
 
-    healed = heal(floor, mask)
+    healed = heal(floor, NADIR)
 
-    assert (healed / 255 - heal(floor / 255, mask).clamp(0, 1)).abs().max() < 0.51 / 255
+    assert (healed / 255 - heal(floor / 255, NADIR).clamp(0, 1)).abs().max() < 0.51 / 255
     assert healed.min() > 180
 
 
@@ -85,14 +85,21 @@ def test_linear_light_heals_as_its_display_values_do_and_stays_linear():
     assert (from_light.pixels * cap(WIDTH, 0, -90, 10)).max() > 1.5
 
 
-def test_the_nadir_is_the_camera_s_own():
+def test_a_disc_lies_around_the_camera_s_own_nadir():
     frame = Frame(noise()).with_metadata(camera=Aimed(yaw=90, pitch=20))
 
-    healed, _ = applied(Heal(nadir=15), frame)
+    disc = disc_mask(Equirect(*frame.size), frame.metadata.nadir(), 15)
 
-    changed = (healed.pixels != frame.pixels).any(1, keepdim=True)
-    assert changed[cap(WIDTH, 90, -70, 14.9)].all()
-    assert not changed[~cap(WIDTH, 90, -70, 15.1)].any()
+    assert disc[cap(WIDTH, 90, -70, 14.9)].all()
+    assert not disc[~cap(WIDTH, 90, -70, 15.1)].any()
+
+
+def test_no_mask_is_doubted_and_changes_nothing():
+    frame = Frame(noise())
+
+    healed, said = applied(Heal(None), frame)
+
+    assert healed is frame and "marks nothing" in said
 
 
 def test_both_eyes_and_later_frames_copy_from_the_same_places():
@@ -101,7 +108,7 @@ def test_both_eyes_and_later_frames_copy_from_the_same_places():
     later = 0.3 + 0.4 * noise(2)
     pair = Frame(torch.cat([left, later]))
 
-    transform = Heal(nadir=15).fit([pair], Report())
+    transform = Heal(NADIR.float()).fit([pair], Report())
 
     healed, swapped = transform(pair).pixels, transform(Frame(torch.cat([later, right]))).pixels
     assert torch.equal(swapped[0], healed[1])
@@ -145,7 +152,7 @@ def test_a_place_inside_the_missing_part_is_named_and_the_others_are_healed():
     frame, report = Frame(0.7 * (1 - missing).expand(1, 3, -1, -1) * ~stain), Report()
     frame = replace(frame, missing=missing)
 
-    healed = Heal(stain.float(), nadir=15).fit([frame], report)(frame)
+    healed = Heal((stain | NADIR).float()).fit([frame], report)(frame)
 
     assert [doubt[:32] for doubt in report.doubts] == ["Not healed at yaw 0°, pitch -90°"]
     assert torch.equal(healed.missing, missing)
@@ -179,7 +186,7 @@ def test_a_noisy_floor_heals_smoothly_with_no_overshoot():
     floor = 1.6 / (-RAYS[..., 1]).clamp(min=0.1)
     measured = floor * (1 + 0.01 * (noise()[:, :1] - 0.5))
 
-    healed, _ = applied(Heal(nadir=15), depth_frame(measured * ~NADIR))
+    healed, _ = applied(Heal(NADIR.float()), depth_frame(measured * ~NADIR))
 
     assert (healed.pixels / floor - 1).abs().max() < 0.006
 

@@ -103,9 +103,8 @@ class Cells:
         grain = blur_known(self.grain[None], is_inner, CONTRAST_SIGMA) + MIN_CONTRAST
         texture = TEXTURE_WEIGHT * torch.cat([contrast.sqrt(), grain], 1).log()
         orientation = ORIENTATION_WEIGHT * _orientation(detail[:, :1], is_inner)
-        return (
-            torch.cat([detail / contrast, colour * TONE_WEIGHTS, texture, orientation], 1) * known
-        )[0]
+        features = torch.cat([detail / contrast, colour * TONE_WEIGHTS, texture, orientation], 1)
+        return (features * known)[0]
 
 
 def _orientation(plane: Tensor, weights: Tensor) -> Tensor:
@@ -125,6 +124,12 @@ def opponent_colours(colour: Tensor) -> Tensor:
 def pool(planes: Tensor, step: int) -> Tensor:
     """The mean of each cell of `step` pixels a side."""
     return F.avg_pool2d(planes, step, ceil_mode=True)
+
+
+def in_pixels(planes: Tensor, step: int, like: Tensor) -> Tensor:
+    """Planes (1, C, h, w) of cells, interpolated for a picture's pixels, and on its device."""
+    pixels: Tensor = F.interpolate(planes.to(like), scale_factor=step, mode="bilinear")
+    return pixels[..., : like.shape[-2], : like.shape[-1]]
 
 
 def touched_cells(mask: Tensor, step: int) -> Tensor:

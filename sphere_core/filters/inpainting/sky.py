@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..spatial import blur, blur_known
-from .cells import ADJACENT, DARK, Cells, distance_to, pool
+from .cells import ADJACENT, DARK, Cells, distance_to, in_pixels, pool
 from .graph_cut import neighbours
 from .smooth import solve_membrane
 
@@ -54,9 +54,8 @@ def cloud_share(cells: Cells, sky: Tensor) -> float:
     colour, weights = cells.colour[None], sky.float()[None, None]
     detail = (colour - blur_known(colour, weights, CLOUD_SIGMA)).square().mean(1, keepdim=True)
     contrast = blur_known(detail, weights, CLOUD_SIGMA)[0, 0].sqrt()
-    return float(
-        (sky & (contrast > CLOUD_CONTRAST))[cells.rim].sum() / cells.rim.sum().clamp(min=1)
-    )
+    is_cloud = sky & (contrast > CLOUD_CONTRAST)
+    return float(is_cloud[cells.rim].sum() / cells.rim.sum().clamp(min=1))
 
 
 def continue_sky(picture: Tensor, hole: Tensor, cells: Cells, sky: Tensor, rays: Tensor) -> Tensor:
@@ -72,16 +71,10 @@ def continue_sky(picture: Tensor, hole: Tensor, cells: Cells, sky: Tensor, rays:
         nearness = (3 * blur(weights, sigma)).clamp(max=1)
         membrane += nearness * blur_known(residual - membrane, weights, sigma)
     colour = (trend + membrane).exp() - DARK
-    smooth = _in_pixels(colour, cells.step, picture)
+    smooth = in_pixels(colour, cells.step, picture)
     smooth += _step_at_rim(picture - smooth, hole, cells, sky)
     smooth += _grain(picture, sky, cells.step)
     return torch.where(hole, smooth.clamp_(min=0), picture)
-
-
-def _in_pixels(planes: Tensor, step: int, like: Tensor) -> Tensor:
-    """Planes of cells, interpolated for the pixels of a picture."""
-    pixels: Tensor = F.interpolate(planes.to(like), scale_factor=step, mode="bilinear")
-    return pixels[..., : like.shape[-2], : like.shape[-1]]
 
 
 def _step_at_rim(errors: Tensor, hole: Tensor, cells: Cells, sky: Tensor) -> Tensor:
@@ -94,7 +87,7 @@ def _step_at_rim(errors: Tensor, hole: Tensor, cells: Cells, sky: Tensor) -> Ten
     fade = (-distance_to(is_last) / RIM_SIGMAS[0]).exp()
     weighted = torch.cat([means * weights, weights], 1)
     sums = torch.stack([blur(weighted, sigma) for sigma in RIM_SIGMAS]).sum(0)
-    return _in_pixels(fade * sums[:, :3] / (sums[:, 3:] + 1e-3), cells.step, errors)
+    return in_pixels(fade * sums[:, :3] / (sums[:, 3:] + 1e-3), cells.step, errors)
 
 
 def _trend(colour: Tensor, sky: Tensor, rays: Tensor) -> Tensor:
@@ -123,8 +116,7 @@ def _membrane(values: Tensor, weights: Tensor, domain: Tensor) -> Tensor:
     )
     small = torch.zeros(1, 3, *nodes.shape)
     small[0][:, nodes] = torch.from_numpy(solved).float().T
-    enlarged = F.interpolate(small, scale_factor=SHRINK, mode="bilinear")
-    return enlarged[..., : domain.shape[0], : domain.shape[1]]
+    return in_pixels(small, SHRINK, values)
 
 
 def _grain(picture: Tensor, sky: Tensor, step: int) -> Tensor:

@@ -82,14 +82,11 @@ class Hole:
 def _widened(mask: Tensor) -> Tensor:
     """Booleans (..., h, w), grown by `BLEED` pixels. Pooling floats is ten times slower."""
     for axis in (-1, -2):
-        grown, length = mask.clone(), mask.shape[axis]
+        grown = mask.clone()
         for shift in range(1, BLEED + 1):
-            grown.narrow(axis, shift, length - shift).logical_or_(
-                mask.narrow(axis, 0, length - shift)
-            )
-            grown.narrow(axis, 0, length - shift).logical_or_(
-                mask.narrow(axis, shift, length - shift)
-            )
+            overlap = mask.shape[axis] - shift
+            grown.narrow(axis, shift, overlap).logical_or_(mask.narrow(axis, 0, overlap))
+            grown.narrow(axis, 0, overlap).logical_or_(mask.narrow(axis, shift, overlap))
         mask = grown
     return mask
 

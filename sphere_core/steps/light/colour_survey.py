@@ -24,17 +24,18 @@ from .small_sphere import CLIPS
 
 GRID = Equirect(128, 64)
 BINS = 256
+SAMPLED_WIDTH = 1024  # the fewest pixels around a large panorama that are averaged into `GRID`
 BLACK = 1e-3  # of light
 # Tuned on the rooms of 25 real cameras' files and one tour, and on Poly Haven's panoramas.
 BIN_SIZE = (0.02, 0.01)  # of warmth and of tint, as are the next three
 SURFACE = (0.07, 0.025)  # the deviation of one painted surface's colour
 USUAL_CAST = (0.5, 0.12)  # the deviation of cameras' errors. Lamps are warm or cold, seldom green.
 NEARLY_WHITE = (0.2, 0.07)  # the deviation within which a surface bears a white out
-FLOOR_WEIGHT = (
-    0.05  # and a wall's, against that of the ceiling, which is the surface most often white
-)
+FLOOR_WEIGHT = 0.05  # and a wall's, against that of the ceiling, which is most often white
 LEAST_WHITE = (0.08, 0.25)  # the share of white surfaces between which they come to be trusted
 SHARPNESS = 20  # the power of the scores whose centroid is the best shift
+OVERHEAD = (0.5, 0.9)  # the sines of the elevations at which a sky is judged
+LAND = (-0.35, 0.0)  # and of those at which the land is
 SKY_SHARE = 0.3  # of what is overhead, that shows between trees and houses
 SKY_BLUE = (0.35, 0.55)  # the coldness of that, between which it becomes open sky
 SKY_STOPS = (1.7, 2.3)  # or its light over that of the land below the horizon
@@ -79,7 +80,7 @@ class ColourSurvey:
     def of(cls, frame: Frame) -> "ColourSurvey":
         """Sample a whole equirectangular frame."""
         size, eye = (GRID.height, GRID.width), frame.eye(0)
-        step = max(1, frame.size[0] // 1024)
+        step = max(1, frame.size[0] // SAMPLED_WIDTH)
         eye = eye.map_planes(lambda planes: planes[..., ::step, ::step]).to("cpu")
         known = 1 - eye.missing_mask().float()
         light = F.adaptive_avg_pool2d(eye.linear_values().float().clamp(min=0), size) + BLACK
@@ -94,7 +95,7 @@ class ColourSurvey:
             torch.stack([red - blue, green - (red + blue) / 2], 1),
             rays[:, 1],
             cell_areas(rays) * is_known,
-            1 - ramp(clipped.flatten(), 0, 0.3),
+            1 - ramp(clipped.float().flatten(), 0, 0.3),
         )
 
     @property
@@ -129,13 +130,23 @@ class ColourSurvey:
     def open_sky(self) -> float:
         """From 0 under a ceiling, to 1 if what is overhead is blue or far outshines the land."""
         is_known = self.areas > 0
-        overhead = is_known & (self.height > 0.5) & (self.height < 0.9)
-        land = is_known & (self.height > -0.35) & (self.height < 0)
+        overhead = is_known & (self.height > OVERHEAD[0]) & (self.height < OVERHEAD[1])
+        land = is_known & (self.height > LAND[0]) & (self.height < LAND[1])
         if not (overhead.any() and land.any()):
             return 0.0
         stops = (self.light[overhead].median() / self.light[land].median()).log2()
         coldness = -self.chroma[overhead, 0].quantile(SKY_SHARE)
         return float(ramp(coldness, *SKY_BLUE).maximum(ramp(stops, *SKY_STOPS)))
+
+    @property
+    def is_white_room(self) -> bool:
+        """Whether it more likely than not shows a room whose white can be trusted."""
+        return self.white_ceiling > 0.5
+
+    @property
+    def is_outdoors(self) -> bool:
+        """Whether it more likely than not lies under open sky."""
+        return self.open_sky > 0.5
 
     def histogram(self) -> Tensor:
         """The weights (BINS, BINS) by chroma, with white at index 0 and the rest wrapped round."""

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-import torch
 from torch import Tensor
 
 from ...filters.colour import hdr_from_display, hdr_to_display
-from ...filters.spatial import blur, dilate, enlarge, push_pull, ramp, scale
+from ...filters.spatial import blur, dilate, enlarged_rows, push_pull, ramp, scale
 from ...frames.frame import Frame
 from ...frames.metadata import GainMap
 from ...frames.warping import warp_frame
@@ -34,23 +33,24 @@ class RecordedLight:
         None if the file is gone, or the frame no longer shows what the file did.
         """
         try:
-            shown, light = gain_map()
+            base, light = gain_map()
         except (OSError, ValueError):
             return None
-        if not isinstance(shown.projection, Equirect) or shown.pixels.shape != light.pixels.shape:
+        if not isinstance(base.projection, Equirect) or base.pixels.shape != light.pixels.shape:
             return None
-        source, target = _projections(shown, frame)
+        source, target = _projections(base, frame)
         eyes = slice(len(frame.pixels))
-        shown = shown.map_planes(lambda planes: planes[eyes])
+        base = base.map_planes(lambda planes: planes[eyes])
         is_moved = source != target
-        edited = _edited(
-            small, SmallSphere.of(warp_frame(shown, source, SMALL) if is_moved else shown)
-        )
+        in_place = warp_frame(base, source, SMALL) if is_moved else base
+        edited = _edited(small, SmallSphere.of(in_place))
         if small.mean(edited) > 1 - LEAST_UNCHANGED:
             return None
-        gain = _gain_between(shown.pixels, light.pixels[eyes])
+        gain = _gain_between(base.pixels, light.pixels[eyes])
         gain = resample(gain, source, target, "smooth") if is_moved else gain
-        return cls(_filled(gain, edited) if edited.any() else gain)
+        if edited.any():
+            _fill_edited(gain, edited)
+        return cls(gain)
 
     def apply(self, frame: Frame, stops: float) -> Tensor:
         """The frame as HDR display values, with what the map adds scaled by `stops`."""
@@ -63,18 +63,18 @@ class RecordedLight:
         return result
 
 
-def _projections(shown: Frame, frame: Frame) -> tuple[Equirect, Equirect]:
+def _projections(base: Frame, frame: Frame) -> tuple[Equirect, Equirect]:
     """The file's picture in the frame's axes, and the frame. Both know where their camera is."""
-    then, now = (each.metadata.camera or Aimed() for each in (shown, frame))
-    source = Equirect(*shown.size)
+    then, now = (each.metadata.camera or Aimed() for each in (base, frame))
+    source = Equirect(*base.size)
     return source if then == now else now.mount(then.unmount(source)), Equirect(*frame.size)
 
 
 def _gain_between(display: Tensor, light: Tensor) -> Tensor:
     gain = zeros(light.shape, light)
     for rows in bands(*light.shape[-2:]):
-        shown = hdr_from_display(as_float(display[..., rows, :]))
-        gain[..., rows, :] = (light[..., rows, :].clamp(max=BRIGHTEST) + OFFSET) / (shown + OFFSET)
+        base = hdr_from_display(as_float(display[..., rows, :]))
+        gain[..., rows, :] = (light[..., rows, :].clamp(max=BRIGHTEST) + OFFSET) / (base + OFFSET)
     return gain
 
 
@@ -87,9 +87,11 @@ def _edited(now: SmallSphere, then: SmallSphere) -> Tensor:
     return dilate(ramp(beyond.abs().amax(1, True), *CHANGED), 1, SMALL.pad)
 
 
-def _filled(gain: Tensor, edited: Tensor) -> Tensor:
-    """The gain with its `edited` regions interpolated, in stops."""
+def _fill_edited(gain: Tensor, edited: Tensor) -> None:
+    """Interpolate a gain's `edited` regions in place, in stops."""
     stops, kept = scale(gain, edited.shape[-2:]).log2(), (edited == 0).float()
     around = push_pull(stops * kept, kept, pad=SMALL.pad).exp2()
     size = gain.shape[-2:]
-    return torch.lerp(gain, enlarge(around, size, SMALL.pad), enlarge(edited, size, SMALL.pad))
+    for rows in bands(*size):
+        fill, opacity = (enlarged_rows(each, size, rows, SMALL.pad) for each in (around, edited))
+        gain[..., rows, :].lerp_(fill, opacity)

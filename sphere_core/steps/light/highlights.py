@@ -16,8 +16,8 @@ CORE, SURROUND = 1.5, 3  # degrees: the deviations of the blurs below
 def highlight_cues(small: SmallSphere) -> dict[str, Tensor]:
     """Named planes that broadcast to (2, h, w): for a pixel clipped in two channels, and in all.
 
-    The ground tells how much light there is, and the less that is clipped, the
-    brighter that must be. A lamp's edge is hard, and a sky fades into white.
+    The ground tells how much light there is, and the less that is clipped, the brighter that must
+    be. A lamp's edge is hard, and a sky fades into white.
     """
     light = luminance(small.light)
     wholly = small.clipped.amin(1, True)
@@ -55,7 +55,6 @@ def clipped_shares(clipped: Tensor) -> Tensor:
 
     One channel alone counts for nothing. A sky's blue hovers there, and its noise would grow.
     """
-    two_channels = (clipped.sum(1, True) - clipped.amax(1, True) - clipped.amin(1, True)).clamp(
-        min=0
-    )
-    return torch.cat([two_channels, clipped.amin(1, True)], 1)
+    most, least = clipped.amax(1, True), clipped.amin(1, True)
+    two_channels = (clipped.sum(1, True) - most - least).clamp(min=0)
+    return torch.cat([two_channels, least], 1)

@@ -32,6 +32,7 @@ LOWEST = -0.02  # the sine of a sun's elevation
 RED_SHARE = 0.6  # of the brightness. The rest is green, since blue fades towards a low sun.
 WHITE = (0.94, 0.96)  # between these in every channel, a pixel becomes glare
 BELOW_PEAK = (-0.022, -0.01)  # and between these, from the sky's brightest red and green
+CLIPPING = (0.95, 0.99)  # between these in red and green, a pixel loses its vote
 BLACK_SUN = 2  # pixels: the radius of the dark spot that an overloaded sensor leaves in the glare
 AZURE = (0, 0.15)  # of green over red, between which a blue comes to count as a day sky's
 PLATEAU = 0.9  # the share of the best score above which places count as equally good
@@ -70,12 +71,11 @@ def sun_candidates(frame: Frame, small: SmallSphere) -> list[Candidate]:
 def _planes_of(frame: Frame, small: SmallSphere) -> Tensor:
     """(1, 3, h, w): the brightness, where its gradient can be known, and where the sun may be."""
     red, green, _ = small.display.split(1, 1)
-    is_unclipped = 1 - ramp(red.minimum(green), 0.95, 0.99)
+    is_unclipped = 1 - ramp(red.minimum(green), *CLIPPING)
     voters = erode(small.known, 2, SMALL.pad) * is_unclipped
     # A setting sun is a disc of a pixel or two, so it is looked for at twice the size.
-    finer = reduced(
-        frame.eye(0).display_values()[:, :2], torch.Size((SMALL.width, SMALL.width * 2))
-    )
+    twice_the_size = torch.Size((2 * SMALL.height, 2 * SMALL.width))
+    finer = reduced(frame.eye(0).display_values()[:, :2], twice_the_size)
     peaks = F.max_pool2d(finer.float().amin(1, True), 2) * (small.height > LOWEST)
     is_brightest = ramp(peaks - peaks.max(), *BELOW_PEAK)
     glare = is_brightest.maximum(ramp(small.display.amin(1, True), *WHITE))

@@ -13,7 +13,7 @@ from torch.nn import functional as F
 
 from ....runtime.progress import check_interrupt
 from ...spatial import blur, blur_known
-from ..cells import ADJACENT, DARK, Box, Cells, distance_to, pool
+from ..cells import ADJACENT, DARK, Box, Cells, distance_to, in_pixels, pool
 from ..graph_cut import Floats, Indices, neighbours
 from ..smooth import fill_smoothly, solve_membrane
 from .search import Collage, Piece, find_collage
@@ -47,8 +47,8 @@ def lay_collage(collage: Collage, picture: Tensor, hole: Tensor, unknown: Tensor
     pairs = zip(collage.pieces, blended_pieces(collage, picture, known), strict=True)
     for piece, (copy, gain) in pairs:
         box = _pixels_of(piece.box, collage.step)
-        fade = blur(piece.region.float()[None, None], FEATHER).to(picture)
-        weight = _enlarged(fade, collage.step, copy).square() * hole[box]
+        fade = blur(piece.region.float()[None, None], FEATHER)
+        weight = in_pixels(fade, collage.step, copy).square() * hole[box]
         total[box] += weight
         filled[box].lerp_((copy * gain - DARK).clamp_(min=0), weight / total[box].clamp(min=1e-9))
     return filled
@@ -62,10 +62,9 @@ def blended_pieces(
     corrections = _tone_corrections(collage, copies, picture, known)
     for piece, copy in zip(collage.pieces, copies, strict=True):
         check_interrupt()
-        own = blur_known(
-            corrections[(..., *piece.box)], piece.region.float()[None, None], GAIN_SIGMA
-        )
-        yield copy, _enlarged(own.exp().to(picture), collage.step, copy)
+        region = piece.region.float()[None, None]
+        log_gain = blur_known(corrections[(..., *piece.box)], region, GAIN_SIGMA)
+        yield copy, in_pixels(log_gain.exp(), collage.step, copy)
 
 
 def _pixels_of(box: Box, step: int) -> tuple[slice, ...]:
@@ -73,18 +72,12 @@ def _pixels_of(box: Box, step: int) -> tuple[slice, ...]:
     return slice(None), slice(None), *(slice(s.start * step, s.stop * step) for s in box)
 
 
-def _enlarged(planes: Tensor, step: int, like: Tensor) -> Tensor:
-    """Planes of cells, interpolated for the pixels of the same box."""
-    pixels: Tensor = F.interpolate(planes, scale_factor=step, mode="bilinear")
-    return pixels[..., : like.shape[-2], : like.shape[-1]]
-
-
 def _copy(picture: Tensor, piece: Piece, step: int) -> Tensor:
     """The source (1, 3, rows, columns) of a piece's box, plus `DARK`."""
     target = picture[_pixels_of(piece.box, step)]
     if piece.shifts is None:
         return torch.ones_like(target)
-    down, across = step * _enlarged(piece.shifts[None].to(picture), step, target)[0]
+    down, across = step * in_pixels(piece.shifts[None], step, target)[0]
     rows = torch.arange(down.shape[0]).to(picture)[:, None] + piece.box[0].start * step
     columns = torch.arange(down.shape[1]).to(picture) + piece.box[1].start * step
     u = (2 * (columns + across) + 1) / picture.shape[-1] - 1

@@ -7,14 +7,7 @@ import torch
 from torch import Tensor
 
 from ...spatial import blur_known, dilate, erode
-from ..cells import (
-    ADJACENT,
-    DARK,
-    TONE_WEIGHTS,
-    Cells,
-    distance_to,
-    opponent_colours,
-)
+from ..cells import ADJACENT, DARK, TONE_WEIGHTS, Cells, distance_to, opponent_colours
 from .blending import MAX_SHARPENING, blended_pieces, lay_collage
 from .guide import ridges_of
 from .search import Collage
@@ -47,9 +40,8 @@ def measure_flaws(cells: Cells, collage: Collage) -> Flaws:
         return Flaws(no_source=1)
     picture, hole = cells.colour.exp()[None] - DARK, cells.hole[None, None]
     unknown = ~cells.known[None, None]
-    plain = replace(
-        collage, step=1, pieces=[each._replace(sharpening=1) for each in collage.pieces]
-    )
+    unsharpened = [each._replace(sharpening=1) for each in collage.pieces]
+    plain = replace(collage, step=1, pieces=unsharpened)
     colour = (lay_collage(plain, picture, hole, unknown)[0] + DARK).log()
     filled = replace(cells, colour=colour, known=cells.known | cells.hole)
 

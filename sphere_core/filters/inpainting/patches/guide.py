@@ -51,9 +51,8 @@ def find_guide(cells: Cells) -> Guide:
     sums = lines.sums((near * _with_moments(cells.features[LOOK]))[:, around])
     look[:, cells.hole] = lines.mean(*_look_of_lines(sums))
     joints = torch.zeros(2, *cells.hole.shape)
-    for found, plane in zip(
-        joints, (cells.features[PATTERN.start], cells.colour.mean(0)), strict=True
-    ):
+    pattern_and_brightness = cells.features[PATTERN.start], cells.colour.mean(0)
+    for found, plane in zip(joints, pattern_and_brightness, strict=True):
         sums = lines.sums((long * _with_moments(ridges_of(plane, cells.known)[None]))[:, around])
         found[cells.hole] = lines.strongest(_joints_of_lines(sums))
     return Guide(look, *joints)

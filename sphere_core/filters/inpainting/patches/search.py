@@ -134,7 +134,7 @@ def _label(found: _Candidates) -> Tensor:
     costs += distance_cost(offsets[:, 0], offsets[:, 1], max(cells.hole.shape))[:, None, None]
     costs += shifted(source_cost, box, offsets, math.inf)
     weight = CELL_WEIGHT / max(cells.depth, CELL_WEIGHT)
-    rim = (cells.rim[box]).float()[None, None]
+    rim = cells.rim[box].float()[None, None]
     on_edge = hole & (distance_to(known) <= 1)
     costs = weight * costs + RIM_WEIGHT * on_edge * blur_known(errors[None], rim, 1)[0]
 
