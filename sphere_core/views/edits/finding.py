@@ -4,6 +4,7 @@ import math
 from functools import cached_property
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from ...filters.spatial import blur, dilate, erode, ramp
@@ -221,10 +222,11 @@ class ChangeFinder:
 
     def _regions(self, expected: Tensor, threshold: float) -> Regions:
         """Where the edit differs from `expected` by more than `threshold` times its own noise."""
-        ratios = significance(expected, self._after, self._known) * self.edit.valid_mask
+        tolerance = torch.full_like(self._area, threshold)
         if self.is_sphere:
-            ratios = ratios / (2 - self._area)  # near a pole, a cell averages fewer samples
-        return significant_regions(ratios / threshold, self._flat, self.edit.pad)
+            tolerance *= 2 - self._area  # near a pole, a cell averages fewer samples
+        ratios = significance(expected, self._after, self._known, tolerance)
+        return significant_regions(ratios * self.edit.valid_mask, self._flat, self.edit.pad)
 
     def _inside_mask(self, regions: Regions) -> Regions:
         """The regions within the edit's mask, with a warning if there are more."""

@@ -54,8 +54,8 @@ class _Noise(NamedTuple):
     most: Tensor
 
 
-def significance(before: Tensor, after: Tensor, known: Tensor) -> Tensor:
-    """Each pixel's change (1, 1, h, w), over the largest that the noise commonly makes there.
+def significance(before: Tensor, after: Tensor, known: Tensor, tolerance: Tensor) -> Tensor:
+    """Each pixel's change (1, 1, h, w), over `tolerance` times the most that noise makes there.
 
     That is the largest such ratio at any level, in broad tone, or in the fine detail that was lost.
     The noise is measured where the mask `known` (1, 1, h, w) is set.
@@ -67,15 +67,16 @@ def significance(before: Tensor, after: Tensor, known: Tensor) -> Tensor:
 
     ratios, difference = [_lost_detail(bands[0])], after - before
     for level, side in enumerate(POOLING):
-        power = _pooled(_power(difference), side)
+        power, size = _pooled(_power(difference), side), difference.shape[-2:]
         ratios.append(_ratio(power, [noise.most for noise in noises[level:]]))
-        is_explained = scale(ratios[-1], difference.shape[-2:]) > EXPLAINED
+        is_explained = scale(ratios[-1], size) > EXPLAINED * scale(tolerance, size)
         difference = _pooled(difference * ~is_explained, 2)  # or it would grow a wide halo
     tone = scale(_pooled(difference, 2), difference.shape[-2:])
     ratios.append(_ratio(_power(tone), [_drift(noises[-1].usual)]))
 
     largest = torch.cat([scale(ratio, ratios[0].shape[-2:]) for ratio in ratios], 1).amax(1, True)
-    return scale(largest.log1p(), before.shape[-2:]).expm1()  # so that a strong edit spreads less
+    compressed = scale(largest.log1p(), before.shape[-2:])  # so that a strong edit spreads less
+    return compressed.expm1() / tolerance
 
 
 def is_redrawn(before: Tensor, after: Tensor) -> bool:
