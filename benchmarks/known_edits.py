@@ -75,6 +75,15 @@ def nothing(view: Image.Image, _rng: Random) -> Image.Image:
     return view
 
 
+def _warped(view: Image.Image, matrix: tuple[float, ...]) -> Image.Image:
+    """An affine warp in floats. In 8 bits Pillow truncates, which would pass for a darkening."""
+    planes = [
+        plane.convert("F").transform(view.size, Image.Transform.AFFINE, matrix, BICUBIC)
+        for plane in view.split()
+    ]
+    return Image.fromarray(np.stack(planes, -1).round().clip(0, 255).astype(np.uint8))
+
+
 class Return(NamedTuple):
     """What an editor gave back, and the same with the `matrix` of its movement undone."""
 
@@ -89,7 +98,7 @@ class Return(NamedTuple):
         inverse = 1 / across, 0, -x / across, 0, 1 / down, -y / down
         covered = Image.new("L", before.size, 255)
         covered = covered.transform(before.size, Image.Transform.AFFINE, inverse)
-        back = self.picture.transform(before.size, Image.Transform.AFFINE, inverse, BICUBIC)
+        back = _warped(self.picture, inverse)
         return Image.composite(back, before, covered)
 
 
@@ -132,7 +141,7 @@ def moved(view: Image.Image, rng: Random) -> Return:
     x = view.width * ((1 - across) / 2 + rng.uniform(-0.02, 0.02))
     y = view.height * ((1 - down) / 2 + rng.uniform(-0.02, 0.02))
     matrix = across, 0, x, 0, down, y
-    return Return(view.transform(view.size, Image.Transform.AFFINE, matrix, BICUBIC), matrix)
+    return Return(_warped(view, matrix), matrix)
 
 
 EDITS = tint, text, objects, blur, clone, nothing

@@ -119,6 +119,16 @@ def test_an_object_leaves_a_busy_photograph_through_the_real_vae(hotel, views):
     assert (result == original).float().mean() > 0.9
 
 
+@pytest.mark.parametrize("grey", [0.25, 0.5])
+def test_a_disc_leaves_a_busy_nadir_whole_through_the_real_vae(hotel, views, grey):
+    disc = cap(1024, 0, -90, 15)
+    original = torch.where(disc, grey, hotel)
+
+    result = stitch_onto(views, original)
+
+    assert (result != original).any(1, keepdim=True)[disc].float().mean() > 0.99
+
+
 def told(instruction, panorama):
     return replace(split(panorama, LAYOUT), instruction=instruction)
 

@@ -25,14 +25,18 @@ BLACK = 0.002  # a model fills what is pure black, so that is a hole
 def unedited(extracted: Tensor, view: Tensor) -> Tensor:
     """An `extracted` view (1, 3, H, W) as it would have come back in place of `view`, unedited.
 
-    It is clipped, scaled and rounded in whichever common way comes nearest to the view.
+    It is clipped, scaled and rounded in whichever common way comes nearest to the view. A tint
+    of all the view hides the rounding, and is not taken for a truncation, which would weaken it.
     """
     clipped = scaled_like(extracted.clamp(0, 1), view)
     if view.amax() > HDR:
         whole = scaled_like(extracted, view)
         return torch.where((view - whole).abs() <= (view - clipped).abs(), whole, clipped)
     steps = 255 * clipped.clamp(0, 1)
-    forms = clipped, steps / 255, steps.round() / 255, steps.floor() / 255
+    forms = [clipped, steps / 255, steps.round() / 255]
+    usual_shift = (view - clipped)[..., ::4, ::4].flatten(2).median(2).values
+    if usual_shift.abs().max() < 1 / 255:
+        forms.append(steps.floor() / 255)
     return min(forms, key=lambda form: _residual(view, form))
 
 

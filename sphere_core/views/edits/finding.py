@@ -13,16 +13,18 @@ from ...geometry.projection import camera_axes
 from ...runtime.report import Report
 from .changes import BLACK, ROUNDING, changed_pixels
 from .edit import Edit, Kind
+from .faint import Difference
 from .lighting import Lighting, gained, solid_angles
 from .noise import significance
 from .regions import (
     MARGIN,
-    Regions,
+    closed_regions,
     enclosed,
     flat_pixels,
     keeps_structure,
-    significant_regions,
+    significant_pixels,
     strongest_region,
+    with_covered_paint,
 )
 
 OVERALL = 0.5  # the share of a sphere from which its change may be one tint
@@ -32,6 +34,17 @@ NOTABLE = 0.001  # the share of a view from which a part that was left out is re
 NAMED_OBJECT = 2  # the significance that parts a named object from a model's smears around it
 STRUCTURE = 1.5  # pixels, of the blur under which two pictures' structure is compared
 SPILL = 10  # pixels by which the region of a change inside a mask may reach past it
+
+
+class Regions(NamedTuple):
+    """The `mask` of what changed. If that `is_faint`, more of it may lie hidden in the noise.
+
+    If it `has_noise`, some of it may be no edit.
+    """
+
+    mask: Tensor
+    is_faint: bool = False
+    has_noise: bool = False
 
 
 class Change(NamedTuple):
@@ -150,7 +163,8 @@ class ChangeFinder:
 
     def _is_overall(self) -> bool:
         """Whether most of the picture changed, however faintly, as noise is never so broad."""
-        return self._share(self._regions(self._before, 1).mask) > OVERALL
+        is_changed, _ = significant_pixels(self._significance(self._before, 1), self.edit.pad)
+        return self._share(closed_regions(is_changed, self._flat, self.edit.pad)) > OVERALL
 
     def _masked_part(self) -> Tensor:
         """All of the mask, unless nothing in it differs at all."""
@@ -220,13 +234,25 @@ class ChangeFinder:
         lighting = Lighting.fit(before, self._after, self.edit.chart, self._known, local=False)
         return lighting, lighting.overall(before)
 
-    def _regions(self, expected: Tensor, threshold: float) -> Regions:
-        """Where the edit differs from `expected` by more than `threshold` times its own noise."""
+    def _significance(self, expected: Tensor, threshold: float) -> Tensor:
+        """The edit's difference from `expected`, over `threshold` times its own noise."""
         tolerance = torch.full_like(self._area, threshold)
         if self.is_sphere:
             tolerance *= 2 - self._area  # near a pole, a cell averages fewer samples
-        ratios = significance(expected, self._after, self._known, tolerance)
-        return significant_regions(ratios * self.edit.valid_mask, self._flat, self.edit.pad)
+        return significance(expected, self._after, self._known, tolerance) * self.edit.valid_mask
+
+    def _regions(self, expected: Tensor, threshold: float) -> Regions:
+        """Where the edit differs from `expected` by more than `threshold` times its own noise."""
+        ratios, pad = self._significance(expected, threshold), self.edit.pad
+        after = expected.lerp(self._after, self.edit.valid_mask)
+        difference = Difference(expected, after, ratios, pad)
+        is_changed, has_runner_up = significant_pixels(ratios, pad)
+        is_changed = with_covered_paint(difference.with_whole_tints(is_changed), expected, pad)
+        mask = closed_regions(is_changed, self._flat, pad)
+        is_faint = (
+            has_runner_up or difference.is_partly_dropped(mask) or difference.is_cut_short(mask)
+        )
+        return Regions(mask, is_faint, difference.carries_noise(mask))
 
     def _inside_mask(self, regions: Regions) -> Regions:
         """The regions within the edit's mask, with a warning if there are more."""
@@ -249,7 +275,12 @@ class ChangeFinder:
         if regions.is_faint and regions.mask.any():
             self.report.doubt(
                 "Some of the change is barely above the noise that the editor added, so a faint "
-                "part may be missing, or noise may have come back. Connect a mask to choose."
+                "part may be missing. Connect a mask to take all of a part."
+            )
+        if regions.has_noise and regions.mask.any():
+            self.report.doubt(
+                "Some of what came back may be only the noise that the editor added. Connect a "
+                "mask to leave it out."
             )
         return regions.mask
 

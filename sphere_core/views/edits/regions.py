@@ -1,7 +1,5 @@
 """Turn the pixels that changed into regions. Masks are (1, 1, h, w), and lengths are pixels."""
 
-from typing import NamedTuple
-
 import numpy as np
 import torch
 from scipy import ndimage
@@ -16,48 +14,46 @@ GAP = 8  # changes within twice this of each other are one region
 MARGIN = 2  # how far a region is grown, to take in its outline
 PARTS = 4  # regions within twice this of each other are parts of one object
 SHORT_BORDER = 0.25  # of a picture's perimeter
-FRINGE = 0.77  # the significance from which what adjoins a region may be more of it
-MAX_FRINGE = 0.1  # of a region's power, from which a part of the edit is often missing
+PAINT = 0.1 / 255  # a roughness that a photograph exceeds, and a painted patch does not
+NEARLY_BROAD = 0.7 * BROAD  # the cluster mass from which a region that was left out is reported
 
 
-class Regions(NamedTuple):
-    """The `mask` of what changed. If that `is_faint`, more of it may lie hidden in the noise."""
+def significant_pixels(significance: Tensor, pad: Pad) -> tuple[Tensor, bool]:
+    """The regions above 1 that are `CERTAIN` somewhere or are `BROAD`.
 
-    mask: Tensor
-    is_faint: bool = False
-
-
-def significant_regions(significance: Tensor, is_flat: Tensor, pad: Pad) -> Regions:
-    """Find the regions above 1 that are `CERTAIN` somewhere or are `BROAD`, and close their gaps.
-
-    They include the pixels that they surround, where the picture `is_flat`.
+    Also returns whether another is `NEARLY_BROAD`.
     """
-    power, wraps = significance[0, 0].square().cpu().numpy(), pad is not repeat_edges
-    parts = connected_parts(power > 1, wraps)
-    is_certain, is_broad = _sums(power > CERTAIN**2, parts) > 0, _sums(power - 1, parts) > BROAD
-    is_changed = (is_certain | is_broad)[parts]
-    changed = torch.from_numpy(is_changed).to(significance)[None, None]
+    power = significance[0, 0].square().cpu().numpy()
+    parts = connected_parts(power > 1, wraps=pad is not repeat_edges)
+    masses = label_sums(power - 1, parts)
+    is_changed = (label_sums(power > CERTAIN**2, parts) > 0) | (masses > BROAD)
+    pixels = torch.from_numpy(is_changed[parts]).to(significance.device)[None, None]
+    return pixels, bool((masses[~is_changed] > NEARLY_BROAD).any())
+
+
+def with_covered_paint(is_changed: Tensor, before: Tensor, pad: Pad) -> Tensor:
+    """The changed pixels, and all of any patch of one colour in `before` that they mostly cover.
+
+    Otherwise a painted disc would be left wherever what replaced it has much the same colour.
+    """
+    is_paint = flat_pixels(before, PAINT)[0, 0].cpu().numpy()
+    patches = connected_parts(is_paint, wraps=pad is not repeat_edges)
+    is_covered = label_sums(is_changed[0, 0].cpu().numpy() - 0.5, patches) > 0
+    return is_changed | torch.from_numpy(is_covered[patches]).to(is_changed.device)
+
+
+def closed_regions(is_changed: Tensor, is_flat: Tensor, pad: Pad) -> Tensor:
+    """A soft mask of the changed pixels, with their gaps closed and a margin.
+
+    It includes the pixels that they surround, where the picture `is_flat`.
+    """
     if not is_changed.any():
-        return Regions(changed)
-    closed = erode(dilate(changed, GAP + MARGIN, pad), GAP, pad)
-    closed = with_flat_interior(closed > 0, is_flat).to(closed)
-    is_kept = (closed[0, 0] > 0).cpu().numpy()
-    return Regions(blur(closed, 1, pad), _is_faint(power, is_kept, wraps))
+        return is_changed.float()
+    closed = erode(dilate(is_changed.float(), GAP + MARGIN, pad), GAP, pad)
+    return blur(with_flat_interior(closed > 0, is_flat).float(), 1, pad)
 
 
-def _is_faint(power: np.ndarray, is_kept: np.ndarray, wraps: bool) -> bool:
-    """Whether a region fades into a wide fringe, or one that is nearly `BROAD` was left out.
-
-    A fringe is wide beside its own region, and then counts if it is broad or that is the main one.
-    """
-    parts = connected_parts(is_kept | (power > FRINGE**2), wraps)
-    kept, fringe = _sums(power * is_kept, parts), _sums(power * ~is_kept, parts)
-    fades = (kept > 0) & (fringe > MAX_FRINGE * kept) & ((fringe > BROAD) | (kept == kept.max()))
-    is_nearly_broad = (kept == 0) & (_sums((power - 1).clip(0), parts) > BROAD / 2)
-    return bool((fades | is_nearly_broad).any())
-
-
-def _sums(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def label_sums(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The sum of the values under each label, and 0 for the background."""
     sums = np.bincount(labels.ravel(), values.ravel())
     sums[0] = 0
@@ -90,7 +86,7 @@ def strongest_region(changed: Tensor, strength: Tensor, pad: Pad) -> Tensor:
     """The one connected part of the mask `changed` that holds the most `strength`."""
     joined = (dilate(changed, PARTS, pad)[0, 0] > 0.5).cpu().numpy()
     labels = connected_parts(joined, wraps=pad is not repeat_edges)
-    totals = _sums((changed * strength).cpu().numpy(), labels)
+    totals = label_sums((changed * strength).cpu().numpy(), labels)
     chosen = torch.from_numpy((labels == totals.argmax()) & joined).to(changed)
     return changed * chosen
 

@@ -7,11 +7,12 @@ import torch
 from PIL import Image, ImageDraw, ImageFont
 
 from omnipano.sphere_core.files.eight_bit import from_pillow, to_pillow
-from omnipano.sphere_core.filters.spatial import blur
+from omnipano.sphere_core.filters.spatial import blur, repeat_edges
 from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective, resample_masked
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.views.edits.edit import Kind
+from omnipano.sphere_core.views.edits.faint import Difference
 from omnipano.sphere_core.views.edits.finding import percentage
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from omnipano.sphere_core.views.tiles import tile_sphere
@@ -58,6 +59,32 @@ def test_a_broad_tint_comes_back_from_a_jpeg_and_the_jpeg_s_noise_does_not(hotel
     assert not change[..., 145:].any()
     assert 60 <= int(report.lines[0].split("%")[0]) <= 75  # the tint has 64% of the solid angle
     assert not report.doubts
+
+
+def test_a_tint_of_all_the_view_is_not_taken_for_a_truncation(hotel):
+    view = extract(hotel)
+    tinted = from_pillow(to_pillow(0.97 * view[0]))
+
+    change, _ = returned(tinted, hotel)
+
+    inner = box(16, 16, 176, 144)
+    assert float((change * inner).sum() / (view * inner).sum()) == pytest.approx(-0.03, rel=0.03)
+
+
+def test_a_tint_is_followed_into_a_part_where_it_is_under_the_noise():
+    noise = torch.randn(1, 3, 128, 128, generator=torch.Generator().manual_seed(0)) / 255
+    before = torch.full_like(noise, 0.8)
+    before[..., 64:] = 0.2
+    is_seen = torch.zeros(1, 1, 128, 128, dtype=torch.bool)
+    is_seen[..., :64, :64] = True
+    after = before + noise
+    after[..., :64, :] += 0.03 * before[..., :64, :]
+    difference = Difference(before, after, is_seen.float(), repeat_edges)
+
+    grown = difference.with_whole_tints(is_seen)
+
+    assert grown[..., :56, :].all()
+    assert not grown[..., 76:, :].any()
 
 
 def test_every_object_comes_back_however_much_stronger_another_is(hotel):
