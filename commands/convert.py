@@ -214,7 +214,7 @@ def _steps_of(args: argparse.Namespace) -> list["Step"]:
         lenses_from=args.lenses_from and read_picture(args.lenses_from),
     )
     steps: list[Step] = []
-    finds_tilt = args.level and not reproject.has_angles
+    finds_tilt = args.level and not (args.pitch or args.roll)
     if args.heal or args.heal_nadir or _balances(args) or finds_tilt:
         onto_sphere, reproject = reproject.through_sphere()
         steps.append(onto_sphere)

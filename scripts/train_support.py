@@ -85,7 +85,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     add = parser.add_argument
     add("photos", type=Path, help="a folder of CC0 panoramas with clean nadirs")
     add("work", type=Path, help="a folder for the drawings, checkpoints and weights")
-    add("--steps", type=int, default=9000)
+    add("--steps", type=int, default=12000)
     add("--floors", type=int, default=2500, help="how many to draw. There are twice as many rigs.")
     add("--precision", choices=("auto", "bf16", "fp32"), default="auto")
     args = parser.parse_args(arguments)

@@ -19,6 +19,7 @@ from support.kinds import CLASSES
 from support.paths import EXAMPLES
 from support.sphere import (
     camera_rays,
+    cap,
     cross_rays,
     cylinder_rays,
     energy,
@@ -28,6 +29,7 @@ from support.sphere import (
     turned,
     waves,
 )
+from support.tripods import paving, photograph
 
 PICTURE = waves(erp_rays(512))
 KEEP = "--keep-location"
@@ -367,3 +369,24 @@ def test_labels_stay_exact_in_a_webp_and_a_jpeg_says_that_they_do_not(capsys):
 
     assert np.array_equal(Image.open("out.webp"), labels)
     assert "A JPEG mixes the labels" in capsys.readouterr().err
+
+
+def test_auto_finds_the_tripod_of_a_posed_picture_and_heals_a_mask_with_it(capsys):
+    photo, stain = photograph(512)[0], cap(512, 0, -50, 4)
+    write_picture(Path("photo.png"), frame_of(photo * ~stain))
+    write_picture(Path("stain.png"), frame_of(cap(512, 0, -50, 6).float().expand(1, 3, -1, -1)))
+    tag(Path("photo.png"), ProjectionType="equirectangular", PosePitchDegrees=25)
+
+    assert convert("photo.png out.png --heal-nadir auto --heal stain.png") == 0
+
+    assert pixels(Path("out.png")).min() > 0.75 * paving(erp_rays(512)).min()
+    assert "The support reaches" in capsys.readouterr().err
+
+
+def test_level_finds_the_tilt_under_a_given_yaw(hotel):
+    write_picture(Path("room.png"), frame_of(hotel))
+    convert("room.png tilted.png --pitch 12")
+
+    assert convert("tilted.png out.png --level --yaw 90") == 0
+
+    assert (pixels(Path("out.png")) - hotel.roll(256, -1)).abs().mean() < 0.02

@@ -29,7 +29,7 @@ class Level:
         else:
             tilt, uncertainty = self.tilt, 0.0
             report.note(f"Levelled by the camera: {tilt}.")
-        output = replace(self.output, level=False)
+        output = replace(self.output, level=bool(self.output.yaw))  # A given yaw is undone too.
         if tilt.pitch or tilt.roll:
             output = replace(output, level=True, pitch=tilt.pitch, roll=tilt.roll)
         return Levelling(output.fit(frames, report), tilt.pitch, tilt.roll, uncertainty)

@@ -1,7 +1,7 @@
 """Remove the tripod, pole, mount or hand that held the camera."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -10,23 +10,16 @@ from torch import Tensor
 
 from ..filters.spatial import scale
 from ..frames.frame import Frame
-from ..geometry import resample
-from ..geometry.windows import cap_window
-from ..runtime.memory import zeros
 from ..runtime.report import Report
 from .heal import Heal, disc_mask
 from .step import Source, Transform, unchanged
-from .support.chances import chances_of, in_nadir_view, nadir_camera
-from .support.network import PIXELS_A_DEGREE
-from .support.outline import NADIR_GAP, RADIUS, Outline, area, half_width, outline_of, reach
+from .support.chances import chances_of, in_nadir_view
+from .support.masks import MIN_MARGIN, grown, on_sphere, with_margin
+from .support.outline import NADIR_GAP, RADIUS, Outline, area, outline_of, reach
 from .support.rig import rig_of
 
 SAMPLED_FRAMES = 5  # of a clip, in which a hand may move
-FINENESS = 3  # a mask's pixels along each of the network's
-# A mask's margin, for the blur and the halo at a support's edge. Tuned on 16 real nadirs.
-MIN_MARGIN, MAX_MARGIN = 0.3, 1.2  # degrees
-MARGIN_SHARE = 0.15  # of the support's half-width
-SHADOW_MARGIN = 0.6  # degrees
+SHADOW_MARGIN = 0.6  # degrees, round a shadow or a hole
 NOTICEABLE_PIECE, NOTICEABLE_SHADOW = 3, 12  # square degrees
 WIDEST_CUT_OUT = 35  # degrees: a missing nadir that reaches farther is a partial sphere's edge
 PAINT = "Look down, and paint what remains for Heal's mask."
@@ -87,9 +80,8 @@ def _find_mask(frames: Source, report: Report) -> Tensor | None:
     _describe(outline, bool(cut_out.any()), report)
     if not (outline.support | cut_out).any():
         return None
-    margin = min(max(MARGIN_SHARE * half_width(outline.support), MIN_MARGIN), MAX_MARGIN)
-    marked = _grown(outline.support, margin) | _grown(outline.shadow, SHADOW_MARGIN)
-    return _on_sphere(marked | _grown(cut_out, MAX_MARGIN), first)
+    marked = with_margin(outline.support) | grown(outline.shadow, SHADOW_MARGIN)
+    return on_sphere(marked | grown(cut_out, SHADOW_MARGIN), first)
 
 
 def _clip_chances(frames: Source) -> Tensor:
@@ -156,31 +148,7 @@ def _support_beyond(radius: float, frames: Source, report: Report) -> Tensor | N
         f"The support reaches {reach(support):.0f}° from the nadir, so a disc of {radius:g}° "
         "leaves pieces of it. Turn on Heal's find_support, or use --heal-nadir auto."
     )
-    return _on_sphere(_grown(support, MAX_MARGIN), frames[0])
-
-
-def _grown(marked: np.ndarray, degrees: float) -> np.ndarray:
-    """Booleans of the nadir's view, `FINENESS` times as large, with a smooth edge and a margin."""
-    size = torch.Size(FINENESS * side for side in marked.shape)
-    if not marked.any():
-        return np.zeros(size, bool)
-    fine = scale(torch.from_numpy(marked)[None, None].float(), size)[0, 0].numpy() > 0.4
-    grown: np.ndarray = (
-        ndimage.distance_transform_edt(~fine) <= degrees * PIXELS_A_DEGREE * FINENESS
-    )
-    return grown
-
-
-def _on_sphere(marked: np.ndarray, frame: Frame) -> Tensor:
-    """Booleans of the nadir's view, at any size, as a mask (1, 1, H, W) of a frame."""
-    sphere = frame.require_sphere()
-    camera = replace(nadir_camera(frame), width=len(marked), height=len(marked))
-    farthest = np.hypot(*(np.argwhere(marked) + 0.5 - len(marked) / 2).T).max() + 2
-    window = cap_window(sphere, camera.yaw, camera.pitch, farthest / len(marked) * camera.fov)
-    planes = torch.from_numpy(marked)[None, None].float()
-    mask = zeros((1, 1, sphere.height, sphere.width), torch.empty(0))
-    mask[..., window.rows, window.columns] = (resample(planes, camera, window.chart) > 0.2).float()
-    return mask
+    return on_sphere(with_margin(support), frames[0])
 
 
 def _union(given: Tensor | None, found: Tensor | None) -> Tensor | None:

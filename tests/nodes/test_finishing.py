@@ -9,6 +9,7 @@ from omnipano.sphere_core.metrics import ws_psnr
 from support.files import exiftool, ffmpeg_floats
 from support.graphs import node, ours, pixels, put, template
 from support.sphere import camera_rays, cap, erp_rays, psnr, turned, waves
+from support.tripods import photograph
 
 
 def test_level_by_eye_undoes_the_viewer_s_tilt_and_waves_are_left_alone(server):
@@ -135,3 +136,18 @@ def test_heal_fills_only_its_mask(server, hotel):
 
     assert changed[cap(1024, 0, -90, 9)].float().mean() > 0.9
     assert not changed[~cap(1024, 0, -90, 10.2)].any()
+
+
+def test_heal_finds_the_tripod_and_gives_the_mask_that_it_filled(server):
+    photo, support, _ = photograph(512)
+    graph = {"1": ours("Load", image=put(server, "tripod.png", photo))}
+    graph["2"] = ours("Heal", panorama=["1", 0], find_support=True, avoid=["1", 1])
+    graph["mask"] = node("MaskToImage", mask=["2", 1])
+
+    healed, filled = (
+        pixels(*server.run(graph | {"3": ours("Save", panorama=[source, 0], format="png")}))
+        for source in ("2", "mask")
+    )
+
+    assert filled[..., support[0, 0]].mean() > 0.99 and healed.min() > 0.35
+    assert ((healed - photo) * (1 - filled)).abs().max() < 0.003

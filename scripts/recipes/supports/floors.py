@@ -29,6 +29,8 @@ def draw_floor(draw: Random, photos: Sequence[Tensor]) -> np.ndarray:
         _lay(view, _pattern(draw, photos), _surface(draw, 0.3, 3 if is_down else 0.9))
     for _ in range(draw.choice([0, 0, 0, 1, 2])):  # a table, a rug, a plinth or a band of paving
         _lay(view, _finish(draw, photos), _surface(draw, 0.2, 1), shadow=draw.uniform(0, 0.5))
+    if draw.random() < 0.06:
+        _lay(view, *_rosette(draw, photos))
     for _ in range(draw.choice([0, 0, 1, 3])):
         _lay(view, view * log_uniform(draw, 0.2, 1.5), _joint(draw))
     for _ in range(draw.choice([0, 0, 0, 1, 3])):
@@ -93,6 +95,18 @@ def _pattern(draw: Random, photos: Sequence[Tensor]) -> np.ndarray:
     return picture * (grain / grain.mean()) ** draw.uniform(0.2, 1)
 
 
+def _rosette(draw: Random, photos: Sequence[Tensor]) -> tuple[np.ndarray, np.ndarray]:
+    """The colours and the signed distance of an ornament, over which people set their camera."""
+    radius = draw.uniform(0.3, 1.2)
+    own = (FLOOR - bearing(draw) * draw.uniform(0, 0.08)) / radius * bearing(draw)
+    sectors = np.angle(own) / math.tau * draw.choice([4, 6, 8, 12, 16])
+    top, left = (draw.randrange(SIZE // 5, SIZE // 2) for _ in range(2))
+    rows = np.abs(own).clip(max=1) * 70
+    columns = abs(sectors % 1 - 0.5) * rows
+    colours = _view(draw, photos, 0)[:, top + np.int32(rows), left + np.int32(columns)]
+    return colours, (np.abs(own) - 1) * radius
+
+
 def _surface(draw: Random, least: float, most: float) -> np.ndarray:
     """The signed distance from a rectangle or a disc, with half sides in this range or a band."""
     half = complex(draw.uniform(least, most) * draw.choice([1, 1.5, 8]), draw.uniform(least, most))
@@ -116,7 +130,7 @@ def _upright(draw: Random) -> np.ndarray:
 def _thing(draw: Random) -> np.ndarray:
     """A solid or a hollow outline beside the nadir."""
     half = complex(log_uniform(draw, 0.06, 0.4), log_uniform(draw, 0.06, 0.4))
-    centre = bearing(draw) * (min(half.real, half.imag) + draw.uniform(0.03, 0.5))
+    centre = bearing(draw) * (max(half.real, half.imag) + draw.uniform(0.03, 0.45))
     distance = box(centre, half, bearing(draw), draw.choice([0, 0, 0.3, 1])).distance(FLOOR)
     return abs(distance) - draw.uniform(0.005, 0.03) if draw.random() < 0.25 else distance
 

@@ -28,7 +28,7 @@ THIRD = cmath.exp(1j * math.tau / 3)
 def draw_rig(draw: Random) -> np.ndarray:
     """Bytes (5, h, w): premultiplied colour, alpha, and the depth of the shadow."""
     drawing = Drawing(draw)
-    kinds = {_mount: 2, _tripod: 4, _pan_head: 3, _stand: 4, _flexible: 2, _operator: 3, _hand: 2}
+    kinds = {_mount: 4, _tripod: 4, _pan_head: 3, _stand: 4, _flexible: 2, _operator: 3, _hand: 2}
     (kind,) = draw.choices(list(kinds), list(kinds.values()))
     centre = bearing(draw) * log_uniform(draw, 0.2, 7)
     casters = kind(drawing, centre)
@@ -47,7 +47,7 @@ def _hardware(draw: Random, black: float = 0.8) -> Paint:
     if draw.random() > black:
         saturation = draw.choice([(0, 0.1), (0, 0.1), (0.4, 1)])
         colour = _coloured(draw, saturation, (0.3, 0.9))
-    return Paint(colour, log_uniform(draw, 0.02, 0.5), log_uniform(draw, 0.01, 0.15))
+    return Paint(colour, log_uniform(draw, 0.005, 0.5), log_uniform(draw, 0.01, 0.15))
 
 
 def _varied(draw: Random, paint: Paint, change: float = 0.1) -> Paint:
@@ -80,7 +80,8 @@ def _body(drawing: Drawing, centre: complex, radius: float, turn: complex, paint
         return oval(centre, half * scale, turn, power)
 
     drawing.paint(outline(1), paint)
-    for scale in sorted((draw.uniform(0.3, 0.95) for _ in range(draw.randint(0, 3))), reverse=True):
+    rings = [draw.uniform(0.3, 0.95) for _ in range(draw.choice([0, 0, 1, 2, 3]))]
+    for scale in sorted(rings, reverse=True):
         drawing.paint(outline(scale), _varied(draw, paint))
     for _ in range(draw.choice([0, 0, 1, 4])):
         place = centre + bearing(draw) * draw.uniform(0, radius)
@@ -115,11 +116,11 @@ def _legs(drawing: Drawing, hub: complex, reach: float, radius: float, paint: Pa
 
 def _tripod(drawing: Drawing, centre: complex) -> list[Shape]:
     draw = drawing.draw
-    reach = log_uniform(draw, 10, 42)
+    reach = log_uniform(draw, 8, 42)
     radius = max(0.45, reach * log_uniform(draw, 0.025, 0.12))
     feet = _legs(drawing, centre, reach, radius, _hardware(draw, 0.65))
     if draw.random() < 0.8:
-        size = draw.uniform(3, min(13, 0.7 * reach))
+        size = draw.uniform(3, min(13, 0.9 * reach))
         _body(drawing, centre / 2, size, bearing(draw), _hardware(draw, 0.9))
     return _pole_casters(draw, centre, feet)
 
@@ -146,7 +147,7 @@ def _pan_head(drawing: Drawing, centre: complex) -> list[Shape]:
 
 def _stand(drawing: Drawing, centre: complex) -> list[Shape]:
     """The small feet of a pole that the stitching hides, and at times their ghost."""
-    draw, paint = drawing.draw, _hardware(drawing.draw, 0.95)
+    draw, paint = drawing.draw, _hardware(drawing.draw, 0.8)
     hub = centre + bearing(draw) * log_uniform(draw, 0.3, 10)
     reach, radius = log_uniform(draw, 2, 9), draw.uniform(0.4, 1.1)
     if draw.random() < 0.3:

@@ -93,6 +93,8 @@ def _lit(draw: Random, colour: Tensor, floor: Tensor) -> Tensor:
     """A rig's colour in the floor's light, which also tints it."""
     mean = floor.mean((1, 2), keepdim=True) + 0.02
     tint = (mean / mean.mean()) ** draw.uniform(0, 0.9) ** 2
+    cast = torch.tensor([draw.gauss(0, 1) for _ in range(3)]) * draw.choice([0, 0.1, 0.3])
+    tint = tint * cast.exp()[:, None, None]
     return colour * tint * (2 * mean.mean()) ** draw.uniform(0, 0.8) * log_uniform(draw, 0.7, 1.5)
 
 
