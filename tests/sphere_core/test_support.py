@@ -10,13 +10,15 @@ import train_support
 from omnipano.sphere_core.files.tensors import read_header
 from omnipano.sphere_core.filters.colour import to_linear
 from omnipano.sphere_core.frames.frame import Encoding, Frame
-from omnipano.sphere_core.frames.tags import Tags
 from omnipano.sphere_core.geometry.projection import Aimed
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps import remove_support
 from omnipano.sphere_core.steps.remove_support import RemoveSupport
+from omnipano.sphere_core.steps.reproject import Reproject
+from omnipano.sphere_core.steps.support import finding
 from omnipano.sphere_core.steps.support.network import view_offsets
 from omnipano.sphere_core.steps.support.outline import outline_of
+from support.frames import applied
 from support.sphere import cap, erp_rays, ray, turned
 from support.tours import tour
 from support.tripods import paving, photograph
@@ -64,8 +66,17 @@ def test_a_clean_nadir_is_left_untouched(hotel):
     for clean in (Frame(hotel), Frame(FLOOR)):
         healed, mask, report = removed(clean)
 
-        assert healed is clean and mask is None and not report.doubts
-        assert report.lines == ["No support was found at the nadir, which was left untouched."]
+        assert healed is clean and mask is None
+        assert "No support was found, so the nadir was left untouched" in report.doubts[0]
+
+
+def test_a_tripod_under_a_leaning_camera_is_found_by_the_room_s_vertical(hotel):
+    leaning, _ = applied(Reproject(pitch=30), Frame(hotel * (1 - 0.85 * photograph(1024)[1])))
+    support = photograph(rays=turned(erp_rays(1024), pitch=30))[1]
+
+    _, mask, report = removed(Frame(leaning.pixels))
+
+    assert mask[support].mean() > 0.98 and "off the camera's nadir" in report.lines[0]
 
 
 def test_it_looks_at_the_camera_s_own_nadir_in_both_eyes_of_a_dim_hdr():
@@ -126,10 +137,10 @@ class Others:
 def test_a_folder_settles_a_support_that_one_picture_hardly_shows(monkeypatch, chance, is_filled):
     answers = iter([chance * disc(0, 0, 9), 0.0 * disc(0, 0, 9)])
     monkeypatch.setattr(
-        remove_support, "chances_of", lambda _: next(answers) * torch.eye(2)[0, :, None, None]
+        finding, "chances_of", lambda _: next(answers) * torch.eye(2)[0, :, None, None]
     )
     folder = Others(disc(0, 0, 9), disc(0, 0, 9) | disc(12, 0, 2), disc(0, 0, 9))
-    frame = Frame(FLOOR).with_metadata(folder=folder, tags=Tags({"Model": "A"}))
+    frame = Frame(FLOOR).with_metadata(folder=folder)
 
     _, mask, report = removed(frame)
 
@@ -137,13 +148,13 @@ def test_a_folder_settles_a_support_that_one_picture_hardly_shows(monkeypatch, c
         assert covered(cap(WIDTH, 0, -90, 9), mask) == 1 and not mask[..., :340, :].any()
         assert "in 3 other pictures" in report.lines[0] and not report.doubts
     else:
-        assert mask is None and "3 other pictures of this camera have" in report.doubts[0]
+        assert mask is None and "No support was found" in report.doubts[0]
 
 
 def test_a_support_that_outlives_the_fill_is_doubted(monkeypatch):
     monkeypatch.setattr(remove_support.Heal, "fit", lambda *_: replace)
 
-    assert "still has something that looks like a support" in removed(Frame(PHOTO))[2].doubts[0]
+    assert "still has something like a support" in removed(Frame(PHOTO))[2].doubts[0]
 
 
 def test_the_trainer_writes_weights_with_their_config(tmp_path):

@@ -1,5 +1,6 @@
 """How likely each pixel of the nadir's view is to show the support, or its shadow."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
@@ -22,10 +23,10 @@ def nadir_camera(frame: Frame) -> Fisheye:
     return frame.metadata.nadir().mount(VIEW)
 
 
-def chances_of(frame: Frame) -> Tensor:
+def chances_of(frame: Frame, flips: int = len(FLIPS)) -> Tensor:
     """The probabilities (2, h, w) of support and of shadow, in either eye, on the CPU."""
     views = _display_views(frame)
-    return torch.stack([_mean_over_flips(view) for view in views.split(1)]).amax(0)
+    return torch.stack([_mean_over(FLIPS[:flips], view) for view in views.split(1)]).amax(0)
 
 
 def in_nadir_view(planes: Tensor, frame: Frame) -> Tensor:
@@ -48,9 +49,9 @@ def _display_views(frame: Frame) -> Tensor:
 
 
 @torch.no_grad()
-def _mean_over_flips(view: Tensor) -> Tensor:
-    flipped = torch.cat([view.flip(axes) for axes in FLIPS])
-    features = network_input(flipped, view_offsets().expand(len(FLIPS), -1, -1, -1))
+def _mean_over(flips: Sequence[tuple[int, ...]], view: Tensor) -> Tensor:
+    flipped = torch.cat([view.flip(axes) for axes in flips])
+    features = network_input(flipped, view_offsets().expand(len(flips), -1, -1, -1))
     logits = bundled_network()(features.contiguous(memory_format=torch.channels_last))
-    restored = [each.flip(axes) for each, axes in zip(logits.split(1), FLIPS, strict=True)]
+    restored = [each.flip(axes) for each, axes in zip(logits.split(1), flips, strict=True)]
     return torch.cat(restored).sigmoid().mean(0)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ...frames.frame import Frame
 from .chances import chances_of
-from .outline import outline_of
+from .outline import NADIR_GAP, RADIUS, outline_of
 
 REFERENCES = 12  # the most pictures of a folder that are looked at
 FEWEST = 2  # other pictures that must agree
@@ -31,6 +31,11 @@ class Rig(NamedTuple):
     def added_to(self, chances: Tensor) -> Tensor:
         """Probabilities (2, h, w) in which this support is certain."""
         return torch.stack([chances[0].maximum(torch.from_numpy(self.support)), chances[1]])
+
+
+def has_trace(chances: Tensor) -> bool:
+    """Whether probabilities (2, h, w) allow any support near the nadir."""
+    return bool(chances[0].numpy()[RADIUS <= NADIR_GAP].max() > TRACE)
 
 
 def rig_of(frame: Frame, seen: np.ndarray) -> Rig | None:
