@@ -59,7 +59,8 @@ class HealNode(io.ComfyNode):
             outputs=[
                 io.Image.Output(display_name="panorama"),
                 io.Mask.Output(
-                    display_name="filled", tooltip="For Repaint, or to heal a depth map alike."
+                    display_name="filled",
+                    tooltip="What it set out to fill, for Repaint or for a depth map.",
                 ),
             ],
             hidden=[io.Hidden.unique_id],
@@ -83,7 +84,7 @@ class HealNode(io.ComfyNode):
                 wired = _placed_like(frames[0], wired, report)
             return masks_of(wired, panorama, frames)
 
-        avoided = None if avoid is None else planes_of("avoid", avoid)[0]
+        avoided = None if avoid is None else planes_of("avoid", _any_of(avoid))[0]
         if mask is None and not has_alpha(panorama, frames):
             for line in describe_lost_nadir(node_id, frames[0]):
                 report.doubt(line)
@@ -112,6 +113,11 @@ def _heal_masks(
         return run_step(Heal(masks[0], avoid=avoid), frames, report)
     pairs = progress([*zip(cycle(frames), masks)])
     return [Heal(own, avoid=avoid).fit([frame], report)(frame) for frame, own in pairs]
+
+
+def _any_of(masks: Tensor) -> Tensor:
+    """One MASK of all that a batch of them marks."""
+    return masks.reshape(-1, *masks.shape[-2:]).amax(0, keepdim=True)
 
 
 def _filled(frames: list[Frame], masks: list[Tensor | None]) -> Tensor:

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ...sphere_core.files.eight_bit import encode, to_pillow
 from ...sphere_core.files.page import SCREEN_WIDTH, screen_jpeg
-from ...sphere_core.filters.colour import has_highlights
+from ...sphere_core.filters.colour import exceeds_white
 from ...sphere_core.filters.spatial import scale
 from ...sphere_core.geometry.equirect import is_two_to_one
 from ...sphere_core.runtime.memory import as_float
@@ -43,7 +43,7 @@ def viewer_pictures(pictures: Tensor, widest: int = SCREEN_WIDTH) -> list[dict[s
             listed.append({**thumbnail(picture), "flat": True})
             continue
         listed.append({**_store(screen_jpeg(picture, widest))})
-        if has_highlights(picture):
+        if exceeds_white(picture):
             stops = picture.clamp(min=1).log2_().div_(STOPS)
             listed[-1]["highlights"] = _store(screen_jpeg(stops, widest))
     return listed

@@ -40,9 +40,14 @@ def hdr_from_display(values: Tensor) -> Tensor:
     return torch.where((values > 0) & (values < 1), to_linear(values), values)
 
 
+def exceeds_white(values: Tensor) -> bool:
+    """Whether a picture has any light above 1 that is more than a filter's overshoot."""
+    return values.is_floating_point() and bool(values.amax() > LEAST_PEAK)
+
+
 def has_highlights(values: Tensor) -> bool:
     """Whether clipping a picture (B, 3, H, W) at 1 would lose a part of its light that matters."""
-    if not values.is_floating_point() or not values.amax() > LEAST_PEAK:
+    if not exceeds_white(values):
         return False
     parts = (values[..., rows, :] for rows in bands(*values.shape[-2:]))
     sums = [(float((part - 1).clamp_(min=0).sum()), float(part.sum())) for part in parts]

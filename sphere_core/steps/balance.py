@@ -11,6 +11,7 @@ from torch import Tensor
 from ..filters.colour import colour_temperature, hdr_from_display, hdr_to_display, to_srgb
 from ..filters.spatial import ramp
 from ..frames.frame import Encoding, Frame
+from ..frames.recognition import is_grey
 from ..geometry import Equirect
 from ..runtime.memory import as_float, bands, to_bytes, zeros
 from ..runtime.progress import check_interrupt
@@ -78,7 +79,8 @@ class Balance:
         else:
             look = _usual_look(frame, report)
             find_cast, find_stops = partial(_own_cast, look), partial(_own_stops, look)
-        cast = Cast() if self.adjust == EXPOSURE_ONLY else find_cast(survey, report)
+        keeps_white = self.adjust == EXPOSURE_ONLY or is_grey(frame.pixels)
+        cast = Cast() if keeps_white else find_cast(survey, report)
         stops = 0.0 if self.adjust == WHITE_ONLY else find_stops(survey, report)
         stops += self.exposure
         if stops < -OVEREXPOSED_STOPS and survey.clipped_share > OVEREXPOSED_SHARE:
@@ -108,6 +110,10 @@ def _usual_look(frame: Frame, report: Report) -> Look:
     folder = frame.metadata.folder
     rooms = list(folder.survey(_look_of_room, SURVEYED_ROOMS).values()) if folder else []
     if len(rooms) < FEWEST_ROOMS:
+        if folder:
+            report.note(
+                "Its folder has too few equirectangular rooms to match it to."
+            )
         return Look()
     report.note(f"Rooms are matched to the usual look of {len(rooms)} in this folder.")
     warmth = _clamp(median(room.white.warmth for room in rooms), *TOUR_WARMTH)
@@ -209,19 +215,20 @@ def _white_in_words(cast: Cast) -> str:
 
 
 def _with_gains(gains: Tensor, frame: Frame) -> Frame:
-    """Real light is multiplied as it is. Display colour stays in its range, and in bytes."""
-    pixels = frame.pixels
+    """Light above 1 is multiplied as it is. Any other picture stays in its range, and in bytes."""
+    pixels, is_linear = frame.pixels, frame.encoding is Encoding.LINEAR
     result, gains = zeros(pixels.shape, pixels), gains.to(pixels.device)
+    is_unbounded = frame.encoding.is_light and bool(pixels.amax() > 1)
     for rows in bands(*pixels.shape[-2:]):
         check_interrupt()
         band = as_float(pixels[..., rows, :])
-        if frame.encoding is Encoding.LINEAR:
-            band = band * gains
-        elif frame.encoding is Encoding.HDR:
-            band = hdr_to_display(hdr_from_display(band) * gains)
+        light = band if is_linear else hdr_from_display(band)
+        if is_unbounded:
+            light = light * gains
         else:
-            light = hdr_from_display(band.clamp(0, 1))
-            band = to_srgb(_brightened(_darkened(light, gains.clamp(max=1)), gains.clamp(min=1)))
+            darker = _darkened(light.clamp(0, 1), gains.clamp(max=1))
+            light = _brightened(darker, gains.clamp(min=1))
+        band = light if is_linear else hdr_to_display(light)
         result[..., rows, :] = band if result.is_floating_point() else to_bytes(band)
     return replace(frame, pixels=result)
 

@@ -8,7 +8,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from ..filters.colour import from_logc3, has_highlights, hdr_to_display, luminance, to_linear
+from ..filters.colour import exceeds_white, from_logc3, hdr_to_display, luminance, to_linear
 from ..filters.spatial import enlarged_rows, ramp
 from ..frames.frame import Encoding, Frame
 from ..geometry.projection import Aimed
@@ -60,7 +60,7 @@ class ExpandHDR:
             return unchanged
         if self.log_encoded:
             return self._fit_log(first, report)
-        if first.encoding.is_light and has_highlights(first.pixels):
+        if first.encoding.is_light and exceeds_white(first.pixels):
             report.note("Not expanded: it has real light above 1 already, which was kept.")
             return unchanged
         return self._fit_clipped(first, report)

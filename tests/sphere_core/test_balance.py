@@ -155,3 +155,15 @@ def test_depth_passes_through_and_is_no_reference():
     assert applied(Balance(), depth)[0] is depth
     with pytest.raises(ValueError, match="reference holds depth"):
         applied(Balance(reference=depth), room())
+
+
+def test_clipped_light_in_floats_stays_clipped_and_a_grey_picture_stays_grey():
+    clipped = replace(room(gain=0.5), encoding=Encoding.HDR).encoded_as(Encoding.LINEAR)
+    clipped = replace(clipped, pixels=clipped.pixels.clamp(max=1))
+    grey = replace(room(), pixels=room().pixels[:, 1:2].expand(-1, 3, -1, -1))
+
+    brighter = applied(Balance(), clipped)[0].pixels
+    matched = applied(Balance(reference=room(D50)), grey)[0].pixels
+
+    assert brighter.max() <= 1 and brighter[CEILING].min() > 0.2
+    assert torch.equal(matched[:, 0], matched[:, 2])

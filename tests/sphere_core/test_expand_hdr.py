@@ -155,3 +155,11 @@ def test_a_clear_day_s_sun_fits_into_half_floats():
     expanded, _ = applied(ExpandHDR(sun=Aimed(pitch=60)), Frame(sky, Equirect(1536, 768)))
 
     assert 10000 < expanded.pixels.max() < 65504
+
+
+def test_a_result_with_one_small_lamp_is_not_expanded_again():
+    once, _ = applied(ExpandHDR(), shot(torch.where(cap(512, 0, 40, 1), 9.0, 0.3 + 0 * clear_sky())))
+
+    twice, said = applied(ExpandHDR(), once)
+
+    assert once.pixels.max() > 2 and twice is once and "Not expanded" in said

@@ -261,7 +261,7 @@ def test_a_support_that_the_mask_cuts_is_not_cloned_or_smeared_and_is_reported()
     healed, doubts = heal_and_doubt(painted_red(floor_of(plain), feet), mask)
 
     assert redness(healed)[mask].max() < 0.1
-    assert len(doubts) == 1 and "yaw 0°, pitch -90°: the mask cuts into an object" in doubts[0]
+    assert len(doubts) == 1 and "yaw 0°, pitch -90°: the hole cuts into an object" in doubts[0]
 
 
 def test_nothing_is_copied_from_what_is_to_be_avoided():

@@ -24,6 +24,7 @@ SMALL_OBJECT = Flaws(cut_objects=0.01, broken_edge=4.0)  # A small object needs 
 MAX_SURE_DEPTH = 33  # degrees. Indoors, the rim of a wider hole lies on walls and furniture.
 MAX_SKY_OBJECTS = 0.03  # of the rim
 MAX_CLOUDS = 0.25  # of the rim
+REMEDY = "If that shows, paint a mask that fits better, or use Repaint."
 
 
 def place_of(part: CoarseMask) -> str:
@@ -44,20 +45,20 @@ def report_flaws(section: Section, flaws: Flaws, report: Report) -> None:
     """Doubt a fill of patches for its gravest flaw, if it has one."""
     cut_shows = flaws.broken_edge > SMALL_OBJECT.broken_edge
     if flaws.cut_objects > (SMALL_OBJECT if cut_shows else LIMITS).cut_objects:
-        problem = "the mask cuts into an object. Mask all of that or none of it"
+        problem = "the hole cuts into an object"
     elif flaws.no_source > LIMITS.no_source or flaws.scarcity > LIMITS.scarcity:
-        problem = "there is too little of its surface to copy. Mask less"
+        problem = "there is too little of its surface to copy, outside any `avoid` mask"
     elif flaws.broken_edge > LIMITS.broken_edge or flaws.lost_joints > LIMITS.lost_joints:
-        problem = "an edge or a joint could not be carried across. Mask less"
+        problem = "an edge or a joint could not be carried across"
     elif flaws.tint > LIMITS.tint:
-        problem = "nothing around it matches well, so colours may run. Mask less"
+        problem = "nothing around it matches well, so colours may run"
     elif flaws.lost_grain > LIMITS.lost_grain:
-        problem = "it is smoother than the surface around it. Mask less"
+        problem = "it is smoother than the surface around it"
     elif section.depth > MAX_SURE_DEPTH:
-        problem = "the hole is so wide that other things may have been copied into it. Mask less"
+        problem = "the hole is so wide that other things may have been copied into it"
     else:
         return
-    report.doubt(f"Check the fill at {place_of(section.cells)}: {problem}, or use Repaint.")
+    report.doubt(f"Check the fill at {place_of(section.cells)}: {problem}. {REMEDY}")
 
 
 def report_sky(section: Section, cells: Cells, sky: Tensor, report: Report) -> None:

@@ -14,7 +14,7 @@ from ...runtime.report import Report
 from ..step import Source
 from .chances import chances_of, in_nadir_view
 from .masks import MIN_MARGIN, grown, on_sphere, with_margin
-from .outline import NADIR_GAP, RADIUS, Outline, area, outline_of, reach
+from .outline import NADIR_GAP, RADIUS, Outline, area, reach, trace_outline
 from .places import with_likelier_camera
 from .rig import has_trace, rig_of
 
@@ -24,6 +24,11 @@ SHADOW_MARGIN = 0.6  # degrees, round a shadow or a hole
 NOTICEABLE_PIECE, NOTICEABLE_SHADOW = 3, 12  # square degrees
 WIDEST_CUT_OUT = 35  # degrees: a missing nadir that reaches farther is a partial sphere's edge
 PAINT = "Look down, and paint what remains for Heal's mask."
+USE_A_DISC = (
+    "To heal it anyway, paint a mask, turn off find_support, or give --heal-nadir an angle."
+)
+LOGO_ROUNDNESS = 0.85  # the least share of a disc round the nadir that it fills
+LOGO_CONTRAST = 0.4  # the least range of its display values
 
 
 class Support(NamedTuple):
@@ -34,13 +39,13 @@ class Support(NamedTuple):
 
     def check_removal(self, healed: Frame, report: Report) -> None:
         """Look again, for a piece that the first look missed or that the fill has copied."""
-        again = outline_of(chances_of(healed.with_metadata(camera=self.camera)))
+        again = trace_outline(chances_of(healed.with_metadata(camera=self.camera)))
         if area(again.support) >= NOTICEABLE_PIECE:
             report.doubt(f"The healed nadir still has something like a support. {PAINT}")
 
 
 def find_support(frames: Source, report: Report) -> Support | None:
-    """The support, its thin shadow and any hole that was cut for it, in all frames and both eyes."""
+    """The support, its thin shadow and any hole that was cut for it, in all frames and eyes."""
     first = frames[0]
     if first.encoding.is_data:
         report.doubt(
@@ -51,9 +56,12 @@ def find_support(frames: Source, report: Report) -> Support | None:
     outline, cut_out = _settled_outline(frames, report), _cut_out(first)
     if not (outline.support | cut_out).any() and (turned := with_likelier_camera(first)):
         posed = [frame.with_metadata(camera=turned.metadata.camera) for frame in frames]
-        if (elsewhere := outline_of(_clip_chances(posed))).support.any():
+        if (elsewhere := trace_outline(_clip_chances(posed))).support.any():
             report.note("The support lies off the camera's nadir, as in a picture that was turned.")
             first, outline = turned, elsewhere
+    if _is_logo(outline.support, first):
+        report.doubt(f"The nadir seems to have a logo, which was left. {USE_A_DISC}")
+        return None
     _describe(outline, bool(cut_out.any()), report)
     if not (outline.support | cut_out).any():
         return None
@@ -65,7 +73,7 @@ def support_beyond(radius: float, frames: Source, report: Report) -> Tensor | No
     """A mask (1, 1, H, W) of the support, if a disc of this `radius` leaves a piece of it."""
     if frames[0].encoding.is_data:
         return None
-    support = outline_of(_clip_chances(frames)).support
+    support = trace_outline(_clip_chances(frames)).support
     is_outside = radius + MIN_MARGIN < RADIUS
     if area(support & is_outside) < NOTICEABLE_PIECE:
         return None
@@ -84,13 +92,13 @@ def _clip_chances(frames: Source) -> Tensor:
 def _settled_outline(frames: Source, report: Report) -> Outline:
     """A picture's own outline, with its folder's evidence if it is unsure or finds nothing."""
     chances = _clip_chances(frames)
-    outline = outline_of(chances)
+    outline = trace_outline(chances)
     is_unsure = outline.maybe_support.any() or (not outline.support.any() and has_trace(chances))
     rig = rig_of(frames[0], outline.support) if is_unsure else None
     if rig is None or not rig.leaves_a_trace(chances):
         return outline
     report.note(f"The support lies where it does in {rig.others} other pictures of the folder.")
-    return outline_of(rig.added_to(chances))
+    return trace_outline(rig.added_to(chances))
 
 
 def _cut_out(frame: Frame) -> np.ndarray:
@@ -104,6 +112,16 @@ def _cut_out(frame: Frame) -> np.ndarray:
     return cut_out
 
 
+def _is_logo(support: np.ndarray, frame: Frame) -> bool:
+    """Whether a support is a true disc on the nadir with a bold pattern, as no mount is."""
+    radius = reach(support)
+    if not support.any() or area(support) < LOGO_ROUNDNESS * math.pi * radius**2:
+        return False
+    brightness = in_nadir_view(frame.pixels[:1], frame)[0].amax(0).numpy()
+    darkest, brightest = np.quantile(brightness[radius * LOGO_ROUNDNESS > RADIUS], [0.03, 0.97])
+    return bool(brightest - darkest > LOGO_CONTRAST)
+
+
 def _describe(outline: Outline, is_cut_out: bool, report: Report) -> None:
     if outline.support.any():
         shadow = f", and its shadow {reach(outline.shadow):.0f}°" if outline.shadow.any() else ""
@@ -111,10 +129,7 @@ def _describe(outline: Outline, is_cut_out: bool, report: Report) -> None:
     elif is_cut_out:
         report.note("The nadir has a hole, which is taken for an erased support.")
     else:
-        report.doubt(
-            "No support was found, so the nadir was left untouched. If it has one, paint that for "
-            "Heal's mask, or heal a disc: turn off find_support, or give --heal-nadir an angle."
-        )
+        report.doubt(f"No support was found, so the nadir was left untouched. {USE_A_DISC}")
         return
     if area(outline.maybe_support) >= NOTICEABLE_PIECE:
         report.doubt(f"Something at the nadir may belong to the support, and was left. {PAINT}")

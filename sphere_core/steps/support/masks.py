@@ -19,7 +19,7 @@ FINENESS = 3  # a mask's pixels along each of the network's
 # A margin takes in the halo, the contact shadows and the stitching marks at a support's edge. It
 # grows until the mask is `GROWTH` times as large, within these limits. Tuned on 16 real nadirs.
 MIN_MARGIN, MAX_MARGIN = 0.3, 2.6  # degrees
-GROWTH = 1.85
+GROWTH = 1.8
 
 
 def with_margin(support: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """From the network's probabilities to an outline of the support and its shadow, with its doubts."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,17 +9,21 @@ from torch import Tensor
 
 from .network import PIXELS_A_DEGREE, view_offsets
 
-# Tuned on 16 real cameras' nadirs, two tours, and the 35 panoramas that the network trained on.
+# Tuned on 16 real cameras' nadirs, two tours, and those supports pasted on clean floors.
 LIKELY = 0.25  # the probability at which a part's outline lies
-SURE = 0.8  # that the core of a part must reach
-POSSIBLE = 0.5  # that the core of a part must reach to be named as a doubt
+SURE = 0.65  # that the core of a part must reach
+POSSIBLE = 0.4  # that the core of a part must reach to be named as a doubt
 CORE = 1.0  # square degrees
 NADIR_GAP = 14  # degrees: a pole is stitched away, and its feet stand a little off the nadir
 SUPPORT_GAP = 3  # degrees between two pieces of a support
 SHADOW_GAP = 8  # degrees between a support and its shadow, or two pieces of that
 THICKEST_SHADOW = 3  # degrees from its middle to its edge
+SHORTEST_SHADOW = 12  # degrees outwards. Shorter streaks are mostly joints or the shade of leaves.
+WEDGE = 30  # degrees each way from a shadow's bearing
+ONE_SIDED = 2.5  # how much more shadow there is in that wedge than in the opposite one
 
-RADIUS = view_offsets().norm(dim=0).numpy()  # of each pixel, in degrees from the nadir
+OFFSETS = view_offsets().numpy()
+RADIUS = np.hypot(*OFFSETS)  # of each pixel, in degrees from the nadir
 
 
 class Outline(NamedTuple):
@@ -33,7 +38,7 @@ class Outline(NamedTuple):
     maybe_shadow: np.ndarray
 
 
-def outline_of(chances: Tensor) -> Outline:
+def trace_outline(chances: Tensor) -> Outline:
     """Keep the sure parts that join the nadir, by hysteresis, from probabilities (2, h, w)."""
     of_support, of_shadow = chances.numpy()
     sure, possible = (_parts(of_support, least) for least in (SURE, POSSIBLE))
@@ -42,9 +47,10 @@ def outline_of(chances: Tensor) -> Outline:
     maybe_support = _joined(possible, support | (RADIUS <= NADIR_GAP), SUPPORT_GAP) & ~support
 
     beside = _within(support, SHADOW_GAP)
-    thin = [part for part in _parts(of_shadow, SURE) if half_width(part) <= THICKEST_SHADOW]
+    of_shadow = of_shadow + of_support * ~support  # The shadow of a head may pass for either.
+    sure, possible = (_shadows(of_shadow, least) for least in (SURE, POSSIBLE))
+    thin = [part for part in sure if half_width(part) <= THICKEST_SHADOW]
     shadow = _joined(thin, beside, SHADOW_GAP) & ~support
-    possible = _parts(of_shadow, POSSIBLE)
     maybe_shadow = _joined(possible, beside | _within(shadow, SHADOW_GAP), 0) & ~shadow & ~support
     return Outline(support, shadow, maybe_support, maybe_shadow)
 
@@ -69,6 +75,21 @@ def _parts(chances: np.ndarray, least: float) -> list[np.ndarray]:
     labels, count = ndimage.label(chances > LIKELY, np.ones((3, 3)))
     cores = np.bincount(labels[chances > least], minlength=count + 1) / PIXELS_A_DEGREE**2
     return [labels == number for number in np.flatnonzero(cores >= CORE)]
+
+
+def _shadows(chances: np.ndarray, least: float) -> list[np.ndarray]:
+    """The `_parts` that lead away from the nadir on one side only, as a floor's joints don't."""
+    is_likely = chances > LIKELY
+    directions, weights = OFFSETS[:, is_likely] / RADIUS[is_likely], chances[is_likely] ** 2
+    edge = math.cos(math.radians(WEDGE))
+
+    def is_one_sided(part: np.ndarray) -> bool:
+        middle = OFFSETS[:, part].mean(1)
+        cosines = middle @ directions / np.hypot(*middle)
+        return bool(weights[cosines > edge].sum() > ONE_SIDED * weights[cosines < -edge].sum())
+
+    long = [part for part in _parts(chances, least) if np.ptp(RADIUS[part]) >= SHORTEST_SHADOW]
+    return [part for part in long if is_one_sided(part)]
 
 
 def _joined(parts: list[np.ndarray], start: np.ndarray, gap: float) -> np.ndarray:

@@ -11,7 +11,7 @@ from ..tilt import Tilt
 from ..vertical.finding import find_vertical
 from ..vertical.verdict import ROUGH
 from .chances import chances_of
-from .outline import area, outline_of
+from .outline import area, trace_outline
 
 SMALL = Equirect(1024, 512)  # on which the places are tried
 SAME_PLACE = 3  # degrees
@@ -52,4 +52,4 @@ def _ring(frame: Frame) -> Iterator[Aimed]:
 
 
 def _support_area(frame: Frame) -> float:
-    return area(outline_of(chances_of(frame, flips=1)).support)
+    return area(trace_outline(chances_of(frame, flips=1)).support)

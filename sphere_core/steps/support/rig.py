@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ...frames.frame import Frame
 from .chances import chances_of
-from .outline import NADIR_GAP, RADIUS, outline_of
+from .outline import NADIR_GAP, RADIUS, trace_outline
 
 REFERENCES = 12  # the most pictures of a folder that are looked at
 FEWEST = 2  # other pictures that must agree
@@ -60,16 +60,16 @@ def rig_of(frame: Frame, seen: np.ndarray) -> Rig | None:
 class _SureSupport:
     """For a survey: the support of a sphere from this `camera`."""
 
-    camera: tuple[object, ...]
+    camera: tuple[str, str]
 
     def __call__(self, frame: Frame) -> np.ndarray | None:
         if frame.encoding.is_data or _camera_of(frame) != self.camera:
             return None
         try:
-            return outline_of(chances_of(frame)).support
+            return trace_outline(chances_of(frame)).support
         except ValueError:  # It is no sphere.
             return None
 
 
-def _camera_of(frame: Frame) -> tuple[object, ...]:
-    return frame.metadata.tags.text("Make"), frame.metadata.tags.text("Model"), frame.size
+def _camera_of(frame: Frame) -> tuple[str, str]:
+    return frame.metadata.tags.text("Make"), frame.metadata.tags.text("Model")

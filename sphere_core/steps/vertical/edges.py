@@ -140,7 +140,7 @@ def _chains(edges: Edges, shape: tuple[int, ...]) -> np.ndarray:
         cosines = np.einsum("ni,ni->n", *edges.normals.take(pair, 0))
         pairs.append(pair[:, cosines > math.cos(math.radians(SHARPEST_BEND))])
     links = np.concatenate(pairs, 1)
-    graph = sparse.coo_array((np.ones(links.shape[1]), links), (count, count))
+    graph = sparse.coo_matrix((np.ones(links.shape[1]), links), (count, count))
     return np.asarray(sparse.csgraph.connected_components(graph, directed=False)[1])
 
 

@@ -12,7 +12,7 @@ from ...filters.reduction import reduced
 from .edges import Lines, find_lines, gradient_of
 from .horizon import by_horizon
 from .posterior import Cue, Estimate, Measurement, fuse
-from .search import Basin, Cells, cells_of, search
+from .search import Basin, GrainCells, cells_of, search
 from .vanishing import by_level_lines, by_zenith
 
 SIZE = torch.Size((512, 1024))  # at which every picture is measured
@@ -28,11 +28,11 @@ class Scene(NamedTuple):
     colour: Tensor
     known: Tensor
     lines: Lines
-    cells: Cells
+    cells: GrainCells
 
 
 class Vertical(NamedTuple):
-    """A picture's up, in its own axes, the measurements behind it, and its nearest rival."""
+    """A picture's up, in its own axes, the measurements behind it, and its runner-up."""
 
     estimate: Estimate
     measurements: list[Measurement]

@@ -1,4 +1,4 @@
-"""Search the whole upper hemisphere for the rough vertical, and for a rival to it.
+"""Search the whole upper hemisphere for the rough vertical, and for a runner-up.
 
 A room has three vanishing directions, and its lines alone can't say which is up. So a conditional
 logit weighs what else a level scene shows, and a prior favours tilts within `MOST_TILT`.
@@ -26,7 +26,7 @@ PRIOR_SCALE = 9.0  # degrees of tilt at which the prior has fallen by half
 ODDS_PAST_REACH = 0.01
 
 
-class Cells(NamedTuple):
+class GrainCells(NamedTuple):
     """N cells of a panorama, with each one's share of the known sphere in `areas`.
 
     `normals` (N, 3) lie across the grain, whose `coherence` is in 0..1. `looks` (N, 4) are the
@@ -47,7 +47,7 @@ class Basin(NamedTuple):
     probability: float
 
 
-def cells_of(gradient: Gradient, colour: np.ndarray, known: np.ndarray) -> Cells:
+def cells_of(gradient: Gradient, colour: np.ndarray, known: np.ndarray) -> GrainCells:
     """The structure tensor and mean colour of each cell. `colour` is (3, H, W)."""
     east, north = gradient
     level, oblique = _cell_means(north**2 - east**2), _cell_means(2 * north * east)
@@ -66,7 +66,7 @@ def cells_of(gradient: Gradient, colour: np.ndarray, known: np.ndarray) -> Cells
     looks = np.stack([detail, red + green + blue, blue - red, 2 * green - red - blue], 1)
     looks -= areas @ looks
     looks /= np.sqrt(areas @ looks**2 + 1e-4)
-    return Cells(rays, normals, coherence, looks, areas)
+    return GrainCells(rays, normals, coherence, looks, areas)
 
 
 def _cell_means(plane: np.ndarray) -> np.ndarray:
@@ -83,7 +83,7 @@ def hemisphere() -> np.ndarray:
     return ups.astype(np.float32)
 
 
-def features(ups: np.ndarray, lines: Lines, cells: Cells) -> np.ndarray:
+def features(ups: np.ndarray, lines: Lines, cells: GrainCells) -> np.ndarray:
     """How level the scene looks with each of (K, 3) verticals, in five ways (K, 5)."""
     return np.stack([_upright_lines(ups, lines), *_grain(ups, cells), *_zoning(ups, cells)], 1)
 
@@ -98,7 +98,7 @@ def _upright_lines(ups: np.ndarray, lines: Lines) -> np.ndarray:
     return np.asarray(np.sqrt((upright * nearness) @ weights / (weights.sum() + 100)))
 
 
-def _grain(ups: np.ndarray, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+def _grain(ups: np.ndarray, cells: GrainCells) -> tuple[np.ndarray, np.ndarray]:
     """The shares of grain near the horizon that lie level, as perspective flattens ground and
     clouds, and that stand upright."""
     weights = cells.coherence**2 * cells.areas
@@ -111,7 +111,7 @@ def _grain(ups: np.ndarray, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
     return level @ shares, upright @ shares
 
 
-def _zoning(ups: np.ndarray, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+def _zoning(ups: np.ndarray, cells: GrainCells) -> tuple[np.ndarray, np.ndarray]:
     """How much detail lies at the poles, and how far they look unlike the horizon in any way."""
     quadrupoles = np.einsum("nl,ni,nj->lij", cells.looks * cells.areas[:, None], *[cells.rays] * 2)
     polar = ((ups @ quadrupoles) * ups).sum(-1)
@@ -130,7 +130,7 @@ def log_prior(ups: np.ndarray) -> np.ndarray:
     return np.asarray(np.log(reach) - np.log1p((tilts / PRIOR_SCALE) ** 2))
 
 
-def search(lines: Lines, cells: Cells) -> tuple[Basin, Basin]:
+def search(lines: Lines, cells: GrainCells) -> tuple[Basin, Basin]:
     """The likeliest vertical, and the runner-up."""
     ups = hemisphere()
     scores = features(ups, lines, cells) @ WEIGHTS + log_prior(ups)

@@ -23,7 +23,7 @@ ODDS_OF_LEVEL, ODDS_OF_POSED_LEVEL = 2.0, 19.0  # before a look at it, without a
 POSE_ERROR = 1.5  # of two Ricoh Thetas' tags. Twice this is no longer a sensor's bias.
 LEAST_TURN = 0.1  # that is worth a resampling
 SURE, ROUGH, BLIND = 0.7, 1.7, 4.0  # uncertainties past which it warns, refuses, and gives no guess
-CLOSE_RIVAL = 0.05  # the probability from which a runner-up is named
+CLOSE_RUNNER_UP = 0.05  # the probability from which a runner-up is named
 
 
 class Verdict(NamedTuple):
@@ -63,9 +63,9 @@ def judge(vertical: Vertical, is_posed: bool, report: Report) -> Verdict:
         say(f"This overrides its pose tags or an earlier step, which left it {amount:.1f}° off.")
     if estimate.error > SURE:
         report.doubt(f"Check that it is level: {_weakness(vertical)}.")
-    if vertical.runner_up.probability > CLOSE_RIVAL:
-        rival = Tilt.from_up(vertical.runner_up.estimate.direction)
-        report.doubt(f"Check that it is upright: it could also be tilted by about {rival}.")
+    if vertical.runner_up.probability > CLOSE_RUNNER_UP:
+        other = Tilt.from_up(vertical.runner_up.estimate.direction)
+        report.doubt(f"Check that it is upright: it could also be tilted by about {other}.")
     return Verdict(tilt, uncertainty)
 
 
