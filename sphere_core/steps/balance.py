@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from ..filters.colour import colour_temperature, hdr_from_display, hdr_to_display, to_srgb
+from ..filters.colour import colour_temperature, hdr_from_display, hdr_to_display
 from ..filters.spatial import ramp
 from ..frames.frame import Encoding, Frame
 from ..frames.recognition import is_grey
@@ -111,9 +111,7 @@ def _usual_look(frame: Frame, report: Report) -> Look:
     rooms = list(folder.survey(_look_of_room, SURVEYED_ROOMS).values()) if folder else []
     if len(rooms) < FEWEST_ROOMS:
         if folder:
-            report.note(
-                "Its folder has too few equirectangular rooms to match it to."
-            )
+            report.note("Its folder has too few equirectangular rooms to match it to.")
         return Look()
     report.note(f"Rooms are matched to the usual look of {len(rooms)} in this folder.")
     warmth = _clamp(median(room.white.warmth for room in rooms), *TOUR_WARMTH)

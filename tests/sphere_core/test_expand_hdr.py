@@ -158,7 +158,9 @@ def test_a_clear_day_s_sun_fits_into_half_floats():
 
 
 def test_a_result_with_one_small_lamp_is_not_expanded_again():
-    once, _ = applied(ExpandHDR(), shot(torch.where(cap(512, 0, 40, 1), 9.0, 0.3 + 0 * clear_sky())))
+    once, _ = applied(
+        ExpandHDR(), shot(torch.where(cap(512, 0, 40, 1), 9.0, 0.3 + 0 * clear_sky()))
+    )
 
     twice, said = applied(ExpandHDR(), once)
 

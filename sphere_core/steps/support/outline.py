@@ -9,14 +9,16 @@ from torch import Tensor
 
 from .network import PIXELS_A_DEGREE, view_offsets
 
-# Tuned on 16 real cameras' nadirs, two tours, and those supports pasted on clean floors.
+# Tuned on 16 real cameras' nadirs, two tours, and those supports pasted on clean floors. The
+# shadow's probabilities were set on all 25 nadirs.
 LIKELY = 0.25  # the probability at which a part's outline lies
 SURE = 0.65  # that the core of a part must reach
 POSSIBLE = 0.4  # that the core of a part must reach to be named as a doubt
+SURE_SHADOW, POSSIBLE_SHADOW = 0.88, 0.7  # the same, where lines of text and rails reach 0.8
 CORE = 1.0  # square degrees
 NADIR_GAP = 14  # degrees: a pole is stitched away, and its feet stand a little off the nadir
-SUPPORT_GAP = 3  # degrees between two pieces of a support
-SHADOW_GAP = 8  # degrees between a support and its shadow, or two pieces of that
+SUPPORT_GAP = 3  # degrees between two pieces of one thing
+SHADOW_GAP = 8  # degrees between a support and its shadow, or two long stretches of that
 THICKEST_SHADOW = 3  # degrees from its middle to its edge
 SHORTEST_SHADOW = 12  # degrees outwards. Shorter streaks are mostly joints or the shade of leaves.
 WEDGE = 30  # degrees each way from a shadow's bearing
@@ -48,9 +50,12 @@ def trace_outline(chances: Tensor) -> Outline:
 
     beside = _within(support, SHADOW_GAP)
     of_shadow = of_shadow + of_support * ~support  # The shadow of a head may pass for either.
-    sure, possible = (_shadows(of_shadow, least) for least in (SURE, POSSIBLE))
+    sure, possible = (_shadows(of_shadow, least) for least in (SURE_SHADOW, POSSIBLE_SHADOW))
     thin = [part for part in sure if half_width(part) <= THICKEST_SHADOW]
-    shadow = _joined(thin, beside, SHADOW_GAP) & ~support
+    shadow = _joined(thin, beside, SHADOW_GAP)
+    pieces = [part for part in _parts(of_shadow, SURE) if half_width(part) <= THICKEST_SHADOW]
+    shadow |= _joined(pieces, _within(shadow, SUPPORT_GAP), 0)  # Joints cut a shadow into these.
+    shadow &= ~support
     maybe_shadow = _joined(possible, beside | _within(shadow, SHADOW_GAP), 0) & ~shadow & ~support
     return Outline(support, shadow, maybe_support, maybe_shadow)
 

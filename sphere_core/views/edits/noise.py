@@ -20,7 +20,7 @@ STEP = 1 / 255
 TINY = (STEP / 4) ** 2  # a power that rounding to 8 bits exceeds
 YCBCR = (0.299, 0.587, 0.114), (-0.169, -0.331, 0.5), (0.5, -0.419, -0.081)
 
-DEVIATIONS = 5  # of the noise's log power, by which a difference must exceed the usual
+DEVIATIONS = 6  # of the noise's log power, by which a difference must exceed the usual
 FLOOR = STEP**2  # what a codec may change anywhere, by rounding colours and blocks
 DRIFT = 2  # how far broad tone may err, in units of the usual noise of the coarsest level
 DETAIL_LOSS = 3  # the factor by which a codec may weaken the finest detail's power, beyond usual
