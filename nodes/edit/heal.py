@@ -1,6 +1,7 @@
 """The node that fills a mask with no model."""
 
 from dataclasses import replace
+from functools import reduce
 from itertools import cycle
 from typing import cast
 
@@ -84,7 +85,7 @@ class HealNode(io.ComfyNode):
                 wired = _placed_like(frames[0], wired, report)
             return masks_of(wired, panorama, frames)
 
-        avoided = None if avoid is None else planes_of("avoid", _any_of(avoid))[0]
+        avoided = None if avoid is None else _any_of(planes_of("avoid", avoid))
         if mask is None and not has_alpha(panorama, frames):
             for line in describe_lost_nadir(node_id, frames[0]):
                 report.doubt(line)
@@ -115,9 +116,10 @@ def _heal_masks(
     return [Heal(own, avoid=avoid).fit([frame], report)(frame) for frame, own in pairs]
 
 
-def _any_of(masks: Tensor) -> Tensor:
-    """One MASK of all that a batch of them marks."""
-    return masks.reshape(-1, *masks.shape[-2:]).amax(0, keepdim=True)
+def _any_of(masks: list[Tensor | None]) -> Tensor | None:
+    """One mask of all that those of a batch mark."""
+    marked = [own for own in masks if own is not None]
+    return reduce(Tensor.maximum, marked) if marked else None
 
 
 def _filled(frames: list[Frame], masks: list[Tensor | None]) -> Tensor:

@@ -10,6 +10,7 @@ from support.files import exiftool, tag
 from support.frames import reprojection
 from support.graphs import mask_saver, node, ours, pixels, put, template
 from support.sphere import cap, erp_rays, waves
+from support.tripods import photograph
 
 PICTURE = waves(erp_rays(256))
 RED = torch.tensor([1.0, 0, 0])[:, None, None]
@@ -262,13 +263,21 @@ def test_a_colour_picture_made_from_depth_is_not_saved_as_depth(server):
     assert "Holds" not in exiftool(path)
 
 
-def test_the_logo_and_the_tour_cover_the_tripod_of_a_tilted_camera(server, tripod):
-    logo, tour = template("cover_the_tripod"), template("finish_a_tour")
-    logo["1"]["inputs"]["image"], tour["1"]["inputs"]["folder"] = tripod, "tilted"
-    logo["3"]["inputs"]["fov"] = 32
+def test_the_logo_covers_the_tripod_of_a_tilted_camera(server, tripod):
+    logo = template("cover_the_tripod")
+    logo["1"]["inputs"]["image"], logo["3"]["inputs"]["fov"] = tripod, 32
 
-    for graph in (logo, tour):
-        assert not shows_tripod(*server.run(graph))
+    assert not shows_tripod(*server.run(logo))
+
+
+def test_the_tour_removes_the_tripod_of_a_tilted_camera(server):
+    (server.base / "input" / "leaning").mkdir()
+    name = put(server, "leaning/a.png", photograph(512)[0])
+    tag(server.base / "input" / name, ProjectionType="equirectangular", PosePitchDegrees=25)
+    tour = template("finish_a_tour")
+    tour["1"]["inputs"]["folder"] = "leaning"
+
+    assert pixels(*server.run(tour)).min() > 0.3  # The tripod is 0.12, and the floor 0.45 or more.
 
 
 @pytest.mark.parametrize("kind", ["dual-fisheye", "equirect-180"])

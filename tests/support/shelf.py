@@ -19,6 +19,7 @@ SET = """([title, values]) => {
 # Each input that is on show, with its middle and a test of whether a press has landed on it.
 LIST_INPUTS = """() => {
   const { ds, graph, canvas } = app.canvas;
+  app.canvas.draw(true, true);  // which gives each widget its place
   const middle = (element) => {
     const { x, y, width, height } = element.getBoundingClientRect();
     return { x: x + width / 2, y: y + height / 2, takes: ({ target }) => element.contains(target) };
