@@ -132,7 +132,6 @@ def graphs(name: str) -> dict[str, dict]:
             "x": ours("Level", panorama=["t", 0]),
         },
         "Heal": {**load, "x": ours("Heal", **given)},
-        "Heal, finding the support": {**load, "x": ours("Heal", **given, find_support=True)},
         "Balance": {**load, "x": ours("Balance", **given, adjust="exposure and white", exposure=0)},
         "Expand HDR": {**load, "x": ours("ExpandHDR", **given)},
         "Tone Map": {**load, "x": ours("ToneMap", image=["l", 0])},

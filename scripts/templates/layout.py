@@ -20,7 +20,7 @@ SHAPES = {
     "OmniPanoSave": (400, 400),
     "PreviewImage": (260, 220),
     "OmniPanoMeasure|SaveWEBM": (340, 240),
-    "OmniPanoLoadFolder": (340, 510),
+    "OmniPanoLoadFolder": (340, 550),
     "OmniPano(Level|Balance|ExpandHDR|SplitViews|Heal|ToneMap)": (320, 100),
     "OmniPanoReviewDataset": (480, 520),
     r"OmniPano\w+Trainer": (400, 455),
