@@ -4,6 +4,7 @@ import { app } from "../../scripts/app.js";
 import { chain, memoryOf, nodeAt } from "./nodes.mjs";
 
 const TALLEST = 340; // of Load Folder's note, which scrolls beyond that
+const GROWING = /^OmniPano(LoadFolder|Load|Save|Heal|Level|Balance|ExpandHDR)$/; // to show all they say
 const LINE_HEIGHT = 14;
 const LETTER_WIDTH = 6;
 const notes = new WeakMap(); // node -> the function that sets its note
@@ -48,7 +49,7 @@ export function addNote(node, height) {
   const element = Object.assign(document.createElement("div"), { className: "omnipano-note" });
   element.style.cssText = "font: 11px sans-serif; overflow: auto; white-space: pre-line";
   Object.assign(element.style, { contain: "size", overflowWrap: "anywhere" });
-  const grows = /^OmniPano(LoadFolder|Load|Save)$/.test(node.comfyClass); // to show all that it says
+  const grows = GROWING.test(node.comfyClass);
   const usual = () => height || (element.textContent ? 64 : 0);
   const whole = () => Math.min(TALLEST, heightOf(element.textContent, node.size[0]));
   const room = () => Math.max(usual(), grows ? whole() : 0);
