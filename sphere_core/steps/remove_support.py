@@ -1,5 +1,6 @@
 """Remove the tripod, pole, mount or hand that held the camera."""
 
+import math
 from dataclasses import dataclass
 
 from torch import Tensor
@@ -10,6 +11,8 @@ from ..runtime.report import Report
 from .heal import Heal, disc_mask
 from .step import Source, Transform, unchanged
 from .support.finding import find_support, support_beyond
+
+SAMPLED_FRAMES = 5  # of a clip, in which a hand may move
 
 
 @dataclass(frozen=True)
@@ -25,13 +28,14 @@ class RemoveSupport:
     avoid: Tensor | None = None
 
     def fit(self, frames: Source, report: Report) -> "Removal":
-        """Find one outline for both eyes and all frames of a clip."""
-        first = frames[0]
+        """Find one outline for both eyes and all frames of a clip, from a few of those frames."""
+        samples = list(frames[:: math.ceil(len(frames) / SAMPLED_FRAMES)])
+        first = samples[0]
         sphere = first.require_sphere("The picture to heal")
         if self.radius is not None:
             disc = disc_mask(sphere, first.metadata.nadir(), self.radius)
-            return self._heal(disc, support_beyond(self.radius, frames, report), frames, report)
-        support = find_support(frames, report)
+            return self._heal(disc, support_beyond(self.radius, samples, report), frames, report)
+        support = find_support(samples, report)
         removal = self._heal(support.mask if support else None, None, frames, report)
         if support:
             support.check_removal(removal(first), report)

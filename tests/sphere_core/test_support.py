@@ -1,6 +1,7 @@
 """Finding and removing the camera's support."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -115,6 +116,35 @@ def test_a_logo_on_the_nadir_is_left_and_a_black_cap_is_filled():
 
     assert mask is None and "seems to have a logo" in report.doubts[0]
     assert covered(covered_nadir, removed(Frame(FLOOR * ~covered_nadir))[1]) == 1
+
+
+class LongClip(Sequence):
+    """Thousands of frames, of which those that were `read` are noted."""
+
+    def __init__(self, pixels):
+        self.pixels, self.read = pixels, set()
+
+    def __len__(self):
+        return 3000
+
+    def __getitem__(self, index):
+        chosen = range(len(self))[index]
+        if isinstance(index, slice):
+            return [self[each] for each in chosen]
+        self.read.add(chosen)
+        return Frame(self.pixels)
+
+
+def test_only_a_few_frames_of_a_long_clip_are_read_even_if_the_support_is_off_the_nadir(
+    monkeypatch,
+):
+    monkeypatch.setattr(finding, "with_likelier_camera", lambda frame: frame)
+    monkeypatch.setattr(finding, "chances_of", lambda _: torch.zeros(2, 320, 320))
+    clip = LongClip(FLOOR)
+
+    RemoveSupport().fit(clip, Report())
+
+    assert len(clip.read) <= 8 and max(clip.read) > 2000
 
 
 def test_depth_is_left_alone_with_a_remedy():

@@ -18,7 +18,6 @@ from .outline import NADIR_GAP, RADIUS, Outline, area, reach, trace_outline
 from .places import with_likelier_camera
 from .rig import has_trace, rig_of
 
-SAMPLED_FRAMES = 5  # of a clip, in which a hand may move
 SHADOW_MARGIN = 0.6  # degrees, round a shadow or a hole
 # Tuned on 16 real cameras' nadirs and two tours.
 NOTICEABLE_PIECE, NOTICEABLE_SHADOW = 3, 12  # square degrees
@@ -85,8 +84,7 @@ def support_beyond(radius: float, frames: Source, report: Report) -> Tensor | No
 
 
 def _clip_chances(frames: Source) -> Tensor:
-    sampled = frames[:: math.ceil(len(frames) / SAMPLED_FRAMES)]
-    return torch.stack([chances_of(frame) for frame in sampled]).amax(0)
+    return torch.stack([chances_of(frame) for frame in frames]).amax(0)
 
 
 def _settled_outline(frames: Source, report: Report) -> Outline:
