@@ -101,6 +101,25 @@ def test_the_steps_of_a_small_aliased_picture_do_not_pass_for_upright_lines(hote
     assert miss(fitted, 6, 0) < 0.7
 
 
+@pytest.mark.parametrize("stops", [-12, 10])
+def test_an_hdr_is_levelled_whatever_its_unit_of_light(room, stops):
+    light = room(-18, 25).linear_values() * 2.0**stops
+
+    fitted, report = levelled(Frame(light, encoding=Encoding.LINEAR))
+
+    assert miss(fitted, -18, 25) < 0.5 and not report.doubts
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_half_floats_of_another_size_are_levelled(room, dtype):
+    pixels = torch.nn.functional.avg_pool2d(room(6, 0).pixels, 2).to(dtype)
+    frame = Frame(pixels).with_missing(cap(512, 0, -90, 20).to(dtype))
+
+    fitted, _ = levelled(frame)
+
+    assert miss(fitted, 6, 0) < 0.7 and fitted(frame).pixels.dtype == dtype
+
+
 def test_a_level_picture_is_left_exactly_as_it_is(hotel):
     frame = Frame(hotel)
 

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ...filters.reduction import reduced
 from .edges import Lines, find_lines, gradient_of
+from .exposure import exposed
 from .horizon import by_horizon
 from .posterior import Cue, Estimate, Measurement, fuse
 from .search import Basin, GrainCells, cells_of, search
@@ -49,14 +50,14 @@ class Vertical(NamedTuple):
 
 
 def scene_of(panorama: Tensor, holes: Tensor | None = None) -> Scene:
-    """Reduce a panorama (1, 3, H, W) as a screen shows it, and find its lines and its grain."""
-    colour = (reduced(panorama, SIZE).float().nan_to_num() + BLACK).log()
+    """Expose and reduce a panorama (1, 3, H, W) in display values, and find its lines and grain."""
+    colour = (reduced(exposed(panorama, holes), SIZE).float().nan_to_num() + BLACK).log()
     enlargement = SIZE[1] / panorama.shape[-1]
     coarseness = max(1, enlargement)
     known = np.ones(SIZE, bool)
     if holes is not None:
         rim = 2 * round(4 * coarseness) + 1
-        known = reduced(holes, SIZE)[0, 0].numpy() == 0
+        known = reduced(holes.float(), SIZE)[0, 0].numpy() == 0
         known = ndimage.minimum_filter(known, rim, mode=["nearest", "wrap"])
     gradient = gradient_of(colour.mean(1)[0].numpy(), known, _smoothing(enlargement))
     lines, cells = find_lines(gradient, coarseness), cells_of(gradient, colour[0].numpy(), known)
@@ -72,7 +73,7 @@ def _smoothing(enlargement: float) -> float:
 
 
 def find_vertical(panorama: Tensor, holes: Tensor | None = None) -> Vertical:
-    """Which way is up in a panorama (1, 3, H, W) as a screen shows it, less its `holes`."""
+    """Which way is up in a panorama (1, 3, H, W) in display values, less its `holes`."""
     scene = scene_of(panorama, holes)
     winner, runner_up = search(scene.lines, scene.cells)
     rough = winner.estimate.direction
