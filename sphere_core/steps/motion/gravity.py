@@ -1,0 +1,111 @@
+"""Find which way is up all through a shot, from the verticals of a few of its frames."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+from torch import Tensor
+
+from ...geometry.projection import Aimed
+from ...runtime.progress import check_interrupt
+from ...runtime.report import Report
+from ..vertical.finding import find_vertical
+from ..vertical.verdict import judge
+from .smoothing import local_line
+from .tracking import Shot
+
+UP = np.array([0.0, 1.0, 0.0])
+SAMPLE_SECONDS = 2.5  # between the frames whose vertical is found, each of which costs 30 tracked
+FEWEST_SAMPLES = 3  # with which one wrong answer is outvoted
+# Tuned on the rendered walks of benchmarks/stabilising.py, and on the real one.
+DRIFT = 0.1  # degrees that the track may wander with each new keyframe
+DEGREES_OF_FREEDOM = 3  # of Student's t, for the error of a frame's vertical
+
+
+class Sighting(NamedTuple):
+    """A frame's up (3,) in its own axes, and the degrees by which that may be off."""
+
+    up: np.ndarray
+    uncertainty: float
+
+
+class Gravity(NamedTuple):
+    """Up (N, 3) in a shot's axes at each of its frames, and the degrees (N,) it may be off."""
+
+    ups: np.ndarray
+    uncertainties: np.ndarray
+
+
+def sight(picture: Tensor) -> Sighting:
+    """What Level would make of a frame (1, 3, H, W)."""
+    check_interrupt()
+    tilt, uncertainty = judge(find_vertical(picture), False, Report())
+    return Sighting(Aimed(pitch=tilt.pitch, roll=tilt.roll).axes()[:, 1].numpy(), uncertainty)
+
+
+def samples_of(times: np.ndarray) -> np.ndarray:
+    """The rising places, among a shot's frames at these times, whose vertical is wanted."""
+    count = max(FEWEST_SAMPLES, round((times[-1] - times[0]) / SAMPLE_SECONDS))
+    moments = times[0] + (times[-1] - times[0]) * (np.arange(count) + 0.5) / count
+    return np.unique(np.searchsorted(times, moments).clip(max=len(times) - 1))
+
+
+def fuse(
+    shot: Shot, times: np.ndarray, samples: np.ndarray, sightings: Sequence[Sighting]
+) -> Gravity:
+    """Follow up through a shot as a random walk, by a Kalman smoother with Student's t weights."""
+    seen = shot.cameras[samples].apply([each.up for each in sightings])
+    variances = np.array([each.uncertainty for each in sightings]) ** 2 + 1e-4
+    wander = DRIFT**2 * shot.keyframes
+    steps = np.diff(wander[samples])
+
+    weights = 1 / variances
+    for _ in range(12):
+        totals = _spread(np.c_[seen * weights[:, None], weights], steps)
+        ups = _unit(totals[:, :3])
+        misses = np.degrees(np.linalg.norm(seen - ups, axis=1))
+        weights = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM * variances + misses**2)
+    # Frames of one scene share their error, so together they are no surer than the best is alone.
+    errors = np.sqrt(_least_variance(np.maximum(variances, misses**2), wander[samples]))
+
+    between = np.stack([np.interp(times, times[samples], axis) for axis in ups.T], 1)
+    rounded = _unit(local_line(between, times, SAMPLE_SECONDS / 4))
+    return Gravity(rounded, np.interp(times, times[samples], errors))
+
+
+def _spread(information: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Add to each sample's information (K, 4) what the others tell it, by two information filters.
+
+    A row is a weighted up and its weight. `steps` (K - 1,) are the variances between samples.
+    """
+    earlier, later = np.zeros_like(information), np.zeros_like(information)
+    for index, step in enumerate(steps):
+        known = earlier[index] + information[index]
+        earlier[index + 1] = known / (1 + step * known[3])
+    for index, step in reversed(list(enumerate(steps))):
+        known = later[index + 1] + information[index + 1]
+        later[index] = known / (1 + step * known[3])
+    return np.asarray(earlier + information + later)
+
+
+def _least_variance(variances: np.ndarray, wander: np.ndarray) -> np.ndarray:
+    """For each sample, the least of any sample's variance plus the wander between the two."""
+    from_earlier = np.minimum.accumulate(variances - wander) + wander
+    from_later = np.minimum.accumulate((variances + wander)[::-1])[::-1] - wander
+    return np.asarray(np.minimum(from_earlier, from_later))
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def uprighting(ups: np.ndarray) -> Rotation:
+    """The shortest rotations that take unit vectors (N, 3) straight up."""
+    return Rotation.from_quat(np.c_[np.cross(ups, UP), 1 + ups[:, 1] + math.ulp(1)])
+
+
+def headings(cameras: Rotation) -> Rotation:
+    """The level camera that is nearest to each: the twist of a swing-twist decomposition."""
+    return Rotation.from_quat(cameras.as_quat() * [0, 1, 0, 1] + [0, 0, 0, math.ulp(1)])

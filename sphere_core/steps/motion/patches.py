@@ -1,0 +1,156 @@
+"""Small square patches on the sphere's tangent planes, and their alignment by Lucas-Kanade.
+
+Directions are unit vectors, and offsets on a tangent plane are in radians.
+"""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn import functional as F
+
+SIDE = 8  # samples along a patch
+# Tuned on the tuning scenes of benchmarks/stabilising.py.
+SPACING = 1.5  # pixels between samples
+LEAST_CORRELATION = 0.6  # of a patch with what it is taken to match
+INDEPENDENT_SAMPLES = 16  # that a patch's residual is worth, as the blur ties its neighbours
+NOISE_IN_GRADIENT = 0.2  # the share of a residual's energy that noise adds to a gradient's
+BEST_ERROR = 0.03  # of the spacing, which not even a perfect match beats
+FAINTEST_GRADIENT = 0.15  # grey levels a sample, under which rounding alone could have drawn it
+
+
+class Layer(NamedTuple):
+    """A blurred grey equirect (1, 1, H, W + 2), with a wrapped column on each side."""
+
+    pixels: torch.Tensor
+
+    @property
+    def spacing(self) -> float:
+        """The radians between a patch's samples."""
+        return SPACING * math.pi / self.pixels.shape[-2]
+
+    def sample(self, rays: np.ndarray) -> np.ndarray:
+        """The values (N, K) along rays (3, N, K) of any length."""
+        x, y, z = torch.from_numpy(rays)
+        width = self.pixels.shape[-1]
+        u = torch.atan2(x, z).mul_((width - 2) / width / math.pi)
+        v = torch.atan2(y, (x * x).addcmul_(z, z).sqrt_()).mul_(-2 / math.pi)
+        grid = torch.stack([u, v], -1)[None]
+        return F.grid_sample(self.pixels, grid, "bilinear", "border", False)[0, 0].numpy()
+
+
+def pyramid(grey: np.ndarray, depth: int) -> list[Layer]:
+    """Layers of an equirect (H, W), each half as wide as the last."""
+    layers, picture = [], grey.astype(np.float32)
+    for _ in range(depth):
+        wide = np.concatenate([picture[:, -3:], picture, picture[:, :3]], 1)
+        blurred = np.concatenate([wide[1::-1], wide, wide[:-3:-1]])
+        for _ in range(4):  # a binomial filter, whose sigma is one pixel
+            blurred = blurred[1:] + blurred[:-1]
+            blurred = blurred[:, 1:] + blurred[:, :-1]
+        blurred /= 256
+        layers.append(Layer(torch.from_numpy(blurred)[None, None]))
+        rows = blurred[::2] + blurred[1::2]
+        picture = (rows[:, 1:-1:2] + rows[:, 2:-1:2]) / 4
+    return layers
+
+
+@cache
+def fibonacci_frames(count: int) -> np.ndarray:
+    """Evenly spread directions, each after its east and north: (count, 3, 3)."""
+    y = 1 - (2 * np.arange(count) + 1) / count
+    longitude = np.arange(count) * math.pi * (3 - math.sqrt(5))
+    ring = np.sqrt(1 - y * y)
+    centres = np.stack([ring * np.sin(longitude), y, ring * np.cos(longitude)], 1)
+    east = np.stack([np.cos(longitude), 0 * y, -np.sin(longitude)], 1)
+    return np.stack([east, np.cross(centres, east), centres], 1)
+
+
+def _sample_squares(
+    layer: Layer, frames: np.ndarray, centres: np.ndarray, side: int = SIDE
+) -> np.ndarray:
+    """Squares (N, side²) around `centres` (N, 3), along the tangents of `frames` (N, 3, 3)."""
+    ticks = (np.arange(side) - (side - 1) / 2) * layer.spacing
+    square = np.stack([np.tile(ticks, side), ticks.repeat(side), np.ones(side * side)])
+    bases = np.stack([frames[:, 0].T, frames[:, 1].T, centres.T], -1).astype(np.float32)
+    rays = bases.reshape(-1, 3) @ square.astype(np.float32)
+    return layer.sample(rays.reshape(3, len(frames), side * side))
+
+
+class Matches(NamedTuple):
+    """Each patch's `offsets` (N, 2) along its axes, and their inverse standard deviations.
+
+    A precision is 0 along an edge, and both are 0 for a patch that was not found.
+    """
+
+    offsets: np.ndarray
+    precisions: np.ndarray
+
+
+class Patches(NamedTuple):
+    """The textured patches of one layer of a keyframe.
+
+    `frames` (N, 3, 3) hold the tangents along which the samples lie, and then the centre. `axes`
+    (N, 2, 3) are the tangents along which the gradient is weakest and strongest, and `strengths`
+    (N, 2) its energies there. `filters` (N, 3, K) are those two gradients and the patch itself, of
+    unit length and zero mean. `contrasts` (N,) are the lengths that the patches had.
+    """
+
+    frames: np.ndarray
+    axes: np.ndarray
+    strengths: np.ndarray
+    filters: np.ndarray
+    contrasts: np.ndarray
+
+    @property
+    def centres(self) -> np.ndarray:
+        """The direction (N, 3) of each patch."""
+        return self.frames[:, 2]
+
+    def align(self, layer: Layer, turn: np.ndarray, offsets: np.ndarray, steps: int) -> Matches:
+        """Find the patches in a layer whose rays `turn` (3, 3) takes to about the keyframe's.
+
+        This is inverse compositional Lucas-Kanade from `offsets`, blind to gain and bias.
+        """
+        frames = (self.frames.reshape(-1, 3) @ turn).reshape(-1, 3, 3)
+        axes = (self.axes.reshape(-1, 3) @ turn).reshape(-1, 2, 3)
+        for _ in range(steps):
+            centres = frames[:, 2] + np.einsum("na,nax->nx", offsets, axes)
+            seen, _ = _standardised(_sample_squares(layer, frames, centres))
+            products = np.einsum("nfk,nk->nf", self.filters, seen)
+            slopes, correlation = products[:, :2], products[:, 2]
+            unexplained = (1 - correlation**2 - (slopes**2 / self.strengths).sum(1)).clip(1e-6)
+            signal = (self.strengths - NOISE_IN_GRADIENT * unexplained[:, None]).clip(0)
+            shift = slopes / np.maximum(signal, self.strengths / 2)
+            offsets = offsets - shift.clip(-1, 1) * layer.spacing
+        information = INDEPENDENT_SAMPLES * signal**2 / (self.strengths * unexplained[:, None])
+        precisions = np.sqrt(information / (1 + information * BEST_ERROR**2)) / layer.spacing
+        return Matches(offsets, precisions * (correlation > LEAST_CORRELATION)[:, None])
+
+
+def cut_patches(layer: Layer, count: int) -> Patches:
+    """Those of `count` evenly spread patches that show any texture."""
+    frames = fibonacci_frames(count)
+    squares = _sample_squares(layer, frames, frames[:, 2], SIDE + 2).reshape(count, SIDE + 2, -1)
+    patches, contrasts = _standardised(squares[:, 1:-1, 1:-1].reshape(count, -1))
+    east = squares[:, 1:-1, 2:] - squares[:, 1:-1, :-2]
+    north = squares[:, 2:, 1:-1] - squares[:, :-2, 1:-1]
+    gradients = np.stack([east, north], 1).reshape(count, 2, -1) / (2 * contrasts[:, None, None])
+    gradients -= gradients.mean(2, keepdims=True)
+    gradients -= (gradients @ patches[:, :, None]) * patches[:, None]
+
+    strengths, vectors = np.linalg.eigh(gradients @ gradients.swapaxes(1, 2))
+    to_axes = vectors.swapaxes(1, 2)
+    filters = np.concatenate([to_axes @ gradients, patches[:, None]], 1)
+    is_textured = strengths[:, 1] * contrasts**2 > (FAINTEST_GRADIENT * SIDE) ** 2
+    every = Patches(frames, to_axes @ frames[:, :2], strengths.clip(1e-4), filters, contrasts)
+    return Patches(*(part[is_textured] for part in every))
+
+
+def _standardised(squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows (N, K) with zero mean and unit length, and the lengths (N,) that they had."""
+    centred = squares - squares.mean(1, keepdims=True)
+    lengths = np.sqrt(np.einsum("nk,nk->n", centred, centred)) + np.float32(1e-3)
+    return centred / lengths[:, None], lengths

@@ -1,0 +1,78 @@
+"""Follow a camera through a clip, and split the clip where it can't be followed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...runtime.progress import check_interrupt
+from .keyframe import DEPTH, Keyframe
+from .patches import Layer, pyramid
+
+
+class Shot(NamedTuple):
+    """Frames that were tracked from one another. Those between its `frames` were lost.
+
+    Each of the `cameras` takes its frame's rays to the first frame's. `variances` are the square
+    radians of each frame's own error, and `keyframes` counts those that were used up before it.
+    """
+
+    frames: np.ndarray
+    cameras: Rotation
+    variances: np.ndarray
+    keyframes: np.ndarray
+
+
+@dataclass
+class _Trail:
+    """A shot that is still growing. `pose` (3, 3) is its keyframe's camera."""
+
+    keyframe: Keyframe
+    pose: np.ndarray
+    rows: list[tuple[float, ...]] = field(default_factory=list)
+    keyframes: int = 0
+
+    @classmethod
+    def begin(cls, index: int, layers: list[Layer]) -> "_Trail":
+        return cls(Keyframe(layers), np.eye(3), [(index, 0, 0, 0, 0, 0)])
+
+    def extend(self, index: int, layers: list[Layer]) -> bool:
+        """Add a frame, if it can be located."""
+        fix = self.keyframe.locate(layers)
+        if fix is None:
+            return False
+        camera = Rotation.from_matrix(self.pose @ fix.turn)
+        self.rows.append((index, fix.variance, self.keyframes, *camera.as_rotvec().tolist()))
+        if self.keyframe.is_stale(fix, layers):
+            self.keyframe, self.pose = Keyframe(layers), camera.as_matrix()
+            self.keyframes += 1
+        return True
+
+    def shot(self) -> Shot:
+        rows = np.array(self.rows, float)
+        frames, variances, keyframes = rows[:, :3].T
+        return Shot(frames.astype(int), Rotation.from_rotvec(rows[:, 3:]), variances, keyframes)
+
+
+def track(greys: Iterable[np.ndarray]) -> list[Shot]:
+    """The shots of a clip of grey equirects (H, W), in order. Frames in none of them were lost.
+
+    A frame that doesn't fit the shot so far is kept for one frame more. If the next fits it, and
+    not the shot, those two begin a new one. So a flash or a hand over the lens splits nothing.
+    """
+    shots: list[Shot] = []
+    trail: _Trail | None = None
+    stray: _Trail | None = None
+    for index, grey in enumerate(greys):
+        check_interrupt()
+        layers = pyramid(grey, DEPTH)
+        if trail and trail.extend(index, layers):
+            stray = None
+        elif stray and stray.extend(index, layers):
+            shots += [trail.shot()] if trail else []
+            trail, stray = stray, None
+        else:
+            stray = _Trail.begin(index, layers)
+    return shots + ([trail.shot()] if trail else [])
