@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from ...sphere_core.runtime.hooking import BypassedError, compiled_layers, recording_calls
 from ...sphere_core.seamless.wrap import circular_convolutions, padded_layers
+from .packing import shapes_of
 from .positions import has_rotary_columns, periodic_positions, rotary_layers, token_side
 
 KEY = "omnipano_exact"
@@ -55,7 +56,8 @@ def _wrap_networks(
     wrap: AbstractContextManager[None]
     if has_rotary_columns(network):
         stretch = options["transformer_options"].get("rope_options", {}).get("scale_x", 1)
-        wrap = periodic_positions(networks, noisy.shape[-1] * stretch / token_side(network))
+        tokens = shapes_of(noisy, conds)[0][-1] / token_side(network)
+        wrap = periodic_positions(networks, tokens, stretch, called)
     else:
         wrap = circular_convolutions(networks)
     hooked.update(layer for copy in copies for layer in _wrapped_layers(copy))

@@ -4,13 +4,27 @@ from functools import partial
 from typing import Any
 
 import comfy.utils
+import torch
 from comfy.patcher_extension import WrappersMP, add_wrapper_with_key
 from torch import Tensor
 
 from ...sphere_core.seamless.wrap import fold, margin_for, widen
 from ..host.patches import picture_holder
+from .packing import shapes_of, with_picture
 
 KEY = "omnipano_margins"
+# By its key in a conditioning, what a video model lays over its frames in a form of its own.
+UNWIDENED = {
+    "camera_conditions": "A camera path",
+    "context_latents": "A context video",
+    "control_video": "A control video",
+    "driving_mask_28ch": "A driving mask",
+    "keyframe_idxs": "A guide frame",
+    "pose_video_latent": "A pose video",
+    "reference_motion": "A motion reference",
+    "time_dim_concat": "A reference frame",
+    "vace_frames": "A VACE control",
+}
 
 
 class MarginsError(ValueError):
@@ -32,11 +46,12 @@ def sample_with_margins(
 
     The guider's conditionings and options are copies for this run, so they are changed in place.
     """
-    if noise.ndim < 4:
+    shapes = kwargs.get("latent_shapes") or [noise.shape]
+    if len(shapes[0]) < 4:
         raise ValueError(
             "This latent is not one picture, so it can't be wrapped. Bypass Wrap Model."
         )
-    guider, size = executor.class_obj, noise.shape[-2:]
+    guider, size = executor.class_obj, shapes[0][-2:]
     conds = [cond for group in guider.conds.values() for cond in group]
     options, hooks = guider.model_options, [cond.get("hooks") for cond in conds]
     if holder := picture_holder(guider.model_patcher, options, hooks):
@@ -50,17 +65,20 @@ def sample_with_margins(
         _widen_conditioning(cond, size, margin, controls)
     blend = partial(_blend_margins, margin)
     add_wrapper_with_key(WrappersMP.CALC_COND_BATCH, KEY, blend, options, is_model_options=True)
+    wide_shapes = [torch.Size([*shapes[0][:-1], width + margin]), *shapes[1:]]
+    widened = partial(with_picture, partial(widen, margin=margin), shapes)
+    cropped = partial(with_picture, lambda wide: wide[..., :width], wide_shapes)
 
     def report(step: int, clean: Tensor, noisy: Tensor, total: int) -> None:
         if callback:
-            callback(step, clean[..., :width], noisy[..., :width], total)
+            callback(step, cropped(clean), cropped(noisy), total)
 
-    noise, latent = widen(noise, margin), widen(latent, margin)
-    mask = None if mask is None else widen(mask, margin)
+    noise, latent = widened(noise), widened(latent)
+    mask = None if mask is None else widened(mask)
     if "latent_shapes" in kwargs:
-        kwargs["latent_shapes"] = [latent.shape]
+        kwargs["latent_shapes"] = wide_shapes
     result: Tensor = executor(noise, latent, sampler, sigmas, mask, report, *args, **kwargs)
-    return result[..., :width].contiguous()
+    return cropped(result).contiguous()
 
 
 def _blend_margins(
@@ -72,8 +90,10 @@ def _blend_margins(
     sigma: Tensor,
     options: dict[str, Any],
 ) -> list[Tensor]:
-    outputs = executor(model, conds, widen(noisy[..., :-margin], margin), sigma, options)
-    return [widen(fold(output, margin), margin) for output in outputs]
+    shapes = shapes_of(noisy, conds)
+    repeated = with_picture(lambda wide: widen(wide[..., :-margin], margin), shapes, noisy)
+    blended = partial(with_picture, lambda wide: widen(fold(wide, margin), margin), shapes)
+    return [blended(output) for output in executor(model, conds, repeated, sigma, options)]
 
 
 def _widen_conditioning(
@@ -84,6 +104,11 @@ def _widen_conditioning(
         raise MarginsError(
             "Areas can't follow wrapped margins. Use Conditioning (Set Mask) instead."
         )
+    for key, name in UNWIDENED.items():
+        if cond.get(key) is not None:
+            raise MarginsError(
+                f"{name} can't follow wrapped margins. Leave it out, or bypass Wrap Model."
+            )
 
     def alike(planes: Tensor) -> Tensor:
         """For a picture of any size that covers the whole panorama."""
@@ -108,5 +133,8 @@ def _widen_conditioning(
     if "reference_latents" in cond:  # one of another size is some other picture
         references = cond["reference_latents"]
         cond["reference_latents"] = [alike(r) if r.shape[-2:] == size else r for r in references]
+    if "minimax_keyframes" in cond:
+        frames = cond["minimax_keyframes"]
+        cond["minimax_keyframes"] = [each | {"latent": alike(each["latent"])} for each in frames]
     if "control" in cond:
         cond["control"] = wide_control(cond["control"])

@@ -9,10 +9,12 @@ from comfy.model_patcher import create_model_options_clone
 from comfy.patcher_extension import WrappersMP
 from comfy.sampler_helpers import cleanup_models
 from comfy_api.latest import io
+from comfy_execution.graph_utils import ExecutionBlocker
 
 from ...sphere_core.runtime.hooking import BypassedError
 from ..host.progress import announce, noted
 from ..host.search import aliases
+from ..host.wrapped_vae import wrapped_vae
 from .exact import is_unet, sample_exactly
 from .margins import MarginsError, sample_with_margins
 from .positions import has_rotary_columns
@@ -27,6 +29,9 @@ GENERAL = (
     "Using wrapped margins: an eighth of the width is repeated past the right edge, "
     "and blended back at every step."
 )
+VIDEO_MODELS = ("WAN", "LTX", "MiniMax")  # the starts of their classes' names
+FIRST_FRAME = "For image to video, pass the VAE through this node."
+NO_VAE = "Wrap Model has no VAE to pass on. Connect the model's VAE to its vae input."
 
 
 class WrapModel(io.ComfyNode):
@@ -35,26 +40,39 @@ class WrapModel(io.ComfyNode):
         return io.Schema(
             node_id="OmniPanoWrapModel",
             display_name="Wrap Model",
-            search_aliases=aliases("360, seamless, text to 360, circular padding, skybox"),
+            search_aliases=aliases(
+                "360, seamless, text to 360, 360 video, circular padding, skybox"
+            ),
             category=CATEGORY,
-            description="Make a model's pictures join up left to right. Decode with Wrap Decode.",
+            description=(
+                "Make a model's pictures or videos join up left to right. Decode with Wrap Decode."
+            ),
             inputs=[
-                io.Model.Input("model", tooltip="Any image model, before or after its LoRAs."),
+                io.Model.Input(
+                    "model", tooltip="Any image or video model, before or after its LoRAs."
+                ),
                 io.Combo.Input(
                     "method",
                     options=[BEST, MARGINS],
                     tooltip="Margins also suit a model that other packs have changed.",
+                ),
+                io.Vae.Input(
+                    "vae", optional=True, tooltip="For image to video: the model's own video VAE."
                 ),
             ],
             hidden=[io.Hidden.unique_id],
             outputs=[
                 io.Model.Output(display_name="model"),
                 io.String.Output(display_name="note", tooltip="Says which way it wraps."),
+                io.Vae.Output(
+                    display_name="vae",
+                    tooltip="Give it to an image-to-video node, or its first frame has a seam.",
+                ),
             ],
         )
 
     @classmethod
-    def execute(cls, model: Any, method: str) -> io.NodeOutput:
+    def execute(cls, model: Any, method: str, vae: Any = None) -> io.NodeOutput:
         name, wrapped = type(model.model).__name__, unwrapped(model)
         if getattr(model.model.latent_format, "latent_dimensions", 2) < 2:
             raise ValueError(f"A {name} model makes no pictures, so it has no seam to wrap.")
@@ -67,7 +85,9 @@ class WrapModel(io.ComfyNode):
         else:
             note = GENERAL if exact else f"No exact way is known for {name}. {GENERAL}"
         wrapped.add_wrapper_with_key(WrappersMP.OUTER_SAMPLE, KEY, sample)
-        return io.NodeOutput(wrapped, note, ui=noted([note]))
+        seamless = ExecutionBlocker(NO_VAE) if vae is None else wrapped_vae(vae)
+        advice = [FIRST_FRAME] if vae is None and name.startswith(VIDEO_MODELS) else []
+        return io.NodeOutput(wrapped, note, seamless, ui=noted([note, *advice]))
 
 
 def unwrapped(model: Any) -> Any:

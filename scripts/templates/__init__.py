@@ -1,6 +1,7 @@
 """Every template, as a short Python graph. A function's name is its file's in workflows/api."""
 
 from . import (
+    animate,
     edit,
     enlarge,
     generate,
@@ -18,6 +19,7 @@ from .shelf import SHELF
 __all__ = [
     "SHELF",
     "TEMPLATES",
+    "animate",
     "edit",
     "enlarge",
     "generate",

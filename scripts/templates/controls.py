@@ -79,10 +79,12 @@ def schedule(g: Graph, run: ControlNodes, stack: Stack, size: dict | None = None
     return g.ours(0, "DraftSigmas", controls=run.controls, sigmas=whole)
 
 
-def sample(g: Graph, run: ControlNodes, stack: Stack, texts: dict, size: dict) -> Node:
-    """The latent of a new picture."""
+def sample(
+    g: Graph, run: ControlNodes, stack: Stack, texts: dict, size: dict, empty: Node | None = None
+) -> Node:
+    """The latent of a new picture. A video's node makes its own `empty` latent."""
     inputs = {
-        "latent_image": g.stock(0, stack.empty, **size),
+        "latent_image": empty or g.stock(0, stack.empty, **size),
         "sigmas": schedule(g, run, stack, size),
         "sampler": g.stock(0, "KSamplerSelect", sampler_name=stack.settings["sampler_name"]),
         "noise_seed": run["seed"],

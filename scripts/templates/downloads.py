@@ -39,6 +39,7 @@ QWEN_EDIT_360 = "251018_MICKMUMPITZ_QWEN-EDIT_360_03"
 QWEN_21_360 = "qwen_image_2_1_360_panorama_outpaint_lora_v0_1"
 UNION = "diffusion_pytorch_model_promax"
 MOGE = "moge_2_vitl_normal_fp16"
+WAN_720P, WAN_360 = "wan2.1_i2v_720p_14B_fp16", "pano_video_gen_720p_comfy"
 LIGHTNING = "Qwen-Image-Edit-2509-Lightning-4steps-V1.0-bf16"
 _FILES = {
     **_loose(
@@ -116,10 +117,20 @@ _FILES = {
         diffusion_models={"seedvr2_3b_int8_convrot": 3.22},
         vae={"seedvr2_ema_vae_fp16": 0.47},
     ),
+    **_repackaged(
+        "Comfy-Org/Wan_2.1_ComfyUI_repackaged",
+        APACHE,
+        SPLIT,
+        diffusion_models={WAN_720P: 30.54},
+        text_encoders={"umt5_xxl_fp8_e4m3fn_scaled": 6.27},
+        clip_vision={"clip_vision_h": 1.18},
+        vae={"wan_2.1_vae": 0.24},
+    ),
     **_repackaged("Comfy-Org/MoGe", "MIT", "", geometry_estimation={MOGE: 0.62}),
     **_loose("controlnet", "xinsir/controlnet-union-sdxl-1.0", APACHE, {UNION: 2.34}),
     **_loose("loras", "nomadoor/flux-2-klein-4B-360-erp-outpaint-lora", ITS_PAGE, {KLEIN_360: 0}),
     **_loose("loras", "mickmumpitz/Krea2-360-ERP-LoRAs", ITS_PAGE, {KREA_360: 0.22}),
+    **_loose("loras", "mickmumpitz/Wan2.1-Pano360-LoRA", ITS_PAGE, {WAN_360: 0.29}),
     **_loose("loras", "ProGamerGov/qwen-360-diffusion", ITS_PAGE, {QWEN_360: 0.7}),
     **_loose("loras", "mickmumpitz/QWEN-EDIT_360", ITS_PAGE, {QWEN_EDIT_360: 0.28}),
     **_loose(

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .downloads import LIGHTNING
+from .downloads import LIGHTNING, WAN_720P
 from .graph import Graph, Node
 
 LIGHTNING_NOTE = "It runs with the official 4-step Lightning LoRA."
@@ -111,6 +111,13 @@ def klein(g: Graph, base: bool = False) -> Stack:
     loaders = _loaders(g, f"flux-2-klein{'-base' * base}-4b-fp8", "qwen_3_4b", "flux2", "flux2-vae")
     usual = settings(20, 5) if base else settings(4, 1)
     return Stack(*loaders, usual, "EmptyFlux2LatentImage", is_flux_2=True)
+
+
+def wan(g: Graph) -> Stack:
+    """The official template has the 480p file. This is its sibling, which the 360 LoRA needs."""
+    model, clip, vae = _loaders(g, WAN_720P, "umt5_xxl_fp8_e4m3fn_scaled", "wan", "wan_2.1_vae")
+    shifted = g.stock(0, "ModelSamplingSD3", model=model, shift=8)
+    return Stack(shifted, clip, vae, settings(20, 6, "uni_pc"))
 
 
 def upscaler(g: Graph) -> Node:

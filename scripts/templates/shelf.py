@@ -46,6 +46,9 @@ _SHELVES = {
         "asig_train": "Train ASIG on your panoramas",
         "asig_train_with_klein": "Train ASIG on your panoramas (FLUX.2 klein)",
     },
+    "Video": {
+        "animate_with_wan": "Animate a panorama (Wan 2.1)",
+    },
 }
 _TITLES = {
     name: f"{shelf} - {title}" for shelf, its in _SHELVES.items() for name, title in its.items()

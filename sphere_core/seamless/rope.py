@@ -6,14 +6,25 @@ from functools import lru_cache
 import torch
 from torch import Tensor
 
+MIN_TURNS = 0.5  # across the picture. Slower bands hardly tell neighbours apart.
+
 
 def periodic_frequencies(channels: int, theta: float, period: float) -> list[float]:
     """Of RoPE's bands, those that make over half a turn in `period` tokens, rounded to whole turns.
 
-    They are the first ones. Slower bands hardly tell neighbours apart, and stay as they are.
+    They are the first ones. The others stay as they are.
     """
     turns = (period / math.tau / theta ** (k / channels) for k in range(0, channels, 2))
-    return [round(count) * math.tau / period for count in turns if count > 0.5]
+    return [round(count) * math.tau / period for count in turns if count > MIN_TURNS]
+
+
+def with_whole_turns(frequencies: Tensor, period: float) -> Tensor:
+    """Round the fast bands as `periodic_frequencies` does, for a model that has its own bands.
+
+    `frequencies` of any shape are in radians for each unit of `period`. Slow ones are kept exactly.
+    """
+    turns = frequencies * (period / math.tau)
+    return torch.where(turns > MIN_TURNS, turns.round() * math.tau / period, frequencies)
 
 
 def periodic_rotations(columns: Tensor, channels: int, theta: float, period: float) -> Tensor:

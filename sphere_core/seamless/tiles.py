@@ -1,4 +1,4 @@
-"""Run a flat function over a panorama in overlapping tiles, which go round the wrap."""
+"""Run a flat function over a panorama: in overlapping tiles that go round the wrap, or twice."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,6 +11,7 @@ from ..runtime.progress import Progress
 from .wrap import fade_in
 
 Spans = Sequence[tuple[int, int]]
+FADE_CELLS = 4  # between two runs, as ComfyUI-Seamless-Equirectangular uses on LTX and MiniMax H3
 
 
 def in_tiles(
@@ -44,6 +45,30 @@ def in_tiles(
         for target, part in ((total, piece * weight), (weights, weight)):
             target[..., down, :].index_add_(-1, across % (width * scale), part)
     return total.div_(weights)
+
+
+def twice_round(
+    function: Callable[[Tensor], Tensor], planes: Tensor, unit: int = 1, progress: Progress = iter
+) -> Tensor:
+    """Map (..., W) to the same picture at another scale, in two runs that are half a turn apart.
+
+    Each run gives the half of the picture that lies in its own middle, so every column is made
+    about a quarter turn or more from an edge. W counts blocks of `unit` columns. The second result
+    is written into the first, so `function` must return a tensor of its own.
+    """
+    cells = planes.shape[-1] // unit
+    half = cells // 2
+    first, second = (function(planes.roll(turn * unit, -1)) for turn in progress([0, half]))
+    scale = first.shape[-1] // cells
+    fade = min(FADE_CELLS, half // 2) * scale
+    # The wrap is at this column of the second result. A piece of it goes to each end of the first.
+    wrap = half * scale
+    extent = (wrap + fade) // 2
+    share = torch.ones(extent).to(first)
+    share[extent - fade :] = 1 - (torch.arange(fade).to(first) + 0.5) / fade
+    first[..., :extent].lerp_(second[..., wrap : wrap + extent], share)
+    first[..., first.shape[-1] - extent :].lerp_(second[..., wrap - extent : wrap], share.flip(0))
+    return first
 
 
 def _spans(length: int, tile: int, overlap: int) -> Spans:

@@ -13,6 +13,7 @@ from torch.nn import functional as F
 from ..files.tensors import map_tensors
 from ..runtime.devices import best_device, fast_dtype
 from ..runtime.hub import fetching, library
+from ..runtime.memory import is_finite
 from .kl_autoencoder import KLAutoencoder
 
 SDXL_VAE = "stabilityai/sdxl-vae"
@@ -57,7 +58,7 @@ def require_sdxl_latents(encode: Callable[[Tensor], Tensor]) -> None:
 
 def require_finite(values: Tensor) -> Tensor:
     """Pass on what a VAE gave, unless it would make a black picture."""
-    if not values.isfinite().all():
+    if not is_finite(values):
         raise FloatingPointError(
             "The VAE gave NaN or infinite values, as SDXL's does in fp16. Run it in bf16 or fp32: "
             "start ComfyUI without --fp16-vae."

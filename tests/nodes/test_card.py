@@ -209,6 +209,18 @@ def test_every_architecture_samples_under_the_wrap_as_on_the_cpu(server, card, n
 
 
 @pytest.mark.parametrize("card", [ROOMY], ids=["roomy"], indirect=True)
+@pytest.mark.parametrize(("name", "sound"), [("ltx 2", "1 8 3 16"), ("minimax h3", "1 32 2 8")])
+def test_a_video_with_sound_samples_under_the_wrap_as_on_the_cpu(server, card, name, sound):
+    graph = sampled(name, 2, wrap=True)
+    graph["plain"] = node("EmptyImage", width=256, height=64, batch_size=9, color=0x406080)
+    graph["latent"]["inputs"]["batch"] = "one clip"
+    graph["streams"] = node("Streams", latent=["latent", 0], shape=sound)
+    graph["sampled"]["inputs"]["latent_image"] = ["streams", 0]
+
+    require_same_as_on_the_cpu(server, card, graph, FP32)
+
+
+@pytest.mark.parametrize("card", [ROOMY], ids=["roomy"], indirect=True)
 @pytest.mark.parametrize("name", ["sdxl", "flux dev"])
 def test_the_wrap_adds_no_wait_or_transfer_to_a_step(card, name):
     stock, wrapped = (per_step(card, lambda n, w=w: sampled(name, n, w)) for w in (False, True))

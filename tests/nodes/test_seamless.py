@@ -5,11 +5,10 @@ import uuid
 import psutil
 import pytest
 import torch
-from safetensors.torch import save_file
 
 from harness.server import PromptError
 from omnipano.sphere_core.metrics import seam_ratio
-from support.graphs import node, ours, pixels, put, run_latent, template, value_at
+from support.graphs import node, ours, pixels, put, run_latent, stored, template, value_at
 from support.shrinking import shrunk
 from support.sphere import cap, erp_rays, waves
 
@@ -24,13 +23,6 @@ MODELS = {
     "flux": node("UNETLoader", unet_name="tiny_flux.safetensors", weight_dtype="default"),
     "text": node("CLIPTextEncode", clip=["0", 1], text="a hall"),
 }
-
-
-def stored(server, latent):
-    name = f"{uuid.uuid4().hex}.latent"
-    tensors = {"latent_tensor": latent.contiguous(), "latent_format_version_0": torch.tensor([])}
-    save_file(tensors, server.base / "input" / name)
-    return node("LoadLatent", latent=name)
 
 
 def denoised(server, latent, model=SD15, method=None, hint=None, **extra):

@@ -3,7 +3,9 @@
 The networks are ComfyUI's own classes with random weights. Only the text encoder is a stand-in.
 """
 
+import json
 import zlib
+from functools import partial
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -44,6 +46,32 @@ KREA = {"image_model": "krea2", "features": 128, "heads": 1, "kvheads": 1, "laye
 KREA |= {"txtdim": 32, "txtlayers": 2, "txtheads": 1, "txtkvheads": 1}
 WAN = {"image_model": "wan2.1", "model_type": "t2v", "in_dim": 16, "out_dim": 16, "text_dim": 64}
 WAN |= {"dim": 128, "ffn_dim": 256, "num_heads": 1, "num_layers": 1}
+WAN_I2V = WAN | {"model_type": "i2v", "in_dim": 36}
+WAN_VACE = WAN | {"model_type": "vace", "vace_layers": 1, "vace_in_dim": 96}
+LTX = {"image_model": "ltxv", "num_layers": 1, "num_attention_heads": 2, "caption_channels": 64}
+LTX |= {"attention_head_dim": 64, "cross_attention_dim": 128}
+LTX_2 = LTX | {
+    **{"image_model": "ltxav", "rope_type": "split", "frequencies_precision": "float64"},
+    **{"use_middle_indices_grid": True, "causal_temporal_positioning": True},
+    **{"audio_num_attention_heads": 2, "audio_attention_head_dim": 32},
+    **{"audio_cross_attention_dim": 64, "connector_num_layers": 1},
+    **{"connector_num_attention_heads": 1, "connector_attention_head_dim": 64},
+}
+H3 = {"image_model": "minimax_h3", "hidden_size": 128, "num_attention_heads": 1, "text_dim": 64}
+H3 |= {"num_layers": 1, "token_refiner_num_layers": 1, "ffn_hidden_size": 256}
+H3 |= {"time_embed_hidden_size": 64, "time_embed_dim": 32}
+# LTX-2's kinds of block, with one layer at each size. Its decoder adds no noise here.
+_LAYER, _DOUBLING = ["res_x", {"num_layers": 1}], {"multiplier": 2}
+LTX_VAE = {
+    **{"dims": 3, "latent_channels": 128, "patch_size": 4, "latent_log_var": "uniform"},
+    **{"norm_layer": "pixel_norm", "encoder_base_channels": 8, "decoder_base_channels": 8},
+    "encoder_blocks": [
+        *([_LAYER, ["compress_space_res", _DOUBLING], _LAYER, ["compress_time_res", _DOUBLING]]),
+        *([_LAYER, ["compress_all_res", _DOUBLING]] * 2),
+        _LAYER,
+    ],
+    "decoder_blocks": [*([_LAYER, ["compress_all", {"residual": True, **_DOUBLING}]] * 3), _LAYER],
+}
 
 
 class Architecture(NamedTuple):
@@ -74,6 +102,16 @@ ARCHITECTURES = {
     "krea 2": Architecture("Krea2", KREA, "wan"),
     "wan": Architecture("WAN21_T2V", WAN, "wan"),
 }
+# Those that only Wrap Model and its two VAE nodes take.
+VIDEO_ARCHITECTURES = {
+    "wan i2v": Architecture("WAN21_I2V", WAN_I2V, "wan"),
+    "wan vace": Architecture("WAN21_Vace", WAN_VACE, "wan"),
+    "wan 2.2": Architecture("WAN22_T2V", WAN | {"in_dim": 48, "out_dim": 48}, "wan 2.2"),
+    "ltx": Architecture("LTXV", LTX, "ltx"),
+    "ltx 2": Architecture("LTXAV", LTX_2, "ltx", 128),
+    "minimax h3": Architecture("MiniMaxH3", H3, "minimax h3"),
+}
+GAINS = ("weight", "scale", "gamma", "running_var", "scale1", "scale2", "_std", "std-of-means")
 
 
 def filled(module):
@@ -81,9 +119,11 @@ def filled(module):
     generator, weights = torch.Generator().manual_seed(0), {}
     for name, weight in module.state_dict().items():
         noise = torch.randn(weight.shape, generator=generator)
-        is_gain = name.endswith(("weight", "scale", "gamma", "running_var"))
+        is_gain = name.endswith(GAINS)
         is_matrix = weight.ndim > 1 and not name.endswith("gamma")
         weights[name] = noise * weight[0].numel() ** -0.5 if is_matrix else 0.02 * noise + is_gain
+        if name == "rope.inv_freq":  # MiniMax H3's checkpoint holds its RoPE's bands
+            weights[name] = 10_000 ** -(torch.arange(len(weight)) / len(weight))
     return weights
 
 
@@ -121,11 +161,36 @@ def tiny_model(architecture, disable_dynamic=False):
     return patcher
 
 
+def tiny_video_vae(kind):
+    """As the stock loader makes it, from the real class with fewer channels and layers."""
+    import comfy.sd
+    from comfy.ldm.lightricks.vae.causal_video_autoencoder import VideoVAE
+    from comfy.ldm.minimax import vae as minimax
+    from comfy.ldm.wan import vae2_2
+
+    def loaded(network, **more):
+        return comfy.sd.VAE(filled(network), dtype=torch.float32, **more)
+
+    if kind == "ltx":
+        return loaded(VideoVAE(config=LTX_VAE), metadata={"config": json.dumps({"vae": LTX_VAE})})
+    if kind == "wan 2.2":
+        levels = {"dim_mult": [1, 2, 4, 4], "temperal_downsample": [False, True, True]}
+        small = partial(vae2_2.WanVAE, dim=8, dec_dim=8, z_dim=48, num_res_blocks=1, **levels)
+        with patch.object(vae2_2, "WanVAE", lambda **_: small()):
+            return loaded(small())
+    small = partial(minimax.MiniMaxH3VideoVAE, ch=32, ch_mult=[1] * 6, num_res_blocks=1)
+    decoder = partial(minimax.ViT3DDecoder, num_layers=1, heads=1)
+    with patch.multiple(minimax, MiniMaxH3VideoVAE=small, ViT3DDecoder=decoder):
+        return loaded(small())
+
+
 def tiny_vae(kind):
     import comfy.sd
     from comfy.ldm.models.autoencoder import AutoencoderKL
     from comfy.ldm.wan.vae import WanVAE
 
+    if kind in ("wan 2.2", "ltx", "minimax h3"):
+        return tiny_video_vae(kind)
     if kind == "wan":
         levels = {"dim_mult": [1, 2, 4, 4], "temperal_downsample": [False, True, True]}
         return comfy.sd.VAE(filled(WanVAE(dim=8, z_dim=16, **levels)), dtype=torch.float32)
@@ -158,9 +223,10 @@ class TextEncoder(NamedTuple):
         generator = torch.Generator().manual_seed(zlib.crc32(text.encode()))
         context = torch.randn(1, 7, self.architecture.text, generator=generator)
         pooled = torch.randn(1, self.architecture.pooled, generator=generator)
-        return [
-            [context, {"pooled_output": pooled if pooled.numel() else None, **(add_dict or {})}]
-        ]
+        extras = {"pooled_output": pooled if pooled.numel() else None}
+        if self.architecture.family == "LTXV":
+            extras["attention_mask"] = torch.ones(1, 7, dtype=torch.long)
+        return [[context, extras | (add_dict or {})]]
 
 
 class Tiny:
@@ -168,10 +234,10 @@ class Tiny:
 
     @classmethod
     def INPUT_TYPES(cls):
-        return {"required": {"name": ([*ARCHITECTURES],)}}
+        return {"required": {"name": ([*ARCHITECTURES, *VIDEO_ARCHITECTURES],)}}
 
     def make(self, name):
-        architecture = ARCHITECTURES[name]
+        architecture = (ARCHITECTURES | VIDEO_ARCHITECTURES)[name]
         return tiny_model(architecture), TextEncoder(architecture), tiny_vae(architecture.vae)
 
 

@@ -6,7 +6,7 @@ import uuid
 import numpy as np
 import torch
 from PIL import Image
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from support.paths import WORKFLOWS
 
@@ -73,6 +73,14 @@ def put(server, name, picture):
     values = (picture[0].permute(1, 2, 0) * 255).round().byte().squeeze(-1)
     Image.fromarray(values.numpy()).save(server.base / "input" / name)
     return name
+
+
+def stored(server, latent):
+    """A node that loads this very latent."""
+    name = f"{uuid.uuid4().hex}.latent"
+    tensors = {"latent_tensor": latent.contiguous(), "latent_format_version_0": torch.tensor([])}
+    save_file(tensors, server.base / "input" / name)
+    return node("LoadLatent", latent=name)
 
 
 def latent_graph(loader, sampler, **extra):

@@ -13,6 +13,7 @@ ARCHITECTURES = {
     "flux1-fill": "flux fill",
     "flux1-dev": "flux dev",
     "flux-2-klein": "klein",
+    "wan2.1_i2v": "wan i2v",
 }
 SLOTS = {"UNETLoader": 0, "CLIPLoader": 1, "DualCLIPLoader": 1, "VAELoader": 2}
 

@@ -132,4 +132,50 @@ class Rotations:
         }
 
 
-NODE_CLASS_MAPPINGS = {each.__name__: each for each in (Spy, Events, Exact, Rotations)}
+class BlockAngles:
+    """The angles (tokens, bands) that a video model's first block is given, in one step."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY = ("MASK",), "look", "tests"
+    INPUT_TYPES = nodes_of(model="MODEL", text="CONDITIONING", latent="LATENT")
+
+    def look(self, model, text, latent):
+        import comfy.sample
+        from torch.utils._pytree import tree_leaves
+
+        network, given, latent = model.model.diffusion_model, [], latent["samples"]
+        block = (getattr(network, "blocks", None) or network.transformer_blocks)[0]
+        with block.register_forward_pre_hook(lambda _, *all_: given.append(all_), with_kwargs=True):
+            settings = 1, 1, "euler", "simple", text, text, latent
+            comfy.sample.sample(model, latent, *settings, disable_pbar=True, seed=0)
+        tensors = (each for each in tree_leaves(given) if torch.is_tensor(each))
+        rotations = next(each for each in tensors if each.ndim == 6)[0].flatten(1, 2).float()
+        return (rotations[..., 1, 0].atan2(rotations[..., 0, 0]),)
+
+
+class Streams:
+    """A latent with an empty sound of some shape after its video, or the parts of such a one."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY = ("LATENT", "LATENT", "LATENT"), "make", "tests"
+    INPUT_TYPES = nodes_of(latent="LATENT", shape="STRING")
+
+    def make(self, latent, shape):
+        from comfy.nested_tensor import NestedTensor
+
+        samples = latent["samples"]
+        if not samples.is_nested:
+            samples = NestedTensor([samples, torch.zeros(*map(int, shape.split()))])
+        return tuple({"samples": each} for each in (samples, *samples.unbind()))
+
+
+class Frames:
+    """A latent's planes (T, 3, H, W) as an IMAGE, which lets a test give exact frames."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY = ("IMAGE",), "make", "tests"
+    INPUT_TYPES = nodes_of(x="LATENT")
+
+    def make(self, x):
+        return (x["samples"].movedim(1, -1),)
+
+
+SPIES = Spy, Events, Exact, Rotations, BlockAngles, Streams, Frames
+NODE_CLASS_MAPPINGS = {each.__name__: each for each in SPIES}
