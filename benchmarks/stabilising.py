@@ -60,9 +60,9 @@ def shaken(count: int, draw: np.random.Generator, most: float) -> Rotation:
 def on_walls(rays: np.ndarray, place: np.ndarray, is_room: bool) -> np.ndarray:
     """Where rays from a place meet a room with one near wall, or open ground. Units are metres."""
     low, high = ([-1.5, -1.5, -8], [5, 2, 8]) if is_room else ([-99, -1.5, -99], [99, 99, 99])
-    ahead, behind = (np.float32(side - place) / (rays + 1e-9) for side in (high, low))
-    x, y, z = np.moveaxis(np.maximum(ahead, behind), -1, 0)
-    return np.float32(place) + rays * np.minimum(np.minimum(x, y), z)[..., None]
+    planes, place = np.moveaxis(rays, -1, 0).copy(), np.float32(place)[:, None, None]
+    ahead, behind = (planes / (np.float32(side)[:, None, None] - place) for side in (high, low))
+    return np.moveaxis(planes + place * np.maximum(ahead, behind).max(0), 0, -1)
 
 
 def film(path: Path, count: int, most: float, walks: bool) -> tuple[np.ndarray, Rotation]:
@@ -85,8 +85,9 @@ def film(path: Path, count: int, most: float, walks: bool) -> tuple[np.ndarray, 
         place = [0.03 * math.sin(6 * moment), 0.03 * math.sin(12 * moment), moment - count / 60]
         frame = look_up(panorama, on_walls(world, np.array(place), is_room) if walks else world)
         course = Rotation.from_rotvec([0, 1 - 0.4 * moment, 0]).as_matrix().astype(np.float32)
-        is_object = world @ course[:, 2] > 0.9
-        frame[is_object] = look_up(blots, world @ course)[is_object]
+        is_object = rays @ (course[:, 2] @ camera) > 0.9
+        box = np.ix_(is_object.any(1), is_object.any(0))
+        frame[is_object] = look_up(blots, world[box] @ course)[is_object[box]]
         frame[is_hand] = hand
         grey = cv2.resize(frame, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         noisy = grey * (1 + 0.1 * math.sin(3 * moment)) + draw.normal(0, NOISE, grey.shape)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import median_filter
 from scipy.spatial.transform import Rotation
 from torch import Tensor
 
@@ -17,10 +18,11 @@ from .smoothing import local_line
 from .tracking import Shot
 
 UP = np.array([0.0, 1.0, 0.0])
-SAMPLE_SECONDS = 2.5  # between the frames whose vertical is found, each of which costs 30 tracked
+SAMPLE_SECONDS = 2.5  # between the frames whose vertical is found, which costs as much as 15 frames
 FEWEST_SAMPLES = 3  # with which one wrong answer is outvoted
 # Tuned on the rendered walks of benchmarks/stabilising.py, and on the real one.
 DRIFT = 0.1  # degrees that the track may wander with each new keyframe
+CLEAR_JUMP = 2.0  # standard errors between two verticals, past which up may have changed
 DEGREES_OF_FREEDOM = 3  # of Student's t, for the error of a frame's vertical
 
 
@@ -58,8 +60,7 @@ def fuse(
     """Follow up through a shot as a random walk, by a Kalman smoother with Student's t weights."""
     seen = shot.cameras[samples].apply([each.up for each in sightings])
     variances = np.array([each.uncertainty for each in sightings]) ** 2 + 1e-4
-    wander = DRIFT**2 * shot.keyframes
-    steps = np.diff(wander[samples])
+    steps = DRIFT**2 * np.diff(shot.keyframes[samples]) + _jumps(seen, variances)
 
     weights = 1 / variances
     for _ in range(12):
@@ -68,11 +69,21 @@ def fuse(
         misses = np.degrees(np.linalg.norm(seen - ups, axis=1))
         weights = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM * variances + misses**2)
     # Frames of one scene share their error, so together they are no surer than the best is alone.
-    errors = np.sqrt(_least_variance(np.maximum(variances, misses**2), wander[samples]))
+    errors = np.sqrt(_least_variance(np.maximum(variances, misses**2), np.cumsum([0, *steps])))
 
     between = np.stack([np.interp(times, times[samples], axis) for axis in ups.T], 1)
     rounded = _unit(local_line(between, times, SAMPLE_SECONDS / 4))
     return Gravity(rounded, np.interp(times, times[samples], errors))
+
+
+def _jumps(seen: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """The square degrees (K - 1,) by which ups (K, 3) change for good, beyond their own errors.
+
+    They do where a track runs through a dissolve. A running median hides one wrong answer.
+    """
+    lasting = median_filter(seen, (3, 1), mode="mirror")
+    changes = np.degrees(np.linalg.norm(np.diff(lasting, axis=0), axis=1))
+    return np.asarray((changes**2 - CLEAR_JUMP**2 * (variances[:-1] + variances[1:])).clip(0))
 
 
 def _spread(information: np.ndarray, steps: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Find a frame's rotation from a keyframe, from coarse to fine."""
+"""Find a frame's rotation from a keyframe, first coarsely and then finely."""
 
 import math
 from functools import cache
@@ -7,109 +7,154 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from .egomotion import Motion, consensus, fit_motion, rotation_flow
-from .patches import Layer, Matches, cut_patches, fibonacci_frames
-
-
-class Stage(NamedTuple):
-    """A layer of the pyramid, its number of patches, and the steps of their alignment and fit."""
-
-    layer: int
-    patches: int
-    alignments: int
-    fits: int
-
+from .egomotion import Motion, consensus, fit_motion
+from .patches import Layer, Matches, Patches, Pyramid, cut_patches, fibonacci_frames
 
 # Tuned on the tuning scenes of benchmarks/stabilising.py, and on the real walk.
-STAGES = (Stage(3, 48, 3, 2), Stage(2, 120, 2, 3), Stage(0, 560, 2, 5))
-DEPTH = 1 + STAGES[0].layer
+COARSE_PATCHES, FINE_PATCHES = 120, 560
+COARSE_STEPS, FINE_STEPS = 3, 2  # of Lucas-Kanade
 NADIR_TRUST = 0.2  # of a patch straight under the camera, where its support is
-LEAST_SUPPORT = 0.3  # the share of patches that must agree with a rotation
-LARGEST_ERROR = math.radians(0.3)  # of a rotation that is believed
-KEPT_SUPPORT = 0.7  # of a keyframe's best, under which it is replaced
-LARGEST_PARALLAX = math.radians(1.0)  # from a keyframe, past which patches change their shape
+STANDING_LOSS, STANDING_GAIN = 0.6, 1.3  # of a patch's trust, when it disagrees and agrees
+LEAST_STANDING = 0.05
+FEWEST_PATCHES = 10  # of which support is a share, so that a few can't agree by chance
+LEAST_SUPPORT = 0.25  # the share of patches that must agree with a rotation
+LEAST_INFORMATION = 0.7  # A bare horizon has about 0.1 by chance, and the plainest scenes have 3.
+CLEAR_PARALLAX = math.radians(0.7)  # from which the coarse layer's travel beats the expected one
+LARGEST_CORRECTION = math.radians(0.3)  # by the fine layer, past which it is aligned again
+STEADY_SUPPORT = 0.8  # of the last frame's, under which the camera may have turned far
+KEPT_SHARE = 0.6  # of the most patches that ever agreed with a keyframe, under which it is replaced
+LARGEST_PARALLAX = math.radians(2.0)  # from a keyframe, past which patches change their shape
 LARGEST_GAIN = 2.0  # in contrast since a keyframe, past which a frame is a better one
-SEARCH_REACH, SEARCH_STEP = math.radians(40), math.radians(8)
+SEARCH_REACH, SEARCH_STEP, SEARCH_SAMPLES = math.radians(36), math.radians(6), 160
 
 
 class Fix(NamedTuple):
-    """The `turn` (3, 3) that takes a frame's rays to the keyframe's, and how sure that is.
+    """The `turn` (3, 3) that takes a frame's rays to the keyframe's, and the fit behind it.
 
-    `support` is the share of patches that agree, and `motions` are each stage's.
+    `support` is the share of the trusted patches that agree, and `score` that of a vote, if any.
     """
 
     turn: np.ndarray
-    variance: float
+    motion: Motion
     support: float
-    motions: list[Motion]
+    score: float
+
+    @property
+    def is_believed(self) -> bool:
+        """Whether enough patches agree with it, and they pin down all three of its angles."""
+        return self.support > LEAST_SUPPORT and self.motion.information > LEAST_INFORMATION
+
+
+class Landmarks:
+    """The patches of one layer of a keyframe, how near each seemed, and its standing.
+
+    Standing falls while a patch disagrees with the camera's motion, as a hand or a passer-by does.
+    """
+
+    def __init__(self, patches: Patches, steps: int) -> None:
+        self.patches, self.steps = patches, steps
+        self.nearness, self.standing = np.ones((2, len(patches.centres)))
+
+    def refine(
+        self, layer: Layer, turn: np.ndarray, travel: np.ndarray, is_rough: bool = False
+    ) -> Fix:
+        """Correct a guessed turn and travel. One that `is_rough` is first put to a vote."""
+        centres = self.patches.centres
+        parallax = self.nearness[:, None] * (self.patches.axes @ travel)
+        matches = self.patches.align(layer, turn, parallax, self.steps)
+        height = np.minimum(centres[:, 1], centres @ turn[:, 1])
+        trust = np.interp(height, [-0.8, -0.2], [NADIR_TRUST, 1]) * self.standing
+
+        rotation, score = np.zeros(3), 0.0
+        if is_rough:
+            unmoved = Rotation.from_matrix(turn.T).as_rotvec()
+            turned = Matches(matches.offsets - parallax, matches.precisions)
+            rotation, score = consensus(self.patches, turned, trust, unmoved, layer.spacing)
+        start = np.concatenate([rotation, travel])
+        motion = fit_motion(self.patches, matches, trust, start, layer.spacing)
+        support = float(trust @ motion.agrees) / max(trust.sum(), FEWEST_PATCHES)
+        return Fix(Rotation.from_rotvec(motion.rotation).as_matrix() @ turn, motion, support, score)
+
+    def learn(self, motion: Motion) -> None:
+        """Keep what a believed motion showed. Standing is lost quickly, and regained slowly."""
+        self.nearness = motion.nearness
+        change = np.where(motion.agrees, STANDING_GAIN, STANDING_LOSS)
+        self.standing = (self.standing * change).clip(LEAST_STANDING, 1)
+
+    def inherit(self, earlier: "Landmarks", turn: np.ndarray) -> None:
+        """Take nearness and standing from the closest patch of an earlier keyframe, `turn` away."""
+        if len(earlier.nearness):
+            closeness = self.patches.centres @ (earlier.patches.centres @ turn).T
+            closest = closeness.argmax(1)
+            self.nearness, self.standing = earlier.nearness[closest], earlier.standing[closest]
 
 
 class Keyframe:
-    """The patches of one frame, and where they were last seen. A camera that only turns keeps
-    its keyframe, so its errors don't add up."""
+    """The patches of one frame, and where they were last seen.
 
-    def __init__(self, layers: list[Layer]) -> None:
-        self.patches = [cut_patches(layers[stage.layer], stage.patches) for stage in STAGES]
-        self.flows = [np.concatenate([rotation_flow(p), p.axes], 2) for p in self.patches]
-        self.coarsest = layers[-1]
+    A camera that only turns keeps its keyframe, so its errors don't add up.
+    """
+
+    def __init__(self, frame: Pyramid) -> None:
+        self.picture = frame.coarse
+        self.coarse = Landmarks(cut_patches(frame.coarse, COARSE_PATCHES), COARSE_STEPS)
+        self.fine = Landmarks(cut_patches(frame.fine, FINE_PATCHES), FINE_STEPS)
         self.turn = np.eye(3)
-        self.travel = np.zeros(3)
-        self.nearness = [np.ones(len(each.centres)) for each in self.patches]
-        self.best_support = 0.0
+        self.travel, self.velocity = np.zeros(3), np.zeros(3)
+        self.best_share, self.rough_support = 0.0, 1.0
 
-    def locate(self, layers: list[Layer]) -> Fix | None:
+    def locate(self, frame: Pyramid) -> Fix | None:
         """The rotation of the next frame, or None if it shows too little of this one."""
-        if not len(self.patches[0].centres):
+        if not len(self.coarse.nearness):
             return None
-        fix = self._refine(layers, self.turn) or self._refine(layers, self._search(layers[-1]))
-        if fix is not None:
-            self.turn, self.travel = fix.turn, fix.motions[-1].travel
-            self.nearness = [np.where(each.agrees, each.nearness, 1) for each in fix.motions]
-            self.best_support = max(self.best_support, fix.support)
+        expected = self.travel + self.velocity
+        rough = self._locate_roughly(frame.coarse, expected)
+        travel = rough.motion.travel if rough.motion.parallax > CLEAR_PARALLAX else expected
+        fix = self.fine.refine(frame.fine, rough.turn, travel)
+        if np.linalg.norm(fix.motion.rotation) > LARGEST_CORRECTION:
+            fix = self.fine.refine(frame.fine, fix.turn, fix.motion.travel)
+
+        if not fix.is_believed:
+            return None
+        self.coarse.learn(rough.motion)
+        self.fine.learn(fix.motion)
+        self.velocity = (self.velocity + fix.motion.travel - self.travel) / 2
+        self.turn, self.travel = fix.turn, fix.motion.travel
+        self.best_share = max(self.best_share, fix.motion.agrees.mean())
+        self.rough_support = rough.support
         return fix
 
-    def is_stale(self, fix: Fix, layers: list[Layer]) -> bool:
+    def is_stale(self, fix: Fix, frame: Pyramid) -> bool:
         """Whether the frame that was just located should take over."""
-        has_changed = fix.support < KEPT_SUPPORT * self.best_support
-        has_travelled = np.linalg.norm(self.travel) > LARGEST_PARALLAX
-        has_faded_in = layers[-1].pixels.std() > LARGEST_GAIN * self.coarsest.pixels.std()
+        has_changed = fix.motion.agrees.mean() < KEPT_SHARE * self.best_share
+        has_travelled = fix.motion.parallax > LARGEST_PARALLAX
+        has_faded_in = frame.coarse.pixels.std() > LARGEST_GAIN * self.picture.pixels.std()
         return bool(has_changed or has_travelled or has_faded_in)
 
-    def _refine(self, layers: list[Layer], turn: np.ndarray) -> Fix | None:
-        """Run the stages from a guessed turn. The finest that is believed gives the answer."""
-        motions: list[Motion] = []
-        believed = None
-        for index, stage in enumerate(STAGES):
-            motion, support = self._run_stage(index, layers[stage.layer], turn)
-            motions.append(motion)
-            turn = Rotation.from_rotvec(motion.rotation).as_matrix() @ turn
-            if index and support > LEAST_SUPPORT and motion.variance < LARGEST_ERROR**2:
-                believed = Fix(turn, motion.variance, support, motions)
-        return believed
+    def successor(self, frame: Pyramid) -> "Keyframe":
+        """The frame that was just located as a keyframe, which expects the same parallax."""
+        after = Keyframe(frame)
+        after.velocity = self.velocity @ self.turn
+        after.rough_support = self.rough_support
+        after.coarse.inherit(self.coarse, self.turn)
+        after.fine.inherit(self.fine, self.turn)
+        return after
 
-    def _run_stage(self, index: int, layer: Layer, turn: np.ndarray) -> tuple[Motion, float]:
-        """The motion that corrects a turn in one layer, and the share of patches that agree."""
-        stage, patches, flow = STAGES[index], self.patches[index], self.flows[index]
-        parallax = self.nearness[index][:, None] * (patches.axes @ self.travel)
-        matches = patches.align(layer, turn, parallax, stage.alignments)
-        height = np.minimum(patches.centres[:, 1], patches.centres @ turn[:, 1])
-        trust = np.interp(height, [-0.8, -0.2], [NADIR_TRUST, 1])
+    def _locate_roughly(self, layer: Layer, travel: np.ndarray) -> Fix:
+        """Start from the last turn. If the support falls away, try again from a search's best."""
+        near = self.coarse.refine(layer, self.turn, travel, is_rough=True)
+        if near.support > max(LEAST_SUPPORT, STEADY_SUPPORT * self.rough_support):
+            return near
+        found = self._search(layer)
+        far = self.coarse.refine(layer, found, travel, is_rough=True)
+        return max(near, far, key=lambda fix: fix.score)
 
-        rotation = np.zeros(3)
-        if stage is not STAGES[-1]:
-            unmoved = Rotation.from_matrix(self.turn @ turn.T).as_rotvec()
-            turned = Matches(matches.offsets - parallax, matches.precisions)
-            rotation = consensus(flow[:, :, :3], turned, trust, unmoved, layer.spacing)
-        start = np.concatenate([rotation, self.travel])
-        motion = fit_motion(flow, matches, trust, start, layer.spacing, stage.fits)
-        return motion, float(trust @ motion.agrees / max(trust.sum(), 1))
-
-    def _search(self, coarsest: Layer) -> np.ndarray:
-        """The turn, of a grid around the last, under which a frame looks most like this one."""
+    def _search(self, layer: Layer) -> np.ndarray:
+        """The turn, of a grid around the last, under which a layer looks most like this one's."""
         turns = _search_grid() @ self.turn
-        directions = fibonacci_frames(160)[:, 2]
-        wanted = self.coarsest.sample(directions.T[:, None].astype(np.float32))
-        seen = coarsest.sample((directions @ turns).transpose(2, 0, 1).astype(np.float32, "C"))
+        directions = fibonacci_frames(SEARCH_SAMPLES)[:, 2]
+        wanted = self.picture.sample(directions.T[:, None].astype(np.float32))
+        seen = layer.sample((directions @ turns).transpose(2, 0, 1).astype(np.float32, "C"))
         return np.asarray(turns[np.sqrt(abs(seen - wanted)).sum(1).argmin()])
 
 

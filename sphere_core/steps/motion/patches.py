@@ -16,8 +16,9 @@ SIDE = 8  # samples along a patch
 SPACING = 1.5  # pixels between samples
 LEAST_CORRELATION = 0.6  # of a patch with what it is taken to match
 INDEPENDENT_SAMPLES = 16  # that a patch's residual is worth, as the blur ties its neighbours
-NOISE_IN_GRADIENT = 0.2  # the share of a residual's energy that noise adds to a gradient's
+NOISE_IN_GRADIENT = 0.3  # the share of a residual's energy that noise adds to a gradient's
 BEST_ERROR = 0.03  # of the spacing, which not even a perfect match beats
+ABOVE_NOISE = 5.0  # times the gradient energy of the plainest tenth of the patches
 FAINTEST_GRADIENT = 0.15  # grey levels a sample, under which rounding alone could have drawn it
 
 
@@ -35,26 +36,41 @@ class Layer(NamedTuple):
         """The values (N, K) along rays (3, N, K) of any length."""
         x, y, z = torch.from_numpy(rays)
         width = self.pixels.shape[-1]
-        u = torch.atan2(x, z).mul_((width - 2) / width / math.pi)
-        v = torch.atan2(y, (x * x).addcmul_(z, z).sqrt_()).mul_(-2 / math.pi)
-        grid = torch.stack([u, v], -1)[None]
+        planes = torch.empty(2, 1, *x.shape, dtype=x.dtype, device=x.device)
+        u, v = planes[:, 0]
+        torch.atan2(x, z, out=u).mul_((width - 2) / width / math.pi)
+        torch.atan2(y, (x * x).addcmul_(z, z).sqrt_(), out=v).mul_(-2 / math.pi)
+        grid = planes.movedim(0, -1)
         return F.grid_sample(self.pixels, grid, "bilinear", "border", False)[0, 0].numpy()
 
 
-def pyramid(grey: np.ndarray, depth: int) -> list[Layer]:
-    """Layers of an equirect (H, W), each half as wide as the last."""
-    layers, picture = [], grey.astype(np.float32)
-    for _ in range(depth):
-        wide = np.concatenate([picture[:, -3:], picture, picture[:, :3]], 1)
-        blurred = np.concatenate([wide[1::-1], wide, wide[:-3:-1]])
-        for _ in range(4):  # a binomial filter, whose sigma is one pixel
-            blurred = blurred[1:] + blurred[:-1]
-            blurred = blurred[:, 1:] + blurred[:, :-1]
-        blurred /= 256
-        layers.append(Layer(torch.from_numpy(blurred)[None, None]))
-        rows = blurred[::2] + blurred[1::2]
-        picture = (rows[:, 1:-1:2] + rows[:, 2:-1:2]) / 4
-    return layers
+class Pyramid(NamedTuple):
+    """A frame at its full size, and at a quarter of its width."""
+
+    fine: Layer
+    coarse: Layer
+
+    @classmethod
+    def of(cls, grey: np.ndarray) -> "Pyramid":
+        """The layers of a byte equirect (H, W), whose height is a multiple of 4."""
+        fine = _blurred(grey.astype(np.uint16))  # holds 256 times a byte, and is twice as quick
+        coarse = _blurred(_halved(_halved(fine[:, 1:-1])))
+        return cls(*(Layer(torch.from_numpy(each)[None, None]) for each in (fine, coarse)))
+
+
+def _halved(picture: np.ndarray) -> np.ndarray:
+    rows = picture[::2] + picture[1::2]
+    return np.asarray((rows[:, ::2] + rows[:, 1::2]) / 4)
+
+
+def _blurred(picture: np.ndarray) -> np.ndarray:
+    """Floats (H, W + 2) of an equirect under a binomial filter, whose sigma is one pixel."""
+    wide = np.concatenate([picture[:, -3:], picture, picture[:, :3]], 1)
+    sums = np.concatenate([wide[1::-1], wide, wide[:-3:-1]])
+    for _ in range(4):
+        sums = sums[1:] + sums[:-1]
+        sums = sums[:, 1:] + sums[:, :-1]
+    return np.asarray(sums * np.float32(1 / 256))
 
 
 @cache
@@ -72,11 +88,17 @@ def _sample_squares(
     layer: Layer, frames: np.ndarray, centres: np.ndarray, side: int = SIDE
 ) -> np.ndarray:
     """Squares (N, side²) around `centres` (N, 3), along the tangents of `frames` (N, 3, 3)."""
-    ticks = (np.arange(side) - (side - 1) / 2) * layer.spacing
-    square = np.stack([np.tile(ticks, side), ticks.repeat(side), np.ones(side * side)])
-    bases = np.stack([frames[:, 0].T, frames[:, 1].T, centres.T], -1).astype(np.float32)
-    rays = bases.reshape(-1, 3) @ square.astype(np.float32)
+    bases = frames.transpose(2, 0, 1).astype(np.float32, "C")
+    bases[:, :, 2] = centres.T
+    rays = bases.reshape(-1, 3) @ _square(side, layer.spacing)
     return layer.sample(rays.reshape(3, len(frames), side * side))
+
+
+@cache
+def _square(side: int, spacing: float) -> np.ndarray:
+    """Points (3, side²) of a grid on the plane z = 1."""
+    ticks = (np.arange(side) - (side - 1) / 2) * spacing
+    return np.array([np.tile(ticks, side), ticks.repeat(side), np.ones(side * side)], np.float32)
 
 
 class Matches(NamedTuple):
@@ -95,14 +117,15 @@ class Patches(NamedTuple):
     `frames` (N, 3, 3) hold the tangents along which the samples lie, and then the centre. `axes`
     (N, 2, 3) are the tangents along which the gradient is weakest and strongest, and `strengths`
     (N, 2) its energies there. `filters` (N, 3, K) are those two gradients and the patch itself, of
-    unit length and zero mean. `contrasts` (N,) are the lengths that the patches had.
+    unit length and zero mean. `flow` (N, 2, 6) holds the offsets along the axes for a radian of
+    rotation about x, y and z, and for a radian of travel along them.
     """
 
     frames: np.ndarray
     axes: np.ndarray
     strengths: np.ndarray
     filters: np.ndarray
-    contrasts: np.ndarray
+    flow: np.ndarray
 
     @property
     def centres(self) -> np.ndarray:
@@ -144,13 +167,17 @@ def cut_patches(layer: Layer, count: int) -> Patches:
     strengths, vectors = np.linalg.eigh(gradients @ gradients.swapaxes(1, 2))
     to_axes = vectors.swapaxes(1, 2)
     filters = np.concatenate([to_axes @ gradients, patches[:, None]], 1)
-    is_textured = strengths[:, 1] * contrasts**2 > (FAINTEST_GRADIENT * SIDE) ** 2
-    every = Patches(frames, to_axes @ frames[:, :2], strengths.clip(1e-4), filters, contrasts)
+    weakest, strongest = strengths.T * contrasts**2
+    noise = np.partition(weakest, count // 10)[count // 10]
+    is_textured = strongest > max(ABOVE_NOISE * noise, (FAINTEST_GRADIENT * SIDE) ** 2)
+    axes = to_axes @ frames[:, :2]
+    flow = np.concatenate([np.cross(axes, frames[:, 2:]), axes], 2)
+    every = Patches(frames, axes, strengths.clip(1e-4), filters, flow)
     return Patches(*(part[is_textured] for part in every))
 
 
 def _standardised(squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rows (N, K) with zero mean and unit length, and the lengths (N,) that they had."""
-    centred = squares - squares.mean(1, keepdims=True)
+    centred = squares - np.einsum("nk->n", squares)[:, None] / squares.shape[1]
     lengths = np.sqrt(np.einsum("nk,nk->n", centred, centred)) + np.float32(1e-3)
     return centred / lengths[:, None], lengths

@@ -39,8 +39,8 @@ def smoothed(path: Rotation, times: np.ndarray, sigma: float) -> Rotation:
     if sigma <= 0:
         return path
     quaternions = _continuous(path.as_quat())
-    later = np.searchsorted(times, times + sigma).clip(max=len(times) - 1)
-    sweep = 2 * np.arccos((quaternions * quaternions[later]).sum(1).clip(-1, 1)).max()
+    swept = np.cumsum([0, *(2 * np.linalg.norm(np.diff(quaternions, axis=0), axis=1))])
+    sweep = (np.interp(times + sigma, times, swept) - swept).max()
     passes = min(MOST_PASSES, 1 + int(sweep**2))
     for _ in range(passes):
         quaternions = local_line(quaternions, times, sigma / math.sqrt(passes))

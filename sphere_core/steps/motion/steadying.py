@@ -18,7 +18,7 @@ from .smoothing import smoothed
 from .tracking import Shot, track
 
 TRACKING_WIDTH = 640
-DEFAULT_SECONDS = 1.0  # twice the sigma of the Gaussian that smooths the camera's path
+DEFAULT_SECONDS = 2.0  # twice the sigma of the Gaussian that smooths the camera's path
 
 Mode = Literal["smooth", "lock"]
 Pictures = Callable[[Sequence[int]], Iterable[Tensor]]
@@ -155,18 +155,17 @@ def _report_shake(
     ]
     shake = np.degrees(np.concatenate(angles))
     if not any(shot.cameras.magnitude().any() for shot in shots):
-        report.note("The camera is still, so there was no shake to remove.")
+        report.note("Found no shake: the picture is still.")
     else:
         how = f"Smoothed over {seconds:g} s" if mode == "smooth" else "Locked to one direction"
         report.note(
             f"{how}: removed {_root_mean_square(shake):.2f}° of shake, "
             f"and {shake.max():.2f}° at most."
         )
-    cuts = [f"{clock[shot.frames[0]]:.2f} s" for shot in shots[1:]]
+    cuts = [b.frames[0] for a, b in pairwise(shots) if b.frames[0] == a.frames[-1] + 1]
     if cuts:
-        report.note(
-            f"Started afresh after {'a cut' if len(cuts) == 1 else 'cuts'} at {_listed(cuts)}."
-        )
+        moments = _listed([f"{clock[cut]:.2f} s" for cut in cuts])
+        report.note(f"Started afresh after {'a cut' if len(cuts) == 1 else 'cuts'} at {moments}.")
 
 
 def _root_mean_square(values: np.ndarray) -> float:

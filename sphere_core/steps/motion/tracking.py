@@ -8,8 +8,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...runtime.progress import check_interrupt
-from .keyframe import DEPTH, Keyframe
-from .patches import Layer, pyramid
+from .keyframe import Keyframe
+from .patches import Pyramid
 
 
 class Shot(NamedTuple):
@@ -35,18 +35,18 @@ class _Trail:
     keyframes: int = 0
 
     @classmethod
-    def begin(cls, index: int, layers: list[Layer]) -> "_Trail":
-        return cls(Keyframe(layers), np.eye(3), [(index, 0, 0, 0, 0, 0)])
+    def begin(cls, index: int, frame: Pyramid) -> "_Trail":
+        return cls(Keyframe(frame), np.eye(3), [(index, 0, 0, 0, 0, 0)])
 
-    def extend(self, index: int, layers: list[Layer]) -> bool:
+    def extend(self, index: int, frame: Pyramid) -> bool:
         """Add a frame, if it can be located."""
-        fix = self.keyframe.locate(layers)
+        fix = self.keyframe.locate(frame)
         if fix is None:
             return False
         camera = Rotation.from_matrix(self.pose @ fix.turn)
-        self.rows.append((index, fix.variance, self.keyframes, *camera.as_rotvec().tolist()))
-        if self.keyframe.is_stale(fix, layers):
-            self.keyframe, self.pose = Keyframe(layers), camera.as_matrix()
+        self.rows.append((index, fix.motion.variance, self.keyframes, *camera.as_rotvec().tolist()))
+        if self.keyframe.is_stale(fix, frame):
+            self.keyframe, self.pose = self.keyframe.successor(frame), camera.as_matrix()
             self.keyframes += 1
         return True
 
@@ -67,12 +67,12 @@ def track(greys: Iterable[np.ndarray]) -> list[Shot]:
     stray: _Trail | None = None
     for index, grey in enumerate(greys):
         check_interrupt()
-        layers = pyramid(grey, DEPTH)
-        if trail and trail.extend(index, layers):
+        frame = Pyramid.of(grey)
+        if trail and trail.extend(index, frame):
             stray = None
-        elif stray and stray.extend(index, layers):
+        elif stray and stray.extend(index, frame):
             shots += [trail.shot()] if trail else []
             trail, stray = stray, None
         else:
-            stray = _Trail.begin(index, layers)
+            stray = _Trail.begin(index, frame)
     return shots + ([trail.shot()] if trail else [])
