@@ -14,7 +14,7 @@ from omnipano.sphere_core.metrics import pole_pinch, seam_ratio
 from omnipano.sphere_core.metrics.fidelity import ws_psnr, zipper
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.seamless.pixel_tiles import tile_pixels
-from omnipano.sphere_core.seamless.tiles import in_tiles
+from omnipano.sphere_core.seamless.tiles import in_tiles, twice_round
 from omnipano.sphere_core.seamless.upscaling import upscale
 from omnipano.sphere_core.seamless.wrap import circular_convolutions, fold, widen
 from support.diffusion import tiny_sd15
@@ -69,6 +69,20 @@ def test_tiles_give_a_local_function_the_answer_of_a_cylinder(tile, way):
     cylinder = smooth(F.pad(NOISE, [1, 1, 0, 0], "circular"))[..., 1:-1]
     expected = F.interpolate(cylinder, scale_factor=3) if way == "up" else cylinder
     torch.testing.assert_close(in_tiles(function, planes, tile, 4, unit), expected)
+
+
+@pytest.mark.parametrize("width", [6, 13, 39, 40])
+@pytest.mark.parametrize(("unit", "scale"), [(1, 3), (4, 1)])
+def test_two_runs_give_a_local_function_the_answer_of_a_cylinder(width, unit, scale):
+    cells = NOISE[..., :width]
+
+    def function(planes):
+        return F.interpolate(smooth(F.avg_pool2d(planes, unit)), scale_factor=scale)
+
+    found = twice_round(function, F.interpolate(cells, scale_factor=unit), unit)
+
+    cylinder = smooth(F.pad(cells, [1, 1, 0, 0], "circular"))[..., 1:-1]
+    torch.testing.assert_close(found, F.interpolate(cylinder, scale_factor=scale))
 
 
 def textured(piece):
