@@ -5,21 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-import torch
 from torch import Tensor
 
-from ..filters.colour import exceeds_white, from_logc3, hdr_to_display, luminance, to_linear
-from ..filters.spatial import enlarged_rows, ramp
+from ..filters.colour import exceeds_white, from_logc3, hdr_to_display, luminance
 from ..frames.frame import Encoding, Frame
 from ..geometry.projection import Aimed
-from ..runtime.memory import as_float, bands, zeros
-from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
 from .light.fitted_weights import FITTED
 from .light.gain_map import RecordedLight
-from .light.highlights import clipped_shares, lost_light
+from .light.highlights import clipped_shares, lost_light, with_lost_light
 from .light.regressions import LightFit
-from .light.small_sphere import CLIPS, SMALL, SmallSphere
+from .light.small_sphere import SmallSphere, in_full_precision
 from .step import Source, Transform, unchanged
 from .sun.disc import draw_sun
 from .sun.finding import LIKELY, Sun, find_sun
@@ -79,7 +75,7 @@ class ExpandHDR:
         lost = lost_light(small, self.weights.highlights)
         gain = 1 + (lost * clipped_shares(small.clipped)).sum(1, True)
         sky = small.overhead(luminance(small.light) * gain)
-        brighten: Brighten = partial(_add_lost_light, lost * 2**self.stops)
+        brighten: Brighten = partial(with_lost_light, lost * 2**self.stops)
         if recorded := _recorded_light(first, small, report):
             brighten = partial(recorded.apply, stops=self.stops)
             if recorded.gain.amax() > SUN_GAIN:
@@ -144,22 +140,7 @@ def _recorded_light(frame: Frame, small: SmallSphere, report: Report) -> Recorde
 
 
 def _decode_log(frame: Frame) -> Tensor:
-    return hdr_to_display(from_logc3(as_float(frame.pixels).clamp(0, 1)).clamp_(min=0))
-
-
-def _add_lost_light(lost: Tensor, frame: Frame) -> Tensor:
-    """The frame's display values, brightened by the `lost_light` (1, 2, h, w) where they clip."""
-    display = frame.display_values()
-    result = zeros(display.shape, as_float(display[..., :2, :2]))
-    lost, size = lost.to(result), display.shape[-2:]
-    for rows in bands(*size):
-        check_interrupt()
-        band = as_float(display[..., rows, :]).clamp(0, 1)
-        shares = clipped_shares(ramp(band, *CLIPS))
-        added = (enlarged_rows(lost, size, rows, SMALL.pad) * shares).sum(1, True)
-        brighter = hdr_to_display(to_linear(band) * (1 + added))
-        result[..., rows, :] = torch.where(added > 0, brighter, band)
-    return result
+    return hdr_to_display(from_logc3(in_full_precision(frame.pixels).clamp(0, 1)).clamp_(min=0))
 
 
 def _expanded(brighten: Brighten, sun: Aimed | None, irradiance: float, frame: Frame) -> Frame:

@@ -21,6 +21,7 @@ from ..geometry.projection import centres
 from ..runtime.memory import bands, zeros
 from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
+from .light.small_sphere import in_full_precision
 from .step import Source, Transform, unchanged
 
 KEY = 0.24  # the mean goes down to this, or halfway up to it, so that night stays dark
@@ -71,7 +72,7 @@ class ToneMap:
 
 
 def _light_in(frame: Frame, rows: slice) -> Tensor:
-    return frame.map_planes(lambda planes: planes[..., rows, :]).linear_values()
+    return frame.map_planes(lambda planes: in_full_precision(planes[..., rows, :])).linear_values()
 
 
 def _log_light(frame: Frame) -> Tensor:
@@ -113,7 +114,7 @@ def _guided_fit(frame: Frame, log_light: Tensor) -> Tensor:
     small = _reduced(frame, log_light)
     known = torch.ones_like(small)
     if frame.missing is not None:
-        known = (_reduced(frame, frame.missing) < 1e-3).to(small) + 1e-6
+        known = (_reduced(frame, frame.missing.to(small.dtype)) < 1e-3).to(small) + 1e-6
 
     def local_mean(planes: Tensor) -> Tensor:
         return blur(planes * known, REGION, pad) / blur(known, REGION, pad)

@@ -10,13 +10,18 @@ import torch
 from PIL import Image
 
 from omnipano.sphere_core.files.reading import Reading
-from omnipano.sphere_core.filters.colour import luminance, to_srgb
-from omnipano.sphere_core.frames.frame import Frame
+from omnipano.sphere_core.filters.colour import hdr_from_display, luminance, to_linear, to_srgb
+from omnipano.sphere_core.filters.spatial import enlarge
+from omnipano.sphere_core.frames.frame import Encoding, Frame
 from omnipano.sphere_core.geometry import Equirect
 from omnipano.sphere_core.geometry.projection import Aimed
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
+from omnipano.sphere_core.steps.light.highlights import with_lost_light
+from omnipano.sphere_core.steps.light.small_sphere import SmallSphere
 from omnipano.sphere_core.steps.reproject import Reproject
+from omnipano.sphere_core.steps.sun.low_sun import middle_of_glare
+from omnipano.sphere_core.steps.tone_map import ToneMap
 from support.frames import applied, frame_of
 from support.sphere import cap, erp_rays, ray
 
@@ -165,3 +170,46 @@ def test_a_result_with_one_small_lamp_is_not_expanded_again():
     twice, said = applied(ExpandHDR(), once)
 
     assert once.pixels.max() > 2 and twice is once and "Not expanded" in said
+
+
+@pytest.mark.parametrize("log_encoded", [False, True])
+def test_half_floats_get_the_light_that_single_ones_do(log_encoded):
+    half = shot(clear_sky()).map_planes(lambda planes: planes.half())
+    step = ExpandHDR(sun=Aimed(yaw=60, pitch=35), sun_stops=6, log_encoded=log_encoded)
+
+    found, expected = (applied(step, f)[0] for f in (half, half.map_planes(torch.Tensor.float)))
+
+    torch.testing.assert_close(found.pixels, expected.pixels)
+    assert found.pixels.max() > 65504
+
+
+def test_tone_mapping_takes_half_floats():
+    half = Frame(clear_sky().half(), Equirect(512, 256), Encoding.LINEAR)
+    single = half.map_planes(torch.Tensor.float)
+
+    found, expected = (applied(ToneMap(), each)[0] for each in (half, single))
+
+    torch.testing.assert_close(found.pixels, expected.pixels)
+
+
+def test_the_clipped_pixels_alone_get_what_the_whole_picture_would():
+    generator = torch.Generator().manual_seed(0)
+    display = 0.9 + 0.1 * torch.rand(2, 3, 384, 768, generator=generator)
+    lost = 5 * torch.rand(1, 2, 256, 512, generator=generator)
+    planes = enlarge(lost, display.shape[-2:], Equirect.of(lost).pad)
+    least, middle, _ = ((display - 0.95) / 0.05).clamp(0, 1).sort(1).values.split(1, 1)
+
+    result = with_lost_light(lost, Frame(display, Equirect.of(display)))
+
+    expected = to_linear(display) * (1 + planes[:, :1] * middle + planes[:, 1:] * least)
+    torch.testing.assert_close(hdr_from_display(result), expected, rtol=1e-3, atol=0)
+
+
+def test_a_low_sun_is_placed_on_the_axis_of_its_wide_glare_across_the_seam():
+    yaw, pitch = RAYS[..., 0].atan2(RAYS[..., 2]).rad2deg(), RAYS[..., 1].asin().rad2deg()
+    is_glare = (((yaw - 175 + 180) % 360 - 180) / 40).hypot(pitch / 20) < 1
+    picture = shot(torch.where(is_glare & (pitch > 0), 1, 0.2).expand(1, 3, -1, -1))
+
+    sun = middle_of_glare(SmallSphere.of(picture), Aimed(yaw=-155, pitch=10))
+
+    assert sun.yaw == pytest.approx(175, abs=0.5) and 0 < sun.pitch < 8

@@ -12,7 +12,7 @@ from ...frames.warping import warp_frame
 from ...geometry import Equirect, resample
 from ...geometry.projection import Aimed
 from ...runtime.memory import as_float, bands, zeros
-from .small_sphere import SMALL, SmallSphere
+from .small_sphere import SMALL, SmallSphere, in_full_precision
 
 OFFSET = 1 / 64  # of light, as in Ultra HDR, which keeps a gain finite in black
 BRIGHTEST = 65000  # of light. A map that was made of half floats ends just past the largest one.
@@ -57,7 +57,7 @@ class RecordedLight:
         display = frame.display_values()
         result = zeros(display.shape, display[..., :2, :2].float())
         for rows in bands(*display.shape[-2:]):
-            light = hdr_from_display(as_float(display[..., rows, :]))
+            light = hdr_from_display(in_full_precision(display[..., rows, :]))
             added = (light + OFFSET) * (self.gain[..., rows, :].to(light) - 1)
             result[..., rows, :] = hdr_to_display((light + added * 2**stops).clamp_(min=0))
         return result

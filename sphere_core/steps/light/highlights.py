@@ -5,9 +5,14 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from ...filters.colour import luminance
-from ...filters.spatial import blur
-from .small_sphere import DEGREE, SMALL, SmallSphere
+from ...filters.colour import hdr_to_display, luminance, to_linear
+from ...filters.spatial import blur, ramp
+from ...frames.frame import Frame
+from ...geometry.interpolation import sample_flat
+from ...geometry.projection import centres
+from ...runtime.memory import bands, zeros
+from ...runtime.progress import check_interrupt
+from .small_sphere import CLIPS, DEGREE, SMALL, SmallSphere, in_full_precision
 
 GROUND = -0.3  # the sine of the latitude below which a panorama shows the ground
 CORE, SURROUND = 1.5, 3  # degrees: the deviations of the blurs below
@@ -58,3 +63,31 @@ def clipped_shares(clipped: Tensor) -> Tensor:
     most, least = clipped.amax(1, True), clipped.amin(1, True)
     two_channels = (clipped.sum(1, True) - most - least).clamp(min=0)
     return torch.cat([two_channels, least], 1)
+
+
+def with_lost_light(lost: Tensor, frame: Frame) -> Tensor:
+    """A frame's display values, brightened by the `lost_light` (1, 2, h, w) where they clip.
+
+    Only the pixels that clip are worked on, which is several times quicker.
+    """
+    display = frame.display_values()
+    result = zeros(display.shape, in_full_precision(display[..., :2, :2]))
+    padded, (width, height) = SMALL.pad(lost.to(result), 1), frame.size
+    u = centres(width, result) * SMALL.width / (SMALL.width + 2)
+    v = centres(height, result) * SMALL.height / (SMALL.height + 2)
+    for rows in bands(height, width):
+        check_interrupt()
+        band = result[..., rows, :].copy_(in_full_precision(display[..., rows, :])).clamp_(0, 1)
+        eyes, ys, xs = (_middle_channel(band) > CLIPS[0]).nonzero(as_tuple=True)
+        if len(xs):
+            colours = band[eyes, :, ys, xs].T.contiguous()[None]  # (1, 3, n)
+            planes = sample_flat(padded, u[xs], v[rows][ys])
+            added = (planes * clipped_shares(ramp(colours, *CLIPS))).sum(1, True)
+            band[eyes, :, ys, xs] = hdr_to_display(to_linear(colours) * (1 + added))[0].T
+    return result
+
+
+def _middle_channel(colours: Tensor) -> Tensor:
+    """The median (B, H, W) of (B, 3, H, W)."""
+    red, green, blue = colours.unbind(1)
+    return blue.clamp(red.minimum(green), red.maximum(green))

@@ -10,11 +10,26 @@ from ...filters.reduction import reduced
 from ...filters.spatial import ramp
 from ...frames.frame import Frame
 from ...geometry import Equirect
+from ...runtime.memory import as_float
 from ...views.coarse_mask import cell_areas, grid_rays
 
 SMALL = Equirect(512, 256)
 DEGREE = SMALL.width / 360  # in pixels
+SAMPLED_WIDTH = 2048  # the fewest pixels around a large panorama that are averaged into it
 CLIPS = (0.95, 1.0)  # between these display values, a channel may have been clipped
+
+
+def in_full_precision(pixels: Tensor) -> Tensor:
+    """Bytes or half floats as single ones. A CPU has no filters for halves, and a sun overflows."""
+    return as_float(pixels).to(torch.promote_types(pixels.dtype, torch.float32))
+
+
+def sampled(frame: Frame, least_width: int) -> Frame:
+    """Every few pixels of a large frame's left eye, in single precision on the CPU."""
+    step = max(1, frame.size[0] // least_width)
+    middles = slice(step // 2, None, step)
+    eye = frame.eye(0).map_planes(lambda planes: planes[..., middles, middles]).to("cpu")
+    return eye.map_planes(lambda planes: as_float(planes).float())
 
 
 @dataclass(frozen=True)
@@ -32,10 +47,10 @@ class SmallSphere:
     @classmethod
     def of(cls, frame: Frame) -> "SmallSphere":
         """Reduce a whole equirectangular frame."""
-        size, eye = torch.Size((SMALL.height, SMALL.width)), frame.eye(0)
+        size, eye = torch.Size((SMALL.height, SMALL.width)), sampled(frame, SAMPLED_WIDTH)
         planes = reduced(eye.display_values(), size, lambda v: torch.cat([v, ramp(v, *CLIPS)], 1))
         known = torch.ones(1, 1, *size) if eye.missing is None else 1 - reduced(eye.missing, size)
-        return cls(planes[:, :3].float(), planes[:, 3:].float(), known.float())
+        return cls(planes[:, :3], planes[:, 3:], known)
 
     @property
     def light(self) -> Tensor:

@@ -16,7 +16,7 @@ from ...filters.spatial import dilate, erode, ramp
 from ...frames.frame import Frame
 from ...geometry import Stereographic, pixel_directions, resample
 from ...geometry.projection import Aimed, angles_of
-from ..light.small_sphere import SMALL, SmallSphere
+from ..light.small_sphere import SAMPLED_WIDTH, SMALL, SmallSphere, sampled
 
 # Tuned on the suns of `scripts/suns.json`. Brightness is as a screen shows it.
 WHOLE_SKY = Stereographic(192, 192, 220, pitch=90)
@@ -75,8 +75,8 @@ def _planes_of(frame: Frame, small: SmallSphere) -> Tensor:
     voters = erode(small.known, 2, SMALL.pad) * is_unclipped
     # A setting sun is a disc of a pixel or two, so it is looked for at twice the size.
     twice_the_size = torch.Size((2 * SMALL.height, 2 * SMALL.width))
-    finer = reduced(frame.eye(0).display_values()[:, :2], twice_the_size)
-    peaks = F.max_pool2d(finer.float().amin(1, True), 2) * (small.height > LOWEST)
+    finer = reduced(sampled(frame, SAMPLED_WIDTH).display_values()[:, :2], twice_the_size)
+    peaks = F.max_pool2d(finer.amin(1, True), 2) * (small.height > LOWEST)
     is_brightest = ramp(peaks - peaks.max(), *BELOW_PEAK)
     glare = is_brightest.maximum(ramp(small.display.amin(1, True), *WHITE))
     return torch.cat([green.lerp(red, RED_SHARE), voters, glare * small.known], 1)

@@ -10,9 +10,12 @@ from ..light.regressions import weighted_sum
 from ..light.small_sphere import SmallSphere
 from .aureole import refined_sun
 from .candidates import sun_candidates
+from .low_sun import middle_of_glare
 
 LIKELY = 0.5  # the probability from which a candidate is taken for the sun
 REFINED_SPREAD = 1.0  # degrees, about what `refined_sun` errs by
+LOW, VAGUE = 20, 2.0  # degrees of pitch and of spread, which mark a low sun with a wide glare
+LOW_SPREAD = 3.0  # degrees, about what `middle_of_glare` errs by
 
 
 class Sun(NamedTuple):
@@ -30,6 +33,13 @@ def find_sun(frame: Frame, small: SmallSphere, weights: Sequence[float]) -> Sun 
         for aim, spread, cues in sun_candidates(frame, small)
     ]
     best = max(suns, key=lambda sun: sun.confidence, default=None)
-    if best and best.confidence >= LIKELY and (aim := refined_sun(small, best.aim)):
-        return best._replace(aim=aim, spread=min(best.spread, REFINED_SPREAD))
-    return best
+    return _placed(best, small) if best and best.confidence >= LIKELY else best
+
+
+def _placed(sun: Sun, small: SmallSphere) -> Sun:
+    """A sun at the middle of its aureole if it has one, or of its glare if that is low and wide."""
+    if aim := refined_sun(small, sun.aim):
+        return sun._replace(aim=aim, spread=min(sun.spread, REFINED_SPREAD))
+    if sun.aim.pitch < LOW and sun.spread > VAGUE:
+        return sun._replace(aim=middle_of_glare(small, sun.aim), spread=max(sun.spread, LOW_SPREAD))
+    return sun
