@@ -5,6 +5,7 @@ HDRIS and PHOTOS are the folders of `scripts/fit_light.py`.
 
 import argparse
 import math
+import re
 import sys
 from itertools import combinations
 from pathlib import Path
@@ -18,6 +19,7 @@ from torch import Tensor
 from omnipano.sphere_core.files.reading import Reading
 from omnipano.sphere_core.filters.colour import SRGB_CHROMATICITIES, primaries, to_srgb
 from omnipano.sphere_core.filters.reduction import reduced
+from omnipano.sphere_core.filters.spatial import ramp
 from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, pixel_directions
 from omnipano.sphere_core.geometry.projection import Aimed
@@ -40,7 +42,9 @@ SPHERE = Equirect(512, 256)
 TO_XYZ = primaries(SRGB_CHROMATICITIES).float()
 CEILING = 60  # degrees of elevation, which is above the orange blinds
 # The door's painted panels in 02 to 05, model-labelled: left, right, bottom and top in degrees.
-DOORS = [(141, 178, -26, -13), (-140, -122, -22, -11), (172, 179, -14, -6), (-162, -155, -11, -6)]
+DOORS = [(141, 178, -26, -13), (-140, -122, -22, -11), (175, 180, -14, -6), (-160, -155, -8, -5)]
+INTERIORS = "room|shop|studio|hall|market|lebombo|plant|esplanade|chapel|hangar|vestibule|warehouse"
+CREAM = 5000  # kelvin of the daylight that has this paint's colour
 CASTS = [(5500, 1), (5500, -1), (7500, 1), (7500, -1)]  # kelvin, from 6500, and stops
 
 
@@ -75,6 +79,11 @@ def region_mean(values: Tensor, region: Tensor | float = 1.0) -> Tensor:
     return (values * weights[..., None]).sum((0, 1)) / weights.sum()
 
 
+def distance(first: Frame, second: Frame) -> float:
+    """The mean CIELAB distance over the sphere."""
+    return float(region_mean((lab(first) - lab(second)).norm(dim=-1, keepdim=True)))
+
+
 def room(photos: Path) -> None:
     """Four stops of one room."""
     tour = Tour([read_small(path) for path in sorted(photos.glob("camera/tours/school_lab/*.jpg"))])
@@ -100,7 +109,7 @@ def room(photos: Path) -> None:
         labs = list(map(lab, result))
         ceilings = [region_mean(each, is_ceiling) for each in labs]
         worst = max(float((a - b).norm()) for a, b in combinations(ceilings, 2))
-        changes = ", ".join(f"{each:+.0%}" for each in chromas(labs) / chromas(sources) - 1)
+        changes = ", ".join(f"{each:+.1%}" for each in chromas(labs) / chromas(sources) - 1)
         print(f"{name}: ceilings differ by up to {worst:.1f}. The doors' chroma: {changes}")
 
 
@@ -111,6 +120,31 @@ def daylight(kelvin: float) -> Tensor:
     return torch.linalg.solve(TO_XYZ, torch.tensor([x / y, 1, (1 - x - y) / y]))
 
 
+def lit(frame: Frame, kelvin: float, stops: float = 0, share: Tensor | float = 1.0) -> Frame:
+    """A picture under another daylight, or a `share` (h, w) of it, clipped to 8 bits again."""
+    gains = (daylight(kelvin) / daylight(6504) * 2.0**stops)[:, None, None]
+    return Frame(to_bytes(to_srgb(frame.linear_values() * gains**share)), SPHERE)
+
+
+def paint(photos: Path) -> None:
+    """Studio interiors, whose white is taken to be right: with cream paint, or under warm light."""
+    is_ceiling = ramp(pixel_directions(SPHERE)[..., 1], 0.3, 0.4)
+    errors: dict[str, list[tuple[float, float]]] = {}
+    paths = sorted(photos.glob("panoramas/*.jpg"))
+    for path in (path for path in paths if re.search(INTERIORS, path.stem)):
+        source = read_small(path)
+        painted = lit(source, CREAM, -0.2, is_ceiling)
+        cases = {"As it is": (source, source), "With a cream ceiling": (painted, painted)}
+        cases |= {f"Under {kelvin} K": (lit(source, kelvin), source) for kelvin in (4500, 7500)}
+        for name, (given, truth) in cases.items():
+            balanced = applied(Balance("white"), given)
+            errors.setdefault(name, []).append((distance(given, truth), distance(balanced, truth)))
+    for name, row in errors.items():
+        before, after = zip(*row, strict=True)
+        within = f"{sum(each < 4 for each in after)} of {len(after)} within 4"
+        print(f"{name}: median {median(before):.1f}, balanced {median(after):.1f}, {within}")
+
+
 def casts(photos: Path) -> None:
     """Each camera's picture under 1,000 K and one stop, each way, clipped to 8 bits again."""
     errors: dict[str, list[tuple[float, str]]] = {}
@@ -118,15 +152,14 @@ def casts(photos: Path) -> None:
         source = read_small(path)
         by_itself = applied(Balance(), source)
         for kelvin, stops in CASTS:
-            gains = (daylight(kelvin) / daylight(6504) * 2.0**stops)[:, None, None]
-            cast = Frame(to_bytes(to_srgb(source.linear_values() * gains)), SPHERE)
+            cast = lit(source, kelvin, stops)
             pairs = {
                 "As cast": (cast, source),
                 "To its reference": (applied(Balance(reference=source), cast), source),
                 "Both by themselves": (applied(Balance(), cast), by_itself),
             }
             for name, (first, second) in pairs.items():
-                error = float(region_mean((lab(first) - lab(second)).norm(dim=-1, keepdim=True)))
+                error = distance(first, second)
                 row = errors.setdefault(f"{name}, {stops:+} stop", [])
                 row.append((error, f"{path.stem}, {kelvin} K"))
     for name, row in sorted(errors.items()):
@@ -184,7 +217,7 @@ def hdris(folder: Path) -> None:
 
 @torch.no_grad()
 def main() -> None:
-    jobs = {job.__name__: job for job in (room, casts, suns, hdris)}
+    jobs = {job.__name__: job for job in (room, paint, casts, suns, hdris)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("folder", type=Path, help="HDRIS for hdris, and else PHOTOS")

@@ -1,22 +1,20 @@
 """Set a panorama's exposure and white point, by itself or to a reference."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from statistics import median
 from typing import NamedTuple
 
 from torch import Tensor
 
-from ..filters.colour import colour_temperature, hdr_from_display, hdr_to_display
-from ..filters.spatial import ramp
-from ..frames.frame import Encoding, Frame
+from ..filters.colour import colour_temperature
+from ..frames.frame import Frame
 from ..frames.recognition import is_grey
 from ..geometry import Equirect
-from ..runtime.memory import as_float, bands, to_bytes, zeros
-from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
-from .light.colour_survey import LEAST_WHITE, Cast, ColourSurvey, best_shift, level_weights
+from .light.colour_survey import LEAST_WHITE, Cast, ColourSurvey, level_weights
+from .light.gains import STAYS_WHITE, Gains
 from .step import Source, Transform, unchanged
 from .tone_map import AS_COLOUR
 
@@ -28,27 +26,28 @@ MOST_STOPS = 1.5  # that a picture is brightened with no reference
 LEAST_STOPS = -0.7  # and darkened, which soon turns white walls grey
 LEEWAY = 0.7  # stops from `LEVEL` that are left where no white ceiling tells the level
 BRIGHTEST_CEILING = 0.5  # stops above its room. A brighter white is the sky between leaves.
+PAINT_WARMTH = 0.15  # between a ceiling and its highlights, beyond which it is painted
 BRIGHT = 0.85  # the light to which the brightest tenth may be raised
-SAME_COLOURS = 0.6  # the score of `best_shift` from which two pictures show like surfaces
+SAME_COLOURS = 0.6  # the score of `shift_from` from which two pictures show like surfaces
 # A tour keeps its rooms' usual look within these bounds, since a ceiling is seldom pure white.
-TOUR_WARMTH = (-0.1, 0.4)  # about 7,100 to 5,200 K
-TOUR_TINT = (-0.06, 0.06)
+TOUR_WHITES = (Cast(-0.1, -0.06), Cast(0.4, 0.06))  # about 7,100 to 5,200 K
 TOUR_STOPS = (-0.5, 0.3)  # below `LEVEL`
+TOUR_TOLERANCE = Cast(0.015, 0.007)  # a difference between rooms that is too small to see
 FEWEST_ROOMS = 3  # of a folder that has a usual look
 SURVEYED_ROOMS = 16
 OVEREXPOSED_STOPS, OVEREXPOSED_SHARE = 0.4, 0.15  # darkening, and clipping that then shows
-KNEE = 0.6  # the light above which a brighter picture is rolled off
-LEAST_MARGIN = 0.25  # the least share of its distance from clipping that a value keeps
-STAYS_WHITE = (0.7, 0.98)  # between this light in all channels, a highlight stops being darkened
+CLIP_FRAMES = 5  # spread through a clip, that it is measured on
 GIVE_REFERENCE = "connect a panorama that looks right to `reference`, or add --balance-to PHOTO"
 KEEP_EXPOSURE = f'set `adjust` to "{WHITE_ONLY}", or add --balance-only white'
 
 
 class Look(NamedTuple):
-    """A room's white, and the stops by which it is darker than `LEVEL`."""
+    """A room's white and its highlights' colour, and the stops by which it is below `LEVEL`."""
 
     white: Cast = Cast()
+    highlight: Cast = Cast()
     stops: float = 0.0
+    tolerance: Cast = Cast()
 
 
 @dataclass(frozen=True)
@@ -64,13 +63,15 @@ class Balance:
     reference: Frame | None = None
 
     def fit(self, frames: Source, report: Report) -> Transform:
-        """Measure once, for both eyes and on the middle frame of a clip."""
-        frame, reference = frames[len(frames) // 2], self._reference_survey
+        """Measure once for both eyes, and on a few frames that are spread through a clip."""
+        stride = math.ceil(len(frames) / CLIP_FRAMES)
+        samples = list(frames[stride // 2 :: stride])
+        frame, reference = samples[0], self._reference_survey
         frame.require_sphere("The picture to balance")
         if frame.encoding.is_data:
             report.doubt(f"Not balanced: it holds {frame.encoding.value}, not light. {AS_COLOUR}")
             return unchanged
-        survey = ColourSurvey.of(frame)
+        survey = ColourSurvey.of(*samples)
         if not survey.areas.any():
             report.doubt("Not balanced: nearly all of the picture is missing.")
             return unchanged
@@ -79,7 +80,7 @@ class Balance:
         else:
             look = _usual_look(frame, report)
             find_cast, find_stops = partial(_own_cast, look), partial(_own_stops, look)
-        keeps_white = self.adjust == EXPOSURE_ONLY or is_grey(frame.pixels)
+        keeps_white = self.adjust == EXPOSURE_ONLY or all(is_grey(each.pixels) for each in samples)
         cast = Cast() if keeps_white else find_cast(survey, report)
         stops = 0.0 if self.adjust == WHITE_ONLY else find_stops(survey, report)
         stops += self.exposure
@@ -88,7 +89,7 @@ class Balance:
                 f"{survey.clipped_share:.0%} of it is clipped, which darkening can't undo."
             )
         report.note(f"Balanced by {round(stops, 1) + 0:+.1f} stops{_white_in_words(cast)}.")
-        return partial(_with_gains, 2**stops / cast.colour())
+        return Gains(2**stops / cast.colour())
 
     @cached_property
     def _reference_survey(self) -> ColourSurvey | None:
@@ -114,10 +115,14 @@ def _usual_look(frame: Frame, report: Report) -> Look:
             report.note("Its folder has too few equirectangular rooms to match it to.")
         return Look()
     report.note(f"Rooms are matched to the usual look of {len(rooms)} in this folder.")
-    warmth = _clamp(median(room.white.warmth for room in rooms), *TOUR_WARMTH)
-    tint = _clamp(median(room.white.tint for room in rooms), *TOUR_TINT)
     stops = _clamp(median(room.stops for room in rooms), *TOUR_STOPS)
-    return Look(Cast(warmth, tint), stops)
+    white = _median_cast([room.white for room in rooms]).between(*TOUR_WHITES)
+    paint = _median_cast([room.white.minus(room.highlight) for room in rooms])
+    return Look(white, white.minus(paint), stops, TOUR_TOLERANCE)
+
+
+def _median_cast(casts: list[Cast]) -> Cast:
+    return Cast(median(cast.warmth for cast in casts), median(cast.tint for cast in casts))
 
 
 def _look_of_room(frame: Frame) -> Look | None:
@@ -126,24 +131,43 @@ def _look_of_room(frame: Frame) -> Look | None:
         return None
     survey = ColourSurvey.of(frame)
     is_room = survey.areas.any() and survey.is_white_room
-    return Look(survey.white, _stops_below_level(survey)) if is_room else None
+    return Look(survey.white, survey.highlight, _stops_below_level(survey)) if is_room else None
 
 
 def _own_cast(look: Look, survey: ColourSurvey, report: Report) -> Cast:
-    """How far a room's white lies from that of a look, as far as it can be trusted."""
+    """How far a room's white lies from that of a look, as far as its highlights bear that out.
+
+    A cast colours both, and the ceiling's paint only the first.
+    """
     if survey.is_outdoors:
-        report.note("It seems to be under open sky, where the camera's white is kept.")
+        report.note("It shows open sky or no lit ceiling, so the camera's white is kept.")
     elif survey.white_share < LEAST_WHITE[1]:
         report.doubt(
             f"Only {survey.white_share:.0%} of it looks white or grey, so its white is unsure. "
             f"If its colours are off, {GIVE_REFERENCE}."
         )
-    return survey.white.minus(look.white).times(survey.white_ceiling)
+    by_white, by_highlight = survey.white.minus(look.white), survey.highlight.minus(look.highlight)
+    paint = _paint(by_white, by_highlight)
+    if survey.is_white_room and abs(paint.warmth) > PAINT_WARMTH:
+        report.note("Its highlights don't share its ceiling's colour, so that is kept as paint.")
+    cast = by_white.minus(paint)
+    tolerated = cast.between(look.tolerance.times(-1), look.tolerance)
+    return cast.minus(tolerated).times(survey.white_ceiling)
+
+
+def _paint(white: Cast, highlight: Cast) -> Cast:
+    """The part of a ceiling's colour that the highlights lack.
+
+    A small gap in warmth is mixed light, and a large one is paint. Breiman's non-negative garrote
+    (1995) passes from one to the other with no step.
+    """
+    gap = max(abs(white.warmth - highlight.warmth), PAINT_WARMTH)
+    return white.minus(highlight).between(Cast(), white).times(1 - (PAINT_WARMTH / gap) ** 2)
 
 
 def _cast_from(reference: ColourSurvey, survey: ColourSurvey, report: Report) -> Cast:
     """The shift between two pictures' colours if they are alike, and else between their whites."""
-    cast, score = best_shift(survey.histogram(), reference.histogram())
+    cast, score = survey.shift_from(reference)
     if score >= SAME_COLOURS:
         return cast
     report.doubt(
@@ -173,6 +197,7 @@ def _own_stops(look: Look, survey: ColourSurvey, report: Report) -> float:
 
 def _stops_to(reference: ColourSurvey, survey: ColourSurvey, report: Report) -> float:
     """The mean step between two pictures' quantiles, less those that either may have rolled off."""
+    survey = survey.without(_cast_from(reference, survey, Report()))  # so that both see one white
     white_ceiling = min(reference.white_ceiling, survey.white_ceiling)
     wanted, found = reference.quantiles(white_ceiling), survey.quantiles(white_ceiling)
     is_linear = wanted.maximum(found) < STAYS_WHITE[0]
@@ -189,7 +214,7 @@ def _stops_below_level(survey: ColourSurvey) -> float:
         _mean_stops(LEVEL / survey.quantiles(share), level_weights())
         for share in (0, survey.white_ceiling)
     )
-    return max(ceiling, whole - BRIGHTEST_CEILING)
+    return _clamp(ceiling, whole - BRIGHTEST_CEILING, whole)  # a darker ceiling is not white
 
 
 def _mean_stops(ratios: Tensor, weights: Tensor) -> float:
@@ -210,37 +235,3 @@ def _white_in_words(cast: Cast) -> str:
     kelvin, duv = colour_temperature(cast.colour())
     tint = round(1000 * (duv - colour_temperature(Cast().colour())[1]))
     return f", and for a cast of {round(kelvin, -1):.0f} K, tint {tint:+} (6500 K and 0 are none)"
-
-
-def _with_gains(gains: Tensor, frame: Frame) -> Frame:
-    """Light above 1 is multiplied as it is. Any other picture stays in its range, and in bytes."""
-    pixels, is_linear = frame.pixels, frame.encoding is Encoding.LINEAR
-    result, gains = zeros(pixels.shape, pixels), gains.to(pixels.device)
-    is_unbounded = frame.encoding.is_light and bool(pixels.amax() > 1)
-    for rows in bands(*pixels.shape[-2:]):
-        check_interrupt()
-        band = as_float(pixels[..., rows, :])
-        light = band if is_linear else hdr_from_display(band)
-        if is_unbounded:
-            light = light * gains
-        else:
-            darker = _darkened(light.clamp(0, 1), gains.clamp(max=1))
-            light = _brightened(darker, gains.clamp(min=1))
-        band = light if is_linear else hdr_to_display(light)
-        result[..., rows, :] = band if result.is_floating_point() else to_bytes(band)
-    return replace(frame, pixels=result)
-
-
-def _darkened(light: Tensor, gains: Tensor) -> Tensor:
-    """Light times gains of up to 1, but for what is nearly white, which a clipped window stays."""
-    whiteness = ramp(light.amin(1, True), *STAYS_WHITE)
-    return light * (gains + (1 - gains) * whiteness.square() * (3 - 2 * whiteness))
-
-
-def _brightened(light: Tensor, gains: Tensor) -> Tensor:
-    """Light times gains of at least 1 up to `KNEE`, and from there a hyperbola that ends at 1."""
-    start = KNEE / gains
-    beyond, slope = ((light - start) / (1 - start)).clamp_(min=0), (gains - KNEE) / (1 - KNEE)
-    shoulder = slope * beyond / (1 + (slope - 1) * beyond)
-    curve = (light * gains).clamp_(max=KNEE) + (1 - KNEE) * shoulder
-    return curve.minimum(1 - LEAST_MARGIN * (1 - light))

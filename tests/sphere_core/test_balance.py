@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pytest
@@ -19,6 +20,7 @@ HEIGHT = erp_rays(128)[..., 1].float()
 CEILING, WALL, WINDOW = (..., 8, 0), (..., 30, 0), (..., 31, 64)
 GREEN, BLUE, SKY = (0.1, 0.3, 0.12), (0.05, 0.12, 0.3), (0.15, 0.3, 0.6)
 D50 = (1.1763, 0.9757, 0.7218)  # the CIE's 5003 K daylight, in linear sRGB
+D55 = (1.1043, 0.9870, 0.8214)
 
 
 def colour(values):
@@ -167,3 +169,69 @@ def test_clipped_light_in_floats_stays_clipped_and_a_grey_picture_stays_grey():
 
     assert brighter.max() <= 1 and brighter[CEILING].min() > 0.2
     assert torch.equal(matched[:, 0], matched[:, 2])
+
+
+@pytest.mark.parametrize("cast", [(1.0, 1, 1), D50], ids=["white light", "warm light"])
+def test_a_cream_ceiling_stays_cream_over_white_walls(cast):
+    cream = (0.48, 0.4, 0.29)
+    painted = room(cast, ceiling=cream, wall=(0.5, 0.5, 0.5))
+    white_rooms = Tour(*[room(wall=(0.5, 0.5, 0.5))] * 3)
+
+    for picture in (painted, painted.with_metadata(folder=white_rooms)):
+        result, _ = applied(Balance("white"), picture)
+
+        light = to_linear(result.pixels)[0]
+        assert light[CEILING].tolist() == pytest.approx(cream, rel=0.04)
+        assert light[WALL].tolist() == pytest.approx([0.5] * 3, rel=0.04)
+
+
+def test_a_black_or_missing_sky_is_no_ceiling():
+    dock = room(ceiling=(0.0, 0, 0), wall=(0.3, 0.35, 0.45), floor=(0.3, 0.3, 0.3))
+    in_a_warm_tour = dock.with_metadata(folder=Tour(*[room(D50)] * 3))
+    cropped = dock.with_missing((HEIGHT > 0.4).float()[None, None])
+
+    for picture in (in_a_warm_tour, cropped):
+        torch.testing.assert_close(applied(Balance("white"), picture)[0].pixels, dock.pixels)
+
+
+def test_a_sky_that_the_cast_clipped_does_not_hide_it():
+    scene = {"ceiling": (0.3, 0.45, 0.8), "wall": (0.2, 0.15, 0.1), "floor": (0.1, 0.1, 0.1)}
+
+    result, _ = applied(Balance(reference=room(**scene)), room(D55, 2, **scene))
+
+    assert to_linear(result.pixels)[0][WALL].tolist() == pytest.approx(scene["wall"], rel=0.03)
+
+
+def test_a_clip_is_measured_on_a_few_frames_from_all_of_it():
+    class Clip(Sequence):
+        """It opens at a quarter of its later light, and cuts to black in the middle."""
+
+        def __len__(self):
+            return 3001
+
+        def __getitem__(self, index):
+            if isinstance(index, slice):
+                return [self[each] for each in range(len(self))[index]]
+            read.append(index)
+            return room(D50, 0.15 if index < 100 else 0 if 1490 < index < 1510 else 0.6)
+
+    read = []
+
+    result = Balance().fit(Clip(), Report())(room(D50, 0.6))
+
+    assert len(read) <= 5 and min(read) < 1000 and max(read) > 2000
+    assert to_linear(result.pixels)[0][CEILING].tolist() == pytest.approx([0.3] * 3, rel=0.05)
+
+
+def test_bytes_and_half_floats_get_what_single_floats_do():
+    noise = torch.randint(256, (2, 3, 64, 128), generator=torch.Generator().manual_seed(0)).byte()
+    half = replace(room(D50), pixels=room(D50).pixels.half())
+    balance = Balance().fit([half], Report())
+
+    expected = balance(Frame(noise / 255)).pixels
+
+    assert (expected - noise / 255).abs().max() > 0.05
+    for pixels, white in ((noise, 255), ((noise / 255).half(), 1)):
+        result = balance(Frame(pixels)).pixels
+        assert result.dtype == pixels.dtype
+        torch.testing.assert_close(result.float() / white, expected, atol=0.51 / 255, rtol=0)

@@ -5,8 +5,9 @@ constancy (2015). Its axes are warmth, ln(R / B), and tint, ln(G) - ln(RB) / 2.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import median
 from typing import NamedTuple
 
 import torch
@@ -20,7 +21,7 @@ from ...filters.spatial import ramp
 from ...frames.frame import Frame
 from ...geometry import Equirect, pixel_directions
 from ...views.coarse_mask import cell_areas
-from .small_sphere import CLIPS
+from .small_sphere import CLIPS, sampled
 
 GRID = Equirect(128, 64)
 BINS = 256
@@ -33,12 +34,17 @@ USUAL_CAST = (0.5, 0.12)  # the deviation of cameras' errors. Lamps are warm or 
 NEARLY_WHITE = (0.2, 0.07)  # the deviation within which a surface bears a white out
 FLOOR_WEIGHT = 0.05  # and a wall's, against that of the ceiling, which is most often white
 LEAST_WHITE = (0.08, 0.25)  # the share of white surfaces between which they come to be trusted
+MOST_LEFT_OUT = 0.9  # of two pictures that are compared
 SHARPNESS = 20  # the power of the scores whose centroid is the best shift
 OVERHEAD = (0.5, 0.9)  # the sines of the elevations at which a sky is judged
 LAND = (-0.35, 0.0)  # and of those at which the land is
 SKY_SHARE = 0.3  # of what is overhead, that shows between trees and houses
 SKY_BLUE = (0.35, 0.55)  # the coldness of that, between which it becomes open sky
 SKY_STOPS = (1.7, 2.3)  # or its light over that of the land below the horizon
+NIGHT_STOPS = (2.3, 3.0)  # by which what is overhead is darker than the brightest quarter
+HIGHLIGHT_SHARE = 0.1  # of what is not clipped, that counts as highlights
+COLDEST_SHARE = 0.35  # of those. Paint, wood and stone are warmer than their light, seldom colder.
+GREEN_PAINT = 0.12  # the tint from the white, beyond which a highlight is paint or leaves
 QUANTILES = torch.linspace(0.05, 0.9, 18)  # of the light
 LEVEL_QUANTILE, LEVEL_DEVIATION = 0.55, 0.15  # those that count most for the exposure
 
@@ -57,6 +63,10 @@ class Cast(NamedTuple):
         """The cast that turns the `other` colour into this one."""
         return Cast(self.warmth - other.warmth, self.tint - other.tint)
 
+    def between(self, first: "Cast", second: "Cast") -> "Cast":
+        """This cast, kept between two others in warmth and in tint."""
+        return Cast(*map(median, zip(self, first, second, strict=True)))
+
     def colour(self) -> Tensor:
         """Its linear RGB (1, 3, 1, 1), of luminance 1."""
         colour = torch.tensor([self.warmth / 2, self.tint, -self.warmth / 2]).exp().view(1, 3, 1, 1)
@@ -67,35 +77,41 @@ class Cast(NamedTuple):
 class ColourSurvey:
     """The samples (n,) of a level panorama's left eye, and (n, 2) of their `chroma`.
 
-    `areas` are their known solid angles. `usable` is 0 where one is clipped.
+    `peak` is the light of each one's brightest channel, and `areas` are their known solid angles.
+    `usable` is 0 where one is clipped.
     """
 
     light: Tensor
+    peak: Tensor
     chroma: Tensor
     height: Tensor
     areas: Tensor
     usable: Tensor
 
     @classmethod
-    def of(cls, frame: Frame) -> "ColourSurvey":
-        """Sample a whole equirectangular frame."""
-        size, eye = (GRID.height, GRID.width), frame.eye(0)
-        step = max(1, frame.size[0] // SAMPLED_WIDTH)
-        eye = eye.map_planes(lambda planes: planes[..., ::step, ::step]).to("cpu")
-        known = 1 - eye.missing_mask().float()
-        light = F.adaptive_avg_pool2d(eye.linear_values().float().clamp(min=0), size) + BLACK
+    def of(cls, *frames: Frame) -> "ColourSurvey":
+        """Pool the samples of whole equirectangular frames."""
+        return cls(*map(torch.cat, zip(*map(cls._samples_of, frames), strict=True)))
+
+    @staticmethod
+    def _samples_of(frame: Frame) -> tuple[Tensor, ...]:
+        """The fields of one frame's survey."""
+        size, eye = (GRID.height, GRID.width), sampled(frame, SAMPLED_WIDTH)
+        known = 1 - eye.missing_mask()
+        light = F.adaptive_avg_pool2d(eye.linear_values().clamp(min=0), size) + BLACK
         clipped = torch.zeros(1, 1, *size)
         if not frame.encoding.is_light:
             clipped = reduced(eye.pixels, torch.Size(size), lambda v: ramp(v.amax(1, True), *CLIPS))
         red, green, blue = light[0].log().flatten(1)
         rays = pixel_directions(GRID).flatten(0, 1)
         is_known = F.adaptive_avg_pool2d(known, size).flatten() > 0.99
-        return cls(
+        return (
             luminance(light).flatten(),
+            light.amax(1).flatten(),
             torch.stack([red - blue, green - (red + blue) / 2], 1),
             rays[:, 1],
             cell_areas(rays) * is_known,
-            1 - ramp(clipped.float().flatten(), 0, 0.3),
+            1 - ramp(clipped.flatten(), 0, 0.3),
         )
 
     @property
@@ -106,8 +122,8 @@ class ColourSurvey:
     @cached_property
     def weights(self) -> Tensor:
         """How much each sample says of the white. A dark one says little, since white is bright."""
-        median = _quantiles(self.light, self._overhead)[len(QUANTILES) // 2]
-        return self._overhead * self.usable * (self.light / median).clamp(max=1.5)
+        usual = _quantiles(self.light, self._overhead, 0.5)
+        return self._overhead * self.usable * (self.light / usual).clamp(max=1.5)
 
     @cached_property
     def white(self) -> Cast:
@@ -115,6 +131,18 @@ class ColourSurvey:
         all_white = torch.zeros(BINS, BINS)
         all_white[0, 0] = 1
         return best_shift(self.histogram(), all_white)[0]
+
+    @cached_property
+    def highlight(self) -> Cast:
+        """The colour of its light, by the coldest of the brightest surfaces that did not clip."""
+        warmth, tint = self.chroma.unbind(1)
+        weights = self.areas * self.usable
+        is_bright = self.light >= _quantiles(self.light, weights, 1 - HIGHLIGHT_SHARE)
+        weights = weights * is_bright * ((tint - self.white.tint).abs() < GREEN_PAINT)
+        if not weights.any():
+            return self.white
+        coldest = _quantiles(warmth, weights, COLDEST_SHARE)
+        return Cast(float(coldest), float(_quantiles(tint, weights, 0.5)))
 
     @cached_property
     def white_share(self) -> float:
@@ -128,15 +156,17 @@ class ColourSurvey:
 
     @cached_property
     def open_sky(self) -> float:
-        """From 0 under a ceiling, to 1 if what is overhead is blue or far outshines the land."""
+        """From 0 under a lit ceiling, to 1 if its place is blue, glaring, black or missing."""
         is_known = self.areas > 0
         overhead = is_known & (self.height > OVERHEAD[0]) & (self.height < OVERHEAD[1])
         land = is_known & (self.height > LAND[0]) & (self.height < LAND[1])
         if not (overhead.any() and land.any()):
-            return 0.0
+            return float(not overhead.any())
         stops = (self.light[overhead].median() / self.light[land].median()).log2()
         coldness = -self.chroma[overhead, 0].quantile(SKY_SHARE)
-        return float(ramp(coldness, *SKY_BLUE).maximum(ramp(stops, *SKY_STOPS)))
+        darkness = (_quantiles(self.light, self.areas, 0.75) / self.light[overhead].median()).log2()
+        cues = ramp(coldness, *SKY_BLUE), ramp(stops, *SKY_STOPS), ramp(darkness, *NIGHT_STOPS)
+        return max(map(float, cues))
 
     @property
     def is_white_room(self) -> bool:
@@ -147,6 +177,21 @@ class ColourSurvey:
     def is_outdoors(self) -> bool:
         """Whether it more likely than not lies under open sky."""
         return self.open_sky > 0.5
+
+    def without(self, cast: Cast) -> "ColourSurvey":
+        """The survey of this picture with a cast removed."""
+        return replace(self, chroma=self.chroma - torch.tensor(cast))
+
+    def shift_from(self, reference: "ColourSurvey") -> tuple[Cast, float]:
+        """The `best_shift` of two pictures, less the share of both that either of them clipped."""
+        share = min(max(self.clipped_share, reference.clipped_share), MOST_LEFT_OUT)
+        found, wanted = (each._less_brightest(share).histogram() for each in (self, reference))
+        return best_shift(found, wanted)
+
+    def _less_brightest(self, share: float) -> "ColourSurvey":
+        order = self.peak.argsort(descending=True, stable=True)
+        brightest = order[self.areas[order].cumsum(0) < share * self.areas.sum()]
+        return replace(self, usable=self.usable.index_fill(0, brightest, 0))
 
     def histogram(self) -> Tensor:
         """The weights (BINS, BINS) by chroma, with white at index 0 and the rest wrapped round."""
@@ -204,10 +249,10 @@ def level_weights() -> Tensor:
     return (-0.5 * ((QUANTILES - LEVEL_QUANTILE) / LEVEL_DEVIATION).square()).exp()
 
 
-def _quantiles(values: Tensor, weights: Tensor) -> Tensor:
+def _quantiles(values: Tensor, weights: Tensor, at: Tensor | float = QUANTILES) -> Tensor:
     values, order = values.sort()
     shares = weights[order].cumsum(0) / weights.sum()
-    return values[torch.searchsorted(shares, QUANTILES).clamp(max=len(values) - 1)]
+    return values[torch.searchsorted(shares, at).clamp(max=len(values) - 1)]
 
 
 def _gaussian(chroma: Tensor, deviations: tuple[float, float]) -> Tensor:
