@@ -3,12 +3,14 @@
 import argparse
 import gc
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..sphere_core.choices import AUTO, EYES, FACE_NAMINGS, FILTERS, HOLDS, KINDS
 from ..sphere_core.runtime.report import Report
+from . import video
 from .arguments import Commands, amount, degrees, size, stops
 
 if TYPE_CHECKING:
@@ -21,13 +23,14 @@ SUFFIXES = ("png", "jpg", "webp", "tif", "exr", "hdr")
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser(
         "convert",
-        help="reproject, level, heal, balance or tone-map a picture, or a folder of them",
+        help="reproject, level, heal, balance or tone-map a picture, a folder of them, or a video",
         epilog=f"KIND: {', '.join(KINDS)}.",
     )
     parser.set_defaults(run=convert, default_of=parser.get_default)
     add = parser.add_argument
-    add("input", metavar="IN", type=Path, help="a picture, any one face of a cube, or a folder")
-    add("output", metavar="OUT", type=Path, help=f"a folder, or a new {', '.join(SUFFIXES)} file")
+    add("input", metavar="IN", type=Path, help="a picture, any face of a cube, a folder or a video")
+    files = f"a folder, a new {', '.join(SUFFIXES)} file, or for a video an mp4 file"
+    add("output", metavar="OUT", type=Path, help=files)
     kind = {"choices": KINDS, "metavar": "KIND"}
     add(
         "--from", dest="source", **kind, default=AUTO, help="(default: what its tags and shape say)"
@@ -71,6 +74,7 @@ def add_commands(commands: Commands) -> None:
     add(
         "--clip", action="store_true", help="clip an HDR that goes to 8 or 16 bits: no tone mapping"
     )
+    video.add_options(parser)
 
 
 def nadir(text: str) -> float | str:
@@ -80,6 +84,7 @@ def nadir(text: str) -> float | str:
 
 def convert(args: argparse.Namespace) -> str:
     """Convert a file or a folder. The paths that were written are printed, one to a line."""
+    video.require_consistent(args)
     _require_consistent(args)
     gc.disable()  # Searching torch's objects for garbage, now and at the exit, takes a second.
     from ..sphere_core.files.converting import convert_file
@@ -87,13 +92,15 @@ def convert(args: argparse.Namespace) -> str:
 
     gc.freeze()
     gc.enable()
-    conversion = _conversion_of(args)
     if args.input.is_dir():
-        return _convert_folder(args, conversion)
-    if all(args.size):
-        image_format(args.output, *args.size)
+        return _convert_folder(args, _conversion_of(args))
     report = Report()
-    written = convert_file(args.input, args.output, conversion, report)
+    if video.is_video(args.input):
+        written = [video.convert(args, _steps_of(args), report)]
+    else:
+        if all(args.size):
+            image_format(args.output, *args.size)
+        written = convert_file(args.input, args.output, _conversion_of(args), report)
     for line in report.lines:
         print(line, file=sys.stderr)
     return "\n".join(map(str, written))
@@ -215,7 +222,7 @@ def _steps_of(args: argparse.Namespace) -> list["Step"]:
     )
     steps: list[Step] = []
     finds_tilt = args.level and not (args.pitch or args.roll)
-    if args.heal or args.heal_nadir or _balances(args) or finds_tilt:
+    if args.heal or args.heal_nadir or _balances(args) or finds_tilt or args.stabilise:
         onto_sphere, reproject = reproject.through_sphere()
         steps.append(onto_sphere)
     if args.heal or args.heal_nadir:
@@ -227,7 +234,10 @@ def _steps_of(args: argparse.Namespace) -> list["Step"]:
 
         reference = args.balance_to and read_panorama(args.balance_to)
         steps.append(Balance(args.balance_only or BOTH, args.exposure, reference))
-    if finds_tilt:
+    if args.stabilise:
+        steps.append(video.stabiliser(args, level=finds_tilt))
+        steps.append(replace(reproject, level=bool(reproject.yaw)) if finds_tilt else reproject)
+    elif finds_tilt:
         from ..sphere_core.steps.level import Level
 
         steps.append(Level(output=reproject))

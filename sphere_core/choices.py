@@ -31,6 +31,10 @@ KINDS = {
 BOTH_EYES = {"top and bottom": -2, "left and right": -1}  # and the axis along which they lie
 EYES = ("mono", "top", "bottom", "left", "right", *BOTH_EYES)
 FILTERS = ("smooth", "sharp", "bilinear", "nearest")
+STABILISING = ("smooth", "lock")
+CODECS = (AUTO, "h264", "hevc")
+WORST_CRF = 51
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".insv", ".360", ".lrv")
 FACE_NAMINGS = ("words", "axes", "unity")
 LIKELY = {  # by width over height
     2: "It has the shape of equirect or dual-fisheye.",

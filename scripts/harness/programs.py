@@ -1,4 +1,4 @@
-"""The programs that the tests need: Chromium for the real canvas, and ExifTool as an oracle."""
+"""The programs that the tests need: Chromium for the real canvas, and two oracles of files."""
 
 import os
 import shutil
@@ -11,6 +11,7 @@ HEADLESS_SHELL = "chromium-headless-shell"  # with no window of its own, it take
 DEBIAN_PACKAGES = {
     HEADLESS_SHELL: ["--no-install-recommends", HEADLESS_SHELL, "fonts-liberation"],
     "exiftool": ["libimage-exiftool-perl"],
+    "ffprobe": ["--no-install-recommends", "ffmpeg"],
 }
 
 
@@ -31,8 +32,10 @@ def install_system_packages() -> None:
 
 
 def require_programs() -> None:
-    """For what the system lacks, use Playwright's own Chromium, and ask for ExifTool."""
+    """For what the system lacks, use Playwright's own Chromium, and ask for the oracles."""
     if not chromium_path():
         run(PYTHON, "-m", "playwright", "install", "chromium")
     if not shutil.which("exiftool"):
         sys.exit("The tests need ExifTool. Install it from exiftool.org, and put it on PATH.")
+    if not shutil.which("ffprobe"):
+        sys.exit("The tests need FFmpeg. Install it from ffmpeg.org, and put it on PATH.")

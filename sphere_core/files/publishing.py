@@ -23,6 +23,10 @@ NO_LOCATION = "all but the location"
 ALL_TAGS = "all, with the location"
 NO_TAGS = "none"
 TAG_CHOICES = (NO_LOCATION, ALL_TAGS, NO_TAGS)
+LOCATION_LEFT_OUT = (
+    "The location was left out. To publish it, set Save's camera_tags to "
+    f'"{ALL_TAGS}", or give the command --keep-location.'
+)
 OVERSHOOT = 1.1  # the most that a filter's ringing gives
 
 
@@ -57,15 +61,12 @@ class Publication:
             report.doubt(f"No 360 tags: it {first.metadata.lookalike}")
         tags = first.metadata.tags
         if self.camera_tags == NO_LOCATION and tags.without(LOCATION) != tags:
-            report.note(
-                "The location was left out. To publish it, set Save's camera_tags to "
-                f'"{ALL_TAGS}", or give the command --keep-location.'
-            )
+            report.note(LOCATION_LEFT_OUT)
         if first.encoding.is_data and self.is_jpeg:
             report.doubt(
                 f"A JPEG mixes the {first.encoding.value}. To keep each value, choose png."
             )
-        into_range = unchanged if self.bits == 32 else _fit_range(frames, self.clip, report)
+        into_range = unchanged if self.bits == 32 else fit_range(frames, self.clip, report)
         return lambda frame: self._tagged(into_range(frame))
 
     def writers(self, path: Path, frame: Frame) -> dict[Path, Writer]:
@@ -101,12 +102,12 @@ class Publication:
         return frame.with_metadata(tags=tags, heading=heading, view=view, bits=self.bits)
 
     def _page(self, title: str, frame: Frame) -> str:
-        in_range = _fit_range([frame], self.clip, Report())(frame)
+        in_range = fit_range([frame], self.clip, Report())(frame)
         panorama = in_range.flattened().display_values()
         return make_page(title, panorama, _view_unless_missing(frame), known_crop(frame))
 
 
-def _fit_range(frames: Source, clip: bool, report: Report) -> Transform:
+def fit_range(frames: Source, clip: bool, report: Report) -> Transform:
     """Tone-map real light and scale depth, so that whole numbers can hold them."""
     first = frames[0]
     if not first.pixels.is_floating_point():

@@ -159,6 +159,11 @@ def _format_of(path: Path) -> str:
         kind = unreadable_coding(path) or kind
     if kind == "AVIF" and ".avif" not in Image.registered_extensions():
         kind = "an AVIF picture (which needs Pillow 11.3)"
+    if kind == "a video":
+        raise ValueError(
+            f"{path.name} is a video, and a picture is needed here. Open it with ComfyUI's Load "
+            "Video, or convert it to an .mp4 file."
+        )
     if " " in kind:
         raise ValueError(
             f"{path.name} is {kind}, which omnipano can't read. Open it in a photo editor or the "

@@ -47,8 +47,7 @@ def write_image(path: Path, panorama: Tensor) -> None:
 
 def picture_writers(path: Path, frame: Frame, options: WriteOptions) -> dict[Path, Writer]:
     """The writers of a frame's file, and of any file of tags that goes with it."""
-    packed = frame.metadata.packing.pack(frame.pixels.new_empty(frame.pixels.shape, device="meta"))
-    format = image_format(path, packed.shape[-1], packed.shape[-2])
+    format = image_format(path, *frame.packed_size)
     frame = frame.with_metadata(bits=format.nearest_bits(frame.metadata.bits))
     writers: dict[Path, Writer] = {path: partial(_write, format, frame, options)}
     if format.name == "HDR" and _needs_sidecar(frame):

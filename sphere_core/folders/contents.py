@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from ..choices import VIDEO_SUFFIXES
 from ..files.formats import READABLE
 from ..files.radiance import sidecar
 from ..files.reading import RAW_SUFFIXES
@@ -14,7 +15,7 @@ OUTPUT_MARK = ".omnipano-output"  # a file in a folder of results that lies amon
 UNREADABLE = {
     **dict.fromkeys((".heic", ".heif", ".hif"), "HEIC, to be exported as JPEG"),
     **dict.fromkeys(RAW_SUFFIXES, "raw, to be developed as JPEG or TIFF"),
-    **dict.fromkeys((".mp4", ".mov", ".mkv", ".webm", ".avi", ".insv", ".360", ".lrv"), "video"),
+    **dict.fromkeys(VIDEO_SUFFIXES, "video, to be converted on its own"),
     **dict.fromkeys((".jxl", ".psd", ".psb", ".gif", ".bmp"), "to be exported as PNG or TIFF"),
 }
 

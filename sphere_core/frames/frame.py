@@ -60,6 +60,11 @@ class Frame:
         return self.pixels.shape[-1], self.pixels.shape[-2]
 
     @property
+    def packed_size(self) -> tuple[int, int]:
+        """The width and height of a plain picture that holds it."""
+        return self.metadata.packing.packed_size(*self.size)
+
+    @property
     def is_stereo(self) -> bool:
         """Whether it has two eyes."""
         return len(self.pixels) == 2

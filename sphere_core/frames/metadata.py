@@ -41,6 +41,8 @@ class Metadata:
     view: OpeningView | None = None
     camera: Aimed | None = None  # the pose of the camera that took it, in the picture's own axes
     is_level: bool = False  # whether a known tilt has been undone
+    frame_number: int | None = None  # in the footage, if it is a video's frame
+    hdr_transfer: str = ""  # "PQ" or "HLG", if an HDR video's values are coded so
     lookalike: str = ""  # why a picture of a sphere's shape is not taken for one
     gain_map: GainMap | None = field(default=None, compare=False)  # if it is there, and unused
     # One object for a picture and all that is made from it without leaving this pack.

@@ -21,6 +21,23 @@ class Packing:
         """The number of plain pictures in one frame."""
         return 6 if self.faces else 1
 
+    def packed_size(self, width: int, height: int) -> tuple[int, int]:
+        """The size of one plain picture, given that of an eye."""
+        across, down = self._eye_grid
+        return across * width // self.count, down * height
+
+    def eye_size(self, width: int, height: int) -> tuple[int, int]:
+        """Undo `packed_size`."""
+        across, down = self._eye_grid
+        return width // across * self.count, height // down
+
+    @property
+    def _eye_grid(self) -> tuple[int, int]:
+        """How many eyes lie across a plain picture, and how many down."""
+        if not self.eyes:
+            return 1, 1
+        return (2, 1) if BOTH_EYES[self.eyes] == -1 else (1, 2)
+
     def pack(self, planes: Tensor) -> Tensor:
         """Lay a frame's planes (eyes, C, H, W) out as plain pictures (count, C, h, w)."""
         eyes = planes.split(1)

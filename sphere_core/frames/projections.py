@@ -1,5 +1,6 @@
 """The projections that a frame may have, by the names of `KINDS`."""
 
+import math
 from dataclasses import replace
 
 from ..choices import KINDS
@@ -104,6 +105,15 @@ def has_shape(kind: str, width: int, height: int) -> bool:
     if shape is None or kind == "equi-angular-cube":
         return True
     return width * shape[1] == height * shape[0]
+
+
+def unstretched(kind: str, width: int, height: int) -> tuple[int, int]:
+    """A size as it is, or for a video's oblong pixels the least with square ones and even sides."""
+    if has_shape(kind, width, height):
+        return width, height
+    across, down = KINDS[kind].shape or (1, 1)
+    unit = 2 * math.ceil(max(width / across, height / down) / 2)
+    return across * unit, down * unit
 
 
 def shape_fault(kind: str, width: int, height: int, name: str) -> str:

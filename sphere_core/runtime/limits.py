@@ -1,4 +1,4 @@
-"""The largest picture that the pack reads or makes."""
+"""The largest picture and the longest video that the pack reads or makes."""
 
 import psutil
 
@@ -6,6 +6,8 @@ BYTES_A_PIXEL = 24  # floats of three channels, and a copy for the next node
 MAX_WIDTH = 16384
 MAX_PIXELS = MAX_WIDTH * MAX_WIDTH // 2
 PLACED_WIDTH = 8192  # the most that a photo is given unasked, when it goes onto a sphere
+MAX_VIDEO_SIDE = 8192
+MAX_FRAMES = 1_000_000  # nine hours at 30 frames a second
 
 
 def require_size(width: int, height: int, name: str, remedy: str = "Scale it down first.") -> None:
@@ -14,6 +16,15 @@ def require_size(width: int, height: int, name: str, remedy: str = "Scale it dow
         raise ValueError(
             f"{name} is {width}x{height}, more pixels than the limit of "
             f"{MAX_WIDTH}x{MAX_WIDTH // 2}. {remedy}"
+        )
+
+
+def require_video_size(width: int, height: int, name: str, remedy: str) -> None:
+    """Refuse a video with a side longer than 8K, which no common decoder takes."""
+    if max(width, height) > MAX_VIDEO_SIDE:
+        raise ValueError(
+            f"{name} is {width}x{height}, but a video may be {MAX_VIDEO_SIDE} pixels a side. "
+            f"{remedy}"
         )
 
 

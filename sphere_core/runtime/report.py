@@ -23,3 +23,9 @@ class Report:
         self.note(line)
         if line not in self.doubts:
             self.doubts.append(line)
+
+    def extend(self, other: "Report") -> None:
+        """Say all that another report does."""
+        for line in other.lines:
+            say = self.doubt if line in other.doubts else self.note
+            say(line)

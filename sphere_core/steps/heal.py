@@ -24,11 +24,13 @@ from ..views.layout import ViewLayout
 from ..views.missing import fill_mask, outline_of
 from .healing.fills import Hole, ViewFill, choose_fill
 from .healing.reports import describe, place_of
-from .step import Source, Transform, unchanged
+from .healing.still import HeldFills, background_of, stands_still
+from .step import Source, Transform, key_frame, sample_frames, unchanged
 
 OVERSAMPLING = 1.25  # a view's pixels for each of the panorama's, so that no detail is lost
 MAX_RADIUS = 65  # degrees
 MAX_PARTS = 200
+SAMPLED_FRAMES = 3  # of a clip
 MIN_KNOWN_RIM = 0.2  # the share of a part's rim that must be known. In a corner, a quarter is.
 
 
@@ -44,13 +46,20 @@ class Heal:
     avoid: Tensor | None = None
 
     def fit(self, frames: Source, report: Report) -> Transform:
-        """Plan the views, and choose on the first frame the patches for both eyes of all frames."""
-        first = frames[0]
+        """Plan the views, and choose on one frame the patches for both eyes of all frames."""
+        samples = sample_frames(frames, SAMPLED_FRAMES)
+        first = key_frame(samples)
         first.require_sphere("The picture to heal")
-        plan = _plan(first, self._mask_for(first), self._avoided(), report)
+        mask = self._mask_for(first)
+        plan = _plan(first, mask, self._avoided(), report)
         transform: Transform = unchanged
         healed = first
-        if plan:
+        if plan and _can_hold_still(samples, mask):
+            report.note("The camera stands still, so the fill is held, and follows the light.")
+            first = background_of(samples)
+            healed = _Healing(plan, report)(first)
+            transform = HeldFills.of(first, healed, plan.mask)
+        elif plan:
             transform = _Healing(plan, report)
             healed = transform(first)
 
@@ -99,10 +108,11 @@ def disc_mask(sphere: Equirect, centre: Aimed, radius: float) -> Tensor:
 
 @dataclass(frozen=True)
 class _Plan:
-    """The views, the hole of each, and what will still be `missing`."""
+    """The views, the hole of each, the `mask` of them all, and what will still be `missing`."""
 
     layout: ViewLayout
     holes: list[Hole]
+    mask: Tensor
     missing: Tensor | None
 
 
@@ -127,7 +137,7 @@ def _plan(frame: Frame, mask: Tensor, avoided: CoarseMask | None, report: Report
     layout = ViewLayout(cameras, shares, mask, IDENTITY)
     holes = [Hole(*pair, mask, marked, avoided) for pair in zip(sections, cameras, strict=True)]
     report.note(describe(parts, frame))
-    return _Plan(layout, holes, missing)
+    return _Plan(layout, holes, mask, missing)
 
 
 def _fillable_parts(marked: CoarseMask, outline: CoarseMask, report: Report) -> list[CoarseMask]:
@@ -168,6 +178,13 @@ def _has_same_geometry(frame: Frame, other: Frame) -> bool:
     else:
         same_missing = torch.equal(frame.missing.cpu(), other.missing.cpu())
     return same_missing and frame.pixels.shape == other.pixels.shape
+
+
+def _can_hold_still(samples: list[Frame], mask: Tensor) -> bool:
+    """Whether some frames are a clip of colour, in which nothing moves around a mask."""
+    first, *others = samples
+    is_clip = bool(others) and all(_has_same_geometry(first, other) for other in others)
+    return is_clip and not first.encoding.is_data and stands_still(samples, CoarseMask.of(mask))
 
 
 class _Healing:

@@ -1,19 +1,24 @@
 """Set a panorama upright."""
 
+import math
 from dataclasses import dataclass, replace
 
 from ..frames.frame import Frame
 from ..runtime.report import Report
+from .redrawing import Redrawing
 from .reproject import Reproject
-from .step import Source, Transform
+from .step import Source, key_frame, sample_frames
 from .tilt import Tilt
 from .vertical.finding import find_vertical
 from .vertical.verdict import POSE_ERROR, UNKNOWN, Verdict, judge
 
+SAMPLED_FRAMES = 5  # of a clip
+STEADY_TILT = 2.0  # degrees, which is about what two measurements of one tilt may differ by
+
 
 @dataclass(frozen=True)
 class Level:
-    """Undo a `tilt`, or else the one that the first frame shows.
+    """Undo a `tilt`, or else the one that the frames show.
 
     `output` says what else to make of the level sphere, which takes no second resampling.
     """
@@ -23,32 +28,46 @@ class Level:
 
     def fit(self, frames: Source, report: Report) -> "Levelling":
         """Find the tilt. Where it can't be told, say so, and leave the picture as it lies."""
-        frames[0].require_sphere("The picture to level")
+        key_frame(frames).require_sphere("The picture to level")
         if self.tilt is None:
-            tilt, uncertainty = _measure(frames[0], report)
+            tilt, uncertainty = _measure_clip(frames, report)
         else:
             tilt, uncertainty = self.tilt, 0.0
             report.note(f"Levelled by the camera: {tilt}.")
         output = replace(self.output, level=bool(self.output.yaw))  # A given yaw is undone too.
         if tilt.pitch or tilt.roll:
             output = replace(output, level=True, pitch=tilt.pitch, roll=tilt.roll)
-        return Levelling(output.fit(frames, report), tilt.pitch, tilt.roll, uncertainty)
+        redrawing = output.fit(frames, report)
+        return Levelling(**vars(redrawing), **tilt._asdict(), uncertainty=uncertainty)
 
 
 @dataclass(frozen=True)
-class Levelling:
+class Levelling(Redrawing):
     """A fitted `Level`, with the camera's pitch and roll that it undoes.
 
     `uncertainty` is the degrees by which the result may be off level, as a root mean square.
     """
 
-    transform: Transform
-    pitch: float
-    roll: float
-    uncertainty: float
+    pitch: float = 0.0
+    roll: float = 0.0
+    uncertainty: float = 0.0
 
-    def __call__(self, frame: Frame) -> Frame:
-        return self.transform(frame)
+
+def _measure_clip(frames: Source, report: Report) -> Verdict:
+    """The most typical verdict of a few frames. A tilt that changes is reported."""
+    samples = sample_frames(frames, SAMPLED_FRAMES)
+    reports = [Report() for _ in samples]
+    verdicts = [_measure(*pair) for pair in zip(samples, reports, strict=True)]
+    answers = [each for each in verdicts if each.uncertainty < UNKNOWN] or verdicts
+    typical = min(answers, key=lambda own: sum(math.dist(own.tilt, each.tilt) for each in answers))
+    report.extend(reports[verdicts.index(typical)])
+    spread = max(math.dist(typical.tilt, each.tilt) for each in answers)
+    if spread > STEADY_TILT:
+        report.doubt(
+            f"The tilt changes by {spread:.0f}° during the clip, and one turn can't level all of "
+            "it. Use Stabilise with its level on, or add --stabilise smooth."
+        )
+    return typical
 
 
 def _measure(frame: Frame, report: Report) -> Verdict:

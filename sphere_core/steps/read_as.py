@@ -19,6 +19,7 @@ from .step import Source, Transform
 
 THETA_FRAME = 16 / 9  # a Ricoh Theta's video: two circles, tops outwards, above a black bar
 BLACK_BAR = 0.1  # the brightest that its median may be
+STRETCHABLE = ("equirect", "equirect-180")  # the kinds that a video holds at any shape
 FACE_GRIDS = ((1, 6), (6, 1), (2, 3), (3, 2))  # rows and columns of a cube's faces in one picture
 
 
@@ -85,7 +86,9 @@ class ReadAs:
         has_faces = frame.metadata.packing.faces
         width, height = frame.size
         own_width = width // 6 if has_faces else width
-        if not has_shape(self.kind, own_width, height) or has_faces != (self.kind == "cube-faces"):
+        is_stretched = frame.metadata.frame_number is not None and self.kind in STRETCHABLE
+        fits = is_stretched or has_shape(self.kind, own_width, height)
+        if not fits or has_faces != (self.kind == "cube-faces"):
             raise ValueError(_shape_error(self.kind, own_width, height, has_faces))
         projection = make_projection(self.kind, width, height, self.fov, self.latitude)
         projection = replace(projection, roll=90) if is_theta_frame else projection

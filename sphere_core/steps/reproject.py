@@ -4,26 +4,25 @@ import math
 from dataclasses import dataclass, replace
 
 from ..choices import AUTO, KINDS
-from ..frames.frame import Encoding, Frame
-from ..frames.metadata import Metadata
+from ..frames.frame import Frame
 from ..frames.projections import (
     FrameProjection,
     aim_of,
-    aimed,
     has_shape,
     is_whole,
     kind_of,
     make_projection,
     shape_fault,
+    unstretched,
 )
-from ..frames.warping import warp_frame
-from ..geometry import CubeCross, DualFisheye, Filter, Fisheye
+from ..geometry import DualFisheye, Equirect, Filter, PartialEquirect
 from ..geometry.projection import Aimed
 from ..runtime.limits import MAX_PIXELS, PLACED_WIDTH, require_size
 from ..runtime.report import Report
 from .lenses import StitchLenses
 from .read_as import ReadAs
-from .step import Source, Transform, run_steps, unchanged
+from .redrawing import Redrawing
+from .step import Source, Transform, key_frame, run_steps, unchanged
 
 
 @dataclass(frozen=True)
@@ -56,21 +55,34 @@ class Reproject:
         """Whether any angle is given."""
         return bool(self.yaw or self.pitch or self.roll)
 
-    def fit(self, frames: Source, report: Report) -> Transform:
-        """Find how the first frame is laid out, and calibrate its lenses if it has two."""
-        read = self._reading().fit(frames, report)
-        first = read(frames[0])
+    def fit(self, frames: Source, report: Report) -> Redrawing:
+        """Find how the key frame is laid out, and calibrate its lenses if it has two."""
+        given = key_frame(frames)
+        read = self._reading().fit([given], report)
+        first = read(given)
         source = _projection_of(first)
         target = self._target_for(source)
         if self.level and not self.has_angles:
             report.doubt("Nothing was levelled: give the angles, or use Level.")
         if self.lenses_from and not isinstance(source, DualFisheye):
             report.doubt("The photograph for the lenses was not used: this is no dual fisheye.")
-        is_copy = source == target and not self.has_angles
+        is_same = source == target and not self.has_angles
         stitch: Transform = unchanged
-        if self.calibrate and isinstance(source, DualFisheye) and not is_copy:
+        if self.calibrate and isinstance(source, DualFisheye) and not is_same:
             stitch = StitchLenses().fit([self._lens_reference() or first], report)
-        return lambda frame: self._redraw(stitch(read(frame)), target)
+        is_relabelled = isinstance(source, Equirect | PartialEquirect)
+        is_relabelled &= first.packed_size == given.packed_size
+        return Redrawing(
+            source,
+            target,
+            *self._aims(source),
+            filter=self.filter,
+            prepare=lambda frame: stitch(read(frame)),
+            rearranges=not is_relabelled,
+            levels=self.level and self.has_angles,
+            as_faces=self.target == "cube-faces",
+            is_copy=is_relabelled and self._only_relabels(source, target),
+        )
 
     def through_sphere(self) -> tuple["Reproject", "Reproject"]:
         """The same work in two steps, between which the picture is an equirectangular sphere."""
@@ -138,7 +150,7 @@ class Reproject:
                 self.height or self.width * down // across,
             )
         if kind.shape and kind_of(source) == self.target:
-            return source.width, source.height
+            return unstretched(self.target, source.width, source.height)
         density = source.width / _degrees_across(kind_of(source), getattr(source, "fov", 0))
         if kind.whole and not is_whole(source):
             density = min(density, PLACED_WIDTH / 360)
@@ -147,37 +159,13 @@ class Reproject:
         unit = max(1, min(largest, round(density * _degrees_across(self.target, fov) / across)))
         return across * unit, down * unit
 
-    def _redraw(self, frame: Frame, target: FrameProjection) -> Frame:
-        source = _projection_of(frame)
-        source_aim, target_aim = self._aims(source)
-        metadata = frame.metadata
-        is_same = source == target and source_aim == target_aim
-        has_blank_corners = isinstance(target, CubeCross | Fisheye)
-        if not is_same or has_blank_corners:
-            linear = frame.encoded_as(Encoding.LINEAR)
-            projections = aimed(source, source_aim), aimed(target, target_aim)
-            frame = warp_frame(linear, *projections, self.filter).encoded_as(frame.encoding)
-        if not is_same:
-            metadata = metadata.reprojected(source_aim, target_aim, is_whole(source))
-        if frame.is_stereo and _turns_upside_down(source_aim, target_aim):
-            frame = frame.map_planes(lambda planes: planes.flip(0))  # The left eye is on the right.
-        if self.level and self.has_angles:
-            metadata = _levelled(metadata, before=frame.metadata)
-        packing = replace(metadata.packing, faces=self.target == "cube-faces")
-        return replace(frame, projection=target, metadata=replace(metadata, packing=packing))
-
-
-def _turns_upside_down(source: Aimed, target: Aimed) -> bool:
-    """Whether the two up vectors lie more than 120 degrees apart."""
-    return bool(source.axes()[1] @ target.axes()[1] < -0.5)
-
-
-def _levelled(metadata: Metadata, before: Metadata) -> Metadata:
-    """An opening view on the horizon stays on it, as that is where a camera leaves it unasked."""
-    view = metadata.view
-    if view and before.view and before.view.pitch == 0:
-        view = view._replace(pitch=0.0)
-    return replace(metadata, view=view, is_level=True)
+    def _only_relabels(self, source: FrameProjection, target: FrameProjection) -> bool:
+        """Whether 360 tags could say of an equirectangular source what the target shows."""
+        if self.has_angles or self.width or self.height:
+            return False
+        if not isinstance(target, Equirect | PartialEquirect):
+            return False
+        return source == replace(target, width=source.width, height=source.height)
 
 
 def _projection_of(frame: Frame) -> FrameProjection:

@@ -25,6 +25,18 @@ def unchanged(frame: Frame) -> Frame:
     return frame
 
 
+def key_frame(frames: Source) -> Frame:
+    """The frame that stands for a source: the middle one, since a clip may fade in from black."""
+    return frames[(len(frames) - 1) // 2]
+
+
+def sample_frames(frames: Source, count: int) -> list[Frame]:
+    """At most `count` frames, spread evenly around the middle of a source."""
+    count = min(count, len(frames))
+    stride = len(frames) // count
+    return list(frames[(len(frames) - 1 - stride * (count - 1)) // 2 :: stride][:count])
+
+
 def run_steps(steps: Iterable[Step], frame: Frame, report: Report) -> Frame:
     """Fit each step to what the one before it made of a picture, and apply it."""
     for step in steps:

@@ -1,0 +1,1 @@
+"""Video files as a source and a sink of frames, through PyAV."""

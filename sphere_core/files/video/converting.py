@@ -1,0 +1,30 @@
+"""Convert a video file: decode it once, run the fitted steps on each frame, and encode it once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...runtime.report import Report
+from ...steps.step import Step
+from ..atomic import require_writable, write_files
+from .containers import Container
+from .reading import open_video
+from .writing import VideoPublication
+
+
+@dataclass(frozen=True)
+class VideoConversion:
+    """What to make of a video of the kind `source`, from `start` for `duration` seconds."""
+
+    source: str
+    steps: Sequence[Step]
+    publication: VideoPublication
+    start: float = 0.0
+    duration: float = 0.0  # 0 is to its end
+
+    def run(self, path: Path, output: Path, report: Report) -> None:
+        """Write a new MP4 file, which takes its name only when it is whole."""
+        require_writable(output)
+        clip = open_video(Container(path, path.name), report, self.source)
+        clip = clip.trimmed(self.start, self.duration).after(self.steps, report)
+        write_files({output: self.publication.prepare(clip, report)})
