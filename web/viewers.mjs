@@ -5,7 +5,7 @@ import { commit, retract } from "./history.mjs";
 import { chain, keepElement, memoryOf, widgetOf } from "./nodes.mjs";
 import { urlOf } from "./notes.mjs";
 
-const LOOSE = { yaw: 0, pitch: 0, roll: 0, fov: 100, width: 4, height: 3, fps: 12, strokes: "" };
+const LOOSE = { yaw: 0, pitch: 0, roll: 0, fov: 100, width: 4, height: 3, fps: 12, time: 0, strokes: "" };
 const showers = new WeakMap(); // node -> the function that shows an output
 const onShow = new WeakMap(); // node -> that output
 const copied = new Map(); // outputs, by the values of nodes that may be pasted

@@ -9,16 +9,22 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.files.placement import is_moved_by_tags, place_like
+from ...sphere_core.files.video.footage import Recording
 from ...sphere_core.frames.frame import Frame
+from ...sphere_core.geometry.projection import Aimed
 from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.clip import Clip
 from ...sphere_core.steps.heal import Heal
 from ...sphere_core.steps.remove_support import Removal, RemoveSupport
+from ...sphere_core.steps.step import Transform, key_frame
+from ..host.clip_masks import clip_mask, time_of, turned_mask
 from ..host.frames import frames_of, has_alpha, image_of, masks_of, painted_mask_of
 from ..host.info import Info, info_input
 from ..host.losses import comes_from_an_untagged_file, describe_lost_nadir
 from ..host.progress import progress, reported
 from ..host.search import aliases
 from ..host.steps import fit_each, run_step
+from ..host.videos import LazyVideo, Video, clip_of, matched_input, matched_output
 
 
 class HealNode(io.ComfyNode):
@@ -33,7 +39,7 @@ class HealNode(io.ComfyNode):
             category="omnipano/edit",
             description="Fill a tripod, a shadow or a missing pole from the surface around it.",
             inputs=[
-                io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
+                matched_input("panorama", "Equirectangular, 2:1. Or a VIDEO."),
                 io.Mask.Input(
                     "mask", optional=True, tooltip="What to fill. Without it, the camera's support."
                 ),
@@ -58,7 +64,7 @@ class HealNode(io.ComfyNode):
                 io.Mask.Input("avoid", optional=True, tooltip="What never to copy from."),
             ],
             outputs=[
-                io.Image.Output(display_name="panorama"),
+                matched_output("panorama"),
                 io.Mask.Output(
                     display_name="filled",
                     tooltip="What it set out to fill, for Repaint or for a depth map.",
@@ -70,7 +76,7 @@ class HealNode(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        panorama: Tensor,
+        panorama: Tensor | Video,
         mask: Tensor | None = None,
         nadir: float = 15.0,
         info: Info | None = None,
@@ -78,6 +84,12 @@ class HealNode(io.ComfyNode):
         avoid: Tensor | None = None,
     ) -> io.NodeOutput:
         report, node_id = Report(), cls.hidden.unique_id
+        radius = None if find_support else nadir
+        if not isinstance(panorama, Tensor):
+            clip = clip_of(panorama, report, info=info)
+            return io.NodeOutput(
+                *_heal_clip(clip, mask, avoid, radius, report), ui=reported(report)
+            )
         frames = frames_of(panorama, info=info, report=report)
 
         def planes_of(name: str, wired: Tensor) -> list[Tensor | None]:
@@ -89,7 +101,7 @@ class HealNode(io.ComfyNode):
         if mask is None and not has_alpha(panorama, frames):
             for line in describe_lost_nadir(node_id, frames[0]):
                 report.doubt(line)
-            step = RemoveSupport(None if find_support else nadir, avoid=avoided)
+            step = RemoveSupport(radius, avoid=avoided)
             removals = cast(list[Removal], list(fit_each(step, frames, report)))
             healed = [removal(frame) for removal, frame in zip(removals, frames, strict=True)]
             masks = [removal.mask for removal in removals]
@@ -108,12 +120,47 @@ def _heal_masks(
     report: Report,
 ) -> list[Frame]:
     """Each frame with its mask filled. A clip whose frames share one mask shares its patches."""
-    if not any(own is not None and own.any() for own in masks):
-        raise ValueError("The mask is empty. Paint what to fill, or disconnect it for the nadir.")
+    _require_marked(masks)
     if is_shared:
         return run_step(Heal(masks[0], avoid=avoid), frames, report)
     pairs = progress([*zip(cycle(frames), masks)])
     return [Heal(own, avoid=avoid).fit([frame], report)(frame) for frame, own in pairs]
+
+
+def _heal_clip(
+    clip: Clip[Recording],
+    mask: Tensor | None,
+    avoid: Tensor | None,
+    radius: float | None,
+    report: Report,
+) -> tuple[LazyVideo, Tensor]:
+    """Heal a clip before its turns, where what moves with the camera lies still."""
+    unturned = clip.unturned()
+    frame = key_frame(unturned)
+    frame.require_sphere("The video to heal")
+
+    def unturned_planes(wired: Tensor | None) -> Tensor | None:
+        if wired is None or (planes := clip_mask(wired, frame)) is None:
+            return None
+        return turned_mask(
+            planes, clip.turn_at(clip.index_at(time_of(wired) or 0)).unmount(Aimed())
+        )
+
+    filled, avoided = unturned_planes(mask), unturned_planes(avoid)
+    if mask is None:
+        transform: Transform = RemoveSupport(radius, avoid=avoided).fit(unturned, report)
+        filled = cast(Removal, transform).mask
+    else:
+        _require_marked([filled])
+        transform = Heal(filled, avoid=avoided).fit(unturned, report)
+    if filled is not None:
+        filled = turned_mask(filled, clip.turn_at(0))
+    return LazyVideo(clip.retouched(transform)), _filled([frame], [filled])
+
+
+def _require_marked(masks: list[Tensor | None]) -> None:
+    if not any(own is not None and own.any() for own in masks):
+        raise ValueError("The mask is empty. Paint what to fill, or disconnect it for the nadir.")
 
 
 def _any_of(masks: list[Tensor | None]) -> Tensor | None:

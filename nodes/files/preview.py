@@ -7,19 +7,24 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.files.video.footage import Recording
 from ...sphere_core.filters.spatial import scale
 from ...sphere_core.frames.frame import Frame
 from ...sphere_core.geometry import Equirect, require_full_sphere
 from ...sphere_core.runtime.memory import empty_mask
+from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.clip import Clip
 from ...sphere_core.views.edits.changes import centre_of_change
 from ...sphere_core.views.extraction import extract_view
 from ...sphere_core.views.strokes import COLOURS, paint, parse_strokes
 from ..geometry.cameras import CameraSocket, camera_inputs, cameras_of, make_camera
+from ..host.clip_masks import mark_time
 from ..host.frames import frames_of, image_of
 from ..host.prompts import is_connected
-from ..host.screen import viewer_pictures
+from ..host.screen import viewer_pictures, viewer_video
 from ..host.search import aliases
 from ..host.sockets import joined
+from ..host.videos import Video, clip_of, either_input
 
 VIEW = 1  # the number of that output, which is drawn only if it is connected
 LOCAL = 60  # degrees, the radius of a change that is worth turning to
@@ -35,7 +40,7 @@ class PreviewPanorama(io.ComfyNode):
             category="omnipano/files",
             description="Look around a panorama, aim a camera by looking, and paint masks on it.",
             inputs=[
-                io.Image.Input("panorama", tooltip="Equirectangular, 2:1. A batch can play."),
+                either_input("panorama", "Equirectangular, 2:1. A batch or a VIDEO can play."),
                 *camera_inputs(170.0, advanced=True),
                 io.Float.Input(
                     "fps",
@@ -47,6 +52,16 @@ class PreviewPanorama(io.ComfyNode):
                 ),
                 io.String.Input("strokes", default="", tooltip="What was painted in the viewer."),
                 io.Image.Input("before", optional=True, tooltip="A panorama to compare with."),
+                io.Float.Input(
+                    "time",
+                    default=0.0,
+                    min=0.0,
+                    max=1e6,
+                    step=0.01,
+                    optional=True,
+                    advanced=True,
+                    tooltip="For a VIDEO: the second that the viewer is on, and its outputs show.",
+                ),
             ],
             outputs=[
                 CameraSocket.Output(display_name="camera", tooltip="Where the viewer looks."),
@@ -74,7 +89,7 @@ class PreviewPanorama(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        panorama: Tensor,
+        panorama: Tensor | Video,
         yaw: float,
         pitch: float,
         roll: float,
@@ -84,12 +99,15 @@ class PreviewPanorama(io.ComfyNode):
         fps: float,
         strokes: str,
         before: Tensor | None = None,
+        time: float = 0.0,
     ) -> io.NodeOutput:
-        frames = frames_of(panorama)
+        clip = None if isinstance(panorama, Tensor) else clip_of(panorama, Report())
+        frames = frames_of(panorama) if clip is None else [_still_of(clip, time)]
         pixels = _spheres(frames, "The panorama")
         sphere = Equirect.of(pixels)
         camera = make_camera(yaw, pitch, roll, fov, width, height, "perspective")
-        shown: dict[str, Any] = {"panoramas": viewer_pictures(pixels), "camera": [asdict(camera)]}
+        panoramas = viewer_pictures(pixels) if clip is None else [viewer_video(clip)]
+        shown: dict[str, Any] = {"panoramas": panoramas, "camera": [asdict(camera)]}
         if before is not None:
             earlier = _spheres(frames_of(before, "The picture before"), "The picture before")
             shown |= {
@@ -101,8 +119,17 @@ class PreviewPanorama(io.ComfyNode):
             cameras_of(camera, len(pixels))
             view = image_of([extract_view(frame, camera) for frame in frames])
         painted = paint(parse_strokes(strokes), sphere).split(1)
-        masks = (mask.float() if mask.any() else empty_mask(pixels[:1])[0] for mask in painted)
+        masks = [mask.float() if mask.any() else empty_mask(pixels[:1])[0] for mask in painted]
+        if clip is not None:
+            mark_time(time, camera, *masks)
         return io.NodeOutput(camera, view, *masks, ui=shown)
+
+
+def _still_of(clip: Clip[Recording], time: float) -> Frame:
+    """The frame that shows at a time, as a picture."""
+    frame = clip[clip.index_at(time)]
+    frame.require_sphere("The video")
+    return frame.with_metadata(frame_number=None)
 
 
 def _spheres(frames: list[Frame], name: str) -> Tensor:

@@ -11,28 +11,32 @@ from comfy.cli_args import args
 from comfy_api.latest import io, ui
 from torch import Tensor
 
-from ...sphere_core.choices import AUTO
+from ...sphere_core.choices import AUTO, CODECS, WORST_CRF
 from ...sphere_core.files.page import SCREEN_WIDTH
 from ...sphere_core.files.publishing import NO_LOCATION, TAG_CHOICES, Publication
 from ...sphere_core.files.skybox import split_faces
+from ...sphere_core.files.video.writing import VideoPublication
 from ...sphere_core.files.writing import QUALITY, WriteOptions
 from ...sphere_core.folders.results import ResultWriter
 from ...sphere_core.frames.frame import Encoding, Frame
 from ...sphere_core.frames.metadata import Metadata, OpeningView
 from ...sphere_core.geometry import Equirect, Perspective
 from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.step import key_frame
 from ..geometry.cameras import Camera, CameraSocket
 from ..host.folders.names import prefix_fault, with_date, with_names
 from ..host.frames import frames_of
 from ..host.info import Info, info_input
 from ..host.losses import describe_losses
-from ..host.progress import noted, reported
+from ..host.progress import noted, progress, reported
 from ..host.prompts import is_link
-from ..host.screen import BROWSER_FORMATS, viewer_pictures
+from ..host.screen import BROWSER_FORMATS, viewer_camera, viewer_pictures
 from ..host.search import aliases
 from ..host.steps import fit_each
+from ..host.videos import Video, clip_of, either_input
 from .destinations import BY_DEPTH, FORMATS, HALF, SKYBOXES, NewFiles, prefix_of
 from .folder_run import running_attempt
+from .save_video import save_video
 
 
 def _switch(name: str, default: bool, tooltip: str) -> io.Input:
@@ -48,12 +52,13 @@ class SavePanorama(io.ComfyNode):
             node_id="OmniPanoSave",
             display_name="Save Panorama",
             search_aliases=aliases(
-                "360, HDRI, EXR, skybox, cubemap, export, publish, GPano, web viewer, web page"
+                "360, HDRI, EXR, skybox, cubemap, export, publish, GPano, web viewer, web page, "
+                "video, mp4, spherical metadata, VR180"
             ),
             category="omnipano/files",
             description="Save panoramas in the output folder, tagged to show as 360°.",
             inputs=[
-                io.Image.Input("panorama", tooltip="Each picture of a batch gets its own file."),
+                either_input("panorama", "Each picture of a batch gets a file. A VIDEO is an MP4."),
                 io.String.Input(
                     "filename_prefix",
                     default="omnipano/panorama",
@@ -96,7 +101,7 @@ class SavePanorama(io.ComfyNode):
                 ),
                 _switch("web_viewer", False, "Also save one HTML file that shows it offline."),
                 _switch("tag_360", True, "Turn off for a 2:1 picture that is not equirectangular."),
-                _switch("keep_workflow", True, "Keep the graph inside a png or webp."),
+                _switch("keep_workflow", True, "Keep the graph inside a png, webp or mp4."),
                 _switch(
                     "raw_floats",
                     False,
@@ -126,6 +131,23 @@ class SavePanorama(io.ComfyNode):
                 _switch(
                     "tone_map", True, "For an HDR file that goes to 8 or 16 bits. Off, it clips."
                 ),
+                io.Int.Input(
+                    "crf",
+                    default=0,
+                    min=0,
+                    max=WORST_CRF,
+                    optional=True,
+                    advanced=True,
+                    tooltip="A VIDEO's quality: lower is better and larger. 0 copies it if only "
+                    "tags change, and else takes 18, or 20 for hevc.",
+                ),
+                io.Combo.Input(
+                    "codec",
+                    options=list(CODECS),
+                    optional=True,
+                    advanced=True,
+                    tooltip="For a VIDEO. auto is h264, or hevc past 4096 pixels or 8 bits.",
+                ),
             ],
             hidden=[io.Hidden.prompt, io.Hidden.extra_pnginfo, io.Hidden.unique_id],
             is_output_node=True,
@@ -139,7 +161,7 @@ class SavePanorama(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        panorama: Tensor,
+        panorama: Tensor | Video,
         filename_prefix: str,
         format: str = "png",  # for a prompt that names none
         quality: int = QUALITY,
@@ -156,6 +178,8 @@ class SavePanorama(io.ComfyNode):
         workflow_file: bool = False,
         numbered: bool = True,
         tone_map: bool = True,
+        crf: int = 0,
+        codec: str = AUTO,
     ) -> io.NodeOutput:
         if fault := prefix_fault(with_date(filename_prefix)):
             raise ValueError(fault)
@@ -165,14 +189,35 @@ class SavePanorama(io.ComfyNode):
                 return io.NodeOutput(ui=noted([f"Not saved again: {state.value}."]) | {"files": []})
             result = attempt.writers[cls.hidden.unique_id]
         report = Report()
+        graphs = {"prompt": cls.hidden.prompt, **(cls.hidden.extra_pnginfo or {})}
+        notes = {name: json.dumps(graph) for name, graph in graphs.items()}
+        embedded = notes if keep_workflow and not args.disable_metadata else {}
+        graph_file = (notes.get("workflow") or notes["prompt"]) if workflow_file else ""
+        view = None if camera is None else _opening_view(camera)
+        if not isinstance(panorama, Tensor):
+            for_pictures = {
+                "format": format not in (AUTO, "png"),
+                "heading": heading,
+                "skybox": SKYBOXES[skybox],
+                "web_viewer": web_viewer,
+                "raw_floats": raw_floats,
+            }
+            if unused := [name for name, is_set in for_pictures.items() if is_set]:
+                report.doubt(
+                    f"A VIDEO is saved as MP4, so these were not used: {', '.join(unused)}."
+                )
+            sink = VideoPublication(
+                codec, crf or None, 0, tag_360, view, camera_tags, embedded, progress
+            )
+            clip = clip_of(panorama, report, info=info)
+            prefix = _prefix(filename_prefix, key_frame(clip).metadata, result)
+            shown = save_video(clip, sink, prefix, numbered, graph_file, report)
+            return io.NodeOutput(ui=shown | reported(report))
         frames = frames_of(panorama, missing=mask, info=info, report=report)
         first = frames[0]
         for line in describe_losses(cls.hidden.unique_id, frames, is_named=result is not None):
             report.doubt(line)
         suffix, bits = FORMATS[BY_DEPTH[first.metadata.bits] if format == AUTO else format]
-        graphs = {"prompt": cls.hidden.prompt, **(cls.hidden.extra_pnginfo or {})}
-        notes = {name: json.dumps(graph) for name, graph in graphs.items()}
-        embedded = notes if keep_workflow and not args.disable_metadata else {}
         own_inputs = cls.hidden.prompt.get(cls.hidden.unique_id, {}).get("inputs", {})
         publication = Publication(
             bits=bits,
@@ -180,10 +225,10 @@ class SavePanorama(io.ComfyNode):
             options=WriteOptions(quality, half=format == HALF, notes=embedded),
             tag_360=tag_360,
             heading=heading if heading or is_link(own_inputs.get("heading")) else None,
-            view=None if camera is None else _opening_view(camera),
+            view=view,
             face_names=() if first.metadata.packing.faces else SKYBOXES[skybox],
             page=web_viewer,
-            workflow_file=(notes.get("workflow") or notes["prompt"]) if workflow_file else "",
+            workflow_file=graph_file,
             camera_tags=camera_tags,
             clip=raw_floats or not tone_map,
         )
@@ -240,9 +285,7 @@ def _save(
         shown["images"].append(saved[0] if files.suffix in BROWSER_FORMATS else plain)
         shown["files"] += saved
         shown["panoramas"].append(picture)
-    view = frame.metadata.view
-    opening = [{k: v for k, v in view._asdict().items() if v is not None}] if view else []
-    return shown | {"camera": opening}
+    return shown | {"camera": viewer_camera(frame.metadata.view)}
 
 
 def _viewer_picture(frame: Frame, file: ui.SavedResult, batch: int) -> dict[str, Any]:

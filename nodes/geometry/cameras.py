@@ -7,7 +7,6 @@ from torch import Tensor
 from torch.utils.weak import WeakIdKeyDictionary
 
 from ...sphere_core.geometry import Equirect, Fisheye, Perspective, Stereographic
-from ...sphere_core.geometry.paths import smooth_path
 from ...sphere_core.geometry.perspective import fov_of
 from ...sphere_core.runtime.limits import MAX_WIDTH, require_room, require_size
 from ..host.frames import frames_of
@@ -136,33 +135,3 @@ class CameraNode(io.ComfyNode):
             fov = fov_of(0.5 / float(moge_geometry["intrinsics"][0, 0, 0]))  # in picture widths
             settings["fov"], note = fov, f"MoGe gives a fov of {fov:.1f}°."
         return io.NodeOutput(make_camera(**settings), ui={"note": [note]})
-
-
-class CameraPath(io.ComfyNode):
-    @classmethod
-    def define_schema(cls) -> io.Schema:
-        words = "A view to pass through, from a viewer or a Camera. The first gives the size."
-        return io.Schema(
-            node_id="OmniPanoCameraPath",
-            display_name="Camera Path",
-            search_aliases=aliases("fly-through, video, animation, keyframes"),
-            category=CATEGORY,
-            description="A smooth move through views, for Extract View or Render Sphere to film.",
-            inputs=[
-                *(
-                    CameraSocket.Input(f"camera_{k}", optional=k > 2, tooltip=words)
-                    for k in range(1, 7)
-                ),
-                io.Int.Input("frames", default=96, min=2, max=4096, tooltip="Of the whole move."),
-                io.Boolean.Input("loop", default=False, tooltip="Go on back to the first view."),
-            ],
-            outputs=[PathSocket.Output(display_name="path")],
-        )
-
-    @classmethod
-    def execute(cls, frames: int, loop: bool, **cameras: Camera) -> io.NodeOutput:
-        keys = [camera for _, camera in sorted(cameras.items())]
-        lenses = [camera for camera in keys if not isinstance(camera, Equirect)]
-        if len(lenses) < len(keys):
-            raise ValueError("A path can't use the whole sphere. Choose another lens.")
-        return io.NodeOutput(smooth_path(lenses, frames, loop))

@@ -11,11 +11,17 @@ from ...sphere_core.frames.frame import Frame
 from ...sphere_core.frames.recognition import is_clip
 from ...sphere_core.geometry import Filter, resample
 from ...sphere_core.geometry.paths import retimed
+from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.filming import film
+from ...sphere_core.steps.step import key_frame
 from ...sphere_core.views.extraction import extract_view
+from ..host.clip_masks import clip_mask
 from ..host.frames import frames_of, image_of, masks_of, painted_mask_of
 from ..host.offloading import frame_on_best_device
-from ..host.progress import progress
+from ..host.progress import progress, reported
 from ..host.search import aliases
+from ..host.videos import LazyVideo, Video, clip_of, matched_input, matched_output
+from .camera_path import cameras_at
 from .cameras import CATEGORY, Camera, MovingSocket, cameras_of
 
 MOST_STILLS = 8  # in a batch that a path goes through one by one
@@ -31,20 +37,22 @@ class ExtractView(io.ComfyNode):
             category=CATEGORY,
             description="Photograph a panorama with a camera, to get an ordinary picture.",
             inputs=[
-                io.Image.Input("panorama", tooltip="Equirectangular, 2:1."),
+                matched_input("panorama", "Equirectangular, 2:1. A VIDEO becomes a flat film."),
                 MovingSocket.Input("camera", tooltip="From Camera, Preview or Camera Path."),
                 io.Mask.Input("mask", optional=True, tooltip="A mask of the panorama."),
             ],
             outputs=[
-                io.Image.Output(display_name="view"),
+                matched_output("view"),
                 io.Mask.Output(display_name="mask", tooltip="The mask, as the camera sees it."),
             ],
         )
 
     @classmethod
     def execute(
-        cls, panorama: Tensor, camera: Camera | list[Camera], mask: Tensor | None = None
+        cls, panorama: Tensor | Video, camera: Camera | list[Camera], mask: Tensor | None = None
     ) -> io.NodeOutput:
+        if not isinstance(panorama, Tensor):
+            return _film(panorama, camera, mask)
         frames = frames_of(panorama)
         frames[0].require_sphere("The panorama")
         masks = [None] * len(frames) if mask is None else masks_of(mask, panorama, frames)
@@ -61,6 +69,18 @@ class ExtractView(io.ComfyNode):
             views.append(frame_on_best_device(extract, frame))
             marks.append(replace(views[-1], missing=_mask_in_view(own_mask, frame, each)))
         return io.NodeOutput(image_of(views), painted_mask_of(marks))
+
+
+def _film(video: Video, camera: Camera | list[Camera], mask: Tensor | None) -> io.NodeOutput:
+    """A VIDEO as a camera or a path sees it, and the mask as its first frame does."""
+    report = Report()
+    clip = clip_of(video, report)
+    cameras = cameras_at(camera, clip.times, report)
+    filmed, frame = film(clip, cameras, report), key_frame(clip)
+    view = key_frame(filmed)
+    planes = _mask_in_view(None if mask is None else clip_mask(mask, frame), frame, cameras[0])
+    marked = replace(view, missing=None if planes is None else planes[: len(view.pixels)])
+    return io.NodeOutput(LazyVideo(filmed), painted_mask_of([marked]), ui=reported(report))
 
 
 def _is_video(frames: list[Frame], cameras: int) -> bool:

@@ -6,7 +6,11 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.frames.frame import Frame
+from ...sphere_core.geometry import Chart
 from ...sphere_core.runtime.report import Report
+from ...sphere_core.steps.logo import Logo
+from ...sphere_core.steps.step import key_frame
 from ...sphere_core.views.edits.edit import Kind
 from ...sphere_core.views.edits.insertion import Insertion, usual_kind
 from ...sphere_core.views.frame_insertion import Overlay, empty_frame, insert_view, over_support
@@ -16,6 +20,7 @@ from ..host.progress import cancellable, reported
 from ..host.search import aliases
 from ..host.sockets import joined, match_batches, read_masked, width_input, with_mask
 from ..host.transparency import file_transparency
+from ..host.videos import LazyVideo, Video, clip_of, matched_input, matched_output
 from .cameras import CATEGORY, Camera, CameraSocket, are_one_edit
 
 REDRAWN = "photo that a model redrew"
@@ -56,7 +61,9 @@ class InsertView(io.ComfyNode):
                     tooltip="Shift the view's colours to meet the panorama's at the border.",
                 ),
                 width_input("Of the empty sphere, with no panorama. 0 keeps the photo's detail."),
-                io.Image.Input("panorama", optional=True, tooltip="Without it, an empty sphere."),
+                matched_input(
+                    "panorama", "Without it, an empty sphere. A VIDEO takes a logo.", True
+                ),
                 io.Mask.Input(
                     "mask",
                     optional=True,
@@ -88,7 +95,7 @@ class InsertView(io.ComfyNode):
                 info_input(),
             ],
             outputs=[
-                io.Image.Output(display_name="panorama", is_output_list=True),
+                matched_output("panorama", is_output_list=True),
                 io.Mask.Output(
                     display_name="missing",
                     is_output_list=True,
@@ -107,18 +114,19 @@ class InsertView(io.ComfyNode):
     def execute(cls, **lists: list[Any]) -> io.NodeOutput:
         """Lists are taken item by item, but the views of one Find View all go into one panorama."""
         report = Report()
-        count, results = max(map(len, lists.values())), list[tuple[Tensor, Tensor, Tensor]]()
+        count, results = max(map(len, lists.values())), list[tuple[Any, Tensor, Tensor]]()
         chained = are_one_edit(lists["camera"]) and len(lists.get("panorama", ())) == 1
         for index in range(count):
             inputs = {name: values[min(index, len(values) - 1)] for name, values in lists.items()}
+            insert = _insert_logo if isinstance(inputs.get("panorama"), Video) else _insert
             if chained and results:
                 panorama, missing, changed = results.pop()
                 inputs |= {"source": inputs["panorama"], "panorama": panorama}
                 inputs |= {"missing": missing} if "missing" in inputs else {}
-                panorama, missing, own = _insert(report, **inputs)
+                panorama, missing, own = insert(report, **inputs)
                 results.append((panorama, missing, changed.maximum(own)))
             else:
-                results.append(_insert(report, **inputs))
+                results.append(insert(report, **inputs))
         return io.NodeOutput(*map(list, zip(*results, strict=True)), ui=reported(report))
 
 
@@ -142,14 +150,9 @@ def _insert(
     frames = (
         [] if panorama is None else frames_of(panorama, missing=missing, info=info, report=report)
     )
-    colour, clear = read_masked(view, transparency, "The view", sphere=False)
     given = frames_of(view, "The view")
-    is_own_view = bool(frames) and given[0].metadata.lineage is frames[0].metadata.lineage
-    if clear is None and given[0].missing is not None and not is_own_view:
-        clear = mask_of(given)[:, None]
     may_be_a_logo = KINDS[kind] is Kind.REPLACE or (kind == "auto" and mask is None)
-    if may_be_a_logo and transparency is None and clear is None:
-        clear = file_transparency(colour, report)
+    colour, clear = _read_view(view, given, transparency, frames, may_be_a_logo, report)
     is_photo = transparency is not None or clear is not None
     chosen = KINDS[kind] or usual_kind(is_photo, panorama, missing, mask)
     frames = frames or [empty_frame(given[0], camera, chosen, width)]
@@ -174,6 +177,60 @@ def _insert(
         results.append(result)
         changes.append(result.metadata.packing.pack(changed))
     return image_of(results), mask_of(results), joined(changes)[:, 0]
+
+
+def _insert_logo(
+    report: Report,
+    view: Tensor,
+    camera: Camera,
+    feather: int,
+    match_tone: bool,
+    panorama: Video,
+    mask: Tensor | None = None,
+    transparency: Tensor | None = None,
+    kind: str = "auto",
+    follow_nadir: bool = True,
+    info: Info | None = None,
+    **_: object,
+) -> tuple[Video, Tensor, Tensor]:
+    """`_insert` for a VIDEO. A nadir logo goes on before its turns, to stay on the support."""
+    if KINDS[kind] not in (None, Kind.REPLACE) or len(view) > 1:
+        raise ValueError(
+            'A VIDEO takes one picture, of the kind "photo or logo". To edit each of its frames, '
+            "pass it through Get Video Components first."
+        )
+    clip = clip_of(panorama, report, info=info)
+    given = frames_of(view, "The view")
+    colour, clear = _read_view(view, given, transparency, [], True, report)
+    overlay = Overlay(colour, _mask_of_view(mask, colour, camera, Kind.REPLACE), clear)
+    is_on_support = follow_nadir and camera.pitch == -90
+    aim: Chart = camera
+    if is_on_support:
+        aim = clip.turn_at(0).unmount(over_support(camera, clip[0], report))
+    step = Logo(Insertion(aim, Kind.REPLACE, feather, match_tone), overlay)
+    decal = step.fit(clip.unturned() if is_on_support else clip, report)
+    result = clip.retouched(decal) if is_on_support else clip.then(decal)
+    before, after = key_frame(clip), key_frame(result)
+    changed = (before.pixels != after.pixels).any(1, keepdim=True).float()
+    return LazyVideo(result), mask_of([after]), after.metadata.packing.pack(changed)[:, 0]
+
+
+def _read_view(
+    view: Tensor,
+    given: list[Frame],
+    transparency: Tensor | None,
+    panoramas: list[Frame],
+    may_be_a_logo: bool,
+    report: Report,
+) -> tuple[Tensor, Tensor | None]:
+    """A view's colour, and its transparency: the wired one, its own, or else its file's."""
+    colour, clear = read_masked(view, transparency, "The view", sphere=False)
+    is_own_view = bool(panoramas) and given[0].metadata.lineage is panoramas[0].metadata.lineage
+    if clear is None and given[0].missing is not None and not is_own_view:
+        clear = mask_of(given)[:, None]
+    if may_be_a_logo and transparency is None and clear is None:
+        clear = file_transparency(colour, report)
+    return colour, clear
 
 
 def _mask_of_view(mask: Tensor | None, view: Tensor, camera: Camera, kind: Kind) -> Tensor | None:

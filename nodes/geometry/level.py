@@ -11,9 +11,9 @@ from ...sphere_core.steps.tilt import tilt_of
 from ..host.info import Info, info_input, info_output
 from ..host.progress import reported
 from ..host.search import aliases
-from ..host.steps import fit_each
+from ..host.videos import Video, matched_input, matched_output
 from .cameras import CATEGORY, Camera, CameraSocket
-from .moving import MaskedFrames
+from .moving import moved_by
 
 
 class LevelNode(io.ComfyNode):
@@ -26,7 +26,7 @@ class LevelNode(io.ComfyNode):
             category=CATEGORY,
             description="Find the vertical from a panorama's own lines or horizon, and level it.",
             inputs=[
-                io.Image.Input("panorama", tooltip="A clip is levelled as its first frame is."),
+                matched_input("panorama", "Or a VIDEO. All of a clip's frames get one turn."),
                 CameraSocket.Input(
                     "camera",
                     optional=True,
@@ -36,7 +36,7 @@ class LevelNode(io.ComfyNode):
                 info_input(),
             ],
             outputs=[
-                io.Image.Output(display_name="panorama"),
+                matched_output("panorama"),
                 io.Mask.Output(display_name="mask"),
                 info_output(),
                 io.Float.Output(display_name="pitch", tooltip="The camera's, or 0 if unknown."),
@@ -51,15 +51,16 @@ class LevelNode(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        panorama: Tensor,
+        panorama: Tensor | Video,
         camera: Camera | None = None,
         mask: Tensor | None = None,
         info: Info | None = None,
     ) -> io.NodeOutput:
         report = Report()
-        given = MaskedFrames.of(panorama, "The panorama", mask, info, report)
         step = Level(tilt_of(camera) if camera else None)
-        turns = list(fit_each(step, given.marked or given.frames, report))
-        first = cast(Levelling, turns[0])
+        turn, outputs = moved_by(
+            step, panorama, "The panorama", mask, info, report, ignores_mask=True
+        )
+        first = cast(Levelling, turn)
         angles = first.pitch, first.roll, first.uncertainty
-        return io.NodeOutput(*given.moved(turns), *angles, ui=reported(report))
+        return io.NodeOutput(*outputs, *angles, ui=reported(report))

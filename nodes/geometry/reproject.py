@@ -13,9 +13,9 @@ from ..host.frames import frames_of
 from ..host.info import Info, info_input, info_output
 from ..host.progress import reported
 from ..host.search import aliases
-from ..host.steps import fit_each
+from ..host.videos import Video, matched_input, matched_output
 from .cameras import CATEGORY, angle_inputs
-from .moving import MaskedFrames
+from .moving import moved_by
 
 
 def _fov_input(name: str, tooltip: str) -> io.Input:
@@ -37,7 +37,7 @@ class ReprojectNode(io.ComfyNode):
             description="Convert between equirectangular, cube, fisheye, perspective and little "
             "planet pictures, or turn and level a panorama.",
             inputs=[
-                io.Image.Input("image", tooltip="Cube faces come as six pictures of a batch."),
+                matched_input("image", "Or a VIDEO. Cube faces come as six pictures of a batch."),
                 io.Combo.Input(
                     "source",
                     options=[*KINDS, AUTO],
@@ -85,7 +85,7 @@ class ReprojectNode(io.ComfyNode):
                 ),
             ],
             outputs=[
-                io.Image.Output(display_name="image"),
+                matched_output("image"),
                 io.Mask.Output(display_name="mask", tooltip="Also 1 where there is no picture."),
                 info_output(),
             ],
@@ -94,7 +94,7 @@ class ReprojectNode(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        image: Tensor,
+        image: Tensor | Video,
         mask: Tensor | None = None,
         info: Info | None = None,
         lenses_from: Tensor | None = None,
@@ -103,7 +103,5 @@ class ReprojectNode(io.ComfyNode):
         report = Report()
         photo = None if lenses_from is None else frames_of(lenses_from, "The photograph")[0]
         step = Reproject(**settings, lenses_from=photo)
-        are_faces = step.source == "cube-faces"
-        given = MaskedFrames.of(image, "The image", mask, info, report, are_faces)
-        outputs = given.moved(fit_each(step, given.frames, report))
+        _, outputs = moved_by(step, image, "The image", mask, info, report, step.source)
         return io.NodeOutput(*outputs, ui=reported(report))

@@ -2,6 +2,7 @@
 
 from . import (
     animate,
+    clips,
     edit,
     enlarge,
     generate,
@@ -20,6 +21,7 @@ __all__ = [
     "SHELF",
     "TEMPLATES",
     "animate",
+    "clips",
     "edit",
     "enlarge",
     "generate",

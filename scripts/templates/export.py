@@ -8,6 +8,7 @@ from .graph import Graph, Node, Output
 
 Schemas = dict[str, Any]
 WIDGET_TYPES = ("INT", "FLOAT", "STRING", "BOOLEAN", "COMBO")
+MATCHED = "COMFY_MATCHTYPE_V3"
 # Nodes that the pinned ComfyUI lacks, with the version that their official templates ask for.
 NEWER: Schemas = {
     "TextEncodeQwenImage21": {
@@ -76,11 +77,21 @@ def input_specs(node: Node, schemas: Schemas) -> Iterator[tuple[str, str, dict[s
         raise ValueError(f"{node.kind} has no input {min(unknown)}.")
     for name, (kind, *rest) in specs.items():
         options = rest[0] if rest else {}
-        yield (
-            (name, "COMBO", {**options, "options": kind})
-            if isinstance(kind, list)
-            else (name, kind, options)
-        )
+        if isinstance(kind, list):
+            yield name, "COMBO", {**options, "options": kind}
+        else:
+            yield name, options["template"]["allowed_types"] if kind == MATCHED else kind, options
+
+
+def output_types(node: Node, schemas: Schemas) -> list[str]:
+    """Each output's type. A matched one has that of the node's matched input."""
+    types = schemas[node.kind]["output"]
+    if MATCHED not in types:
+        return list(types)
+    name = next(name for name, _, options in input_specs(node, schemas) if "template" in options)
+    links = (link for link in links_into(node, schemas) if link[0] == name)
+    matched = next((output_types(source, schemas)[slot] for _, source, slot in links), "IMAGE")
+    return [matched if kind == MATCHED else kind for kind in types]
 
 
 def widget_values(node: Node, schemas: Schemas) -> dict[str, Any]:
@@ -105,7 +116,7 @@ def links_into(node: Node, schemas: Schemas) -> Iterator[tuple[str, Node, int]]:
             schema = schemas[link.node.kind]
             fitting = [
                 slot
-                for slot, types in enumerate(schema["output"])
+                for slot, types in enumerate(output_types(link.node, schemas))
                 if {*kind.split(",")} & {*types.split(",")}
             ]
             yield (

@@ -4,7 +4,7 @@ import uuid
 from typing import Any
 
 from .downloads import DOWNLOADS, download
-from .export import Schemas, input_specs, links_into, widget_values
+from .export import Schemas, input_specs, links_into, output_types, widget_values
 from .graph import Graph, Group, Node
 from .layout import Shown, lay_out_row, lay_out_screen, node_size, note_size
 
@@ -194,7 +194,7 @@ def _canvas_node(node: Node, schemas: Schemas) -> dict[str, Any]:
         stored.append(values[name])
         stored += [node.after_run] if options.get("control_after_generate") else []
         folded += bool(options.get("advanced")) and node.kind.startswith("OmniPano")
-    outputs = zip(schema["output_name"], schema["output"], strict=True)
+    outputs = zip(schema["output_name"], output_types(node, schemas), strict=True)
     slots, rows = max(len(sockets), len(schema["output"])), len(stored) - folded + bool(folded)
     models = [download(value) for value in stored if value in DOWNLOADS]
     return {

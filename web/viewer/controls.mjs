@@ -13,6 +13,7 @@ export const LAYOUT = `
     <output class="stops"></output></label>
   <div class="bar batch" hidden><button name="play">Play</button>
     <input name="frame" type="range" min="0" value="0" aria-label="Picture of the batch">
+    <input name="time" type="range" min="0" step="0.01" value="0" aria-label="Second of the video" hidden>
     <output class="count"></output></div>
   <div class="bar tools">
     <button name="front">Front</button><button name="seam">Seam</button>
@@ -48,6 +49,9 @@ export function connect(viewer) {
   on("clear", () => (painting.load(""), viewer.saveStrokes()));
   on("paint", ({ target }) => target.matches("button") && viewer.part("keys").focus({ preventScroll: true }));
   on("lines", () => viewer.toggleGrid());
+  const time = viewer.part("time");
+  time.addEventListener("input", () => viewer.setTime(time.valueAsNumber));
+  time.addEventListener("change", () => host.commit());
   const roll = viewer.part("roll");
   roll.addEventListener("input", () => viewer.aim({ roll: roll.valueAsNumber }));
   roll.addEventListener("change", () => host.commit());

@@ -78,8 +78,8 @@ class Renderer {
       );
     }
     const sides = { before: before ?? after, after };
-    for (const [name, { image, highlights }] of Object.entries(sides)) {
-      uniforms[name].value = this.texture(image);
+    for (const [name, { image, highlights, revision }] of Object.entries(sides)) {
+      uniforms[name].value = this.texture(image, revision);
       uniforms[`${name}Highlights`].value = highlights && gain !== 1 ? this.texture(highlights) : null;
     }
     uniforms.stops.value.fromArray(Object.values(sides).map((it) => (it.highlights ? STOPS : 0)));

@@ -1,5 +1,6 @@
 // A panorama viewer. The node's widgets hold its state, and it redraws when anything differs.
 import { connect, LAYOUT } from "./controls.mjs";
+import { Film } from "./film.mjs";
 import { renderer } from "./renderer.mjs";
 import { clamp, degrees, radians } from "./sphere.mjs";
 import { Painting } from "./strokes.mjs";
@@ -45,6 +46,7 @@ export class Viewer {
 
   release() {
     if (!this.frames.length) return;
+    this.film()?.pause();
     const sources = [...this.frames, ...this.before].flatMap((it) => [it.image, it.highlights]);
     for (const source of [...sources, this.painting.map]) renderer()?.release(source);
   }
@@ -59,11 +61,12 @@ export class Viewer {
         const image = Object.assign(new Image(), { onload: () => resolve(image), onerror: reject });
         image.src = this.host.url(file);
       });
-    const load = async (file) => ({
+    const still = async (file) => ({
       image: await picture(file),
       highlights: file.highlights && (await picture(file.highlights)),
       flat: file.flat,
     });
+    const load = (file) => (file.seconds ? Film.load(this.host.url(file), file) : still(file));
     const lists = [panoramas ?? [], before].map((files) => Promise.all(files.map(load)));
     const loaded = await Promise.all(lists).catch(() => null);
     if (wanted !== this.wanted) return;
@@ -73,8 +76,21 @@ export class Viewer {
     const gone = !loaded && "The preview is gone. Run the workflow again.";
     this.notice = failure || gone || (renderer() ? "" : NO_WEBGL);
     this.part("frame").max = Math.max(0, this.frames.length - 1);
+    this.part("time").max = this.film()?.seconds ?? 0;
     if (!this.host.paints && camera?.length) this.aim(camera[0]);
     if (fresh && change?.length && !this.host.aims()) this.aim(change[0]);
+  }
+
+  /** The video on show, if it is one. */
+  film() {
+    return this.frames[0] instanceof Film ? this.frames[0] : null;
+  }
+
+  /** Stop the video on a second, which the node keeps. */
+  setTime(time) {
+    this.film().pause();
+    this.host.set("time", Number(time.toFixed(2)));
+    this.host.redraw();
   }
 
   isFlat() {
@@ -134,9 +150,16 @@ export class Viewer {
   }
 
   togglePlayback() {
-    const frame = this.part("frame").valueAsNumber;
-    this.playing = this.playing ? null : { since: performance.now(), frame };
-    this.part("play").textContent = this.playing ? "Pause" : "Play";
+    const [film, frame] = [this.film(), this.part("frame").valueAsNumber];
+    if (!film) {
+      this.playing = this.playing ? null : { since: performance.now(), frame };
+    } else if (film.playing) {
+      this.setTime(film.time);
+      this.host.commit();
+    } else {
+      film.video.play().catch(() => {}); // which a quick pause interrupts
+    }
+    this.drawn = null;
   }
 
   update() {
@@ -151,6 +174,8 @@ export class Viewer {
       const steps = Math.floor(((performance.now() - this.playing.since) / 1000) * host.get("fps"));
       this.part("frame").value = (this.playing.frame + steps) % frames.length;
     }
+    const film = this.film();
+    film?.follow(Number(host.get("time")));
     const zoom = clamp(
       Math.ceil(canvas.getBoundingClientRect().width / canvas.clientWidth - 0.05),
       1,
@@ -161,7 +186,7 @@ export class Viewer {
     const inputs = ["frame", "split", "tool", "brush", "exposure"].map((name) => this.part(name).value);
     const brush = inputs[2] !== "look" && this.cursor;
     const pictures = [
-      frames[0]?.image.src,
+      film ? [film.video.src, film.revision, host.get("time")] : frames[0]?.image.src,
       this.notice,
       painting.revision,
       frames[0] && renderer()?.restorations,
@@ -197,11 +222,25 @@ export class Viewer {
     this.part("angles").hidden = this.part("tools").hidden = this.isFlat();
     this.part("light").hidden = !this.frames.some((frame) => frame.highlights);
     this.part("stops").value = `${this.part("exposure").value} stops`;
-    this.part("count").value = `${this.part("frame").valueAsNumber + 1} / ${this.frames.length}`;
-    this.part("batch").hidden = this.frames.length < 2;
+    this.labelPlayback();
     this.part("compare").hidden = this.part("sides").hidden = !this.before.length;
     this.part("sides").style.left = `${this.part("split").value}%`;
     this.part("paint").hidden = isLooking;
+  }
+
+  labelPlayback() {
+    const film = this.film();
+    this.part("batch").hidden = !film && this.frames.length < 2;
+    this.part("frame").hidden = Boolean(film);
+    this.part("time").hidden = !film;
+    this.part("play").textContent = (film ?? this).playing ? "Pause" : "Play";
+    if (!film) {
+      this.part("count").value = `${this.part("frame").valueAsNumber + 1} / ${this.frames.length}`;
+      return;
+    }
+    const time = Math.min(film.playing ? film.time : Number(this.host.get("time")), film.seconds);
+    this.part("time").value = time;
+    this.part("count").value = `${time.toFixed(2)} / ${film.seconds.toFixed(2)} s`;
   }
 
   draw(brush) {
