@@ -28,6 +28,7 @@ from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps.balance import Balance
 from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
 from omnipano.sphere_core.steps.light.fitted_weights import FITTED
+from omnipano.sphere_core.steps.light.gains import Gains
 from omnipano.sphere_core.steps.light.small_sphere import SmallSphere
 from omnipano.sphere_core.steps.step import Step, run_steps
 from omnipano.sphere_core.steps.sun.finding import LIKELY, find_sun
@@ -120,9 +121,13 @@ def daylight(kelvin: float) -> Tensor:
     return torch.linalg.solve(TO_XYZ, torch.tensor([x / y, 1, (1 - x - y) / y]))
 
 
+def cast_gains(kelvin: float, stops: float) -> Tensor:
+    return (daylight(kelvin) / daylight(6504) * 2.0**stops).view(1, 3, 1, 1)
+
+
 def lit(frame: Frame, kelvin: float, stops: float = 0, share: Tensor | float = 1.0) -> Frame:
     """A picture under another daylight, or a `share` (h, w) of it, clipped to 8 bits again."""
-    gains = (daylight(kelvin) / daylight(6504) * 2.0**stops)[:, None, None]
+    gains = cast_gains(kelvin, stops)
     return Frame(to_bytes(to_srgb(frame.linear_values() * gains**share)), SPHERE)
 
 
@@ -156,6 +161,7 @@ def casts(photos: Path) -> None:
             pairs = {
                 "As cast": (cast, source),
                 "To its reference": (applied(Balance(reference=source), cast), source),
+                "By the true gains": (Gains(1 / cast_gains(kelvin, stops))(cast), source),
                 "Both by themselves": (applied(Balance(), cast), by_itself),
             }
             for name, (first, second) in pairs.items():
