@@ -1,6 +1,5 @@
 """Remove the tripod, pole, mount or hand that held the camera."""
 
-import math
 from dataclasses import dataclass
 
 from torch import Tensor
@@ -9,7 +8,7 @@ from ..filters.spatial import scale
 from ..frames.frame import Frame
 from ..runtime.report import Report
 from .heal import Heal, disc_mask
-from .step import Source, Transform, unchanged
+from .step import Source, Transform, key_frame, sample_frames, unchanged
 from .support.finding import find_support, support_beyond
 
 SAMPLED_FRAMES = 5  # of a clip, in which a hand may move
@@ -29,8 +28,8 @@ class RemoveSupport:
 
     def fit(self, frames: Source, report: Report) -> "Removal":
         """Find one outline for both eyes and all frames of a clip, from a few of those frames."""
-        samples = list(frames[:: math.ceil(len(frames) / SAMPLED_FRAMES)])
-        first = samples[0]
+        samples = sample_frames(frames, SAMPLED_FRAMES)
+        first = key_frame(samples)
         sphere = first.require_sphere("The picture to heal")
         if self.radius is not None:
             disc = disc_mask(sphere, first.metadata.nadir(), self.radius)

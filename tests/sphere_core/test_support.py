@@ -1,29 +1,43 @@
 """Finding and removing the camera's support."""
 
 import re
+import string
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
+from PIL import Image, ImageDraw, ImageFont
+from torch.nn import functional as F
 
 import train_support
 from omnipano.sphere_core.files.tensors import read_header
 from omnipano.sphere_core.filters.colour import to_linear
+from omnipano.sphere_core.filters.spatial import scale
 from omnipano.sphere_core.frames.frame import Encoding, Frame
+from omnipano.sphere_core.geometry import Equirect, Perspective, resample
 from omnipano.sphere_core.geometry.projection import Aimed
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps import remove_support
 from omnipano.sphere_core.steps.remove_support import RemoveSupport
 from omnipano.sphere_core.steps.reproject import Reproject
 from omnipano.sphere_core.steps.support import finding
+from omnipano.sphere_core.steps.support.chances import Chances, glance
+from omnipano.sphere_core.steps.support.lookalikes import lookalike
+from omnipano.sphere_core.steps.support.masks import reduced
 from omnipano.sphere_core.steps.support.network import view_offsets
-from omnipano.sphere_core.steps.support.outline import trace_outline
+from omnipano.sphere_core.steps.support.outline import Sighting, sight, trace_outline
+from omnipano.sphere_core.steps.support.refining import refine
+from omnipano.sphere_core.steps.support.regions import at_nadir
+from omnipano.sphere_core.steps.support.rig import Rig
+from omnipano.sphere_core.steps.support.shadows import trace_shadow
+from omnipano.sphere_core.steps.support.views import display_views
 from support.frames import applied
 from support.sphere import cap, erp_rays, ray, turned
 from support.tours import tour
-from support.tripods import paving, photograph
+from support.tripods import fist, paving, photograph, tripod
 
 WIDTH = 768
 RAYS = erp_rays(WIDTH)
@@ -138,8 +152,9 @@ class LongClip(Sequence):
 def test_only_a_few_frames_of_a_long_clip_are_read_even_if_the_support_is_off_the_nadir(
     monkeypatch,
 ):
+    nothing = sight([Frame(FLOOR)])
     monkeypatch.setattr(finding, "with_likelier_camera", lambda frame: frame)
-    monkeypatch.setattr(finding, "chances_of", lambda _: torch.zeros(2, 320, 320))
+    monkeypatch.setattr(finding, "_sight_eyes", lambda _: [nothing])
     clip = LongClip(FLOOR)
 
     RemoveSupport().fit(clip, Report())
@@ -153,53 +168,92 @@ def test_depth_is_left_alone_with_a_remedy():
     assert mask is None and healed.pixels is PHOTO and "Heal the photograph" in report.doubts[0]
 
 
+def test_a_fist_that_fills_the_nadir_is_found_and_doubted():
+    photo, fingers = fist(erp_rays(384))
+
+    found = finding.find_support([Frame(photo)], report := Report())
+
+    assert found.mask[fingers].mean() > 0.99 and "fills the nadir" in report.doubts[0]
+
+
+def test_a_rosette_is_an_ornament_and_a_tripod_on_it_is_not():
+    x, y = view_offsets() - 1.5
+    rosette = (0.4 + 0.2 * (8 * y.atan2(x) + x.hypot(y)).cos()).expand(1, 3, -1, -1)
+    legs = disc(0, 0, 14) & ((3 * y.atan2(x)).cos() > 0) | disc(0, 0, 4)
+
+    assert lookalike(disc(1, 1, 9).numpy(), rosette) == "an ornament"
+    assert lookalike(legs.numpy(), rosette * ~legs) is None
+
+
+def test_a_tripod_on_lettering_is_doubted_for_that_and_the_lines_are_no_shadow():
+    page = Image.new("L", (1000, 1000), 190)
+    lines = "\n".join(textwrap.wrap(string.ascii_lowercase.replace("j", " ") * 200, 130))
+    ImageDraw.Draw(page).text((0, 0), lines, 30, ImageFont.load_default(18), spacing=7)
+    ink = torch.from_numpy(np.array(page)).float().expand(1, 3, -1, -1) / 255
+    rays = erp_rays(2048)
+    floor = resample(ink, Perspective(1000, 1000, 90, pitch=-90), Equirect(2048, 1024))
+    photo = torch.where(tripod(rays[700:]), 0.12, floor[..., 700:, :])
+
+    finding.find_support([Frame(F.pad(photo, [0, 0, 700, 0], value=0.7))], report := Report())
+
+    assert len(report.doubts) == 1 and "stands on lettering" in report.doubts[0]
+    assert "shadow" not in report.lines[0]
+
+
+def test_the_outline_follows_colours_where_the_network_is_unsure():
+    head, knob, tile = disc(0, 0, 12), disc(14, 0, 4), disc(-15, 0, 5) | disc(0, 20, 5)
+    view = torch.where(head | knob, 0.1, torch.where(tile, 0.9, 0.5)).expand(1, 3, -1, -1)
+    chances = torch.where(head, 0.95, 0.1 * knob + 0.35 * (tile & disc(-15, 0, 5))).numpy()
+
+    fitted = reduced(refine(at_nadir(chances), chances, view))
+
+    assert fitted[disc(14, 0, 3)].all() and not fitted[disc(-17, 0, 2)].any()
+
+
 def test_only_sure_parts_that_join_the_nadir_are_filled_and_unsure_ones_are_doubted():
-    head, knob, faint, chair = disc(0, 0, 16), disc(20, 0, 2), disc(0, 20, 2), disc(-40, 0, 8)
-    support = 0.95 * (head | knob | chair) + 0.5 * faint
+    head, knob, faint, chair = disc(0, 0, 16), disc(20, 0, 2), disc(0, 20.5, 2), disc(-40, 0, 8)
+    support = (0.95 * (head | knob | chair) + 0.5 * faint).numpy()
+    view = torch.where(head | knob | chair, 0.1, 0.5).expand(1, 3, -1, -1)
+    chances = Chances(support, 0.95 * disc(0, -28, 8).numpy(), support)
 
-    outline = trace_outline(torch.stack([support, 0.95 * disc(0, -28, 8)]))
+    outline = trace_outline(Sighting(scale(view, torch.Size((960, 960))), chances, support > 1))
 
-    assert np.array_equal(outline.support, head | knob)
-    assert np.array_equal(outline.maybe_support, faint)
+    assert outline.support[disc(0, 0, 15) | disc(20, 0, 1)].all()
+    assert not outline.support[faint | chair].any() and outline.maybe_support[faint].any()
     assert not outline.shadow.any() and outline.maybe_shadow.any()  # It is not thin.
 
 
 def test_a_line_that_goes_on_beyond_the_support_is_no_shadow():
-    head, (x, y) = 0.95 * disc(0, 0, 10), view_offsets()
-    joint = 0.9 * ((x.abs() < 1) & (y.abs() > 10) & (y.abs() < 50))
+    head, (x, y) = disc(0, 0, 10).numpy(), view_offsets().numpy()
+    joint = 0.9 * ((abs(x) < 1) & (abs(y) > 10) & (abs(y) < 50))
 
-    across, ending = (trace_outline(torch.stack([head, s])) for s in (joint, joint * (y > 0)))
+    across, ending = (trace_shadow(chances, head) for chances in (joint, joint * (y > 0)))
 
-    assert not (across.shadow | across.maybe_shadow).any()
-    assert np.array_equal(ending.shadow, (joint > 0) & (y > 0))
+    assert not (across.sure | across.maybe).any()
+    assert np.array_equal(ending.sure, (joint > 0) & (y > 0))
+
+
+def test_what_passes_under_the_camera_in_one_frame_of_a_clip_is_no_support():
+    assert not sight([Frame(FLOOR), Frame(PHOTO * 0.5 + FLOOR * 0.5), Frame(FLOOR)]).support.any()
 
 
 class Others:
-    """A folder in whose other pictures these supports were found."""
+    """A folder with this picture twice."""
 
-    def __init__(self, *supports):
-        self.findings = {index: support.numpy() for index, support in enumerate(supports)}
+    def __init__(self, frame):
+        self.frame = frame
 
     def survey(self, measure, enough):
-        return self.findings
+        return dict.fromkeys("ab", measure(self.frame))
 
 
-@pytest.mark.parametrize(("chance", "is_filled"), [(0.5, True), (0.1, True), (0.0, False)])
-def test_a_folder_settles_a_support_that_one_picture_hardly_shows(monkeypatch, chance, is_filled):
-    answers = iter([chance * disc(0, 0, 9), 0.0 * disc(0, 0, 9)])
-    monkeypatch.setattr(
-        finding, "chances_of", lambda _: next(answers) * torch.eye(2)[0, :, None, None]
-    )
-    folder = Others(disc(0, 0, 9), disc(0, 0, 9) | disc(12, 0, 2), disc(0, 0, 9))
-    frame = Frame(FLOOR).with_metadata(folder=folder)
+def test_a_folder_settles_a_support_that_one_picture_hardly_shows():
+    faint = Frame(FLOOR * (1 - 0.19 * SUPPORT)).with_metadata(folder=Others(Frame(PHOTO)))
 
-    _, mask, report = removed(frame)
+    found = finding.find_support([faint], report := Report())
 
-    if is_filled:
-        assert covered(cap(WIDTH, 0, -90, 9), mask) == 1 and not mask[..., :340, :].any()
-        assert "in 3 other pictures" in report.lines[0]
-    else:
-        assert mask is None and "No support was found" in report.doubts[0]
+    assert covered(SUPPORT, found.mask) > 0.99 and "in 2 other pictures" in report.lines[0]
+    assert not Rig(disc(0, 0, 9).numpy(), 2).leaves_a_trace(glance(display_views(Frame(FLOOR))))
 
 
 def test_a_support_that_outlives_the_fill_is_doubted(monkeypatch):
@@ -208,10 +262,12 @@ def test_a_support_that_outlives_the_fill_is_doubted(monkeypatch):
     assert "still has something like a support" in removed(Frame(PHOTO))[2].doubts[0]
 
 
-def test_the_trainer_writes_weights_with_their_config(tmp_path):
+@pytest.mark.parametrize("name", train_support.RECIPES)
+def test_the_trainer_writes_weights_with_their_config(tmp_path, name):
     photos = tour(tmp_path / "photos", "a.jpg", "b.jpg")
 
-    train_support.main([str(photos), str(tmp_path), "--steps", "1", "--floors", "2"])
+    options = f"--network {name} --steps 1 --floors 2"
+    train_support.main([str(photos), str(tmp_path), *options.split()])
 
-    header = read_header(tmp_path / "support_finder.safetensors", "support-finder", 1)
-    assert header["widths"] == [*train_support.WIDTHS]
+    header = read_header(tmp_path / f"{name}_finder.safetensors", "support-finder", 1)
+    assert header["widths"] == [*train_support.RECIPES[name].widths]

@@ -1,6 +1,7 @@
 """A tripod of rods in space, ray-cast in closed form. The finder's own drawings are flat shapes."""
 
 import math
+from itertools import pairwise
 
 import torch
 
@@ -52,3 +53,20 @@ def photograph(width=768, rays=None, sun=None):
         shaded = tripod(sun.expand_as(rays), floor_points(rays), legs=0.015)
         shadow = shaded & (rays[..., 1] < -0.1) & ~support
     return torch.where(support, 0.12, paving(rays) * (1 - 0.45 * shadow)), support, shadow
+
+
+def fist(rays):
+    """The paving behind a finger that curls round the camera, and the mask (1, 1, H, W) of that."""
+    joints = [
+        (-0.025, -0.05, -0.015),
+        (-0.02, -0.045, 0.018),
+        (0.012, -0.045, 0.024),
+        (0.026, -0.05, 0),
+    ]
+    shells = [
+        torch.stack([rod(0.0, rays, *bone, radius) for bone in pairwise(joints)]).any(0)
+        for radius in torch.linspace(0.017, 0.002, 8).tolist()
+    ]
+    depth = (torch.stack(shells).float().mean(0) * (rays[..., 1] < 0))[None, None]
+    skin = torch.tensor([0.85, 0.62, 0.55])[:, None, None] * (0.55 + 0.45 * depth.sqrt())
+    return torch.where(depth > 0, skin, paving(rays)), depth > 0

@@ -24,7 +24,9 @@ PIXEL = math.radians(0.5)  # on the floor at the nadir, in heights of the camera
 def draw_floor(draw: Random, photos: Sequence[Tensor]) -> np.ndarray:
     """Bytes (3, h, w), from some panoramas (1, 3, H, W)."""
     is_down = draw.random() < 0.65
-    view = _view(draw, photos, 90 - abs(draw.gauss(0, 25)) if is_down else draw.uniform(-60, 60))
+    view = photo_view(
+        draw, photos, 90 - abs(draw.gauss(0, 25)) if is_down else draw.uniform(-60, 60)
+    )
     if draw.random() < 0.55:
         _lay(view, _pattern(draw, photos), _surface(draw, 0.3, 3 if is_down else 0.9))
     for _ in range(draw.choice([0, 0, 0, 1, 2])):  # a table, a rug, a plinth or a band of paving
@@ -36,7 +38,7 @@ def draw_floor(draw: Random, photos: Sequence[Tensor]) -> np.ndarray:
     for _ in range(draw.choice([0, 0, 0, 1, 3])):
         _lay(view, view * log_uniform(draw, 0.2, 0.9), _upright(draw))
     for _ in range(draw.choice([0, 0, 0, 1, 2, 4])):  # papers, boxes, wheels and the like
-        colours = _view(draw, photos, 0) if draw.random() < 0.75 else _colour(draw)
+        colours = photo_view(draw, photos, 0) if draw.random() < 0.75 else _colour(draw)
         _lay(view, colours * log_uniform(draw, 0.4, 1.4), _thing(draw))
     heap, colour = bearing(draw) * draw.uniform(0.15, 0.6), _colour(draw)
     for _ in range(draw.choice([0, 0, 0, 3, 10, 25])):
@@ -44,7 +46,8 @@ def draw_floor(draw: Random, photos: Sequence[Tensor]) -> np.ndarray:
     return np.uint8(view.clip(0, 1) * 255 + 0.5)
 
 
-def _view(draw: Random, photos: Sequence[Tensor], depression: float) -> np.ndarray:
+def photo_view(draw: Random, photos: Sequence[Tensor], depression: float) -> np.ndarray:
+    """A random view (3, h, w) of one of the panoramas, so many degrees below its horizon."""
     photo = draw.choice(photos)
     aim = {"yaw": draw.uniform(0, 360), "pitch": -depression, "roll": draw.uniform(0, 360)}
     camera = Fisheye(SIZE, SIZE, VIEW.fov * log_uniform(draw, 0.6, 1.45), **aim)
@@ -61,7 +64,7 @@ def _finish(draw: Random, photos: Sequence[Tensor]) -> np.ndarray:
     kind = draw.random()
     if kind < 0.3:
         return _pattern(draw, photos)
-    ground = _view(draw, photos, 90)
+    ground = photo_view(draw, photos, 90)
     if kind < 0.6:
         return ground * log_uniform(draw, 0.6, 1.6)
     return _colour(draw) * (0.8 + 0.4 * ground.mean(0))
@@ -82,7 +85,7 @@ def _pattern(draw: Random, photos: Sequence[Tensor]) -> np.ndarray:
     motif = draw.random()
     if motif < 0.25:  # a piece of a photograph, mirrored four ways
         top, left = (draw.randrange(SIZE // 5, SIZE * 3 // 4) for _ in range(2))
-        piece = _view(draw, photos, 0)[:, top : top + 24, left : left + 24]
+        piece = photo_view(draw, photos, 0)[:, top : top + 24, left : left + 24]
         picture = piece[:, np.int32(down * 47), np.int32(across * 47)] * tone
     elif motif < 0.35:
         picture = np.where((row + column) % 2 > 0, picture, _colour(draw))
@@ -91,7 +94,7 @@ def _pattern(draw: Random, photos: Sequence[Tensor]) -> np.ndarray:
     is_joint = np.minimum((0.5 - down) * side, (0.5 - across) * length) < draw.uniform(0.001, 0.008)
     picture = np.where(is_joint, picture * log_uniform(draw, 0.2, 1.5), picture)
     picture = F.avg_pool2d(torch.from_numpy(np.float32(picture)), 2).numpy()
-    grain = _view(draw, photos, 90).mean(0) + 0.05
+    grain = photo_view(draw, photos, 90).mean(0) + 0.05
     return picture * (grain / grain.mean()) ** draw.uniform(0.2, 1)
 
 
@@ -103,7 +106,7 @@ def _rosette(draw: Random, photos: Sequence[Tensor]) -> tuple[np.ndarray, np.nda
     top, left = (draw.randrange(SIZE // 5, SIZE // 2) for _ in range(2))
     rows = np.abs(own).clip(max=1) * 70
     columns = abs(sectors % 1 - 0.5) * rows
-    colours = _view(draw, photos, 0)[:, top + np.int32(rows), left + np.int32(columns)]
+    colours = photo_view(draw, photos, 0)[:, top + np.int32(rows), left + np.int32(columns)]
     return colours, (np.abs(own) - 1) * radius
 
 

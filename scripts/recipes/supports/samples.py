@@ -31,30 +31,32 @@ class Sample(NamedTuple):
 def draw_sample(generator: Generator, floors: np.ndarray, rigs: np.ndarray, side: int) -> Sample:
     """A square of `side` pixels, which holds the nadir and may follow a shadow outwards."""
     draw = Random(generator.initial_seed())
-    rig = _flipped(draw, rigs) * np.uint8(draw.random() < WITH_SUPPORT)
+    rig = flipped(draw, rigs) * np.uint8(draw.random() < WITH_SUPPORT)
     window = _window(draw, rig[4], side)
-    floor = _graded(draw, _floats(_flipped(draw, floors)[window]))
-    rig = _floats(rig[window])
+    floor = graded(draw, floats(flipped(draw, floors)[window]))
+    rig = floats(rig[window])
     sunlit = _dapples(draw, generator, side)
     if draw.random() < WITH_BYSTANDER:
         shift = bearing(draw) * draw.uniform(*BYSTANDER_DEGREES) * PIXELS_A_DEGREE
-        other = np.roll(_flipped(draw, rigs), (round(shift.real), round(shift.imag)), (1, 2))
-        other = _floats(other[window])
+        other = np.roll(flipped(draw, rigs), (round(shift.real), round(shift.imag)), (1, 2))
+        other = floats(other[window])
         floor = floor * (1 - other[3]) + other[:3]
     alpha, shadow = rig[3:4], rig[4:] * sunlit
     shade = torch.tensor([1.04, 1, 0.92])[:, None, None] * draw.uniform(0.25, 0.7)
     contact = blur(alpha[None], draw.uniform(4, 16))[0] * draw.uniform(0, 0.5)
     floor = floor * (1 - shade * (1 - sunlit + shadow)) * (1 - contact)
-    view = floor * (1 - alpha) + _lit(draw, rig[:3], floor)
+    view = floor * (1 - alpha) + lit(draw, rig[:3], floor)
     truth = torch.cat([alpha > VISIBLE, (shadow > VISIBLE) & (alpha <= VISIBLE)])
-    return Sample(_photographed(draw, generator, view), OFFSETS[window], truth.float())
+    return Sample(photographed(draw, generator, view), OFFSETS[window], truth.float())
 
 
-def _floats(planes: np.ndarray) -> Tensor:
+def floats(planes: np.ndarray) -> Tensor:
+    """Bytes as values in 0..1."""
     return torch.from_numpy(planes.astype(np.float32, order="C")) / 255
 
 
-def _flipped(draw: Random, bank: np.ndarray) -> np.ndarray:
+def flipped(draw: Random, bank: np.ndarray) -> np.ndarray:
+    """One drawing of a bank, in any of its eight mirror images."""
     planes = bank[draw.randrange(len(bank)), :, :: draw.choice([1, -1]), :: draw.choice([1, -1])]
     return planes.swapaxes(1, 2) if draw.random() < 0.5 else planes
 
@@ -70,7 +72,8 @@ def _window(draw: Random, shadow: np.ndarray, side: int) -> tuple[slice, slice, 
     return slice(None), slice(top, top + side), slice(left, left + side)
 
 
-def _graded(draw: Random, floor: Tensor) -> Tensor:
+def graded(draw: Random, floor: Tensor) -> Tensor:
+    """A floor in other colours, contrast and brightness."""
     if draw.random() < 0.25:
         floor = floor[draw.sample(range(3), 3)]
     floor = floor.mean(0).lerp(floor, draw.uniform(0.4, 1.35))
@@ -89,7 +92,7 @@ def _dapples(draw: Random, generator: Generator, side: int) -> Tensor:
     return ((field + draw.uniform(0, 1)) * log_uniform(draw, 2, 15)).sigmoid()
 
 
-def _lit(draw: Random, colour: Tensor, floor: Tensor) -> Tensor:
+def lit(draw: Random, colour: Tensor, floor: Tensor) -> Tensor:
     """A rig's colour in the floor's light, which also tints it."""
     mean = floor.mean((1, 2), keepdim=True) + 0.02
     tint = (mean / mean.mean()) ** draw.uniform(0, 0.9) ** 2
@@ -98,7 +101,7 @@ def _lit(draw: Random, colour: Tensor, floor: Tensor) -> Tensor:
     return colour * tint * (2 * mean.mean()) ** draw.uniform(0, 0.8) * log_uniform(draw, 0.7, 1.5)
 
 
-def _photographed(draw: Random, generator: Generator, view: Tensor) -> Tensor:
+def photographed(draw: Random, generator: Generator, view: Tensor) -> Tensor:
     """With a camera's blur or sharpening, white balance, tone curve and noise."""
     view = view.lerp(blur(view[None], draw.uniform(0.6, 1.3))[0], draw.uniform(-0.7, 1))
     gains = torch.tensor([draw.gauss(0, 0.08) for _ in range(3)]).exp()[:, None, None]

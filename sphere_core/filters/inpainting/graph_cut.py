@@ -56,11 +56,17 @@ def expand_labels(
         rise += np.bincount(first, (only_first - neither + both - only_second) / 2, len(cells))
         rise += np.bincount(second, (only_second - neither + both - only_first) / 2, len(cells))
         coupling = (only_first + only_second - neither - both) / 2
-        labels = np.where(_minimum_cut(rise, coupling, edges), offered, labels)
+        labels = np.where(minimum_cut(rise, coupling, edges), offered, labels)
     return labels
 
 
-def _minimum_cut(rise: Floats, coupling: Floats, edges: tuple[Indices, Indices]) -> Indices:
+def flow_through(graph: csr_matrix, source: int, sink: int) -> csr_matrix:
+    """The flow along each edge of a graph, in its maximum flow. SciPy 1.8 calls that `residual`."""
+    result = maximum_flow(graph, source, sink)
+    return result.flow if hasattr(result, "flow") else result.residual
+
+
+def minimum_cut(rise: Floats, coupling: Floats, edges: tuple[Indices, Indices]) -> Indices:
     """The cells (n,) to switch, if each costs its `rise`, and each edge cut its `coupling`."""
     first, second = edges
     count = len(rise)
@@ -71,7 +77,7 @@ def _minimum_cut(rise: Floats, coupling: Floats, edges: tuple[Indices, Indices])
     used = capacities > 0
     ends = tails[used].astype(np.int32), heads[used].astype(np.int32)
     graph = csr_matrix((capacities[used].astype(np.int32), ends), (count + 2, count + 2))
-    residual = (graph - maximum_flow(graph, source, sink).flow) > 0
+    residual = (graph - flow_through(graph, source, sink)) > 0
     is_reached = np.zeros(count + 2, bool)
     is_reached[breadth_first_order(residual, source, return_predecessors=False)] = True
     return is_reached[:count]

@@ -1,33 +1,33 @@
 """Find a support from a picture and its folder, and say how sure that is."""
 
-import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from scipy import ndimage
 from torch import Tensor
 
 from ...frames.frame import Frame
 from ...geometry.projection import Aimed
 from ...runtime.report import Report
-from ..step import Source
-from .chances import chances_of, in_nadir_view
+from ..step import key_frame
+from .chances import glance
+from .lookalikes import lookalike
 from .masks import MIN_MARGIN, grown, on_sphere, with_margin
-from .outline import NADIR_GAP, RADIUS, Outline, area, reach, trace_outline
+from .outline import FIST_DEPTH, SHADOW_MARGIN, Outline, Sighting, sight, trace_outline
 from .places import with_likelier_camera
+from .regions import AT_NADIR, RADIUS, area, at_nadir, half_width, reach
 from .rig import has_trace, rig_of
+from .views import display_views, in_nadir_view
 
-SHADOW_MARGIN = 0.6  # degrees, round a shadow or a hole
-# Tuned on 16 real cameras' nadirs and two tours.
-NOTICEABLE_PIECE, NOTICEABLE_SHADOW = 3, 12  # square degrees
+# Tuned on 25 real cameras' nadirs and two tours.
+NOTICEABLE_PIECE, NOTICEABLE_SHADOW = 3, 20  # square degrees
+MUCH_LETTERING = 0.1  # of the mask's rim
 WIDEST_CUT_OUT = 35  # degrees: a missing nadir that reaches farther is a partial sphere's edge
 PAINT = "Look down, and paint what remains for Heal's mask."
 USE_A_DISC = (
     "To heal it anyway, paint a mask, turn off find_support, or give --heal-nadir an angle."
 )
-LOGO_ROUNDNESS = 0.85  # the least share of a disc round the nadir that it fills
-LOGO_CONTRAST = 0.4  # the least range of its display values
 
 
 class Support(NamedTuple):
@@ -38,41 +38,39 @@ class Support(NamedTuple):
 
     def check_removal(self, healed: Frame, report: Report) -> None:
         """Look again, for a piece that the first look missed or that the fill has copied."""
-        again = trace_outline(chances_of(healed.with_metadata(camera=self.camera)))
-        if area(again.support) >= NOTICEABLE_PIECE:
+        if area(_glimpse([healed.with_metadata(camera=self.camera)])) >= NOTICEABLE_PIECE:
             report.doubt(f"The healed nadir still has something like a support. {PAINT}")
 
 
-def find_support(frames: Source, report: Report) -> Support | None:
-    """The support, its thin shadow and any hole that was cut for it, in all frames and eyes."""
-    first = frames[0]
+def find_support(frames: Sequence[Frame], report: Report) -> Support | None:
+    """The support, its thin shadow and any hole that was cut for it, in a few frames' eyes."""
+    first = key_frame(frames)
     if first.encoding.is_data:
         report.doubt(
             f"Not healed: a support can't be found in {first.encoding.value}. Heal the photograph, "
             "and give the mask that Heal filled there, or else an angle."
         )
         return None
-    outline, cut_out = _settled_outline(frames, report), _cut_out(first)
-    if not (outline.support | cut_out).any() and (turned := with_likelier_camera(first)):
+    eyes, cut_out = [_settled(eye, first, report) for eye in _sight_eyes(frames)], _cut_out(first)
+    if not (_any_support(eyes) or cut_out.any()) and (turned := with_likelier_camera(first)):
         posed = [frame.with_metadata(camera=turned.metadata.camera) for frame in frames]
-        if (elsewhere := trace_outline(_clip_chances(posed))).support.any():
+        if _any_support(elsewhere := _sight_eyes(posed)):
             report.note("The support lies off the camera's nadir, as in a picture that was turned.")
-            first, outline = turned, elsewhere
-    if _is_logo(outline.support, first):
-        report.doubt(f"The nadir seems to have a logo, which was left. {USE_A_DISC}")
+            first, eyes = turned, elsewhere
+    if pattern := lookalike(eyes[0].support, eyes[0].view):
+        report.doubt(f"The nadir seems to have {pattern}, which was left. {USE_A_DISC}")
         return None
+    outline = Outline(*map(np.maximum.reduce, zip(*map(trace_outline, eyes), strict=True)))
     _describe(outline, bool(cut_out.any()), report)
-    if not (outline.support | cut_out).any():
-        return None
-    marked = with_margin(outline.support) | grown(outline.shadow | cut_out, SHADOW_MARGIN)
-    return Support(on_sphere(marked, first), first.metadata.camera)
+    marked = outline.mask | grown(cut_out, SHADOW_MARGIN)
+    return Support(on_sphere(marked, first), first.metadata.camera) if marked.any() else None
 
 
-def support_beyond(radius: float, frames: Source, report: Report) -> Tensor | None:
+def support_beyond(radius: float, frames: Sequence[Frame], report: Report) -> Tensor | None:
     """A mask (1, 1, H, W) of the support, if a disc of this `radius` leaves a piece of it."""
     if frames[0].encoding.is_data:
         return None
-    support = trace_outline(_clip_chances(frames)).support
+    support = _glimpse(frames)
     is_outside = radius + MIN_MARGIN < RADIUS
     if area(support & is_outside) < NOTICEABLE_PIECE:
         return None
@@ -83,20 +81,29 @@ def support_beyond(radius: float, frames: Source, report: Report) -> Tensor | No
     return on_sphere(with_margin(support), frames[0])
 
 
-def _clip_chances(frames: Source) -> Tensor:
-    return torch.stack([chances_of(frame) for frame in frames]).amax(0)
+def _glimpse(frames: Sequence[Frame]) -> np.ndarray:
+    """Booleans (h, w) of the support that most frames show at a glance, in either eye."""
+    glances = [[glance(view) for view in display_views(frame).split(1)] for frame in frames]
+    return at_nadir(np.median(glances, 0).max(0))
 
 
-def _settled_outline(frames: Source, report: Report) -> Outline:
-    """A picture's own outline, with its folder's evidence if it is unsure or finds nothing."""
-    chances = _clip_chances(frames)
-    outline = trace_outline(chances)
-    is_unsure = outline.maybe_support.any() or (not outline.support.any() and has_trace(chances))
-    rig = rig_of(frames[0], outline.support) if is_unsure else None
+def _sight_eyes(frames: Sequence[Frame]) -> list[Sighting]:
+    return [sight([frame.eye(index) for frame in frames]) for index in range(len(frames[0].pixels))]
+
+
+def _any_support(eyes: list[Sighting]) -> bool:
+    return any(eye.support.any() for eye in eyes)
+
+
+def _settled(eye: Sighting, frame: Frame, report: Report) -> Sighting:
+    """A sighting with the evidence of the frame's folder, if it is unsure or finds nothing."""
+    chances, support = eye.chances.support, eye.support
+    needs_evidence = eye.is_unsure or (not support.any() and has_trace(chances))
+    rig = rig_of(frame, support) if needs_evidence else None
     if rig is None or not rig.leaves_a_trace(chances):
-        return outline
+        return eye
     report.note(f"The support lies where it does in {rig.others} other pictures of the folder.")
-    return trace_outline(rig.added_to(chances))
+    return eye.with_known(rig.support)
 
 
 def _cut_out(frame: Frame) -> np.ndarray:
@@ -104,20 +111,10 @@ def _cut_out(frame: Frame) -> np.ndarray:
     cut_out = np.zeros(RADIUS.shape, bool)
     if frame.missing is not None:
         labels, _ = ndimage.label(in_nadir_view(frame.missing, frame).amax((0, 1)).numpy() > 0)
-        holes = (labels == number for number in np.unique(labels[RADIUS <= NADIR_GAP]) if number)
+        holes = (labels == number for number in np.unique(labels[AT_NADIR]) if number)
         for hole in holes:
             cut_out |= hole & (reach(hole) <= WIDEST_CUT_OUT)
     return cut_out
-
-
-def _is_logo(support: np.ndarray, frame: Frame) -> bool:
-    """Whether a support is a true disc on the nadir with a bold pattern, as no mount is."""
-    radius = reach(support)
-    if not support.any() or area(support) < LOGO_ROUNDNESS * math.pi * radius**2:
-        return False
-    brightness = in_nadir_view(frame.pixels[:1], frame)[0].amax(0).numpy()
-    darkest, brightest = np.quantile(brightness[radius * LOGO_ROUNDNESS > RADIUS], [0.03, 0.97])
-    return bool(brightest - darkest > LOGO_CONTRAST)
 
 
 def _describe(outline: Outline, is_cut_out: bool, report: Report) -> None:
@@ -129,7 +126,17 @@ def _describe(outline: Outline, is_cut_out: bool, report: Report) -> None:
     else:
         report.doubt(f"No support was found, so the nadir was left untouched. {USE_A_DISC}")
         return
+    if half_width(outline.support) >= FIST_DEPTH:
+        report.doubt(
+            "A hand or a mount fills the nadir, and hides too much for a true fill. Cover the "
+            "nadir with a logo, or use Repaint."
+        )
     if area(outline.maybe_support) >= NOTICEABLE_PIECE:
         report.doubt(f"Something at the nadir may belong to the support, and was left. {PAINT}")
     if area(outline.maybe_shadow) >= NOTICEABLE_SHADOW:
         report.doubt(f"A shadow of the support may remain. {PAINT}")
+    if outline.lettering >= MUCH_LETTERING:
+        report.doubt(
+            "The support stands on lettering, so the words that it hid are garbled. Retouch them, "
+            "or cover the nadir with a logo."
+        )

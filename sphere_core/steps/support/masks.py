@@ -1,7 +1,5 @@
 """Give an outline its margin, and carry it from the nadir's view to the sphere."""
 
-from dataclasses import replace
-
 import numpy as np
 import torch
 from scipy import ndimage
@@ -12,18 +10,29 @@ from ...frames.frame import Frame
 from ...geometry import resample
 from ...geometry.windows import cap_window
 from ...runtime.memory import zeros
-from .chances import nadir_camera
-from .network import PIXELS_A_DEGREE
+from .network import PIXELS_A_DEGREE, VIEW
+from .views import FINENESS, nadir_camera
 
-FINENESS = 3  # a mask's pixels along each of the network's
 # A margin takes in the halo, the contact shadows and the stitching marks at a support's edge. It
-# grows until the mask is `GROWTH` times as large, within these limits. Tuned on 16 real nadirs.
+# grows until the mask is `GROWTH` times as large, within these limits. Tuned on 25 real nadirs.
 MIN_MARGIN, MAX_MARGIN = 0.3, 2.6  # degrees
 GROWTH = 1.8
 
 
+def resized(plane: np.ndarray, side: int) -> np.ndarray:
+    """A square plane of the nadir's view as floats, with so many pixels a side."""
+    return scale(torch.from_numpy(plane)[None, None].float(), torch.Size((side, side)))[
+        0, 0
+    ].numpy()
+
+
+def reduced(marked: np.ndarray) -> np.ndarray:
+    """Finer booleans of the nadir's view, at the network's size (h, w)."""
+    return resized(marked, VIEW.width) > 0.5
+
+
 def with_margin(support: np.ndarray) -> np.ndarray:
-    """A support's booleans (h, w), `grown` by the margin that suits its shape."""
+    """A support's booleans, `grown` by the margin that suits its shape."""
     distances = _degrees_from(support)
     near = np.sort(distances[distances <= MAX_MARGIN])
     count = int(GROWTH * np.count_nonzero(near == 0))
@@ -33,25 +42,25 @@ def with_margin(support: np.ndarray) -> np.ndarray:
 
 
 def grown(marked: np.ndarray, degrees: float) -> np.ndarray:
-    """Booleans (h, w) of the nadir's view, `FINENESS` times as large and with a margin."""
+    """Booleans of the nadir's view with a margin, at `FINENESS` times the network's size."""
     return _degrees_from(marked) <= degrees
 
 
 def _degrees_from(marked: np.ndarray) -> np.ndarray:
     """The distance of each of the finer pixels from a smooth outline of what is marked."""
-    size = torch.Size(FINENESS * side for side in marked.shape)
+    side = FINENESS * VIEW.width
     if not marked.any():
-        return np.full(size, np.inf)
-    is_outside = scale(torch.from_numpy(marked)[None, None].float(), size)[0, 0].numpy() < 0.4
+        return np.full((side, side), np.inf)
+    is_outside = resized(marked, side) < 0.5
     pixel = 1 / (PIXELS_A_DEGREE * FINENESS)
     distances: np.ndarray = ndimage.distance_transform_edt(is_outside, sampling=pixel)
     return distances
 
 
 def on_sphere(marked: np.ndarray, frame: Frame) -> Tensor:
-    """Booleans of the nadir's view, at any size, as a mask (1, 1, H, W) of a frame."""
+    """Fine booleans of the nadir's view as a mask (1, 1, H, W) of a frame."""
     sphere = frame.require_sphere()
-    camera = replace(nadir_camera(frame), width=len(marked), height=len(marked))
+    camera = nadir_camera(frame, FINENESS)
     farthest = np.hypot(*(np.argwhere(marked) + 0.5 - len(marked) / 2).T).max() + 2
     window = cap_window(sphere, camera.yaw, camera.pitch, farthest / len(marked) * camera.fov)
     planes = torch.from_numpy(marked)[None, None].float()

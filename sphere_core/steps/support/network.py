@@ -1,10 +1,11 @@
-"""A small U-Net that marks a camera's support and its shadow. See `scripts/train_support.py`."""
+"""Small U-Nets that mark a support with its shadow, or a fist. See `scripts/train_support.py`."""
 
 import json
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Literal
 
 import torch
 from safetensors import safe_open
@@ -15,17 +16,19 @@ from torch.nn import functional as F
 from ...geometry import Fisheye
 from ...geometry.projection import centres
 
-WEIGHTS = Path(__file__).parents[3] / "assets" / "support_finder.safetensors"
+ASSETS = Path(__file__).parents[3] / "assets"
+CLASSES = {"support": 2, "fist": 1}
 # An equidistant view keeps a leg or a pole's shadow straight, at one scale out to the far end.
 VIEW = Fisheye(320, 320, fov=160)
+FIST_SIDE = 96  # pixels of the same view, for a fist that is too near for the other network
 PIXELS_A_DEGREE = VIEW.width / VIEW.fov
 BLACK = 0.04  # a display value, added before the logarithm so that noise in shadows stays small
 FLOOR_RADIUS = 40  # degrees from the nadir, within which a view's mean brightness is taken
 
 
-def view_offsets() -> Tensor:
+def view_offsets(side: int = VIEW.width) -> Tensor:
     """The degrees (2, h, w) by which each pixel of `VIEW` lies right of the nadir and below it."""
-    line = centres(VIEW.width, torch.empty(0)) * VIEW.fov / 2
+    line = centres(side, torch.empty(0)) * VIEW.fov / 2
     return torch.stack(torch.meshgrid(line, line, indexing="xy"))
 
 
@@ -62,7 +65,7 @@ class _Residual(nn.Sequential):
 class SupportNet(nn.Module):
     """Each of `widths` is the number of channels at half the size of the one before."""
 
-    def __init__(self, widths: Sequence[int]) -> None:
+    def __init__(self, widths: Sequence[int], classes: int) -> None:
         super().__init__()
         steps = list(pairwise(widths))
         self.stem = _convolution(8, widths[0], 4, stride=2)
@@ -72,10 +75,12 @@ class SupportNet(nn.Module):
         )
         self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in steps)
         self.up = nn.ModuleList(_convolution(fine, fine) for fine, _ in steps)
-        self.head = nn.Sequential(nn.Conv2d(widths[0], 8, 3, padding=1), nn.PixelShuffle(2))
+        self.head = nn.Sequential(
+            nn.Conv2d(widths[0], 4 * classes, 3, padding=1), nn.PixelShuffle(2)
+        )
 
     def forward(self, features: Tensor) -> Tensor:
-        """The logits (B, 2, h, w) of support and of shadow, from `network_input`."""
+        """The logits (B, classes, h, w), from `network_input`."""
         levels = [self.stem(features)]
         for down in self.down:
             levels.append(down(levels[-1]))
@@ -88,10 +93,11 @@ class SupportNet(nn.Module):
 
 
 @cache
-def bundled_network() -> SupportNet:
-    """The trained network, on the CPU."""
-    with safe_open(WEIGHTS, "pt") as file:
+def bundled_network(name: Literal["support", "fist"]) -> SupportNet:
+    """A trained network, on the CPU. The support's gives its shadow as a second class."""
+    path = ASSETS / f"{name}_finder.safetensors"
+    with safe_open(path, "pt") as file:
         widths = json.loads(file.metadata()["omnipano"])["widths"]
-    network = SupportNet(widths)
-    network.load_state_dict(load_file(WEIGHTS))
+    network = SupportNet(widths, CLASSES[name])
+    network.load_state_dict(load_file(path))
     return network.eval().requires_grad_(False)

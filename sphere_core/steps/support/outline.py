@@ -1,113 +1,112 @@
-"""From the network's probabilities to an outline of the support and its shadow, with its doubts."""
+"""Outline the support and its shadow in one eye of a picture or a clip, with the doubts."""
 
-import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from scipy import ndimage
 from torch import Tensor
 
-from .network import PIXELS_A_DEGREE, view_offsets
+from ...frames.frame import Frame
+from .chances import Chances, chances_of, glance
+from .lettering import find_lettering
+from .masks import grown, reduced, resized, with_margin
+from .refining import PIXEL, refine
+from .regions import AT_NADIR, PIECE_GAP, POSSIBLE, at_nadir, half_width, joined, parts_of, within
+from .shadows import trace_shadow
+from .views import FINENESS, display_views
 
-# Tuned on 16 real cameras' nadirs, two tours, and those supports pasted on clean floors. The
-# shadow's probabilities were set on all 25 nadirs.
-LIKELY = 0.25  # the probability at which a part's outline lies
-SURE = 0.65  # that the core of a part must reach
-POSSIBLE = 0.4  # that the core of a part must reach to be named as a doubt
-SURE_SHADOW, POSSIBLE_SHADOW = 0.88, 0.7  # the same, where lines of text and rails reach 0.8
-CORE = 1.0  # square degrees
-NADIR_GAP = 14  # degrees: a pole is stitched away, and its feet stand a little off the nadir
-SUPPORT_GAP = 3  # degrees between two pieces of one thing
-SHADOW_GAP = 8  # degrees between a support and its shadow, or two long stretches of that
-THICKEST_SHADOW = 3  # degrees from its middle to its edge
-SHORTEST_SHADOW = 12  # degrees outwards. Shorter streaks are mostly joints or the shade of leaves.
-WEDGE = 30  # degrees each way from a shadow's bearing
-ONE_SIDED = 2.5  # how much more shadow there is in that wedge than in the opposite one
+SHADOW_MARGIN = 0.6  # degrees, round a shadow or a hole
+WIDEST = 54  # degrees from the middle of a support. With its margin, Heal fills no wider hole.
+FIST_DEPTH = 19  # degrees from its middle to its edge. A large pan head has 15.
+LETTERING_RING = 3  # degrees round the mask, where text is looked for
 
-OFFSETS = view_offsets().numpy()
-RADIUS = np.hypot(*OFFSETS)  # of each pixel, in degrees from the nadir
+
+class Sighting(NamedTuple):
+    """One eye's fine `view` (1, 3, H, W), and its `chances`.
+
+    Booleans (h, w) are `known` to be support from other evidence: single frames, or the folder.
+    """
+
+    view: Tensor
+    chances: Chances
+    known: np.ndarray
+
+    @property
+    def support(self) -> np.ndarray:
+        """Booleans (h, w) of the sure parts that join the nadir."""
+        support: np.ndarray = at_nadir(self.chances.support) | self.known
+        return support
+
+    @property
+    def is_unsure(self) -> bool:
+        """Whether there are other parts that may belong to those."""
+        return bool(
+            (at_nadir(self.chances.possible, POSSIBLE) & ~within(self.support, PIECE_GAP)).any()
+        )
+
+    def with_known(self, support: np.ndarray) -> "Sighting":
+        """This sighting with more that is known to be support."""
+        return self._replace(known=self.known | support)
 
 
 class Outline(NamedTuple):
-    """Booleans (h, w) of the nadir's view: what is `support`, and what its thin `shadow`.
+    """A fine `mask` (H, W), and booleans (h, w) of the `support` and the `shadow` that it holds.
 
-    `maybe_support` and `maybe_shadow` lie beside those, but are too unsure or too broad to fill.
+    `maybe_support` and `maybe_shadow` lie beside it, but are too unsure or too broad to fill.
+    `lettering` is the share of its rim that lies on text.
     """
 
+    mask: np.ndarray
     support: np.ndarray
     shadow: np.ndarray
     maybe_support: np.ndarray
     maybe_shadow: np.ndarray
+    lettering: float
 
 
-def trace_outline(chances: Tensor) -> Outline:
-    """Keep the sure parts that join the nadir, by hysteresis, from probabilities (2, h, w)."""
-    of_support, of_shadow = chances.numpy()
-    sure, possible = (_parts(of_support, least) for least in (SURE, POSSIBLE))
-    support = _joined(sure, RADIUS <= NADIR_GAP, SUPPORT_GAP)
-    support = ndimage.binary_fill_holes(support) & (support | (of_support > LIKELY / 5))
-    maybe_support = _joined(possible, support | (RADIUS <= NADIR_GAP), SUPPORT_GAP) & ~support
+def sight(frames: Sequence[Frame]) -> Sighting:
+    """Look at one eye. In the mean of a clip, a moving floor blurs and the support stays sharp.
 
-    beside = _within(support, SHADOW_GAP)
-    of_shadow = of_shadow + of_support * ~support  # The shadow of a head may pass for either.
-    sure, possible = (_shadows(of_shadow, least) for least in (SURE_SHADOW, POSSIBLE_SHADOW))
-    thin = [part for part in sure if half_width(part) <= THICKEST_SHADOW]
-    shadow = _joined(thin, beside, SHADOW_GAP)
-    pieces = [part for part in _parts(of_shadow, SURE) if half_width(part) <= THICKEST_SHADOW]
-    shadow |= _joined(pieces, _within(shadow, SUPPORT_GAP), 0)  # Joints cut a shadow into these.
-    shadow &= ~support
-    maybe_shadow = _joined(possible, beside | _within(shadow, SHADOW_GAP), 0) & ~shadow & ~support
-    return Outline(support, shadow, maybe_support, maybe_shadow)
+    What only a few frames show is something that passes by, unless it joins the support.
+    """
+    view = torch.stack([display_views(frame, FINENESS) for frame in frames]).mean(0)
+    chances = chances_of(view)
+    if len(frames) == 1:
+        return Sighting(view, chances, np.zeros_like(AT_NADIR))
+    glances = [glance(display_views(frame)) for frame in frames]
+    steady = np.maximum(chances.support, np.median(glances, 0))
+    moving = joined([at_nadir(each) for each in glances], at_nadir(steady), 0)
+    return Sighting(view, chances._replace(support=steady), moving)
 
 
-def area(marked: np.ndarray) -> float:
-    """The square degrees of the view that are marked."""
-    return float(marked.sum()) / PIXELS_A_DEGREE**2
+def trace_outline(sighting: Sighting) -> Outline:
+    """Fit the sure parts to the picture, and add their margin and their shadow."""
+    view, chances, known = sighting
+    if half_width(sighting.support) >= FIST_DEPTH:  # Its fingers move in and out of its notches.
+        known = ~within(~within(sighting.support, FIST_DEPTH), FIST_DEPTH)
+    fitted = refine(at_nadir(chances.support), chances.support, view)
+    fitted |= resized(known, len(fitted)) > 0.5
+    fitted &= _near_its_centre(fitted)
+    support, mask = reduced(fitted), with_margin(fitted)
+    covered = reduced(mask)
+    if not support.any():
+        return Outline(mask, support, support, support, support, lettering=0)
+    lettering = find_lettering(view, covered)
+    shadow = trace_shadow(chances.shadow * ~lettering, support)
+    mask |= grown(shadow.sure, SHADOW_MARGIN)
+    possible = joined(parts_of(chances.possible, POSSIBLE), support | AT_NADIR, PIECE_GAP)
+    maybe_support = possible & (chances.possible > POSSIBLE) & ~reduced(mask)
+    rim = within(covered, LETTERING_RING) & ~covered
+    share = float(lettering[rim].mean())
+    return Outline(mask, support, shadow.sure, maybe_support, shadow.maybe, share)
 
 
-def reach(marked: np.ndarray) -> float:
-    """The degrees from the nadir to the farthest marked pixel."""
-    return float(RADIUS[marked].max(initial=0))
-
-
-def half_width(marked: np.ndarray) -> float:
-    """The radius in degrees of the largest disc that fits in what is marked."""
-    return float(ndimage.distance_transform_edt(marked).max()) / PIXELS_A_DEGREE
-
-
-def _parts(chances: np.ndarray, least: float) -> list[np.ndarray]:
-    """The connected regions above `LIKELY` whose core is above `least`."""
-    labels, count = ndimage.label(chances > LIKELY, np.ones((3, 3)))
-    cores = np.bincount(labels[chances > least], minlength=count + 1) / PIXELS_A_DEGREE**2
-    return [labels == number for number in np.flatnonzero(cores >= CORE)]
-
-
-def _shadows(chances: np.ndarray, least: float) -> list[np.ndarray]:
-    """The `_parts` that lead away from the nadir on one side only, as a floor's joints don't."""
-    is_likely = chances > LIKELY
-    directions, weights = OFFSETS[:, is_likely] / RADIUS[is_likely], chances[is_likely] ** 2
-    edge = math.cos(math.radians(WEDGE))
-
-    def is_one_sided(part: np.ndarray) -> bool:
-        middle = OFFSETS[:, part].mean(1)
-        cosines = middle @ directions / np.hypot(*middle)
-        return bool(weights[cosines > edge].sum() > ONE_SIDED * weights[cosines < -edge].sum())
-
-    long = [part for part in _parts(chances, least) if np.ptp(RADIUS[part]) >= SHORTEST_SHADOW]
-    return [part for part in long if is_one_sided(part)]
-
-
-def _joined(parts: list[np.ndarray], start: np.ndarray, gap: float) -> np.ndarray:
-    """The parts that touch `start`, or that a chain of them leads to in steps of `gap` degrees."""
-    joined = np.zeros_like(start)
-    while touching := [part for part in parts if (part & start).any() and not joined[part].any()]:
-        joined |= np.any(touching, 0)
-        start = _within(joined, gap)
-    return joined
-
-
-def _within(marked: np.ndarray, degrees: float) -> np.ndarray:
-    if not marked.any():
-        return marked
-    near: np.ndarray = ndimage.distance_transform_edt(~marked) <= degrees * PIXELS_A_DEGREE
+def _near_its_centre(fitted: np.ndarray) -> np.ndarray:
+    """The pixels of a refined outline's grid that lie within `WIDEST` of its centre of mass."""
+    if not fitted.any():
+        return fitted
+    centre = np.reshape(ndimage.center_of_mass(fitted), (2, 1, 1))
+    near: np.ndarray = np.hypot(*(np.indices(fitted.shape) - centre)) * PIXEL <= WIDEST
     return near

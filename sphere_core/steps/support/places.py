@@ -10,8 +10,9 @@ from ...views.missing import resize_sphere
 from ..tilt import Tilt
 from ..vertical.finding import find_vertical
 from ..vertical.verdict import ROUGH
-from .chances import chances_of
-from .outline import area, trace_outline
+from .chances import glance
+from .regions import area, at_nadir
+from .views import display_views
 
 SMALL = Equirect(1024, 512)  # on which the places are tried
 SAME_PLACE = 3  # degrees
@@ -52,4 +53,4 @@ def _ring(frame: Frame) -> Iterator[Aimed]:
 
 
 def _support_area(frame: Frame) -> float:
-    return area(trace_outline(chances_of(frame, flips=1)).support)
+    return area(at_nadir(glance(display_views(frame.eye(0)))))

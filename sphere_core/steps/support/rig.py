@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from ...frames.frame import Frame
-from .chances import chances_of
-from .outline import NADIR_GAP, RADIUS, trace_outline
+from .outline import sight
+from .regions import AT_NADIR
 
 REFERENCES = 12  # the most pictures of a folder that are looked at
 FEWEST = 2  # other pictures that must agree
@@ -24,18 +22,14 @@ class Rig(NamedTuple):
     support: np.ndarray
     others: int
 
-    def leaves_a_trace(self, chances: Tensor) -> bool:
-        """Whether a picture's own probabilities (2, h, w) allow that this support is in it."""
-        return bool(chances[0].numpy()[self.support].mean() > TRACE)
-
-    def added_to(self, chances: Tensor) -> Tensor:
-        """Probabilities (2, h, w) in which this support is certain."""
-        return torch.stack([chances[0].maximum(torch.from_numpy(self.support)), chances[1]])
+    def leaves_a_trace(self, chances: np.ndarray) -> bool:
+        """Whether a picture's own probabilities (h, w) allow that this support is in it."""
+        return bool(chances[self.support].mean() > TRACE)
 
 
-def has_trace(chances: Tensor) -> bool:
-    """Whether probabilities (2, h, w) allow any support near the nadir."""
-    return bool(chances[0].numpy()[RADIUS <= NADIR_GAP].max() > TRACE)
+def has_trace(chances: np.ndarray) -> bool:
+    """Whether probabilities (h, w) allow any support near the nadir."""
+    return bool(chances[AT_NADIR].max() > TRACE)
 
 
 def rig_of(frame: Frame, seen: np.ndarray) -> Rig | None:
@@ -66,7 +60,7 @@ class _SureSupport:
         if frame.encoding.is_data or _camera_of(frame) != self.camera:
             return None
         try:
-            return trace_outline(chances_of(frame)).support
+            return sight([frame.eye(0)]).support
         except ValueError:  # It is no sphere.
             return None
 
