@@ -8,8 +8,8 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.frames.recognition import is_clip
 from ...sphere_core.geometry import Equirect, resample
-from ...sphere_core.seamless.clips import is_clip
 from ...sphere_core.seamless.tiles import in_tiles, twice_round
 from ..host.frames import frames_of, image_of
 from ..host.latents import LAYOUT_KEY, SOURCES_KEY, Latent, samples_of, sources_of
@@ -68,7 +68,8 @@ def _takes_as_clip(vae: Any, pixels: Tensor, batch: str) -> bool:
     if batch != AUTO or not has_time:
         return batch == CLIP
     fills_a_step = len(pixels) > (vae.temporal_compression_decode() or 1)
-    return fills_a_step and is_clip(pixels)
+    are_copies = all(torch.equal(pixels[0], picture) for picture in pixels[1:])
+    return fills_a_step and not are_copies and is_clip([*pixels.split(1)])
 
 
 def _batch_note(vae: Any, count: int, latent: Tensor, as_clip: bool) -> list[str]:

@@ -3,13 +3,14 @@
 from . import models
 from .controls import DRAFTS, Widths, controlled, sample
 from .downloads import WAN_360
-from .endings import with_terms
+from .endings import publish
 from .graph import Graph, template
 from .models import encoded, prompt
 
 NOTE = f"""## Animate a panorama with Wan 2.1
 The panorama becomes the first frame of a 360 video whose sides meet. Describe the scene and what \
-moves. `length` counts frames, at 16 a second: 81 give five seconds. The poles are not redrawn.
+moves. `length` counts frames, at 16 a second: 81 give five seconds. The poles are not redrawn. \
+Tone-map an HDR first, and take one eye of a stereo pair.
 
 The 360 LoRA was trained to move the camera through a scene, at 1440 wide. Its use on a single \
 picture is unconfirmed.
@@ -41,6 +42,5 @@ def animate_with_wan() -> Graph:
     texts = {name: start[name] for name in texts}
     latent = sample(g, run, stack._replace(model=wrap), texts, run.first_size, start)
     frames = g.ours(0, "WrapDecode", latent=latent, vae=stack.vae)
-    g.group("Result")
-    g.stock(0, "SaveWEBM", images=frames, fps=FRAME_RATE, filename_prefix="omnipano/animated")
-    return with_terms(g)
+    video = g.stock(0, "CreateVideo", images=frames, fps=FRAME_RATE)
+    return publish(g, "animated", video, file)

@@ -2,10 +2,12 @@
 
 import math
 
+import av
 import pytest
 import torch
 
 from harness.server import PromptError
+from support.files import exiftool
 from support.graphs import node, ours, stored, template, value_at
 from support.shrinking import parts_of, shrunk
 from support.sphere import erp_rays, waves
@@ -250,15 +252,17 @@ def test_the_node_asks_for_the_vae_and_refuses_what_would_leave_a_seam(server):
         encoded(server, "sd15", panning(5, 128), batch="one clip")
 
 
-def test_the_template_animates_a_panorama(server):
+def test_the_template_makes_a_tagged_video_of_a_panorama(server):
     """No tiny CLIP Vision is built, so the model goes without it."""
     graph = shrunk(template("animate_with_wan"))
     (start,) = parts_of(graph, "WanImageToVideo")
     del start["clip_vision_output"]
     start["length"] = 5
 
-    (saver,) = parts_of(graph, "SaveWEBM")
-    frames = value_at(server, graph, saver["images"])
+    (file,) = server.run(graph)
 
     assert graph[start["vae"][0]]["class_type"] == "OmniPanoWrapModel"
-    assert frames.shape == (5, 32, 64, 3) and frames.std() > 0.005
+    assert exiftool(file)["ProjectionType"] == "equirectangular"
+    with av.open(file) as video:
+        assert video.streams.video[0].average_rate == 16
+        assert [(frame.width, frame.height) for frame in video.decode(video=0)] == 5 * [(64, 32)]
