@@ -125,7 +125,7 @@ def score_known(options: argparse.Namespace) -> None:
         print(
             f"{path.stem:28}",
             np.round(rows[-1], 3),
-            *report.lines[:-1] if len(report.lines) > 1 else "",
+            *report.doubts,
         )
     print("Degrees: the residual's root mean square, its largest, and that of its change a frame")
     print("median", np.median(rows, 0).round(3), "worst", np.max(rows, 0).round(3))

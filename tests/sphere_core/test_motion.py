@@ -161,6 +161,13 @@ def test_a_picture_that_shows_no_turn_is_left_alone(steepness):
     assert "Lost track from 0.00 to 0.07 s" in report.doubts[0]
 
 
+def test_a_track_that_rests_on_one_small_thing_is_doubted():
+    seen = [rays_of(camera) for camera in shaken(2, 1.0)]
+    greys = [noisy(torch.where(rays[..., 2] > 0.9, marble(rays), 128), 0) for rays in seen]
+    _, report = steadied(greys)
+    assert "at 0.03 s: only one small part" in report.doubts[0]
+
+
 def test_a_tilted_camera_is_levelled_and_keeps_its_heading():
     cameras = Rotation.from_rotvec([8, 0, -5], degrees=True) * shaken(2)
 
@@ -191,7 +198,7 @@ def test_an_unknown_horizon_is_said_and_left_as_it_lies():
 )
 def test_gravity_follows_the_track_and_outvotes_a_wrong_vertical(tilt, keyframes):
     times = np.arange(0, 60, 0.5)
-    shot = Shot(np.arange(120), Rotation.identity(120), 0 * times, keyframes * times)
+    shot = Shot(np.arange(120), Rotation.identity(120), 0 * times, keyframes * times, 0 * times)
     ups = Rotation.from_rotvec(np.outer(tilt(times), [1, 0, 0]), degrees=True).apply(UP)
     samples = np.arange(2, 120, 5)
     sightings = [Sighting(up, 0.3) for up in ups[samples]]

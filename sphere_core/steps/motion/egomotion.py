@@ -30,7 +30,8 @@ class Motion(NamedTuple):
     `travel` is the parallax at nearness 1, and `parallax` that of the nearest third of the scene,
     in radians. `nearness` (N,) and `agrees` (N,) are each patch's. `variance` is the square radians
     by which the rotation may be off. `information` is what a patch tells, on average, about the
-    least certain axis, in inverse square spacings.
+    least certain axis, in inverse square spacings. `one_sidedness` is 0 if the corners that agree
+    surround the camera, and 1 if they lie in a single direction.
     """
 
     rotation: np.ndarray
@@ -40,6 +41,7 @@ class Motion(NamedTuple):
     agrees: np.ndarray
     variance: float
     information: float
+    one_sidedness: float
 
 
 class _Residuals(NamedTuple):
@@ -119,6 +121,7 @@ def fit_motion(
     agrees = is_found & (_dot(left.misses**2, _tolerances(precisions, spacing)) < 1)
     nearest_third = -_lower_tercile(-abs(left.nearness[agrees]))
     weakest = np.linalg.eigvalsh(normal[:3, :3])[0]
+    corners = trust * agrees * precisions[:, 0] ** 2
     return Motion(
         rotation,
         travel,
@@ -127,6 +130,7 @@ def fit_motion(
         agrees=agrees,
         variance=float(np.trace(covariance[:3, :3])),
         information=float(weakest * noise * spacing**2 / (1 + trust @ agrees)),
+        one_sidedness=float(np.linalg.norm(corners @ patches.centres) / (1 + corners.sum())),
     )
 
 

@@ -28,6 +28,7 @@ SHAKE_SECONDS = 0.25  # the sigma that parts shake from a camera's course
 NOISE_MARGIN = 2.0  # times the tracker's own error, under which shake is not believed
 NOISE_FRAMES = 15  # over which shake and error are compared
 STILL = 0.05  # degrees from its mean, within which a camera never moved
+ONE_SIDED = 0.9  # is a cap of radius 37°. A sky of clouds with no ground has 0.75.
 MOST_LISTED = 5  # times in one line of the report
 
 
@@ -49,10 +50,10 @@ def steady_views(
     """
     shots = track(greys)
     clock = _rising(times)
+    shots = [_denoised(shot, clock[shot.frames]) for shot in shots]
     _report_losses(shots, clock, report)
     if not shots:
         return [Aimed()] * len(clock)
-    shots = [_denoised(shot, clock[shot.frames]) for shot in shots]
     _report_shake(shots, clock, mode, seconds, report)
     gravities = _find_gravity(shots, clock, pictures, report) if level else [None] * len(shots)
 
@@ -133,15 +134,21 @@ def _find_gravity(
 
 
 def _report_losses(shots: list[Shot], clock: np.ndarray, report: Report) -> None:
-    lost = np.ones(len(clock), bool)
+    lost, narrow = np.ones(len(clock), bool), np.zeros(len(clock), bool)
     for shot in shots:
         lost[shot.frames] = False
+        narrow[shot.frames] = (shot.one_sidedness > ONE_SIDED) & shot.cameras.magnitude().any()
     if len(clock) < 2:
         report.note("Not stabilised: a single frame has no shake.")
     elif lost.any():
         report.doubt(
             f"Lost track {_spans(lost, clock)}, where the picture is too plain, dark or changeable "
             "to follow. Any shake there is still in the clip."
+        )
+    if narrow.any():
+        report.doubt(
+            f"Check the clip {_spans(narrow, clock)}: only one small part of the picture could be "
+            "followed there, and it may have been moving."
         )
 
 

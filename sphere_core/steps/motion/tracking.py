@@ -17,12 +17,14 @@ class Shot(NamedTuple):
 
     Each of the `cameras` takes its frame's rays to the first frame's. `variances` are the square
     radians of each frame's own error, and `keyframes` counts those that were used up before it.
+    `one_sidedness` is that of each frame's `Motion`.
     """
 
     frames: np.ndarray
     cameras: Rotation
     variances: np.ndarray
     keyframes: np.ndarray
+    one_sidedness: np.ndarray
 
 
 @dataclass
@@ -36,7 +38,7 @@ class _Trail:
 
     @classmethod
     def begin(cls, index: int, frame: Pyramid) -> "_Trail":
-        return cls(Keyframe(frame), np.eye(3), [(index, 0, 0, 0, 0, 0)])
+        return cls(Keyframe(frame), np.eye(3), [(index, 0, 0, 0, 0, 0, 0)])
 
     def extend(self, index: int, frame: Pyramid) -> bool:
         """Add a frame, if it can be located."""
@@ -44,7 +46,8 @@ class _Trail:
         if fix is None:
             return False
         camera = Rotation.from_matrix(self.pose @ fix.turn)
-        self.rows.append((index, fix.motion.variance, self.keyframes, *camera.as_rotvec().tolist()))
+        figures = fix.motion.variance, self.keyframes, fix.motion.one_sidedness
+        self.rows.append((index, *camera.as_rotvec().tolist(), *figures))
         if self.keyframe.is_stale(fix, frame):
             self.keyframe, self.pose = self.keyframe.successor(frame), camera.as_matrix()
             self.keyframes += 1
@@ -52,8 +55,7 @@ class _Trail:
 
     def shot(self) -> Shot:
         rows = np.array(self.rows, float)
-        frames, variances, keyframes = rows[:, :3].T
-        return Shot(frames.astype(int), Rotation.from_rotvec(rows[:, 3:]), variances, keyframes)
+        return Shot(rows[:, 0].astype(int), Rotation.from_rotvec(rows[:, 1:4]), *rows[:, 4:].T)
 
 
 def track(greys: Iterable[np.ndarray]) -> list[Shot]:
