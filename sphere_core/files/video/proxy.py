@@ -6,6 +6,7 @@ from ...geometry import Equirect
 from ...runtime.progress import Progress
 from ...steps.clip import Clip
 from ...steps.step import key_frame
+from .colour import UNSPECIFIED, Colour
 from .footage import Recording
 from .muxing import NewVideo
 from .tracks import Encoder, picture_track
@@ -24,4 +25,6 @@ def proxy_of(clip: Clip[Recording], progress: Progress) -> NewVideo:
     shrink = max(1, max(width, height) / WIDEST)
     width, height = (max(2, round(side / shrink / 2) * 2) for side in (width, height))
     colour = replace(clip.footage.colour, bits=8)
+    if UNSPECIFIED in (colour.primaries, colour.transfer):  # Chromium then ignores the matrix too.
+        colour = Colour()
     return NewVideo([picture_track(clip, (width, height), colour, ENCODER, progress)])
