@@ -38,14 +38,19 @@ def _reached_pixels(places: Tensor, count: int) -> tuple[range, Tensor]:
 def _crop(panorama: Tensor, rows: range, columns: range) -> Tensor:
     """Crop past the edges: columns wrap, and past a pole lie the same rows, half a turn away."""
     height, width = panorama.shape[-2:]
-    is_inside = min(rows.start, columns.start) >= 0 and rows.stop <= height
-    if is_inside and columns.stop <= width:
-        return panorama[..., rows.start : rows.stop, columns.start : columns.stop]
-    wrapped = torch.arange(columns.start, columns.stop) % width
-    opposite = (wrapped + width // 2) % width
+    between = _wrapped(panorama[..., max(0, rows.start) : rows.stop, :], columns)
+    if rows.start >= 0 and rows.stop <= height:
+        return between
+    opposite = range(columns.start + width // 2, columns.stop + width // 2)
     north = (-1 - torch.arange(min(rows.start, 0), 0)).clamp_(max=height - 1)
     south = (2 * height - 1 - torch.arange(height, max(rows.stop, height))).clamp_(min=0)
-    above = panorama[..., north, :][..., opposite]
-    between = panorama[..., max(0, rows.start) : rows.stop, wrapped]
-    below = panorama[..., south, :][..., opposite]
+    above, below = (_wrapped(panorama[..., each, :], opposite) for each in (north, south))
     return torch.cat([above, between, below], -2)
+
+
+def _wrapped(rows: Tensor, columns: range) -> Tensor:
+    """Some columns, which may run past the seam. Slices are ten times as quick as an index."""
+    width = rows.shape[-1]
+    starts = range(columns.start // width * width, columns.stop, width)
+    parts = [rows[..., max(0, columns.start - start) : columns.stop - start] for start in starts]
+    return parts[0] if len(parts) == 1 else torch.cat(parts, -1)
