@@ -18,7 +18,7 @@ SHAPES = {
     "OmniPanoPreview": (440, 370),
     "OmniPanoLoad": (360, 330),
     "OmniPanoSave": (400, 400),
-    "LoadVideo": (340, 260),
+    "LoadVideo": (340, 350),
     "PreviewImage": (260, 220),
     "OmniPanoMeasure|SaveWEBM": (340, 240),
     "OmniPanoLoadFolder": (340, 550),

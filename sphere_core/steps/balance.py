@@ -15,7 +15,7 @@ from ..geometry import Equirect
 from ..runtime.report import Report
 from .light.colour_survey import LEAST_WHITE, Cast, ColourSurvey, level_weights
 from .light.gains import STAYS_WHITE, Gains
-from .step import Source, Transform, unchanged
+from .step import Source, Transform, sample_frames, unchanged
 from .tone_map import AS_COLOUR
 
 BOTH, WHITE_ONLY, EXPOSURE_ONLY = ADJUSTS = ("exposure and white", "white", "exposure")
@@ -64,10 +64,14 @@ class Balance:
 
     def fit(self, frames: Source, report: Report) -> Transform:
         """Measure once for both eyes, and on a few frames that are spread through a clip."""
-        stride = math.ceil(len(frames) / CLIP_FRAMES)
-        samples = list(frames[stride // 2 :: stride])
+        samples = sample_frames(frames, CLIP_FRAMES)
         frame, reference = samples[0], self._reference_survey
         frame.require_sphere("The picture to balance")
+        if transfer := frame.metadata.hdr_transfer:
+            raise ValueError(
+                f"This video is HDR ({transfer}), and Balance knows only the ordinary curve. Leave "
+                "Balance out, and grade it in a video editor."
+            )
         if frame.encoding.is_data:
             report.doubt(f"Not balanced: it holds {frame.encoding.value}, not light. {AS_COLOUR}")
             return unchanged

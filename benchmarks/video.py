@@ -1,0 +1,104 @@
+"""Measure `omnipano convert` on videos.
+
+`speed` sets it beside FFmpeg's `v360` with the same encoder. `memory` runs it on 30 and on 300
+frames at 5760 wide. `flicker` heals a still camera's clip, and compares the fill with its floor.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from measuring import GB
+from whole_jobs import convert, process
+
+from support.sphere import cap
+from support.videos import ffmpeg, probe, read_video
+
+ENCODER = "-c:v libx264 -preset veryfast -crf 18"
+QUIET = "ffmpeg -v error -y -i"
+# The encoder that `convert` chooses at that size, on frames that it is given one at a time.
+ENCODER_ALONE = """
+import sys, av
+with av.open(sys.argv[1]) as source, av.open(sys.argv[2], "w") as output:
+    options = {"preset": "veryfast", "crf": "20", "x265-params": "log-level=none"}
+    stream = output.add_stream("libx265", 30, options)
+    for frame in source.decode(video=0):
+        if not frame.pts:
+            codec = stream.codec_context
+            codec.width, codec.height, codec.pix_fmt = frame.width, frame.height, frame.format.name
+        frame.pict_type = 0
+        output.mux(stream.encode(frame))
+    output.mux(stream.encode())
+"""
+
+
+def speed(clip: Path, folder: Path, width: int, frames: int) -> None:
+    source = folder / "in.mp4"
+    ffmpeg("-i", clip, "-frames:v", frames, "-s", f"{width}x{width // 2}", "-an", source)
+    flat = "w=1280:h=720:h_fov=90:v_fov=58.7"
+    jobs = {
+        "tags only": ("", "-c copy"),
+        "a turn": ("--yaw 30 --pitch 10", "-vf v360=e:e:yaw=30:pitch=10:interp=cubic"),
+        "a flat view": ("--to perspective --size 1280x720", f"-vf v360=e:flat:{flat}:interp=cubic"),
+        "stabilise": ("--stabilise smooth --level", None),
+    }
+    for number, (title, (own, peer)) in enumerate(jobs.items()):
+        taken, _ = process(convert(f"{source} {folder}/{number}.mp4 {own}"))
+        line = f"{title}: {taken:.1f} s"
+        if peer:
+            coding = ENCODER if own else ""
+            theirs, _ = process(f"{QUIET} {source} {peer} {coding} {folder}/peer.mp4")
+            line += f", ffmpeg {theirs:.1f} s, ratio {theirs / taken:.2f}"
+        print(line, flush=True)
+
+
+def memory(clip: Path, folder: Path, samples: str, counts: list[int]) -> None:
+    short, program = folder / "short.mp4", folder / "encode.py"
+    coding = ["-pix_fmt", samples, "-preset", "superfast"]
+    ffmpeg("-i", clip, "-frames:v", 30, "-s", "5760x2880", "-an", *coding, short)
+    program.write_text(ENCODER_ALONE)
+    _, encoder = process(f"{sys.executable} {program} {short} {folder}/alone.mp4")
+    print(f"The encoder alone: {encoder / GB:.2f} GB", flush=True)
+    for count in counts:
+        source = folder / f"{count}.mp4"
+        ffmpeg("-stream_loop", count // 30 - 1, "-i", short, "-c", "copy", source)
+        options = "--heal-nadir 15 --balance --stabilise smooth --level"
+        taken, peak = process(convert(f"{source} {folder}/out_{count}.mp4 {options}"))
+        print(
+            f"{count} frames: {peak / GB:.2f} GB, {(peak - encoder) / GB:.2f} more; {taken:.0f} s"
+        )
+
+
+def flicker(clip: Path, folder: Path, radius: float) -> None:
+    healed = folder / "healed.mp4"
+    process(convert(f"{clip} {healed} --heal-nadir {radius} --duration 2"))
+    width = probe(healed)["streams"][0]["width"]
+    changes = 255 * read_video(healed).diff(dim=0).abs_().mean((0, 1))[: width // 2]
+    fill = cap(width, 0, -90, radius)[0, 0]
+    floor = cap(width, 0, -90, 2 * radius)[0, 0] & ~fill
+    means = np.round([float(changes[part].mean()) for part in (fill, floor)], 3)
+    print(f"Mean change from frame to frame, of 255: fill {means[0]}, floor {means[1]}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=("speed", "memory", "flicker"))
+    parser.add_argument("clip", type=Path, help="a 360 video, with no space in its path")
+    parser.add_argument("--width", type=int, default=1920, help="for speed")
+    parser.add_argument("--frames", type=int, nargs="+", help="for memory, multiples of 30")
+    parser.add_argument("--samples", default="yuv420p", help="for memory: a pixel format")
+    parser.add_argument("--radius", type=float, default=15, help="for flicker")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        if args.job == "speed":
+            speed(args.clip, Path(name), args.width, (args.frames or [150])[0])
+        elif args.job == "memory":
+            memory(args.clip, Path(name), args.samples, args.frames or [30, 300])
+        else:
+            flicker(args.clip, Path(name), args.radius)
+
+
+if __name__ == "__main__":
+    main()
