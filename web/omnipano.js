@@ -14,7 +14,7 @@ const REPORTERS = [
   [/^Dataset/, 150],
   [/^(WrapModel|AddPair|ReviewDataset|\w+Trainer)$/, 70],
   [/^(Save|Heal|Level|Stabilise|LoadFolder|Balance|ExpandHDR|SplitViews)$/, 56],
-  [/^(Reproject|Repaint|Camera|ExtractView|InsertView|FindView|OmniLoader|OmniSampler|DepthHint|Load|ToneMap|TileSphere|MergeTiles|Hide|Upscale)$/, 0],
+  [/^(Reproject|Repaint|Camera|ExtractView|InsertView|FindView|OmniLoader|OmniSampler|DepthHint|Load|ToneMap|TileSphere|MergeTiles|Hide|Upscale|WrapEncode)$/, 0],
 ];
 const DEEP = /\.(exr|hdr|tiff?|avif|insp)$/i;
 

@@ -110,7 +110,13 @@ class WrapEncode(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, panorama: Tensor, vae: Any, tile: int, batch: str = AUTO) -> io.NodeOutput:
+    def execute(
+        cls,
+        panorama: Tensor,
+        vae: Any,
+        tile: int,
+        batch: str = PICTURES,  # for a prompt that names none
+    ) -> io.NodeOutput:
         require_pictures(vae)
         frames = frames_of(panorama)
         pixels = joined([frame.metadata.packing.pack(frame.screen_values()) for frame in frames])

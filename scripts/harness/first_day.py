@@ -152,9 +152,14 @@ def _use_own_files(prompt: dict, schemas: dict) -> list[str]:
     return missing
 
 
+def _is_video(part: dict) -> bool:
+    return part["class_type"] == "CreateVideo"
+
+
 def measured(server: Server, name: str, prompt: dict) -> Result:
     """Run a prompt, and score the panorama that it saves."""
     saved = next(p["inputs"]["panorama"] for p in prompt.values() if "Save" in p["class_type"])
+    saved = prompt[saved[0]]["inputs"]["images"] if _is_video(prompt[saved[0]]) else saved
     prompt["viewer"] = {"class_type": "OmniPanoPreview", "inputs": AHEAD | {"panorama": saved}}
     prompt["measure"] = {"class_type": "OmniPanoMeasure", "inputs": {"panorama": saved}}
     used, done, start = [], Event(), time.monotonic()

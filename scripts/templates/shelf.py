@@ -48,8 +48,8 @@ _SHELVES = {
     },
     "Video": {
         "animate_with_wan": "Animate a panorama (Wan 2.1)",
-        "stabilise_a_clip": "Stabilise and publish a 360 clip",
-        "reframe_a_clip": "Reframe a 360 clip as a flat film",
+        "stabilise_a_clip": "Stabilise and publish a video panorama",
+        "reframe_a_clip": "Reframe a video panorama as a flat film",
     },
 }
 _TITLES = {
