@@ -20,7 +20,7 @@ from .tracking import Shot
 UP = np.array([0.0, 1.0, 0.0])
 SAMPLE_SECONDS = 2.5  # between the frames whose vertical is found, which costs as much as 15 frames
 FEWEST_SAMPLES = 3  # with which one wrong answer is outvoted
-# Tuned on the rendered walks of benchmarks/stabilising.py, and on the real one.
+# Set from the rendered walks of benchmarks/stabilising.py, and from the real one.
 DRIFT = 0.1  # degrees that the track may wander with each new keyframe
 CLEAR_JUMP = 2.0  # standard errors between two verticals, past which up may have changed
 DEGREES_OF_FREEDOM = 3  # of Student's t, for the error of a frame's vertical
