@@ -11,6 +11,7 @@ import random
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,10 @@ class Outcome(NamedTuple):
     def is_answer(self) -> bool:
         return not any(line.startswith("Not levelled") for line in self.report.lines)
 
+    @property
+    def suspects_upside_down(self) -> bool:
+        return any("upside down" in doubt for doubt in self.report.doubts)
+
 
 def level(frame: Frame) -> Outcome:
     report, start = Report(), time.process_time()
@@ -75,12 +80,13 @@ def narrowed(frame: Frame, width: int) -> Frame:
     return replace(frame, pixels=pixels, projection=Equirect.of(pixels))
 
 
-def tilted(path: Path, most: float, count: int, width: int) -> Iterator[tuple[Frame, np.ndarray]]:
-    """Copies of a scene in bytes, and their cameras' axes. Tilts cover 0 to `most` evenly."""
+def tilted(path: Path, args: argparse.Namespace) -> Iterator[tuple[Frame, np.ndarray]]:
+    """Copies of a scene in bytes, and their cameras' axes. Tilts cover 0 to `--most` evenly."""
+    most, count, width = args.most, args.count, args.width
     pixels, draw = narrowed(read(path), 2 * width).in_floats().pixels, random.Random(path.name)
     for index in range(count):
         bearing, amount = draw.uniform(0, math.tau), most * (index + draw.random()) / count
-        aim = {"pitch": amount * math.cos(bearing), "roll": amount * math.sin(bearing)}
+        aim = {"pitch": amount * math.cos(bearing), "roll": args.roll + amount * math.sin(bearing)}
         camera = Equirect(width, width // 2, yaw=draw.uniform(0, 360), **aim)
         turned = resample(pixels, Equirect.of(pixels), camera, "sharp").clamp(0, 1)
         yield Frame((255 * turned).round().byte()), camera.axes().numpy()
@@ -105,22 +111,31 @@ def summarise(title: str, results: list[tuple[Outcome, float]]) -> None:
     )
 
 
+def summarise_as_they_are(outcomes: dict[str, Outcome]) -> None:
+    moves = {name: angle_between(outcome.up, UP) for name, outcome in outcomes.items()}
+    moved = [f"{name} {move:.1f}°" for name, move in moves.items() if move]
+    print(f"  Turned as they are: {len(moved)} of {len(moves)}.", ", ".join(moved))
+    suspects = [name for name, outcome in outcomes.items() if outcome.suspects_upside_down]
+    print(f"  Suspected of being upside down: {len(suspects)}.", ", ".join(suspects))
+
+
 def score_tilts(groups: dict[str, list[Path]], args: argparse.Namespace) -> None:
     """Each scene as it is, and under known tilts. A scene's own tilt counts as an error."""
     everything = []
     for title, paths in groups.items():
-        results, moves = [], {}
+        results, unturned = [], {}
         for path in paths:
-            moves[path.stem] = angle_between(level(read(path)).up, UP)
-            copies = tilted(path, args.most, args.count, args.width)
+            if not args.roll:
+                unturned[path.stem] = level(read(path))
+            copies = tilted(path, args)
             found = [(level(frame), axes @ UP) for frame, axes in copies]
             own = [(outcome, angle_between(outcome.up, truth)) for outcome, truth in found]
             results += own
             if args.verbose:
                 print(f"{path.stem:28}", *(cell(*each) for each in own))
         summarise(title, results)
-        moved = [f"{name} {move:.1f}°" for name, move in moves.items() if move]
-        print(f"  Turned as they are: {len(moved)} of {len(moves)}.", ", ".join(moved))
+        if unturned:
+            summarise_as_they_are(unturned)
         everything += results
     summarise("All", everything)
 
@@ -128,12 +143,13 @@ def score_tilts(groups: dict[str, list[Path]], args: argparse.Namespace) -> None
 def score_sizes(groups: dict[str, list[Path]], args: argparse.Namespace) -> None:
     """How far the turns at two sizes differ, and how far tilted copies differ from full size."""
     for title, paths in groups.items():
-        gaps, estimates, results, posed = [], [], [], []
+        gaps, estimates, results, posed, suspects = [], [], [], [], 0
         for path in paths:
             frame = read(path)
             copy = narrowed(frame, 1024)
             full, small = level(frame), level(copy)
             gaps.append(angle_between(full.up, small.up))
+            suspects += full.suspects_upside_down
             if frame.metadata.is_level:
                 posed.append(angle_between(full.up, UP))
             if args.verbose:
@@ -141,7 +157,7 @@ def score_sizes(groups: dict[str, list[Path]], args: argparse.Namespace) -> None
             own_up, small_up = (find_vertical(f.pixels).estimate.direction for f in (frame, copy))
             if full.is_answer:
                 estimates.append(angle_between(own_up, small_up))
-            for copy, axes in tilted(path, args.most, args.count, args.width):
+            for copy, axes in tilted(path, args):
                 outcome = level(copy)
                 results.append((outcome, angle_between(outcome.up, axes @ own_up)))
         print(
@@ -149,29 +165,33 @@ def score_sizes(groups: dict[str, list[Path]], args: argparse.Namespace) -> None
             f"{np.median(gaps):.2f}°, most {max(gaps):.2f}°. The verticals behind its "
             f"answers: median {np.median(estimates):.2f}°, most {max(estimates):.2f}°. "
             f"Poses overridden: {np.count_nonzero(posed)} of {len(posed)}, "
-            f"by {max(posed, default=0):.1f}° at most."
+            f"by {max(posed, default=0):.1f}° at most. Suspected of being upside down: {suspects}."
         )
         if results:
             summarise("  Tilted, against its own vertical at full size", results)
 
 
 def fit_weights(groups: dict[str, list[Path]], args: argparse.Namespace) -> None:
-    """The conditional logit's weights, by penalised maximum likelihood on the tuning scenes."""
-    ups, features, misses = search.hemisphere(), [], []
-    for path in groups["Tuning"]:
-        for frame, axes in tilted(path, args.most, args.count, args.width):
+    """The conditional logit's weights, by penalised maximum likelihood on every scene given."""
+    candidates, features, misses = search.hemisphere(), [], []
+    ups = np.concatenate([candidates, -candidates])
+    for path in chain(*groups.values()):
+        for frame, axes in tilted(path, args):
             scene = scene_of(frame.pixels)
-            features.append(search.features(ups, scene.lines, scene.cells))
-            misses.append(np.degrees(np.arccos(abs(ups @ axes[:, 1]).clip(max=1))))
+            features.append(
+                np.concatenate(search.features(candidates, scene.lines, scene.grain, scene.looks))
+            )
+            misses.append(np.degrees(np.arccos((ups @ axes[:, 1]).clip(-1, 1))))
     table, closeness = np.array(features, float), -0.5 * (np.array(misses) / 3) ** 2
+    table -= table.mean(1, keepdims=True)
     scales = table.std(1).mean(0)
 
     def loss(weights: np.ndarray) -> float:
         scores = table @ (weights / scales)
         surprise = logsumexp(scores, 1) - logsumexp(scores + closeness, 1)
-        return surprise.mean() + 0.001 * weights @ weights
+        return surprise.mean() + 0.003 * weights @ weights
 
-    print("WEIGHTS =", (minimize(loss, np.zeros(len(scales))).x / scales).round().tolist())
+    print("WEIGHTS =", (minimize(loss, np.zeros(len(scales))).x / scales).round(1).tolist())
 
 
 JOBS = {"tilts": score_tilts, "sizes": score_sizes, "fit": fit_weights}
@@ -185,6 +205,7 @@ def main() -> None:
     parser.add_argument("--cameras", type=Path, help="a folder tree of cameras' files")
     parser.add_argument("--only", choices=("Tuning", "Scoring"))
     parser.add_argument("--most", type=float, default=45, help="degrees of tilt")
+    parser.add_argument("--roll", type=float, default=0, help="degrees added to each tilt")
     parser.add_argument("--count", type=int, default=4, help="tilts of each scene")
     parser.add_argument("--width", type=int, default=1024, help="of the tilted copies")
     parser.add_argument("--verbose", action="store_true", help="list each scene")

@@ -46,6 +46,12 @@ def sea(x, y, z):
     return 0.2 + 0.6 * (400 * y).sigmoid()
 
 
+def lawn(x, y, z):
+    """A blue sky over flat green."""
+    sky = (400 * y).sigmoid()
+    return torch.stack([0.2 + 0.3 * sky, 0.3 + 0.3 * sky, 0.1 + 0.7 * sky])
+
+
 def posts(x, y, z):
     """Meridians that fade out, so that there is no horizon and nothing level."""
     return 0.5 + 0.3 * (8 * (12 * x.atan2(z)).sin()).tanh() * (1 - y * y) ** 3
@@ -55,6 +61,14 @@ def hills(x, y, z):
     """A ridge that lies 1° to 4° over the horizon."""
     ridge = 2.5 + (3 * x.atan2(z)).sin() + 0.5 * (7 * x.atan2(z)).cos()
     return 0.2 + 0.6 * (6 * (y.asin().rad2deg() - ridge)).sigmoid()
+
+
+def hillside(x, y, z):
+    """A field that slopes by 6°, and woods that reach 2° over it or over the true horizon."""
+    field = math.radians(6) * x
+    woods = field.clamp(min=0) + math.radians(2)
+    over_field, sky = (400 * (y - field)).sigmoid(), (400 * (y - woods)).sigmoid()
+    return torch.stack([0.1 + 0.5 * sky, 0.1 + 0.4 * over_field + 0.2 * sky, 0.1 + 0.8 * sky])
 
 
 def sky_only(x, y, z):
@@ -91,6 +105,12 @@ def test_one_cue_is_enough(shade, cue, tolerance):
 
     assert miss(fitted, 24, -31) < min(tolerance, 2 * fitted.uncertainty)
     assert cue in report.lines[0]
+
+
+def test_a_hillside_is_not_taken_for_a_tilt():
+    fitted, report = levelled(painted(hillside, 20, 0))
+
+    assert (fitted.pitch, fitted.roll) == (0, 0) and "best guess" in report.doubts[0]
 
 
 def test_the_steps_of_a_small_aliased_picture_do_not_pass_for_upright_lines(hotel):
@@ -149,11 +169,29 @@ def test_the_rim_of_a_missing_part_is_no_horizon():
     assert miss(fitted, 6, 0) < 0.4
 
 
-def test_a_tilt_past_the_reach_is_named_as_the_cause():
-    fitted, report = levelled(painted(sea, 60, 0))
+@pytest.mark.parametrize(("pitch", "roll"), [(55, 0), (0, -58), (10, 90)])
+def test_a_room_on_its_side_is_not_laid_on_a_wall(room, pitch, roll):
+    fitted, report = levelled(room(pitch, roll))
 
-    assert (fitted.pitch, fitted.roll) == (0, 0)
-    assert "tilted by 60°" in report.doubts[0]
+    assert miss(fitted, pitch, roll) < 0.5
+    assert roll < 90 or "Check that it is upright" in report.doubts[0]
+
+
+def test_an_upside_down_room_is_never_passed_in_silence(hotel):
+    _, report = levelled(Frame(hotel.flip(-2, -1)))
+
+    assert "upside down" in report.doubts[0]
+
+
+def test_a_sky_below_is_turned_over_unless_a_pose_says_otherwise():
+    frame = painted(lawn, 5, 170)
+
+    fitted, report = levelled(frame)
+    posed, refusal = levelled(frame.with_metadata(is_level=True))
+
+    assert miss(fitted, 5, 170) < 0.3 and "seemed to be upside down" in report.doubts[-1]
+    assert fitted(frame).pixels[:, 2, :240].min() > 0.79
+    assert (posed.pitch, posed.roll) == (0, 0) and "against its pose tags" in refusal.doubts[0]
 
 
 def test_a_pose_yields_to_a_room_s_lines_and_not_to_a_skyline(room):
@@ -185,14 +223,16 @@ def judged(*measurements, rival=0.0, is_posed=False):
 
 def test_doubts_name_a_rough_cue_a_disagreement_and_a_runner_up():
     _, rough = judged(measured("skyline", 20, 0.8))
-    vague, guess = judged(measured("skyline", 20, 2))
+    vague, guess = judged(measured("skyline", 20, 1.5))
     _, split = judged(measured("skyline", 20, 0.4), measured("lines", 25, 0.4))
-    _, close = judged(measured("lines", 20, 0.2), rival=0.3)
+    _, close = judged(measured("lines", 20, 0.2), rival=0.1)
+    torn, even = judged(measured("lines", 20, 0.2), rival=0.4)
 
     assert "skyline can only show the vertical roughly" in rough.doubts[0]
     assert vague.tilt == (0, 0) and "best guess is pitch 20.0°, roll 0.0°" in guess.doubts[0]
     assert "disagree by 5.0°" in split.doubts[0]
     assert "pitch 0.0°, roll 40.0°" in close.doubts[0]
+    assert torn.tilt == (0, 0) and "a wall can pass for a floor" in even.doubts[0]
 
 
 @pytest.mark.parametrize("is_posed", [False, True])

@@ -9,11 +9,12 @@ from scipy import ndimage
 from torch import Tensor
 
 from ...filters.reduction import reduced
+from .cells import Grain, Looks, cells_of
 from .edges import Lines, find_lines, gradient_of
 from .exposure import exposed
 from .horizon import by_horizon
 from .posterior import Cue, Estimate, Measurement, fuse
-from .search import Basin, GrainCells, cells_of, search
+from .search import Basin, search
 from .vanishing import by_level_lines, by_zenith
 
 SIZE = torch.Size((512, 1024))  # at which every picture is measured
@@ -29,15 +30,20 @@ class Scene(NamedTuple):
     colour: Tensor
     known: Tensor
     lines: Lines
-    cells: GrainCells
+    grain: Grain
+    looks: Looks
 
 
 class Vertical(NamedTuple):
-    """A picture's up, in its own axes, the measurements behind it, and its runner-up."""
+    """A picture's up, in its own axes, the measurements behind it, and its runner-up.
+
+    `upside_down` is the probability that up is the opposite way.
+    """
 
     estimate: Estimate
     measurements: list[Measurement]
     runner_up: Basin
+    upside_down: float = 0.0
 
     def cues(self) -> list[str]:
         """The names of the cues that decided it, the weightiest first."""
@@ -61,7 +67,7 @@ def scene_of(panorama: Tensor, holes: Tensor | None = None) -> Scene:
         known = ndimage.minimum_filter(known, rim, mode=["nearest", "wrap"])
     gradient = gradient_of(colour.mean(1)[0].numpy(), known, _smoothing(enlargement))
     lines, cells = find_lines(gradient, coarseness), cells_of(gradient, colour[0].numpy(), known)
-    return Scene(colour, torch.from_numpy(known)[None, None].float(), lines, cells)
+    return Scene(colour, torch.from_numpy(known)[None, None].float(), lines, *cells)
 
 
 def _smoothing(enlargement: float) -> float:
@@ -75,12 +81,12 @@ def _smoothing(enlargement: float) -> float:
 def find_vertical(panorama: Tensor, holes: Tensor | None = None) -> Vertical:
     """Which way is up in a panorama (1, 3, H, W) in display values, less its `holes`."""
     scene = scene_of(panorama, holes)
-    winner, runner_up = search(scene.lines, scene.cells)
-    rough = winner.estimate.direction
+    winner, upside_down, runner_up = search(scene.lines, scene.grain, scene.looks)
+    rough = winner.direction
     measurements = [
-        GRAIN.of_vertical(winner.estimate, evidence=np.inf),
+        GRAIN.of_vertical(winner, evidence=np.inf),
         *by_zenith(scene.lines, rough),
         *by_horizon(scene.colour, scene.known, rough),
     ]
     measurements += by_level_lines(scene.lines, fuse(measurements, rough).direction)
-    return Vertical(fuse(measurements, rough), measurements, runner_up)
+    return Vertical(fuse(measurements, rough), measurements, runner_up, upside_down)

@@ -46,11 +46,29 @@ def by_horizon(colour: Tensor, known: Tensor, up: np.ndarray) -> list[Measuremen
     longitudes = (np.arange(SECTORS) + 0.5) * math.tau / SECTORS - math.pi
     level_rays = np.stack([np.sin(longitudes), 0 * longitudes, np.cos(longitudes)], 1)
     rays = level_rays @ sphere.axes().numpy().T
-    measurements = []
-    for cue, profiles in ((SKYLINE, skyline), (GROUND, ground_edge), (REFLECTION, reflection)):
-        found = _best_horizon(profiles(colours, is_known), rays, up)
-        measurements.append(cue.of_vertical(found, found.peak))
-    return measurements
+    sky, ground, mirror = (
+        _best_horizon(profiles(colours, is_known), rays, up)
+        for profiles in (skyline, ground_edge, reflection)
+    )
+    slope = _slope_of_land(sky, ground)
+    return [
+        SKYLINE.of_vertical(sky.widened(slope / 2), sky.peak),
+        GROUND.of_vertical(ground.widened(slope), ground.peak),
+        REFLECTION.of_vertical(mirror, mirror.peak),
+    ]
+
+
+def _slope_of_land(sky: Estimate, ground: Estimate) -> float:
+    """The radians by which the land slopes, from the verticals of its skyline and its ground line.
+
+    Uphill the skyline is the ground's edge, and downhill it is the true horizon, so it leans half
+    as far as the ground. Their difference is shrunk as far as noise explains it (Wiener's rule).
+    """
+    faintness = GROUND.variance(ground.peak) - GROUND.variance(math.inf)
+    noise = np.trace(sky.covariance + ground.covariance)
+    noise += 2 * (faintness + SKYLINE.variance(sky.peak))
+    difference = np.linalg.norm(ground.direction - sky.direction)
+    return float(2 * difference * difference**2 / (difference**2 + noise))
 
 
 def skyline(colours: np.ndarray, is_known: np.ndarray) -> np.ndarray:

@@ -29,6 +29,11 @@ class Estimate(NamedTuple):
         """The root-mean-square angle to the true direction, in degrees."""
         return math.degrees(math.sqrt(np.trace(self.covariance)))
 
+    def widened(self, radians: float) -> "Estimate":
+        """This estimate with a further error of that root mean square, in any direction."""
+        across = np.eye(3) - np.outer(self.direction, self.direction)
+        return self._replace(covariance=self.covariance + radians**2 / 2 * across)
+
 
 class Measurement(NamedTuple):
     """What one cue says: `up @ precision @ up` is a squared Mahalanobis distance.

@@ -1,81 +1,49 @@
-"""Search the whole upper hemisphere for the rough vertical, and for a runner-up.
+"""Search the whole sphere for the rough vertical, for which way up it is, and for a runner-up.
 
-A room has three vanishing directions, and its lines alone can't say which is up. So a conditional
-logit weighs what else a level scene shows, and a prior favours tilts within `MOST_TILT`.
+A room has three vanishing directions, and its lines alone can't say which is the vertical, or which
+end of it is up. So a conditional logit weighs what else an upright scene shows, with a prior on the
+tilt.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, logsumexp, softmax
 
-from .edges import Gradient, Lines, local_axes, ring_radii
+from .cells import Grain, Looks
+from .edges import Lines
 from .posterior import Estimate, moments
 
-MOST_TILT = 48.0  # degrees, which leaves room for the error of a tilt of 45
-CANDIDATES = 1500  # about 3.7° apart
+CANDIDATES = 1500  # axes, about 3.7° apart
 BASIN = 12  # degrees about a winner, beyond which a candidate is another answer
-CELL = 16  # pixels each way
 LONGEST_LINES, CLEAREST_CELLS = 400, 500  # that vote
 
-# Fitted by `benchmarks/levelling.py fit --count 2`, in the order of `features`.
-WEIGHTS = np.array([53.0, 195.0, 81.0, -38.0, 309.0])
-# Tuned on the same scenes.
+# Fitted by `benchmarks/levelling.py fit --count 2` to the 53 CC0 panoramas, as `features` lists.
+WEIGHTS = np.array([28.6, 62.4, 173.1, 59.9, 27.8, 575.6, -0.5, 6.8, 13.7])
+# Tuned on those scenes and the cameras' files.
 PRIOR_SCALE = 9.0  # degrees of tilt at which the prior has fallen by half
-ODDS_PAST_REACH = 0.01
-
-
-class GrainCells(NamedTuple):
-    """N cells of a panorama, with each one's share of the known sphere in `areas`.
-
-    `normals` (N, 3) lie across the grain, whose `coherence` is in 0..1. `looks` (N, 4) are the
-    amount of detail, the brightness and two hues, each with a mean of 0 and a variance of 1.
-    """
-
-    rays: np.ndarray
-    normals: np.ndarray
-    coherence: np.ndarray
-    looks: np.ndarray
-    areas: np.ndarray
+ODDS_OF_HANGING = 0.05  # that the camera was upside down, as under a ceiling or a drone
+ODDS_TO_TURN_OVER = 19.0  # that a picture is upside down, from which it is taken to be
 
 
 class Basin(NamedTuple):
-    """A rough vertical, and the probability that the true one is near it."""
+    """A rough vertical, and the probability that the true one is near it or its opposite."""
 
     estimate: Estimate
     probability: float
 
 
-def cells_of(gradient: Gradient, colour: np.ndarray, known: np.ndarray) -> GrainCells:
-    """The structure tensor and mean colour of each cell. `colour` is (3, H, W)."""
-    east, north = gradient
-    level, oblique = _cell_means(north**2 - east**2), _cell_means(2 * north * east)
-    energy = _cell_means(north**2 + east**2)
-    height = len(east) // CELL
-    rows, columns = np.divmod(np.arange(len(energy), dtype=np.float32), 2 * height)
-    rays, eastward, northward = local_axes(rows, columns, height)
-    angles = np.arctan2(oblique, level)[:, None] / 2
-    normals = np.cos(angles) * northward + np.sin(angles) * eastward
-    coherence = np.hypot(level, oblique) / (energy + 1e-6)
+class Found(NamedTuple):
+    """The likeliest vertical, the probability that it points down, and the likeliest other axis."""
 
-    areas = ring_radii(height).repeat(2 * height) * (_cell_means(known) > 0.99)
-    areas /= areas.sum() + 1e-6
-    red, green, blue = map(_cell_means, colour)
-    detail = np.log(np.sqrt(energy) + 0.003)
-    looks = np.stack([detail, red + green + blue, blue - red, 2 * green - red - blue], 1)
-    looks -= areas @ looks
-    looks /= np.sqrt(areas @ looks**2 + 1e-4)
-    return GrainCells(rays, normals, coherence, looks, areas)
-
-
-def _cell_means(plane: np.ndarray) -> np.ndarray:
-    strips = plane.reshape(-1, CELL, plane.shape[1]).mean(1, dtype=np.float32)
-    return np.asarray(strips.reshape(-1, CELL).mean(1))
+    winner: Estimate
+    upside_down: float
+    runner_up: Basin
 
 
 def hemisphere() -> np.ndarray:
-    """The candidates (K, 3) for up: a Fibonacci lattice."""
+    """The upper ends (K, 3) of the candidate axes: a Fibonacci lattice."""
     heights = 1 - (np.arange(CANDIDATES) + 0.5) / CANDIDATES
     bearings = np.arange(CANDIDATES) * math.pi * (3 - math.sqrt(5))
     radii = np.sqrt(1 - heights**2)
@@ -83,39 +51,59 @@ def hemisphere() -> np.ndarray:
     return ups.astype(np.float32)
 
 
-def features(ups: np.ndarray, lines: Lines, cells: GrainCells) -> np.ndarray:
-    """How level the scene looks with each of (K, 3) verticals, in five ways (K, 5)."""
-    return np.stack([_upright_lines(ups, lines), *_grain(ups, cells), *_zoning(ups, cells)], 1)
+def features(axes: np.ndarray, lines: Lines, grain: Grain, looks: Looks) -> np.ndarray:
+    """How upright the scene looks with each of (K, 3) axes as up, and as down: (2, K, features)."""
+    heights = axes @ looks.rays.T
+    either_way = [_upright_lines(axes, lines), *_grain(axes, grain), *_zoning(heights, looks)]
+    one_way = [heights @ looks.glare, heights @ looks.sky]
+    other_way = [-each for each in one_way]
+    return np.array([either_way + one_way, either_way + other_way]).swapaxes(1, 2)
 
 
 def _upright_lines(ups: np.ndarray, lines: Lines) -> np.ndarray:
-    """The root of the share of lines that stand upright near the horizon."""
+    """How many of the lines stand upright near the horizon, in 0..1.
+
+    It saturates, since lines mark out a room's three axes, and the busiest is often not up.
+    """
     lines = lines.where(np.argsort(-lines.lengths)[:LONGEST_LINES])
     scales = np.radians(np.hypot(4 / lines.lengths, 2))
     upright = _bell(0.5 * (ups @ (lines.normals.T / scales)) ** 2)
     nearness = (1 - (ups @ lines.middles.T) ** 2) ** 2
     weights = np.sqrt(lines.lengths)
-    return np.asarray(np.sqrt((upright * nearness) @ weights / (weights.sum() + 100)))
+    share = (upright * nearness) @ weights / (weights.sum() + 100)
+    return np.asarray(np.tanh(np.sqrt(share) / 0.3))
 
 
-def _grain(ups: np.ndarray, cells: GrainCells) -> tuple[np.ndarray, np.ndarray]:
-    """The shares of grain near the horizon that lie level, as perspective flattens ground and
-    clouds, and that stand upright."""
-    weights = cells.coherence**2 * cells.areas
+def _grain(ups: np.ndarray, grain: Grain) -> list[np.ndarray]:
+    """The shares of grain that lie level, near the horizon and anywhere, as perspective flattens
+    ground and clouds, and the share that stands upright across the horizon."""
+    weights = grain.coherence**2 * grain.areas
     voters = np.argsort(-weights)[:CLEAREST_CELLS]
     shares = weights[voters] / (weights.sum() + 0.01)
-    heights = (ups @ cells.rays[voters].T) ** 2
-    levelness = (ups @ cells.normals[voters].T) ** 2 / (1.001 - heights)
-    level = _bell(15 * (1 - levelness) + heights / 0.15)
-    upright = _bell(30 * levelness + heights / 0.3)
-    return level @ shares, upright @ shares
+    heights = (ups @ grain.rays[voters].T) ** 2
+    levelness = (ups @ grain.normals[voters].T) ** 2 / (1.001 - heights)
+    level = _bell(15 * (1 - levelness))
+    far_and_level = level * _bell(heights / 0.15)
+    upright = _bell(30 * levelness + heights / 0.02)
+    return [far_and_level @ shares, upright @ shares, (level * (1 - heights)) @ shares]
 
 
-def _zoning(ups: np.ndarray, cells: GrainCells) -> tuple[np.ndarray, np.ndarray]:
-    """How much detail lies at the poles, and how far they look unlike the horizon in any way."""
-    quadrupoles = np.einsum("nl,ni,nj->lij", cells.looks * cells.areas[:, None], *[cells.rays] * 2)
-    polar = ((ups @ quadrupoles) * ups).sum(-1)
-    return polar[0], (polar**2).sum(0)
+def _zoning(heights: np.ndarray, looks: Looks) -> list[np.ndarray]:
+    """How far looks vary with latitude, by Legendre's second and fourth polynomials, and how mixed
+    they are about the two poles. `heights` (K, N) are those of the blocks along each axis."""
+    squared = heights**2
+    second = (1.5 * squared - 0.5) @ looks.sums
+    fourth = ((4.375 * squared - 3.75) * squared + 0.375) @ looks.sums
+    mixture = _log_variance(_bell(5 - 5 * heights), looks)
+    mixture += _log_variance(_bell(5 + 5 * heights), looks)
+    return [np.linalg.norm(second, axis=1), (fourth**2).sum(1), mixture]
+
+
+def _log_variance(caps: np.ndarray, looks: Looks) -> np.ndarray:
+    """The log variance under each of the windows (K, N), summed over the looks."""
+    areas = caps @ looks.areas[:, None] + 1e-9
+    variances = caps @ looks.squares / areas - (caps @ looks.sums / areas) ** 2
+    return np.asarray(np.log(variances + 0.03).sum(1))
 
 
 def _bell(exponents: np.ndarray) -> np.ndarray:
@@ -124,22 +112,39 @@ def _bell(exponents: np.ndarray) -> np.ndarray:
 
 
 def log_prior(ups: np.ndarray) -> np.ndarray:
-    """Small tilts are the commonest, and those past `MOST_TILT` are rare."""
-    tilts = np.degrees(np.arccos(ups[:, 1]))
-    reach = ODDS_PAST_REACH + expit(MOST_TILT - tilts)
-    return np.asarray(np.log(reach) - np.log1p((tilts / PRIOR_SCALE) ** 2))
+    """Small tilts are the commonest, for a camera that stands and for one that hangs."""
+    tilts = np.degrees(np.arccos(ups[..., 1]))
+    standing, hanging = (1 / (1 + (each / PRIOR_SCALE) ** 2) for each in (tilts, 180 - tilts))
+    return np.asarray(np.log(standing + ODDS_OF_HANGING * hanging))
 
 
-def search(lines: Lines, cells: GrainCells) -> tuple[Basin, Basin]:
-    """The likeliest vertical, and the runner-up."""
-    ups = hemisphere()
-    scores = features(ups, lines, cells) @ WEIGHTS + log_prior(ups)
-    probabilities = softmax(scores)
-    basins = []
-    for _ in range(2):
-        cosines = ups @ ups[scores.argmax()]
-        is_near = abs(cosines) > math.cos(math.radians(BASIN))
-        nearby = ups[is_near] * np.sign(cosines[is_near, None])
-        basins.append(Basin(moments(nearby, scores[is_near]), probabilities[is_near].sum()))
-        scores[is_near], probabilities[is_near] = -np.inf, 0
-    return basins[0], basins[1]
+def search(lines: Lines, grain: Grain, looks: Looks) -> Found:
+    """The rough vertical of a scene."""
+    axes = hemisphere()
+    scores = features(axes, lines, grain, looks) @ WEIGHTS + log_prior(np.stack([axes, -axes]))
+    probabilities = softmax(scores).sum(0)
+    is_near = _is_in_basin(axes, probabilities.argmax())
+    is_rival = _is_in_basin(axes, np.where(is_near, -1, probabilities).argmax()) & ~is_near
+    winner, upside_down = _way_up(axes[is_near], scores[:, is_near])
+    rival, _ = _way_up(axes[is_rival], scores[:, is_rival])
+    return Found(winner, upside_down, Basin(rival, float(probabilities[is_rival].sum())))
+
+
+def _is_in_basin(axes: np.ndarray, centre: np.intp) -> np.ndarray:
+    return np.asarray(abs(axes @ axes[centre]) > math.cos(math.radians(BASIN)))
+
+
+def _way_up(axes: np.ndarray, scores: np.ndarray) -> tuple[Estimate, float]:
+    """The end of a basin of axes that is up, and the probability that it is the other end.
+
+    Turning a good picture over is the worse mistake, so the upper end is favoured as far as it
+    points up. `scores` (2, K) are of the upper ends and the lower ones.
+    """
+    likeliest = axes[scores.max(0).argmax()]
+    ends = np.stack([axes, -axes])
+    is_upper = ends @ likeliest > 0
+    upper, lower = (moments(ends[side], scores[side]) for side in (is_upper, ~is_upper))
+    log_odds_of_lower = logsumexp(scores[~is_upper]) - logsumexp(scores[is_upper])
+    if log_odds_of_lower > math.log(ODDS_TO_TURN_OVER) * likeliest[1]:
+        return lower, float(expit(-log_odds_of_lower))
+    return upper, float(expit(log_odds_of_lower))

@@ -11,10 +11,11 @@ from ...runtime.report import Report
 from ..tilt import Tilt
 from .finding import Vertical
 from .posterior import Estimate, angle_between
-from .search import MOST_TILT
+from .search import BASIN
 
 UP = np.array([0.0, 1.0, 0.0])
 UNKNOWN = 90.0  # the uncertainty of a picture that shows no vertical
+UPSIDE_DOWN = "it could be upside down. If so, turn it over with a roll of 180°, and level that"
 
 # Tuned on the tuning scenes of benchmarks/levelling.py. Angles are in degrees.
 LEVEL_ENOUGH = 0.15  # how far each way a picture may be off that counts as level
@@ -22,8 +23,9 @@ USUAL_TILT = 1.5  # the scale of a Cauchy prior on the others
 ODDS_OF_LEVEL, ODDS_OF_POSED_LEVEL = 2.0, 19.0  # before a look at it, without and with pose tags
 POSE_ERROR = 1.5  # of two Ricoh Thetas' tags. Twice this is no longer a sensor's bias.
 LEAST_TURN = 0.1  # that is worth a resampling
-SURE, ROUGH, BLIND = 0.7, 1.7, 4.0  # uncertainties past which it warns, refuses, and gives no guess
-CLOSE_RUNNER_UP = 0.05  # the probability from which a runner-up is named
+SURE, ROUGH, BLIND = 0.7, 1.7, 3.5  # uncertainties past which it warns, refuses, and gives no guess
+POSSIBLE, LIKELY = 0.05, 0.15  # probabilities from which another vertical is named, and bars a turn
+ON_ITS_SIDE = 60  # a larger turn is always flagged, and never overrides a pose
 
 
 class Verdict(NamedTuple):
@@ -47,8 +49,10 @@ def judge(vertical: Vertical, is_posed: bool, report: Report) -> Verdict:
             "and shows no clear evidence against that."
         )
         return Verdict(Tilt(), uncertainty)
-    if uncertainty > ROUGH or amount > MOST_TILT:
-        report.doubt(f"Not levelled{' again' if is_posed else ''}: {_refusal(vertical)}")
+    if cause := _obstacle(vertical, uncertainty, is_posed):
+        report.doubt(f"Not levelled{' again' if is_posed else ''}: {cause}. {_remedy(estimate)}")
+        if vertical.upside_down > 0.5:
+            report.doubt(f"Check that it is upright: {UPSIDE_DOWN}.")
         as_it_lies = min(UNKNOWN, math.hypot(amount, estimate.error))
         return Verdict(Tilt(), UNKNOWN if estimate.error > BLIND else as_it_lies)
 
@@ -63,9 +67,8 @@ def judge(vertical: Vertical, is_posed: bool, report: Report) -> Verdict:
         say(f"This overrides its pose tags or an earlier step, which left it {amount:.1f}° off.")
     if estimate.error > SURE:
         report.doubt(f"Check that it is level: {_weakness(vertical)}.")
-    if vertical.runner_up.probability > CLOSE_RUNNER_UP:
-        other = Tilt.from_up(vertical.runner_up.estimate.direction)
-        report.doubt(f"Check that it is upright: it could also be tilted by about {other}.")
+    if worry := _worry(vertical, is_posed):
+        report.doubt(f"Check that it is upright: {worry}.")
     return Verdict(tilt, uncertainty)
 
 
@@ -92,26 +95,50 @@ def _log_student(radius: float, variance: float, freedom: float) -> float:
     return -math.log(math.tau * variance) - falloff
 
 
-def _refusal(vertical: Vertical) -> str:
-    """Why a vertical was not used, and what to do."""
-    estimate = vertical.estimate
-    guess, amount = Tilt.from_up(estimate.direction), angle_between(estimate.direction, UP)
-    cause = _weakness(vertical)
+def _obstacle(vertical: Vertical, uncertainty: float, is_posed: bool) -> str | None:
+    """Why a vertical can't be used, if it can't."""
+    amount = angle_between(vertical.estimate.direction, UP)
+    if uncertainty > ROUGH:
+        return _weakness(vertical)
+    if amount > BASIN and vertical.runner_up.probability > LIKELY:
+        return f"a wall can pass for a floor, and {_alternative(vertical)}"
+    if amount > ON_ITS_SIDE and is_posed:
+        return f"it seems to be {amount:.0f}° off, against its pose tags or an earlier step"
+    return None
+
+
+def _remedy(estimate: Estimate) -> str:
     if estimate.error > BLIND:
-        return f"{cause}. Level it by eye."
-    if amount > MOST_TILT and estimate.error < ROUGH:
-        cause = f"it seems to be tilted by {amount:.0f}°, and past 45° a wall can pass for a floor"
+        return "Level it by eye."
     return (
-        f"{cause}. The best guess is {guess} (±{estimate.error:.1f}°). Give those angles to "
-        "Reproject's level or to convert's --level, or level it by eye."
+        f"The best guess is {Tilt.from_up(estimate.direction)} (±{estimate.error:.1f}°). Give "
+        "those angles to Reproject's level or to convert's --level, or level it by eye."
     )
+
+
+def _worry(vertical: Vertical, is_posed: bool) -> str | None:
+    """Why a levelled picture may lie on a wall or on its ceiling, if it may."""
+    amount = angle_between(vertical.estimate.direction, UP)
+    if vertical.upside_down > POSSIBLE and not is_posed:
+        return UPSIDE_DOWN
+    if vertical.runner_up.probability > POSSIBLE:
+        return _alternative(vertical)
+    if amount > ON_ITS_SIDE:
+        lay = "upside down" if amount > 180 - ON_ITS_SIDE else "on its side"
+        return f"it seemed to be {lay}, and was turned by {amount:.0f}°"
+    return None
+
+
+def _alternative(vertical: Vertical) -> str:
+    return f"it could also be tilted by about {Tilt.from_up(vertical.runner_up.estimate.direction)}"
 
 
 def _weakness(vertical: Vertical) -> str:
     """Why a vertical is not sure: two cues disagree, or there are only rough ones, or none."""
     clear = [each for each in vertical.measurements if each.error < ROUGH]
     for first, second in combinations(clear, 2):
-        apart = angle_between(first.direction, second.direction)
+        between_axes = angle_between(first.direction, second.direction)
+        apart = min(between_axes, 180 - between_axes)
         if apart > 2 * math.hypot(first.error, second.error):
             return f"its {first.cue} and its {second.cue} disagree by {apart:.1f}°"
     if vertical.estimate.error > BLIND:
