@@ -65,7 +65,9 @@ def convert(args: argparse.Namespace, steps: Sequence["Step"], report: Report) -
     from ..sphere_core.files.video.writing import VideoPublication
 
     tags = ALL_TAGS if args.keep_location else NO_LOCATION
-    publication = VideoPublication(args.codec, args.crf, camera_tags=tags, progress=_bar("Writing"))
+    publication = VideoPublication(
+        codec=args.codec, crf=args.crf, camera_tags=tags, progress=_bar("Writing")
+    )
     conversion = VideoConversion(args.source, steps, publication, args.start, args.duration)
     conversion.run(args.input, args.output, report)
     return Path(args.output)

@@ -34,10 +34,22 @@ FILTERS = ("smooth", "sharp", "bilinear", "nearest")
 STABILISING = ("smooth", "lock")
 CODECS = (AUTO, "h264", "hevc")
 WORST_CRF = 51
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".insv", ".360", ".lrv")
+VIDEO_SUFFIXES = (
+    ".mp4",
+    ".m4v",
+    ".mov",
+    ".mkv",
+    ".webm",
+    ".avi",
+    ".ts",
+    ".mts",
+    ".insv",
+    ".360",
+    ".lrv",
+)
 FACE_NAMINGS = ("words", "axes", "unity")
 LIKELY = {  # by width over height
-    2: "It has the shape of equirect or dual-fisheye.",
+    2: "It has the shape of equirect or dual-fisheye. For VR180, choose the eye: left and right.",
     6: "It has the shape of cube-strip.",
     1 / 6: "If it is six faces of a cube, choose cube-strip.",
     2 / 3: "If it is six faces of a cube, choose cube-strip. If it is a photo, choose perspective.",

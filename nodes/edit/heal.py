@@ -10,14 +10,14 @@ from torch import Tensor
 
 from ...sphere_core.files.placement import is_moved_by_tags, place_like
 from ...sphere_core.files.video.footage import Recording
+from ...sphere_core.filters.spatial import scale
 from ...sphere_core.frames.frame import Frame
-from ...sphere_core.geometry.projection import Aimed
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.clip import Clip
 from ...sphere_core.steps.heal import Heal
 from ...sphere_core.steps.remove_support import Removal, RemoveSupport
 from ...sphere_core.steps.step import Transform, key_frame
-from ..host.clip_masks import clip_mask, time_of, turned_mask
+from ..host.clip_masks import on_the_camera, turned_mask, unturned_mask
 from ..host.frames import frames_of, has_alpha, image_of, masks_of, painted_mask_of
 from ..host.info import Info, info_input
 from ..host.losses import comes_from_an_untagged_file, describe_lost_nadir
@@ -135,18 +135,12 @@ def _heal_clip(
     report: Report,
 ) -> tuple[LazyVideo, Tensor]:
     """Heal a clip before its turns, where what moves with the camera lies still."""
-    unturned = clip.unturned()
-    frame = key_frame(unturned)
+    frame = key_frame(clip)
     frame.require_sphere("The video to heal")
-
-    def unturned_planes(wired: Tensor | None) -> Tensor | None:
-        if wired is None or (planes := clip_mask(wired, frame)) is None:
-            return None
-        return turned_mask(
-            planes, clip.turn_at(clip.index_at(time_of(wired) or 0)).unmount(Aimed())
-        )
-
-    filled, avoided = unturned_planes(mask), unturned_planes(avoid)
+    unturned = on_the_camera(clip)
+    filled, avoided = (
+        None if wired is None else unturned_mask(wired, clip, report) for wired in (mask, avoid)
+    )
     if mask is None:
         transform: Transform = RemoveSupport(radius, avoid=avoided).fit(unturned, report)
         filled = cast(Removal, transform).mask
@@ -154,7 +148,8 @@ def _heal_clip(
         _require_marked([filled])
         transform = Heal(filled, avoid=avoided).fit(unturned, report)
     if filled is not None:
-        filled = turned_mask(filled, clip.turn_at(0))
+        on_first_frame = turned_mask(filled[: len(frame.pixels)], clip.turn_at(0))
+        filled = scale(on_first_frame, frame.pixels.shape[-2:])
     return LazyVideo(clip.retouched(transform)), _filled([frame], [filled])
 
 

@@ -18,8 +18,8 @@ from ...sphere_core.views.edits.changes import centre_of_change
 from ...sphere_core.views.extraction import extract_view
 from ...sphere_core.views.strokes import COLOURS, paint, parse_strokes
 from ..geometry.cameras import CameraSocket, camera_inputs, cameras_of, make_camera
-from ..host.clip_masks import mark_time
 from ..host.frames import frames_of, image_of
+from ..host.moments import mark_time
 from ..host.prompts import is_connected
 from ..host.screen import viewer_pictures, viewer_video
 from ..host.search import aliases
@@ -126,10 +126,10 @@ class PreviewPanorama(io.ComfyNode):
 
 
 def _still_of(clip: Clip[Recording], time: float) -> Frame:
-    """The frame that shows at a time, as a picture."""
+    """The frame that shows at a time."""
     frame = clip[clip.index_at(time)]
     frame.require_sphere("The video")
-    return frame.with_metadata(frame_number=None)
+    return frame
 
 
 def _spheres(frames: list[Frame], name: str) -> Tensor:

@@ -25,7 +25,7 @@ from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.step import key_frame
 from ..geometry.cameras import Camera, CameraSocket
 from ..host.folders.names import prefix_fault, with_date, with_names
-from ..host.frames import frames_of
+from ..host.frames import frames_of, is_missing_mask
 from ..host.info import Info, info_input
 from ..host.losses import describe_losses
 from ..host.progress import noted, progress, reported
@@ -195,24 +195,36 @@ class SavePanorama(io.ComfyNode):
         graph_file = (notes.get("workflow") or notes["prompt"]) if workflow_file else ""
         view = None if camera is None else _opening_view(camera)
         if not isinstance(panorama, Tensor):
-            for_pictures = {
-                "format": format not in (AUTO, "png"),
-                "heading": heading,
-                "skybox": SKYBOXES[skybox],
-                "web_viewer": web_viewer,
-                "raw_floats": raw_floats,
-            }
-            if unused := [name for name, is_set in for_pictures.items() if is_set]:
-                report.doubt(
-                    f"A VIDEO is saved as MP4, so these were not used: {', '.join(unused)}."
-                )
+            _doubt_unused(
+                "A VIDEO is saved as MP4",
+                report,
+                format=format not in (AUTO, "png"),
+                heading=heading,
+                skybox=SKYBOXES[skybox],
+                web_viewer=web_viewer,
+                raw_floats=raw_floats,
+                mask=mask is not None and not is_missing_mask(mask),
+            )
             sink = VideoPublication(
-                codec, crf or None, 0, tag_360, view, camera_tags, embedded, progress
+                codec=codec,
+                crf=crf or None,
+                tag_360=tag_360,
+                view=view,
+                camera_tags=camera_tags,
+                notes=embedded,
+                tone_map=tone_map,
+                progress=progress,
             )
             clip = clip_of(panorama, report, info=info)
-            prefix = _prefix(filename_prefix, key_frame(clip).metadata, result)
-            shown = save_video(clip, sink, prefix, numbered, graph_file, report)
+            frame = key_frame(clip)
+            prefix = _prefix(filename_prefix, frame.metadata, result)
+            files = NewFiles(prefix, ".mp4", numbered, frame.packed_size, result)
+            shown = save_video(clip, sink, files, graph_file, report)
+            if attempt and result:
+                attempt.show(cls.hidden.unique_id, frame)
+                result.finish()
             return io.NodeOutput(ui=shown | reported(report))
+        _doubt_unused("An IMAGE is saved as pictures", report, crf=crf, codec=codec != AUTO)
         frames = frames_of(panorama, missing=mask, info=info, report=report)
         first = frames[0]
         for line in describe_losses(cls.hidden.unique_id, frames, is_named=result is not None):
@@ -245,6 +257,12 @@ class SavePanorama(io.ComfyNode):
             attempt.show(cls.hidden.unique_id, as_tagged)
             result.finish()
         return io.NodeOutput(ui=shown | reported(report))
+
+
+def _doubt_unused(cause: str, report: Report, **are_set: object) -> None:
+    """Name the inputs that were set, and that are for the other kind of panorama."""
+    if unused := [name for name, is_set in are_set.items() if is_set]:
+        report.doubt(f"{cause}, so these were not used: {', '.join(unused)}.")
 
 
 def _prefix(given: str, metadata: Metadata, result: ResultWriter | None) -> str:

@@ -22,8 +22,7 @@ from .destinations import NewFiles
 def save_video(
     clip: Clip[Recording],
     publication: VideoPublication,
-    prefix: str,
-    numbered: bool,
+    new_files: NewFiles,
     workflow_file: str,
     report: Report,
 ) -> dict[str, list[Any]]:
@@ -34,7 +33,7 @@ def save_video(
         beside = {path.with_suffix(".json"): text_writer(workflow_file)} if workflow_file else {}
         return {path: video, **beside}
 
-    files = NewFiles(prefix, ".mp4", numbered, frame.packed_size, None).write(0, writers)
+    files = new_files.write(0, writers)
     camera = viewer_camera(publication.view or frame.metadata.view)
     return {"files": files, "panoramas": [_for_viewer(files[0])], "camera": camera}
 

@@ -8,6 +8,7 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
+from ...sphere_core.choices import AUTO
 from ...sphere_core.frames.recognition import is_clip
 from ...sphere_core.geometry import Equirect, resample
 from ...sphere_core.seamless.tiles import in_tiles, twice_round
@@ -23,7 +24,7 @@ from .wrap_model import CATEGORY
 
 OVERLAP = 256  # pixels
 WHOLE, TILE = 2048 * 1152, 1024  # pixels that go through in one piece, and the side of larger ones
-AUTO, PICTURES, CLIP = "auto", "separate pictures", "one clip"
+PICTURES, CLIP = "separate pictures", "one clip"
 
 
 def _tile_input() -> io.Input:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ...sphere_core.runtime.hooking import BypassedError, compiled_layers, recording_calls
 from ...sphere_core.seamless.wrap import circular_convolutions, padded_layers
-from .packing import shapes_of
+from .nested_latents import shapes_of
 from .positions import has_rotary_columns, periodic_positions, rotary_layers, token_side
 
 KEY = "omnipano_exact"

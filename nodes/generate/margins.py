@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ...sphere_core.seamless.wrap import fold, margin_for, widen
 from ..host.patches import picture_holder
-from .packing import shapes_of, with_picture
+from .nested_latents import shapes_of, with_picture
 
 KEY = "omnipano_margins"
 # By its key in a conditioning, what a video model lays over its frames in a form of its own.

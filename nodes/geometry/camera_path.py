@@ -11,7 +11,7 @@ from comfy_api.latest import io
 from ...sphere_core.geometry import Equirect
 from ...sphere_core.geometry.paths import ANGLES, AnyLens, retimed, smooth_path, timed_path
 from ...sphere_core.runtime.report import Report
-from ..host.clip_masks import time_of
+from ..host.moments import time_of
 from ..host.search import aliases
 from .cameras import CATEGORY, Camera, CameraSocket, PathSocket
 

@@ -12,7 +12,7 @@ from ...sphere_core.frames.recognition import is_clip
 from ...sphere_core.geometry import Filter, resample
 from ...sphere_core.geometry.paths import retimed
 from ...sphere_core.runtime.report import Report
-from ...sphere_core.steps.filming import film
+from ...sphere_core.steps.reframing import reframe
 from ...sphere_core.steps.step import key_frame
 from ...sphere_core.views.extraction import extract_view
 from ..host.clip_masks import clip_mask
@@ -52,7 +52,7 @@ class ExtractView(io.ComfyNode):
         cls, panorama: Tensor | Video, camera: Camera | list[Camera], mask: Tensor | None = None
     ) -> io.NodeOutput:
         if not isinstance(panorama, Tensor):
-            return _film(panorama, camera, mask)
+            return _extract_video(panorama, camera, mask)
         frames = frames_of(panorama)
         frames[0].require_sphere("The panorama")
         masks = [None] * len(frames) if mask is None else masks_of(mask, panorama, frames)
@@ -71,16 +71,18 @@ class ExtractView(io.ComfyNode):
         return io.NodeOutput(image_of(views), painted_mask_of(marks))
 
 
-def _film(video: Video, camera: Camera | list[Camera], mask: Tensor | None) -> io.NodeOutput:
+def _extract_video(
+    video: Video, camera: Camera | list[Camera], mask: Tensor | None
+) -> io.NodeOutput:
     """A VIDEO as a camera or a path sees it, and the mask as its first frame does."""
     report = Report()
     clip = clip_of(video, report)
     cameras = cameras_at(camera, clip.times, report)
-    filmed, frame = film(clip, cameras, report), key_frame(clip)
-    view = key_frame(filmed)
+    reframed, frame = reframe(clip, cameras, report), key_frame(clip)
+    view = key_frame(reframed)
     planes = _mask_in_view(None if mask is None else clip_mask(mask, frame), frame, cameras[0])
     marked = replace(view, missing=None if planes is None else planes[: len(view.pixels)])
-    return io.NodeOutput(LazyVideo(filmed), painted_mask_of([marked]), ui=reported(report))
+    return io.NodeOutput(LazyVideo(reframed), painted_mask_of([marked]), ui=reported(report))
 
 
 def _is_video(frames: list[Frame], cameras: int) -> bool:

@@ -14,6 +14,7 @@ from ...sphere_core.steps.step import key_frame
 from ...sphere_core.views.edits.edit import Kind
 from ...sphere_core.views.edits.insertion import Insertion, usual_kind
 from ...sphere_core.views.frame_insertion import Overlay, empty_frame, insert_view, over_support
+from ..host.clip_masks import on_the_camera
 from ..host.frames import frames_of, image_of, mask_of
 from ..host.info import Info, info_input
 from ..host.progress import cancellable, reported
@@ -208,7 +209,7 @@ def _insert_logo(
     if is_on_support:
         aim = clip.turn_at(0).unmount(over_support(camera, clip[0], report))
     step = Logo(Insertion(aim, Kind.REPLACE, feather, match_tone), overlay)
-    decal = step.fit(clip.unturned() if is_on_support else clip, report)
+    decal = step.fit(on_the_camera(clip) if is_on_support else clip, report)
     result = clip.retouched(decal) if is_on_support else clip.then(decal)
     before, after = key_frame(clip), key_frame(result)
     changed = (before.pixels != after.pixels).any(1, keepdim=True).float()

@@ -1,6 +1,6 @@
 """The socket that takes a picture's metadata past nodes that aren't ours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from comfy_api.latest import io
 
@@ -21,8 +21,8 @@ class Info:
 
     @classmethod
     def of(cls, frame: Frame) -> "Info":
-        """What a frame says of itself."""
-        return cls(frame.projection, frame.encoding, frame.metadata)
+        """What a frame says of itself, as a picture that is no longer a video's."""
+        return cls(frame.projection, frame.encoding, replace(frame.metadata, frame_number=None))
 
 
 def info_input() -> io.Input:

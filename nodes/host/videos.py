@@ -69,8 +69,7 @@ class LazyVideo(Video):  # type: ignore[misc, valid-type]
                 "waveform": torch.from_numpy(waveform).float()[None],
                 "sample_rate": sound.rate,
             }
-        frames = [frame.with_metadata(frame_number=None) for frame in progress(clip)]
-        return Types.VideoComponents(image_of(frames), self.get_frame_rate(), audio)
+        return Types.VideoComponents(image_of([*progress(clip)]), self.get_frame_rate(), audio)
 
     def save_to(
         self,
@@ -87,7 +86,9 @@ class LazyVideo(Video):  # type: ignore[misc, valid-type]
         if format not in (AUTO, "mp4") or codec not in CODECS:
             raise ValueError("A 360 video is saved as mp4, in h264 or hevc. Choose those, or auto.")
         notes = {name: json.dumps(graph) for name, graph in (metadata or {}).items()}
-        publication = VideoPublication(codec, crf, bit_depth or 0, notes=notes, progress=progress)
+        publication = VideoPublication(
+            codec=codec, crf=crf, bits=bit_depth or 0, notes=notes, progress=progress
+        )
         report = Report()
         video = publication.prepare(self.clip, report)
         if isinstance(path, str | Path):

@@ -59,6 +59,8 @@ class Publication:
                 report.note("The skybox or web viewer shows only the left eye.")
         if first.metadata.lookalike and self.tag_360:
             report.doubt(f"No 360 tags: it {first.metadata.lookalike}")
+        if transfer := first.metadata.hdr_transfer:
+            report.doubt(f"It is a frame of an HDR video ({transfer}), so as a picture it is dull.")
         tags = first.metadata.tags
         if self.camera_tags == NO_LOCATION and tags.without(LOCATION) != tags:
             report.note(LOCATION_LEFT_OUT)

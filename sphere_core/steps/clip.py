@@ -11,7 +11,7 @@ from ..geometry import Equirect
 from ..geometry.projection import Aimed
 from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
-from .redrawing import Redrawing, pose_after, redraw
+from .reprojection import Reprojection, pose_after, reproject_frame
 from .step import Step, Transform, key_frame, unchanged
 
 KEPT_FRAMES = 2  # that were asked for by index. Most fits ask for the middle one.
@@ -40,7 +40,7 @@ def _run_in_place(transform: Transform, frame: Frame) -> Frame:
 class Clip(Sequence[Frame], Generic[AnyFootage]):
     """The frames `numbers` of some `footage`, after its `stages`. None is made until it is read.
 
-    A stage is a `Redrawing`, or else a retouch, which moves nothing. `offload` runs each
+    A stage is a `Reprojection`, or else a retouch, which moves nothing. `offload` runs each
     resampling, perhaps on another device.
     """
 
@@ -105,9 +105,9 @@ class Clip(Sequence[Frame], Generic[AnyFootage]):
         return [self.footage.times[number] - self.start for number in self.numbers]
 
     @property
-    def redrawings(self) -> list[Redrawing]:
+    def reprojections(self) -> list[Reprojection]:
         """Its stages, less the retouches."""
-        return [stage for stage in self.stages if isinstance(stage, Redrawing)]
+        return [stage for stage in self.stages if isinstance(stage, Reprojection)]
 
     @property
     def is_untrimmed(self) -> bool:
@@ -117,8 +117,13 @@ class Clip(Sequence[Frame], Generic[AnyFootage]):
     @property
     def is_copy(self) -> bool:
         """Whether it is all its footage as that is stored, under other 360 tags at most."""
-        are_copies = (isinstance(stage, Redrawing) and stage.is_copy for stage in self.stages)
+        are_copies = (isinstance(stage, Reprojection) and stage.is_copy for stage in self.stages)
         return self.is_untrimmed and all(are_copies)
+
+    @property
+    def has_moving_view(self) -> bool:
+        """Whether its frames are turned differently, as by Stabilise."""
+        return any(each.path for each in self.reprojections)
 
     def index_at(self, seconds: float) -> int:
         """The index of the frame that shows at a time, or else of the nearest."""
@@ -127,7 +132,7 @@ class Clip(Sequence[Frame], Generic[AnyFootage]):
 
     def pose(self, index: int) -> Aimed:
         """How the footage's axes lie in one of its frames."""
-        return pose_after(each.at(self.numbers[index]) for each in self.redrawings)
+        return pose_after(each.at(self.numbers[index]) for each in self.reprojections)
 
     def offloaded(self, offload: Callable[[Transform, Frame], Frame]) -> "Clip[AnyFootage]":
         """This clip with another way to run its resamplings."""
@@ -145,11 +150,14 @@ class Clip(Sequence[Frame], Generic[AnyFootage]):
         return clip
 
     def unturned(self) -> "Clip[AnyFootage]":
-        """This clip before its last run of turns, where the camera's support lies still."""
-        stages = list(self.stages)
-        while stages and isinstance(stages[-1], Redrawing) and stages[-1].is_turn:
-            stages.pop()
-        return replace(self, stages=tuple(stages))
+        """This clip before the turns of its sphere, where the camera's support lies still."""
+        first_turn = len(self.stages)
+        for index, stage in reversed([*enumerate(self.stages)]):
+            if isinstance(stage, Reprojection) and not stage.is_between_spheres:
+                break
+            if isinstance(stage, Reprojection) and stage.is_turn:
+                first_turn = index
+        return replace(self, stages=self.stages[:first_turn])
 
     def turn_at(self, index: int) -> Aimed:
         """How the axes of a frame of `unturned` lie in this clip's."""
@@ -158,12 +166,12 @@ class Clip(Sequence[Frame], Generic[AnyFootage]):
     def retouched(self, retouch: Transform) -> "Clip[AnyFootage]":
         """This clip with a retouch of `unturned`, so that its turns stay one resampling."""
         unturned = self.unturned()
-        turns = self.stages[len(unturned.stages) :]
-        return replace(self, stages=(*unturned.then(retouch).stages, *turns))
+        later = self.stages[len(unturned.stages) :]
+        return replace(self, stages=(*unturned.then(retouch).stages, *later))
 
     def without_retouches(self) -> "Clip[AnyFootage]":
         """This clip with only what moves its pixels, which is quicker to analyse."""
-        return replace(self, stages=tuple(self.redrawings))
+        return replace(self, stages=tuple(self.reprojections))
 
     def trimmed(self, start: float, duration: float = 0) -> "Clip[AnyFootage]":
         """The frames that begin within `duration` seconds of `start`, or with 0 all from there."""
@@ -183,12 +191,15 @@ class Clip(Sequence[Frame], Generic[AnyFootage]):
         The decoder reduces footage that is only turned, twenty times as fast as a warp would.
         """
         sphere, small = key_frame(self).require_sphere(), Equirect(width, width // 2)
-        clip = self.then(Redrawing(sphere, small, filter="smooth", left_eye_only=True))
-        is_only_turned = len(self.redrawings) == len(self.stages) and all(
-            isinstance(each.source, Equirect) and not each.rearranges for each in self.redrawings
+        clip = self.then(Reprojection(sphere, small, filter="smooth", left_eye_only=True))
+        stored = replace(self, stages=())
+        is_only_turned = all(
+            isinstance(stage, Reprojection)
+            and stage.is_between_spheres
+            and stage.prepare is unchanged
+            for stage in self.stages
         )
-        is_read_as_sphere = isinstance(key_frame(replace(self, stages=())).projection, Equirect)
-        if is_only_turned and is_read_as_sphere:
+        if is_only_turned and isinstance(key_frame(stored).projection, Equirect):
             return replace(clip, eye_size=(small.width, small.height))
         return clip
 
@@ -212,16 +223,16 @@ class _Identity:
 def _passes(
     stages: Sequence[Transform], offload: Callable[[Transform, Frame], Frame]
 ) -> list[Transform]:
-    """The stages, with each run of redrawings as one resampling."""
+    """The stages, with each run of reprojections as one resampling."""
     passes: list[Transform] = []
-    run: list[Redrawing] = []
+    run: list[Reprojection] = []
     for stage in stages:
-        if not isinstance(stage, Redrawing):
+        if not isinstance(stage, Reprojection):
             passes.append(stage)
             run = []
         elif run and stage.can_follow(run[-1]):
             run.append(stage)
         else:
             run = [stage]
-            passes.append(partial(offload, partial(redraw, run)))
+            passes.append(partial(offload, partial(reproject_frame, run)))
     return passes

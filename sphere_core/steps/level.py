@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from ..frames.frame import Frame
 from ..runtime.report import Report
-from .redrawing import Redrawing
 from .reproject import Reproject
+from .reprojection import Reprojection
 from .step import Source, key_frame, sample_frames
 from .tilt import Tilt
 from .vertical.finding import find_vertical
@@ -37,12 +37,12 @@ class Level:
         output = replace(self.output, level=bool(self.output.yaw))  # A given yaw is undone too.
         if tilt.pitch or tilt.roll:
             output = replace(output, level=True, pitch=tilt.pitch, roll=tilt.roll)
-        redrawing = output.fit(frames, report)
-        return Levelling(**vars(redrawing), **tilt._asdict(), uncertainty=uncertainty)
+        reprojection = output.fit(frames, report)
+        return Levelling(**vars(reprojection), **tilt._asdict(), uncertainty=uncertainty)
 
 
 @dataclass(frozen=True)
-class Levelling(Redrawing):
+class Levelling(Reprojection):
     """A fitted `Level`, with the camera's pitch and roll that it undoes.
 
     `uncertainty` is the degrees by which the result may be off level, as a root mean square.

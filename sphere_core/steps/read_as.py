@@ -19,7 +19,7 @@ from .step import Source, Transform
 
 THETA_FRAME = 16 / 9  # a Ricoh Theta's video: two circles, tops outwards, above a black bar
 BLACK_BAR = 0.1  # the brightest that its median may be
-STRETCHABLE = ("equirect", "equirect-180")  # the kinds that a video holds at any shape
+ONE_SPHERE_SHAPES = 1.3, 3.0  # from 4:3 to past 21:9. Beyond them, a video holds two eyes.
 FACE_GRIDS = ((1, 6), (6, 1), (2, 3), (3, 2))  # rows and columns of a cube's faces in one picture
 
 
@@ -42,7 +42,8 @@ class ReadAs:
         if self.kind == AUTO:
             return self._with_own_projection
         if self.kind != "cube-strip" or first.metadata.packing.faces:
-            return lambda frame: self._laid_out(self._eyes_of(frame))
+            may_stretch = self._may_be_stretched(frames[0])
+            return lambda frame: self._laid_out(self._eyes_of(frame), may_stretch)
         faces = Packing(faces=True)
         strip = _as_strip(first.eye(0).screen_values())
         arrange = find_arrangement(faces.pack(strip), (OWN_ORDER, ENGINE_ORDER), report)
@@ -69,14 +70,25 @@ class ReadAs:
         return frame if self.eye == pair else frame.eye(pair.split(" and ").index(self.eye))
 
     def _with_own_projection(self, frame: Frame) -> Frame:
+        as_sphere = replace(self, kind="equirect")
+        may_stretch = as_sphere._may_be_stretched(frame)
         frame = self._eyes_of(frame)
         if frame.projection is not None:
             return frame
         if self.eye == "mono":
             frame.require_sphere("The source")
-        return replace(self, kind="equirect")._laid_out(frame)
+        return as_sphere._laid_out(frame, may_stretch)
 
-    def _laid_out(self, frame: Frame) -> Frame:
+    def _may_be_stretched(self, frame: Frame) -> bool:
+        """Whether a frame is a video's, whose eyes may have any shape once they are known."""
+        if frame.metadata.frame_number is None or frame.projection is not None:
+            return False
+        if frame.is_stereo or self.eye != "mono":
+            return self.kind in ("equirect", "equirect-180")
+        narrowest, widest = ONE_SPHERE_SHAPES
+        return self.kind == "equirect" and narrowest < frame.size[0] / frame.size[1] < widest
+
+    def _laid_out(self, frame: Frame, may_stretch: bool = False) -> Frame:
         width, height = frame.size
         is_theta_frame = self.kind == "dual-fisheye" and abs(width / height - THETA_FRAME) < 0.01
         if is_theta_frame:
@@ -86,8 +98,7 @@ class ReadAs:
         has_faces = frame.metadata.packing.faces
         width, height = frame.size
         own_width = width // 6 if has_faces else width
-        is_stretched = frame.metadata.frame_number is not None and self.kind in STRETCHABLE
-        fits = is_stretched or has_shape(self.kind, own_width, height)
+        fits = may_stretch or has_shape(self.kind, own_width, height)
         if not fits or has_faces != (self.kind == "cube-faces"):
             raise ValueError(_shape_error(self.kind, own_width, height, has_faces))
         projection = make_projection(self.kind, width, height, self.fov, self.latitude)

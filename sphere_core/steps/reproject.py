@@ -21,7 +21,7 @@ from ..runtime.limits import MAX_PIXELS, PLACED_WIDTH, require_size
 from ..runtime.report import Report
 from .lenses import StitchLenses
 from .read_as import ReadAs
-from .redrawing import Redrawing
+from .reprojection import Reprojection
 from .step import Source, Transform, key_frame, run_steps, unchanged
 
 
@@ -55,7 +55,7 @@ class Reproject:
         """Whether any angle is given."""
         return bool(self.yaw or self.pitch or self.roll)
 
-    def fit(self, frames: Source, report: Report) -> Redrawing:
+    def fit(self, frames: Source, report: Report) -> Reprojection:
         """Find how the key frame is laid out, and calibrate its lenses if it has two."""
         given = key_frame(frames)
         read = self._reading().fit([given], report)
@@ -70,18 +70,19 @@ class Reproject:
         stitch: Transform = unchanged
         if self.calibrate and isinstance(source, DualFisheye) and not is_same:
             stitch = StitchLenses().fit([self._lens_reference() or first], report)
-        is_relabelled = isinstance(source, Equirect | PartialEquirect)
-        is_relabelled &= first.packed_size == given.packed_size
-        return Redrawing(
+        is_band = isinstance(source, Equirect | PartialEquirect)
+        keeps_pixels = is_band and first.packed_size == given.packed_size
+        is_read_as_given = keeps_pixels and first.metadata.packing == given.metadata.packing
+        is_read_as_given &= source == given.projection
+        return Reprojection(
             source,
             target,
             *self._aims(source),
             filter=self.filter,
-            prepare=lambda frame: stitch(read(frame)),
-            rearranges=not is_relabelled,
+            prepare=unchanged if is_read_as_given else lambda frame: stitch(read(frame)),
             levels=self.level and self.has_angles,
             as_faces=self.target == "cube-faces",
-            is_copy=is_relabelled and self._only_relabels(source, target),
+            is_copy=keeps_pixels and self._only_relabels(source, target),
         )
 
     def through_sphere(self) -> tuple["Reproject", "Reproject"]:

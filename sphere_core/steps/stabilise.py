@@ -14,7 +14,7 @@ from ..runtime.progress import Progress
 from ..runtime.report import Report
 from .clip import Clip, Footage
 from .motion.steadying import DEFAULT_SECONDS, TRACKING_WIDTH, steady_views
-from .redrawing import Redrawing
+from .reprojection import Reprojection
 from .step import Source, key_frame
 
 LEVELLING_WIDTH = 1024
@@ -30,7 +30,7 @@ class Stabilise:
     level: bool = False
     progress: Progress = iter
 
-    def fit(self, frames: Source, report: Report) -> Redrawing:
+    def fit(self, frames: Source, report: Report) -> Reprojection:
         """Track the left eye through the whole clip, at a small size."""
         if not isinstance(frames, Clip):
             raise ValueError("Only a video can be stabilised. Make one of these pictures first.")
@@ -53,7 +53,7 @@ class Stabilise:
             level=self.level,
             report=report,
         )
-        still, numbers = Redrawing(sphere, sphere, levels=self.level), clip.numbers
+        still, numbers = Reprojection(sphere, sphere, levels=self.level), clip.numbers
         return replace(still, path=lambda n: replace(still, target_aim=aims[numbers.index(n)]))
 
 

@@ -12,11 +12,11 @@ from omnipano.sphere_core.geometry import Equirect, Perspective
 from omnipano.sphere_core.geometry.paths import timed_path
 from omnipano.sphere_core.runtime.memory import to_bytes
 from omnipano.sphere_core.runtime.report import Report
-from omnipano.sphere_core.steps import lenses, redrawing
+from omnipano.sphere_core.steps import lenses, reprojection
 from omnipano.sphere_core.steps.clip import Clip
-from omnipano.sphere_core.steps.filming import film
 from omnipano.sphere_core.steps.heal import Heal
 from omnipano.sphere_core.steps.level import Level
+from omnipano.sphere_core.steps.reframing import reframe
 from omnipano.sphere_core.steps.reproject import Reproject
 from omnipano.sphere_core.steps.stabilise import Stabilise
 from support.sphere import camera_rays, cap, erp_rays, psnr, turned, waves
@@ -53,9 +53,9 @@ def with_noise(pictures):
 def test_successive_turns_and_a_view_are_one_resampling(monkeypatch):
     steps = [Reproject(yaw=40), Reproject(pitch=25), Reproject(roll=-10, level=True)]
     clip = clip_of(waves(RAYS).expand(3, -1, -1, -1)).after(steps, Report())
-    clip = film(clip, [Perspective(64, 48, 80, yaw=100, pitch=-20)], Report())
-    warps, warp = [], redrawing.warp_frame
-    monkeypatch.setattr(redrawing, "warp_frame", lambda *words: warps.append(1) or warp(*words))
+    clip = reframe(clip, [Perspective(64, 48, 80, yaw=100, pitch=-20)], Report())
+    warps, warp = [], reprojection.warp_frame
+    monkeypatch.setattr(reprojection, "warp_frame", lambda *words: warps.append(1) or warp(*words))
 
     filmed = pictures_of(clip)
 
@@ -117,6 +117,17 @@ def test_lock_holds_a_shaken_room_and_its_pose_says_how_each_frame_was_turned(ho
     for index, shake in enumerate(shakes):
         turn = clip.pose(0).unmount(clip.turn_at(index))
         assert vars(turn) == pytest.approx(shake, abs=0.1)
+
+
+def test_a_retouch_goes_before_the_turns_but_after_the_eyes_are_named():
+    pair = Frame(waves(erp_rays(128, 96)))
+    clip = Clip.of(VideoInMemory.at_rate([pair] * 2, Fraction(10), 8))
+    steps = [Reproject("equirect", eye="top and bottom"), Reproject(yaw=20), Reproject(eye="top")]
+
+    clip = clip.after(steps, Report()).then(lambda frame: frame).after(steps[1:2], Report())
+
+    assert clip.unturned()[0].pixels.shape == (2, 3, 64, 128)
+    assert clip.turn_at(0).yaw == pytest.approx(-40)
 
 
 def test_level_doubts_a_tilt_that_changes(hotel):

@@ -36,7 +36,7 @@ DEFAULTS = {
     "WrapModel": {"method": "exact if possible"},
     "ExpandHDR": {"source": "ordinary picture", "strength": 0},
     "ToneMap": {"exposure": 0, "compression": 0.6},
-    "WrapEncode": {"tile": 0},
+    "WrapEncode": {"tile": 0, "batch": "auto"},
     "WrapDecode": {"tile": 0},
 }
 

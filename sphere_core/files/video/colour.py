@@ -13,7 +13,7 @@ from ...runtime.memory import as_float, zeros
 from ..samples import to_samples
 
 # The code points of ITU-T H.273, and FFmpeg's ranges.
-BT709, UNSPECIFIED, BT601 = 1, 2, 6
+BT709, UNSPECIFIED, BT601, BT2020 = 1, 2, 6, 9
 MATRICES = {1: "bt709", 4: "fcc", 5: "bt470", 6: "smpte170m", 7: "smpte240m", 9: "bt2020"}
 HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
 LIMITED, FULL = 1, 2
@@ -49,6 +49,12 @@ class Colour:
             transfer=int(codec.color_trc) or UNSPECIFIED,
             range=FULL if is_full else LIMITED,
         )
+
+    @classmethod
+    def for_pictures(cls, bits: int, hdr_transfer: str) -> "Colour":
+        """The tags for pictures in sRGB, or for those that an HDR video gave."""
+        transfers = [code for code, name in HDR_TRANSFERS.items() if name == hdr_transfer]
+        return cls(max(bits, 10), BT2020, BT2020, transfers[0]) if transfers else cls(bits)
 
     @property
     def is_deep(self) -> bool:

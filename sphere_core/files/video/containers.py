@@ -17,7 +17,7 @@ from ...runtime.progress import check_interrupt
 # Playlists are left out, since they name other files and hosts.
 OPTIONS = {"format_whitelist": "mov,matroska,avi,mpegts"}
 SHORTFALL = 0.5  # seconds by which a whole file's packets may end before its stated length
-USUAL_RATE = 30  # for the length of a last frame that nothing else tells
+USUAL_FRAME_RATE = 30  # for the length of a last frame that nothing else tells
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,9 @@ class Timeline:
                 raise container.damaged(f"it ends at {end:.1f} of {stated:.1f} s")
             time_base = Fraction(stream.time_base.numerator, stream.time_base.denominator)
         ticks = sorted(shown)
-        before_last = ticks[-1] - ticks[-2] if ticks[1:] else round(1 / (USUAL_RATE * time_base))
+        before_last = (
+            ticks[-1] - ticks[-2] if ticks[1:] else round(1 / (USUAL_FRAME_RATE * time_base))
+        )
         last = shown[ticks[-1]] or max(1, before_last)
         return cls([*ticks, ticks[-1] + last], sorted(keyframes), time_base, counts)
 

@@ -115,7 +115,8 @@ class VideoInMemory(Recording):
         """Pictures that follow one another at a `rate`, in frames a second."""
         ticks = list(range(len(pictures) + 1))
         timeline = Timeline(ticks, ticks, 1 / rate.limit_denominator(1001))
-        return cls(timeline=timeline, colour=Colour(bits), sounds=sounds, pictures=pictures)
+        colour = Colour.for_pictures(bits, pictures[0].metadata.hdr_transfer)
+        return cls(timeline=timeline, colour=colour, sounds=sounds, pictures=pictures)
 
     def frames(self, numbers: Iterable[int], eye_size: tuple[int, int] | None) -> Iterator[Frame]:
         for number in numbers:

@@ -16,7 +16,7 @@ from ...geometry.projection import NO_TILT, Aimed
 from ...runtime.limits import require_video_size
 from ...runtime.report import Report
 from ...steps.clip import Clip
-from ...steps.redrawing import Redrawing
+from ...steps.reprojection import Reprojection
 from ...steps.step import key_frame
 from .boxes import read_tracks
 from .colour import Colour
@@ -161,4 +161,4 @@ def _on_sphere(video: VideoFile, tags: Spherical, report: Report) -> Clip[Record
         report.note("The video is tagged as VR180.")
     if max(abs(aim.pitch), abs(aim.roll)) > NO_TILT:
         report.note(f"Levelled by its pose tags: pitch {aim.pitch:.1f}°, roll {aim.roll:.1f}°.")
-    return Clip.of(video).then(Redrawing.onto_sphere(chart, aim))
+    return Clip.of(video).then(Reprojection.onto_sphere(chart, aim))

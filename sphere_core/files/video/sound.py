@@ -16,7 +16,7 @@ BLOCK = 1024  # samples
 PRE_ROLL = 0.5  # seconds that are decoded before a trim, so that the decoder has settled
 JITTER = 0.005  # seconds by which a container's times may be rounded
 AAC_RATES = (8000, 16000, 22050, 24000, 32000, 44100, 48000, 88200, 96000)
-USUAL_RATE = 48000
+USUAL_SAMPLE_RATE = 48000
 
 
 class Block(NamedTuple):
@@ -93,7 +93,7 @@ def mixed(blocks: Iterable[Block], matrix_at: Callable[[float], np.ndarray]) -> 
 
 
 def _aac_rate(rate: int) -> int:
-    return rate if rate in AAC_RATES else USUAL_RATE
+    return rate if rate in AAC_RATES else USUAL_SAMPLE_RATE
 
 
 def _split(samples: np.ndarray, rate: int, start: float = 0) -> Iterator[Block]:

@@ -29,7 +29,7 @@ def _as_heard(clip: Clip[Recording], sound: Sound, report: Report) -> Sound:
     if layout is None:
         return sound
     is_flat = bool(frame.projection) and not is_taggable(frame) and not is_whole(frame.projection)
-    is_turned = any(each.moves for each in clip.redrawings)
+    is_turned = any(each.moves for each in clip.reprojections)
     can_stay = layout.order == 1 or sound.stream is not None
     if can_stay and not is_flat and not is_turned:
         return sound

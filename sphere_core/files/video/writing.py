@@ -1,6 +1,5 @@
 """The sink of a clip: how each of its tracks is coded, and which tags are published."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,8 +12,9 @@ from ...runtime.limits import require_video_size
 from ...runtime.progress import Progress
 from ...runtime.report import Report
 from ...steps.clip import Clip
-from ...steps.redrawing import Redrawing
+from ...steps.reprojection import Reprojection
 from ...steps.step import key_frame
+from ...views.coarse_mask import CoarseMask, grid_rays
 from ..publishing import ALL_TAGS, LOCATION_LEFT_OUT, NO_LOCATION, NO_TAGS, fit_range
 from .footage import Recording, VideoFile
 from .muxing import NewVideo
@@ -28,10 +28,10 @@ H264_SIDE, H264_PIXELS = 4096, 4096 * 2304  # the most that level 5.2, and so mo
 COPIED_VIDEO = ("h264", "hevc", "av1", "vp9")
 CREDIT_TAGS = ("title", "artist", "author", "copyright", "description", "make", "model")
 DATE_TAGS = ("date", "creation_time", "creationdate")
-MOST_TURN_OF_A_PART = 30  # degrees, within which VR180 is being levelled or aimed, and stays VR180
+MOST_LOST_OF_VR180 = 1 / 6  # as by a turn of 30°, within which it is being levelled or aimed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class VideoPublication:
     """How to save a clip. With the `codec` AUTO and no `crf`, streams are copied if they can be.
 
@@ -45,6 +45,7 @@ class VideoPublication:
     view: OpeningView | None = None
     camera_tags: str = NO_LOCATION
     notes: Mapping[str, str] = field(default_factory=dict)
+    tone_map: bool = True  # what is brighter than white, in place of clipping it
     progress: Progress = iter
 
     def prepare(self, clip: Clip[Recording], report: Report) -> NewVideo:
@@ -55,7 +56,8 @@ class VideoPublication:
             raise ValueError("A video can't hold six separate faces. Choose cube-strip.")
         if frame.metadata.lookalike and self.tag_360:
             report.doubt(f"No 360 tags: it {frame.metadata.lookalike}")
-        picture = self._picture_track(clip.then(fit_range([frame], False, report)), frame, report)
+        into_range = fit_range([frame], not self.tone_map, report)
+        picture = self._picture_track(clip.then(into_range), frame, report)
         if self.tag_360:
             described = frame.with_metadata(view=self.view or frame.metadata.view)
             picture = picture._replace(tag=partial(with_tags, described))
@@ -114,16 +116,27 @@ def _sound_track(clip: Clip[Recording], sound: Sound) -> Track:
 
 
 def _cropped_as_its_footage(clip: Clip[Recording], report: Report) -> Clip[Recording]:
-    """A part of a sphere, such as VR180, goes back to that part unless it was turned away."""
-    part, sphere = key_frame(replace(clip, stages=())).projection, key_frame(clip).projection
+    """A part of a sphere goes back to that part, if that holds it. VR180 may lose a little."""
+    part, frame = key_frame(replace(clip, stages=())).projection, key_frame(clip)
+    sphere = frame.projection
     if not isinstance(part, PartialEquirect) or not isinstance(sphere, Equirect):
         return clip
-    forward = clip.pose(0).axes()[2]
-    if forward[2] < math.cos(math.radians(MOST_TURN_OF_A_PART)):
-        report.note("It was turned, so it is now a whole sphere, and black where it is empty.")
+    lost = _share_outside(frame, part)
+    is_vr180 = (part.fov, part.vertical_fov) == (180, 180)
+    if clip.has_moving_view or lost > (MOST_LOST_OF_VR180 if is_vr180 else 0):
+        report.note("It outgrew its crop, so it is a whole sphere, and black where it is empty.")
         return clip
-    own_sphere = clip.redrawings[0].target
-    if sphere != own_sphere:
+    if lost:
+        report.note(f"It stays VR180, which leaves out {lost:.1%} of its picture.")
+    is_own_size = sphere == clip.reprojections[0].target
+    if not is_own_size:
         width, height = sphere.width * part.fov / 360, sphere.height * part.vertical_fov / 180
         part = replace(part, width=round(width), height=round(height))
-    return clip.then(Redrawing(sphere, part, is_copy=sphere == own_sphere))
+    return clip.then(Reprojection(sphere, part, is_copy=is_own_size))
+
+
+def _share_outside(frame: Frame, part: PartialEquirect) -> float:
+    """The share of a sphere's known solid angle that a part doesn't show."""
+    known = CoarseMask.of(1 - frame.missing_mask(), 0.5)
+    _, _, visibility = part.locate(grid_rays(known.grid))
+    return (known - CoarseMask(visibility > 0).grown()).area() / max(known.area(), 1)

@@ -17,7 +17,7 @@ from omnipano.sphere_core.files.video.containers import Container
 from omnipano.sphere_core.files.video.reading import open_video
 from omnipano.sphere_core.runtime.progress import cancel_checks
 from omnipano.sphere_core.runtime.report import Report
-from support.files import ask_exiftool, exiftool, write_tags
+from support.files import ask_exiftool, crop_tags, exiftool, write_tags
 from support.sphere import band_rays, camera_rays, cap, erp_rays, psnr, ray, turned, waves
 from support.videos import (
     RATE,
@@ -117,6 +117,30 @@ def test_vr180_is_written_and_stays_vr180_when_it_is_levelled(sphere, convert):
     assert psnr(read_video(levelled)[middle], expected[middle]) > 37
     assert sphere_tags(aside)["projection"] == "equirectangular"
     assert read_video(aside)[..., 132:-4].max() < 0.1
+
+
+def test_a_crop_keeps_what_was_healed_or_lies_off_its_centre(tmp_path, convert):
+    def tagged(name, left, width, height):
+        source = write_video(tmp_path / name, scene(RAYS, 2)[..., :height, left : left + width])
+        return tag_v1(source, **crop_tags(256, left, 0, width, height))
+
+    no_nadir, aside = tagged("a.mp4", 0, 256, 116), tagged("b.mp4", 100, 128, 128)
+
+    assert read_video(convert(no_nadir)).shape[-2:] == (116, 256) and "copied" in convert.said
+    assert read_video(convert(no_nadir, "--heal-nadir", 25))[..., 120:, :].mean() > 0.2
+    shown = read_video(convert(aside))[..., 104:224]
+    assert psnr(shown, scene(RAYS, 2)[..., 104:224]) > 33
+
+
+def test_two_eyes_of_vr180_are_not_taken_for_one(tmp_path, convert):
+    eye = scene(band_rays(96, 128, 180), 2)
+    source = write_video(tmp_path / "in.mp4", torch.cat([eye, eye], -1))
+    vr180 = ["--from", "equirect-180", "--to", "equirect-180"]
+
+    convert(source, *vr180, status=1)
+    tags = sphere_tags(convert(source, *vr180, "--eye", "left and right"))
+
+    assert (tags["type"], tags["bound_top"]) == ("side by side", 0) and "copied" in convert.said
 
 
 def test_a_tagged_pose_is_levelled_and_leaves_the_sound_where_it_is(tmp_path, convert):

@@ -15,10 +15,10 @@ from .step import Transform, unchanged
 
 
 @dataclass(frozen=True)
-class Redrawing:
+class Reprojection:
     """Redraws a frame of the projection `source` in `target`. The aims say how their axes lie.
 
-    `prepare` lays a frame out as `source`, and it `rearranges` if that moves or changes any pixel.
+    `prepare` lays a frame out as `source`, unless it comes that way.
     """
 
     source: FrameProjection
@@ -27,15 +27,14 @@ class Redrawing:
     target_aim: Aimed = field(default_factory=Aimed)
     filter: Filter = "sharp"
     prepare: Transform = unchanged
-    rearranges: bool = False
     levels: bool = False  # whether the result is upright by it
     as_faces: bool = False  # whether a cube is given as six pictures
     left_eye_only: bool = False
     is_copy: bool = False  # whether 360 tags could say the same of the source's own pixels
-    path: Callable[[int], "Redrawing"] | None = None  # what it is at each frame of a clip
+    path: Callable[[int], "Reprojection"] | None = None  # what it is at each frame of a clip
 
     @classmethod
-    def onto_sphere(cls, chart: Equirect | PartialEquirect, aim: Aimed) -> "Redrawing":
+    def onto_sphere(cls, chart: Equirect | PartialEquirect, aim: Aimed) -> "Reprojection":
         """From an aimed picture of any stretch to the whole sphere, with no loss of detail."""
         across, down = getattr(chart, "fov", 360), getattr(chart, "vertical_fov", 180)
         width, height = round(chart.width * 360 / across), round(chart.height * 180 / down)
@@ -45,32 +44,38 @@ class Redrawing:
         return cls(chart, sphere, aim, levels=is_tilted, is_copy=aim == Aimed())
 
     def __call__(self, frame: Frame) -> Frame:
-        return redraw([self], frame)
+        return reproject_frame([self], frame)
+
+    @property
+    def is_between_spheres(self) -> bool:
+        """Whether it makes one whole equirectangular sphere of another."""
+        return isinstance(self.source, Equirect) and isinstance(self.target, Equirect)
 
     @property
     def is_turn(self) -> bool:
-        """Whether it only turns or scales a whole equirectangular sphere."""
-        are_spheres = isinstance(self.source, Equirect) and isinstance(self.target, Equirect)
+        """Whether it turns a sphere that any step could take as it comes."""
         has_square_pixels = is_two_to_one(self.source.width, self.source.height)
-        return are_spheres and has_square_pixels and not self.rearranges
+        takes_as_given = self.prepare is unchanged and has_square_pixels
+        return self.is_between_spheres and takes_as_given and self.moves
 
     @property
     def moves(self) -> bool:
         """Whether any direction comes to lie elsewhere."""
         return self.path is not None or self.source_aim != self.target_aim
 
-    def at(self, frame_number: int | None) -> "Redrawing":
+    def at(self, frame_number: int | None) -> "Reprojection":
         """What it does to one frame."""
         return self if self.path is None or frame_number is None else self.path(frame_number)
 
-    def can_follow(self, previous: "Redrawing") -> bool:
+    def can_follow(self, previous: "Reprojection") -> bool:
         """Whether the picture between the two need not be drawn."""
-        return self.source == previous.target and is_whole(self.source) and not self.rearranges
+        takes_its_result = self.source == previous.target and self.prepare is unchanged
+        return takes_its_result and is_whole(self.source)
 
 
-def redraw(redrawings: Sequence[Redrawing], frame: Frame) -> Frame:
-    """Apply redrawings, each of which `can_follow` the one before, with a single resampling."""
-    *earlier, last = chain = [each.at(frame.metadata.frame_number) for each in redrawings]
+def reproject_frame(reprojections: Sequence[Reprojection], frame: Frame) -> Frame:
+    """Apply reprojections, each of which `can_follow` the one before, with a single resampling."""
+    *earlier, last = chain = [each.at(frame.metadata.frame_number) for each in reprojections]
     frame = chain[0].prepare(frame)
     if frame.is_stereo and any(each.left_eye_only for each in chain):
         frame = frame.eye(0)
@@ -90,10 +95,10 @@ def redraw(redrawings: Sequence[Redrawing], frame: Frame) -> Frame:
     return replace(frame, projection=last.target, metadata=metadata)
 
 
-def pose_after(redrawings: Iterable[Redrawing]) -> Aimed:
-    """How the axes of a picture lie in what some redrawings make of it."""
+def pose_after(reprojections: Iterable[Reprojection]) -> Aimed:
+    """How the axes of a picture lie in what some reprojections make of it."""
     pose = Aimed()
-    for each in redrawings:
+    for each in reprojections:
         if each.moves:
             pose = each.target_aim.unmount(each.source_aim.mount(pose))
     return pose
@@ -104,14 +109,14 @@ def _mounted(aim: Aimed, pose: Aimed) -> Aimed:
     return aim if pose == Aimed() else aim.mount(pose)
 
 
-def _relabelled(before: Metadata, redrawing: Redrawing) -> Metadata:
+def _relabelled(before: Metadata, reprojection: Reprojection) -> Metadata:
     metadata = before
-    if redrawing.source != redrawing.target or redrawing.moves:
-        aims = redrawing.source_aim, redrawing.target_aim
-        metadata = metadata.reprojected(*aims, is_whole(redrawing.source))
-    if redrawing.levels:
+    if reprojection.source != reprojection.target or reprojection.moves:
+        aims = reprojection.source_aim, reprojection.target_aim
+        metadata = metadata.reprojected(*aims, is_whole(reprojection.source))
+    if reprojection.levels:
         metadata = _levelled(metadata, before)
-    return replace(metadata, packing=replace(metadata.packing, faces=redrawing.as_faces))
+    return replace(metadata, packing=replace(metadata.packing, faces=reprojection.as_faces))
 
 
 def _turns_upside_down(source: Aimed, target: Aimed) -> bool:

@@ -1,4 +1,4 @@
-"""Film a 360 clip with a camera that may move."""
+"""Reframe a 360 clip, through a camera that may move."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,11 +7,11 @@ from ..geometry import Chart, Equirect
 from ..geometry.projection import Aimed
 from ..runtime.report import Report
 from .clip import AnyFootage, Clip
-from .redrawing import Redrawing
+from .reprojection import Reprojection
 from .step import key_frame
 
 
-def film(clip: Clip[AnyFootage], cameras: Sequence[Chart], report: Report) -> Clip[AnyFootage]:
+def reframe(clip: Clip[AnyFootage], cameras: Sequence[Chart], report: Report) -> Clip[AnyFootage]:
     """What one camera sees of a clip, or else a camera for each frame. A flat film has one eye."""
     frame = key_frame(clip)
     sphere = frame.require_sphere("The panorama")
@@ -19,12 +19,14 @@ def film(clip: Clip[AnyFootage], cameras: Sequence[Chart], report: Report) -> Cl
     if is_flat and frame.is_stereo:
         report.note("The film shows the left eye.")
 
-    def shot(camera: Chart) -> Redrawing:
+    def view_of(camera: Chart) -> Reprojection:
         aim = Aimed(yaw=camera.yaw, pitch=camera.pitch, roll=camera.roll)
         own_axes = replace(camera, yaw=0, pitch=0, roll=0)
-        return Redrawing(sphere, own_axes, target_aim=aim, left_eye_only=is_flat)
+        return Reprojection(sphere, own_axes, target_aim=aim, left_eye_only=is_flat)
 
     if len(cameras) == 1:
-        return clip.then(shot(cameras[0]))
+        return clip.then(view_of(cameras[0]))
     numbers = clip.numbers
-    return clip.then(replace(shot(cameras[0]), path=lambda n: shot(cameras[numbers.index(n)])))
+    return clip.then(
+        replace(view_of(cameras[0]), path=lambda n: view_of(cameras[numbers.index(n)]))
+    )
