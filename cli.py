@@ -29,7 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         print(
-            "omnipano: stopped. A build or a training goes on when you repeat it.", file=sys.stderr
+            "omnipano: stopped, with no file half written. A folder, a build or a training goes on "
+            "when you repeat it.",
+            file=sys.stderr,
         )
         return 130
     return 0

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..sphere_core.choices import AUTO, CODECS, STABILISING, VIDEO_SUFFIXES, WORST_CRF
 from ..sphere_core.runtime.progress import Progress
 from ..sphere_core.runtime.report import Report
+from ..sphere_core.runtime.timecodes import seconds
 from .arguments import amount, given, natural
 
 if TYPE_CHECKING:
@@ -23,8 +24,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("for a video").add_argument
     add("--stabilise", choices=STABILISING, help="keep intended turns, or hold one direction")
     add("--smoothing", dest="seconds", type=amount, metavar="SECONDS", help="of --stabilise smooth")
-    add("--start", type=amount, default=0, metavar="SECONDS", help="leave out all before this")
-    add("--duration", type=amount, default=0, metavar="SECONDS", help="(default: to the end)")
+    add("--start", type=seconds, default=0, metavar="SECONDS", help="leave out all before this")
+    add("--duration", type=seconds, default=0, metavar="SECONDS", help="(default: to the end)")
     crf = partial(natural, least=1, most=WORST_CRF)
     add("--crf", type=crf, help="lower is better and larger (default: 18, or 20 for hevc)")
     add("--codec", choices=CODECS, default=AUTO, help="(default: h264 if its players can take it)")

@@ -147,6 +147,8 @@ def _heal_clip(
     else:
         _require_marked([filled])
         transform = Heal(filled, avoid=avoided).fit(unturned, report)
+    if len(unturned.stages) < len(clip.stages):
+        report.note("The fill moves with the camera. Its angles are those before any turn.")
     if filled is not None:
         on_first_frame = turned_mask(filled[: len(frame.pixels)], clip.turn_at(0))
         filled = scale(on_first_frame, frame.pixels.shape[-2:])

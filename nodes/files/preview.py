@@ -16,7 +16,7 @@ from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.clip import Clip
 from ...sphere_core.views.edits.changes import centre_of_change
 from ...sphere_core.views.extraction import extract_view
-from ...sphere_core.views.strokes import COLOURS, paint, parse_strokes
+from ...sphere_core.views.strokes import COLOURS, paint, painting_time, parse_strokes
 from ..geometry.cameras import CameraSocket, camera_inputs, cameras_of, make_camera
 from ..host.frames import frames_of, image_of
 from ..host.moments import mark_time
@@ -118,10 +118,14 @@ class PreviewPanorama(io.ComfyNode):
         if is_connected(cls.hidden.unique_id, VIEW):
             cameras_of(camera, len(pixels))
             view = image_of([extract_view(frame, camera) for frame in frames])
-        painted = paint(parse_strokes(strokes), sphere).split(1)
+        parsed = parse_strokes(strokes)
+        painted = paint(parsed, sphere).split(1)
         masks = [mask.float() if mask.any() else empty_mask(pixels[:1])[0] for mask in painted]
         if clip is not None:
-            mark_time(time, camera, *masks)
+            mark_time(camera, time)
+            for mask, colour in zip(masks, COLOURS, strict=True):
+                painted_at = painting_time(parsed, colour)
+                mark_time(mask, time if painted_at is None else painted_at)
         return io.NodeOutput(camera, view, *masks, ui=shown)
 
 

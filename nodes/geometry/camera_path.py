@@ -10,12 +10,12 @@ from comfy_api.latest import io
 
 from ...sphere_core.geometry import Equirect
 from ...sphere_core.geometry.paths import ANGLES, AnyLens, retimed, smooth_path, timed_path
+from ...sphere_core.runtime import timecodes
 from ...sphere_core.runtime.report import Report
 from ..host.moments import time_of
 from ..host.search import aliases
 from .cameras import CATEGORY, Camera, CameraSocket, PathSocket
 
-TIME = re.compile(r"(?:(\d{1,4}):)?(\d{1,6}(?:\.\d*)?|\.\d+)s?")  # seconds, or minutes:seconds
 SEPARATORS = re.compile(r"[,;\s]+")
 
 
@@ -85,7 +85,8 @@ class CameraPath(io.ComfyNode):
         lenses = [camera for camera in keys if not isinstance(camera, Equirect)]
         if len(lenses) < len(keys):
             raise ValueError("A path can't use the whole sphere. Choose another lens.")
-        seconds = _parse_times(times) or _viewers_times(keys)
+        written = [timecodes.seconds(word) for word in SEPARATORS.split(times) if word]
+        seconds = written or _viewers_times(keys)
         if not seconds:
             return io.NodeOutput(smooth_path(lenses, frames, loop))
         if len(set(seconds)) != len(keys) or len(seconds) != len(keys):
@@ -100,16 +101,6 @@ class CameraPath(io.ComfyNode):
                 "as the last."
             )
         return io.NodeOutput(TimedPath(lenses, seconds, frames))
-
-
-def _parse_times(text: str) -> list[float]:
-    words = [word for word in SEPARATORS.split(text) if word]
-    matches = [match for word in words if (match := TIME.fullmatch(word))]
-    if len(matches) < len(words):
-        raise ValueError(
-            f'The times can\'t be read from "{text[:80]}". Write them like 0, 2.5, 1:10.'
-        )
-    return [60 * int(match[1] or 0) + float(match[2]) for match in matches]
 
 
 def _viewers_times(keys: Sequence[Camera]) -> list[float]:

@@ -10,7 +10,6 @@ from ...sphere_core.frames.frame import Frame
 from ...sphere_core.geometry import Chart
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.logo import Logo
-from ...sphere_core.steps.step import key_frame
 from ...sphere_core.views.edits.edit import Kind
 from ...sphere_core.views.edits.insertion import Insertion, usual_kind
 from ...sphere_core.views.frame_insertion import Overlay, empty_frame, insert_view, over_support
@@ -211,7 +210,7 @@ def _insert_logo(
     step = Logo(Insertion(aim, Kind.REPLACE, feather, match_tone), overlay)
     decal = step.fit(on_the_camera(clip) if is_on_support else clip, report)
     result = clip.retouched(decal) if is_on_support else clip.then(decal)
-    before, after = key_frame(clip), key_frame(result)
+    before, after = clip[0], result[0]
     changed = (before.pixels != after.pixels).any(1, keepdim=True).float()
     return LazyVideo(result), mask_of([after]), after.metadata.packing.pack(changed)[:, 0]
 

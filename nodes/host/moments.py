@@ -5,10 +5,9 @@ from torch.utils.weak import WeakIdKeyDictionary
 _times = WeakIdKeyDictionary()  # a camera or a MASK -> seconds
 
 
-def mark_time(seconds: float, *things: object) -> None:
-    """Note that a viewer made some cameras or MASKs at this time of its VIDEO."""
-    for thing in things:
-        _times[thing] = seconds
+def mark_time(thing: object, seconds: float) -> None:
+    """Note that a viewer made a camera or a MASK at this time of its VIDEO."""
+    _times[thing] = seconds
 
 
 def time_of(thing: object) -> float | None:

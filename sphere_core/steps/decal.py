@@ -25,10 +25,10 @@ class Decal:
         beneath, result = (as_float(frame.pixels[..., rows, columns]) for frame in (before, after))
         return cls(rows, columns, result - beneath * (1 - own_opacity), own_opacity)
 
-    def lay(self, pixels: Tensor, gain: Tensor | float = 1.0) -> None:
-        """Write it into pixels (eyes, 3, H, W), with its colour multiplied by a gain."""
+    def lay(self, pixels: Tensor, gain: Tensor | float = 1.0, share: float = 1.0) -> None:
+        """Write a `share` of it into pixels (eyes, 3, H, W), with its colour times a gain."""
         beneath = as_float(pixels[..., self.rows, self.columns])
-        result = (self.colour * gain).addcmul_(beneath, 1 - self.opacity)
+        result = (self.colour * (share * gain)).addcmul_(beneath, 1 - share * self.opacity)
         pixels[..., self.rows, self.columns] = (
             result if pixels.is_floating_point() else to_bytes(result)
         )

@@ -55,13 +55,14 @@ class Heal:
         transform: Transform = unchanged
         healed = first
         if plan and _can_hold_still(samples, mask):
-            report.note("The camera stands still, so the fill is held, and follows the light.")
-            first = background_of(samples)
-            healed = _Healing(plan, report)(first)
-            transform = HeldFills.of(first, healed, plan.mask)
+            report.note("The fill is held wherever the surface around it stands still.")
+            transform = HeldFills.of(background_of(samples), _Healing(plan, report), plan.mask)
+            healed = transform(first)
         elif plan:
             transform = _Healing(plan, report)
             healed = transform(first)
+        if plan and first.metadata.frame_number is not None:
+            _doubt_a_moving_floor([frames[0], *samples, frames[-1]], mask, report)
 
         def apply(frame: Frame) -> Frame:
             if frame is first:
@@ -185,6 +186,15 @@ def _can_hold_still(samples: list[Frame], mask: Tensor) -> bool:
     first, *others = samples
     is_clip = bool(others) and all(_has_same_geometry(first, other) for other in others)
     return is_clip and not first.encoding.is_data and stands_still(samples, CoarseMask.of(mask))
+
+
+def _doubt_a_moving_floor(frames: list[Frame], mask: Tensor, report: Report) -> None:
+    """Patches that were chosen on one frame of a video can't be judged on all the others."""
+    if not stands_still(frames, CoarseMask.of(mask)):
+        report.doubt(
+            "The surface around the fill moves, so the fill copies whatever passes near it. Watch "
+            "the result. If that shows, cover the place with a logo, by Insert View."
+        )
 
 
 class _Healing:

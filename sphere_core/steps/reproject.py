@@ -24,6 +24,8 @@ from .read_as import ReadAs
 from .reprojection import Reprojection
 from .step import Source, Transform, key_frame, run_steps, unchanged
 
+FLAT_KINDS = ("perspective", "little-planet")  # that are watched on an ordinary screen
+
 
 @dataclass(frozen=True)
 class Reproject:
@@ -74,6 +76,10 @@ class Reproject:
         keeps_pixels = is_band and first.packed_size == given.packed_size
         is_read_as_given = keeps_pixels and first.metadata.packing == given.metadata.packing
         is_read_as_given &= source == given.projection
+        is_flat_film = first.metadata.frame_number is not None and self.target in FLAT_KINDS
+        drops_an_eye = is_flat_film and first.is_stereo and self.eye == "mono"
+        if drops_an_eye:
+            report.note("The film shows the left eye. For both, choose them as the eye.")
         return Reprojection(
             source,
             target,
@@ -82,6 +88,7 @@ class Reproject:
             prepare=unchanged if is_read_as_given else lambda frame: stitch(read(frame)),
             levels=self.level and self.has_angles,
             as_faces=self.target == "cube-faces",
+            left_eye_only=drops_an_eye,
             is_copy=keeps_pixels and self._only_relabels(source, target),
         )
 

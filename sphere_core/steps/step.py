@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 from ..frames.frame import Frame
+from ..runtime.memory import as_float
 from ..runtime.report import Report
 
 Source = Sequence[Frame]  # frames that share one fit: a picture, or those of a clip
 Transform = Callable[[Frame], Frame]
+FADED = 0.15  # the brightest value of a frame that shows too little to go by
 
 
 class Step(Protocol):
@@ -26,8 +28,13 @@ def unchanged(frame: Frame) -> Frame:
 
 
 def key_frame(frames: Source) -> Frame:
-    """The frame that stands for a source: the middle one, since a clip may fade in from black."""
-    return frames[(len(frames) - 1) // 2]
+    """The frame that stands for a source: the middle one, unless a clip fades to black there."""
+    last = len(frames) - 1
+    for index in (last // 2, last // 4, 3 * last // 4):
+        frame = frames[index]
+        if not last or as_float(frame.pixels[..., ::8, ::8]).amax() > FADED:
+            return frame
+    return frames[last // 2]
 
 
 def sample_frames(frames: Source, count: int) -> list[Frame]:

@@ -25,6 +25,7 @@ class Stroke(NamedTuple):
     colour: str  # or "erase", which clears every colour
     radius: float
     points: list[tuple[float, float]]
+    time: float | None = None  # the second of a video at which it was painted
 
 
 def parse_strokes(text: str) -> list[Stroke]:
@@ -48,18 +49,25 @@ def parse_strokes(text: str) -> list[Stroke]:
     return strokes
 
 
-def _stroke(colour: str, radius: float, points: list[list[float]]) -> Stroke:
+def _stroke(
+    colour: str, radius: float, points: list[list[float]], time: float | None = None
+) -> Stroke:
     path = [(float(yaw), float(pitch)) for yaw, pitch in points]
     on_sphere = all(abs(yaw) <= 360 and abs(pitch) <= 90 for yaw, pitch in path)
     if colour not in (*COLOURS, "erase") or not 0 < radius <= MAX_RADIUS or not on_sphere:
         raise ValueError("a colour, radius or point is out of range")
-    return Stroke(colour, radius, path)
+    return Stroke(colour, radius, path, None if time is None else float(time))
+
+
+def painting_time(strokes: list[Stroke], colour: str) -> float | None:
+    """The second of a video at which the last stroke of a colour was painted, if it says."""
+    return next((stroke.time for stroke in reversed(strokes) if stroke.colour == colour), None)
 
 
 def paint(strokes: list[Stroke], sphere: Equirect) -> Tensor:
     """One mask for each of `COLOURS`, as booleans (3, H, W)."""
     masks = zeros((len(COLOURS), sphere.height, sphere.width), torch.empty(0, dtype=torch.bool))
-    for colour, radius, points in strokes:
+    for colour, radius, points, _ in strokes:
         ends = [torch.tensor(camera_axes(*point, 0)[2], dtype=torch.float64) for point in points]
         for start, end in pairwise(ends * 2 if len(ends) == 1 else ends):
             check_interrupt()

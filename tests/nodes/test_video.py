@@ -104,6 +104,22 @@ def test_a_fill_and_a_logo_stay_on_the_camera_s_nadir_under_turns_and_stabilisin
     assert is_magenta.sum((1, 2)).min() > 300 and turns.mean() == pytest.approx(-2.8, abs=0.3)
 
 
+def test_a_mask_is_that_of_the_frame_on_which_it_was_painted(server):
+    stroke = {"colour": "red", "radius": 6, "points": [[20, 0]], "time": 0.5}
+    strokes = json.dumps({"version": 1, "strokes": [stroke]})
+    graph = {
+        "clip": node("LoadVideo", file="panning.mp4"),
+        "steady": ours("Stabilise", video=CLIP, **STEADY),
+        "paint": ours("Preview", panorama=["steady", 0], strokes=strokes, time=0.1),
+        "heal": ours("Heal", panorama=["steady", 0], mask=["paint", 2]),
+    }
+
+    on_first_frame = value_at(server, graph, ["heal", 1])[0]
+
+    centre = erp_rays(512)[on_first_frame > 0.5].mean(0)
+    assert degrees_between(centre, ray(20 + 5 * 4 * 360 / 512, 0)) < 0.5
+
+
 def test_balance_gives_all_frames_one_gain(server):
     balance = ours("Balance", panorama=CLIP, adjust="exposure", exposure=-1)
     graph = LOAD | {"it": balance, "parts": node("GetVideoComponents", video=["it", 0])}

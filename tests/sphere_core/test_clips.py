@@ -19,6 +19,7 @@ from omnipano.sphere_core.steps.level import Level
 from omnipano.sphere_core.steps.reframing import reframe
 from omnipano.sphere_core.steps.reproject import Reproject
 from omnipano.sphere_core.steps.stabilise import Stabilise
+from omnipano.sphere_core.steps.step import key_frame
 from support.sphere import camera_rays, cap, erp_rays, psnr, turned, waves
 
 RAYS = erp_rays(256)
@@ -90,6 +91,22 @@ def test_a_still_camera_s_fill_changes_less_than_its_floor_and_copies_no_passer_
     assert any("stands still" in line for line in report.lines)
 
 
+def test_a_held_fill_gives_way_when_the_camera_moves_at_the_end():
+    pictures = torch.cat([floor()] * 9 + [floor(0.37) * torch.tensor([0.4, 0.7, 1])[:, None, None]])
+    clip = clip_of(with_noise(pictures.masked_fill(HOLE, 0)))
+
+    healed = pictures_of(clip.after([Heal(HOLE.float())], Report()))[..., HOLE[0, 0]]
+
+    held, last = (healed[index] - healed[index].mean(-1, keepdim=True) for index in (0, -1))
+    assert torch.cosine_similarity(held, last).max() < 0.9 and healed[-1].min() > 0
+
+
+def test_a_black_frame_in_the_middle_doesn_t_stand_for_a_clip():
+    pictures = waves(RAYS) * torch.tensor([1, 1, 0.02, 1, 1])[:, None, None, None]
+
+    assert key_frame(clip_of(pictures)).metadata.frame_number == 1
+
+
 def test_over_a_moving_floor_the_fill_follows_its_colour():
     tints = torch.tensor([1.3, 0.9, 0.5])
     gains = torch.ones(3).lerp(tints, torch.linspace(0, 1, 6)[:, None])[..., None, None]
@@ -103,6 +120,7 @@ def test_over_a_moving_floor_the_fill_follows_its_colour():
     colours = healed[..., outer[0, 0]].mean(-1)
     assert (colours - 0.5 * gains[..., 0, 0]).abs().max() < 0.05  # while they change by 0.25
     assert not any("stands still" in line for line in report.lines)
+    assert "copies whatever passes" in report.doubts[-1]
 
 
 def test_lock_holds_a_shaken_room_and_its_pose_says_how_each_frame_was_turned(hotel):

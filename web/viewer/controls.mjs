@@ -123,7 +123,9 @@ function drag(viewer, down) {
     painting.extend(rayThrough(viewer.camera(), ...onPlane(event)), event.type === "pointerup");
 
   if (paints) {
-    painting.begin(tool, viewer.brushRadius());
+    const film = viewer.film();
+    if (film?.playing) viewer.setTime(film.time);
+    painting.begin(tool, viewer.brushRadius(), film ? Number(viewer.host.get("time")) : undefined);
     paint(down);
   }
   down.preventDefault();

@@ -30,8 +30,9 @@ export class Painting {
     return this.strokes.length ? JSON.stringify({ version: VERSION, strokes: this.strokes }) : "";
   }
 
-  begin(colour, radius) {
-    this.strokes.push({ colour, radius: Number(radius.toFixed(2)), points: [] });
+  /** Only a stroke on a video has a `time`. */
+  begin(colour, radius, time) {
+    this.strokes.push({ colour, radius: Number(radius.toFixed(2)), points: [], time });
   }
 
   /** Carry the last stroke on to a direction. Tiny moves wait, unless the stroke ends there. */

@@ -1,7 +1,9 @@
 """The two kinds of footage: a file that is decoded as it is read, and frames in memory."""
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, partial
@@ -19,6 +21,10 @@ from ...runtime.progress import check_interrupt
 from .colour import Colour, to_pixels
 from .containers import Container, Timeline
 from .sound import Sound
+
+
+class DamagedFrameError(ValueError):
+    """A frame of a file can't be decoded."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -77,29 +83,54 @@ class VideoFile(Recording):
             yield Frame(eyes, projection, metadata=replace(self.metadata, frame_number=number))
 
     def _decode(self, numbers: Iterable[int]) -> Iterator[tuple[int, av.VideoFrame]]:
-        """Each frame with its number. Wherever a keyframe lies on the way to it, that is sought."""
+        """Each frame with its number.
+
+        With a thread for each frame, FFmpeg marks a damaged one only at times. So those threads
+        stop at any flaw, and a single one then tells whether the picture has suffered.
+        """
+        remaining = deque(numbers)
+        with suppress(DamagedFrameError):
+            yield from self._decode_with(remaining, "AUTO", {"err_detect": "explode"})
+        if remaining:
+            yield from self._decode_with(remaining, "SLICE", {})
+
+    def _decode_with(
+        self, remaining: deque[int], threads: str, options: dict[str, str]
+    ) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Use up some frame numbers. Wherever a keyframe lies on the way, that is sought."""
         ticks, keyframes = self.timeline.ticks, self.timeline.keyframes
         with self.container.opened() as opened:
             stream = opened.streams[self.stream]
-            stream.codec_context.thread_type = "AUTO"
+            stream.codec_context.thread_type, stream.codec_context.options = threads, options
             decoded, upcoming = opened.decode(stream), 0
-            for number in numbers:
-                keyframe = keyframes[bisect_right(keyframes, ticks[number]) - 1]
+            while remaining:
+                tick = ticks[remaining[0]]
+                keyframe = keyframes[bisect_right(keyframes, tick) - 1]
                 if keyframe > ticks[upcoming]:
                     opened.seek(keyframe, stream=stream)
                     decoded = opened.decode(stream)
-                yield number, self._frame_at(ticks[number], decoded)
-                upcoming = number + 1
+                frame = self._frame_at(tick, keyframe, decoded)
+                upcoming = remaining[0] + 1
+                yield remaining.popleft(), frame
 
-    def _frame_at(self, tick: int, decoded: Iterator[av.VideoFrame]) -> av.VideoFrame:
-        for frame in decoded:
-            check_interrupt()
-            if frame.pts == tick and not frame.is_corrupt:
-                return frame
-            if frame.pts is None or frame.pts >= tick:
-                break
-        seconds = float((tick - self.timeline.ticks[0]) * self.timeline.time_base)
-        raise self.container.damaged(f"its frame at {seconds:.2f} s can't be decoded")
+    def _frame_at(
+        self, tick: int, keyframe: int, decoded: Iterator[av.VideoFrame]
+    ) -> av.VideoFrame:
+        """Decode on to a tick. Damage since its keyframe would spread into that frame."""
+        reached = tick
+        with suppress(av.FFmpegError):
+            for frame in decoded:
+                check_interrupt()
+                reached = frame.pts or 0
+                if reached > tick or (frame.is_corrupt and reached >= keyframe):
+                    break
+                if frame.pts == tick:
+                    return frame
+        seconds = float((min(reached, tick) - self.timeline.ticks[0]) * self.timeline.time_base)
+        raise DamagedFrameError(
+            f"{self.container.name} is damaged at about {seconds:.1f} s, where a frame can't be "
+            "decoded. Copy or export it again, or cut that part out."
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

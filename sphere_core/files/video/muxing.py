@@ -42,6 +42,9 @@ class NewVideo:
         with av.open(file, "w", "mp4", container_options=options) as output:
             output.metadata.update(metadata)
             streams = [track.add(output) for track in self.tracks]
+            for stream, track in zip(output.streams, self.tracks, strict=True):
+                stream.metadata["language"] = track.language
+                stream.disposition = av.stream.Disposition(track.is_default)
             for packet in heapq.merge(*streams, key=_decoding_time):
                 output.mux(packet)
 

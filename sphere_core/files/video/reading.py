@@ -11,7 +11,7 @@ from av.sidedata.sidedata import Type as SideDataType
 from ...choices import AUTO
 from ...frames.metadata import Metadata
 from ...frames.packing import Packing
-from ...frames.recognition import recognise_layout
+from ...frames.recognition import SQUEEZED_PAIR, recognise_layout
 from ...geometry.projection import NO_TILT, Aimed
 from ...runtime.limits import require_video_size
 from ...runtime.report import Report
@@ -42,7 +42,7 @@ def open_video(container: Container, report: Report, kind: str = AUTO) -> Clip[R
         tags = Spherical(eyes=tags.eyes)
     lookalike = tags.projection and _unreadable(tags.projection)
     if not tags.projection:
-        tags, lookalike = _recognise(video, report if kind == AUTO else Report())
+        tags, lookalike = _recognise(video, report, kind == "equirect")
     if tags.projection != EQUIRECT:
         return Clip.of(replace(video, metadata=replace(packed, lookalike=lookalike)))
     return _on_sphere(replace(video, size=stored_size), tags, report)
@@ -127,12 +127,19 @@ def _sounds_of(
     return sounds
 
 
-def _recognise(video: VideoFile, report: Report) -> tuple[Spherical, str]:
-    """The tags that a video's middle frame calls for, or else why it is taken for no sphere."""
+def _recognise(video: VideoFile, report: Report, is_named: bool) -> tuple[Spherical, str]:
+    """The tags that a video's key frame calls for, or else why it is taken for no sphere.
+
+    One that `is_named` a sphere is not reported, and its eyes are for its user to choose.
+    """
+    report = Report() if is_named else report
     frame = recognise_layout(key_frame(Clip.of(video)), report)
     if frame.projection is not None:
         report.note("The video has no 360 tags. It is taken for a whole sphere by its shape.")
         return Spherical(EQUIRECT, frame.metadata.packing.eyes), ""
+    if frame.metadata.lookalike == SQUEEZED_PAIR and not is_named:
+        report.note("The video has no 360 tags. It looks like a stereo pair, top and bottom.")
+        return Spherical(EQUIRECT, "top and bottom"), ""
     shape = (
         f"has no 360 tags, and at {video.size[0]}x{video.size[1]} its shape is no sphere's. Say "
         f"what it is {CHOOSE_KIND}: equirect for a stretched sphere, equirect-180 for VR180, "

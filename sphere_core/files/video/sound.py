@@ -36,6 +36,8 @@ class Sound:
     ambisonics: Ambisonics | None = None
     stream: int | None = None  # its index in a file
     codec: str = ""
+    language: str = "und"
+    is_default: bool = True
 
     @classmethod
     def of_stream(cls, container: Container, stream: Any, track: bytes) -> "Sound":
@@ -43,7 +45,16 @@ class Sound:
         codec = stream.codec_context
         rate, count = _aac_rate(codec.sample_rate), codec.layout.nb_channels
         blocks = partial(_decode, container, stream.index, rate)
-        return cls(rate, count, blocks, Ambisonics.of_track(track, count), stream.index, codec.name)
+        return cls(
+            rate,
+            count,
+            blocks,
+            Ambisonics.of_track(track, count),
+            stream.index,
+            codec.codec.canonical_name,
+            stream.metadata.get("language", "und"),
+            bool(stream.disposition & av.stream.Disposition.default),
+        )
 
     @classmethod
     def of_waveform(cls, waveform: np.ndarray, rate: int) -> "Sound":

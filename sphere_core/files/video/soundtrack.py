@@ -23,6 +23,8 @@ def sounds_of(clip: Clip[Recording], report: Report) -> list[Sound]:
 
 
 def _as_heard(clip: Clip[Recording], sound: Sound, report: Report) -> Sound:
+    if sound.codec and sound.codec not in COPIED_CODECS:
+        report.note(f"The sound was {sound.codec}, and is now AAC, which players take.")
     if not clip.is_untrimmed or sound.codec not in COPIED_CODECS:
         sound = replace(sound, stream=None)
     layout, frame = sound.ambisonics, key_frame(clip)
@@ -49,4 +51,5 @@ def _as_heard(clip: Clip[Recording], sound: Sound, report: Report) -> Sound:
         return mixed(sound.blocks(start), matrix_at)
 
     new_layout = None if is_flat else layout.first_order()
-    return Sound(sound.rate, len(matrix_for(Aimed())), blocks, new_layout)
+    count = len(matrix_for(Aimed()))
+    return replace(sound, channel_count=count, blocks=blocks, ambisonics=new_layout, stream=None)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import av
@@ -20,7 +21,7 @@ ENCODERS = {"h264": "libx264", "hevc": "libx265"}
 HEVC_TAG = "hvc1"  # Apple's players refuse the other one.
 PRESET = "veryfast"
 KEYFRAME_SECONDS = 2  # so that players and editors can seek
-FEWEST_TO_REORDER = 3  # frames. With fewer, older releases of x265 give wrong times.
+REORDERED_FRAMES = 2  # the most by which either encoder's packets run ahead of their pictures
 BITS_A_CHANNEL, MOST_BITS_A_SAMPLE = 96_000, 4
 LAYOUTS = {1: "mono", 2: "stereo", 3: "3.0", 4: "4.0", 5: "5.0", 6: "5.1", 7: "6.1", 8: "7.1"}
 SIX_FULL_CHANNELS = "6.0"  # In 5.1, the fourth channel keeps only its bass.
@@ -42,6 +43,8 @@ class Track(NamedTuple):
     add: Callable[[Any], Packets]
     packet_count: int
     tag: Callable[[bytes], bytes] = bytes
+    language: str = "und"
+    is_default: bool = True
 
 
 def copied_track(video: VideoFile, index: int) -> Track:
@@ -76,29 +79,23 @@ def picture_track(
     progress: Progress,
 ) -> Track:
     """A clip's frames, encoded at a size, each for its own time."""
-    ticks, time_base = clip.footage.timeline.ticks, clip.footage.timeline.time_base
-    origin = ticks[clip.numbers[0]]
-    lengths = {ticks[number] - origin: ticks[number + 1] - ticks[number] for number in clip.numbers}
+    timeline, numbers = clip.footage.timeline, clip.numbers
+    time_base, origin = timeline.time_base, timeline.ticks[numbers.start]
+    ticks = [tick - origin for tick in timeline.ticks[numbers.start : numbers.stop + 1]]
 
     def add(output: Any) -> Packets:
         stream = _video_stream(output, size, frame_rate_of(clip), encoder)
         stream.time_base = stream.codec_context.time_base = time_base
-        if len(clip) < FEWEST_TO_REORDER:
-            stream.codec_context.max_b_frames = 0
         colour.tag(stream.codec_context)
-        return map(with_length, _encoded(stream, coded_frames()))
+        return _evenly_delayed(_encoded(stream, coded_frames()), ticks)
 
     def coded_frames() -> Iterator[av.VideoFrame]:
         to_coded = colour.from_rgb(size)
-        for frame, tick in zip(progress(clip), lengths, strict=True):
+        for frame, tick in zip(progress(clip), ticks[:-1], strict=True):
             picture = frame.metadata.packing.pack(frame.flattened().display_values())
             coded = to_coded(from_pixels(picture, colour))
             coded.pts, coded.time_base = tick, time_base
             yield coded
-
-    def with_length(packet: Any) -> Any:
-        packet.duration = lengths[packet.pts]
-        return packet
 
     return Track(add, len(clip))
 
@@ -156,3 +153,15 @@ def _encoded(stream: Any, frames: Iterable[Any]) -> Packets:
     for frame in frames:
         yield from stream.encode(frame)
     yield from stream.encode(None)
+
+
+def _evenly_delayed(packets: Packets, ticks: list[int]) -> Packets:
+    """Give packets the frames' own times to be decoded at, less one delay.
+
+    An MP4's length is the sum of those times' steps. With uneven frames, an encoder's fall short.
+    """
+    starts = ticks[:-1]
+    delay = max(start - starts[max(0, k - REORDERED_FRAMES)] for k, start in enumerate(starts))
+    for packet, (start, end) in zip(packets, pairwise(ticks), strict=True):
+        packet.dts, packet.duration = start - delay, end - start
+        yield packet

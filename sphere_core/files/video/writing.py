@@ -67,13 +67,19 @@ class VideoPublication:
     def _picture_track(self, clip: Clip[Recording], frame: Frame, report: Report) -> Track:
         footage = clip.footage
         if isinstance(footage, VideoFile) and self._can_copy(clip, footage):
-            report.note("Only tags change, so the video was copied, with no loss.")
+            report.note("Only tags change, so the picture was copied, with no loss.")
             return copied_track(footage, footage.stream)
         width, height = (max(2, side // 2 * 2) for side in frame.packed_size)
         require_video_size(width, height, "The video", "Ask for a smaller size.")
-        colour = replace(footage.colour, bits=self.bits or footage.colour.bits)
+        is_for_any_player = self.codec == "h264" and not footage.colour.hdr_transfer
+        usual_bits = 8 if is_for_any_player else footage.colour.bits
+        colour = replace(footage.colour, bits=self.bits or usual_bits)
         codec = self._codec_for(width, height, colour.is_deep, report)
         encoder = Encoder(codec, CRF[codec] if self.crf is None else self.crf)
+        depth = 10 if colour.is_deep else 8
+        report.note(
+            f"Encoded at {width}x{height} in {depth} bits, as {codec}, CRF {encoder.crf:g}."
+        )
         return picture_track(clip, (width, height), colour, encoder, self.progress)
 
     def _can_copy(self, clip: Clip[Recording], footage: VideoFile) -> bool:
@@ -112,6 +118,7 @@ def _sound_track(clip: Clip[Recording], sound: Sound) -> Track:
         track = copied_track(clip.footage, sound.stream)
     else:
         track = sound_track(sound, clip.start, clip.duration)
+    track = track._replace(language=sound.language, is_default=sound.is_default)
     return track._replace(tag=sound.ambisonics.with_tag) if sound.ambisonics else track
 
 

@@ -101,6 +101,8 @@ def test_tagged_eyes_of_any_stretch_are_turned_alike(tmp_path, convert, form):
     left = scene(turned(RAYS, 50, 20), 3)
     assert psnr(read_video(output), torch.cat([left, 1 - left], -2)) > 37
     assert sphere_tags(output)["type"] == "top and bottom"
+    if form == "V1.mp4":
+        assert read_video(convert(source, "--to", "perspective", "--size", "32x18")).shape[-2] == 18
 
 
 def test_vr180_is_written_and_stays_vr180_when_it_is_levelled(sphere, convert):
@@ -222,6 +224,7 @@ def test_uneven_times_colour_tags_and_ten_bits_are_kept(tmp_path, convert):
         assert made[name] == given[name]
     assert (made["codec_name"], made["codec_tag_string"]) == ("hevc", "hvc1")
     assert frame_times(output) == frame_times(source) == [0, 0.2, 0.6, 1.2, 2, 3]
+    assert exiftool(output)["MediaDuration"] > 3
     assert (read_video(output) - read_video(source)).abs().mean() < 0.3 / 876
 
 
@@ -257,6 +260,34 @@ def test_any_frame_is_read_alike_by_a_seek_and_in_turn(sphere):
     for index in (11, 4, 5, 0):
         assert torch.equal(clip[index].pixels, in_turn[index])
     assert all(map(torch.equal, (frame.pixels for frame in clip[1::5]), in_turn[1::5]))
+
+
+@pytest.mark.parametrize("options", [[], ["--start", 0.1]])
+def test_each_sound_track_keeps_its_language_and_the_default_stays(tmp_path, convert, options):
+    tracks = ["-map", "0:v", "-map", "1:a", "-map", "1:a", "-metadata:s:a:1", "language=deu"]
+    tracks += ["-disposition:a:0", 0, "-disposition:a:1", "default"]
+    source = write_video(
+        tmp_path / "in.mp4", scene(RAYS, 3), *tracks, sound=tone_from(0, 0, 0.3)[:1]
+    )
+
+    sounds = probe(convert(source, *options))["streams"][1:]
+
+    labels = [(each["tags"]["language"], each["disposition"]["default"]) for each in sounds]
+    assert labels == [("und", 0), ("deu", 1)]
+
+
+def test_damage_before_a_trim_is_refused_with_its_time(tmp_path, convert):
+    noise = torch.rand(1, 3, 128, 256, generator=torch.Generator().manual_seed(0))
+    source = tag_v1(write_video(tmp_path / "in.mp4", noise.expand(FRAMES, -1, -1, -1)))
+    packets = probe(source, "-show_packets")["packets"]
+    last_key = [each for each in packets if each["flags"][0] == "K"][-1]
+    with source.open("r+b") as file:
+        file.seek(int(last_key["pos"]) + int(last_key["size"]) // 2)
+        file.write(bytes(2000))
+
+    convert(source, "--start", 1.1, status=1)
+
+    assert "damaged at about 1.0 s" in convert.said
 
 
 def test_the_location_is_published_only_when_that_is_asked(tmp_path, convert):
