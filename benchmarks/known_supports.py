@@ -26,7 +26,6 @@ PRIOR_WEIGHT = 0.005  # of a pixel's own colour, for parts that are too thin to 
 DOWN = Aimed(pitch=-90)
 FLOORS_EACH = 2
 WIDEST_FLOOR = 2048  # pixels, so that a floor is no sharper than the supports
-SEED = 0
 
 Polygon = Sequence[Sequence[float]]
 
@@ -94,10 +93,10 @@ def unseen_panoramas(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.jpg"))[::3]
 
 
-def cases(tripods: Path, panoramas: Path, chosen: Sequence[Support]) -> Iterator[Case]:
-    """Each chosen support on `FLOORS_EACH` floors, which are the same whichever are chosen."""
+def cases(tripods: Path, panoramas: Path, chosen: Sequence[Support], seed: int) -> Iterator[Case]:
+    """Each chosen support on `FLOORS_EACH` floors, which depend only on the `seed`."""
     floors = [path for path in unseen_panoramas(panoramas) if "puresky" not in path.stem]
-    random = Random(SEED)
+    random = Random(seed)
     random.shuffle(floors)
     next_floors = cycle(floors)
     for support in supports():

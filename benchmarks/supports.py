@@ -160,7 +160,7 @@ def heal_discs(pasted: Sequence[Case], released: Path, folder: Path) -> list[dic
 
 def score_pasted(args: argparse.Namespace, chosen: Sequence[Support]) -> None:
     lpips, scores, rows = Perceptual(), [], {}
-    pasted = list(cases(args.tripods, args.panoramas, chosen))
+    pasted = list(cases(args.tripods, args.panoramas, chosen, args.seed))
     for case, disc in zip(
         pasted, best_discs(pasted, args.released, args.cache, lpips), strict=True
     ):
@@ -308,6 +308,7 @@ def main() -> None:
     add("--cache", type=Path, default=Path(".cache/supports"), help="of its best discs")
     add("--sheets", type=Path, default=Path(".cache/supports/sheets"), help="a folder for pictures")
     add("--only", choices=PARTS, help="(default: all three)")
+    add("--seed", type=int, default=0, help="of the floors on which the supports are pasted")
     add("--tuning", action="store_true", help="leave out what was set aside")
     add("--names", nargs="+", metavar="NAME", help="only the supports of these files")
     args = parser.parse_args()

@@ -223,6 +223,16 @@ def test_only_sure_parts_that_join_the_nadir_are_filled_and_unsure_ones_are_doub
     assert not outline.shadow.any() and outline.maybe_shadow.any()  # It is not thin.
 
 
+def test_a_faint_ghost_as_large_as_a_small_stand_is_doubted():
+    stand, ghost = disc(0, 0, 3), disc(12, 0, 2)
+    support = (0.95 * stand + 0.3 * ghost).numpy()
+    view = scale((0.5 - 0.4 * stand).expand(1, 3, -1, -1), torch.Size((960, 960)))
+
+    outline = trace_outline(Sighting(view, Chances(support, 0 * support, support), support > 1))
+
+    assert np.array_equal(outline.maybe_support, ghost)
+
+
 def test_a_line_that_goes_on_beyond_the_support_is_no_shadow():
     head, (x, y) = disc(0, 0, 10).numpy(), view_offsets().numpy()
     joint = 0.9 * ((abs(x) < 1) & (abs(y) > 10) & (abs(y) < 50))

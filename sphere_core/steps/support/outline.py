@@ -13,13 +13,26 @@ from .chances import Chances, chances_of, glance
 from .lettering import find_lettering
 from .masks import grown, reduced, resized, with_margin
 from .refining import PIXEL, refine
-from .regions import AT_NADIR, PIECE_GAP, POSSIBLE, at_nadir, half_width, joined, parts_of, within
+from .regions import (
+    AT_NADIR,
+    LIKELY,
+    PIECE_GAP,
+    POSSIBLE,
+    at_nadir,
+    half_width,
+    joined,
+    parts_of,
+    within,
+)
 from .shadows import trace_shadow
 from .views import FINENESS, display_views
 
 SHADOW_MARGIN = 0.6  # degrees, round a shadow or a hole
 WIDEST = 54  # degrees from the middle of a support. With its margin, Heal fills no wider hole.
 FIST_DEPTH = 19  # degrees from its middle to its edge. A large pan head has 15.
+# Tuned on 50 pasted supports, two of which lost a ghost.
+GHOST_GAP = 14  # degrees from a stand
+GHOST_SHARE = 0.2  # of its area
 LETTERING_RING = 3  # degrees round the mask, where text is looked for
 
 
@@ -96,11 +109,23 @@ def trace_outline(sighting: Sighting) -> Outline:
     lettering = find_lettering(view, covered)
     shadow = trace_shadow(chances.shadow * ~lettering, support)
     mask |= grown(shadow.sure, SHADOW_MARGIN)
-    possible = joined(parts_of(chances.possible, POSSIBLE), support | AT_NADIR, PIECE_GAP)
-    maybe_support = possible & (chances.possible > POSSIBLE) & ~reduced(mask)
+    maybe_support = _left_over(chances.possible, support, reduced(mask))
     rim = within(covered, LETTERING_RING) & ~covered
     share = float(lettering[rim].mean())
     return Outline(mask, support, shadow.sure, maybe_support, shadow.maybe, share)
+
+
+def _left_over(chances: np.ndarray, support: np.ndarray, covered: np.ndarray) -> np.ndarray:
+    """Booleans (h, w) of what may belong to a `support`, but is not `covered` by its mask.
+
+    Stitching leaves a faint ghost beside a small stand, which is about as large as the stand.
+    """
+    outside = chances * ~covered
+    pieces = joined(parts_of(chances, POSSIBLE), support | AT_NADIR, PIECE_GAP)
+    ghost = within(support, GHOST_GAP) & (outside > LIKELY)
+    has_ghost = ghost.sum() >= GHOST_SHARE * support.sum()
+    left: np.ndarray = pieces & (outside > POSSIBLE) | ghost & has_ghost
+    return left
 
 
 def _near_its_centre(fitted: np.ndarray) -> np.ndarray:
