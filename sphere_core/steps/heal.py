@@ -30,6 +30,7 @@ from .step import Source, Transform, key_frame, sample_frames, unchanged
 OVERSAMPLING = 1.25  # a view's pixels for each of the panorama's, so that no detail is lost
 MAX_RADIUS = 65  # degrees
 MAX_PARTS = 200
+HALVES = (torch.float16, torch.bfloat16)
 SAMPLED_FRAMES = 3  # of a clip
 MIN_KNOWN_RIM = 0.2  # the share of a part's rim that must be known. In a corner, a quarter is.
 
@@ -47,7 +48,7 @@ class Heal:
 
     def fit(self, frames: Source, report: Report) -> Transform:
         """Plan the views, and choose on one frame the patches for both eyes of all frames."""
-        samples = sample_frames(frames, SAMPLED_FRAMES)
+        samples = [_without_halves(frame) for frame in sample_frames(frames, SAMPLED_FRAMES)]
         first = key_frame(samples)
         first.require_sphere("The picture to heal")
         mask = self._mask_for(first)
@@ -65,6 +66,8 @@ class Heal:
             _doubt_a_moving_floor([frames[0], *samples, frames[-1]], mask, report)
 
         def apply(frame: Frame) -> Frame:
+            if (dtype := frame.pixels.dtype) in HALVES:
+                return apply(_without_halves(frame)).map_planes(lambda planes: planes.to(dtype))
             if frame is first:
                 return healed
             if _has_same_geometry(frame, first):
@@ -170,6 +173,11 @@ def _sections(part: CoarseMask) -> list[Section]:
             f"most {2 * MAX_RADIUS}°: there is too little around it to copy. Use Repaint."
         )
     return sections
+
+
+def _without_halves(frame: Frame) -> Frame:
+    """A frame of half floats in single ones, since a CPU has no filters for halves."""
+    return frame.map_planes(Tensor.float) if frame.pixels.dtype in HALVES else frame
 
 
 def _has_same_geometry(frame: Frame, other: Frame) -> bool:

@@ -11,6 +11,7 @@ from scipy.sparse import csgraph
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..filters.inpainting.graph_cut import flow_through
 from ..filters.spatial import blur, ramp, scale
 from ..geometry import Equirect, Perspective, pixel_directions
 from ..geometry.interpolation import sample_flat
@@ -217,6 +218,6 @@ def _minimum_cut(
     starts, ends, capacities = map(np.concatenate, zip(*edges, strict=True))
     capacities = (CAPACITY_SCALE * capacities).astype(np.int32)
     graph = sparse.csr_matrix((capacities, (starts, ends)), shape=(count + 2,) * 2)
-    residual = graph - csgraph.maximum_flow(graph, source, sink).flow
+    residual = graph - flow_through(graph, source, sink)
     source_side = csgraph.breadth_first_order(residual > 0, source, return_predecessors=False)
     return np.isin(vertices, source_side)

@@ -70,6 +70,12 @@ def test_a_tripod_goes_under_a_tight_mask_and_nothing_else_changes():
     assert re.fullmatch("The support reaches 2[12]° from the nadir.", report.lines[0])
 
 
+def test_half_floats_are_healed_and_stay_half_floats():
+    healed, _, _ = removed(Frame(PHOTO.half()))
+
+    assert healed.pixels.dtype == torch.half and (healed.pixels - FLOOR).abs().max() < 0.2
+
+
 def test_its_thin_shadow_goes_too():
     photo, _, shadow = photograph(WIDTH, sun=ray(40, 45))
 
