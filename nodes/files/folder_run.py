@@ -12,10 +12,9 @@ from ...sphere_core.choices import AUTO, HOLDS
 from ...sphere_core.files.reading import Reading
 from ...sphere_core.folders.contents import Picture, is_inside
 from ...sphere_core.folders.job import Attempt, FolderJob, Task
-from ...sphere_core.folders.summary import listed
 from ...sphere_core.folders.survey import FolderSource
 from ...sphere_core.frames.frame import Frame
-from ...sphere_core.runtime.report import Report
+from ...sphere_core.runtime.report import Report, listed
 from ..host.folders.pictures import folder_path, host_folders
 from ..host.progress import progress
 from ..host.prompts import (

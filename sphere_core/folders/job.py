@@ -12,14 +12,14 @@ from ..files.placement import is_moved_by_tags, place_like
 from ..frames.frame import Frame
 from ..frames.recognition import is_grey
 from ..runtime.progress import Progress, check_interrupt
-from ..runtime.report import Report
+from ..runtime.report import Report, listed
 from .contents import OUTPUT_MARK, Picture, is_inside, pair_by_name
 from .fingerprints import Fingerprint
 from .likeness import Likeness
 from .record import RECORD, Entry, Files
 from .results import Results, ResultWriter, State, Target
 from .review import Review, key_of
-from .summary import Summary, listed
+from .summary import Summary
 from .survey import FolderSource, FolderView, readable_files
 from .thumbnails import Thumbnails, source_nadir
 

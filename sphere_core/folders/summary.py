@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from ..runtime.report import listed
 from .contents import LeftOut
 from .results import State
 
-MOST_NAMED = 12  # files in one list
 REMEDY = "To redo, move or delete that result, or save to another folder."
 NAME_REMEDY = "Rename the source."
 
@@ -89,12 +89,6 @@ class Summary:
                 remedy = NAME_REMEDY if state is State.NAME_TAKEN else REMEDY
                 lines.append(f"Not redone, as {state.value}: {listed(names)}. {remedy}")
         return lines
-
-
-def listed(names: Sequence[str]) -> str:
-    """Names with commas between them, of which a long list gives only the first."""
-    more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -1,6 +1,9 @@
 """What a job tells its user."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+MOST_NAMED = 12  # in one list
 
 
 @dataclass
@@ -29,3 +32,9 @@ class Report:
         for line in other.lines:
             say = self.doubt if line in other.doubts else self.note
             say(line)
+
+
+def listed(names: Sequence[str], most: int = MOST_NAMED) -> str:
+    """Names with commas between them, of which a long list gives only the first."""
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more} more" if more > 0 else "")
