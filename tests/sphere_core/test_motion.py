@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from torch.nn import functional as F
 
 from omnipano.sphere_core.runtime.report import Report
+from omnipano.sphere_core.steps.motion import steadying
 from omnipano.sphere_core.steps.motion.gravity import Sighting, fuse
 from omnipano.sphere_core.steps.motion.smoothing import smoothed
 from omnipano.sphere_core.steps.motion.steadying import TRACKING_WIDTH, steady_views
@@ -59,8 +60,7 @@ def steadied(greys, mode="lock", times=None, pictures=None):
     aims = steady_views(
         iter(greys), times, pictures, mode=mode, seconds=1, level=level, report=report
     )
-    angles = [[aim.yaw, -aim.pitch, -aim.roll] for aim in aims]
-    return Rotation.from_euler("YXZ", angles, degrees=True), report
+    return Rotation.from_matrix([aim.axes().T.numpy() for aim in aims]), report
 
 
 def worst(rotations, wanted):
@@ -79,6 +79,51 @@ def test_lock_ignores_a_hand_and_a_passer_by():
 
     assert worst(cameras * views, cameras[0]) < 0.05
     assert not report.doubts
+
+
+def sky_and(rays, is_detailed, contrast=1.0):
+    return torch.where(is_detailed, 128 + contrast * (marble(rays) - 128), 128)
+
+
+def test_a_roof_that_fills_half_the_sphere_is_not_followed():
+    """All that shows of the scene is a skyline 12° high."""
+    cameras, greys = shaken(6, 1.0), []
+    for index, camera in enumerate(cameras):
+        rays = rays_of(camera)
+        scene = sky_and(rays, rays[..., 1] < 0.2)
+        greys.append(noisy(torch.where(RAYS[..., 1] < 0, marble(RAYS, 1), scene), index))
+
+    views, report = steadied(greys)
+
+    assert worst(cameras * views, cameras[0]) < 0.1
+    assert not report.doubts
+
+
+def test_a_roof_under_a_bare_sky_is_doubted():
+    _, report = steadied([noisy(sky_and(RAYS, RAYS[..., 1] < 0), seed) for seed in range(3)])
+    assert "from 0.03 to 0.07 s" in report.doubts[0] and "fixed to the camera" in report.doubts[0]
+
+
+def test_a_sharp_and_slow_passer_by_does_not_drag_a_faint_scene():
+    cameras, greys = shaken(6, 1.0), []
+    for index, camera in enumerate(cameras):
+        rays, passing = rays_of(camera), rays_of(pan([index], 0.1)[0] * camera)
+        scene = sky_and(rays, rays[..., 1].abs() < 0.15, contrast=0.1)
+        greys.append(noisy(torch.where(passing[..., 0] > 0.9, marble(passing, 2), scene), index))
+
+    views, _ = steadied(greys)
+
+    assert worst(cameras * views, cameras[0]) < 0.1
+
+
+def test_two_halves_that_turn_differently_are_doubted():
+    greys = []
+    for index, camera in enumerate(shaken(3)):
+        nod = Rotation.from_rotvec([3 * index, 0, 0], degrees=True)
+        rays, other = rays_of(camera), rays_of(nod * camera)
+        greys.append(noisy(torch.where(rays[..., 0] > 0, marble(rays), marble(other, 1)), index))
+    _, report = steadied(greys)
+    assert "from 0.03 to 0.07 s: two large parts" in report.doubts[0]
 
 
 def test_a_near_wall_is_not_taken_for_a_turn():
@@ -181,7 +226,36 @@ def test_a_tilted_camera_is_levelled_and_keeps_its_heading():
     assert worst(cameras * views, (cameras * views)[0]) < 0.05
     assert np.degrees(np.linalg.norm((cameras * views).apply(UP) - UP, axis=1)).max() < 0.3
     assert worst(cameras * views, Rotation.identity()) < 2.5
-    assert "Kept the horizon level" in report.lines[-1]
+    assert "Kept the horizon level" in report.lines[1]
+
+
+@pytest.mark.parametrize(
+    ("signs", "chances", "is_turned_over", "doubts"),
+    [
+        ([1, -1, 1], [0.01, 0.99, 0.01], True, ["seemed to be upside down"]),
+        ([-1, 1, -1], [0.8, 0.01, 0.8], False, ["could be upside down"]),
+    ],
+)
+def test_a_hanging_camera_takes_the_majoritys_way_up(
+    monkeypatch, signs, chances, is_turned_over, doubts
+):
+    """Level is right about the axis in each frame, and the `signs` say whether about its end."""
+    cameras = Rotation.from_rotvec([0, 0, 180], degrees=True) * shaken(5)
+
+    def sightings(indices):
+        ups = cameras[indices].inv().apply(UP) * np.array(signs)[:, None]
+        return map(Sighting, ups, [0.3] * 3, chances)
+
+    monkeypatch.setattr(steadying, "sight", lambda sighting: sighting)
+    views, report = steadied(film(cameras), "smooth", pictures=sightings)
+
+    wanted = Rotation.from_rotvec([0, 0, 0 if is_turned_over else 180], degrees=True)
+    assert (
+        np.degrees(np.linalg.norm((cameras * views).apply(UP) - wanted.apply(UP), axis=1)).max()
+        < 0.1
+    )
+    assert worst(cameras * views, wanted) < 2.5
+    assert all(part in doubt for part, doubt in zip(doubts, report.doubts, strict=True))
 
 
 def test_an_unknown_horizon_is_said_and_left_as_it_lies():

@@ -12,10 +12,11 @@ from .patches import Matches, Patches
 
 # Tuned on the tuning scenes of benchmarks/stabilising.py, and on the real walk.
 NEARNESS_SPREAD = 1.5  # the deviation of its prior, about 1
-OUTLIER = 3.0  # times the usual residual, at which a patch's weight has fallen to a quarter
+OUTLIER = 2.5  # times the usual residual, at which a patch's weight has fallen to a quarter
 LEAST_NOISE, MOST_NOISE = 0.5, 6.0  # times the variance that the matches claim
 AGREEMENT = 0.25  # of the spacing of samples, within which a patch agrees with a motion
 FIXED_VOTE = 0.3  # of a patch that did not move in the picture, as a hand or a pole doesn't
+FAINT_REGION = 0.5  # of the mean information, under which a region counts for less than others
 PAIRS = 48  # of patches, each of which proposes a rotation
 LARGEST_STEP = 2.0  # spacings: the deviation of a prior that holds what the picture leaves open
 MOST_STEPS = 12  # of Gauss-Newton
@@ -28,7 +29,7 @@ class Motion(NamedTuple):
     """A rotation vector (3,) that corrects a guessed turn, and the camera's `travel` (3,).
 
     `travel` is the parallax at nearness 1, and `parallax` that of the nearest third of the scene,
-    in radians. `nearness` (N,) and `agrees` (N,) are each patch's. `variance` is the square radians
+    in radians. `agrees` (N,) is true of its inliers. `variance` is the square radians
     by which the rotation may be off. `information` is what a patch tells, on average, about the
     least certain axis, in inverse square spacings. `one_sidedness` is 0 if the corners that agree
     surround the camera, and 1 if they lie in a single direction.
@@ -37,7 +38,6 @@ class Motion(NamedTuple):
     rotation: np.ndarray
     travel: np.ndarray
     parallax: float
-    nearness: np.ndarray
     agrees: np.ndarray
     variance: float
     information: float
@@ -104,11 +104,12 @@ def fit_motion(
     is_found = precisions[:, 1] > 0
     flow, targets = precisions[:, :, None] * patches.flow, precisions * offsets
     prior = np.eye(6) / (LARGEST_STEP * spacing) ** 2
+    say = trust * _declustered(patches.regions, _dot(precisions, precisions))
     motion, noise = start, 1.0
     for _ in range(MOST_STEPS):
         left = _residuals(flow, targets, motion, noise)
         noise = min(max(LEAST_NOISE, _lower_tercile(left.costs[is_found])), MOST_NOISE)
-        weights = trust / (1 + left.costs / (noise * OUTLIER**2)) ** 2
+        weights = say / (1 + left.costs / (noise * OUTLIER**2)) ** 2
         normal, gradient = _normal_equations(flow, left, weights / noise)
         restraint = prior + _occam_term(flow, weights / left.stiffness)
         covariance = np.linalg.inv(normal + restraint)
@@ -118,7 +119,7 @@ def fit_motion(
             break
 
     rotation, travel = motion[:3], motion[3:]
-    agrees = is_found & (_dot(left.misses**2, _tolerances(precisions, spacing)) < 1)
+    agrees = _agrees(left, precisions, spacing)
     nearest_third = -_lower_tercile(-abs(left.nearness[agrees]))
     weakest = np.linalg.eigvalsh(normal[:3, :3])[0]
     corners = trust * agrees * precisions[:, 0] ** 2
@@ -126,12 +127,37 @@ def fit_motion(
         rotation,
         travel,
         parallax=nearest_third * float(np.linalg.norm(travel)),
-        nearness=np.where(agrees, left.nearness, 1),
         agrees=agrees,
         variance=float(np.trace(covariance[:3, :3])),
         information=float(weakest * noise * spacing**2 / (1 + trust @ agrees)),
         one_sidedness=float(np.linalg.norm(corners @ patches.centres) / (1 + corners.sum())),
     )
+
+
+def explain(
+    patches: Patches, matches: Matches, motion: np.ndarray, spacing: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each patch's nearness (N,) under a motion (6,), and whether it agrees (N,) with that."""
+    offsets, precisions = matches
+    left = _residuals(precisions[:, :, None] * patches.flow, precisions * offsets, motion, 1.0)
+    agrees = _agrees(left, precisions, spacing)
+    return np.where(agrees, left.nearness, 1), agrees
+
+
+def _agrees(left: _Residuals, precisions: np.ndarray, spacing: float) -> np.ndarray:
+    is_close = _dot(left.misses**2, _tolerances(precisions, spacing)) < 1
+    return np.asarray(is_close & (precisions[:, 1] > 0))
+
+
+def _declustered(regions: np.ndarray, information: np.ndarray) -> np.ndarray:
+    """Weights (N,) that give each region of the sphere about the same say, whatever its contrast.
+
+    Otherwise one sharp passer-by outweighs a faint scene. They are scaled so that the fit's
+    covariance stays true.
+    """
+    totals = information @ regions
+    weights = 1 / (regions @ totals + FAINT_REGION * totals.mean() + 1)
+    return np.asarray(weights * (weights @ information) / (weights**2 @ information + 1e-18))
 
 
 def _residuals(
@@ -143,7 +169,7 @@ def _residuals(
     misses = targets - (rows @ motion).reshape(-1, 2)
     prior = noise / NEARNESS_SPREAD**2
     stiffness = _dot(parallax, parallax) + prior
-    excess = _dot(parallax, misses) / stiffness
+    excess = (_dot(parallax, misses) / stiffness).clip(-1)  # Nothing lies past infinity.
     misses -= excess[:, None] * parallax
     costs = _dot(misses, misses) + prior * excess**2
     return _Residuals(parallax, misses, 1 + excess, stiffness, costs)
@@ -155,7 +181,7 @@ def _normal_equations(
     """The matrix (6, 6) and right side (6,), with nearness eliminated by a Schur complement."""
     jacobian = flow.copy()
     jacobian[:, :, 3:] *= left.nearness[:, None, None]
-    along = np.einsum("na,nax->nx", left.parallax, jacobian)
+    along = np.einsum("na,nax->nx", left.parallax, jacobian) * (left.nearness > 0)[:, None]
     rows = jacobian.reshape(-1, 6)
     weighted = rows.T * weights.repeat(2)
     normal = weighted @ rows - (along.T * (weights / left.stiffness)) @ along

@@ -13,11 +13,12 @@ from ...geometry.projection import Aimed
 from ...runtime.progress import check_interrupt
 from ...runtime.report import Report
 from ..vertical.finding import find_vertical
-from ..vertical.verdict import judge
+from ..vertical.verdict import ROUGH, judge
 from .smoothing import local_line
 from .tracking import Shot
 
 UP = np.array([0.0, 1.0, 0.0])
+HALF_ROLL = Rotation.from_quat([0, 0, 1, 0])
 SAMPLE_SECONDS = 2.5  # between the frames whose vertical is found, which costs as much as 15 frames
 FEWEST_SAMPLES = 3  # with which one wrong answer is outvoted
 # Set from the rendered walks of benchmarks/stabilising.py, and from the real one.
@@ -27,24 +28,34 @@ DEGREES_OF_FREEDOM = 3  # of Student's t, for the error of a frame's vertical
 
 
 class Sighting(NamedTuple):
-    """A frame's up (3,) in its own axes, and the degrees by which that may be off."""
+    """A frame's up (3,) in its own axes, and the degrees by which that may be off.
+
+    `upside_down` is the probability that up is the opposite way.
+    """
 
     up: np.ndarray
     uncertainty: float
+    upside_down: float = 0.0
 
 
 class Gravity(NamedTuple):
-    """Up (N, 3) in a shot's axes at each of its frames, and the degrees (N,) it may be off."""
+    """Up (N, 3) in a shot's axes at each of its frames, and the degrees (N,) it may be off.
+
+    `upside_down` is the probability that all of them point down.
+    """
 
     ups: np.ndarray
     uncertainties: np.ndarray
+    upside_down: float
 
 
 def sight(picture: Tensor) -> Sighting:
     """What Level would make of a frame (1, 3, H, W)."""
     check_interrupt()
-    tilt, uncertainty = judge(find_vertical(picture), False, Report())
-    return Sighting(Aimed(pitch=tilt.pitch, roll=tilt.roll).axes()[:, 1].numpy(), uncertainty)
+    vertical = find_vertical(picture)
+    tilt, uncertainty = judge(vertical, False, Report())
+    up = Aimed(pitch=tilt.pitch, roll=tilt.roll).axes()[:, 1].numpy()
+    return Sighting(up, uncertainty, vertical.upside_down)
 
 
 def samples_of(times: np.ndarray) -> np.ndarray:
@@ -58,7 +69,7 @@ def fuse(
     shot: Shot, times: np.ndarray, samples: np.ndarray, sightings: Sequence[Sighting]
 ) -> Gravity:
     """Follow up through a shot as a random walk, by a Kalman smoother with Student's t weights."""
-    seen = shot.cameras[samples].apply([each.up for each in sightings])
+    seen, upside_down = _one_way_up(shot.cameras[samples], sightings)
     variances = np.array([each.uncertainty for each in sightings]) ** 2 + 1e-4
     steps = DRIFT**2 * np.diff(shot.keyframes[samples]) + _jumps(seen, variances)
 
@@ -73,7 +84,23 @@ def fuse(
 
     between = np.stack([np.interp(times, times[samples], axis) for axis in ups.T], 1)
     rounded = _unit(local_line(between, times, SAMPLE_SECONDS / 4))
-    return Gravity(rounded, np.interp(times, times[samples], errors))
+    return Gravity(rounded, np.interp(times, times[samples], errors), upside_down)
+
+
+def _one_way_up(cameras: Rotation, sightings: Sequence[Sighting]) -> tuple[np.ndarray, float]:
+    """The sightings' ups (K, 3) in the shot's axes, and the probability that they point down.
+
+    Each takes the sign of the majority of the sure ones. The cameras' own tops break a tie.
+    """
+    ups, uncertainties, chances = map(np.array, zip(*sightings, strict=True))
+    seen, is_sure = cameras.apply(ups), uncertainties <= ROUGH
+    if not is_sure.any():
+        return seen, 0.0
+    axis = np.linalg.eigh(seen[is_sure].T @ seen[is_sure])[1][:, -1]
+    majority = np.sign(seen[is_sure] @ axis).sum() + (cameras.apply(UP) @ axis).mean() / 2
+    is_opposed = (seen @ axis < 0) != (majority < 0)
+    upside_down = np.where(is_opposed, 1 - chances, chances)[is_sure].mean()
+    return np.where(is_opposed[:, None], -seen, seen), float(upside_down)
 
 
 def _jumps(seen: np.ndarray, variances: np.ndarray) -> np.ndarray:
@@ -113,10 +140,16 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def uprighting(ups: np.ndarray) -> Rotation:
-    """The shortest rotations that take unit vectors (N, 3) straight up."""
+    """Rotations that take unit vectors (N, 3) straight up, and that vary as little as they do."""
+    if ups[:, 1].mean() < 0:  # The shortest way up from straight down could be any way.
+        return uprighting(HALF_ROLL.apply(ups)) * HALF_ROLL
     return Rotation.from_quat(np.c_[np.cross(ups, UP), 1 + ups[:, 1] + math.ulp(1)])
 
 
 def headings(cameras: Rotation) -> Rotation:
-    """The level camera that is nearest to each: the twist of a swing-twist decomposition."""
-    return Rotation.from_quat(cameras.as_quat() * [0, 1, 0, 1] + [0, 0, 0, math.ulp(1)])
+    """The level camera that is nearest to each: the twist of a swing-twist decomposition.
+
+    Cameras that hang upside down have no such twist, so they are rolled over first.
+    """
+    upright = cameras * HALF_ROLL if cameras.apply(UP)[:, 1].mean() < 0 else cameras
+    return Rotation.from_quat(upright.as_quat() * [0, 1, 0, 1] + [0, 0, 0, math.ulp(1)])

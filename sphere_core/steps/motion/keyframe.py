@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from .egomotion import Motion, consensus, fit_motion
+from .ambiguity import Ambiguity, ambiguity_of
+from .egomotion import Motion, consensus, explain, fit_motion
 from .patches import Layer, Matches, Patches, Pyramid, cut_patches, fibonacci_frames
+from .rotations import matrix_of, vector_of
 
 # Tuned on the tuning scenes of benchmarks/stabilising.py, and on the real walk.
 COARSE_PATCHES, FINE_PATCHES = 120, 560
@@ -16,12 +18,16 @@ COARSE_STEPS, FINE_STEPS = 3, 2  # of Lucas-Kanade
 NADIR_TRUST = 0.2  # of a patch straight under the camera, where its support is
 STANDING_LOSS, STANDING_GAIN = 0.6, 1.3  # of a patch's trust, when it disagrees and agrees
 LEAST_STANDING = 0.05
+FIXED_TRUST = 0.05  # of a patch that stayed put in the picture while the camera turned
 FEWEST_PATCHES = 10  # of which support is a share, so that a few can't agree by chance
 LEAST_SUPPORT = 0.25  # the share of patches that must agree with a rotation
 LEAST_INFORMATION = 0.7  # A bare horizon has about 0.1 by chance, and the plainest scenes have 3.
 CLEAR_PARALLAX = math.radians(0.7)  # from which the coarse layer's travel beats the expected one
 LARGEST_CORRECTION = math.radians(0.3)  # by the fine layer, past which it is aligned again
 STEADY_SUPPORT = 0.8  # of the last frame's, under which the camera may have turned far
+SUSPECT_SUPPORT = 0.9  # of the last frame's, under which the fine fit may be a false one
+SECTORS = np.array([[math.sin(a), 0, math.cos(a)] for a in np.arange(8) * math.tau / 8])
+SECTOR_EDGE = math.cos(math.radians(50))
 KEPT_SHARE = 0.6  # of the most patches that ever agreed with a keyframe, under which it is replaced
 LARGEST_PARALLAX = math.radians(2.0)  # from a keyframe, past which patches change their shape
 LARGEST_GAIN = 2.0  # in contrast since a keyframe, past which a frame is a better one
@@ -32,12 +38,16 @@ class Fix(NamedTuple):
     """The `turn` (3, 3) that takes a frame's rays to the keyframe's, and the fit behind it.
 
     `support` is the share of the trusted patches that agree, and `score` that of a vote, if any.
+    The `matches` were sought at a `guess` (3, 3) of the turn.
     """
 
     turn: np.ndarray
     motion: Motion
     support: float
     score: float
+    matches: Matches
+    guess: np.ndarray
+    ambiguity: Ambiguity | None = None
 
     @property
     def is_believed(self) -> bool:
@@ -56,9 +66,19 @@ class Landmarks:
         self.nearness, self.standing = np.ones((2, len(patches.centres)))
 
     def refine(
-        self, layer: Layer, turn: np.ndarray, travel: np.ndarray, is_rough: bool = False
+        self,
+        layer: Layer,
+        turn: np.ndarray,
+        travel: np.ndarray,
+        *,
+        is_rough: bool = False,
+        is_suspect: bool = False,
     ) -> Fix:
-        """Correct a guessed turn and travel. One that `is_rough` is first put to a vote."""
+        """Correct a guessed turn and travel. One that `is_rough` is first put to a vote.
+
+        One that `is_suspect` is fitted again with each sector of bearings left out in turn, since
+        a moving thing can hold the fit in a false minimum, where travel explains the rest.
+        """
         centres = self.patches.centres
         parallax = self.nearness[:, None] * (self.patches.axes @ travel)
         matches = self.patches.align(layer, turn, parallax, self.steps)
@@ -67,18 +87,29 @@ class Landmarks:
 
         rotation, score = np.zeros(3), 0.0
         if is_rough:
-            unmoved = Rotation.from_matrix(turn.T).as_rotvec()
             turned = Matches(matches.offsets - parallax, matches.precisions)
-            rotation, score = consensus(self.patches, turned, trust, unmoved, layer.spacing)
-        start = np.concatenate([rotation, travel])
-        motion = fit_motion(self.patches, matches, trust, start, layer.spacing)
-        support = float(trust @ motion.agrees) / max(trust.sum(), FEWEST_PATCHES)
-        return Fix(Rotation.from_rotvec(motion.rotation).as_matrix() @ turn, motion, support, score)
+            rotation, score = consensus(
+                self.patches, turned, trust, vector_of(turn.T), layer.spacing
+            )
+        trust[self.patches.are_fixed(layer, matrix_of(rotation) @ turn)] *= FIXED_TRUST
 
-    def learn(self, motion: Motion) -> None:
-        """Keep what a believed motion showed. Standing is lost quickly, and regained slowly."""
-        self.nearness = motion.nearness
-        change = np.where(motion.agrees, STANDING_GAIN, STANDING_LOSS)
+        start = np.concatenate([rotation, travel])
+        views = [1, *(SECTORS @ centres.T < SECTOR_EDGE)] if is_suspect else [1]
+        fits = [
+            fit_motion(self.patches, matches, trust * view, start, layer.spacing) for view in views
+        ]
+        motion = max(fits, key=lambda fit: trust @ fit.agrees)
+        support = float(trust @ motion.agrees) / max(trust.sum(), FEWEST_PATCHES)
+        return Fix(matrix_of(motion.rotation) @ turn, motion, support, score, matches, turn)
+
+    def learn(self, own: Fix, best: Fix, spacing: float) -> None:
+        """Compare this layer's `own` matches with the `best` fix of the frame.
+
+        Standing is lost quickly, and regained slowly.
+        """
+        motion = np.concatenate([vector_of(best.turn @ own.guess.T), best.motion.travel])
+        self.nearness, agrees = explain(self.patches, own.matches, motion, spacing)
+        change = np.where(agrees, STANDING_GAIN, STANDING_LOSS)
         self.standing = (self.standing * change).clip(LEAST_STANDING, 1)
 
     def inherit(self, earlier: "Landmarks", turn: np.ndarray) -> None:
@@ -101,7 +132,7 @@ class Keyframe:
         self.fine = Landmarks(cut_patches(frame.fine, FINE_PATCHES), FINE_STEPS)
         self.turn = np.eye(3)
         self.travel, self.velocity = np.zeros(3), np.zeros(3)
-        self.best_share, self.rough_support = 0.0, 1.0
+        self.best_share, self.rough_support, self.fine_support = 0.0, 1.0, 1.0
 
     def locate(self, frame: Pyramid) -> Fix | None:
         """The rotation of the next frame, or None if it shows too little of this one."""
@@ -111,18 +142,20 @@ class Keyframe:
         rough = self._locate_roughly(frame.coarse, expected)
         travel = rough.motion.travel if rough.motion.parallax > CLEAR_PARALLAX else expected
         fix = self.fine.refine(frame.fine, rough.turn, travel)
+        if fix.support < SUSPECT_SUPPORT * self.fine_support:
+            fix = self.fine.refine(frame.fine, fix.turn, fix.motion.travel, is_suspect=True)
         if np.linalg.norm(fix.motion.rotation) > LARGEST_CORRECTION:
             fix = self.fine.refine(frame.fine, fix.turn, fix.motion.travel)
 
         if not fix.is_believed:
             return None
-        self.coarse.learn(rough.motion)
-        self.fine.learn(fix.motion)
+        self.coarse.learn(rough, fix, frame.coarse.spacing)
+        self.fine.learn(fix, fix, frame.fine.spacing)
         self.velocity = (self.velocity + fix.motion.travel - self.travel) / 2
         self.turn, self.travel = fix.turn, fix.motion.travel
         self.best_share = max(self.best_share, fix.motion.agrees.mean())
-        self.rough_support = rough.support
-        return fix
+        self.rough_support, self.fine_support = rough.support, fix.support
+        return fix._replace(ambiguity=ambiguity_of(fix.turn, fix.motion, self.fine.patches.centres))
 
     def is_stale(self, fix: Fix, frame: Pyramid) -> bool:
         """Whether the frame that was just located should take over."""
@@ -135,7 +168,7 @@ class Keyframe:
         """The frame that was just located as a keyframe, which expects the same parallax."""
         after = Keyframe(frame)
         after.velocity = self.velocity @ self.turn
-        after.rough_support = self.rough_support
+        after.rough_support, after.fine_support = self.rough_support, self.fine_support
         after.coarse.inherit(self.coarse, self.turn)
         after.fine.inherit(self.fine, self.turn)
         return after

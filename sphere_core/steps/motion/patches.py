@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.special import softmax
 from torch.nn import functional as F
 
 SIDE = 8  # samples along a patch
@@ -20,6 +21,10 @@ NOISE_IN_GRADIENT = 0.3  # the share of a residual's energy that noise adds to a
 BEST_ERROR = 0.03  # of the spacing, which not even a perfect match beats
 ABOVE_NOISE = 5.0  # times the gradient energy of the plainest tenth of the patches
 FAINTEST_GRADIENT = 0.15  # grey levels a sample, under which rounding alone could have drawn it
+FIXED_SHARE = 0.5  # of the way that a turn would move a patch, under which it stayed put
+LEAST_CHANGE = 0.01  # in correlation, that is worth looking for
+REGIONS = 60  # that overlap and cover the sphere
+REGION_SHARPNESS = 20.0  # the concentration of each one's von Mises-Fisher kernel: a sigma of 13°
 
 
 class Layer(NamedTuple):
@@ -84,6 +89,13 @@ def fibonacci_frames(count: int) -> np.ndarray:
     return np.stack([east, np.cross(centres, east), centres], 1)
 
 
+@cache
+def _memberships(count: int) -> np.ndarray:
+    """The share (count, REGIONS) of each of `fibonacci_frames` that belongs to each region."""
+    cosines = fibonacci_frames(count)[:, 2] @ fibonacci_frames(REGIONS)[:, 2].T
+    return np.asarray(softmax(REGION_SHARPNESS * cosines, 1))
+
+
 def _sample_squares(
     layer: Layer, frames: np.ndarray, centres: np.ndarray, side: int = SIDE
 ) -> np.ndarray:
@@ -118,7 +130,8 @@ class Patches(NamedTuple):
     (N, 2, 3) are the tangents along which the gradient is weakest and strongest, and `strengths`
     (N, 2) its energies there. `filters` (N, 3, K) are those two gradients and the patch itself, of
     unit length and zero mean. `flow` (N, 2, 6) holds the offsets along the axes for a radian of
-    rotation about x, y and z, and for a radian of travel along them.
+    rotation about x, y and z, and for a radian of travel along them. `regions` (N, R) hold the
+    share of a patch that belongs to each region of the sphere.
     """
 
     frames: np.ndarray
@@ -126,6 +139,7 @@ class Patches(NamedTuple):
     strengths: np.ndarray
     filters: np.ndarray
     flow: np.ndarray
+    regions: np.ndarray
 
     @property
     def centres(self) -> np.ndarray:
@@ -152,6 +166,19 @@ class Patches(NamedTuple):
         precisions = np.sqrt(information / (1 + information * BEST_ERROR**2)) / layer.spacing
         return Matches(offsets, precisions * (correlation > LEAST_CORRELATION)[:, None])
 
+    def are_fixed(self, layer: Layer, turn: np.ndarray) -> np.ndarray:
+        """Whether each patch (N,) stayed where it was in the picture, though `turn` would move it.
+
+        Its loss of correlation in place is compared with what the turn would cause.
+        """
+        shifts = np.einsum("nax,nx->na", self.axes, self.centres @ turn) / layer.spacing
+        expected = np.einsum("na,na->n", self.strengths, shifts**2).clip(max=2) / 2
+        if expected.max(initial=0) < LEAST_CHANGE:
+            return np.zeros(len(expected), bool)
+        seen, _ = _standardised(_sample_squares(layer, self.frames, self.centres))
+        loss = 1 - np.einsum("nk,nk->n", self.filters[:, 2], seen)
+        return np.asarray(loss < FIXED_SHARE**2 * expected)
+
 
 def cut_patches(layer: Layer, count: int) -> Patches:
     """Those of `count` evenly spread patches that show any texture."""
@@ -172,7 +199,7 @@ def cut_patches(layer: Layer, count: int) -> Patches:
     is_textured = strongest > max(ABOVE_NOISE * noise, (FAINTEST_GRADIENT * SIDE) ** 2)
     axes = to_axes @ frames[:, :2]
     flow = np.concatenate([np.cross(axes, frames[:, 2:]), axes], 2)
-    every = Patches(frames, axes, strengths.clip(1e-4), filters, flow)
+    every = Patches(frames, axes, strengths.clip(1e-4), filters, flow, _memberships(count))
     return Patches(*(part[is_textured] for part in every))
 
 

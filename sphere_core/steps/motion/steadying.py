@@ -11,8 +11,9 @@ from scipy.spatial.transform import Rotation, Slerp
 from torch import Tensor
 
 from ...geometry.projection import Aimed
-from ...runtime.report import Report
-from ..vertical.verdict import ROUGH
+from ...runtime.report import Report, listed
+from ..vertical.verdict import ON_ITS_SIDE, POSSIBLE, ROUGH
+from .ambiguity import Ambiguity
 from .gravity import Gravity, fuse, headings, samples_of, sight, uprighting
 from .smoothing import smoothed
 from .tracking import Shot, track
@@ -28,8 +29,8 @@ SHAKE_SECONDS = 0.25  # the sigma that parts shake from a camera's course
 NOISE_MARGIN = 2.0  # times the tracker's own error, under which shake is not believed
 NOISE_FRAMES = 15  # over which shake and error are compared
 STILL = 0.05  # degrees from its mean, within which a camera never moved
-ONE_SIDED = 0.9  # is a cap of radius 37°. A sky of clouds with no ground has 0.75.
 MOST_LISTED = 5  # times in one line of the report
+DOUBT_GAP = 0.5  # seconds between two doubtful frames, within which they are reported as one
 
 
 def steady_views(
@@ -52,6 +53,7 @@ def steady_views(
     clock = _rising(times)
     shots = [_denoised(shot, clock[shot.frames]) for shot in shots]
     _report_losses(shots, clock, report)
+    _report_ambiguities(shots, clock, report)
     if not shots:
         return [Aimed()] * len(clock)
     _report_shake(shots, clock, mode, seconds, report)
@@ -98,12 +100,7 @@ def _views_of(
 
 def _aims(views: Rotation) -> list[Aimed]:
     """Rotations as yaw, pitch and roll. They are rounded, so that no turn is exactly none."""
-    right, up, forward = views.as_matrix().transpose(2, 1, 0)
-    yaw = np.arctan2(forward[0], forward[2])
-    pitch = np.arctan2(forward[1], np.hypot(forward[0], forward[2]))
-    level_right = np.stack([np.cos(yaw), 0 * yaw, -np.sin(yaw)])
-    roll = np.arctan2((up * level_right).sum(0), (right * level_right).sum(0))
-    angles = np.degrees([yaw, pitch, roll]).round(6).T + 0.0
+    angles = (views.as_euler("YXZ", degrees=True) * [1, -1, -1]).round(6) + 0.0
     return [Aimed(yaw=yaw, pitch=pitch, roll=roll) for yaw, pitch, roll in angles.tolist()]
 
 
@@ -130,14 +127,35 @@ def _find_gravity(
             f"The horizon is unknown {_spans(unsure, clock)}, where the picture shows no clear "
             "vertical. Check that it is level there."
         )
+    _report_way_up(shots, gravities, clock, report)
     return gravities
 
 
+def _report_way_up(
+    shots: list[Shot], gravities: list[Gravity | None], clock: np.ndarray, report: Report
+) -> None:
+    turned, unsure = np.zeros((2, len(clock)), bool)
+    for shot, gravity in zip(shots, gravities, strict=True):
+        if gravity is not None:
+            uprightness = shot.cameras.inv().apply(gravity.ups)[:, 1].mean()
+            turned[shot.frames] = uprightness < math.cos(math.radians(ON_ITS_SIDE))
+            unsure[shot.frames] = gravity.upside_down > POSSIBLE
+    if turned.any():
+        report.doubt(
+            f"Check that it is upright {_spans(turned, clock, DOUBT_GAP)}: the camera seemed to be "
+            "upside down or on its side, and the picture was turned by as much."
+        )
+    if unsure.any():
+        report.doubt(
+            f"Check that it is upright {_spans(unsure, clock, DOUBT_GAP)}: it could be upside "
+            "down. If so, turn the result over with a roll of 180°."
+        )
+
+
 def _report_losses(shots: list[Shot], clock: np.ndarray, report: Report) -> None:
-    lost, narrow = np.ones(len(clock), bool), np.zeros(len(clock), bool)
+    lost = np.ones(len(clock), bool)
     for shot in shots:
         lost[shot.frames] = False
-        narrow[shot.frames] = (shot.one_sidedness > ONE_SIDED) & shot.cameras.magnitude().any()
     if len(clock) < 2:
         report.note("Not stabilised: a single frame has no shake.")
     elif lost.any():
@@ -145,11 +163,15 @@ def _report_losses(shots: list[Shot], clock: np.ndarray, report: Report) -> None
             f"Lost track {_spans(lost, clock)}, where the picture is too plain, dark or changeable "
             "to follow. Any shake there is still in the clip."
         )
-    if narrow.any():
-        report.doubt(
-            f"Check the clip {_spans(narrow, clock)}: only one small part of the picture could be "
-            "followed there, and it may have been moving."
-        )
+
+
+def _report_ambiguities(shots: list[Shot], clock: np.ndarray, report: Report) -> None:
+    for ambiguity in Ambiguity:
+        marked = np.zeros(len(clock), bool)
+        for shot in shots:
+            marked[shot.frames] = shot.ambiguities == ambiguity
+        if marked.any():
+            report.doubt(f"Check the clip {_spans(marked, clock, DOUBT_GAP)}: {ambiguity.value}.")
 
 
 def _report_shake(
@@ -171,7 +193,7 @@ def _report_shake(
         )
     cuts = [b.frames[0] for a, b in pairwise(shots) if b.frames[0] == a.frames[-1] + 1]
     if cuts:
-        moments = _listed([f"{clock[cut]:.2f} s" for cut in cuts])
+        moments = listed([f"{clock[cut]:.2f} s" for cut in cuts], MOST_LISTED)
         report.note(f"Started afresh after {'a cut' if len(cuts) == 1 else 'cuts'} at {moments}.")
 
 
@@ -179,13 +201,13 @@ def _root_mean_square(values: np.ndarray) -> float:
     return math.sqrt((values**2).mean())
 
 
-def _spans(marked: np.ndarray, clock: np.ndarray) -> str:
-    """The times of the marked frames, as in "at 0.50 s, from 1.00 to 2.00 s"."""
-    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False))
-    runs = [(clock[start], clock[stop - 1]) for start, stop in islice(pairwise(edges), 0, None, 2)]
-    return _listed([f"at {a:.2f} s" if a == b else f"from {a:.2f} to {b:.2f} s" for a, b in runs])
+def _spans(marked: np.ndarray, clock: np.ndarray, gap: float = 0.0) -> str:
+    """The times of the marked frames, as in "at 0.50 s, from 1.00 to 2.00 s".
 
-
-def _listed(items: list[str]) -> str:
-    more = len(items) - MOST_LISTED
-    return ", ".join(items[:MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+    Runs that are within `gap` seconds of each other are joined.
+    """
+    frames = np.flatnonzero(marked)
+    is_apart = (np.diff(frames) > 1) & (np.diff(clock[frames]) > gap)
+    runs = [run[[0, -1]] for run in np.split(clock[frames], np.flatnonzero(is_apart) + 1)]
+    spans = [f"at {a:.2f} s" if a == b else f"from {a:.2f} to {b:.2f} s" for a, b in runs]
+    return listed(spans, MOST_LISTED)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...runtime.progress import check_interrupt
+from .ambiguity import Ambiguity
 from .keyframe import Keyframe
 from .patches import Pyramid
 
@@ -17,14 +18,24 @@ class Shot(NamedTuple):
 
     Each of the `cameras` takes its frame's rays to the first frame's. `variances` are the square
     radians of each frame's own error, and `keyframes` counts those that were used up before it.
-    `one_sidedness` is that of each frame's `Motion`.
+    `ambiguities` hold its `Ambiguity`, or None.
     """
 
     frames: np.ndarray
     cameras: Rotation
     variances: np.ndarray
     keyframes: np.ndarray
-    one_sidedness: np.ndarray
+    ambiguities: np.ndarray
+
+
+class _Row(NamedTuple):
+    """One frame of a `Shot`."""
+
+    frame: int
+    camera: np.ndarray
+    variance: float = 0.0
+    keyframes: int = 0
+    ambiguity: Ambiguity | None = None
 
 
 @dataclass
@@ -33,29 +44,30 @@ class _Trail:
 
     keyframe: Keyframe
     pose: np.ndarray
-    rows: list[tuple[float, ...]] = field(default_factory=list)
+    rows: list[_Row] = field(default_factory=list)
     keyframes: int = 0
 
     @classmethod
     def begin(cls, index: int, frame: Pyramid) -> "_Trail":
-        return cls(Keyframe(frame), np.eye(3), [(index, 0, 0, 0, 0, 0, 0)])
+        return cls(Keyframe(frame), np.eye(3), [_Row(index, np.eye(3))])
 
     def extend(self, index: int, frame: Pyramid) -> bool:
         """Add a frame, if it can be located."""
         fix = self.keyframe.locate(frame)
         if fix is None:
             return False
-        camera = Rotation.from_matrix(self.pose @ fix.turn)
-        figures = fix.motion.variance, self.keyframes, fix.motion.one_sidedness
-        self.rows.append((index, *camera.as_rotvec().tolist(), *figures))
+        camera = self.pose @ fix.turn
+        self.rows.append(_Row(index, camera, fix.motion.variance, self.keyframes, fix.ambiguity))
         if self.keyframe.is_stale(fix, frame):
-            self.keyframe, self.pose = self.keyframe.successor(frame), camera.as_matrix()
+            self.keyframe, self.pose = self.keyframe.successor(frame), camera
             self.keyframes += 1
         return True
 
     def shot(self) -> Shot:
-        rows = np.array(self.rows, float)
-        return Shot(rows[:, 0].astype(int), Rotation.from_rotvec(rows[:, 1:4]), *rows[:, 4:].T)
+        frames, cameras, variances, keyframes, ambiguities = map(
+            np.array, zip(*self.rows, strict=True)
+        )
+        return Shot(frames, Rotation.from_matrix(cameras), variances, keyframes, ambiguities)
 
 
 def track(greys: Iterable[np.ndarray]) -> list[Shot]:
