@@ -77,6 +77,7 @@ class Clip(Sequence[Frame], Generic[AnyFootage]):
         return frame
 
     def __iter__(self) -> Iterator[Frame]:
+        self._kept.clear()  # Their room is needed now.
         return self.read(range(len(self)))
 
     def read(self, indices: Iterable[int]) -> Iterator[Frame]:

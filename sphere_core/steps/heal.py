@@ -64,6 +64,7 @@ class Heal:
             healed = transform(first)
         if plan and first.metadata.frame_number is not None:
             _doubt_a_moving_floor([frames[0], *samples, frames[-1]], mask, report)
+            return transform  # A video's frames have one geometry, and none need be kept.
 
         def apply(frame: Frame) -> Frame:
             if (dtype := frame.pixels.dtype) in HALVES:

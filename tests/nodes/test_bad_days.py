@@ -9,6 +9,8 @@ from support.graphs import node
 from support.odd_nodes import LATENTS, MASKS, PICTURES
 from support.sound import SHARED, SOUND, TWO, graph_of
 
+PICTURE_TYPES = ("IMAGE", "IMAGE,VIDEO", "COMFY_MATCHTYPE_V3")
+
 
 def outcome(server, name, **changes):
     """[shape, mean] of the result, or else the error, which must be one that the pack raised."""
@@ -41,7 +43,7 @@ def test_odd_pictures_masks_and_latents(server, name):
             for kind in kinds
         }
 
-    pictures = [key for key, kind in types.items() if kind == "IMAGE"]
+    pictures = [key for key, kind in types.items() if kind in PICTURE_TYPES]
     for key in pictures:
         results = each(key, 0, PICTURES)
         assert "empty or holds NaN" in results["empty"] and "empty or holds NaN" in results["nan"]
