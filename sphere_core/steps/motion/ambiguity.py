@@ -14,7 +14,7 @@ UNMOVED = math.radians(0.1)  # from a keyframe, within which a turn may be a mou
 FAR_SIDE = -0.1  # the cosine to the middle of what agrees, past which its own rim is not counted
 FEWEST_PATCHES = 10  # of which anything is a share
 LEAST_FAR_SUPPORT = 0.3
-CLOSE_RIVAL = 0.6  # Two halves give 0.8 or more, and a passer-by under a bare sky up to 0.5.
+CLOSE_RIVAL = 0.5  # Two halves give 0.6 to 0.9, and a passer-by under a bare sky up to 0.49.
 
 
 class Ambiguity(Enum):
