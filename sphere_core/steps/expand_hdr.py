@@ -16,7 +16,7 @@ from .light.gain_map import RecordedLight
 from .light.highlights import clipped_shares, lost_light, with_lost_light
 from .light.regressions import LightFit
 from .light.small_sphere import SmallSphere, in_full_precision
-from .step import Source, Transform, unchanged
+from .step import Source, Transform, key_frame, unchanged
 from .sun.disc import draw_sun
 from .sun.finding import LIKELY, Sun, find_sun
 from .sun.strength import sun_over_sky
@@ -48,41 +48,41 @@ class ExpandHDR:
     weights: LightFit = FITTED
 
     def fit(self, frames: Source, report: Report) -> Transform:
-        """Find the sun and the lost light once, for both eyes and every frame of a clip."""
-        first = frames[0]
-        first.require_sphere("The picture to expand")
-        if first.encoding.is_data:
-            report.doubt(f"Not expanded: it holds {first.encoding.value}, not light. {AS_COLOUR}")
+        """Find the sun and the lost light on one frame, for both eyes and all of a clip."""
+        frame = key_frame(frames)
+        frame.require_sphere("The picture to expand")
+        if frame.encoding.is_data:
+            report.doubt(f"Not expanded: it holds {frame.encoding.value}, not light. {AS_COLOUR}")
             return unchanged
         if self.log_encoded:
-            return self._fit_log(first, report)
-        if first.encoding.is_light and exceeds_white(first.pixels):
+            return self._fit_log(frame, report)
+        if frame.encoding.is_light and exceeds_white(frame.pixels):
             report.note("Not expanded: it has real light above 1 already, which was kept.")
             return unchanged
-        return self._fit_clipped(first, report)
+        return self._fit_clipped(frame, report)
 
-    def _fit_log(self, first: Frame, report: Report) -> Transform:
+    def _fit_log(self, frame: Frame, report: Report) -> Transform:
         """The transform of a LogC3 picture, in which no sun is looked for."""
         if self.sun_stops and not self.sun:
             report.doubt("The sun's strength was not used: a LogC3 picture gets only a given sun.")
-        small = SmallSphere.of(_as_hdr(first, _decode_log(first)))
+        small = SmallSphere.of(_as_hdr(frame, _decode_log(frame)))
         sky = small.overhead(luminance(small.light))
         return self._with_sun(_decode_log, self.sun, small, sky, report)
 
-    def _fit_clipped(self, first: Frame, report: Report) -> Transform:
+    def _fit_clipped(self, frame: Frame, report: Report) -> Transform:
         """The transform of an ordinary picture, by its gain map if that still fits."""
-        small = SmallSphere.of(first)
+        small = SmallSphere.of(frame)
         lost = lost_light(small, self.weights.highlights)
         gain = 1 + (lost * clipped_shares(small.clipped)).sum(1, True)
         sky = small.overhead(luminance(small.light) * gain)
         brighten: Brighten = partial(with_lost_light, lost * 2**self.stops)
-        if recorded := _recorded_light(first, small, report):
+        if recorded := _recorded_light(frame, small, report):
             brighten = partial(recorded.apply, stops=self.stops)
             if recorded.gain.amax() > SUN_GAIN:
                 if self.sun or self.sun_stops:
                     report.doubt("The sun's settings were not used: the gain map has its own sun.")
                 return partial(_expanded, brighten, None, 0)
-        return self._with_sun(brighten, self._sun_of(first, small, report), small, sky, report)
+        return self._with_sun(brighten, self._sun_of(frame, small, report), small, sky, report)
 
     def _sun_of(self, frame: Frame, small: SmallSphere, report: Report) -> Aimed | None:
         if self.sun:

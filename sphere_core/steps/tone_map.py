@@ -22,7 +22,7 @@ from ..runtime.memory import bands, zeros
 from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
 from .light.small_sphere import in_full_precision
-from .step import Source, Transform, unchanged
+from .step import Source, Transform, sample_frames, unchanged
 
 KEY = 0.24  # the mean goes down to this, or halfway up to it, so that night stays dark
 BRIGHT = 0.45  # the light above which regions are compressed
@@ -48,12 +48,12 @@ class ToneMap:
 
     def fit(self, frames: Source, report: Report) -> Transform:
         """Measure one exposure for both eyes, all six faces and every frame of a clip."""
-        encoding = frames[0].encoding
+        samples = sample_frames(frames, EXPOSURE_FRAMES)
+        encoding = samples[0].encoding
         if encoding.is_data:
             report.doubt(f"Not tone-mapped: it holds {encoding.value}, not light. {AS_COLOUR}")
             return unchanged
-        samples = frames[:: math.ceil(len(frames) / EXPOSURE_FRAMES)]
-        gap = math.log(KEY) - sum(map(_mean_log_light, samples)) / len(samples)
+        gap = math.log(KEY) - _mean_log_light(samples)
         log_gain = min(gap, gap / 2) + self.exposure * math.log(2)
         report.note(f"Tone-mapped at an exposure of {log_gain / math.log(2):+.1f} stops.")
         return partial(self._apply, log_gain)
@@ -95,8 +95,14 @@ def _reduced(frame: Frame, planes: Tensor) -> Tensor:
     return scale(planes, torch.Size(math.ceil(side * SMALL.width / max(size)) for side in size))
 
 
-def _mean_log_light(frame: Frame) -> float:
-    """The mean over what is known and not black, by solid angle on a whole sphere."""
+def _mean_log_light(frames: Source) -> float:
+    """The mean over all that is known and not black, so that a black frame counts for nothing."""
+    total, weight = torch.stack([_log_light_sums(frame) for frame in frames]).sum(0)
+    return float(total / weight.clamp(min=1e-9))
+
+
+def _log_light_sums(frame: Frame) -> Tensor:
+    """The integral of log light and the area that it covers (2,), by solid angle on a sphere."""
     step = max(1, min(frame.size) // 1024) if isinstance(frame.projection, Equirect) else 1
     frame = frame.map_planes(lambda planes: planes[..., ::step, ::step])
     log_light = _log_light(frame)
@@ -105,7 +111,7 @@ def _mean_log_light(frame: Frame) -> float:
     total, weight = _reduced(frame, torch.cat([log_light * counts, counts], 1)).split(1, 1)
     latitude = centres(total.shape[-2], total)[:, None] * (math.pi / 2)
     area = latitude.cos() if is_whole(frame.projection) else 1
-    return float((total * area).sum() / (weight * area).sum().clamp(min=1e-9))
+    return torch.stack([(total * area).sum(), (weight * area).sum()])
 
 
 def _guided_fit(frame: Frame, log_light: Tensor) -> Tensor:

@@ -213,3 +213,13 @@ def test_a_low_sun_is_placed_on_the_axis_of_its_wide_glare_across_the_seam():
     sun = middle_of_glare(SmallSphere.of(picture), Aimed(yaw=-155, pitch=10))
 
     assert sun.yaw == pytest.approx(175, abs=0.5) and 0 < sun.pitch < 8
+
+
+@pytest.mark.parametrize("step", [ExpandHDR(), ToneMap()], ids=["expand", "tone map"])
+def test_a_clip_that_opens_on_black_gets_what_its_picture_does(step):
+    hdr = Frame(clear_sky(), Equirect(512, 256), Encoding.LINEAR)
+    clip = [hdr.map_planes(torch.zeros_like), hdr, hdr]
+
+    result = step.fit(clip, Report())(hdr)
+
+    torch.testing.assert_close(result.pixels, applied(step, hdr)[0].pixels)
