@@ -144,7 +144,8 @@ def _own_cast(look: Look, survey: ColourSurvey, report: Report) -> Cast:
     A cast colours both, and the ceiling's paint only the first.
     """
     if survey.is_outdoors:
-        report.note("It shows open sky or no lit ceiling, so the camera's white is kept.")
+        kept = "mostly kept" if survey.white_ceiling else "kept"
+        report.note(f"It shows open sky or no lit ceiling, so the camera's white is {kept}.")
     elif survey.white_share < LEAST_WHITE[1]:
         report.doubt(
             f"Only {survey.white_share:.0%} of it looks white or grey, so its white is unsure. "

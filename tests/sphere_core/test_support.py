@@ -101,6 +101,15 @@ def test_a_tripod_under_a_leaning_camera_is_found_by_the_room_s_vertical(hotel):
     assert mask[support].mean() > 0.98 and "off the camera's nadir" in report.lines[0]
 
 
+def test_a_support_at_the_top_of_a_picture_is_doubted_since_it_may_be_a_lamp():
+    sky = torch.tensor([0.5, 0.65, 0.9])[:, None, None]
+    upside_down = torch.where(RAYS[..., 1] > 0, sky, 0.6 * PHOTO).flip(-2, -1)
+
+    found = finding.find_support([Frame(upside_down)], report := Report())
+
+    assert covered(SUPPORT.flip(-2, -1), found.mask) > 0.95 and "upside down" in report.doubts[0]
+
+
 def test_it_looks_at_the_camera_s_own_nadir_in_both_eyes_of_a_dim_hdr():
     photo, support, _ = photograph(rays=turned(RAYS, pitch=-35))
     pair = Frame(0.02 * to_linear(torch.cat([paving(RAYS), photo])), encoding=Encoding.LINEAR)

@@ -11,6 +11,8 @@ from ...frames.frame import Frame
 from ...geometry.projection import Aimed
 from ...runtime.report import Report
 from ..step import key_frame
+from ..vertical.posterior import angle_between
+from ..vertical.verdict import ON_ITS_SIDE
 from .chances import glance
 from .lookalikes import lookalike
 from .masks import MIN_MARGIN, grown, on_sphere, with_margin
@@ -55,7 +57,7 @@ def find_support(frames: Sequence[Frame], report: Report) -> Support | None:
     if not (_any_support(eyes) or cut_out.any()) and (turned := with_likelier_camera(first)):
         posed = [frame.with_metadata(camera=turned.metadata.camera) for frame in frames]
         if _any_support(elsewhere := _sight_eyes(posed)):
-            report.note("The support lies off the camera's nadir, as in a picture that was turned.")
+            _describe_place(turned.metadata.nadir(), first.metadata.nadir(), report)
             first, eyes = turned, elsewhere
     if pattern := lookalike(eyes[0].support, eyes[0].view):
         report.doubt(f"The nadir seems to have {pattern}, which was left. {USE_A_DISC}")
@@ -115,6 +117,18 @@ def _cut_out(frame: Frame) -> np.ndarray:
         for hole in holes:
             cut_out |= hole & (reach(hole) <= WIDEST_CUT_OUT)
     return cut_out
+
+
+def _describe_place(found: Aimed, expected: Aimed, report: Report) -> None:
+    """A vertical that is far from the camera's may be wrong, and a lamp then passes for a mount."""
+    angle = angle_between(found.axes()[2].numpy(), expected.axes()[2].numpy())
+    if angle > ON_ITS_SIDE:
+        report.doubt(
+            f"The picture seems to be on its side or upside down, so a support was healed "
+            f"{angle:.0f}° from the camera's nadir. Check that it was one."
+        )
+    else:
+        report.note("The support lies off the camera's nadir, as in a picture that was turned.")
 
 
 def _describe(outline: Outline, is_cut_out: bool, report: Report) -> None:
