@@ -1,7 +1,6 @@
 """The node that fills a mask with no model."""
 
 from dataclasses import replace
-from functools import reduce
 from itertools import cycle
 from typing import cast
 
@@ -15,7 +14,7 @@ from ...sphere_core.frames.frame import Frame
 from ...sphere_core.runtime.report import Report
 from ...sphere_core.steps.clip import Clip
 from ...sphere_core.steps.heal import Heal
-from ...sphere_core.steps.remove_support import Removal, RemoveSupport
+from ...sphere_core.steps.remove_support import Removal, RemoveSupport, union_of
 from ...sphere_core.steps.step import Transform, key_frame
 from ..host.clip_masks import on_the_camera, turned_mask, unturned_mask
 from ..host.frames import frames_of, has_alpha, image_of, masks_of, painted_mask_of
@@ -97,7 +96,7 @@ class HealNode(io.ComfyNode):
                 wired = _placed_like(frames[0], wired, report)
             return masks_of(wired, panorama, frames)
 
-        avoided = None if avoid is None else _any_of(planes_of("avoid", avoid))
+        avoided = None if avoid is None else union_of(*planes_of("avoid", avoid))
         if mask is None and not has_alpha(panorama, frames):
             for line in describe_lost_nadir(node_id, frames[0]):
                 report.doubt(line)
@@ -158,12 +157,6 @@ def _heal_clip(
 def _require_marked(masks: list[Tensor | None]) -> None:
     if not any(own is not None and own.any() for own in masks):
         raise ValueError("The mask is empty. Paint what to fill, or disconnect it for the nadir.")
-
-
-def _any_of(masks: list[Tensor | None]) -> Tensor | None:
-    """One mask of all that those of a batch mark."""
-    marked = [own for own in masks if own is not None]
-    return reduce(Tensor.maximum, marked) if marked else None
 
 
 def _filled(frames: list[Frame], masks: list[Tensor | None]) -> Tensor:

@@ -1,6 +1,7 @@
 """Remove the tripod, pole, mount or hand that held the camera."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 from torch import Tensor
 
@@ -29,25 +30,25 @@ class RemoveSupport:
     def fit(self, frames: Source, report: Report) -> "Removal":
         """Find one outline for both eyes and all frames of a clip, from a few of those frames."""
         samples = sample_frames(frames, SAMPLED_FRAMES)
-        first = key_frame(samples)
-        sphere = first.require_sphere("The picture to heal")
+        key = key_frame(samples)
+        sphere = key.require_sphere("The picture to heal")
         if self.radius is not None:
-            disc = disc_mask(sphere, first.metadata.nadir(), self.radius)
+            disc = disc_mask(sphere, key.metadata.nadir(), self.radius)
             return self._heal(disc, support_beyond(self.radius, samples, report), frames, report)
         support = find_support(samples, report)
         removal = self._heal(support.mask if support else None, None, frames, report)
         if support:
-            support.check_removal(removal(first), report)
+            support.check_removal(removal(key), report)
         return removal
 
     def _heal(
         self, found: Tensor | None, rest: Tensor | None, frames: Source, report: Report
     ) -> "Removal":
         """Fill what was `found` and the user's mask, and copy nothing from the support's `rest`."""
-        mask = _union(self.mask, found)
+        mask = union_of(self.mask, found)
         if mask is None:
             return Removal(unchanged, None)
-        transform = Heal(mask, avoid=_union(self.avoid, rest)).fit(frames, report)
+        transform = Heal(mask, avoid=union_of(self.avoid, rest)).fit(frames, report)
         return Removal(transform, mask)
 
 
@@ -62,8 +63,10 @@ class Removal:
         return self.transform(frame)
 
 
-def _union(given: Tensor | None, found: Tensor | None) -> Tensor | None:
-    """What either mask marks, at the size of the one that was `found`."""
-    if given is None or found is None:
-        return found if given is None else given
-    return scale(given.float().cpu(), found.shape[-2:]).maximum(found)
+def union_of(*masks: Tensor | None) -> Tensor | None:
+    """What any of some masks (eyes or 1, 1, H, W) marks, at the last one's size."""
+    marked = [mask for mask in masks if mask is not None]
+    if len(marked) < 2:
+        return marked[0] if marked else None
+    size = marked[-1].shape[-2:]
+    return reduce(Tensor.maximum, (scale(mask.float().cpu(), size) for mask in marked))
