@@ -2,7 +2,8 @@
 
 `tilts` turns each scene by known angles. `sizes` compares a picture at full size with copies that
 are 1024 wide. `fit` refits the search's weights. Tuning scenes are every other one of the
-panoramas, in name order from the first, and the files of Ricoh Thetas but for `SCORING_THETAS`.
+panoramas, in name order from the first, and the files of Ricoh Thetas but for `OTHER_THETAS`.
+The others have shaped the rules too, though less.
 """
 
 import argparse
@@ -32,7 +33,7 @@ from omnipano.sphere_core.steps.vertical.finding import find_vertical, scene_of
 from omnipano.sphere_core.steps.vertical.posterior import angle_between
 
 UP = np.array([0.0, 1.0, 0.0])
-SCORING_THETAS = ("handheld_plaza",)  # It shares no origin with a tuning file.
+OTHER_THETAS = ("handheld_plaza",)  # It shares no origin with a tuning file.
 
 
 class Outcome(NamedTuple):
@@ -68,7 +69,7 @@ def read(path: Path) -> Frame:
 def is_tuning_camera(path: Path) -> bool:
     with Image.open(path) as image:
         model = image.getexif().get(ExifTags.Base.Model, "")
-    return "THETA" in model.upper() and path.stem not in SCORING_THETAS
+    return "THETA" in model.upper() and path.stem not in OTHER_THETAS
 
 
 def narrowed(frame: Frame, width: int) -> Frame:
@@ -178,9 +179,8 @@ def fit_weights(groups: dict[str, list[Path]], args: argparse.Namespace) -> None
     for path in chain(*groups.values()):
         for frame, axes in tilted(path, args):
             scene = scene_of(frame.pixels)
-            features.append(
-                np.concatenate(search.features(candidates, scene.lines, scene.grain, scene.looks))
-            )
+            both_ways = search.features(candidates, scene.lines, scene.grain, scene.appearance)
+            features.append(np.concatenate(both_ways))
             misses.append(np.degrees(np.arccos((ups @ axes[:, 1]).clip(-1, 1))))
     table, closeness = np.array(features, float), -0.5 * (np.array(misses) / 3) ** 2
     table -= table.mean(1, keepdims=True)
@@ -203,7 +203,7 @@ def main() -> None:
     parser.add_argument("job", choices=JOBS)
     parser.add_argument("--panoramas", type=Path, help="a folder of level panoramas")
     parser.add_argument("--cameras", type=Path, help="a folder tree of cameras' files")
-    parser.add_argument("--only", choices=("Tuning", "Scoring"))
+    parser.add_argument("--only", choices=("Tuning", "Other"))
     parser.add_argument("--most", type=float, default=45, help="degrees of tilt")
     parser.add_argument("--roll", type=float, default=0, help="degrees added to each tilt")
     parser.add_argument("--count", type=int, default=4, help="tilts of each scene")
@@ -211,9 +211,9 @@ def main() -> None:
     parser.add_argument("--verbose", action="store_true", help="list each scene")
     args = parser.parse_args()
     panoramas = sorted(args.panoramas.glob("*.jpg")) if args.panoramas else []
-    groups = {"Tuning": panoramas[::2], "Scoring": panoramas[1::2]}
+    groups = {"Tuning": panoramas[::2], "Other": panoramas[1::2]}
     for path in sorted(args.cameras.rglob("*.jpg")) if args.cameras else []:
-        groups["Tuning" if is_tuning_camera(path) else "Scoring"].append(path)
+        groups["Tuning" if is_tuning_camera(path) else "Other"].append(path)
     JOBS[args.job]({key: groups[key] for key in groups if args.only in (None, key)}, args)
 
 

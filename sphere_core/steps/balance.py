@@ -13,7 +13,8 @@ from ..frames.frame import Frame
 from ..frames.recognition import is_grey
 from ..geometry import Equirect
 from ..runtime.report import Report
-from .light.colour_survey import LEAST_WHITE, Cast, ColourSurvey, level_weights
+from .light.casts import Cast
+from .light.colour_survey import LEAST_WHITE, ColourSurvey, level_weights
 from .light.gains import STAYS_WHITE, Gains
 from .step import Source, Transform, sample_frames, unchanged
 from .tone_map import AS_COLOUR
@@ -36,7 +37,7 @@ TOUR_TOLERANCE = Cast(0.015, 0.007)  # a difference between rooms that is too sm
 FEWEST_ROOMS = 3  # of a folder that has a usual look
 SURVEYED_ROOMS = 16
 OVEREXPOSED_STOPS, OVEREXPOSED_SHARE = 0.4, 0.15  # darkening, and clipping that then shows
-CLIP_FRAMES = 5  # spread through a clip, that it is measured on
+SAMPLED_FRAMES = 5  # of a clip
 GIVE_REFERENCE = "connect a panorama that looks right to `reference`, or add --balance-to PHOTO"
 KEEP_EXPOSURE = f'set `adjust` to "{WHITE_ONLY}", or add --balance-only white'
 
@@ -64,7 +65,7 @@ class Balance:
 
     def fit(self, frames: Source, report: Report) -> Transform:
         """Measure once for both eyes, and on a few frames that are spread through a clip."""
-        samples = sample_frames(frames, CLIP_FRAMES)
+        samples = sample_frames(frames, SAMPLED_FRAMES)
         frame, reference = samples[0], self._reference_survey
         frame.require_sphere("The picture to balance")
         if transfer := frame.metadata.hdr_transfer:
@@ -167,7 +168,8 @@ def _paint(white: Cast, highlight: Cast) -> Cast:
     (1995) passes from one to the other with no step.
     """
     gap = max(abs(white.warmth - highlight.warmth), PAINT_WARMTH)
-    return white.minus(highlight).between(Cast(), white).times(1 - (PAINT_WARMTH / gap) ** 2)
+    unshared = white.minus(highlight).between(Cast(), white)
+    return unshared.times(1 - (PAINT_WARMTH / gap) ** 2)
 
 
 def _cast_from(reference: ColourSurvey, survey: ColourSurvey, report: Report) -> Cast:

@@ -24,11 +24,11 @@ from omnipano.sphere_core.steps import remove_support
 from omnipano.sphere_core.steps.remove_support import RemoveSupport
 from omnipano.sphere_core.steps.reproject import Reproject
 from omnipano.sphere_core.steps.support import finding
-from omnipano.sphere_core.steps.support.chances import Chances, glance
+from omnipano.sphere_core.steps.support.chances import Chances, quick_chances
 from omnipano.sphere_core.steps.support.lookalikes import lookalike
-from omnipano.sphere_core.steps.support.masks import reduced
+from omnipano.sphere_core.steps.support.masks import at_network_size
 from omnipano.sphere_core.steps.support.network import view_offsets
-from omnipano.sphere_core.steps.support.outline import Sighting, sight, trace_outline
+from omnipano.sphere_core.steps.support.outline import Detection, detect, trace_outline
 from omnipano.sphere_core.steps.support.refining import refine
 from omnipano.sphere_core.steps.support.regions import at_nadir
 from omnipano.sphere_core.steps.support.rig import Rig
@@ -167,9 +167,9 @@ class LongClip(Sequence):
 def test_only_a_few_frames_of_a_long_clip_are_read_even_if_the_support_is_off_the_nadir(
     monkeypatch,
 ):
-    nothing = sight([Frame(FLOOR)])
+    nothing = detect([Frame(FLOOR)])
     monkeypatch.setattr(finding, "with_likelier_camera", lambda frame: frame)
-    monkeypatch.setattr(finding, "_sight_eyes", lambda _: [nothing])
+    monkeypatch.setattr(finding, "_detect_eyes", lambda _: [nothing])
     clip = LongClip(FLOOR)
 
     RemoveSupport().fit(clip, Report())
@@ -220,7 +220,7 @@ def test_the_outline_follows_colours_where_the_network_is_unsure():
     view = torch.where(head | knob, 0.1, torch.where(tile, 0.9, 0.5)).expand(1, 3, -1, -1)
     chances = torch.where(head, 0.95, 0.1 * knob + 0.35 * (tile & disc(-15, 0, 5))).numpy()
 
-    fitted = reduced(refine(at_nadir(chances), chances, view))
+    fitted = at_network_size(refine(at_nadir(chances), chances, view))
 
     assert fitted[disc(14, 0, 3)].all() and not fitted[disc(-17, 0, 2)].any()
 
@@ -231,7 +231,7 @@ def test_only_sure_parts_that_join_the_nadir_are_filled_and_unsure_ones_are_doub
     view = torch.where(head | knob | chair, 0.1, 0.5).expand(1, 3, -1, -1)
     chances = Chances(support, 0.95 * disc(0, -28, 8).numpy(), support)
 
-    outline = trace_outline(Sighting(scale(view, torch.Size((960, 960))), chances, support > 1))
+    outline = trace_outline(Detection(scale(view, torch.Size((960, 960))), chances, support > 1))
 
     assert outline.support[disc(0, 0, 15) | disc(20, 0, 1)].all()
     assert not outline.support[faint | chair].any() and outline.maybe_support[faint].any()
@@ -243,7 +243,7 @@ def test_a_faint_ghost_as_large_as_a_small_stand_is_doubted():
     support = (0.95 * stand + 0.3 * ghost).numpy()
     view = scale((0.5 - 0.4 * stand).expand(1, 3, -1, -1), torch.Size((960, 960)))
 
-    outline = trace_outline(Sighting(view, Chances(support, 0 * support, support), support > 1))
+    outline = trace_outline(Detection(view, Chances(support, 0 * support, support), support > 1))
 
     assert np.array_equal(outline.maybe_support, ghost)
 
@@ -259,7 +259,7 @@ def test_a_line_that_goes_on_beyond_the_support_is_no_shadow():
 
 
 def test_what_passes_under_the_camera_in_one_frame_of_a_clip_is_no_support():
-    assert not sight([Frame(FLOOR), Frame(PHOTO * 0.5 + FLOOR * 0.5), Frame(FLOOR)]).support.any()
+    assert not detect([Frame(FLOOR), Frame(PHOTO * 0.5 + FLOOR * 0.5), Frame(FLOOR)]).support.any()
 
 
 class Others:
@@ -278,7 +278,9 @@ def test_a_folder_settles_a_support_that_one_picture_hardly_shows():
     found = finding.find_support([faint], report := Report())
 
     assert covered(SUPPORT, found.mask) > 0.99 and "in 2 other pictures" in report.lines[0]
-    assert not Rig(disc(0, 0, 9).numpy(), 2).leaves_a_trace(glance(display_views(Frame(FLOOR))))
+    assert not Rig(disc(0, 0, 9).numpy(), 2).leaves_a_trace(
+        quick_chances(display_views(Frame(FLOOR)))
+    )
 
 
 def test_a_support_that_outlives_the_fill_is_doubted(monkeypatch):

@@ -1,41 +1,29 @@
-"""A panorama's colours as a histogram of log chromaticity, which a cast only shifts.
+"""A panorama's colours and light on a coarse grid: its white, its highlights and its sky."""
 
-So the white is found by sliding one histogram over another, as in Barron's convolutional colour
-constancy (2015). Its axes are warmth, ln(R / B), and tint, ln(G) - ln(RB) / 2.
-"""
-
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import median
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.fft import fftfreq, irfft2, rfft2
 from torch.nn import functional as F
 
 from ...filters.colour import luminance
+from ...filters.quantiles import weighted_quantiles
 from ...filters.reduction import reduced
 from ...filters.spatial import ramp
 from ...frames.frame import Frame
 from ...geometry import Equirect, pixel_directions
 from ...views.coarse_mask import cell_areas
+from .casts import BINS, NEARLY_WHITE, Cast, best_shift, chroma_histogram, gaussian
 from .small_sphere import CLIPS, sampled
 
 GRID = Equirect(128, 64)
-BINS = 256
 SAMPLED_WIDTH = 1024  # the fewest pixels around a large panorama that are averaged into `GRID`
 BLACK = 1e-3  # of light
 # Tuned on the rooms of 25 real cameras' files and one tour, and on Poly Haven's panoramas.
-BIN_SIZE = (0.02, 0.01)  # of warmth and of tint, as are the next three
-SURFACE = (0.07, 0.025)  # the deviation of one painted surface's colour
-USUAL_CAST = (0.5, 0.12)  # the deviation of cameras' errors. Lamps are warm or cold, seldom green.
-NEARLY_WHITE = (0.2, 0.07)  # the deviation within which a surface bears a white out
-FLOOR_WEIGHT = 0.05  # and a wall's, against that of the ceiling, which is most often white
+FLOOR_WEIGHT = 0.05  # of floor and walls, against the ceiling, which is most often white
 LEAST_WHITE = (0.08, 0.25)  # the share of white surfaces between which they come to be trusted
 MOST_LEFT_OUT = 0.9  # of two pictures that are compared
-SHARPNESS = 20  # the power of the scores whose centroid is the best shift
 OVERHEAD = (0.5, 0.9)  # the sines of the elevations at which a sky is judged
 LAND = (-0.35, 0.0)  # and of those at which the land is
 SKY_SHARE = 0.3  # of what is overhead, that shows between trees and houses
@@ -47,30 +35,6 @@ COLDEST_SHARE = 0.35  # of those. Paint, wood and stone are warmer than their li
 GREEN_PAINT = 0.12  # the tint from the white, beyond which a highlight is paint or leaves
 QUANTILES = torch.linspace(0.05, 0.9, 18)  # of the light
 LEVEL_QUANTILE, LEVEL_DEVIATION = 0.55, 0.15  # those that count most for the exposure
-
-
-class Cast(NamedTuple):
-    """A colour's log chromaticity. Zero is sRGB's white."""
-
-    warmth: float = 0.0
-    tint: float = 0.0
-
-    def times(self, share: float) -> "Cast":
-        """A share of this cast."""
-        return Cast(self.warmth * share, self.tint * share)
-
-    def minus(self, other: "Cast") -> "Cast":
-        """The cast that turns the `other` colour into this one."""
-        return Cast(self.warmth - other.warmth, self.tint - other.tint)
-
-    def between(self, first: "Cast", second: "Cast") -> "Cast":
-        """This cast, kept between two others in warmth and in tint."""
-        return Cast(*map(median, zip(self, first, second, strict=True)))
-
-    def colour(self) -> Tensor:
-        """Its linear RGB (1, 3, 1, 1), of luminance 1."""
-        colour = torch.tensor([self.warmth / 2, self.tint, -self.warmth / 2]).exp().view(1, 3, 1, 1)
-        return colour / luminance(colour)
 
 
 @dataclass(frozen=True)
@@ -122,7 +86,7 @@ class ColourSurvey:
     @cached_property
     def weights(self) -> Tensor:
         """How much each sample says of the white. A dark one says little, since white is bright."""
-        usual = _quantiles(self.light, self._overhead, 0.5)
+        usual = weighted_quantiles(self.light, self._overhead, 0.5)
         return self._overhead * self.usable * (self.light / usual).clamp(max=1.5)
 
     @cached_property
@@ -137,12 +101,12 @@ class ColourSurvey:
         """The colour of its light, by the coldest of the brightest surfaces that did not clip."""
         warmth, tint = self.chroma.unbind(1)
         weights = self.areas * self.usable
-        is_bright = self.light >= _quantiles(self.light, weights, 1 - HIGHLIGHT_SHARE)
+        is_bright = self.light >= weighted_quantiles(self.light, weights, 1 - HIGHLIGHT_SHARE)
         weights = weights * is_bright * ((tint - self.white.tint).abs() < GREEN_PAINT)
         if not weights.any():
             return self.white
-        coldest = _quantiles(warmth, weights, COLDEST_SHARE)
-        return Cast(float(coldest), float(_quantiles(tint, weights, 0.5)))
+        coldest = weighted_quantiles(warmth, weights, COLDEST_SHARE)
+        return Cast(float(coldest), float(weighted_quantiles(tint, weights, 0.5)))
 
     @cached_property
     def white_share(self) -> float:
@@ -162,9 +126,10 @@ class ColourSurvey:
         land = is_known & (self.height > LAND[0]) & (self.height < LAND[1])
         if not (overhead.any() and land.any()):
             return float(not overhead.any())
-        stops = (self.light[overhead].median() / self.light[land].median()).log2()
+        sky = self.light[overhead].median()
+        stops = (sky / self.light[land].median()).log2()
         coldness = -self.chroma[overhead, 0].quantile(SKY_SHARE)
-        darkness = (_quantiles(self.light, self.areas, 0.75) / self.light[overhead].median()).log2()
+        darkness = (weighted_quantiles(self.light, self.areas, 0.75) / sky).log2()
         cues = ramp(coldness, *SKY_BLUE), ramp(stops, *SKY_STOPS), ramp(darkness, *NIGHT_STOPS)
         return max(map(float, cues))
 
@@ -195,18 +160,17 @@ class ColourSurvey:
 
     def histogram(self) -> Tensor:
         """The weights (BINS, BINS) by chroma, with white at index 0 and the rest wrapped round."""
-        bins = (self.chroma / torch.tensor(BIN_SIZE)).round().long()
-        is_inside = (bins.abs() < BINS // 2).all(1)
-        counts = torch.zeros(BINS, BINS)
-        return counts.index_put_(tuple((bins % BINS).T), self.weights * is_inside, accumulate=True)
+        return chroma_histogram(self.chroma, self.weights)
 
     def quantiles(self, white_ceiling: float) -> Tensor:
         """The light at `QUANTILES` of the sphere, or from 0 to 1, of its white surfaces overhead.
 
         A room's level is told by those, since its furniture may be dark or light.
         """
-        whole = _quantiles(self.light, self.areas)
-        ceiling = _quantiles(self.light, self._overhead * (self._whiteness + 1e-3))
+        whole = weighted_quantiles(self.light, self.areas, QUANTILES)
+        ceiling = weighted_quantiles(
+            self.light, self._overhead * (self._whiteness + 1e-3), QUANTILES
+        )
         return whole.log().lerp(ceiling.log(), white_ceiling).exp()
 
     @cached_property
@@ -215,45 +179,9 @@ class ColourSurvey:
 
     @cached_property
     def _whiteness(self) -> Tensor:
-        return _gaussian(self.chroma - torch.tensor(self.white), NEARLY_WHITE)
-
-
-def best_shift(histogram: Tensor, reference: Tensor) -> tuple[Cast, float]:
-    """The cast that lays a `reference` on a histogram, and its score from 0 to 1.
-
-    The score is the two's normalised correlation, times a Gaussian prior on the cast.
-    """
-    steps = fftfreq(BINS, 1 / BINS)
-    casts = torch.stack(torch.meshgrid(steps * BIN_SIZE[0], steps * BIN_SIZE[1], indexing="ij"), -1)
-    smoothing = rfft2(_gaussian(casts, SURFACE))
-
-    def correlation(first: Tensor, second: Tensor) -> Tensor:
-        result: Tensor = irfft2(rfft2(first) * rfft2(second).conj() * smoothing)
-        return result
-
-    norms = (correlation(each, each)[0, 0] for each in (histogram, reference))
-    scores = correlation(histogram, reference) / (math.prod(norms) + 1e-12) ** 0.5
-    likely = scores * _gaussian(casts, USUAL_CAST)
-    if not likely.max() > 1e-3:
-        return Cast(), 0.0
-    # The prior chooses the peak, and would draw the cast off its top.
-    near_peak = _gaussian(casts - casts.flatten(0, 1)[likely.argmax()], NEARLY_WHITE) > 0.5
-    peak = (scores * near_peak).clamp(min=0)
-    weights = (peak / peak.max()) ** SHARPNESS
-    cast = (casts * weights[..., None]).sum((0, 1)) / weights.sum()
-    return Cast(*cast.tolist()), float(likely.max())
+        return gaussian(self.chroma - torch.tensor(self.white), NEARLY_WHITE)
 
 
 def level_weights() -> Tensor:
     """How much each of `QUANTILES` counts for the exposure."""
     return (-0.5 * ((QUANTILES - LEVEL_QUANTILE) / LEVEL_DEVIATION).square()).exp()
-
-
-def _quantiles(values: Tensor, weights: Tensor, at: Tensor | float = QUANTILES) -> Tensor:
-    values, order = values.sort()
-    shares = weights[order].cumsum(0) / weights.sum()
-    return values[torch.searchsorted(shares, at).clamp(max=len(values) - 1)]
-
-
-def _gaussian(chroma: Tensor, deviations: tuple[float, float]) -> Tensor:
-    return (-0.5 * (chroma / torch.tensor(deviations)).square().sum(-1)).exp()

@@ -14,7 +14,9 @@ from .low_sun import middle_of_glare
 
 LIKELY = 0.5  # the probability from which a candidate is taken for the sun
 REFINED_SPREAD = 1.0  # degrees, about what `refined_sun` errs by
-LOW, VAGUE = 20, 2.0  # degrees of pitch and of spread, which mark a low sun with a wide glare
+# Tuned on the low suns of `scripts/suns.json`.
+LOW = 20  # degrees of pitch, below which a sun's glare is wider than it is tall
+WIDE_GLARE = 2.0  # degrees of spread, from which such a sun is placed by its outline
 LOW_SPREAD = 3.0  # degrees, about what `middle_of_glare` errs by
 
 
@@ -40,6 +42,6 @@ def _placed(sun: Sun, small: SmallSphere) -> Sun:
     """A sun at the middle of its aureole if it has one, or of its glare if that is low and wide."""
     if aim := refined_sun(small, sun.aim):
         return sun._replace(aim=aim, spread=min(sun.spread, REFINED_SPREAD))
-    if sun.aim.pitch < LOW and sun.spread > VAGUE:
+    if sun.aim.pitch < LOW and sun.spread > WIDE_GLARE:
         return sun._replace(aim=middle_of_glare(small, sun.aim), spread=max(sun.spread, LOW_SPREAD))
     return sun

@@ -31,7 +31,8 @@ def middle_of_glare(small: SmallSphere, guess: Aimed) -> Aimed:
 
 def _glare_rays(small: SmallSphere, guess: Aimed) -> np.ndarray:
     """The directions (n, 3) of the connected, brightest region of the sky at a `guess`."""
-    sky, shift = slice(SMALL.height // 2), -round(guess.yaw * DEGREE)  # which clears the seam
+    sky = slice(SMALL.height // 2)
+    shift = -round(guess.yaw * DEGREE)  # which moves the glare away from the seam
     rays = grid_rays(SMALL)[sky].roll(shift, 1).numpy()
     brightness = small.display[0, :2, sky].amin(0).roll(shift, 1).numpy()
     is_near = rays @ guess.axes()[2].numpy() > np.cos(np.radians(NEAR / DEGREE))

@@ -1,7 +1,7 @@
 """How likely each pixel of the nadir's view is to show the support, or its shadow."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...filters.spatial import scale
-from .network import FIST_SIDE, VIEW, bundled_network, network_input, view_offsets
+from .network import FIST_SIDE, VIEW, NetworkName, bundled_network, network_input, view_offsets
 from .regions import LIKELY, POSSIBLE, area, parts_of
 from .views import middle_of
 
@@ -51,7 +51,8 @@ def chances_of(view: Tensor) -> Chances:
     for zoom in ZOOMS:
         close, is_seen = _close_look(view, zoom)
         shares = [np.minimum(close, support)[part].sum() / support[part].sum() for part in parts]
-        weight = is_seen * (zoom * np.array(shares or [1]))[nearest] ** CLOSENESS
+        trust = zoom * np.array(shares or [1])  # for each part
+        weight = is_seen * trust[nearest] ** CLOSENESS
         total += weight * close
         weights += weight
     fused = np.maximum(total / weights, _fist_chances(view))
@@ -59,7 +60,7 @@ def chances_of(view: Tensor) -> Chances:
     return Chances(fused, shadow, np.maximum(fused, support))
 
 
-def glance(view: Tensor) -> np.ndarray:
+def quick_chances(view: Tensor) -> np.ndarray:
     """The probabilities (h, w) of support alone, in an eighth of the time of `chances_of`."""
     close, _ = _close_look(view, zoom=1)
     chances: np.ndarray = np.maximum(close, _fist_chances(view))
@@ -85,7 +86,7 @@ def _nearest_parts(parts: list[np.ndarray]) -> np.ndarray:
     return indices
 
 
-def _whole_look(name: Literal["support", "fist"], view: Tensor) -> Tensor:
+def _whole_look(name: NetworkName, view: Tensor) -> Tensor:
     """A network's mean probabilities (classes, h, w) over the mirror images of a view."""
     flipped = torch.cat([view.flip(axes) for axes in FLIPS])
     logits = _logits(name, flipped, view_offsets(view.shape[-1]))
@@ -99,10 +100,10 @@ def _close_look(view: Tensor, zoom: float) -> tuple[np.ndarray, np.ndarray]:
     turns = torch.stack([_turn(*each) for each in TURNS])
     side = round(VIEW.width * zoom)
     source = scale(view, torch.Size((side, side))).expand(len(turns), -1, -1, -1)
-    crops = _sampled(source, turns * extent, CLOSE_SIDE, "bicubic").clamp(min=0)
+    crops = _warped(source, turns * extent, CLOSE_SIDE, "bicubic").clamp(min=0)
     chances = _logits("support", crops, middle_of(view_offsets(), CLOSE_SIDE))[:, :1].sigmoid()
     planes = torch.cat([chances, torch.ones_like(chances)], 1)
-    total, count = _sampled(planes, turns.mT / extent, VIEW.width, "bilinear").sum(0).numpy()
+    total, count = _warped(planes, turns.mT / extent, VIEW.width, "bilinear").sum(0).numpy()
     return total / count.clip(1e-3), count > 0.5
 
 
@@ -111,14 +112,14 @@ def _turn(degrees: float, mirror: int) -> Tensor:
     return torch.tensor([[mirror * cosine, -sine], [mirror * sine, cosine]])
 
 
-def _sampled(planes: Tensor, matrices: Tensor, side: int, mode: str) -> Tensor:
+def _warped(planes: Tensor, matrices: Tensor, side: int, mode: str) -> Tensor:
     """Squares whose points, from -1 to 1, the `matrices` (B, 2, 2) take to those of the planes."""
     grid = F.affine_grid(F.pad(matrices, [0, 1]), [len(planes), 1, side, side], align_corners=False)
     return F.grid_sample(planes, grid, mode, align_corners=False)
 
 
 @torch.no_grad()
-def _logits(name: Literal["support", "fist"], views: Tensor, offsets: Tensor) -> Tensor:
+def _logits(name: NetworkName, views: Tensor, offsets: Tensor) -> Tensor:
     features = network_input(views, offsets.expand(len(views), -1, -1, -1))
     logits: Tensor = bundled_network(name)(features.contiguous(memory_format=torch.channels_last))
     return logits

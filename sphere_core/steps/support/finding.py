@@ -13,17 +13,18 @@ from ...runtime.report import Report
 from ..step import key_frame
 from ..vertical.posterior import angle_between
 from ..vertical.verdict import ON_ITS_SIDE
-from .chances import glance
+from .chances import quick_chances
 from .lookalikes import lookalike
 from .masks import MIN_MARGIN, grown, on_sphere, with_margin
-from .outline import FIST_DEPTH, SHADOW_MARGIN, Outline, Sighting, sight, trace_outline
+from .outline import FIST_HALF_WIDTH, SHADOW_MARGIN, Detection, Outline, detect, trace_outline
 from .places import with_likelier_camera
 from .regions import AT_NADIR, RADIUS, area, at_nadir, half_width, reach
 from .rig import has_trace, rig_of
 from .views import display_views, in_nadir_view
 
 # Tuned on 25 real cameras' nadirs and two tours.
-NOTICEABLE_PIECE, NOTICEABLE_SHADOW = 3, 20  # square degrees
+NOTICEABLE_PIECE = 3  # square degrees
+NOTICEABLE_SHADOW = 20  # square degrees
 MUCH_LETTERING = 0.1  # of the mask's rim
 WIDEST_CUT_OUT = 35  # degrees: a missing nadir that reaches farther is a partial sphere's edge
 PAINT = "Look down, and paint what remains for Heal's mask."
@@ -40,39 +41,42 @@ class Support(NamedTuple):
 
     def check_removal(self, healed: Frame, report: Report) -> None:
         """Look again, for a piece that the first look missed or that the fill has copied."""
-        if area(_glimpse([healed.with_metadata(camera=self.camera)])) >= NOTICEABLE_PIECE:
+        if area(_quick_support([healed.with_metadata(camera=self.camera)])) >= NOTICEABLE_PIECE:
             report.doubt(f"The healed nadir still has something like a support. {PAINT}")
 
 
 def find_support(frames: Sequence[Frame], report: Report) -> Support | None:
     """The support, its thin shadow and any hole that was cut for it, in a few frames' eyes."""
-    first = key_frame(frames)
-    if first.encoding.is_data:
+    key = key_frame(frames)
+    if key.encoding.is_data:
         report.doubt(
-            f"Not healed: a support can't be found in {first.encoding.value}. Heal the photograph, "
+            f"Not healed: a support can't be found in {key.encoding.value}. Heal the photograph, "
             "and give the mask that Heal filled there, or else an angle."
         )
         return None
-    eyes, cut_out = [_settled(eye, first, report) for eye in _sight_eyes(frames)], _cut_out(first)
-    if not (_any_support(eyes) or cut_out.any()) and (turned := with_likelier_camera(first)):
+    eyes = [_with_folder_evidence(eye, key, report) for eye in _detect_eyes(frames)]
+    cut_out = _cut_out(key)
+    is_found = _any_support(eyes) or cut_out.any()
+    if not is_found and (turned := with_likelier_camera(key)):
         posed = [frame.with_metadata(camera=turned.metadata.camera) for frame in frames]
-        if _any_support(elsewhere := _sight_eyes(posed)):
-            _describe_place(turned.metadata.nadir(), first.metadata.nadir(), report)
-            first, eyes = turned, elsewhere
+        if _any_support(elsewhere := _detect_eyes(posed)):
+            _describe_place(turned.metadata.nadir(), key.metadata.nadir(), report)
+            key, eyes = turned, elsewhere
     if pattern := lookalike(eyes[0].support, eyes[0].view):
         report.doubt(f"The nadir seems to have {pattern}, which was left. {USE_A_DISC}")
         return None
-    outline = Outline(*map(np.maximum.reduce, zip(*map(trace_outline, eyes), strict=True)))
+    outline = Outline.union(map(trace_outline, eyes))
     _describe(outline, bool(cut_out.any()), report)
     marked = outline.mask | grown(cut_out, SHADOW_MARGIN)
-    return Support(on_sphere(marked, first), first.metadata.camera) if marked.any() else None
+    return Support(on_sphere(marked, key), key.metadata.camera) if marked.any() else None
 
 
 def support_beyond(radius: float, frames: Sequence[Frame], report: Report) -> Tensor | None:
     """A mask (1, 1, H, W) of the support, if a disc of this `radius` leaves a piece of it."""
-    if frames[0].encoding.is_data:
+    frame = key_frame(frames)
+    if frame.encoding.is_data:
         return None
-    support = _glimpse(frames)
+    support = _quick_support(frames)
     is_outside = radius + MIN_MARGIN < RADIUS
     if area(support & is_outside) < NOTICEABLE_PIECE:
         return None
@@ -80,25 +84,26 @@ def support_beyond(radius: float, frames: Sequence[Frame], report: Report) -> Te
         f"The support reaches {reach(support):.0f}° from the nadir, so a disc of {radius:g}° "
         "leaves pieces of it. Turn on Heal's find_support, or use --heal-nadir auto."
     )
-    return on_sphere(with_margin(support), frames[0])
+    return on_sphere(with_margin(support), frame)
 
 
-def _glimpse(frames: Sequence[Frame]) -> np.ndarray:
-    """Booleans (h, w) of the support that most frames show at a glance, in either eye."""
-    glances = [[glance(view) for view in display_views(frame).split(1)] for frame in frames]
-    return at_nadir(np.median(glances, 0).max(0))
+def _quick_support(frames: Sequence[Frame]) -> np.ndarray:
+    """Booleans (h, w) of the support in most frames and either eye, by `quick_chances`."""
+    chances = [[quick_chances(view) for view in display_views(frame).split(1)] for frame in frames]
+    return at_nadir(np.median(chances, 0).max(0))
 
 
-def _sight_eyes(frames: Sequence[Frame]) -> list[Sighting]:
-    return [sight([frame.eye(index) for frame in frames]) for index in range(len(frames[0].pixels))]
+def _detect_eyes(frames: Sequence[Frame]) -> list[Detection]:
+    eyes = range(len(frames[0].pixels))
+    return [detect([frame.eye(index) for frame in frames]) for index in eyes]
 
 
-def _any_support(eyes: list[Sighting]) -> bool:
+def _any_support(eyes: list[Detection]) -> bool:
     return any(eye.support.any() for eye in eyes)
 
 
-def _settled(eye: Sighting, frame: Frame, report: Report) -> Sighting:
-    """A sighting with the evidence of the frame's folder, if it is unsure or finds nothing."""
+def _with_folder_evidence(eye: Detection, frame: Frame, report: Report) -> Detection:
+    """A detection with the evidence of the frame's folder, if it is unsure or finds nothing."""
     chances, support = eye.chances.support, eye.support
     needs_evidence = eye.is_unsure or (not support.any() and has_trace(chances))
     rig = rig_of(frame, support) if needs_evidence else None
@@ -120,11 +125,11 @@ def _cut_out(frame: Frame) -> np.ndarray:
 
 
 def _describe_place(found: Aimed, expected: Aimed, report: Report) -> None:
-    """A vertical that is far from the camera's may be wrong, and a lamp then passes for a mount."""
+    """Say that the support was `found` elsewhere. If that is far off, it may be a lamp."""
     angle = angle_between(found.axes()[2].numpy(), expected.axes()[2].numpy())
     if angle > ON_ITS_SIDE:
         report.doubt(
-            f"The picture seems to be on its side or upside down, so a support was healed "
+            "The picture seems to be on its side or upside down, so a support was healed "
             f"{angle:.0f}° from the camera's nadir. Check that it was one."
         )
     else:
@@ -140,7 +145,7 @@ def _describe(outline: Outline, is_cut_out: bool, report: Report) -> None:
     else:
         report.doubt(f"No support was found, so the nadir was left untouched. {USE_A_DISC}")
         return
-    if half_width(outline.support) >= FIST_DEPTH:
+    if half_width(outline.support) >= FIST_HALF_WIDTH:
         report.doubt(
             "A hand or a mount fills the nadir, and hides too much for a true fill. Cover the "
             "nadir with a logo, or use Repaint."

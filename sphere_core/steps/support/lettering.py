@@ -9,7 +9,7 @@ from ...filters.spatial import blur, scale
 from .chances import SIZE
 from .masks import resized
 from .network import BLACK, VIEW
-from .regions import half_width, parts_of, within
+from .regions import half_width, parts_of, union, within
 from .views import middle_of
 
 # Tuned on one signboard and on rendered text, against 90 floors. Lengths are pixels of an octave.
@@ -36,8 +36,7 @@ def find_lettering(view: Tensor, hidden: np.ndarray) -> np.ndarray:
         searched |= scale(is_text.float(), searched.shape)[0, 0] > 0.5
     parts = parts_of(within(lettering.numpy() & ~hidden, LINE_GAP), least=0)
     blocks = [part for part in parts if half_width(part) >= THINNEST_BLOCK]
-    found: np.ndarray = np.any([np.zeros_like(hidden), *blocks], 0)
-    return found
+    return union(blocks)
 
 
 def _is_text(levels: Tensor, known: Tensor) -> Tensor:

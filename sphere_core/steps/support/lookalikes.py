@@ -12,7 +12,8 @@ from .network import PIXELS_A_DEGREE
 from .regions import RADIUS, area, reach
 
 LOGO_ROUNDNESS = 0.85  # the least share of a disc round the nadir that it fills
-LOGO_CONTRAST = 0.4  # the least range of its display values
+LOGO_INSIDE = 0.85  # of its radius, within which its pattern is measured
+LOGO_CONTRAST = 0.4  # the least range of its display values there
 # Tuned on one carved rosette, 25 real cameras' nadirs, and those supports pasted on clean floors.
 FOLDS = range(4, 17)  # of an ornament's rotational symmetry. A tripod has three, and a mount two.
 SYMMETRY = 0.2  # the least share, beyond chance, of the variation along circles that has it
@@ -35,7 +36,8 @@ def _is_logo(support: np.ndarray, brightness: np.ndarray) -> bool:
     radius = reach(support)
     if area(support) < LOGO_ROUNDNESS * math.pi * radius**2:
         return False
-    darkest, brightest = np.quantile(brightness[radius * LOGO_ROUNDNESS > RADIUS], [0.03, 0.97])
+    is_inside = radius * LOGO_INSIDE > RADIUS
+    darkest, brightest = np.quantile(brightness[is_inside], [0.03, 0.97])
     return bool(brightest - darkest > LOGO_CONTRAST)
 
 

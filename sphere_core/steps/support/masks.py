@@ -21,12 +21,11 @@ GROWTH = 1.8
 
 def resized(plane: np.ndarray, side: int) -> np.ndarray:
     """A square plane of the nadir's view as floats, with so many pixels a side."""
-    return scale(torch.from_numpy(plane)[None, None].float(), torch.Size((side, side)))[
-        0, 0
-    ].numpy()
+    planes = torch.from_numpy(plane)[None, None].float()
+    return scale(planes, torch.Size((side, side)))[0, 0].numpy()
 
 
-def reduced(marked: np.ndarray) -> np.ndarray:
+def at_network_size(marked: np.ndarray) -> np.ndarray:
     """Finer booleans of the nadir's view, at the network's size (h, w)."""
     return resized(marked, VIEW.width) > 0.5
 

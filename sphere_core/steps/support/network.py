@@ -17,6 +17,7 @@ from ...geometry import Fisheye
 from ...geometry.projection import centres
 
 ASSETS = Path(__file__).parents[3] / "assets"
+NetworkName = Literal["support", "fist"]
 CLASSES = {"support": 2, "fist": 1}
 # An equidistant view keeps a leg or a pole's shadow straight, at one scale out to the far end.
 VIEW = Fisheye(320, 320, fov=160)
@@ -93,7 +94,7 @@ class SupportNet(nn.Module):
 
 
 @cache
-def bundled_network(name: Literal["support", "fist"]) -> SupportNet:
+def bundled_network(name: NetworkName) -> SupportNet:
     """A trained network, on the CPU. The support's gives its shadow as a second class."""
     path = ASSETS / f"{name}_finder.safetensors"
     with safe_open(path, "pt") as file:

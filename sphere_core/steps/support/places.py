@@ -10,7 +10,7 @@ from ...views.missing import resize_sphere
 from ..tilt import Tilt
 from ..vertical.finding import find_vertical
 from ..vertical.verdict import ROUGH
-from .chances import glance
+from .chances import quick_chances
 from .regions import area, at_nadir
 from .views import display_views
 
@@ -53,4 +53,4 @@ def _ring(frame: Frame) -> Iterator[Aimed]:
 
 
 def _support_area(frame: Frame) -> float:
-    return area(at_nadir(glance(display_views(frame.eye(0)))))
+    return area(at_nadir(quick_chances(display_views(frame.eye(0)))))

@@ -18,27 +18,33 @@ FARTHEST = 8  # degrees by which the outline may grow
 DISTANCE_COST = 0.2  # of each of those
 FLOOR_RING = (1, 12)  # degrees from the first outline, between which the floor's colours are taken
 CONFIDENCE = 4  # the power of a pixel's probability by which its colour counts
-LEAST_CHANCE, LEAST_DOUBT = 0.03, 0.01  # added to a probability, and to its complement
+LEAST_SUPPORT = 0.03  # added to a pixel's probability of support
+LEAST_FLOOR = 0.01  # and to that of floor
 BIAS = 1.5  # for the support: a piece that is left shows more than floor that is filled
-COLOUR_WEIGHT, MOST_EVIDENCE = 1.5, 4  # of a colour's log odds, and the largest of those
+COLOUR_WEIGHT = 1.5  # of a colour's log odds
+MOST_EVIDENCE = 4  # the largest of those
 BIN_WIDTHS = np.array([0.1, 0.03, 0.03])[:, None, None]  # of log brightness, and of chroma
-BINS, BIN_BLUR, RARE = 32, 0.8, 1e-4  # along each axis; in bins; the share that an empty bin has
-CUT_COST, EDGE_CUT_COST = 2.0, 0.2  # of a cut through a plain surface, and of any cut
+BINS = 32  # along each axis
+BIN_BLUR = 0.8  # bins
+RARE = 1e-4  # the share that an empty bin has
+CUT_COST = 0.2  # of any cut
+PLAIN_CUT_COST = 2.0  # more, through a plain surface
 
 
 def refine(support: np.ndarray, chances: np.ndarray, view: Tensor) -> np.ndarray:
     """Booleans (`SIDE`, `SIDE`) of a `support`, from its `chances` and a fine view (1, 3, H, W)."""
-    first, chances = resized(support, SIDE) > 0.5, resized(chances, SIDE).clip(0, 1)
+    first = resized(support, SIDE) > 0.5
     if not first.any():
         return first
+    chances = resized(chances, SIDE).clip(0, 1)
     levels = (scale(view, torch.Size((SIDE, SIDE)))[0] + BLACK).log()
     colours = opponent_colours(levels).numpy() / BIN_WIDTHS
     distance = ndimage.distance_transform_edt(~first, sampling=PIXEL)
     ring = (distance > FLOOR_RING[0]) & (distance < FLOOR_RING[1])
-    evidence = _colour_odds(
-        colours, first * chances**CONFIDENCE, ring * (1 - chances) ** CONFIDENCE
-    )
-    prior = np.log((chances + LEAST_CHANCE) / (1 - chances + LEAST_DOUBT))
+    of_support = first * chances**CONFIDENCE
+    of_floor = ring * (1 - chances) ** CONFIDENCE
+    evidence = _colour_odds(colours, of_support, of_floor)
+    prior = np.log((chances + LEAST_SUPPORT) / (1 - chances + LEAST_FLOOR))
     odds = prior + BIAS + COLOUR_WEIGHT * evidence - DISTANCE_COST * distance
 
     domain = distance < FARTHEST
@@ -68,5 +74,5 @@ def _colour_odds(colours: np.ndarray, of_support: np.ndarray, of_floor: np.ndarr
 def _cut_costs(colours: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The cost of parting each pair of pixels, which is least where their colours (3, n) differ."""
     steps = np.square(colours[:, first] - colours[:, second]).sum(0)
-    costs: np.ndarray = EDGE_CUT_COST + CUT_COST * np.exp(-steps / (2 * steps.mean() + 1e-6))
+    costs: np.ndarray = CUT_COST + PLAIN_CUT_COST * np.exp(-steps / (2 * steps.mean() + 1e-6))
     return costs

@@ -40,6 +40,12 @@ def parts_of(chances: np.ndarray, least: float) -> list[np.ndarray]:
     return [labels == number for number in np.flatnonzero(cores >= CORE)]
 
 
+def union(parts: list[np.ndarray]) -> np.ndarray:
+    """All that any of the parts marks, which is nothing if there are none."""
+    marked: np.ndarray = np.any([np.zeros_like(AT_NADIR), *parts], 0)
+    return marked
+
+
 def joined(parts: list[np.ndarray], start: np.ndarray, gap: float) -> np.ndarray:
     """The parts that touch `start`, or that a chain of them leads to in steps of `gap` degrees."""
     chain = np.zeros_like(start)
@@ -55,6 +61,11 @@ def within(marked: np.ndarray, degrees: float) -> np.ndarray:
         return marked
     near: np.ndarray = ndimage.distance_transform_edt(~marked) <= degrees * PIXELS_A_DEGREE
     return near
+
+
+def closed(marked: np.ndarray, degrees: float) -> np.ndarray:
+    """The morphological closing by a disc of this radius, which fills narrower notches."""
+    return ~within(~within(marked, degrees), degrees)
 
 
 def at_nadir(chances: np.ndarray, least: float = SURE) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...frames.frame import Frame
-from .outline import sight
+from .outline import detect
 from .regions import AT_NADIR
 
 REFERENCES = 12  # the most pictures of a folder that are looked at
@@ -60,7 +60,7 @@ class _SureSupport:
         if frame.encoding.is_data or _camera_of(frame) != self.camera:
             return None
         try:
-            return sight([frame.eye(0)]).support
+            return detect([frame.eye(0)]).support
         except ValueError:  # It is no sphere.
             return None
 

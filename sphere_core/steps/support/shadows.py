@@ -14,11 +14,13 @@ from .regions import (
     half_width,
     joined,
     parts_of,
+    union,
     within,
 )
 
 # Tuned on 25 real cameras' nadirs and two tours.
-SURE_SHADOW, POSSIBLE_SHADOW = 0.88, 0.7  # of a part's core. Rails reach 0.8.
+SURE_SHADOW = 0.88  # the probability of a part's core. Rails reach 0.8.
+POSSIBLE_SHADOW = 0.7  # from which a part is named as a doubt
 SHADOW_GAP = 8  # degrees between a support and its shadow, or two long stretches of that
 THICKEST = 3  # degrees from its middle to its edge
 SHORTEST = 12  # degrees outwards. Shorter streaks are mostly joints or the shade of leaves.
@@ -37,7 +39,7 @@ def trace_shadow(chances: np.ndarray, support: np.ndarray) -> Shadow:
     """The streaks that begin beside a `support`, from the probabilities (h, w) of shadow."""
     beside = within(support, SHADOW_GAP)
     thin = [part for part in parts_of(chances, SURE) if half_width(part) <= THICKEST]
-    cores = np.any([np.zeros_like(support), *parts_of(chances, SURE_SHADOW)], 0)
+    cores = union(parts_of(chances, SURE_SHADOW))
     streaks = [part for part in thin if cores[part].any() and _leads_away(part, chances)]
     sure = joined(streaks, beside, SHADOW_GAP)
     sure |= joined(thin, within(sure, PIECE_GAP), 0)  # Joints cut a shadow into pieces.

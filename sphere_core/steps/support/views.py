@@ -16,6 +16,7 @@ from .network import VIEW
 FINENESS = 3  # pixels of a fine view, or of a mask, along each of the network's
 MIDDLE_GREY = 0.18
 FLOOR_LEVEL = 0.45  # the display value to which a darker floor is raised
+DARKEST_FLOOR = 0.03  # below which it is raised no further
 FLOOR_SHARE = 0.375  # of a view's width, that is taken for the floor
 
 
@@ -44,7 +45,7 @@ def display_views(frame: Frame, fineness: int = 1) -> Tensor:
         views = to_srgb(light * MIDDLE_GREY / light.median().clamp(min=1e-6))
     views = views.clamp(0, 1)
     floor = middle_of(views, round(FLOOR_SHARE * views.shape[-1])).mean()
-    return views * (FLOOR_LEVEL / floor.clamp(0.03, FLOOR_LEVEL))
+    return views * (FLOOR_LEVEL / floor.clamp(DARKEST_FLOOR, FLOOR_LEVEL))
 
 
 def middle_of(planes: Tensor, side: int) -> Tensor:

@@ -1,4 +1,4 @@
-"""A panorama as a coarse grid of cells: the grain of each, and how it looks."""
+"""A panorama as a coarse grid of cells: the grain and the appearance of each."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from .edges import Gradient, local_axes, ring_radii
 CELL = 16  # pixels each way
 # Tuned on the scenes of benchmarks/levelling.py.
 GLARE = 8  # the power of brightness that picks out lamps, windows and sky
-SKY_HUE, SKY_BLUE = 0.1, -0.6  # the least log(blue / red) and log(blue) of a clear sky
+SKY_HUE, SKY_HUE_SOFTNESS = 0.1, 0.04  # the least log(blue / red) of a clear sky
+SKY_BLUE, SKY_BLUE_SOFTNESS = -0.6, 0.15  # and its least log(blue)
 
 
 class Grain(NamedTuple):
@@ -25,11 +26,11 @@ class Grain(NamedTuple):
     areas: np.ndarray
 
 
-class Looks(NamedTuple):
+class Appearance(NamedTuple):
     """N blocks of four cells, with each one's shares of the known sphere and of its `glare`.
 
-    A look is the amount of detail, the brightness or one of two hues, scaled to a mean of 0 and a
-    variance of 1. `sums` and `squares` (N, 4) are the integrals of looks and their squares.
+    Its four channels are the amount of detail, the brightness and two hues, each with a mean of 0
+    and a variance of 1. `sums` and `squares` (N, 4) are their integrals, and their squares'.
     `sky` is the part of a block's area that is bright and blue.
     """
 
@@ -41,28 +42,32 @@ class Looks(NamedTuple):
     sky: np.ndarray
 
 
-def cells_of(gradient: Gradient, colour: np.ndarray, known: np.ndarray) -> tuple[Grain, Looks]:
-    """The structure tensor and the look of each cell. `colour` (3, H, W) is in logarithms."""
+def cells_of(gradient: Gradient, colour: np.ndarray, known: np.ndarray) -> tuple[Grain, Appearance]:
+    """The structure tensor and the appearance of each cell. `colour` (3, H, W) is in logarithms."""
     east, north = gradient
-    level, oblique = _means(north**2 - east**2), _means(2 * north * east)
+    level = _means(north**2 - east**2)
+    oblique = _means(2 * north * east)
     energy = _means(north**2 + east**2)
     height = len(east) // CELL
     rays, eastward, northward = _axes(height)
     angles = np.arctan2(oblique, level)[:, None] / 2
     normals = np.cos(angles) * northward + np.sin(angles) * eastward
     coherence = np.hypot(level, oblique) / (energy + 1e-6)
-    areas = _shares(ring_radii(height).repeat(2 * height) * (_means(known) > 0.99))
+    is_known = _means(known) > 0.99
+    areas = _shares(ring_radii(height).repeat(2 * height) * is_known)
 
     red, green, blue = map(_means, colour)
     detail = np.log(np.sqrt(energy) + 0.003)
-    looks = np.stack([detail, red + green + blue, blue - red, 2 * green - red - blue], 1)
-    looks -= areas @ looks
-    looks /= np.sqrt(areas @ looks**2 + 1e-4)
+    appearance = np.stack([detail, red + green + blue, blue - red, 2 * green - red - blue], 1)
+    appearance -= areas @ appearance
+    appearance /= np.sqrt(areas @ appearance**2 + 1e-4)
     glare = _shares(areas * np.exp(GLARE * _peaks(colour.mean(0))))
-    sky = areas * expit((blue - red - SKY_HUE) / 0.04) * expit((blue - SKY_BLUE) / 0.15)
-    parts = areas, areas[:, None] * looks, areas[:, None] * looks**2, glare, sky
+    is_blue = expit((blue - red - SKY_HUE) / SKY_HUE_SOFTNESS)
+    is_bright = expit((blue - SKY_BLUE) / SKY_BLUE_SOFTNESS)
+    sky = areas * is_blue * is_bright
+    parts = areas, areas[:, None] * appearance, areas[:, None] * appearance**2, glare, sky
     blocks = (_block_sums(part, height) for part in parts)
-    return Grain(rays, normals, coherence, areas), Looks(_axes(height // 2)[0], *blocks)
+    return Grain(rays, normals, coherence, areas), Appearance(_axes(height // 2)[0], *blocks)
 
 
 def _axes(height: int) -> tuple[np.ndarray, ...]:

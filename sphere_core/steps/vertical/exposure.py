@@ -1,10 +1,10 @@
 """Expose a panorama so that its edges lie between black and white."""
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from ...filters.colour import hdr_from_display, luminance, to_srgb
+from ...filters.quantiles import weighted_quantiles
 from ...runtime.memory import as_float, in_bands, to_bytes
 from .edges import ring_radii
 
@@ -24,7 +24,8 @@ def exposed(panorama: Tensor, holes: Tensor | None = None) -> Tensor:
         panorama = panorama.float()
     step = max(1, panorama.shape[-2] // METERED_ROWS)
     samples = as_float(panorama[..., ::step, ::step]).cpu()
-    light = _metered_light(samples, None if holes is None else holes[..., ::step, ::step].cpu())
+    sampled_holes = None if holes is None else holes[..., ::step, ::step].cpu()
+    light = _metered_light(samples, sampled_holes)
     is_eight_bit = torch.allclose(samples, to_bytes(samples).to(samples) / 255)
     if is_eight_bit or DIMMEST <= light <= BRIGHTEST:
         return panorama
@@ -34,13 +35,11 @@ def exposed(panorama: Tensor, holes: Tensor | None = None) -> Tensor:
 
 def _metered_light(samples: Tensor, holes: Tensor | None) -> float:
     """The luminance that `BRIGHT_SHARE` of what is known and not black exceeds, by solid angle."""
-    light = luminance(hdr_from_display(samples))[0, 0].numpy()
-    counts = np.isfinite(light) & (light > 0)
+    light = luminance(hdr_from_display(samples))[0, 0]
+    counts = light.isfinite() & (light > 0)
     if holes is not None:
-        counts &= (holes[0, 0] == 0).numpy()
+        counts &= holes[0, 0] == 0
     if not counts.any():
         return USUAL
-    areas = np.broadcast_to(ring_radii(len(light))[:, None], light.shape)[counts]
-    order = light[counts].argsort()
-    darker_shares = areas[order].cumsum() / areas.sum()
-    return float(light[counts][order][darker_shares.searchsorted(1 - BRIGHT_SHARE)])
+    areas = torch.from_numpy(ring_radii(len(light)))[:, None].expand_as(light)
+    return float(weighted_quantiles(light[counts], areas[counts], 1 - BRIGHT_SHARE))

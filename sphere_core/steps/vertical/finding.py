@@ -9,7 +9,7 @@ from scipy import ndimage
 from torch import Tensor
 
 from ...filters.reduction import reduced
-from .cells import Grain, Looks, cells_of
+from .cells import Appearance, Grain, cells_of
 from .edges import Lines, find_lines, gradient_of
 from .exposure import exposed
 from .horizon import by_horizon
@@ -31,7 +31,7 @@ class Scene(NamedTuple):
     known: Tensor
     lines: Lines
     grain: Grain
-    looks: Looks
+    appearance: Appearance
 
 
 class Vertical(NamedTuple):
@@ -81,7 +81,7 @@ def _smoothing(enlargement: float) -> float:
 def find_vertical(panorama: Tensor, holes: Tensor | None = None) -> Vertical:
     """Which way is up in a panorama (1, 3, H, W) in display values, less its `holes`."""
     scene = scene_of(panorama, holes)
-    winner, upside_down, runner_up = search(scene.lines, scene.grain, scene.looks)
+    winner, upside_down, runner_up = search(scene.lines, scene.grain, scene.appearance)
     rough = winner.direction
     measurements = [
         GRAIN.of_vertical(winner, evidence=np.inf),

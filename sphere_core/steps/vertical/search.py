@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
 
-from .cells import Grain, Looks
+from .cells import Appearance, Grain
 from .edges import Lines
 from .posterior import Estimate, moments
 
@@ -34,7 +34,7 @@ class Basin(NamedTuple):
     probability: float
 
 
-class Found(NamedTuple):
+class RoughVertical(NamedTuple):
     """The likeliest vertical, the probability that it points down, and the likeliest other axis."""
 
     winner: Estimate
@@ -51,11 +51,11 @@ def hemisphere() -> np.ndarray:
     return ups.astype(np.float32)
 
 
-def features(axes: np.ndarray, lines: Lines, grain: Grain, looks: Looks) -> np.ndarray:
+def features(axes: np.ndarray, lines: Lines, grain: Grain, appearance: Appearance) -> np.ndarray:
     """How upright the scene looks with each of (K, 3) axes as up, and as down: (2, K, features)."""
-    heights = axes @ looks.rays.T
-    either_way = [_upright_lines(axes, lines), *_grain(axes, grain), *_zoning(heights, looks)]
-    one_way = [heights @ looks.glare, heights @ looks.sky]
+    heights = axes @ appearance.rays.T
+    either_way = [_upright_lines(axes, lines), *_grain(axes, grain), *_zoning(heights, appearance)]
+    one_way = [heights @ appearance.glare, heights @ appearance.sky]
     other_way = [-each for each in one_way]
     return np.array([either_way + one_way, either_way + other_way]).swapaxes(1, 2)
 
@@ -88,21 +88,21 @@ def _grain(ups: np.ndarray, grain: Grain) -> list[np.ndarray]:
     return [far_and_level @ shares, upright @ shares, (level * (1 - heights)) @ shares]
 
 
-def _zoning(heights: np.ndarray, looks: Looks) -> list[np.ndarray]:
-    """How far looks vary with latitude, by Legendre's second and fourth polynomials, and how mixed
-    they are about the two poles. `heights` (K, N) are those of the blocks along each axis."""
+def _zoning(heights: np.ndarray, appearance: Appearance) -> list[np.ndarray]:
+    """How far appearance varies with latitude, by Legendre's second and fourth polynomials, and how
+    mixed it is about the poles. `heights` (K, N) are those of the blocks along each axis."""
     squared = heights**2
-    second = (1.5 * squared - 0.5) @ looks.sums
-    fourth = ((4.375 * squared - 3.75) * squared + 0.375) @ looks.sums
-    mixture = _log_variance(_bell(5 - 5 * heights), looks)
-    mixture += _log_variance(_bell(5 + 5 * heights), looks)
+    second = (1.5 * squared - 0.5) @ appearance.sums
+    fourth = ((4.375 * squared - 3.75) * squared + 0.375) @ appearance.sums
+    mixture = _log_variance(_bell(5 - 5 * heights), appearance)
+    mixture += _log_variance(_bell(5 + 5 * heights), appearance)
     return [np.linalg.norm(second, axis=1), (fourth**2).sum(1), mixture]
 
 
-def _log_variance(caps: np.ndarray, looks: Looks) -> np.ndarray:
-    """The log variance under each of the windows (K, N), summed over the looks."""
-    areas = caps @ looks.areas[:, None] + 1e-9
-    variances = caps @ looks.squares / areas - (caps @ looks.sums / areas) ** 2
+def _log_variance(caps: np.ndarray, appearance: Appearance) -> np.ndarray:
+    """The log variance under each of the windows (K, N), summed over the channels."""
+    areas = caps @ appearance.areas[:, None] + 1e-9
+    variances = caps @ appearance.squares / areas - (caps @ appearance.sums / areas) ** 2
     return np.asarray(np.log(variances + 0.03).sum(1))
 
 
@@ -118,16 +118,18 @@ def log_prior(ups: np.ndarray) -> np.ndarray:
     return np.asarray(np.log(standing + ODDS_OF_HANGING * hanging))
 
 
-def search(lines: Lines, grain: Grain, looks: Looks) -> Found:
+def search(lines: Lines, grain: Grain, appearance: Appearance) -> RoughVertical:
     """The rough vertical of a scene."""
     axes = hemisphere()
-    scores = features(axes, lines, grain, looks) @ WEIGHTS + log_prior(np.stack([axes, -axes]))
+    scores = features(axes, lines, grain, appearance) @ WEIGHTS + log_prior(np.stack([axes, -axes]))
     probabilities = softmax(scores).sum(0)
     is_near = _is_in_basin(axes, probabilities.argmax())
-    is_rival = _is_in_basin(axes, np.where(is_near, -1, probabilities).argmax()) & ~is_near
+    best_elsewhere = np.where(is_near, -1, probabilities).argmax()
+    is_runner_up = _is_in_basin(axes, best_elsewhere) & ~is_near
     winner, upside_down = _way_up(axes[is_near], scores[:, is_near])
-    rival, _ = _way_up(axes[is_rival], scores[:, is_rival])
-    return Found(winner, upside_down, Basin(rival, float(probabilities[is_rival].sum())))
+    runner_up, _ = _way_up(axes[is_runner_up], scores[:, is_runner_up])
+    probability = float(probabilities[is_runner_up].sum())
+    return RoughVertical(winner, upside_down, Basin(runner_up, probability))
 
 
 def _is_in_basin(axes: np.ndarray, centre: np.intp) -> np.ndarray:

@@ -24,7 +24,8 @@ ODDS_OF_LEVEL, ODDS_OF_POSED_LEVEL = 2.0, 19.0  # before a look at it, without a
 POSE_ERROR = 1.5  # of two Ricoh Thetas' tags. Twice this is no longer a sensor's bias.
 LEAST_TURN = 0.1  # that is worth a resampling
 SURE, ROUGH, BLIND = 0.7, 1.7, 3.5  # uncertainties past which it warns, refuses, and gives no guess
-POSSIBLE, LIKELY = 0.05, 0.15  # probabilities from which another vertical is named, and bars a turn
+POSSIBLE = 0.05  # the probability from which another vertical is named
+LIKELY = 0.15  # and from which it bars a turn
 ON_ITS_SIDE = 60  # a larger turn is always flagged, and never overrides a pose
 
 
