@@ -35,7 +35,6 @@ class Support(NamedTuple):
 
     name: str
     rig: str
-    set_aside: bool
     solid: list[Polygon]
     ghost: list[Polygon]
     shadow: list[Polygon]
@@ -88,14 +87,14 @@ def mask_of(
     return resample(torch.from_numpy(np.array(drawing)).float()[None, None], chart, sphere)
 
 
-def unseen_panoramas(folder: Path) -> list[Path]:
+def held_out_panoramas(folder: Path) -> list[Path]:
     """Every third in the order of their names. The finder is trained on the others."""
     return sorted(folder.glob("*.jpg"))[::3]
 
 
 def cases(tripods: Path, panoramas: Path, chosen: Sequence[Support], seed: int) -> Iterator[Case]:
     """Each chosen support on `FLOORS_EACH` floors, which depend only on the `seed`."""
-    floors = [path for path in unseen_panoramas(panoramas) if "puresky" not in path.stem]
+    floors = [path for path in held_out_panoramas(panoramas) if "puresky" not in path.stem]
     random = Random(seed)
     random.shuffle(floors)
     next_floors = cycle(floors)

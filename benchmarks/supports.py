@@ -25,7 +25,7 @@ from statistics import mean, median
 from typing import NamedTuple
 
 import torch
-from known_supports import DOWN, Case, Support, cases, mask_of, supports, unseen_panoramas
+from known_supports import DOWN, Case, Support, cases, held_out_panoramas, mask_of, supports
 from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 
@@ -159,7 +159,7 @@ def heal_discs(pasted: Sequence[Case], released: Path, folder: Path) -> list[dic
 
 
 def score_pasted(args: argparse.Namespace, chosen: Sequence[Support]) -> None:
-    lpips, scores, rows = Perceptual(), [], {}
+    lpips, scores, rows = Perceptual(), [], []
     pasted = list(cases(args.tripods, args.panoramas, chosen, args.seed))
     for case, disc in zip(
         pasted, best_discs(pasted, args.released, args.cache, lpips), strict=True
@@ -179,10 +179,9 @@ def score_pasted(args: argparse.Namespace, chosen: Sequence[Support]) -> None:
         print(line + ", doubted" * bool(outcome.doubts), flush=True)
         before = outlined(view_of(case.pasted), view_of(outcome.mask))
         row = captioned([before, healed, disc.view, truth], [line, *outcome.doubts])
-        rows.setdefault(set_of(case.support), []).append(row)
+        rows.append(row)
     summarise("Pasted", scores)
-    for name, own in rows.items():
-        save_pages(own, args.sheets / name / "pasted")
+    save_pages(rows, args.sheets / "pasted")
 
 
 def score_real(args: argparse.Namespace, chosen: Sequence[Support]) -> None:
@@ -204,61 +203,49 @@ def score_real(args: argparse.Namespace, chosen: Sequence[Support]) -> None:
         line = f"{support.name}: coverage {coverage:.1%}{of_shadow}, area {area:.2f}"
         print(f"{line}, {outcome.seconds:.1f} CPU s", *outcome.doubts, sep="\n    ", flush=True)
         row = before_and_after(frame, outcome, line)
-        save_pages([row], args.sheets / set_of(support) / support.name)
+        save_pages([row], args.sheets / support.name)
     summarise("Real", scores)
 
 
 def score_clean(args: argparse.Namespace) -> None:
-    unseen, untouched, rows = unseen_panoramas(args.panoramas), {True: [], False: []}, {}
+    held_out, untouched, rows = held_out_panoramas(args.panoramas), {True: [], False: []}, []
     for path in sorted(args.panoramas.glob("*.jpg")):
-        if args.tuning and path in unseen:
-            continue
         frame = Reading().placed(path, Report())
         outcome = remove_support(frame)
         is_untouched = torch.equal(as_float(outcome.healed.pixels), as_float(frame.pixels))
-        untouched[path in unseen].append(is_untouched)
+        untouched[path in held_out].append(is_untouched)
         if outcome.doubts or not is_untouched:
             line = f"{path.stem}: {'untouched' if is_untouched else 'changed'}"
             print(line, *outcome.doubts, sep="\n    ", flush=True)
-            name = "set_aside" if path in unseen else "tuning"
-            rows.setdefault(name, []).append(before_and_after(frame, outcome, line))
-    for is_unseen, own in untouched.items():
+            rows.append(before_and_after(frame, outcome, line))
+    for is_held_out, own in untouched.items():
         if own:
-            label = "unseen" if is_unseen else "trained on"
+            label = "not trained on" if is_held_out else "trained on"
             print(f"Clean, {label}: {sum(own)} of {len(own)} untouched")
-    for name, own in rows.items():
-        save_pages(own, args.sheets / name / "clean")
-
-
-def set_of(support: Support) -> str:
-    return "set_aside" if support.set_aside else "tuning"
+    if rows:
+        save_pages(rows, args.sheets / "clean")
 
 
 def summarise(part: str, scores: Sequence[Score]) -> None:
-    """A line for the tuning supports, and one for those that were set aside."""
-    for name in ("tuning", "set_aside"):
-        own = [score for score in scores if set_of(score.support) == name]
-        if not own:
-            continue
-        coverages, areas = [each.coverage for each in own], [each.area for each in own]
-        missed = [each for each in own if each.coverage < MIN_COVERAGE]
-        sentences = [
-            f"{part}, {name.replace('_', ' ')}, {len(own)} cases.",
-            f"Coverage: mean {mean(coverages):.1%}, median {median(coverages):.1%},",
-            f"{len(own) - len(missed)} reach {MIN_COVERAGE:.0%};",
-            f"{sum(not each.is_doubted for each in missed)} miss it with no warning.",
-            f"Area: mean {mean(areas):.2f}, median {median(areas):.2f},",
-            f"{sum(area <= MAX_AREA for area in areas)} within {MAX_AREA}.",
-            f"Warnings: {sum(each.is_doubted for each in own)}.",
-        ]
-        if own[0].lpips is not None:
-            ours, discs = mean(each.lpips for each in own), mean(each.disc_lpips for each in own)
-            ratio = median(each.lpips / each.disc_lpips for each in own)
-            sentences.append(
-                f"Mean LPIPS: {ours:.4f}, which is {ours / discs:.2f} of the best discs' "
-                f"{discs:.4f}. Median ratio: {ratio:.2f}."
-            )
-        print(*sentences)
+    coverages, areas = [each.coverage for each in scores], [each.area for each in scores]
+    missed = [each for each in scores if each.coverage < MIN_COVERAGE]
+    sentences = [
+        f"{part}, {len(scores)} cases.",
+        f"Coverage: mean {mean(coverages):.1%}, median {median(coverages):.1%},",
+        f"{len(scores) - len(missed)} reach {MIN_COVERAGE:.0%};",
+        f"{sum(not each.is_doubted for each in missed)} miss it with no warning.",
+        f"Area: mean {mean(areas):.2f}, median {median(areas):.2f},",
+        f"{sum(area <= MAX_AREA for area in areas)} within {MAX_AREA}.",
+        f"Warnings: {sum(each.is_doubted for each in scores)}.",
+    ]
+    if scores[0].lpips is not None:
+        ours, discs = mean(each.lpips for each in scores), mean(each.disc_lpips for each in scores)
+        ratio = median(each.lpips / each.disc_lpips for each in scores)
+        sentences.append(
+            f"Mean LPIPS: {ours:.4f}, which is {ours / discs:.2f} of the best discs' "
+            f"{discs:.4f}. Median ratio: {ratio:.2f}."
+        )
+    print(*sentences)
 
 
 def before_and_after(frame: Frame, outcome: Outcome, line: str) -> Image.Image:
@@ -309,7 +296,6 @@ def main() -> None:
     add("--sheets", type=Path, default=Path(".cache/supports/sheets"), help="a folder for pictures")
     add("--only", choices=PARTS, help="(default: all three)")
     add("--seed", type=int, default=0, help="of the floors on which the supports are pasted")
-    add("--tuning", action="store_true", help="leave out what was set aside")
     add("--names", nargs="+", metavar="NAME", help="only the supports of these files")
     args = parser.parse_args()
     parts = [args.only] if args.only else PARTS
@@ -317,8 +303,7 @@ def main() -> None:
         if not args.released or args.released.resolve().name != "omnipano":
             parser.error("The pasted supports need --released, in a folder called omnipano.")
         args.released = args.released.resolve()
-    chosen = [each for each in supports() if not (args.tuning and each.set_aside)]
-    chosen = [each for each in chosen if not args.names or each.name in args.names]
+    chosen = [each for each in supports() if not args.names or each.name in args.names]
     if "pasted" in parts:
         score_pasted(args, chosen)
     if "real" in parts:
