@@ -19,7 +19,7 @@ from .tracking import Shot
 
 UP = np.array([0.0, 1.0, 0.0])
 HALF_ROLL = Rotation.from_quat([0, 0, 1, 0])
-SAMPLE_SECONDS = 2.5  # between the frames whose vertical is found, which costs as much as 15 frames
+SAMPLE_SECONDS = 5.0  # between the frames whose vertical is found, which costs as much as 25 frames
 FEWEST_SAMPLES = 3  # with which one wrong answer is outvoted
 # Set from the rendered walks of benchmarks/stabilising.py, and from the real one.
 DRIFT = 0.1  # degrees that the track may wander with each new keyframe
@@ -83,7 +83,7 @@ def fuse(
     errors = np.sqrt(_least_variance(np.maximum(variances, misses**2), np.cumsum([0, *steps])))
 
     between = np.stack([np.interp(times, times[samples], axis) for axis in ups.T], 1)
-    rounded = _unit(local_line(between, times, SAMPLE_SECONDS / 4))
+    rounded = _unit(local_line(between, times, SAMPLE_SECONDS / 8))
     return Gravity(rounded, np.interp(times, times[samples], errors), upside_down)
 
 

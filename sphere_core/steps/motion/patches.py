@@ -39,13 +39,10 @@ class Layer(NamedTuple):
 
     def sample(self, rays: np.ndarray) -> np.ndarray:
         """The values (N, K) along rays (3, N, K) of any length."""
-        x, y, z = torch.from_numpy(rays)
-        width = self.pixels.shape[-1]
-        planes = torch.empty(2, 1, *x.shape, dtype=x.dtype, device=x.device)
-        u, v = planes[:, 0]
-        torch.atan2(x, z, out=u).mul_((width - 2) / width / math.pi)
-        torch.atan2(y, (x * x).addcmul_(z, z).sqrt_(), out=v).mul_(-2 / math.pi)
-        grid = planes.movedim(0, -1)
+        return self.look_up(_grid(rays, self.pixels.shape[-1]))
+
+    def look_up(self, grid: torch.Tensor) -> np.ndarray:
+        """The values (N, K) on a `_grid` (1, N, K, 2)."""
         return F.grid_sample(self.pixels, grid, "bilinear", "border", False)[0, 0].numpy()
 
 
@@ -61,6 +58,16 @@ class Pyramid(NamedTuple):
         fine = _blurred(grey.astype(np.uint16))  # holds 256 times a byte, and is twice as quick
         coarse = _blurred(_halved(_halved(fine[:, 1:-1])))
         return cls(*(Layer(torch.from_numpy(each)[None, None]) for each in (fine, coarse)))
+
+
+def _grid(rays: np.ndarray, width: int) -> torch.Tensor:
+    """Where (1, N, K, 2) rays (3, N, K) lie in a layer of some `width`, for `grid_sample`."""
+    x, y, z = torch.from_numpy(rays)
+    planes = torch.empty(2, 1, *x.shape, dtype=x.dtype, device=x.device)
+    u, v = planes[:, 0]
+    torch.atan2(x, z, out=u).mul_((width - 2) / width / math.pi)
+    torch.atan2(y, (x * x).addcmul_(z, z).sqrt_(), out=v).mul_(-2 / math.pi)
+    return planes.movedim(0, -1)
 
 
 def _halved(picture: np.ndarray) -> np.ndarray:
@@ -96,14 +103,23 @@ def _memberships(count: int) -> np.ndarray:
     return np.asarray(softmax(REGION_SHARPNESS * cosines, 1))
 
 
-def _sample_squares(
-    layer: Layer, frames: np.ndarray, centres: np.ndarray, side: int = SIDE
-) -> np.ndarray:
-    """Squares (N, side²) around `centres` (N, 3), along the tangents of `frames` (N, 3, 3)."""
+def _square_rays(frames: np.ndarray, centres: np.ndarray, side: int, spacing: float) -> np.ndarray:
+    """Rays (3, N, side²) around `centres` (N, 3), along the tangents of `frames` (N, 3, 3)."""
     bases = frames.transpose(2, 0, 1).astype(np.float32, "C")
     bases[:, :, 2] = centres.T
-    rays = bases.reshape(-1, 3) @ _square(side, layer.spacing)
-    return layer.sample(rays.reshape(3, len(frames), side * side))
+    rays = bases.reshape(-1, 3) @ _square(side, spacing)
+    return np.asarray(rays.reshape(3, len(frames), side * side))
+
+
+@cache
+def _home_grid(count: int, side: int, spacing: float, width: int) -> torch.Tensor:
+    frames = fibonacci_frames(count)
+    return _grid(_square_rays(frames, frames[:, 2], side, spacing), width)
+
+
+def _home_squares(layer: Layer, count: int, side: int) -> np.ndarray:
+    """Squares (count, side²) at `fibonacci_frames`. Their grid is kept, which halves the cost."""
+    return layer.look_up(_home_grid(count, side, layer.spacing, layer.pixels.shape[-1]))
 
 
 @cache
@@ -131,7 +147,8 @@ class Patches(NamedTuple):
     (N, 2) its energies there. `filters` (N, 3, K) are those two gradients and the patch itself, of
     unit length and zero mean. `flow` (N, 2, 6) holds the offsets along the axes for a radian of
     rotation about x, y and z, and for a radian of travel along them. `regions` (N, R) hold the
-    share of a patch that belongs to each region of the sphere.
+    share of a patch that belongs to each region of the sphere. `is_kept` marks these among all
+    the patches that were cut.
     """
 
     frames: np.ndarray
@@ -140,6 +157,7 @@ class Patches(NamedTuple):
     filters: np.ndarray
     flow: np.ndarray
     regions: np.ndarray
+    is_kept: np.ndarray
 
     @property
     def centres(self) -> np.ndarray:
@@ -155,7 +173,9 @@ class Patches(NamedTuple):
         axes = (self.axes.reshape(-1, 3) @ turn).reshape(-1, 2, 3)
         for _ in range(steps):
             centres = frames[:, 2] + np.einsum("na,nax->nx", offsets, axes)
-            seen, _ = _standardised(_sample_squares(layer, frames, centres))
+            seen, _ = _standardised(
+                layer.sample(_square_rays(frames, centres, SIDE, layer.spacing))
+            )
             products = np.einsum("nfk,nk->nf", self.filters, seen)
             slopes, correlation = products[:, :2], products[:, 2]
             unexplained = (1 - correlation**2 - (slopes**2 / self.strengths).sum(1)).clip(1e-6)
@@ -175,7 +195,7 @@ class Patches(NamedTuple):
         expected = np.einsum("na,na->n", self.strengths, shifts**2).clip(max=2) / 2
         if expected.max(initial=0) < LEAST_CHANGE:
             return np.zeros(len(expected), bool)
-        seen, _ = _standardised(_sample_squares(layer, self.frames, self.centres))
+        seen, _ = _standardised(_home_squares(layer, len(self.is_kept), SIDE)[self.is_kept])
         loss = 1 - np.einsum("nk,nk->n", self.filters[:, 2], seen)
         return np.asarray(loss < FIXED_SHARE**2 * expected)
 
@@ -183,7 +203,7 @@ class Patches(NamedTuple):
 def cut_patches(layer: Layer, count: int) -> Patches:
     """Those of `count` evenly spread patches that show any texture."""
     frames = fibonacci_frames(count)
-    squares = _sample_squares(layer, frames, frames[:, 2], SIDE + 2).reshape(count, SIDE + 2, -1)
+    squares = _home_squares(layer, count, SIDE + 2).reshape(count, SIDE + 2, -1)
     patches, contrasts = _standardised(squares[:, 1:-1, 1:-1].reshape(count, -1))
     east = squares[:, 1:-1, 2:] - squares[:, 1:-1, :-2]
     north = squares[:, 2:, 1:-1] - squares[:, :-2, 1:-1]
@@ -199,8 +219,8 @@ def cut_patches(layer: Layer, count: int) -> Patches:
     is_textured = strongest > max(ABOVE_NOISE * noise, (FAINTEST_GRADIENT * SIDE) ** 2)
     axes = to_axes @ frames[:, :2]
     flow = np.concatenate([np.cross(axes, frames[:, 2:]), axes], 2)
-    every = Patches(frames, axes, strengths.clip(1e-4), filters, flow, _memberships(count))
-    return Patches(*(part[is_textured] for part in every))
+    every = (frames, axes, strengths.clip(1e-4), filters, flow, _memberships(count))
+    return Patches._make([*(part[is_textured] for part in every), is_textured])
 
 
 def _standardised(squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
