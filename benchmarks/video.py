@@ -18,7 +18,7 @@ from support.videos import ffmpeg, probe, read_video
 
 ENCODER = "-c:v libx264 -preset veryfast -crf 18"
 QUIET = "ffmpeg -v error -y -i"
-# The encoder that `convert` chooses at that size, on frames that it is given one at a time.
+# The encoder that `convert` chooses at that size, and the decoder that feeds it.
 ENCODER_ALONE = """
 import sys, av
 with av.open(sys.argv[1]) as source, av.open(sys.argv[2], "w") as output:
@@ -59,16 +59,13 @@ def memory(clip: Path, folder: Path, samples: str, counts: list[int]) -> None:
     coding = ["-pix_fmt", samples, "-preset", "superfast"]
     ffmpeg("-i", clip, "-frames:v", 30, "-s", "5760x2880", "-an", *coding, short)
     program.write_text(ENCODER_ALONE)
-    _, encoder = process(f"{sys.executable} {program} {short} {folder}/alone.mp4")
-    print(f"The encoder alone: {encoder / GB:.2f} GB", flush=True)
     for count in counts:
         source = folder / f"{count}.mp4"
         ffmpeg("-stream_loop", count // 30 - 1, "-i", short, "-c", "copy", source)
+        _, encoder = process(f"{sys.executable} {program} {source} {folder}/alone.mp4")
         options = "--heal-nadir 15 --balance --stabilise smooth --level"
         taken, peak = process(convert(f"{source} {folder}/out_{count}.mp4 {options}"))
-        print(
-            f"{count} frames: {peak / GB:.2f} GB, {(peak - encoder) / GB:.2f} more; {taken:.0f} s"
-        )
+        print(f"{count} frames, {taken:.0f} s: {peak / GB:.2f} GB, encoder {encoder / GB:.2f} GB")
 
 
 def flicker(clip: Path, folder: Path, radius: float) -> None:

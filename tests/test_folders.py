@@ -262,7 +262,7 @@ def test_subfolders_are_mirrored_and_all_else_is_named_in_short(convert):
     run = convert()
 
     assert run[:2] == (0, ["a.png", "up/a.png", "up/attic/b.jpg"])
-    for words in ("JPEG): x.HEIC.", "(video): up/clip.mp4.", "links.json", ".d.png, .trash."):
+    for words in ("JPEG): x.HEIC.", "its own): up/clip.mp4.", "links.json", ".d.png, .trash."):
         assert words in run.said
     assert "r011.dng and 288 more" in run.said and len(run.said) < 600
     assert "HEIC" in convert(source=shutil.copytree(IN, "none", ignore=is_picture)).said
