@@ -1,7 +1,7 @@
 """Measure `omnipano convert` on videos.
 
 `speed` sets it beside FFmpeg's `v360` with the same encoder. `memory` runs it on 30 and on 300
-frames at 5760 wide. `flicker` heals a still camera's clip, and compares the fill with its floor.
+frames at 5760 wide, less the encoder. `flicker` heals a still camera's clip, and compares the fill with its floor.
 """
 
 import argparse
@@ -18,19 +18,16 @@ from support.videos import ffmpeg, probe, read_video
 
 ENCODER = "-c:v libx264 -preset veryfast -crf 18"
 QUIET = "ffmpeg -v error -y -i"
-# The encoder that `convert` chooses at that size, and the decoder that feeds it.
-ENCODER_ALONE = """
-import sys, av
-with av.open(sys.argv[1]) as source, av.open(sys.argv[2], "w") as output:
-    options = {"preset": "veryfast", "crf": "20", "x265-params": "log-level=none"}
-    stream = output.add_stream("libx265", 30, options)
-    for frame in source.decode(video=0):
-        if not frame.pts:
-            codec = stream.codec_context
-            codec.width, codec.height, codec.pix_fmt = frame.width, frame.height, frame.format.name
-        frame.pict_type = 0
-        output.mux(stream.encode(frame))
-    output.mux(stream.encode())
+# The command, with each frame that is ready for the encoder dropped there.
+WITHOUT_ENCODER = """
+import collections, sys
+from omnipano.cli import main
+from omnipano.sphere_core.files.video import tracks
+def drop(stream, frames):
+    collections.deque(frames, maxlen=0)
+    sys.exit()
+tracks._encoded = drop
+main(sys.argv[1:])
 """
 
 
@@ -55,17 +52,16 @@ def speed(clip: Path, folder: Path, width: int, frames: int) -> None:
 
 
 def memory(clip: Path, folder: Path, samples: str, counts: list[int]) -> None:
-    short, program = folder / "short.mp4", folder / "encode.py"
+    short, program = folder / "short.mp4", folder / "convert.py"
     coding = ["-pix_fmt", samples, "-preset", "superfast"]
     ffmpeg("-i", clip, "-frames:v", 30, "-s", "5760x2880", "-an", *coding, short)
-    program.write_text(ENCODER_ALONE)
+    program.write_text(WITHOUT_ENCODER)
     for count in counts:
         source = folder / f"{count}.mp4"
         ffmpeg("-stream_loop", count // 30 - 1, "-i", short, "-c", "copy", source)
-        _, encoder = process(f"{sys.executable} {program} {source} {folder}/alone.mp4")
-        options = "--heal-nadir 15 --balance --stabilise smooth --level"
-        taken, peak = process(convert(f"{source} {folder}/out_{count}.mp4 {options}"))
-        print(f"{count} frames, {taken:.0f} s: {peak / GB:.2f} GB, encoder {encoder / GB:.2f} GB")
+        words = f"{source} {folder}/out.mp4 --heal-nadir 15 --balance --stabilise smooth --level"
+        _, peak = process(f"{sys.executable} {program} convert {words}")
+        print(f"{count} frames: {peak / GB:.2f} GB", flush=True)
 
 
 def flicker(clip: Path, folder: Path, radius: float) -> None:
