@@ -61,6 +61,15 @@ def disc(x, y, radius):
     return (view_offsets() - torch.tensor([x, y])[:, None, None]).norm(dim=0) < radius
 
 
+def detection(chance, floor):
+    """A dark spot beside the nadir, which has this `chance` of being a support."""
+    spot = disc(3, 0, 4) | disc(6, 2, 3)
+    shaded = floor * (1 + view_offsets()[1] / 400)  # A plain one has a rosette's symmetry.
+    view = scale(torch.where(spot, 0.1, shaded).expand(1, 3, -1, -1), torch.Size((960, 960)))
+    support = (chance * spot).numpy()
+    return Detection(view, Chances(support, 0 * support, support), support > 1)
+
+
 def test_a_tripod_goes_under_a_tight_mask_and_nothing_else_changes():
     healed, mask, report = removed(Frame(PHOTO))
 
@@ -98,7 +107,36 @@ def test_a_tripod_under_a_leaning_camera_is_found_by_the_room_s_vertical(hotel):
 
     _, mask, report = removed(Frame(leaning.pixels))
 
-    assert mask[support].mean() > 0.98 and "off the camera's nadir" in report.lines[0]
+    assert mask[support].mean() > 0.98 and "off the camera's nadir" in report.doubts[0]
+    yaw, pitch = map(int, re.search(r"yaw (-?\d+)°, pitch (-?\d+)°", report.doubts[0]).groups())
+    assert abs(yaw) > 170 and abs(pitch + 60) < 4  # Down is behind a camera that looks up.
+
+
+@pytest.mark.parametrize(("chance", "is_healed"), [(0.8, False), (0.99, True)])
+def test_only_a_certain_support_is_healed_off_the_nadir(monkeypatch, chance, is_healed):
+    looks = iter([[detection(0, 0.3)], [detection(chance, 0.3)]])
+    monkeypatch.setattr(finding, "_detect_eyes", lambda _: next(looks))
+    monkeypatch.setattr(finding, "with_likelier_camera", lambda frame: frame)
+
+    found = finding.find_support([Frame(FLOOR)], report := Report())
+
+    assert (found is not None) == is_healed
+    assert ("was healed at yaw" if is_healed else "No support was found") in report.doubts[0]
+
+
+@pytest.mark.parametrize("is_sky", [True, False])
+def test_a_support_with_sky_all_round_is_none_but_one_on_a_blue_floor_is(
+    monkeypatch, hotel, is_sky
+):
+    blue, green = torch.tensor([[0.5, 0.65, 0.9], [0.2, 0.3, 0.1]])[..., None, None]
+    sky_below = torch.where(RAYS[..., 1] < 0, blue, green)[None]
+    blue_floor = torch.where(cap(1024, 0, -90, 25), blue, hotel)
+    monkeypatch.setattr(finding, "_detect_eyes", lambda _: [detection(0.99, blue)])
+    monkeypatch.setattr(finding, "with_likelier_camera", lambda _: None)
+
+    found = finding.find_support([Frame(sky_below if is_sky else blue_floor)], report := Report())
+
+    assert (found is None) == is_sky == ("seems to show sky" in report.lines[0])
 
 
 def test_a_support_at_the_top_of_a_picture_is_doubted_since_it_may_be_a_lamp():
@@ -256,6 +294,16 @@ def test_a_line_that_goes_on_beyond_the_support_is_no_shadow():
 
     assert not (across.sure | across.maybe).any()
     assert np.array_equal(ending.sure, (joint > 0) & (y > 0))
+
+
+def test_a_far_stretch_on_the_line_of_a_shadow_is_doubted_and_one_across_it_is_not():
+    head, (x, y) = disc(0, 0, 5).numpy(), view_offsets().numpy()
+    near = (abs(x) < 1) & (y > 5) & (y < 25)
+    far = (abs(x) < 1) & (y > 45) & (y < 65)
+
+    shadow = trace_shadow(0.9 * (near | far | far.T), head)
+
+    assert np.array_equal(shadow.sure, near) and np.array_equal(shadow.maybe, far)
 
 
 def test_what_passes_under_the_camera_in_one_frame_of_a_clip_is_no_support():

@@ -18,11 +18,15 @@ from .lookalikes import lookalike
 from .masks import MIN_MARGIN, grown, on_sphere, with_margin
 from .outline import FIST_HALF_WIDTH, SHADOW_MARGIN, Detection, Outline, detect, trace_outline
 from .places import with_likelier_camera
-from .regions import AT_NADIR, RADIUS, area, at_nadir, half_width, reach
+from .regions import AT_NADIR, OFFSETS, RADIUS, area, at_nadir, half_width, reach
 from .rig import has_trace, rig_of
+from .sky import lies_in_sky
 from .views import display_views, in_nadir_view
 
 # Tuned on 25 real cameras' nadirs and two tours.
+# The probability of a support's core, off the camera's nadir. Real ones reach 0.99, and the best
+# of seven places on clean land 0.8.
+CERTAIN = 0.95
 NOTICEABLE_PIECE = 3  # square degrees
 NOTICEABLE_SHADOW = 20  # square degrees
 MUCH_LETTERING = 0.1  # of the mask's rim
@@ -56,16 +60,24 @@ def find_support(frames: Sequence[Frame], report: Report) -> Support | None:
         return None
     eyes = [_with_folder_evidence(eye, key, report) for eye in _detect_eyes(frames)]
     cut_out = _cut_out(key)
-    is_found = _any_support(eyes) or cut_out.any()
-    if not is_found and (turned := with_likelier_camera(key)):
-        posed = [frame.with_metadata(camera=turned.metadata.camera) for frame in frames]
-        if _any_support(elsewhere := _detect_eyes(posed)):
-            _describe_place(turned.metadata.nadir(), key.metadata.nadir(), report)
-            key, eyes = turned, elsewhere
+    in_sky = not cut_out.any() and _in_sky(eyes, key)
+    is_found = (_any_support(eyes) and not in_sky) or cut_out.any()
+    own_nadir = key.metadata.nadir()
+    elsewhere = None if is_found else _search_elsewhere(frames, key)
+    if elsewhere:
+        key, eyes = elsewhere
+    elif in_sky:
+        report.doubt(
+            "The camera's nadir seems to show sky, as in a picture that is upside down, so it was "
+            f"left untouched. Turn the picture upright first. {USE_A_DISC}"
+        )
+        return None
     if pattern := lookalike(eyes[0].support, eyes[0].view):
         report.doubt(f"The nadir seems to have {pattern}, which was left. {USE_A_DISC}")
         return None
     outline = Outline.union(map(trace_outline, eyes))
+    if elsewhere and outline.support.any():
+        _describe_place(outline.support, key, own_nadir, report)
     _describe(outline, bool(cut_out.any()), report)
     marked = outline.mask | grown(cut_out, SHADOW_MARGIN)
     return Support(on_sphere(marked, key), key.metadata.camera) if marked.any() else None
@@ -102,6 +114,20 @@ def _any_support(eyes: list[Detection]) -> bool:
     return any(eye.support.any() for eye in eyes)
 
 
+def _in_sky(eyes: list[Detection], frame: Frame) -> bool:
+    return any(lies_in_sky(eye.support, eye.view, frame.eye(0)) for eye in eyes)
+
+
+def _search_elsewhere(frames: Sequence[Frame], key: Frame) -> tuple[Frame, list[Detection]] | None:
+    """The key frame with a pose that puts a certain support at its nadir, and its detections."""
+    turned = with_likelier_camera(key)
+    if turned is None:
+        return None
+    eyes = _detect_eyes([frame.with_metadata(camera=turned.metadata.camera) for frame in frames])
+    is_certain = any(at_nadir(eye.chances.support, CERTAIN).any() for eye in eyes)
+    return (turned, eyes) if is_certain and not _in_sky(eyes, turned) else None
+
+
 def _with_folder_evidence(eye: Detection, frame: Frame, report: Report) -> Detection:
     """A detection with the evidence of the frame's folder, if it is unsure or finds nothing."""
     chances, support = eye.chances.support, eye.support
@@ -124,16 +150,17 @@ def _cut_out(frame: Frame) -> np.ndarray:
     return cut_out
 
 
-def _describe_place(found: Aimed, expected: Aimed, report: Report) -> None:
-    """Say that the support was `found` elsewhere. If that is far off, it may be a lamp."""
-    angle = angle_between(found.axes()[2].numpy(), expected.axes()[2].numpy())
-    if angle > ON_ITS_SIDE:
-        report.doubt(
-            "The picture seems to be on its side or upside down, so a support was healed "
-            f"{angle:.0f}° from the camera's nadir. Check that it was one."
-        )
-    else:
-        report.note("The support lies off the camera's nadir, as in a picture that was turned.")
+def _describe_place(support: np.ndarray, frame: Frame, expected: Aimed, report: Report) -> None:
+    """Say where a `support` (h, w), which may be a lamp or a bush, was found."""
+    right, down = OFFSETS[:, support].mean(1).tolist()
+    place = frame.metadata.nadir().mount(Aimed(yaw=right, pitch=-down))
+    angle = angle_between(place.axes()[2].numpy(), expected.axes()[2].numpy())
+    lay = "is on its side or upside down" if angle > ON_ITS_SIDE else "was turned"
+    report.doubt(
+        f"Check that it was a support that was healed at yaw {round(place.yaw)}°, pitch "
+        f"{round(place.pitch)}°: it lies {angle:.0f}° off the camera's nadir, as in a picture "
+        f"that {lay}."
+    )
 
 
 def _describe(outline: Outline, is_cut_out: bool, report: Report) -> None:

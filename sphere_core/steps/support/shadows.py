@@ -45,7 +45,29 @@ def trace_shadow(chances: np.ndarray, support: np.ndarray) -> Shadow:
     sure |= joined(thin, within(sure, PIECE_GAP), 0)  # Joints cut a shadow into pieces.
     possible = [part for part in parts_of(chances, POSSIBLE_SHADOW) if _leads_away(part, chances)]
     maybe = joined(possible, beside | within(sure, SHADOW_GAP), 0)
+    maybe |= _in_line_with(sure, chances)
     return Shadow(sure & ~support, maybe & ~sure & ~support)
+
+
+def _in_line_with(shadow: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """The long thin parts on the line of a `shadow`, however far away and on either side.
+
+    A pole's shadow is lost in a tree's shade, and comes out beyond it. What is traced beside the
+    pole may then be the shade of a twig, which the sun draws out along the same line.
+    """
+    if not shadow.any():
+        return shadow
+    least_cosine = math.cos(math.radians(WEDGE))
+    parts = parts_of(chances, POSSIBLE_SHADOW)
+    long = [part for part in parts if np.ptp(RADIUS[part]) >= SHORTEST]
+    in_line = [part for part in long if abs(_bearing(part) @ _bearing(shadow)) > least_cosine]
+    return union([part for part in in_line if half_width(part) <= THICKEST])
+
+
+def _bearing(part: np.ndarray) -> np.ndarray:
+    """The unit vector (2,) from the nadir towards the middle of a part."""
+    middle = OFFSETS[:, part].mean(1)
+    return np.asarray(middle / np.hypot(*middle))
 
 
 def _leads_away(part: np.ndarray, chances: np.ndarray) -> bool:
@@ -54,7 +76,6 @@ def _leads_away(part: np.ndarray, chances: np.ndarray) -> bool:
         return False
     is_likely = chances > LIKELY
     directions, weights = OFFSETS[:, is_likely] / RADIUS[is_likely], chances[is_likely] ** 2
-    middle = OFFSETS[:, part].mean(1)
-    cosines = middle @ directions / np.hypot(*middle)
+    cosines = _bearing(part) @ directions
     edge = math.cos(math.radians(WEDGE))
     return bool(weights[cosines > edge].sum() > ONE_SIDED * weights[cosines < -edge].sum())
