@@ -221,7 +221,8 @@ def _steps_of(args: argparse.Namespace) -> list["Step"]:
         lenses_from=args.lenses_from and read_picture(args.lenses_from),
     )
     steps: list[Step] = []
-    finds_tilt = args.level and not (args.pitch or args.roll)
+    turns_over = args.level and not args.pitch and abs(args.roll) == 180  # which is no measurement
+    finds_tilt = turns_over or (args.level and not (args.pitch or args.roll))
     if args.heal or args.heal_nadir or _balances(args) or finds_tilt or args.stabilise:
         onto_sphere, reproject = reproject.through_sphere()
         steps.append(onto_sphere)
@@ -229,6 +230,10 @@ def _steps_of(args: argparse.Namespace) -> list["Step"]:
         from ..sphere_core.files.masks import HealWithFiles
 
         steps.append(HealWithFiles(args.heal, args.heal_avoid, args.heal_nadir))
+    if turns_over:
+        has_mask = args.heal or args.heal_avoid  # which was painted on the picture as it came
+        steps.insert(len(steps) if has_mask else 1, Reproject(roll=180, filter=args.filter))
+        reproject = replace(reproject, roll=0)
     if _balances(args):
         from ..sphere_core.steps.balance import BOTH, Balance
 

@@ -1,6 +1,5 @@
 """Set a panorama upright."""
 
-import math
 from dataclasses import dataclass, replace
 
 from ..frames.frame import Frame
@@ -10,6 +9,7 @@ from .reprojection import Reprojection
 from .step import Source, key_frame, sample_frames
 from .tilt import Tilt
 from .vertical.finding import find_vertical
+from .vertical.posterior import angle_between
 from .vertical.verdict import POSE_ERROR, UNKNOWN, Verdict, judge
 
 SAMPLED_FRAMES = 5  # of a clip
@@ -54,20 +54,29 @@ class Levelling(Reprojection):
 
 
 def _measure_clip(frames: Source, report: Report) -> Verdict:
-    """The most typical verdict of a few frames. A tilt that changes is reported."""
+    """The most typical answer of a few frames, or else the surest refusal.
+
+    A tilt that changes is reported.
+    """
     samples = sample_frames(frames, SAMPLED_FRAMES)
     reports = [Report() for _ in samples]
     verdicts = [_measure(*pair) for pair in zip(samples, reports, strict=True)]
-    answers = [each for each in verdicts if each.uncertainty < UNKNOWN] or verdicts
-    typical = min(answers, key=lambda own: sum(math.dist(own.tilt, each.tilt) for each in answers))
+    surest = min(verdicts, key=lambda each: each.uncertainty)
+    answers = [each for each in verdicts if each.is_answer] or [surest]
+    typical = min(answers, key=lambda own: sum(_angles_to(answers, own)))
     report.extend(reports[verdicts.index(typical)])
-    spread = max(math.dist(typical.tilt, each.tilt) for each in answers)
+    spread = max(_angles_to(answers, typical))
     if spread > STEADY_TILT:
         report.doubt(
             f"The tilt changes by {spread:.0f}° during the clip, and one turn can't level all of "
             "it. Use Stabilise with its level on, or add --stabilise smooth."
         )
     return typical
+
+
+def _angles_to(others: list[Verdict], own: Verdict) -> list[float]:
+    """The degrees between one verdict's vertical and each of the others'."""
+    return [angle_between(own.tilt.up(), each.tilt.up()) for each in others]
 
 
 def _measure(frame: Frame, report: Report) -> Verdict:

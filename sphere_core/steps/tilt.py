@@ -20,6 +20,10 @@ class Tilt(NamedTuple):
         x, y, z = up.tolist()
         return cls(math.degrees(math.asin(z)), math.degrees(math.atan2(-x, y)))
 
+    def up(self) -> np.ndarray:
+        """The unit vector along which a camera with this tilt sees the zenith."""
+        return Aimed(pitch=self.pitch, roll=self.roll).axes()[:, 1].numpy()
+
     def __str__(self) -> str:
         pitch, roll = (round(angle, 1) + 0 for angle in self)  # never "-0.0"
         return f"pitch {pitch:.1f}°, roll {roll:.1f}°"

@@ -5,7 +5,9 @@ import math
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
+from omnipano.cli import main
 from omnipano.sphere_core.frames.frame import Encoding, Frame
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps.level import Level
@@ -189,7 +191,8 @@ def test_a_sky_below_is_turned_over_unless_a_pose_says_otherwise():
     fitted, report = levelled(frame)
     posed, refusal = levelled(frame.with_metadata(is_level=True))
 
-    assert miss(fitted, 5, 170) < 0.3 and "seemed to be upside down" in report.doubts[-1]
+    assert miss(fitted, 5, 170) < 0.3 and "seemed to be upside down" in report.doubts[-2]
+    assert "wrong pole. Level the original first" in report.doubts[-1]
     assert fitted(frame).pixels[:, 2, :240].min() > 0.79
     assert (posed.pitch, posed.roll) == (0, 0) and "against its pose tags" in refusal.doubts[0]
 
@@ -200,6 +203,33 @@ def test_a_pose_yields_to_a_room_s_lines_and_not_to_a_skyline(room):
 
     assert miss(wrong, 2, 0) < 0.5 and "overrides its pose tags" in report.lines[1]
     assert (kept.pitch, kept.roll) == (0, 0) and not quiet.doubts
+
+
+def test_a_clip_that_hangs_keeps_one_tilt_across_a_roll_of_180_degrees():
+    clip = [painted(lawn, 0, roll) for roll in (179.5, -179.5)]
+
+    fitted = Level().fit(clip, report := Report())
+
+    assert miss(fitted, 0, 180) < 0.8 and not any("changes" in line for line in report.lines)
+
+
+def test_the_refused_frames_of_a_clip_have_no_vote():
+    refused = painted(hillside, 20, 0)
+
+    fitted = Level().fit([refused, painted(posts, 20, 0), refused], report := Report())
+
+    assert miss(fitted, 20, 0) < 0.2 and not any("changes" in line for line in report.lines)
+
+
+def test_convert_measures_the_tilt_that_is_left_after_a_roll_of_180_degrees(tmp_path):
+    hanging, result = tmp_path / "hanging.png", tmp_path / "result.png"
+    pixels = painted(sea, 5, 175).pixels[0].movedim(0, -1)
+    Image.fromarray((255 * pixels).byte().numpy()).save(hanging)
+
+    assert main(["convert", str(hanging), str(result), "--roll=180", "--level"]) == 0
+
+    values = np.array(Image.open(result))
+    assert values[:253].min() > 190 and values[259:].max() < 65  # The horizon is within 1°.
 
 
 def test_posed_depth_is_told_to_follow_its_photograph():
@@ -230,6 +260,8 @@ def test_doubts_name_a_rough_cue_a_disagreement_and_a_runner_up():
 
     assert "skyline can only show the vertical roughly" in rough.doubts[0]
     assert vague.tilt == (0, 0) and "best guess is pitch 20.0°, roll 0.0°" in guess.doubts[0]
+    assert "(±2.6°). That could be 8° off. Level it by eye" in guess.doubts[0]
+    assert "may be level as it is" in judged(measured("skyline", 4, 1.5))[1].doubts[0]
     assert "disagree by 5.0°" in split.doubts[0]
     assert "pitch 0.0°, roll 40.0°" in close.doubts[0]
     assert torn.tilt == (0, 0) and "a wall can pass for a floor" in even.doubts[0]

@@ -15,7 +15,14 @@ from .search import BASIN
 
 UP = np.array([0.0, 1.0, 0.0])
 UNKNOWN = 90.0  # the uncertainty of a picture that shows no vertical
-UPSIDE_DOWN = "it could be upside down. If so, turn it over with a roll of 180°, and level that"
+UPSIDE_DOWN = (
+    "it could be upside down. If so, convert the original with --roll 180 --level, or put a "
+    "Reproject with a roll of 180° before Level"
+)
+WRONG_POLE = (
+    "If its nadir was healed or it was balanced before this turn, that may have worked on the "
+    "wrong pole. Level the original first, and then heal and balance the result."
+)
 
 # Tuned on the tuning scenes of benchmarks/levelling.py. Angles are in degrees.
 LEVEL_ENOUGH = 0.15  # how far each way a picture may be off that counts as level
@@ -24,6 +31,7 @@ ODDS_OF_LEVEL, ODDS_OF_POSED_LEVEL = 2.0, 19.0  # before a look at it, without a
 POSE_ERROR = 1.5  # of two Ricoh Thetas' tags. Twice this is no longer a sensor's bias.
 LEAST_TURN = 0.1  # that is worth a resampling
 SURE, ROUGH, BLIND = 0.7, 1.7, 3.5  # uncertainties past which it warns, refuses, and gives no guess
+WORST_ERROR = 3  # times the uncertainty. One answer in 14 is off by more than twice it.
 POSSIBLE = 0.05  # the probability from which another vertical is named
 LIKELY = 0.15  # and from which it bars a turn
 ON_ITS_SIDE = 60  # a larger turn is always flagged, and never overrides a pose
@@ -34,6 +42,11 @@ class Verdict(NamedTuple):
 
     tilt: Tilt
     uncertainty: float
+
+    @property
+    def is_answer(self) -> bool:
+        """Whether the tilt says where up is. A refusal's is 0, and says nothing."""
+        return self.uncertainty <= ROUGH
 
 
 def judge(vertical: Vertical, is_posed: bool, report: Report) -> Verdict:
@@ -68,8 +81,12 @@ def judge(vertical: Vertical, is_posed: bool, report: Report) -> Verdict:
         say(f"This overrides its pose tags or an earlier step, which left it {amount:.1f}° off.")
     if estimate.error > SURE:
         report.doubt(f"Check that it is level: {_weakness(vertical)}.")
+    elif share and uncertainty > SURE:
+        report.note(f"Its tilt of {amount:.1f}° is barely clear, so only a part was undone.")
     if worry := _worry(vertical, is_posed):
         report.doubt(f"Check that it is upright: {worry}.")
+    if share and amount > ON_ITS_SIDE:
+        report.doubt(WRONG_POLE)
     return Verdict(tilt, uncertainty)
 
 
@@ -111,9 +128,13 @@ def _obstacle(vertical: Vertical, uncertainty: float, is_posed: bool) -> str | N
 def _remedy(estimate: Estimate) -> str:
     if estimate.error > BLIND:
         return "Level it by eye."
+    worst = WORST_ERROR * estimate.error
+    may_be_level = angle_between(estimate.direction, UP) < worst
+    caveat = ", and it may be level as it is" if may_be_level else ""
     return (
-        f"The best guess is {Tilt.from_up(estimate.direction)} (±{estimate.error:.1f}°). Give "
-        "those angles to Reproject's level or to convert's --level, or level it by eye."
+        f"The best guess is {Tilt.from_up(estimate.direction)} (±{estimate.error:.1f}°). That "
+        f"could be {math.ceil(worst)}° off{caveat}. Level it by eye, or check the result if you "
+        "give those angles to Reproject's level or to convert's --level."
     )
 
 
