@@ -7,7 +7,7 @@ import argparse
 import math
 import re
 import sys
-from itertools import combinations
+from itertools import combinations, pairwise, permutations
 from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
@@ -27,6 +27,7 @@ from omnipano.sphere_core.runtime.memory import to_bytes
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps.balance import Balance
 from omnipano.sphere_core.steps.expand_hdr import ExpandHDR
+from omnipano.sphere_core.steps.light.colour_survey import ColourSurvey
 from omnipano.sphere_core.steps.light.fitted_weights import FITTED
 from omnipano.sphere_core.steps.light.gains import Gains
 from omnipano.sphere_core.steps.light.small_sphere import SmallSphere
@@ -47,6 +48,7 @@ DOORS = [(141, 178, -26, -13), (-140, -122, -22, -11), (175, 180, -14, -6), (-16
 INTERIORS = "room|shop|studio|hall|market|lebombo|plant|esplanade|chapel|hangar|vestibule|warehouse"
 CREAM = 5000  # kelvin of the daylight that has this paint's colour
 CASTS = [(5500, 1), (5500, -1), (7500, 1), (7500, -1)]  # kelvin, from 6500, and stops
+TUNGSTEN, NOON = (0.4234, 0.3990), (0.3324, 0.3410)  # CIE xy of black bodies of 3200 and 5500 K
 
 
 class Tour(NamedTuple):
@@ -117,7 +119,11 @@ def room(photos: Path) -> None:
 def daylight(kelvin: float) -> Tensor:
     """Linear sRGB of luminance 1, on the CIE's daylight locus up to about 7500 K."""
     x = 0.244063 + 99.11 / kelvin + 2.9678e6 / kelvin**2 - 4.607e9 / kelvin**3
-    y = -3 * x * x + 2.87 * x - 0.275
+    return colour_at(x, -3 * x * x + 2.87 * x - 0.275)
+
+
+def colour_at(x: float, y: float) -> Tensor:
+    """Linear sRGB of luminance 1, at a CIE chromaticity."""
     return torch.linalg.solve(TO_XYZ, torch.tensor([x / y, 1, (1 - x - y) / y]))
 
 
@@ -174,6 +180,32 @@ def casts(photos: Path) -> None:
         print(f"{name}: median {median(values):.1f}, {within}, worst {worst:.1f} ({where})")
 
 
+def lamps(photos: Path) -> None:
+    """Tungsten against daylight, each way. The truth is the same pair, balanced with no cast."""
+    frames = {path: read_small(path) for path in sorted(photos.glob("camera/t*/**/*.jpg"))}
+    stops = [frame for path, frame in frames.items() if path.parent.name == "school_lab"][1:5]
+    singles = [frame for path, frame in frames.items() if path.parent.name == "tripods"]
+    rooms = [frame for frame in singles if ColourSurvey.of(frame).is_white_room]
+    references = {
+        "Its original": [(frame, frame) for frame in frames.values()],
+        "Another stop of its room": list(permutations(stops, 2)),
+        "Another room": list(pairwise(rooms)),
+    }
+    warm = (colour_at(*TUNGSTEN) / colour_at(*NOON)).view(1, 3, 1, 1)
+    for name, pairs in references.items():
+        truths = [applied(Balance(reference=reference), frame) for frame, reference in pairs]
+        for direction, gains in {"warmer": warm, "colder": 1 / warm}.items():
+            errors, silent = [], 0
+            for (frame, reference), truth in zip(pairs, truths, strict=True):
+                light, report = frame.linear_values() * gains / gains.max(), Report()
+                cast = Frame(to_bytes(to_srgb(light)), SPHERE)
+                matched = run_steps([Balance(reference=reference)], cast, report)
+                errors.append(distance(matched, truth))
+                silent += errors[-1] >= 4 and not any("unlike" in each for each in report.doubts)
+            within = f"{sum(each < 4 for each in errors)} of {len(errors)} within 4"
+            print(f"{name}, {direction}: median {median(errors):.1f}, {within}, {silent} unwarned")
+
+
 def suns(photos: Path) -> None:
     """Each picture with the shipped weights, and with weights that were fitted without it."""
     examples, tallies = fit_light.sun_examples(photos), {}
@@ -223,7 +255,7 @@ def hdris(folder: Path) -> None:
 
 @torch.no_grad()
 def main() -> None:
-    jobs = {job.__name__: job for job in (room, paint, casts, suns, hdris)}
+    jobs = {job.__name__: job for job in (room, paint, casts, lamps, suns, hdris)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("folder", type=Path, help="HDRIS for hdris, and else PHOTOS")

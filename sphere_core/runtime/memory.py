@@ -40,6 +40,11 @@ def as_float(picture: Tensor) -> Tensor:
     return zeros(picture.shape, picture[..., :2, :2].float()).copy_(picture).div_(255)
 
 
+def in_full_precision(pixels: Tensor) -> Tensor:
+    """Bytes or half floats as single ones. A CPU has no filters for halves, and a sun overflows."""
+    return as_float(pixels).to(torch.promote_types(pixels.dtype, torch.float32))
+
+
 def to_bytes(picture: Tensor) -> Tensor:
     """Round a picture in 0..1 to 8 bits. Values beyond that range are clipped."""
     return picture.float().clamp(0, 1).mul_(255).round_().byte()

@@ -1,7 +1,7 @@
 """Set a panorama's exposure and white point, by itself or to a reference."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from statistics import median
 from typing import NamedTuple
@@ -34,11 +34,13 @@ SAME_COLOURS = 0.6  # the score of `shift_from` from which two pictures show lik
 TOUR_WHITES = (Cast(-0.1, -0.06), Cast(0.4, 0.06))  # about 7,100 to 5,200 K
 TOUR_STOPS = (-0.5, 0.3)  # below `LEVEL`
 TOUR_TOLERANCE = Cast(0.015, 0.007)  # a difference between rooms that is too small to see
+NO_CAST = 0.005  # which changes no byte by more than one
 FEWEST_ROOMS = 3  # of a folder that has a usual look
 SURVEYED_ROOMS = 16
 OVEREXPOSED_STOPS, OVEREXPOSED_SHARE = 0.4, 0.15  # darkening, and clipping that then shows
 SAMPLED_FRAMES = 5  # of a clip
 GIVE_REFERENCE = "connect a panorama that looks right to `reference`, or add --balance-to PHOTO"
+SIMILAR_PLACE = "a reference of a similar place"
 KEEP_EXPOSURE = f'set `adjust` to "{WHITE_ONLY}", or add --balance-only white'
 
 
@@ -146,7 +148,7 @@ def _own_cast(look: Look, survey: ColourSurvey, report: Report) -> Cast:
     """
     if survey.is_outdoors:
         kept = "mostly kept" if survey.white_ceiling else "kept"
-        report.note(f"It shows open sky or no lit ceiling, so the camera's white is {kept}.")
+        report.note(f"No white ceiling was found, so the camera's white is {kept}.")
     elif survey.white_share < LEAST_WHITE[1]:
         report.doubt(
             f"Only {survey.white_share:.0%} of it looks white or grey, so its white is unsure. "
@@ -177,9 +179,13 @@ def _cast_from(reference: ColourSurvey, survey: ColourSurvey, report: Report) ->
     cast, score = survey.shift_from(reference)
     if score >= SAME_COLOURS:
         return cast
+    survey, reference = (replace(each, any_lamp=True) for each in (survey, reference))
+    unlike = "Its colours are unlike the reference's"
+    if not (survey.is_white_room or reference.is_white_room):
+        report.doubt(f"{unlike}, and neither has a white ceiling to go by. Choose {SIMILAR_PLACE}.")
+        return Cast()
     report.doubt(
-        "Its colours are unlike the reference's, so only their whites were matched. If it looks "
-        "wrong, choose a reference of a similar place."
+        f"{unlike}, so only their whites were matched. If it looks wrong, choose {SIMILAR_PLACE}."
     )
     found, wanted = (_own_cast(Look(), each, Report()) for each in (survey, reference))
     return found.minus(wanted)
@@ -191,7 +197,7 @@ def _own_stops(look: Look, survey: ColourSurvey, report: Report) -> float:
     headroom = max(0, math.log2(BRIGHT / survey.quantiles(0)[-1]))
     if min(gap, headroom) > FAR and survey.is_outdoors:
         report.doubt(
-            f"It is {_in_words(gap)} than daylight and may show night, so its exposure was kept. "
+            f"It is {_in_words(gap)} than most, which may be meant, so its exposure was kept. "
             "To brighten it, raise `exposure`, or add --exposure STOPS."
         )
         return 0.0
@@ -237,7 +243,7 @@ def _in_words(stops: float) -> str:
 
 
 def _white_in_words(cast: Cast) -> str:
-    if cast == Cast():
+    if math.hypot(*cast) < NO_CAST:
         return ", with its white kept"
     kelvin, duv = colour_temperature(cast.colour())
     tint = round(1000 * (duv - colour_temperature(Cast().colour())[1]))

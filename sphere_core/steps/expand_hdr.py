@@ -10,12 +10,13 @@ from torch import Tensor
 from ..filters.colour import exceeds_white, from_logc3, hdr_to_display, luminance
 from ..frames.frame import Encoding, Frame
 from ..geometry.projection import Aimed
+from ..runtime.memory import in_full_precision
 from ..runtime.report import Report
 from .light.fitted_weights import FITTED
 from .light.gain_map import RecordedLight
 from .light.highlights import clipped_shares, lost_light, with_lost_light
 from .light.regressions import LightFit
-from .light.small_sphere import SmallSphere, in_full_precision
+from .light.small_sphere import SmallSphere
 from .step import Source, Transform, key_frame, unchanged
 from .sun.disc import draw_sun
 from .sun.finding import LIKELY, Sun, find_sun
@@ -82,7 +83,10 @@ class ExpandHDR:
                 if self.sun or self.sun_stops:
                     report.doubt("The sun's settings were not used: the gain map has its own sun.")
                 return partial(_expanded, brighten, None, 0)
-        return self._with_sun(brighten, self._sun_of(frame, small, report), small, sky, report)
+        sun = self._sun_of(frame, small, report)
+        if self.sun_stops and sun is None:
+            report.doubt(f"The sun's strength was not used: there is no sun. For one, {PLACE_SUN}.")
+        return self._with_sun(brighten, sun, small, sky, report)
 
     def _sun_of(self, frame: Frame, small: SmallSphere, report: Report) -> Aimed | None:
         if self.sun:

@@ -18,10 +18,9 @@ from ..frames.frame import Encoding, Frame
 from ..frames.projections import FrameProjection, is_whole
 from ..geometry import Equirect, resample
 from ..geometry.projection import centres
-from ..runtime.memory import bands, zeros
+from ..runtime.memory import bands, in_full_precision, zeros
 from ..runtime.progress import check_interrupt
 from ..runtime.report import Report
-from .light.small_sphere import in_full_precision
 from .step import Source, Transform, sample_frames, unchanged
 
 KEY = 0.24  # the mean goes down to this, or halfway up to it, so that night stays dark

@@ -20,6 +20,7 @@ HEIGHT = erp_rays(128)[..., 1].float()
 CEILING, WALL, WINDOW = (..., 8, 0), (..., 30, 0), (..., 31, 64)
 GREEN, BLUE, SKY = (0.1, 0.3, 0.12), (0.05, 0.12, 0.3), (0.15, 0.3, 0.6)
 D50 = (1.1763, 0.9757, 0.7218)  # the CIE's 5003 K daylight, in linear sRGB
+TUNGSTEN = (1.0, 0.54, 0.25)  # 3200 K over 5500 K
 D55 = (1.1043, 0.9870, 0.8214)
 
 
@@ -76,6 +77,44 @@ def test_a_reference_s_own_cast_and_exposure_are_taken(hotel):
     assert (matched.pixels - hotel).abs().mean() < 0.01 < 0.1 < (cast.pixels - hotel).abs().mean()
 
 
+@pytest.mark.parametrize("cast", [TUNGSTEN, (0.25, 0.46, 1.0)], ids=["warmer", "colder"])
+@pytest.mark.parametrize("above", [(0.3, 0.3, 0.3), (0.1, 0.2, 0.5)], ids=["ceiling", "sky"])
+def test_tungsten_and_daylight_are_matched(cast, above):
+    result, said = applied(Balance(reference=room(ceiling=above)), room(cast, ceiling=above))
+
+    light = to_linear(result.pixels)[0]
+    gain = light[WALL][1] / GREEN[1]
+    assert abs(math.log2(gain)) < 0.3  # the cast changes a sky's luminance more than a white's
+    assert (light[CEILING] / gain).tolist() == pytest.approx(above, rel=0.04)
+    assert (light[WALL] / gain).tolist() == pytest.approx(GREEN, rel=0.04)
+    assert "unlike" not in said
+
+
+def test_a_sky_is_not_laid_on_the_ceiling_of_another_place():
+    beach = room(ceiling=SKY, wall=(0.3, 0.25, 0.15), floor=(0.3, 0.25, 0.15))
+    sunset = room(ceiling=(0.8, 0.45, 0.3), wall=(0.04, 0.1, 0.02))
+
+    for reference, words in ((room(), "only their whites"), (sunset, "neither has a white")):
+        result, said = applied(Balance("white", reference=reference), beach)
+
+        torch.testing.assert_close(result.pixels, beach.pixels, atol=0.01, rtol=0)
+        assert words in said
+
+
+def test_a_canopy_keeps_its_green_and_a_room_loses_that_of_its_lamps():
+    leaves = (0.3, 0.3, 0.2)
+    smooth = room(ceiling=leaves, wall=leaves, floor=(0.15, 0.09, 0.06))
+    shade = torch.rand(64, 128, generator=torch.Generator().manual_seed(0)) + 0.3
+    forest = replace(smooth, pixels=to_srgb(to_linear(smooth.pixels) * shade).clamp(max=1))
+
+    kept, said = applied(Balance("white"), forest)
+    ceiling = to_linear(applied(Balance("white"), smooth)[0].pixels)[0][CEILING]
+
+    torch.testing.assert_close(kept.pixels, forest.pixels)
+    assert "No white ceiling" in said
+    assert ceiling.max() / ceiling.min() < 1.03
+
+
 def test_a_folder_s_rooms_meet_at_their_median_and_a_wild_cast_is_not_kept():
     def ceilings(*casts):
         rooms = [room(cast) for cast in casts]
@@ -114,14 +153,14 @@ def test_open_land_keeps_its_colours(sky):
     result, said = applied(Balance("white"), lawn)
 
     torch.testing.assert_close(result.pixels, lawn.pixels)
-    assert "open sky" in said
+    assert "No white ceiling" in said
 
 
 def test_night_stays_dark_with_a_doubt():
     night = room(gain=0.1, ceiling=SKY)
 
     torch.testing.assert_close(applied(Balance(), night)[0].pixels, night.pixels)
-    assert "night" in doubts(Balance(), night)
+    assert "exposure was kept" in doubts(Balance(), night)
     assert "darker than most" in doubts(Balance(), room(gain=0.1))
     assert "darker than the reference" in doubts(Balance(reference=room()), room(gain=0.1))
     assert not doubts(Balance(), room(D50))

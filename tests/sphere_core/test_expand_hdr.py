@@ -91,6 +91,12 @@ def test_a_given_sun_is_the_only_one_and_has_its_own_strength():
     assert power(usual, there) - power(none, there) == pytest.approx(added[0], rel=1e-3)
 
 
+def test_a_strength_with_no_sun_is_doubted_and_the_sun_s_option_named(hotel):
+    ExpandHDR(sun_stops=2).fit([frame_of(hotel)], report := Report())
+
+    assert any("strength was not used" in each and "--sun YAW" in each for each in report.doubts)
+
+
 def test_a_log_picture_says_that_it_has_no_sun_to_strengthen():
     _, said = applied(ExpandHDR(log_encoded=True, sun_stops=1), shot(clear_sky()))
 

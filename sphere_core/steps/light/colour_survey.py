@@ -14,7 +14,19 @@ from ...filters.spatial import ramp
 from ...frames.frame import Frame
 from ...geometry import Equirect, pixel_directions
 from ...views.coarse_mask import cell_areas
-from .casts import BINS, NEARLY_WHITE, Cast, best_shift, chroma_histogram, gaussian
+from .casts import (
+    BINS,
+    NEARLY_WHITE,
+    Cast,
+    best_shift,
+    chroma_histogram,
+    gaussian,
+    greenness,
+    is_unwrapped,
+    prior_near,
+    prior_of_lamps,
+    shift_scores,
+)
 from .small_sphere import CLIPS, sampled
 
 GRID = Equirect(128, 64)
@@ -24,12 +36,18 @@ BLACK = 1e-3  # of light
 FLOOR_WEIGHT = 0.05  # of floor and walls, against the ceiling, which is most often white
 LEAST_WHITE = (0.08, 0.25)  # the share of white surfaces between which they come to be trusted
 MOST_LEFT_OUT = 0.9  # of two pictures that are compared
+ZONES = ((-1, -0.35), (-0.35, 0.35), (0.35, 1))  # the sines of elevations: below, around, above
+SAME_PLACE = 0.65  # their mean score, from which a cast of any size is believed
 OVERHEAD = (0.5, 0.9)  # the sines of the elevations at which a sky is judged
 LAND = (-0.35, 0.0)  # and of those at which the land is
 SKY_SHARE = 0.3  # of what is overhead, that shows between trees and houses
 SKY_BLUE = (0.35, 0.55)  # the coldness of that, between which it becomes open sky
 SKY_STOPS = (1.7, 2.3)  # or its light over that of the land below the horizon
 NIGHT_STOPS = (2.3, 3.0)  # by which what is overhead is darker than the brightest quarter
+# Tuned on those, and on one more camera's forest.
+TREES = (0.0, 0.7)  # the sines of the elevations at which leaves are looked for
+LEAF_GREEN = (0.06, 0.1)  # the median greenness there, between which it may be leaves
+LEAF_TEXTURE = (0.1, 0.14)  # and the median texture, which a green wall or lamp doesn't give
 HIGHLIGHT_SHARE = 0.1  # of what is not clipped, that counts as highlights
 COLDEST_SHARE = 0.35  # of those. Paint, wood and stone are warmer than their light, seldom colder.
 GREEN_PAINT = 0.12  # the tint from the white, beyond which a highlight is paint or leaves
@@ -42,7 +60,8 @@ class ColourSurvey:
     """The samples (n,) of a level panorama's left eye, and (n, 2) of their `chroma`.
 
     `peak` is the light of each one's brightest channel, and `areas` are their known solid angles.
-    `usable` is 0 where one is clipped.
+    `usable` is 0 where one is clipped. `texture` is the stops between one and its four neighbours.
+    With `any_lamp`, a room's white may be as far off as tungsten's.
     """
 
     light: Tensor
@@ -51,11 +70,15 @@ class ColourSurvey:
     height: Tensor
     areas: Tensor
     usable: Tensor
+    texture: Tensor
+    any_lamp: bool = False
 
     @classmethod
     def of(cls, *frames: Frame) -> "ColourSurvey":
         """Pool the samples of whole equirectangular frames."""
-        return cls(*map(torch.cat, zip(*map(cls._samples_of, frames), strict=True)))
+        fields = zip(*map(cls._samples_of, frames), strict=True)
+        light, peak, chroma, height, areas, usable, texture = map(torch.cat, fields)
+        return cls(light, peak, chroma, height, areas, usable, texture)
 
     @staticmethod
     def _samples_of(frame: Frame) -> tuple[Tensor, ...]:
@@ -76,6 +99,7 @@ class ColourSurvey:
             rays[:, 1],
             cell_areas(rays) * is_known,
             1 - ramp(clipped.flatten(), 0, 0.3),
+            _texture(luminance(light)[0, 0].log2()).flatten(),
         )
 
     @property
@@ -94,7 +118,8 @@ class ColourSurvey:
         """The colour of the surfaces that are likeliest to be white."""
         all_white = torch.zeros(BINS, BINS)
         all_white[0, 0] = 1
-        return best_shift(self.histogram(), all_white)[0]
+        prior = prior_of_lamps() if self.any_lamp and not self.is_outdoors else prior_near(Cast())
+        return best_shift(shift_scores(self.histogram(), all_white), prior)[0]
 
     @cached_property
     def highlight(self) -> Cast:
@@ -120,7 +145,7 @@ class ColourSurvey:
 
     @cached_property
     def open_sky(self) -> float:
-        """From 0 under a lit ceiling, to 1 if its place is blue, glaring, black or missing."""
+        """From 0 under a lit ceiling, to 1 under leaves, or a blue, glaring or black sky."""
         is_known = self.areas > 0
         overhead = is_known & (self.height > OVERHEAD[0]) & (self.height < OVERHEAD[1])
         land = is_known & (self.height > LAND[0]) & (self.height < LAND[1])
@@ -131,7 +156,16 @@ class ColourSurvey:
         coldness = -self.chroma[overhead, 0].quantile(SKY_SHARE)
         darkness = (weighted_quantiles(self.light, self.areas, 0.75) / sky).log2()
         cues = ramp(coldness, *SKY_BLUE), ramp(stops, *SKY_STOPS), ramp(darkness, *NIGHT_STOPS)
-        return max(map(float, cues))
+        return max(*map(float, cues), self._canopy)
+
+    @property
+    def _canopy(self) -> float:
+        """From 0 to 1, how surely it is surrounded by leaves: by what is both green and uneven."""
+        trees = (self.areas > 0) & (self.height > TREES[0]) & (self.height < TREES[1])
+        if not trees.any():
+            return 0.0
+        green = ramp(greenness(self.chroma[trees]).median(), *LEAF_GREEN)
+        return float(green * ramp(self.texture[trees].median(), *LEAF_TEXTURE))
 
     @property
     def is_white_room(self) -> bool:
@@ -140,7 +174,7 @@ class ColourSurvey:
 
     @property
     def is_outdoors(self) -> bool:
-        """Whether it more likely than not lies under open sky."""
+        """Whether it more likely than not lies under open sky or leaves."""
         return self.open_sky > 0.5
 
     def without(self, cast: Cast) -> "ColourSurvey":
@@ -148,10 +182,31 @@ class ColourSurvey:
         return replace(self, chroma=self.chroma - torch.tensor(cast))
 
     def shift_from(self, reference: "ColourSurvey") -> tuple[Cast, float]:
-        """The `best_shift` of two pictures, less the share of both that either of them clipped."""
+        """The `best_shift` of two pictures, less the share of both that either of them clipped.
+
+        A large shift would also lay a blue sky on a white ceiling. So it is expected only if the
+        colours above, around and below all bear it out.
+        """
         share = min(max(self.clipped_share, reference.clipped_share), MOST_LEFT_OUT)
-        found, wanted = (each._less_brightest(share).histogram() for each in (self, reference))
-        return best_shift(found, wanted)
+        found, wanted = (each._less_brightest(share) for each in (self, reference))
+        shared, agreement = found._shift_of_all_zones(wanted)
+        scores = shift_scores(found.histogram(), wanted.histogram())
+        if agreement < SAME_PLACE:
+            return best_shift(scores, prior_near(Cast()))
+        cast, score = best_shift(scores, prior_near(shared))
+        return (cast, score) if score >= agreement else (shared, agreement)
+
+    def _shift_of_all_zones(self, reference: "ColourSurvey") -> tuple[Cast, float]:
+        """The `best_shift` between any two lamps, by the mean of the scores in `ZONES`."""
+        scores = [
+            shift_scores(self._zone_histogram(*zone), reference._zone_histogram(*zone))
+            for zone in ZONES
+        ]
+        return best_shift(torch.stack(scores).mean(0), prior_of_lamps())
+
+    def _zone_histogram(self, low: float, high: float) -> Tensor:
+        is_inside = (self.height >= low) & (self.height < high)
+        return chroma_histogram(self.chroma, self.areas * self.usable * is_inside)
 
     def _less_brightest(self, share: float) -> "ColourSurvey":
         order = self.peak.argsort(descending=True, stable=True)
@@ -160,7 +215,7 @@ class ColourSurvey:
 
     def histogram(self) -> Tensor:
         """The weights (BINS, BINS) by chroma, with white at index 0 and the rest wrapped round."""
-        return chroma_histogram(self.chroma, self.weights)
+        return chroma_histogram(self.chroma, self.weights * is_unwrapped(self.chroma))
 
     def quantiles(self, white_ceiling: float) -> Tensor:
         """The light at `QUANTILES` of the sphere, or from 0 to 1, of its white surfaces overhead.
@@ -180,6 +235,12 @@ class ColourSurvey:
     @cached_property
     def _whiteness(self) -> Tensor:
         return gaussian(self.chroma - torch.tensor(self.white), NEARLY_WHITE)
+
+
+def _texture(stops: Tensor) -> Tensor:
+    """How far each of (h, w) lies from the mean of its four neighbours. Both axes wrap."""
+    neighbours = torch.stack([stops.roll(step, axis) for step in (-1, 1) for axis in (0, 1)])
+    return (stops - neighbours.mean(0)).abs()
 
 
 def level_weights() -> Tensor:

@@ -11,8 +11,8 @@ from ...frames.metadata import GainMap
 from ...frames.warping import warp_frame
 from ...geometry import Equirect, resample
 from ...geometry.projection import Aimed
-from ...runtime.memory import as_float, bands, zeros
-from .small_sphere import SMALL, SmallSphere, in_full_precision
+from ...runtime.memory import as_float, bands, in_full_precision, zeros
+from .small_sphere import SMALL, SmallSphere
 
 OFFSET = 1 / 64  # of light, as in Ultra HDR, which keeps a gain finite in black
 BRIGHTEST = 65000  # of light. A map that was made of half floats ends just past the largest one.

@@ -9,9 +9,8 @@ from torch import Tensor
 from ...filters.colour import hdr_from_display, hdr_to_display, to_linear, to_srgb
 from ...filters.spatial import ramp
 from ...frames.frame import Encoding, Frame
-from ...runtime.memory import as_float, bands, to_bytes, zeros
+from ...runtime.memory import as_float, bands, in_full_precision, to_bytes, zeros
 from ...runtime.progress import check_interrupt
-from .small_sphere import in_full_precision
 
 KNEE = 0.6  # the light above which a brighter picture is rolled off
 LEAST_MARGIN = 0.25  # the least share of its distance from clipping that a value keeps

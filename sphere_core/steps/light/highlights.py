@@ -10,9 +10,9 @@ from ...filters.spatial import blur, ramp
 from ...frames.frame import Frame
 from ...geometry.interpolation import sample_flat
 from ...geometry.projection import centres
-from ...runtime.memory import bands, zeros
+from ...runtime.memory import bands, in_full_precision, zeros
 from ...runtime.progress import check_interrupt
-from .small_sphere import CLIPS, DEGREE, SMALL, SmallSphere, in_full_precision
+from .small_sphere import CLIPS, DEGREE, SMALL, SmallSphere
 
 GROUND = -0.3  # the sine of the latitude below which a panorama shows the ground
 CORE, SURROUND = 1.5, 3  # degrees: the deviations of the blurs below

@@ -19,11 +19,6 @@ SAMPLED_WIDTH = 2048  # the fewest pixels around a large panorama that are avera
 CLIPS = (0.95, 1.0)  # between these display values, a channel may have been clipped
 
 
-def in_full_precision(pixels: Tensor) -> Tensor:
-    """Bytes or half floats as single ones. A CPU has no filters for halves, and a sun overflows."""
-    return as_float(pixels).to(torch.promote_types(pixels.dtype, torch.float32))
-
-
 def sampled(frame: Frame, least_width: int) -> Frame:
     """Every few pixels of a large frame's left eye, in single precision on the CPU."""
     step = max(1, frame.size[0] // least_width)
