@@ -1,7 +1,8 @@
 """Measure `omnipano convert` on videos.
 
 `speed` sets it beside FFmpeg's `v360` with the same encoder. `memory` runs it on 30 and on 300
-frames at 5760 wide, less the encoder. `flicker` heals a still camera's clip, and compares the fill with its floor.
+frames at 5760 wide, less the encoder. `flicker` heals a still camera's clip, and compares the fill
+with its floor.
 """
 
 import argparse

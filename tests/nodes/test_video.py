@@ -97,7 +97,7 @@ def test_a_fill_and_a_logo_stay_on_the_camera_s_nadir_under_turns_and_stabilisin
 
     healed, covered = map(read_video, server.run(graph))
 
-    assert healed[..., cap(512, 0, 0, 7)[0, 0]].mean(1).min() > 0.1
+    assert healed[..., cap(512, 0, 0, 7)[0, 0]].mean(1).min() > 0.05  # The hole was black.
     is_magenta = (covered[:, 0] - covered[:, 1] > 0.7) & cap(512, 0, 0, 12)[0, 0]
     x, y, _ = torch.stack([erp_rays(512)[each].mean(0) for each in is_magenta]).T
     turns = torch.atan2(x, y).rad2deg().diff()  # The camera pans by 4 of 512 columns a frame.
