@@ -42,7 +42,11 @@ def add_commands(commands: Commands) -> None:
     add("--roll", type=degrees, default=0, help="degrees clockwise")
     add("--fov", type=degrees, default=0, help="degrees across the result, or else the source")
     add("--from-fov", type=degrees, default=0, help="of the source, when both have one")
-    add("--level", action="store_true", help="undo the tilt: that of the angles, or else find it")
+    add(
+        "--level",
+        action="store_true",
+        help="undo the angles' tilt. With none, or only --roll 180, find it",
+    )
     add("--eye", choices=EYES, default="mono", help="the half of a stereo pair to read, or both")
     add("--holds", choices=HOLDS, default=AUTO, help="depth and labels stay exact (default: auto)")
     add("--ideal-lenses", action="store_true", help="don't calibrate a dual fisheye")

@@ -148,6 +148,16 @@ def test_a_retouch_goes_before_the_turns_but_after_the_eyes_are_named():
     assert clip.turn_at(0).yaw == pytest.approx(-40)
 
 
+@pytest.mark.parametrize("seconds", [0, 60])
+def test_the_shortest_and_the_longest_smoothing_keep_a_steady_pan(hotel, seconds):
+    room = applied(Reproject(width=256), Frame(hotel, Equirect.of(hotel))).pixels
+    panning = torch.cat([room.roll(shift, -1) for shift in (0, 1, 2)])
+
+    clip = clip_of(panning).after([Stabilise("smooth", seconds)], Report())
+
+    assert psnr(pictures_of(clip), panning) > 40
+
+
 def test_level_doubts_a_tilt_that_changes(hotel):
     room = Frame(hotel, Equirect.of(hotel))
     tilted = torch.cat([applied(Reproject(roll=roll), room).pixels for roll in (4, 12, 13)])
