@@ -228,7 +228,7 @@ def time_analysis(options: argparse.Namespace) -> None:
             torch.from_numpy(rgb).permute(2, 0, 1)[None] for rgb in decoded(path, 1024, "rgb24")
         ]
         for level in (False, True):
-            report, start = Report(), time.process_time()
+            report, start = Report(), time.perf_counter()
             steady_views(
                 greys,
                 np.arange(len(greys)) / RATE,
@@ -238,8 +238,8 @@ def time_analysis(options: argparse.Namespace) -> None:
                 level=level,
                 report=report,
             )
-            taken = 1000 * (time.process_time() - start) / len(greys)
-            print(f"{path.name}: {taken:.1f} ms of CPU a frame.", *report.lines)
+            taken = 1000 * (time.perf_counter() - start) / len(greys)
+            print(f"{path.name}: {taken:.1f} ms a frame.", *report.lines)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -21,6 +22,8 @@ from ...runtime.progress import check_interrupt
 from .colour import Colour, to_pixels
 from .containers import Container, Timeline
 from .sound import Sound
+
+NumberedFrame = tuple[int, av.VideoFrame]
 
 
 class DamagedFrameError(ValueError):
@@ -74,15 +77,16 @@ class VideoFile(Recording):
         size = (size[1], size[0]) if self.quarter_turns % 2 else size
         to_rgb = self.colour.to_rgb(size)
         projection = Equirect(*eye_size) if eye_size else self.projection
-        for number, decoded in self._decode(numbers):
-            pixels = to_pixels(to_rgb(decoded), self.colour)
+        converted = ((number, to_rgb(decoded)) for number, decoded in self._decode(numbers))
+        for number, rgb in _prefetched(converted):
+            pixels = to_pixels(rgb, self.colour)
             if self.quarter_turns:
                 pixels = pixels.rot90(self.quarter_turns, (-2, -1))
             eyes = packing.unpack(pixels)
             eyes = eyes.flip(0) if self.is_right_eye_first else eyes
             yield Frame(eyes, projection, metadata=replace(self.metadata, frame_number=number))
 
-    def _decode(self, numbers: Iterable[int]) -> Iterator[tuple[int, av.VideoFrame]]:
+    def _decode(self, numbers: Iterable[int]) -> Iterator[NumberedFrame]:
         """Each frame with its number.
 
         With a thread for each frame, FFmpeg marks a damaged one only at times. So those threads
@@ -96,7 +100,7 @@ class VideoFile(Recording):
 
     def _decode_with(
         self, remaining: deque[int], threads: str, options: dict[str, str]
-    ) -> Iterator[tuple[int, av.VideoFrame]]:
+    ) -> Iterator[NumberedFrame]:
         """Use up some frame numbers. Wherever a keyframe lies on the way, that is sought."""
         ticks, keyframes = self.timeline.ticks, self.timeline.keyframes
         with self.container.opened() as opened:
@@ -156,4 +160,13 @@ class VideoInMemory(Recording):
                 size = torch.Size(eye_size[::-1])
                 small = frame.in_floats().map_planes(partial(scale, size=size))
                 frame = replace(small, projection=Equirect(*eye_size))
+            yield frame
+
+
+def _prefetched(frames: Iterator[NumberedFrame]) -> Iterator[NumberedFrame]:
+    """Have another thread make each frame while the last is in use. FFmpeg frees Python's lock."""
+    with ThreadPoolExecutor(1) as pool:
+        upcoming = pool.submit(next, frames, None)
+        while frame := upcoming.result():
+            upcoming = pool.submit(next, frames, None)
             yield frame

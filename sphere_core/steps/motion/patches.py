@@ -66,7 +66,9 @@ def _grid(rays: np.ndarray, width: int) -> torch.Tensor:
     planes = torch.empty(2, 1, *x.shape, dtype=x.dtype, device=x.device)
     u, v = planes[:, 0]
     torch.atan2(x, z, out=u).mul_((width - 2) / width / math.pi)
-    torch.atan2(y, (x * x).addcmul_(z, z).sqrt_(), out=v).mul_(-2 / math.pi)
+    # NumPy's root, since torch's wakes its threads even for so few, which doubles a frame's time.
+    ring = np.sqrt(rays[0] ** 2 + rays[2] ** 2)
+    torch.atan2(y, torch.from_numpy(ring), out=v).mul_(-2 / math.pi)
     return planes.movedim(0, -1)
 
 
