@@ -8,14 +8,12 @@ Install the peers first: py360convert, opencv-python-headless, pytorch360convert
 import argparse
 import math
 import multiprocessing
-from functools import partial
 from statistics import geometric_mean
 
 import torch
 from measuring import DEVICE, MIB, peak_growth, seconds
 
 from omnipano.sphere_core.geometry import CubeStrip, Equirect, Perspective, Warp
-from omnipano.sphere_core.geometry.atlas import Atlas
 from omnipano.sphere_core.geometry.remap import clear_remap_cache
 
 TASKS = ("view", "to cube", "from cube", "rotate")
@@ -36,11 +34,6 @@ def ours(task, n, mode):
     clear_remap_cache()
     warp = warp_for(task, n, mode)
     return lambda image: warp(image[None])
-
-
-def without_table(task, n, mode):
-    warp = warp_for(task, n, mode)
-    return lambda image: warp.render(Atlas(image[None], warp.source))
 
 
 def py360convert(task, n, mode):
@@ -119,21 +112,6 @@ def time_table(n, mode, rounds):
     print("Geometric mean: {:.2f} / {:.2f}".format(*map(geometric_mean, zip(*ratios, strict=True))))
 
 
-def remap_gains(n, rounds):
-    print(f"\n| {4 * n}x{2 * n}, bilinear, ms | No table | Making it | Repeated | Gain |")
-    for task in TASKS:
-        image = picture(task, n)
-        runs = [
-            (
-                seconds(partial(without_table(task, n, "bilinear"), image)),
-                *first_and_repeated(ours(task, n, "bilinear"), image),
-            )
-            for _ in range(rounds)
-        ]
-        plain, first, again = (1000 * min(times) for times in zip(*runs, strict=True))
-        print(f"| {task} | {plain:.0f} | {first:.0f} | {again:.0f} | {plain / again:.1f} |")
-
-
 def memory_of(tool, task, n):
     tool(task, 16, "bicubic") and tool(task, 16, "bicubic")(
         picture(task, 16)
@@ -168,8 +146,6 @@ def main() -> None:
         memory_table(4 * args.face, ())
     for mode in ("bicubic", "bilinear"):
         time_table(args.face, mode, args.rounds)
-    if DEVICE.type == "cpu":
-        remap_gains(args.face, args.rounds)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Walk over a picture in blocks, which bounds the working memory and lets Cancel be heard."""
 
+import math
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
@@ -31,6 +32,15 @@ class Block(NamedTuple):
         """This block's part of a picture (..., H, W), sharing its memory."""
         return picture[..., self.rows, self.columns]
 
+    def split(self, side: int) -> Iterator[tuple["Block", slice, slice]]:
+        """Cut a block with no halo into parts of at most `side` pixels, each with its place."""
+        for rows, columns in product(_even_runs(len(self.v), side), _even_runs(len(self.u), side)):
+            valid = self.valid
+            if isinstance(valid, Tensor):
+                valid = valid.expand(len(self.v), len(self.u))[rows, columns]
+            own = _shifted(rows, self.rows.start), _shifted(columns, self.columns.start)
+            yield Block(self.chart, *own, self.u[columns], self.v[rows], valid), rows, columns
+
     def write(self, picture: Tensor, values: Tensor) -> None:
         """Store floats (..., h, w), which are used up, in this block's part of a picture.
 
@@ -39,7 +49,7 @@ class Block(NamedTuple):
         if self.valid is not True:
             values.masked_fill_(~torch.as_tensor(self.valid), 0)
         if picture.dtype == torch.uint8:
-            values.clamp_(0, 255).round_()
+            values = values.clamp_(0, 255).round_().short()  # A CPU casts floats to bytes slowly.
         picture[..., self.rows, self.columns] = values
 
 
@@ -66,6 +76,22 @@ def blocks(
             rows = slice(tile.top + top, tile.top + bottom)
             columns = slice(tile.left + left, tile.left + right)
             yield Block(chart, rows, columns, u, v, valid)
+
+
+def even_blocks(projection: Projection, like: Tensor, side: int) -> Iterator[Block]:
+    """`blocks` of at most `side` pixels each way, which leave no sliver at a chart's edges."""
+    chart = projection.tiles[0].chart
+    height, width = (_even_runs(count, side)[0].stop for count in (chart.height, chart.width))
+    return blocks(projection, like, (height, width))
+
+
+def _even_runs(count: int, most: int) -> list[slice]:
+    length = math.ceil(count / math.ceil(count / most))
+    return [slice(start, min(count, start + length)) for start in range(0, count, length)]
+
+
+def _shifted(run: slice, offset: int) -> slice:
+    return slice(run.start + offset, run.stop + offset)
 
 
 def _valid(chart: Chart, u: Tensor, v: Tensor) -> Tensor | bool:

@@ -22,23 +22,34 @@ def sample_flat(
     that the edges repeat. Set `padded` if no lookup that matters reaches the edges: leaving them
     out of account makes a bicubic lookup about 7% quicker.
     """
-    if pixels.is_mps and mode == "bicubic":  # which Apple's GPU lacks in older torch
-        return sample_flat(pixels.cpu(), u.cpu(), v.cpu(), mode, padded=padded).to(pixels.device)
-    u, v = torch.broadcast_tensors(u, v)
-    grid = pixels.new_empty(*u.shape, 2)
-    torch.clamp(u.to(grid.dtype), -1, 1, out=grid[..., 0])
-    torch.clamp(v.to(grid.dtype), -1, 1, out=grid[..., 1])
+    u, v = u.to(pixels.dtype), v.to(pixels.dtype)
+    if not padded:
+        u, v = u.clamp(-1, 1), v.clamp(-1, 1)
+    return sample_grid(pixels, make_grid(u, v), mode, padded=padded)
 
-    parts = _parts_for_threads(pixels, u.numel())
+
+def make_grid(u: Tensor, v: Tensor) -> Tensor:
+    """Interleave two coordinates that broadcast together, as (..., 2)."""
+    if u.is_cpu and u.dtype == torch.float32:  # seven times as fast as a stack
+        return torch.view_as_real(torch.complex(u, v))
+    return torch.stack(torch.broadcast_tensors(u, v), -1)
+
+
+def sample_grid(pixels: Tensor, grid: Tensor, mode: Interpolation, padded: bool = True) -> Tensor:
+    """`sample_flat` at the coordinates of a grid (..., 2)."""
+    if pixels.is_mps and mode == "bicubic":  # which Apple's GPU lacks in older torch
+        return sample_grid(pixels.cpu(), grid.cpu(), mode, padded).to(pixels.device)
+    places = grid.numel() // 2
+    parts = _parts_for_threads(pixels, places)
     batch = len(pixels) * parts
-    grids = grid.view(parts, 1, u.numel() // parts, 2).expand(batch, -1, -1, -1)
+    grids = grid.reshape(parts, 1, places // parts, 2).expand(batch, -1, -1, -1)
     # Apple's GPU lacks border padding too. Within half a pixel of an edge, a mirror gives the same.
     repeating = "reflection" if pixels.is_mps else "border"
     beyond = "zeros" if padded else repeating
     values = F.grid_sample(pixels.expand(batch, -1, -1, -1), grids, mode, beyond, False)
     if parts > 1:
         values = values.transpose(0, 1)
-    return values.reshape(*pixels.shape[:2], *u.shape)
+    return values.reshape(*pixels.shape[:2], *grid.shape[:-1])
 
 
 def _parts_for_threads(pixels: Tensor, places: int) -> int:

@@ -146,6 +146,13 @@ def join(x: Tensor, y: Tensor, z: Tensor) -> Tensor:
     return torch.stack(torch.broadcast_tensors(x, y, z)).movedim(0, -1)
 
 
+def stack_vectors(vectors: Iterable[Tensor]) -> Tensor:
+    """N sets of vectors (..., 3) as (N, ..., 3), stored as `join` stores them."""
+    planes = [each.movedim(-1, 0) for each in vectors]
+    stacked = torch.stack(planes, 1) if len(planes) > 1 else planes[0][:, None]
+    return stacked.movedim(0, -1)
+
+
 def _rotate(rays: Tensor, rows: Iterable[Sequence[float]]) -> Tensor:
     """By sums, since autocast and TF32 would round a matrix product by several pixels."""
     turned = rays.new_empty(3, *rays.shape[:-1])

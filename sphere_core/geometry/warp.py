@@ -2,7 +2,7 @@
 
 A `Warp` walks over its target in `blocks`. Its `Footprint` gives the directions that each pixel
 covers, a `Locator` turns them into coordinates in the source's `Atlas`, and `sample_flat`
-interpolates there. On a CPU, `remap` stores the first three steps as a table where it can.
+interpolates there. For a whole sphere on a CPU, `remap` keeps the coordinates as a table.
 """
 
 from dataclasses import dataclass
@@ -13,13 +13,14 @@ import torch
 from torch import Tensor
 
 from ..runtime.memory import zeros
+from ..runtime.progress import check_interrupt
 from .atlas import Atlas
 from .blocks import BLOCK, Block, blocks
 from .footprints import Footprint
+from .gathering import Lookup
 from .interpolation import Interpolation
-from .locating import SingleCover
 from .projection import Projection
-from .remap import apply_table, suits_table
+from .remap import places_of, table_for
 
 # "smooth" and "sharp" interpolate bilinearly and bicubically, and average over each target pixel
 # where the picture shrinks. "bilinear" and "nearest" are one plain lookup at the pixel's centre.
@@ -63,15 +64,17 @@ class Warp:
     def __call__(self, pixels: Tensor) -> Tensor:
         """Warp pictures (B, C, H, W). The result has their device and dtype, which may be bytes."""
         _require_picture(pixels, self.source)
-        is_bilinear = INTERPOLATIONS[self.filter] == "bilinear" and self.footprint.reduction == 1
-        if is_bilinear and isinstance(self.source, SingleCover) and suits_table(pixels):
-            return apply_table(pixels, self.source, self.target, self.footprint)
         return self.render(Atlas(pixels, self.source))
 
     def render(self, atlas: Atlas) -> Tensor:
-        """Warp the pictures of an atlas, which other warps may share. No table is made or used."""
+        """Warp the pictures of an atlas, which other warps may share."""
         pixels = atlas.pixels
         result = zeros((*pixels.shape[:2], self.target.height, self.target.width), pixels)
+        if atlas.is_flat and self.filter != "nearest":
+            for block, lookup in table_for(atlas, self.target, self.footprint):
+                check_interrupt()
+                block.write(result, self._mean(atlas, lookup))
+            return result
         side = BLOCK // self.footprint.side if pixels.is_cpu else GPU_BLOCK
         for block in blocks(self.target, pixels, (side, side)):
             block.write(result, self.read(atlas, block))
@@ -83,13 +86,18 @@ class Warp:
         if self.filter == "nearest":
             return atlas.pick(next(rays))
         mode, reduction = INTERPOLATIONS[self.filter], self.footprint.reduction
+        if atlas.is_flat:
+            u, v = places_of(atlas, block, self.footprint)
+            return self._mean(atlas, Lookup.at(u, v, atlas.flat_size(reduction), atlas.wraps))
         if self.footprint.side == 1:
             return atlas.blend(next(rays), mode, reduction)
-        if atlas.is_read_in_place(reduction):  # all at once, so that one window is cropped
-            planes = torch.stack([each.movedim(-1, 0) for each in rays], 1)
-            return atlas.blend(planes.movedim(0, -1), mode).mean(2)
         samples = (atlas.blend(each, mode, reduction) for each in rays)
         return reduce(torch.add, samples) / self.footprint.side**2
+
+    def _mean(self, atlas: Atlas, lookup: Lookup) -> Tensor:
+        """Average each pixel's samples, of which a lookup has (S, h, w)."""
+        samples = atlas.read(lookup, INTERPOLATIONS[self.filter], self.footprint.reduction)
+        return samples.mean(2) if self.footprint.side > 1 else samples[:, :, 0]
 
 
 def resample(

@@ -7,20 +7,29 @@ import torch
 from omnipano.sphere_core.geometry import (
     CubeCross,
     CubeStrip,
+    EquiangularCube,
     Equirect,
     Fisheye,
     Perspective,
+    Stereographic,
     Viewports,
     Warp,
-    pixel_directions,
+    lattice,
     resample,
 )
 from omnipano.sphere_core.geometry import remap as tables
 from omnipano.sphere_core.geometry.atlas import Atlas
+from omnipano.sphere_core.geometry.blocks import blocks
+from omnipano.sphere_core.geometry.footprints import Footprint
 
 
 def resample_by_lookup(image, source, target, filter):
-    return Warp(source, target, filter).render(Atlas(image, source))
+    """As a GPU does it: every place is computed, and looked up in a padded copy of the picture."""
+
+    class Padded(Atlas):
+        is_flat = wraps = False
+
+    return Warp(source, target, filter).render(Padded(image, source))
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -29,12 +38,12 @@ def test_a_table_gives_what_the_general_lookup_does(seed, monkeypatch):
     aims = [
         {k: rng.choice([0, rng.uniform(-180, 180)]) for k in ("yaw", "pitch", "roll")} for _ in "st"
     ]
-    source = [Equirect(160, 80, **aims[0]), CubeStrip(48, **aims[0]), CubeCross(40, **aims[0])][
-        seed % 3
-    ]
+    sources = [Equirect(160, 80, **aims[0]), CubeStrip(48, **aims[0]), CubeCross(40, **aims[0])]
+    source = sources[seed % 3]
     target = rng.choice(
         [
             Equirect(150, 75, **aims[1]),
+            Equirect(30, 15, **aims[1]),
             Perspective(70, 50, 100, **aims[1]),
             Fisheye(60, 60, 200, **aims[1]),
             CubeCross(31, **aims[1]),
@@ -45,24 +54,57 @@ def test_a_table_gives_what_the_general_lookup_does(seed, monkeypatch):
         2, 3, source.height, source.width, generator=torch.Generator().manual_seed(seed)
     )
     image = image.contiguous(memory_format=torch.channels_last) if seed % 2 else image
-    filter = rng.choice(["smooth", "bilinear"])
-    monkeypatch.setattr(tables, "SIDE", 32)
+    filter = rng.choice(["smooth", "sharp", "bilinear"])
+    monkeypatch.setattr(tables, "REGION", 100)
+    monkeypatch.setattr(tables, "PART", 40)
     tables.clear_remap_cache()
 
     first, again = (resample(image, source, target, filter) for _ in range(2))
 
-    # On noise. At a cube's corners the two ways fill the missing pixel differently.
-    error = (first - resample_by_lookup(image, source, target, filter)).abs()
-    if source.tiles[1:]:  # exactly on an edge, the lookup blends two faces and a table takes one
-        u, v, _ = source.faces_of(pixel_directions(target))
-        error *= u.abs().maximum(v.abs()) < 1 - 1e-5
     assert tables.cached_bytes() and torch.equal(first, again)
-    assert error.max() < 1e-3 or (source.tiles[1:] and (error > 0.02).float().mean() < 1e-3)
-    assert error.mean() < 1e-4
+    assert (first - resample_by_lookup(image, source, target, filter)).abs().max() < 2e-4
+
+
+@pytest.mark.parametrize("source", [Equirect(1024, 512, roll=20), CubeStrip(256, yaw=10)], ids=str)
+@pytest.mark.parametrize(
+    ("target", "footprint"),
+    [
+        (Equirect(1001, 500, yaw=40, pitch=30), Footprint()),
+        (Perspective(600, 400, 100, yaw=170, pitch=70), Footprint()),
+        (Stereographic(500, 500, pitch=-90), Footprint(1, 2, 0.006)),
+        (EquiangularCube(900, 600), Footprint()),
+    ],
+)
+def test_interpolated_places_miss_by_a_thousandth_of_a_pixel(source, target, footprint):
+    atlas = Atlas(torch.empty(1, 1, source.height, source.width), source)
+    block = next(blocks(target, atlas.pixels, (1024, 1024)))
+    in_fp64 = next(blocks(target, atlas.pixels.double(), (1024, 1024)))
+
+    found, exact = (tables.places_of(atlas, each, footprint) for each in (block, in_fp64))
+
+    # Where fp32 rounds a ray to the other side of an edge, or of a pole, either place is right.
+    for own, true, pixels in zip(found, exact, atlas.flat_size(1), strict=True):
+        assert ((own - true).abs() * pixels / 2 > 1.2e-3).sum() < 1e-3 * own.numel()
+    picture = torch.rand(atlas.pixels.shape)
+    warp = Warp(source, target, "bilinear")
+    assert (warp(picture) - warp(picture.double())).abs().max() < 0.02
+
+
+def test_a_smooth_map_is_evaluated_at_few_places_and_a_jump_at_all_near_it():
+    u, counts = torch.linspace(-1, 1, 500), []
+
+    def function(u, v):
+        counts.append((u + v).numel())
+        return ((u * v).sin() + (u + 0.3 * v > 0.1234))[None]
+
+    found = lattice.interpolate_map(function, u, u[:, None], 1e-5)
+
+    assert sum(counts) < found.numel() / 5
+    torch.testing.assert_close(found, function(u, u[:, None]), atol=1e-5, rtol=0)
 
 
 def test_kept_tables_are_bounded_in_bytes_and_one_too_large_is_not_kept(monkeypatch):
-    monkeypatch.setattr(tables, "CACHE_BYTES", 10**6)
+    monkeypatch.setattr(tables, "CACHE_BYTES", 250_000)
     tables.clear_remap_cache()
     image, sphere = torch.rand(1, 3, 64, 128), Equirect(128, 64)
 
@@ -70,7 +112,7 @@ def test_kept_tables_are_bounded_in_bytes_and_one_too_large_is_not_kept(monkeypa
     assert tables.cached_bytes() == 0
     for yaw in range(10):
         resample(image, sphere, Perspective(100, 100, yaw=yaw), "bilinear")
-    assert tables.cached_bytes() == 3 * 100 * 100 * 4 * 8
+    assert tables.cached_bytes() == 3 * 100 * 100 * 8
 
 
 def test_half_precision_and_gradients_pass_through():
