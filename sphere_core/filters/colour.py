@@ -1,12 +1,15 @@
 """Colour spaces: the sRGB curve (IEC 61966-2-1), and other primaries than sRGB's."""
 
+from collections.abc import Callable
+
 import torch
 from einops import einsum
 from torch import Tensor
 
-from ..runtime.memory import bands
+from ..runtime.memory import bands, in_full_precision
 
 SRGB_CHROMATICITIES = (0.64, 0.33, 0.30, 0.60, 0.15, 0.06, 0.3127, 0.3290)  # x, y of R, G, B, white
+DISPLAY_TOE, LINEAR_TOE = 0.04045, 0.0031308  # where the curve's straight part ends
 REAL_HIGHLIGHTS = 0.03  # of all light, that lies above 1 in a true HDR and not in an overshoot
 LEAST_PEAK = 1.5  # of a true HDR
 BRADFORD = ((0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296))
@@ -14,7 +17,8 @@ BRADFORD = ((0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.06
 
 def to_linear(srgb: Tensor) -> Tensor:
     """Light from display values in 0..1."""
-    return torch.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+    curve = _power(srgb.clamp(min=DISPLAY_TOE).add_(0.055).div_(1.055), 2.4)
+    return (srgb / 12.92).lerp_(curve, _exceeds(srgb, DISPLAY_TOE))
 
 
 def to_srgb(light: Tensor) -> Tensor:
@@ -24,7 +28,8 @@ def to_srgb(light: Tensor) -> Tensor:
 
 def srgb_curve(light: Tensor) -> Tensor:
     """Display values from light, with the curve carried on above 1."""
-    return torch.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+    curve = (_power(light.clamp(min=LINEAR_TOE), 1 / 2.4) - 1).mul_(1.055).add_(1)
+    return (light * 12.92).lerp_(curve, _exceeds(light, LINEAR_TOE))
 
 
 def hdr_to_display(light: Tensor) -> Tensor:
@@ -32,12 +37,29 @@ def hdr_to_display(light: Tensor) -> Tensor:
 
     So the picture looks right, and a sun keeps its energy when pixels are averaged.
     """
-    return torch.where((light > 0) & (light < 1), to_srgb(light), light)
+    return _between_0_and_1(srgb_curve, light)
 
 
 def hdr_from_display(values: Tensor) -> Tensor:
     """Linear light from display values, which undoes `hdr_to_display`."""
-    return torch.where((values > 0) & (values < 1), to_linear(values), values)
+    return _between_0_and_1(to_linear, values)
+
+
+def _between_0_and_1(curve: Callable[[Tensor], Tensor], values: Tensor) -> Tensor:
+    """Apply a curve that keeps 0 and 1 to the values between those, and leave all others."""
+    precise = in_full_precision(values)
+    inside = precise.clamp(0, 1)
+    return curve(inside).add_(precise - inside).to(values.dtype)
+
+
+def _power(values: Tensor, exponent: float) -> Tensor:
+    """A power of positive values, good to 1e-6. On a CPU, `Tensor.pow` takes half as long again."""
+    return in_full_precision(values).log2().mul_(exponent).exp2_().to(values.dtype)
+
+
+def _exceeds(values: Tensor, limit: float) -> Tensor:
+    """1 above a limit, and else 0. Choosing by `lerp` is five times as fast as by `where`."""
+    return values.detach().clone().gt_(limit)
 
 
 def exceeds_white(values: Tensor) -> bool:
@@ -65,6 +87,15 @@ def luminance(light: Tensor) -> Tensor:
     """Of linear RGB (B, 3, H, W) in sRGB's primaries, as (B, 1, H, W)."""
     red, green, blue = light.split(1, 1)
     return torch.mul(red, 0.2126).add_(green, alpha=0.7152).add_(blue, alpha=0.0722)
+
+
+def grey_of(picture: Tensor) -> Tensor:
+    """The mean (B, 1, H, W) of a picture's channels, several times as fast as `Tensor.mean`."""
+    first, *others = picture.split(1, 1)
+    grey: Tensor = first / picture.shape[1]
+    for channel in others:
+        grey.add_(channel, alpha=1 / picture.shape[1])
+    return grey
 
 
 def are_primaries(chromaticities: tuple[float, ...]) -> bool:

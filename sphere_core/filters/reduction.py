@@ -14,9 +14,10 @@ def reduced(
 ) -> Tensor:
     """The local means (B, C, *size) of a `function` of a picture's values in 0..1, on the CPU.
 
-    Each band of rows is narrowed as it comes, so no full-size copy is made, and bytes give exactly
-    what their floats do.
+    Each strip of columns is shortened as it comes, so no full-size copy is made, and bytes give
+    exactly what their floats do.
     """
-    strips = (as_float(picture[..., rows, :]).clamp(0, 1) for rows in bands(*picture.shape[-2:]))
-    narrow = [scale(function(strip), torch.Size((strip.shape[-2], size[1]))) for strip in strips]
-    return scale(torch.cat(narrow, -2), size).cpu()
+    height, width = picture.shape[-2:]
+    strips = (as_float(picture[..., columns]).clamp(0, 1) for columns in bands(width, height))
+    short = [scale(function(strip), torch.Size((size[0], strip.shape[-1]))) for strip in strips]
+    return scale(torch.cat([each.contiguous() for each in short], -1), size).cpu()

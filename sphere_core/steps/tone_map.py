@@ -5,6 +5,7 @@ Broad regions are compressed and their detail kept (Durand and Dorsey, 2002), by
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,8 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..filters.colour import luminance, to_srgb
-from ..filters.spatial import Pad, blur, enlarge, repeat_edges, scale
+from ..filters.colour import hdr_from_display, luminance, to_srgb
+from ..filters.spatial import Pad, blur, enlarged_part, repeat_edges, scale
 from ..frames.frame import Encoding, Frame
 from ..frames.projections import FrameProjection, is_whole
 from ..geometry import Equirect, resample
@@ -29,6 +30,7 @@ DARK = 0.03  # the light below which they are lifted
 EDGE = 0.5  # the variance of log light above which a step is an edge, and not texture
 KNEE = 0.55  # where the last curve leaves the straight line
 SMALL = Equirect(256, 128)  # on which regions are found. A flat picture gets as long a side.
+SAMPLED_SIDE = 400  # the fewest pixels across a large picture that are averaged into those
 REGION = 5  # the deviation of a region, in those pixels
 BLACK = 1e-5  # the least light
 EXPOSURE_FRAMES = 8  # of a clip, that its one exposure is measured on
@@ -58,26 +60,40 @@ class ToneMap:
         return partial(self._apply, log_gain)
 
     def _apply(self, log_gain: float, frame: Frame) -> Frame:
-        log_light = _log_light(frame)
-        slope, offset = _guided_fit(frame, log_light).split(1, 1)
+        fit_of = _guided_fit(frame, log_gain)
         result = zeros(frame.pixels.shape, frame.pixels[..., :2, :2].float())
         for rows in bands(*frame.pixels.shape[-2:]):
             check_interrupt()
-            base = slope[..., rows, :] * log_light[..., rows, :] + offset[..., rows, :] + log_gain
-            gain = (log_gain - self.compression * _excess(base)).exp()
-            result[..., rows, :] = to_srgb(_shoulder(_light_in(frame, rows) * gain))
+            light = _light_in(frame, rows)
+            slope, offset = fit_of(rows).split(1, 1)
+            base = offset.addcmul(slope, _log_of(light))
+            gain = _excess(base).mul_(-self.compression).add_(log_gain).exp_()
+            result[..., rows, :] = to_srgb(_shoulder(light * gain))
         mapped = replace(frame, pixels=result, encoding=Encoding.DISPLAY)
         return mapped.with_metadata(bits=min(frame.metadata.bits, 16))
 
 
 def _light_in(frame: Frame, rows: slice) -> Tensor:
-    return frame.map_planes(lambda planes: in_full_precision(planes[..., rows, :])).linear_values()
+    """The linear light of some rows, as planes, which a gain multiplies several times as fast."""
+    band = in_full_precision(frame.pixels[..., rows, :].contiguous())
+    return band if frame.encoding is Encoding.LINEAR else hdr_from_display(band)
+
+
+def _log_of(light: Tensor) -> Tensor:
+    """The logarithm of the luminance, (eyes, 1, h, w)."""
+    return luminance(light).clamp_(min=BLACK).log_()
 
 
 def _log_light(frame: Frame) -> Tensor:
-    """The logarithm of the luminance, (eyes, 1, H, W)."""
-    parts = [luminance(_light_in(frame, rows)) for rows in bands(*frame.pixels.shape[-2:])]
-    return torch.cat(parts, -2).clamp_(min=BLACK).log_()
+    parts = [_log_of(_light_in(frame, rows)) for rows in bands(*frame.pixels.shape[-2:])]
+    return torch.cat(parts, -2)
+
+
+def _sampled(frame: Frame) -> Frame:
+    """Every few pixels of a large frame in one piece, which are enough to find its regions."""
+    step = 1 if _unfolded_projection(frame) else max(1, min(frame.size) // SAMPLED_SIDE)
+    middles = slice(step // 2, None, step)
+    return frame.map_planes(lambda planes: planes[..., middles, middles])
 
 
 def _unfolded_projection(frame: Frame) -> FrameProjection | None:
@@ -90,7 +106,7 @@ def _reduced(frame: Frame, planes: Tensor) -> Tensor:
     """Planes of a frame on `SMALL` if it shows the whole sphere, and else as a small picture."""
     if unfolded := _unfolded_projection(frame):
         return resample(planes, unfolded, SMALL)
-    size = planes.shape[-2:]
+    size = frame.pixels.shape[-2:]
     return scale(planes, torch.Size(math.ceil(side * SMALL.width / max(size)) for side in size))
 
 
@@ -102,24 +118,27 @@ def _mean_log_light(frames: Source) -> float:
 
 def _log_light_sums(frame: Frame) -> Tensor:
     """The integral of log light and the area that it covers (2,), by solid angle on a sphere."""
-    step = max(1, min(frame.size) // 1024) if isinstance(frame.projection, Equirect) else 1
-    frame = frame.map_planes(lambda planes: planes[..., ::step, ::step])
-    log_light = _log_light(frame)
+    sampled = _sampled(frame)
+    log_light = _log_light(sampled)
     counts = (log_light > math.log(2 * BLACK)).to(log_light)
-    counts = counts if frame.missing is None else counts * (1 - frame.missing)
+    counts = counts if sampled.missing is None else counts * (1 - sampled.missing)
     total, weight = _reduced(frame, torch.cat([log_light * counts, counts], 1)).split(1, 1)
     latitude = centres(total.shape[-2], total)[:, None] * (math.pi / 2)
     area = latitude.cos() if is_whole(frame.projection) else 1
     return torch.stack([(total * area).sum(), (weight * area).sum()])
 
 
-def _guided_fit(frame: Frame, log_light: Tensor) -> Tensor:
-    """The slope and offset (eyes, 2, H, W) that give each pixel's region from its own light."""
+def _guided_fit(frame: Frame, log_gain: float) -> Callable[[slice], Tensor]:
+    """For some rows, the slope and offset (eyes, 2, h, W) from log light to that of its region.
+
+    The region's has the gain.
+    """
     pad: Pad = SMALL.pad if is_whole(frame.projection) else repeat_edges
-    small = _reduced(frame, log_light)
+    small = _reduced(frame, _log_light(_sampled(frame)))
     known = torch.ones_like(small)
     if frame.missing is not None:
-        known = (_reduced(frame, frame.missing.to(small.dtype)) < 1e-3).to(small) + 1e-6
+        missing = _reduced(frame, frame.missing.to(small.dtype))
+        known = (missing < 1e-3).to(small) + 1e-6
 
     def local_mean(planes: Tensor) -> Tensor:
         return blur(planes * known, REGION, pad) / blur(known, REGION, pad)
@@ -127,10 +146,11 @@ def _guided_fit(frame: Frame, log_light: Tensor) -> Tensor:
     mean = local_mean(small)
     variance = (local_mean(small.square()) - mean.square()).clamp(min=0)
     slope = variance / (variance + EDGE)
-    fit = local_mean(torch.cat([slope, (1 - slope) * mean], 1))
+    fit = local_mean(torch.cat([slope, (1 - slope) * mean + log_gain], 1))
     if unfolded := _unfolded_projection(frame):
-        return resample(fit, SMALL, unfolded, "bilinear")
-    return enlarge(fit, log_light.shape[-2:], pad)
+        in_pieces = resample(fit, SMALL, unfolded, "bilinear")
+        return lambda rows: in_pieces[..., rows, :]
+    return partial(enlarged_part, pad(fit, 1), frame.pixels.shape[-2:], columns=slice(None))
 
 
 def _excess(base: Tensor) -> Tensor:
@@ -140,4 +160,6 @@ def _excess(base: Tensor) -> Tensor:
 
 def _shoulder(light: Tensor) -> Tensor:
     """Unchanged up to `KNEE`, and then bending smoothly towards 1."""
-    return light.clamp(max=KNEE) + (1 - KNEE) * ((light - KNEE).clamp(min=0) / (1 - KNEE)).tanh()
+    beyond = (light - KNEE).clamp_(min=0).mul_(2 / (1 - KNEE))
+    half_tanh = beyond.sigmoid_().sub_(0.5)  # which a CPU finds several times as fast as a tanh
+    return light.clamp(max=KNEE).add_(half_tanh, alpha=2 * (1 - KNEE))

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from ..filters.spatial import ramp
+from ..filters.spatial import enlarged_part, ramp
 from ..frames.frame import Encoding, Frame
 from ..frames.warping import on_surfaces, with_inverses
 from ..geometry import Chart, Equirect, Filter, Warp
@@ -17,7 +18,8 @@ from ..geometry.interpolation import Interpolation, sample_flat
 from ..runtime.memory import as_float, copy_of, to_bytes
 from .curves import CLIPPING, ViewCurve
 
-BLOCK_SIZE = (256, 256)  # small, so that few pixels outside a view's share are read
+BLOCK_SIZE = (256, 256)  # small, so that few pixels outside a view are read
+STRIP_SIZE = (64, 2048)  # of the blocks that follow the outline of a share
 NEGLIGIBLE = 1e-5  # a weight this close to 0 or 1 differs from that only by rounding
 LABEL_WEIGHT = 0.2  # above which a label is laid. Where four views meet, one has 0.25 or more.
 
@@ -54,13 +56,19 @@ class Layer:
         """All that has to be resampled, by name."""
         planes = {
             "pixels": self.pixels if self.before is None else None,
-            "difference": None if self.before is None else self.pixels - self.before,
-            "before": self.before,
+            "added": self._added(),
             "lost_detail": self.lost_detail,
             "lost_light": None if self.kept_light is None else 1 - self.kept_light,
             "opacity": self.opacity,
         }
         return {name: plane for name, plane in planes.items() if plane is not None}
+
+    def _added(self) -> Tensor | None:
+        """The difference, and the view's own copy of the share of the sphere that is taken away."""
+        if self.before is None:
+            return None
+        added = self.pixels - self.before
+        return added if self.lost_detail is None else added.addcmul_(self.lost_detail, self.before)
 
 
 class Canvas:
@@ -106,7 +114,7 @@ class Canvas:
                 blended = current.lerp(self._replaced(current, planes, layer), weight)
             else:
                 old = self._read(block, self.original.pixels)
-                blended = current.addcmul(self._changed(old, planes, layer) - old, weight)
+                blended = self._change(old, planes, layer).mul_(weight).add_(current)
             self._write(block, blended, current)
 
     def _replaced(self, old: Tensor, planes: dict[str, Tensor], layer: Layer) -> Tensor:
@@ -115,19 +123,21 @@ class Canvas:
             new = new + (old - 1).clamp_(min=0) * (planes["lost_light"] <= 0.5)
         return new
 
-    def _changed(self, old: Tensor, planes: dict[str, Tensor], layer: Layer) -> Tensor:
+    def _change(self, old: Tensor, planes: dict[str, Tensor], layer: Layer) -> Tensor:
+        """What a difference adds to some `old` pixels. It uses up the planes."""
         shown = self.curve.encode(old)
-        new = shown + planes["difference"]
+        new = planes["added"].add_(shown)
         if "lost_detail" in planes:
-            new -= planes["lost_detail"].clamp(0, 1) * (shown - planes["before"])
-        clipped_off = old - self.curve.decode(shown)
+            new.addcmul_(planes["lost_detail"], shown, value=-1)
+        unclipped = self.curve.decode(shown)
         if "lost_light" in planes:
-            clipped_off *= planes["lost_light"] <= 0.5
-        return self.curve.decode(new.clamp_(*layer.value_range)) + clipped_off
+            unclipped = torch.where(planes["lost_light"] <= 0.5, unclipped, old)
+        return self.curve.decode(new.clamp_(*layer.value_range)).sub_(unclipped)
 
     def _read(self, block: Block, pixels: Tensor) -> Tensor:
-        """A block's display values."""
-        return Frame(as_float(block.crop(pixels)), None, self.original.encoding).display_values()
+        """A block's display values, as planes, which a weight multiplies several times as fast."""
+        planes = as_float(block.crop(pixels).contiguous())
+        return Frame(planes, None, self.original.encoding).display_values()
 
     def _write(self, block: Block, values: Tensor, current: Tensor) -> None:
         """Store display values in the original's encoding and dtype."""
@@ -157,7 +167,7 @@ def project(
         if layer.fade:
             u, v, visibility = camera.locate(chart.directions(block.u, block.v))
             weight = weight * (1 - ramp(u.abs().maximum(v.abs()), *layer.fade)) * (visibility > 0)
-        if weight.is_cpu and not weight.any():  # on a GPU, asking would cost more than it saves
+        if weight.is_cpu and not weight.amax():  # on a GPU, asking would cost more than it saves
             continue
         resampled = dict(zip(planes, read(block).split(channels, 1), strict=True))
         if "opacity" in resampled:
@@ -204,13 +214,25 @@ def _shared_blocks(
         return
     rows, columns = share.shape[-2:]
     padded = Equirect(columns, rows).pad(share.float(), 1)
-    on_device = padded.to(like.device)
-    for block in blocks(chart, like, BLOCK_SIZE):
-        band = _cells_under(block.rows, rows, chart.height)
-        strip = _cells_under(block.columns, columns, chart.width)
-        if padded[0, 0, band, strip].max() > NEGLIGIBLE:
-            u, v = block.u * (columns / (columns + 2)), block.v * (rows / (rows + 2))
-            yield block, _snapped(sample_flat(on_device, u, v))
+    on_device, is_shared = padded.to(like.device), (padded[0, 0] > NEGLIGIBLE).cpu().numpy()
+    for strip in blocks(chart, like, (STRIP_SIZE[0], chart.width)):
+        cells = is_shared[_cells_under(strip.rows, rows, chart.height)].any(0)
+        for run in _pixels_beside(np.asarray(cells), chart.width):
+            block = strip._replace(columns=run, u=strip.u[run])
+            weight = enlarged_part(on_device, (chart.height, chart.width), block.rows, run)
+            yield block, _snapped(weight)
+
+
+def _pixels_beside(cells: np.ndarray, length: int) -> Iterator[slice]:
+    """The runs of pixels that read any marked cell of a row with a margin of one."""
+    if not cells.any():
+        return
+    left = ((2 * np.arange(length) + 1) * (len(cells) - 2) + length) // (2 * length)
+    is_reached = (cells[:-1] | cells[1:])[left]
+    edges = np.flatnonzero(np.diff(is_reached, prepend=False, append=False))
+    for start, stop in edges.reshape(-1, 2).tolist():
+        for first in range(start, stop, STRIP_SIZE[1]):
+            yield slice(first, min(stop, first + STRIP_SIZE[1]))
 
 
 def _cells_under(pixels: slice, cells: int, length: int) -> slice:

@@ -1,17 +1,16 @@
 """Compare changed tiles where they overlap, and choose where they join, on a coarse grid."""
 
+import math
 from collections.abc import Sequence
-from itertools import combinations, product
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy import sparse
-from scipy.sparse import csgraph
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..filters.inpainting.graph_cut import flow_through
+from ..filters.inpainting.graph_cut import minimum_cut
 from ..filters.spatial import blur, ramp, scale
 from ..geometry import Equirect, Perspective, pixel_directions
 from ..geometry.interpolation import sample_flat
@@ -27,7 +26,8 @@ MIN_OVERLAP = 16  # cells, that say something of tone
 # What speaks for giving a cell to one tile of two, in the units of a cut's cost:
 LARGER_CHANGE_BIAS = 0.05  # that it changed more than the other did
 CENTRAL_BIAS = 0.002  # that the cell lies nearer to its centre
-CAPACITY_SCALE = 1e4  # SciPy's maximum flow takes only integers
+CUT_CELLS = 2  # the side of the blocks that a cut runs between. The feather is wider.
+CUT_PRECISION = 1e-4  # of a cut's cost
 
 
 class TileSample(NamedTuple):
@@ -113,21 +113,26 @@ def find_overlaps(samples: Sequence[TileSample]) -> list[Overlap]:
     """Each pair of tiles that see some of the same cells."""
     tints = [sample.tints() for sample in samples]
     overlaps = []
-    for first, second in combinations(range(len(samples)), 2):
-        _, own, other = np.intersect1d(samples[first].cells, samples[second].cells, True, True)
-        known = samples[first].known[own]
-        step = None
-        if known.sum() >= MIN_OVERLAP:
-            step = np.median(tints[first][own[known]] - tints[second][other[known]], 0)
-        if len(own):
-            overlaps.append(Overlap(first, second, own, other, step))
+    for first, sample in enumerate(samples):
+        place_of = np.full(max(each.cells[-1] for each in samples) + 1, -1)
+        place_of[sample.cells] = np.arange(len(sample.cells))
+        for second in range(first + 1, len(samples)):
+            places = place_of[samples[second].cells]
+            other = np.flatnonzero(places >= 0)
+            own = places[other]
+            known = sample.known[own]
+            step = None
+            if known.sum() >= MIN_OVERLAP:
+                step = np.median(tints[first][own[known]] - tints[second][other[known]], 0)
+            if len(own):
+                overlaps.append(Overlap(first, second, own, other, step))
     return overlaps
 
 
 def with_gain(tile: Tensor, gain: np.ndarray) -> Tensor:
     """A tile (eyes, 3, h, w) under a gain (eyes * 3,), which acts on its colours plus `DARK`."""
     factor = tile.new_tensor(gain).view(-1, 3, 1, 1)
-    return (tile * factor + DARK * (factor - 1)).clamp_(0, max(1, float(tile.max())))
+    return (tile * factor).add_(DARK * (factor - 1)).clamp_(0, max(1, float(tile.amax())))
 
 
 def choose_owners(
@@ -201,23 +206,18 @@ def _minimum_cut(
     cells: np.ndarray, cost: np.ndarray, bias: np.ndarray, sphere: Equirect
 ) -> np.ndarray:
     """Which `cells` to take. A cut beside one has its `cost`, and a `bias` above 0 favours it."""
-    count, width = len(cells), sphere.width
-    vertices = np.arange(count)
-    vertex_of = np.full((sphere.height + 1) * width, -1)
-    vertex_of[cells] = vertices
-    source, sink = count, count + 1
-    edges = [
-        (np.full(count, source), vertices, bias.clip(0)),
-        (vertices, np.full(count, sink), (-bias).clip(0)),
-    ]
-    below, to_the_right = cells + width, cells - cells % width + (cells + 1) % width
-    for neighbours in (vertex_of[below], vertex_of[to_the_right]):
-        first, second = vertices[neighbours >= 0], neighbours[neighbours >= 0]
-        both = cost[first] + cost[second]
-        edges += [(first, second, both), (second, first, both)]
-    starts, ends, capacities = map(np.concatenate, zip(*edges, strict=True))
-    capacities = (CAPACITY_SCALE * capacities).astype(np.int32)
-    graph = sparse.csr_matrix((capacities, (starts, ends)), shape=(count + 2,) * 2)
-    residual = graph - flow_through(graph, source, sink)
-    source_side = csgraph.breadth_first_order(residual > 0, source, return_predecessors=False)
-    return np.isin(vertices, source_side)
+    rows, columns = np.divmod(cells, sphere.width)
+    width = math.ceil(sphere.width / CUT_CELLS)
+    numbers = rows // CUT_CELLS * width + columns // CUT_CELLS
+    blocks, block_of = np.unique(numbers, return_inverse=True)
+    block_cost = np.bincount(block_of, cost) / CUT_CELLS  # that of the cells along one side
+    below, to_the_right = blocks + width, blocks - blocks % width + (blocks + 1) % width
+    neighbours = np.concatenate([below, to_the_right])
+    places = np.searchsorted(blocks, neighbours).clip(max=len(blocks) - 1)
+    is_edge = blocks[places] == neighbours
+    first, second = np.flatnonzero(is_edge) % len(blocks), places[is_edge]
+    rise, coupling = (
+        -np.bincount(block_of, bias).astype(float),
+        block_cost[first] + block_cost[second],
+    )
+    return minimum_cut(rise, coupling, (first, second), CUT_PRECISION)[block_of]

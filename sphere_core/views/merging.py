@@ -200,8 +200,8 @@ def _plan_joins(edit: _TileEdit, progress: Progress) -> _Joins:
 
 def _altered_share(before: Tensor, after: Tensor) -> float:
     """The share of a view's pixels that changed by more than `HALF_LEVEL`."""
-    differences = (after - before).abs_().amax(1)
-    return float((differences > HALF_LEVEL).float().mean())
+    differences = (after - before).abs_().contiguous().amax(1)
+    return int((differences > HALF_LEVEL).count_nonzero()) / differences.numel()
 
 
 def _report_changes(tiling: "Tiling", joins: _Joins, report: Report) -> None:
@@ -263,7 +263,7 @@ def _layers(edit: _TileEdit, joins: _Joins, base: Frame, progress: Progress) -> 
         if base.encoding is Encoding.LABELS:
             yield Layer(camera, after, share, opacity=_relabelled(before, after.to(device), edit))
             continue
-        after = with_gain(after, gain).to(device)
+        before, after = before.contiguous(), with_gain(after.contiguous(), gain).to(device)
         kept_light = _kept_light(edit.layout, index, base, before, after) if has_light else None
         lost = lost_detail(before, after, repeat_edges)
         yield Layer(camera, after, share, kept_light=kept_light, before=before, lost_detail=lost)

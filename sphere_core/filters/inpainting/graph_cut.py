@@ -66,14 +66,19 @@ def flow_through(graph: csr_matrix, source: int, sink: int) -> csr_matrix:
     return result.flow if hasattr(result, "flow") else result.residual
 
 
-def minimum_cut(rise: Floats, coupling: Floats, edges: tuple[Indices, Indices]) -> Indices:
-    """The cells (n,) to switch, if each costs its `rise`, and each edge cut its `coupling`."""
+def minimum_cut(
+    rise: Floats, coupling: Floats, edges: tuple[Indices, Indices], unit: float = CAPACITY_UNIT
+) -> NDArray[np.bool_]:
+    """The cells (n,) to switch, if each costs its `rise`, and each edge cut its `coupling`.
+
+    Costs are rounded to a `unit`.
+    """
     first, second = edges
     count = len(rise)
     cells, source, sink = np.arange(count), count, count + 1
     tails = np.concatenate([first, second, np.where(rise < 0, source, cells)])
     heads = np.concatenate([second, first, np.where(rise < 0, cells, sink)])
-    capacities = (np.concatenate([coupling, coupling, abs(rise)]) / CAPACITY_UNIT).round()
+    capacities = (np.concatenate([coupling, coupling, abs(rise)]) / unit).round()
     used = capacities > 0
     ends = tails[used].astype(np.int32), heads[used].astype(np.int32)
     graph = csr_matrix((capacities[used].astype(np.int32), ends), (count + 2, count + 2))

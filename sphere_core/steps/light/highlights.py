@@ -77,7 +77,10 @@ def with_lost_light(lost: Tensor, frame: Frame) -> Tensor:
     v = centres(height, result) * SMALL.height / (SMALL.height + 2)
     for rows in bands(height, width):
         check_interrupt()
-        band = result[..., rows, :].copy_(in_full_precision(display[..., rows, :])).clamp_(0, 1)
+        band = result[..., rows, :]
+        torch.clamp(in_full_precision(display[..., rows, :]), 0, 1, out=band)
+        if band.amax() <= CLIPS[0]:
+            continue
         eyes, ys, xs = (_middle_channel(band) > CLIPS[0]).nonzero(as_tuple=True)
         if len(xs):
             colours = band[eyes, :, ys, xs].T.contiguous()[None]  # (1, 3, n)

@@ -1,6 +1,7 @@
 """A small copy of a panorama, on which its light is measured."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -43,11 +44,12 @@ class SmallSphere:
     def of(cls, frame: Frame) -> "SmallSphere":
         """Reduce a whole equirectangular frame."""
         size, eye = torch.Size((SMALL.height, SMALL.width)), sampled(frame, SAMPLED_WIDTH)
-        planes = reduced(eye.display_values(), size, lambda v: torch.cat([v, ramp(v, *CLIPS)], 1))
+        display = eye.display_values()
+        clipped = reduced(display, size, lambda values: ramp(values, *CLIPS))
         known = torch.ones(1, 1, *size) if eye.missing is None else 1 - reduced(eye.missing, size)
-        return cls(planes[:, :3], planes[:, 3:], known)
+        return cls(reduced(display, size), clipped, known)
 
-    @property
+    @cached_property
     def light(self) -> Tensor:
         """The linear light, up to 1."""
         return to_linear(self.display)

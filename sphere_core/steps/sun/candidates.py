@@ -27,6 +27,7 @@ WIDE_REACH = 45  # pixels of that view, over which a candidate's symmetry is jud
 CANDIDATES = 3  # the best of the whole sky, which each get such a view
 APART = 12  # degrees between candidates
 SETTLED = 3  # degrees from its view's middle, within which a candidate is left
+SCORED = 20  # pixels from the middle of such a view, which hold `APART` and `SETTLED` together
 MOST_MOVES = 3
 LOWEST = -0.02  # the sine of a sun's elevation
 RED_SHARE = 0.6  # of the brightness. The rest is green, since blue fades towards a low sun.
@@ -109,8 +110,8 @@ class _View:
     def degrees_from(self, ray: Tensor) -> Tensor:
         return (self.rays @ ray).clamp(-1, 1).acos().rad2deg()
 
-    def scores(self, reach: float) -> Tensor:
-        return self.glare * radial_symmetry(self.uphill, self.planes[1], reach)
+    def scores(self, reach: float, within: float = math.inf) -> Tensor:
+        return self.glare * radial_symmetry(self.uphill, self.planes[1], reach, within)
 
 
 def _examined(planes: Tensor, ray: Tensor, scene_cues: tuple[float, float]) -> Candidate:
@@ -120,7 +121,7 @@ def _examined(planes: Tensor, ray: Tensor, scene_cues: tuple[float, float]) -> C
         middle, (ray, spread) = ray, _best_place(view, ray)
         if middle @ ray > math.cos(math.radians(SETTLED)):
             break
-    symmetry = view.scores(WIDE_REACH)[view.degrees_from(ray) < SETTLED].max()
+    symmetry = view.scores(WIDE_REACH, SCORED)[view.degrees_from(ray) < SETTLED].max()
     cues = SunCues(math.log(symmetry.clamp(min=1e-3)), -math.log(spread + 1), *scene_cues)
     return Candidate(_aim_of(ray), spread, cues)
 
@@ -133,7 +134,8 @@ def _best_place(view: _View, ray: Tensor) -> tuple[Tensor, float]:
     is_near = view.degrees_from(ray) < APART
     depth_in_glare = ndimage.distance_transform_edt((view.glare > 0.5).numpy())
     glare_radius = float(depth_in_glare[is_near.numpy()].max())
-    scores = view.scores(max(LEAST_REACH, REACH_PER_GLARE * glare_radius)).clamp(min=1e-3) * is_near
+    reach = max(LEAST_REACH, REACH_PER_GLARE * glare_radius)
+    scores = view.scores(reach, SCORED).clamp(min=1e-3) * is_near
     plateau = (scores - PLATEAU * scores.max()).clamp(min=0)
     plateau = plateau / plateau.sum()
     centre = F.normalize((view.rays * plateau[..., None]).sum((0, 1)), dim=0)

@@ -1,7 +1,8 @@
 """Find where a picture was edited, if all else was left exactly as it was."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import torch
@@ -18,6 +19,7 @@ from .regions import MARGIN, flat_pixels, with_flat_interior
 ROUNDING = 1.5 / 255  # what a trip through an 8-bit file can change
 SAME = 1e-4  # the rounding of 16 bits stays under it
 EXACT = 0.25  # the share of a view's detail that an exact editor is taken to leave
+SAMPLED_ROWS = 160  # about how many of a view's rows show how it was rounded
 HDR = 1.001
 BLACK = 0.002  # a model fills what is pure black, so that is a hole
 
@@ -32,18 +34,41 @@ def unedited(extracted: Tensor, view: Tensor) -> Tensor:
     if view.amax() > HDR:
         whole = scaled_like(extracted, view)
         return torch.where((view - whole).abs() <= (view - clipped).abs(), whole, clipped)
-    steps = 255 * clipped.clamp(0, 1)
-    forms = [clipped, steps / 255, steps.round() / 255]
-    usual_shift = (view - clipped)[..., ::4, ::4].flatten(2).median(2).values
+    forms: list[Callable[[Tensor], Tensor]] = [_as_it_is, _clipped, _rounded]
+    some_new, some_old = _some_rows(view), _some_rows(clipped)
+    usual_shift = (some_new - some_old)[..., ::4].flatten(2).median(2).values
     if usual_shift.abs().max() < 1 / 255:
-        forms.append(steps.floor() / 255)
-    return min(forms, key=lambda form: _residual(view, form))
+        forms.append(_truncated)
+    return min(forms, key=lambda form: _residual(some_new, form(some_old)))(clipped)
+
+
+def _as_it_is(picture: Tensor) -> Tensor:
+    return picture
+
+
+def _clipped(picture: Tensor) -> Tensor:
+    return picture.clamp(0, 1)
+
+
+def _rounded(picture: Tensor) -> Tensor:
+    return picture.clamp(0, 1).mul_(255).round_().div_(255)
+
+
+def _truncated(picture: Tensor) -> Tensor:
+    return picture.clamp(0, 1).mul_(255).floor_().div_(255)
+
+
+def _some_rows(picture: Tensor) -> Tensor:
+    """Rows from all over a picture, which are enough to measure a share or a mean on."""
+    step = picture.shape[-2] // SAMPLED_ROWS | 1  # An even one would follow a codec's blocks.
+    return picture[..., ::step, :].contiguous()
 
 
 def is_exact(view: Tensor, before: Tensor) -> bool:
     """Whether much of a view's detail is just as it was `before`. A codec or a warp shifts all."""
-    has_detail = (before.diff(dim=-1).abs() > SAME).any(1)
-    is_same = (_excess(view, before) <= SAME).all(1)
+    view, before = _some_rows(view), _some_rows(before)
+    has_detail = before.diff(dim=-1).abs_().amax(1) > SAME
+    is_same = _excess(view, before).amax(1) <= SAME
     is_intact = is_same[..., 1:] & is_same[..., :-1]
     return bool((is_intact & has_detail).sum() >= EXACT * has_detail.sum())
 
@@ -55,7 +80,7 @@ def changed_pixels(view: Tensor, before: Tensor) -> Tensor:
     """
     excess = _excess(view, before).amax(1, keepdim=True)
     differs = (excess > ROUNDING) | (box_blur((excess > SAME).to(view)) > 0.5)
-    region = with_flat_interior(differs, flat_pixels(view, SAME))
+    region = with_flat_interior(differs, partial(flat_pixels, view, SAME))
     return erode(dilate(region.to(view), 2 * MARGIN), MARGIN)
 
 
@@ -68,7 +93,8 @@ def scaled_like(picture: Tensor, view: Tensor) -> Tensor:
 
 def _excess(view: Tensor, before: Tensor) -> Tensor:
     """The absolute difference, less the rounding of half floats in light above 1."""
-    return (view - before).abs() - 1e-3 * before * (before > 1)
+    difference = (view - before).abs_()
+    return difference.sub_(before * (before > 1), alpha=1e-3) if before.amax() > 1 else difference
 
 
 def _scalings(picture: Tensor, size: torch.Size) -> Iterator[Tensor]:
@@ -82,7 +108,7 @@ def _scalings(picture: Tensor, size: torch.Size) -> Iterator[Tensor]:
 
 
 def _residual(view: Tensor, old: Tensor) -> float:
-    return float((view - old).abs().clamp(max=ROUNDING).mean())
+    return float((view - old).abs_().clamp_(max=ROUNDING).mean())
 
 
 def centre_of_change(before: Tensor, after: Tensor) -> tuple[float, float, float]:

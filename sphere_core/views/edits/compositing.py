@@ -4,7 +4,10 @@ Pixels that the edit doesn't reach stay bit-exact. Light above 1, and detail fin
 come back where the edit left that detail alone.
 """
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
@@ -12,10 +15,12 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
+from ...filters.inpainting.cells import box_of, touched_cells
 from ...filters.spatial import resize
 from ...geometry import Chart, Equirect, resample, resample_masked
 from ...geometry.peaks import resample_light
-from ...geometry.windows import window_of
+from ...geometry.projection import angles_of
+from ...geometry.windows import Window, cap_window, window_of
 from ...runtime.memory import copy_of, empty_mask
 from ...runtime.report import Report
 from .changes import HDR
@@ -25,6 +30,9 @@ from .finding import Change, ChangeFinder
 from .highlights import surviving_light
 from .lighting import Lighting
 from .tone import match_tone
+
+REGION_CELL = 8  # pixels of a view, on which the window around a change is found
+FILTER_REACH = 2  # pixels of the sphere, which with one such cell hold a filter's taps
 
 
 class Composite(NamedTuple):
@@ -53,34 +61,54 @@ def composite(
     The `report` is told what share of the edit came back, and what was left out.
     """
     missing = missing.clone() if missing is not None and missing.any() else empty_mask(panorama)
-    window = window_of(Equirect.of(panorama), edit.frame)
-    own_limit = None if limit is None else window.crop(limit)
-    old, holes = window.crop(panorama), window.crop(missing)
-    parts = _Composition(edit, window.chart, old, holes).result(own_limit, report or Report())
+    whole = _Composition(edit, panorama, missing, window_of(Equirect.of(panorama), edit.frame))
+    window, parts = whole.result(limit, report or Report())
     result = Composite(copy_of(panorama), missing, empty_mask(panorama))
-    for planes, part in zip(result, parts, strict=True):
+    for planes, part in zip(result, parts, strict=False):
         planes[..., window.rows, window.columns] = part
     return result
 
 
 class _Composition:
-    """An edit, and the pixels `old` and `holes` that it meets, in the projection `chart`."""
+    """An edit, and the pixels `old` and `holes` that it meets in a `window` of the panorama."""
 
-    def __init__(self, edit: Edit, chart: Chart, old: Tensor, holes: Tensor) -> None:
-        self.edit, self.chart, self.old, self.holes = edit, chart, old, holes
-        self.frame, self.pad = edit.chart, edit.pad
-        self.is_hdr = bool(old.amax() > HDR)
+    def __init__(self, edit: Edit, panorama: Tensor, missing: Tensor, window: Window) -> None:
+        self.edit, self.panorama, self.missing, self.window = edit, panorama, missing, window
+        self.chart, self.frame, self.pad = window.chart, edit.chart, edit.pad
 
-    def result(self, limit: Tensor | None, report: Report) -> Composite:
-        """The window with the edit in it, within `limit`."""
-        frame_limit = None if limit is None else resample(limit, self.chart, self.frame)
+    @cached_property
+    def old(self) -> Tensor:
+        return self.window.crop(self.panorama)
+
+    @cached_property
+    def holes(self) -> Tensor:
+        return self.window.crop(self.missing)
+
+    @cached_property
+    def is_hdr(self) -> bool:
+        return bool(self.old.amax() > HDR)
+
+    def result(self, limit: Tensor | None, report: Report) -> tuple[Window, Sequence[Tensor]]:
+        """The window that the edit reaches, and its planes of a `Composite` if any changed."""
+        own_limit = None if limit is None else self.window.crop(limit)
+        frame_limit = None if own_limit is None else resample(own_limit, self.chart, self.frame)
         finder = ChangeFinder(self.edit, frame_limit, report)
         if self.edit.kind is Kind.LIGHT:
-            return self.with_light(finder.lighting(), limit)
+            return self.window, self.with_light(finder.lighting(), own_limit)
         change = finder.change()
         if change is None:
-            return Composite(self.old, self.holes, torch.zeros_like(self.holes))
-        return self.blend(change, limit)
+            return self.window, ()
+        part = self._narrowed(change)
+        return part.window, part.blend(change, None if limit is None else part.window.crop(limit))
+
+    def _narrowed(self, change: Change) -> "_Composition":
+        """The composition around the change alone, unless that needs all that the view shows."""
+        if change.tint is not None or self.edit.match_tone or isinstance(self.chart, Equirect):
+            return self
+        window = _window_around(change.region, self.frame, Equirect.of(self.panorama))
+        part = _Composition(self.edit, self.panorama, self.missing, window or self.window)
+        is_smaller = _area(part.window) < _area(self.window)
+        return part if is_smaller and not part.is_hdr else self
 
     def relit(self, lighting: Lighting, keep_hdr: bool) -> Tensor:
         """The window's pixels under that light."""
@@ -106,7 +134,7 @@ class _Composition:
         edit = self.edit
         solid = region if edit.transparency is None else region * (1 - edit.transparency)
         faded = solid * _fade(edit.allowed, edit.feather).maximum(edit.void)
-        if self.holes.any():
+        if self.holes.amax() > 0:
             hard, soft = resample(torch.cat([solid, faded], 1), self.frame, self.chart).split(1, 1)
             alpha: Tensor = soft.lerp(hard, self.holes)
         else:
@@ -141,28 +169,69 @@ class _Composition:
         if change.was is None:
             return self._in_window(change.colour)
         kept = kept_detail(change.was, change.colour, change.region, self.pad)
-        planes = torch.cat([change.colour - kept * change.was, kept], 1)
+        planes = torch.cat([change.colour, kept], 1)
+        planes[:, :3].addcmul_(kept, change.was, value=-1)
         added, kept = self._in_window(planes).split([3, 1], 1)
         new: Tensor = added.addcmul(kept, base.clamp(0, 1))
-        return new.clamp_(0, max(1, float(change.colour.max())))
+        return new.clamp_(0, max(1, float(change.colour.amax())))
 
     def _in_window(self, colour: Tensor) -> Tensor:
         """Planes of the frame. Where it is transparent, its hidden colour leaves no fringe."""
         transparency, valid_mask = self.edit.transparency, self.edit.valid_mask
-        if transparency is None and valid_mask.all():
+        if transparency is None and valid_mask.amin() > 0:
             return resample_masked(colour, None, self.frame, self.chart, "sharp")[0]
         solid = valid_mask if transparency is None else valid_mask * (1 - transparency)
         planes = resample_light(torch.cat([colour * solid, solid], 1), self.frame, self.chart)
         return planes[:, :-1] / planes[:, -1:].clamp(min=1e-6)
 
 
+def _window_around(region: Tensor, frame: Chart, sphere: Equirect) -> Window | None:
+    """The pixels of a sphere that a region (1, 1, h, w) of a frame reaches, if it marks any."""
+    rows, columns = touched_cells(region > 0, REGION_CELL).nonzero().T
+    if not len(rows):
+        return None
+    corners = torch.tensor([[0, 0, 1, 1], [0, 1, 0, 1]])[:, :, None]
+    u = (columns + corners[0]) * (2 * REGION_CELL / frame.width) - 1
+    v = (rows + corners[1]) * (2 * REGION_CELL / frame.height) - 1
+    rays = frame.directions(u.double(), v.double())
+    centre = F.normalize(rays.sum((0, 1)), dim=0)
+    radius = float((rays @ centre).min().clamp(-1, 1).acos())
+    margin = float((rays[0] - rays[3]).norm(dim=-1).max()) + FILTER_REACH * math.pi / sphere.height
+    return cap_window(sphere, *angles_of(*centre.tolist()), math.degrees(radius + margin))
+
+
+def _area(window: Window) -> int:
+    return window.chart.width * window.chart.height
+
+
 def _fade(region: Tensor, feather: float) -> Tensor:
     """0 at the region's edge, and 1 from `feather` pixels in, or at its middle if it is thinner."""
     if feather <= 0:
         return torch.ones_like(region)
-    inside = F.pad(region[0, 0] > 0, [1] * 4).cpu().numpy()
-    depth = ndimage.distance_transform_edt(inside)
-    parts, count = ndimage.label(inside)
-    deepest = ndimage.maximum(depth, parts, range(count + 1))
-    share = torch.from_numpy((depth - 0.5) / (deepest - 0.5).clip(0.5, feather)[parts]).clamp(0, 1)
-    return (share * share * (3 - 2 * share))[None, None, 1:-1, 1:-1].to(region)
+    if region.amin() > 0:  # A rectangle needs no distance transform.
+        height, width = region.shape[-2:]
+        deepest = torch.tensor((min(height, width) + 1) // 2)
+        down, across = (_smooth_rise(_depths(side), deepest, feather) for side in (height, width))
+        return torch.minimum(down.to(region)[:, None], across.to(region))[None, None]
+    fade, inside = torch.zeros_like(region), (region[0, 0] > 0).cpu()
+    if inside.any():
+        box = box_of(inside)
+        padded = F.pad(inside[box], [1] * 4).numpy()
+        depth = ndimage.distance_transform_edt(padded)
+        parts, count = ndimage.label(padded)
+        deepest = torch.from_numpy(ndimage.maximum(depth, parts, range(count + 1))[parts])
+        share = _smooth_rise(torch.from_numpy(depth), deepest, feather)
+        fade[0, 0][box] = share[1:-1, 1:-1].to(region)
+    return fade
+
+
+def _depths(length: int) -> Tensor:
+    """How far (length,) each pixel of a row lies from the nearest one beyond its ends."""
+    counts = torch.arange(1, length + 1)
+    return counts.minimum(counts.flip(0))
+
+
+def _smooth_rise(depth: Tensor, deepest: Tensor, feather: float) -> Tensor:
+    """A smoothstep from 0 at a region's edge to 1 at `feather` pixels in, or at its `deepest`."""
+    share = ((depth - 0.5) / (deepest - 0.5).clamp(0.5, feather)).clamp(0, 1)
+    return share * share * (3 - 2 * share)

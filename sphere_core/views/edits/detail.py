@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ...filters.colour import luminance
+from ...filters.colour import grey_of, luminance
 from ...filters.spatial import Pad, blur, box_blur, enlarge, erode, push_pull, ramp, scale
 from .changes import ROUNDING
 from .lighting import CLIPPED
@@ -13,11 +13,14 @@ CELL = 4  # pixels: detail is what is finer than this, and it is compared over a
 ROUNDING_POWER = (0.3 / 255) ** 2
 CLEAR_POWER = (3 / 255) ** 2  # from which detail is evidence, whatever lies around it
 EDGE_POWER = (8 / 255) ** 2  # from which detail is an edge, which no codec removes
+GAIN_SAMPLES = 96  # across a picture, that its brightening is measured at
 MIN_GAIN = 0.25  # what is dimmed further counts as painted over
 INTACT = (0.55, 0.8)  # the likeness over which finer detail comes back
 # The share of an edge's detail below which it was blurred. At 0.8, a JPEG of quality 75 is.
 SOFTENED = 0.7
 COVERED = 0.45  # the likeness below which a part was blurred or painted over
+LOSS_SIGMA = 2  # pixels, over which the share of detail that was lost is measured
+FAINT_POWER = 3e-8  # of detail that is too faint to be lost
 
 
 def kept_detail(before: Tensor, after: Tensor, changed: Tensor, pad: Pad) -> Tensor:
@@ -35,12 +38,10 @@ def lost_detail(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
     """
     eyes = zip(before.split(1), after.split(1), strict=True)
     hidden = torch.cat([covered(*eye, pad) for eye in eyes])
-    pictures = torch.cat([before, before - after], 1)
-    pictures = pictures.contiguous(memory_format=torch.channels_last)  # which pools faster
-    detail, removed = (pictures - box_blur(pictures)).chunk(2, 1)
-    products = torch.cat([(detail * removed).sum(1, True), detail.square().sum(1, True)], 1)
-    lost, power = blur(products, 2).split(1, 1)
-    return torch.clamp(lost / (power + 1e-7), 0, 1).maximum(hidden)
+    old, new = grey_of(before), grey_of(after)
+    detail, removed = (grey - box_blur(grey) for grey in (old, old - new))
+    lost, power = (blur(each * detail, LOSS_SIGMA) for each in (removed, detail))
+    return lost.div_(power.add_(FAINT_POWER)).clamp_(0, 1).maximum(hidden)
 
 
 def covered(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
@@ -48,7 +49,7 @@ def covered(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
 
     A part that such a change surrounds belongs to it, as a clipped sign does under a blur.
     """
-    differs = (after.clamp(0, 1) - before.clamp(0, 1)).abs().amax(1, keepdim=True) > ROUNDING
+    differs = after.clamp(0, 1).sub_(before.clamp(0, 1)).abs_().amax(1, keepdim=True) > ROUNDING
     changed = (differs | enclosed(differs)).to(before)
     likeness, _ = _likeness(before, after, changed, pad)
     is_near_change = box_blur(changed, pad) > 0
@@ -92,18 +93,20 @@ def _detail_products(before: Tensor, after: Tensor) -> tuple[Tensor, Tensor, Ten
     """For each cell, the covariance of two pictures' detail, each one's power, and the dimming."""
     size = before.shape[-2:]
     cells = torch.Size(-(-side // CELL) for side in size)
-    pictures = before * _brightening(before, after), after
-    greys = torch.cat([picture.clamp(0, 1).mean(1, True) for picture in pictures], 1)
-    means = scale(greys, cells)
-    old, new = (greys - scale(means, size)).split(1, 1)
-    products = scale(torch.cat([old * new, old * old, new * new], 1), cells) + ROUNDING_POWER
-    shared, old_power, new_power = products.split(1, 1)
-    return shared, old_power, new_power, _dimming(*means.split(1, 1))
+    old = grey_of((before * _brightening(before, after)).clamp_(0, 1))
+    new = grey_of(after.clamp(0, 1))
+    old_means, new_means = scale(old, cells), scale(new, cells)
+    old -= scale(old_means, size)
+    new -= scale(new_means, size)
+    pairs = (old, new), (old, old), (new, new)
+    shared, old_power, new_power = (scale(a * b, cells) + ROUNDING_POWER for a, b in pairs)
+    return shared, old_power, new_power, _dimming(old_means, new_means)
 
 
 def _brightening(before: Tensor, after: Tensor) -> Tensor:
     """The median gain of the unclipped pixels, from 1 up. What it clips was not covered."""
-    old, new = (picture[..., ::CELL, ::CELL].amax(1) for picture in (before, after))
+    step = max(CELL, min(before.shape[-2:]) // GAIN_SAMPLES)
+    old, new = (picture[..., ::step, ::step].contiguous().amax(1) for picture in (before, after))
     gains = ((new + 0.01) / (old + 0.01)).masked_fill(old.maximum(new) > CLIPPED, torch.nan)
     return gains.nanmedian().nan_to_num(1).clamp(min=1)
 

@@ -95,7 +95,7 @@ class ChangeFinder:
             return Change(self.edit.after, self.edit.allowed)
         change = self._compared()
         shown = change.region.minimum(self.wanted)
-        if shown.any():
+        if shown.amax() > 0:
             self.report.note(f"{self._share_in_words(shown)} came back.")
         elif change.tint is None:
             self._report_nothing()
@@ -128,12 +128,12 @@ class ChangeFinder:
     def _known(self) -> Tensor:
         """Where the editor was given something other than a black hole."""
         valid_mask, pad = self.edit.valid_mask, self.edit.pad
-        black = (self._before.amax(1, keepdim=True) < BLACK).to(valid_mask)
-        if not black.any():
+        brightest = self._before.amax(1, keepdim=True)
+        if brightest.amin() >= BLACK:
             return valid_mask
+        black = (brightest < BLACK).to(valid_mask)
         return valid_mask * (1 - dilate(erode(black, 1, pad), 3 * MARGIN, pad))
 
-    @cached_property
     def _flat(self) -> Tensor:
         """Where the editor saw no detail, except in a photo amid black, which it filled around."""
         is_clipped = self._before.amax(1, keepdim=True) == 1

@@ -59,6 +59,7 @@ class Insertion:
                 "The mask marks nothing in this view, so nothing changed. Paint inside it."
             )
             return _unchanged(panorama, missing)
+        view = view.contiguous()  # as planes, across which a CPU reduces several times as fast
         height, width = view.shape[-2:]
         edit = Edit(
             self.kind, self.camera, view, None, mask, transparency, match_tone=self.match_tone
@@ -68,7 +69,7 @@ class Insertion:
         else:
             source = panorama if source is None else source
             before, _ = resample_masked(source, None, Equirect.of(source), self.camera)
-            edit = self._in_the_camera_s_shape(self._aligned(edit, before))
+            edit = self._in_the_camera_s_shape(self._aligned(edit, before.contiguous()))
         feather = 0 if isinstance(self.camera, Equirect) and mask is None else self.feather
         feather *= edit.after.shape[-1] / self.camera.width
         size = edit.after.shape[-2:]
@@ -146,7 +147,7 @@ def _moved_back(view: Tensor, extracted: Tensor, warp: Alignment) -> tuple[Tenso
     size = torch.Size((round(view.shape[-2] * warp.down), round(view.shape[-1] * warp.across)))
     size = extracted.shape[-2:] if size[1] < STRETCH**2 * extracted.shape[-1] else size
     aligned, inside = warp.undo(view, size)
-    aligned.clamp_(0, max(1, float(view.max())))
+    aligned.clamp_(0, max(1, float(view.amax())))
     before = unedited(extracted, aligned)
     inner = erode(F.pad(inside, [1] * 4), RIM)[..., 1:-1, 1:-1]
     return before.lerp(aligned, inner), before

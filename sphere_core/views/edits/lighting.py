@@ -1,7 +1,7 @@
 """A change of light: a smooth change of colour, fitted to an edit and applied to other pixels."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from einops import einsum, rearrange
@@ -21,6 +21,7 @@ GRADE_ALONE = 0.8  # the share of the error below which a grade with no gain is 
 MEAN_ROUNDING = 0.25 / 255
 SHOULDER = 0.4  # the share of their contrast that highlights keep, where they would clip
 CLIPPED = 0.97
+AREA_SAMPLES = 256  # the most across a picture, between which solid angles are interpolated
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,10 @@ class Lighting:
 
 def solid_angles(frame: Chart, like: Tensor) -> Tensor:
     """Of each pixel of a picture in `frame`, as (1, 1, h, w), relative to the largest."""
-    u, v = centres(like.shape[-1], like), centres(like.shape[-2], like)[:, None]
-    across, down = pixel_sides(frame, u, v)
-    return (across * down / (across * down).max())[None, None]
+    height, width = (min(side, AREA_SAMPLES) for side in like.shape[-2:])
+    u, v = centres(width, like), centres(height, like)[:, None]
+    across, down = pixel_sides(replace(frame, width=width, height=height), u, v)
+    return scale((across * down / (across * down).max())[None, None], like.shape[-2:])
 
 
 def gained(colour: Tensor, log_gain: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ spread are measured from the return itself. Pictures are (1, 3, h, w) in 0..1. T
 tuned with `benchmarks/edits.py`, on one origin's photographs and ten rooms of Poly Haven.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -60,7 +60,7 @@ def significance(before: Tensor, after: Tensor, known: Tensor, tolerance: Tensor
     That is the largest such ratio at any level, in broad tone, or in the fine detail that was lost.
     The noise is measured where the mask `known` (1, 1, h, w) is set.
     """
-    before, after = _luma_and_chroma(before), _luma_and_chroma(after)
+    before, after = _mixed(before, YCBCR), _mixed(after, YCBCR)
     bands = list(_bands(before, after))
     noises = [_noise(band, known) for band in bands]
     noises[0].most[:, 1].clamp_(min=bands[0].before[:, 1])  # which a JPEG subsamples away
@@ -69,8 +69,8 @@ def significance(before: Tensor, after: Tensor, known: Tensor, tolerance: Tensor
     for level, side in enumerate(POOLING):
         power, size = _pooled(_power(difference), side), difference.shape[-2:]
         ratios.append(_ratio(power, [noise.most for noise in noises[level:]]))
-        is_explained = scale(ratios[-1], size) > EXPLAINED * scale(tolerance, size)
-        difference = _pooled(difference * ~is_explained, 2)  # or it would grow a wide halo
+        is_left = scale(ratios[-1], size) <= EXPLAINED * scale(tolerance, size)
+        difference = _pooled(difference.mul_(is_left.float()), 2)  # or it would grow a wide halo
     tone = scale(_pooled(difference, 2), difference.shape[-2:])
     ratios.append(_ratio(_power(tone), [_drift(noises[-1].usual)]))
 
@@ -81,21 +81,25 @@ def significance(before: Tensor, after: Tensor, known: Tensor, tolerance: Tensor
 
 def is_redrawn(before: Tensor, after: Tensor) -> bool:
     """Whether most of a picture's detail changed by more than any codec or scaler changes it."""
-    finest, *_, coarse = _bands(_luma_and_chroma(before), _luma_and_chroma(after))
+    finest, *_, coarse = _bands(_mixed(before, YCBCR[:1]), _mixed(after, YCBCR[:1]))
     keeps_detail = CODEC_DETAIL[0] < _kept_share(finest) < CODEC_DETAIL[1]
     return not keeps_detail or _usual_ratio(coarse.difference, coarse.before) > CODEC_ERROR
 
 
 def _bands(before: Tensor, after: Tensor) -> Iterator[_Band]:
     """The levels of the Laplacian pyramids of two pictures, from the finest."""
-    pictures = torch.cat([before, after])
     for side in POOLING:
-        halves = _pooled(pictures, 2)
-        detail = pictures - scale(halves, pictures.shape[-2:])
-        error = _pooled(_power(detail[1:] - detail[:1]), side)
-        contrasts = scale(_pooled(_power(detail), CONTRAST_POOLING), error.shape[-2:])
-        yield _Band(contrasts[:1], contrasts[1:], error)
-        pictures = halves
+        (old, before), (new, after) = _split_octave(before), _split_octave(after)
+        error = _pooled(_power(new - old), side)
+        contrasts = (_pooled(_power(detail), CONTRAST_POOLING) for detail in (old, new))
+        old_contrast, new_contrast = (scale(each, error.shape[-2:]) for each in contrasts)
+        yield _Band(old_contrast, new_contrast, error)
+
+
+def _split_octave(picture: Tensor) -> tuple[Tensor, Tensor]:
+    """A picture's finest octave, and the rest at half its size."""
+    half = _pooled(picture, 2)
+    return picture - scale(half, picture.shape[-2:]), half
 
 
 def _ratio(power: Tensor, noises: list[Tensor]) -> Tensor:
@@ -170,14 +174,21 @@ def _usual_ratio(power: Tensor, contrast: Tensor) -> float:
     return float((power / (contrast + FAINTEST))[is_busy].median())
 
 
-def _luma_and_chroma(picture: Tensor) -> Tensor:
-    return torch.einsum("oc,bchw->bohw", picture.new_tensor(YCBCR), picture).contiguous()
+def _mixed(picture: Tensor, matrix: Sequence[Sequence[float]]) -> Tensor:
+    """A plane (1, rows, h, w) for each row of a matrix that weighs red, green and blue."""
+    red, green, blue = picture.unbind(1)
+    planes = picture.new_empty(len(matrix), *red.shape)
+    for plane, weights in zip(planes, matrix, strict=True):
+        torch.mul(red, weights[0], out=plane)
+        plane.add_(green, alpha=weights[1]).add_(blue, alpha=weights[2])
+    return planes.view(1, len(matrix), *red.shape[1:])
 
 
 def _power(planes: Tensor) -> Tensor:
-    """The squares of luma and of chroma (B, 2, h, w), from planes of Y, Cb and Cr."""
-    luma, blue, red = planes.square().split(1, 1)
-    return torch.cat([luma, blue + red], 1)
+    """The squares of luma and of any chroma (1, 1 or 2, h, w), from planes of Y, Cb and Cr."""
+    power = planes[:, :2].square()
+    power[:, 1:].addcmul_(planes[:, 2:], planes[:, 2:])
+    return power
 
 
 def _pooled(planes: Tensor, side: int) -> Tensor:

@@ -1,5 +1,7 @@
 """Turn the pixels that changed into regions. Masks are (1, 1, h, w), and lengths are pixels."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from scipy import ndimage
@@ -27,8 +29,8 @@ def significant_pixels(significance: Tensor, pad: Pad) -> tuple[Tensor, bool]:
     parts = connected_parts(power > 1, wraps=pad is not repeat_edges)
     masses = label_sums(power - 1, parts)
     is_changed = (label_sums(power > CERTAIN**2, parts) > 0) | (masses > BROAD)
-    pixels = torch.from_numpy(is_changed[parts]).to(significance.device)[None, None]
-    return pixels, bool((masses[~is_changed] > NEARLY_BROAD).any())
+    has_runner_up = bool((masses[~is_changed] > NEARLY_BROAD).any())
+    return _marking(is_changed, parts, significance), has_runner_up
 
 
 def with_covered_paint(is_changed: Tensor, before: Tensor, pad: Pad) -> Tensor:
@@ -38,48 +40,57 @@ def with_covered_paint(is_changed: Tensor, before: Tensor, pad: Pad) -> Tensor:
     """
     is_paint = flat_pixels(before, PAINT)[0, 0].cpu().numpy()
     patches = connected_parts(is_paint, wraps=pad is not repeat_edges)
-    is_covered = label_sums(is_changed[0, 0].cpu().numpy() - 0.5, patches) > 0
-    return is_changed | torch.from_numpy(is_covered[patches]).to(is_changed.device)
+    is_covered = label_sums(is_changed[0, 0].cpu().numpy() - np.float32(0.5), patches) > 0
+    return is_changed | _marking(is_covered, patches, is_changed)
 
 
-def closed_regions(is_changed: Tensor, is_flat: Tensor, pad: Pad) -> Tensor:
+def closed_regions(is_changed: Tensor, find_flat: Callable[[], Tensor], pad: Pad) -> Tensor:
     """A soft mask of the changed pixels, with their gaps closed and a margin.
 
-    It includes the pixels that they surround, where the picture `is_flat`.
+    It includes the flat pixels that they surround.
     """
     if not is_changed.any():
         return is_changed.float()
     closed = erode(dilate(is_changed.float(), GAP + MARGIN, pad), GAP, pad)
-    return blur(with_flat_interior(closed > 0, is_flat).float(), 1, pad)
+    return blur(with_flat_interior(closed > 0, find_flat).float(), 1, pad)
 
 
 def label_sums(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The sum of the values under each label, and 0 for the background."""
-    sums = np.bincount(labels.ravel(), values.ravel())
-    sums[0] = 0
-    return sums
+    is_labelled = labels > 0
+    return np.bincount(labels[is_labelled], values.reshape(labels.shape)[is_labelled], minlength=1)
 
 
 def flat_pixels(picture: Tensor, tolerance: float) -> Tensor:
     """Where a picture (1, 3, h, w) is within `tolerance` of the mean of its neighbours."""
-    return (picture - box_blur(picture)).abs().amax(1, keepdim=True) < tolerance
+    return box_blur(picture).sub_(picture).abs_().amax(1, keepdim=True) < tolerance
 
 
-def with_flat_interior(is_changed: Tensor, is_flat: Tensor) -> Tensor:
+def with_flat_interior(is_changed: Tensor, find_flat: Callable[[], Tensor]) -> Tensor:
     """The changed pixels, and the flat ones that they surround.
 
     A blur or a fill can leave a flat part as it was, such as a clipped sign, and still cover it.
     """
-    return is_changed | (enclosed(is_changed) & is_flat)
+    is_inner = enclosed(is_changed)
+    return is_changed | (is_inner & find_flat()) if is_inner.any() else is_changed
 
 
 def enclosed(is_marked: Tensor) -> Tensor:
     """The unmarked pixels that marked ones surround, or cut off at a short run of the border."""
-    labels = ndimage.label(~is_marked[0, 0].cpu().numpy())[0]
+    marked = is_marked[0, 0].cpu().numpy()
+    if marked.all() or not marked.any():
+        return torch.zeros_like(is_marked)
+    labels, count = ndimage.label(~marked)
     border = np.concatenate([labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()])
-    is_inner = np.bincount(border, minlength=labels.max() + 1) < SHORT_BORDER * len(border)
+    is_inner = np.bincount(border, minlength=count + 1) < SHORT_BORDER * len(border)
     is_inner[0] = False
-    return torch.from_numpy(is_inner[labels]).to(is_marked.device)[None, None]
+    return _marking(is_inner, labels, is_marked)
+
+
+def _marking(is_chosen: np.ndarray, labels: np.ndarray, like: Tensor) -> Tensor:
+    """Booleans (1, 1, h, w), on the device of `like`, for the pixels whose label `is_chosen`."""
+    pixels = is_chosen.take(labels) if is_chosen.any() else np.zeros(labels.shape, bool)
+    return torch.from_numpy(pixels).to(like.device)[None, None]
 
 
 def strongest_region(changed: Tensor, strength: Tensor, pad: Pad) -> Tensor:
