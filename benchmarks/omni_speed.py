@@ -1,22 +1,58 @@
-"""Omni² beside diffusers' OmniGen transformer, on the same tokens and steps."""
+"""Omni² beside diffusers' OmniGen transformer, on the same tokens and steps.
+
+With --count, no GPU is needed: one step runs on tensors with no values, and its work is counted.
+"""
 
 import argparse
 import tempfile
+from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 from diffusers import OmniGenTransformer2DModel
 from measuring import DEVICE, DTYPE, GB, best_of, peak_growth, randomise
+from torch.overrides import TorchFunctionMode
+from torch.utils.flop_counter import FlopCounterMode
 
 from omnipano.omni_core.generation import Request, generate, plan
+from omnipano.omni_core.model.config import OmniConfig
 from omnipano.omni_core.model.prefix import token_count
+from omnipano.omni_core.model.transformer import OmniTransformer
 from omnipano.omni_core.weights.checkpoint import open_checkpoint
-from omnipano.omni_core.weights.loading import load_model
+from omnipano.omni_core.weights.loading import ModelSpec, load_model
+from omnipano.omni_core.weights.metadata import ModelMetadata
 from support import omnigen
+from support.card import tensors_in
 
 # Width, layers and a view's latent side. Mid is as many tokens for each channel as the real model.
 SIZES = {"toy": (96, 2, 4), "mid": (768, 2, 16), "full": (3072, 32, 32)}
 PROMPT, NEGATIVE = "Remove the sofa.", "x" * 60  # about as many bytes as the real ones have tokens
+OMNIGEN = OmniConfig(3072, 8192, 32, 32, 32064, (1.0,) * 48, (1.0,) * 48)
+META = torch.device("meta")
+PRODUCTS = {"linear", "conv2d", "scaled_dot_product_attention"}
+
+
+class Work(TorchFunctionMode):
+    """Counts the calls that compute, and the bytes that all but the products read and write."""
+
+    def __init__(self):
+        super().__init__()
+        self.counts = Counter()
+
+    def __torch_function__(self, function, _, args=(), kwargs=None):
+        result, name = function(*args, **kwargs or {}), function.__name__
+        given, made = tensors_in((args, kwargs)), tensors_in(result)
+        if name == "__setitem__":
+            self.counts.update(calls=1, bytes=2 * given[-1].nbytes)
+            return result
+        storages = {each.untyped_storage()._cdata for each in given}
+        is_view = all(each.untyped_storage()._cdata in storages for each in made)
+        is_in_place = name.endswith("_") and not name.startswith("__")
+        if is_in_place or not (is_view or "empty" in name):
+            size = 0 if name in PRODUCTS else sum(each.nbytes for each in (*given, *made))
+            self.counts.update(calls=1, bytes=size)
+        return result
 
 
 def build(size):
@@ -58,13 +94,36 @@ def counted_flops(model, checked):
     counts = []
 
     def note(_module, inputs):
-        counts.append(inputs[2].layers[0].keys.shape[2])
+        counts.extend(cache.layers[0].keys.shape[2] for cache in inputs[2:])
 
     with model.network.register_forward_pre_hook(note):
         generate(model.network, checked, DEVICE)
     for prefix in (len(branch.prefix.order) for branch in checked.branches):
         total += prefix * (per_token + 4 * width * prefix)
     return total + sum(noisy * (per_token + 4 * width * (prefix + noisy)) for prefix in counts)
+
+
+def work_of(network, checked):
+    """The FLOPs of a generation, its calls that compute, and its bytes outside the products."""
+    no_values = patch("omnipano.omni_core.generation._require_finite"), patch("torch.Tensor.cpu")
+    with no_values[0], no_values[1], FlopCounterMode(display=False) as flops, Work() as work:
+        generate(network, checked, META)
+    return torch.tensor([flops.get_total_flops(), work.counts["calls"], work.counts["bytes"]])
+
+
+def count_work():
+    """One guided step at full size in bf16, as two steps less one."""
+    spec = ModelSpec(OMNIGEN, omnigen.tiny_tokenizer(), ModelMetadata())
+    with META:
+        network = OmniTransformer(OMNIGEN, dtype=torch.bfloat16).bfloat16()
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.RMSNorm):
+            layer.float()
+    print("| One guided step | TFLOP | Calls that compute | GB outside the products |")
+    for task in ("text", "edit"):
+        one, two = (work_of(network, plan_for(spec, "full", task, steps=n)) for n in (1, 2))
+        flops, calls, size = two - one
+        print(f"| {task} | {flops / 1e12:.1f} | {calls} | {size / GB:.1f} |")
 
 
 def compare(model, theirs, size, steps, rounds):
@@ -120,7 +179,11 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=50, help="0 only loads and takes one step")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--caps", type=int, nargs="*", default=[], help="GiB of a GPU to try in")
+    parser.add_argument("--count", action="store_true", help="count the work, and time nothing")
     args = parser.parse_args()
+    if args.count:
+        count_work()
+        return
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         omnigen.save_diffusers(randomise(build(args.size), torch.bfloat16, "cpu"), Path(name))
         model = load_and_step(Path(name), args.size, [0, *args.caps])

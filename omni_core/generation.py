@@ -11,7 +11,7 @@ from ..sphere_core.geometry import Viewports
 from ..sphere_core.vae.codec import STRIDE
 from .model.config import PATCH
 from .model.prefix import Prefix, token_count
-from .model.transformer import OmniTransformer
+from .model.transformer import Cache, OmniTransformer
 from .prompts import image_tags, require_known_words, tokenize
 from .sampling import (
     OnStep,
@@ -25,6 +25,7 @@ from .weights.loading import ModelSpec
 from .weights.metadata import ModelMetadata
 
 MAX_TOKENS = 32768
+MAX_BATCH_TOKENS = 3 * 1536  # the branches of an edit on six views of 256 px; more fill a GPU alone
 MAX_STEPS = 1000
 FAST_SHARE, GUIDED_UNTIL = 0.36, 0.8  # the fast way's share of the steps, and the time it guides to
 # OmniGen edits a picture badly from the noise that made it, so edits draw from other seeds.
@@ -159,18 +160,25 @@ def plan(
 def generate(
     network: OmniTransformer, checked: Plan, device: torch.device, on_step: OnStep | None = None
 ) -> Tensor:
-    """Scaled latents (1, V, C, h, w), on the CPU. The branches run one at a time."""
+    """Scaled latents (1, V, C, h, w), on the CPU."""
     noisy_tokens = token_count(checked.noise)
     caches = [network.prefill([b.prefix], noisy_tokens, device) for b in checked.branches]
 
+    batch = _branches_in_batch(checked)
+
+    def predict(x: Tensor, t: float, together: Sequence[Cache]) -> Tensor:
+        copies = x.expand(len(together), *x.shape[1:])
+        velocities: Tensor = network(copies, x.new_full((len(together),), t), *together)
+        return velocities
+
     def velocity(x: Tensor, t: float) -> Tensor:
-        time = x.new_full((1,), t)
         if checked.fast and t > GUIDED_UNTIL:
-            cond: Tensor = network(x, time, caches[0])
-            return cond
+            return predict(x, t, caches[:1])
+        starts = range(0, len(caches), batch)
+        velocities = torch.cat([predict(x, t, caches[start : start + batch]) for start in starts])
         guided = torch.zeros_like(x)
-        for branch, cache in zip(checked.branches, caches, strict=True):
-            guided += branch.weight * network(x, time, cache)
+        for branch, own in zip(checked.branches, velocities, strict=True):
+            guided += branch.weight * own
         return guided
 
     def progress(done: int, clean: Tensor) -> None:
@@ -192,7 +200,14 @@ def working_bytes(network: OmniTransformer, checked: Plan) -> int:
     per_token = (4 * config.intermediate_size + 8 * config.hidden_size) * size
     per_token += 6 * config.hidden_size * torch.float32.itemsize
     mask = max(prefixes) ** 2 * (1 + 2 * size)
-    return cache + max(checked.lengths) * per_token + mask
+    tokens = max(*checked.lengths, _branches_in_batch(checked) * token_count(checked.noise))
+    return cache + tokens * per_token + mask
+
+
+def _branches_in_batch(checked: Plan) -> int:
+    """All, which then read each weight once between them, or one where the views are large."""
+    count = len(checked.branches)
+    return count if count * token_count(checked.noise) <= MAX_BATCH_TOKENS else 1
 
 
 def _require_finite(latents: Tensor, dtype: torch.dtype) -> Tensor:

@@ -1,6 +1,6 @@
 """The transformer's parts, under the names that OmniGen's checkpoint gives them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import torch
@@ -60,36 +60,52 @@ class Block(nn.Module):
     ) -> tuple[Tensor, KeysValues]:
         """Pass a prefix through, and keep its keys and values. `attention_mask` is (B, 1, P, P)."""
         queries, own = self.project(x, angles)
-        return self.absorb(x, F.scaled_dot_product_attention(queries, *own, attention_mask)), own
+        attended = F.scaled_dot_product_attention(queries, *own, attention_mask)
+        # Copies, so that a cache doesn't hold on to the queries too.
+        return self.absorb(x, attended), KeysValues(*(each.contiguous() for each in own))
 
     def forward(
-        self, x: Tensor, angles: Rotary, prefix: KeysValues, padding_mask: Tensor | None
+        self,
+        x: Tensor,
+        angles: Rotary,
+        prefixes: Sequence[KeysValues],
+        padding_masks: Sequence[Tensor | None],
     ) -> Tensor:
         """Pass the time token and then the noisy tokens through.
 
-        The time token sees the prefix and itself; noisy tokens see everything. So the only mask
-        is `padding_mask` (B, 1, 1, keys), which hides the padding of a batch.
+        Each of the `prefixes` belongs to an equal share of the batch, so they need not be equally
+        long. The time token sees its prefix and itself; noisy tokens see everything. So the only
+        masks are the `padding_masks` (share, 1, 1, keys), which hide padding within a share.
         """
         queries, own = self.project(x, angles)
-        keys, values = (torch.cat(pair, 2) for pair in zip(prefix, own, strict=True))
-        seen = prefix.keys.shape[2] + 1
-        time = F.scaled_dot_product_attention(
-            queries[:, :, :1],
-            keys[:, :, :seen],
-            values[:, :, :seen],
-            None if padding_mask is None else padding_mask[..., :seen],
-        )
-        noisy = F.scaled_dot_product_attention(queries[:, :, 1:], keys, values, padding_mask)
-        return self.absorb(x, torch.cat([time, noisy], 2))
+        attended, share = torch.empty_like(queries), len(x) // len(prefixes)
+        for index, (prefix, mask) in enumerate(zip(prefixes, padding_masks, strict=True)):
+            rows = slice(index * share, (index + 1) * share)
+            keys = torch.cat([prefix.keys, own.keys[rows]], 2)
+            values = torch.cat([prefix.values, own.values[rows]], 2)
+            seen = prefix.keys.shape[2] + 1
+            attended[rows, :, :1] = F.scaled_dot_product_attention(
+                queries[rows, :, :1],
+                keys[:, :, :seen],
+                values[:, :, :seen],
+                None if mask is None else mask[..., :seen],
+            )
+            attended[rows, :, 1:] = self.attend(queries[rows, :, 1:], keys, values, mask)
+        return self.absorb(x, attended)
+
+    def attend(
+        self, queries: Tensor, keys: Tensor, values: Tensor, padding_mask: Tensor | None
+    ) -> Tensor:
+        """What the noisy tokens read from the prefix, the time token and each other."""
+        return F.scaled_dot_product_attention(queries, keys, values, padding_mask)
 
     def project(self, x: Tensor, angles: Rotary) -> tuple[Tensor, KeysValues]:
         """Rotated queries, with their keys and values."""
         fused = self.self_attn["qkv_proj"](self.input_layernorm(x).to(self.dtype))
-        queries, keys, values = (
-            rearrange(part, "b n (h d) -> b h n d", h=self.heads) for part in fused.chunk(3, -1)
-        )
-        # A copy of the values, so that a cache doesn't hold on to all of `fused`.
-        return rotate(queries, angles), KeysValues(rotate(keys, angles), values.contiguous())
+        heads = rearrange(fused, "b n (h d) -> b h n d", h=3 * self.heads)
+        unrotated, values = heads.split([2 * self.heads, self.heads], 1)
+        queries, keys = rotate(unrotated, angles).chunk(2, 1)
+        return queries, KeysValues(keys, values)
 
     def absorb(self, x: Tensor, attended: Tensor) -> Tensor:
         """Add the attention's result to the stream, then the gated MLP's."""

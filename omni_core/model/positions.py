@@ -12,14 +12,17 @@ from .config import TIME_FEATURES, OmniConfig
 
 
 class Rotary(NamedTuple):
-    """Scaled cosines and sines (B, 1, tokens, head / 2), in fp32."""
+    """Scaled cosines (B, 1, tokens, head) and sines (B, 1, tokens, head / 2)."""
 
     cos: Tensor
     sin: Tensor
 
 
-def rotary(config: OmniConfig, positions: Tensor, lengths: Tensor) -> Rotary:
-    """LongRoPE for `positions` (B, tokens) in sequences whose whole `lengths` are (B,)."""
+def rotary(config: OmniConfig, positions: Tensor, lengths: Tensor, dtype: torch.dtype) -> Rotary:
+    """LongRoPE for `positions` (B, tokens) in sequences whose whole `lengths` are (B,).
+
+    As in Phi-3, the angles are fp32, and their cosines and sines are in the heads' `dtype`.
+    """
     short, long = upload(torch.tensor([config.short_factor, config.long_factor]), positions.device)
     factors = torch.where(lengths[:, None] > config.original_max_position_embeddings, long, short)
     exponents = torch.arange(0, config.head_size, 2, device=positions.device) / config.head_size
@@ -27,14 +30,20 @@ def rotary(config: OmniConfig, positions: Tensor, lengths: Tensor) -> Rotary:
     angles = positions[:, None, :, None] * frequencies[:, None, None, :]
     stretch = max(1, config.max_position_embeddings / config.original_max_position_embeddings)
     gain = math.sqrt(1 + math.log(stretch) / math.log(config.original_max_position_embeddings))
-    return Rotary(gain * angles.cos(), gain * angles.sin())
+    cos, sin = (gain * angles.cos()).to(dtype), (gain * angles.sin()).to(dtype)
+    return Rotary(torch.cat([cos, cos], -1), sin)
 
 
 def rotate(heads: Tensor, by: Rotary) -> Tensor:
-    """Turn channel k with channel k + head / 2 of (B, heads, tokens, head), in fp32."""
-    first, second = heads.float().chunk(2, -1)
-    turned = [first * by.cos - second * by.sin, second * by.cos + first * by.sin]
-    return torch.cat(turned, -1).to(heads.dtype)
+    """Turn channel k with channel k + head / 2 of (B, heads, tokens, head).
+
+    In place and in bf16, this moves a fifth of the bytes that the formula does in fp32.
+    """
+    half = heads.shape[-1] // 2
+    turned = heads * by.cos
+    turned[..., :half].addcmul_(heads[..., half:], by.sin, value=-1)
+    turned[..., half:].addcmul_(heads[..., :half], by.sin)
+    return turned.to(heads.dtype)
 
 
 def time_features(t: Tensor) -> Tensor:

@@ -67,7 +67,8 @@ class OmniTransformer(nn.Module):
         embedded = self._embed(prefixes, device)
         x = pad_sequence(embedded, batch_first=True)
         whole = lengths + 1 + noisy_tokens
-        angles = rotary(self.settings, torch.arange(x.shape[1], device=device)[None], whole)
+        places = torch.arange(x.shape[1], device=device)[None]
+        angles = rotary(self.settings, places, whole, self.dtype)
         *early, last = self._blocks
         layers = []
         for block in early:
@@ -78,13 +79,19 @@ class OmniTransformer(nn.Module):
         following = lengths[:, None] + torch.arange(1 + noisy_tokens, device=device)
         mask = F.pad(padding_mask, (0, 1 + noisy_tokens), value=True)[:, None, None]
         even = len({len(tokens) for tokens in embedded}) == 1
-        return Cache(layers, rotary(self.settings, following, whole), None if even else mask)
+        later = rotary(self.settings, following, whole, self.dtype)
+        return Cache(layers, later, None if even else mask)
 
-    def forward(self, noisy: Tensor, t: Tensor, cache: Cache) -> Tensor:
-        """The velocity, data - noise, of views (B, V, C, h, w) at times (B,), where 0 is noise."""
+    def forward(self, noisy: Tensor, t: Tensor, *caches: Cache) -> Tensor:
+        """The velocity, data - noise, of views (B, V, C, h, w) at times (B,), where 0 is noise.
+
+        Several `caches`, such as those of the branches of guidance, take equal shares of the batch.
+        """
         x = torch.cat([self.time_token(t)[:, None].float(), self._patch(self.x_embedder, noisy)], 1)
-        for block, prefix in zip(self._blocks, cache.layers, strict=True):
-            x = self._run(block, x, cache.angles, prefix, cache.padding_mask)
+        layers, angles, padding_masks = zip(*caches, strict=True)
+        rotation = Rotary(*map(torch.cat, zip(*angles, strict=True)))
+        for block, *prefixes in zip(self._blocks, *layers, strict=True):
+            x = self._run(block, x, rotation, prefixes, padding_masks)
         patches: Tensor = self.final_layer(self.llm.norm(x[:, 1:]), self.t_embedder(t))
         return rearrange(
             patches.float(),

@@ -14,8 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from omnipano.omni_core.model.layers import Block, KeysValues
-from omnipano.omni_core.model.positions import Rotary
+from omnipano.omni_core.model.layers import Block
 from omnipano.omni_core.model.transformer import OmniTransformer
 from omnipano.omni_core.rooms.pairs import render_pairs
 from omnipano.omni_core.training.objective import Sample
@@ -41,16 +40,15 @@ UNET_DATA, UNET_ARM = 0.09, 0.1
 class CausalBlock(Block):
     """OmniGen's own mask: a noisy view sees itself whole, and only the views before it."""
 
-    def forward(
-        self, x: Tensor, angles: Rotary, prefix: KeysValues, padding_mask: Tensor | None
+    def attend(
+        self, queries: Tensor, keys: Tensor, values: Tensor, padding_mask: Tensor | None
     ) -> Tensor:
-        queries, own = self.project(x, angles)
-        keys, values = (torch.cat(pair, 2) for pair in zip(prefix, own, strict=True))
-        view_tokens = x.shape[1] // 6  # the time token comes first, and alone
-        order = (torch.arange(x.shape[1], device=x.device) + view_tokens - 1) // view_tokens
-        mask = F.pad(order[:, None] >= order, (prefix.keys.shape[2], 0), value=True)
-        mask = mask if padding_mask is None else mask & padding_mask
-        return self.absorb(x, F.scaled_dot_product_attention(queries, keys, values, mask))
+        noisy = queries.shape[2]
+        views = torch.arange(noisy, device=queries.device) // (noisy // 6)
+        mask = F.pad(views[:, None] >= views, (keys.shape[2] - noisy, 0), value=True)
+        return super().attend(
+            queries, keys, values, mask if padding_mask is None else mask & padding_mask
+        )
 
 
 def set_attention(network: OmniTransformer, arm: str) -> None:

@@ -45,6 +45,19 @@ def test_every_cached_step_equals_diffusers_uncached(tmp_path, original_max, ima
     torch.testing.assert_close(result[0], x, atol=3e-4, rtol=0)
 
 
+def test_branches_in_one_batch_give_what_they_do_one_at_a_time(base, monkeypatch):
+    model, batches = load_model(base), []
+    model.network.register_forward_pre_hook(lambda _, inputs: batches.append(len(inputs[0])))
+    checked = plan(model, Request("Remove the sofa.", steps=1), [torch.randn(SHAPE)], SHAPE)
+
+    together = generate(model.network, checked, CPU)
+    monkeypatch.setattr("omnipano.omni_core.generation.MAX_BATCH_TOKENS", 0)
+    singly = generate(model.network, checked, CPU)
+
+    assert batches == [3, 1, 1, 1]
+    torch.testing.assert_close(together, singly, atol=1e-4, rtol=0)
+
+
 def test_an_edit_does_not_reuse_the_noise_that_made_its_input(base):
     model, request = load_model(base), Request("a room", seed=7)
 
@@ -147,7 +160,7 @@ def test_the_fast_solver_is_of_second_order():
 @pytest.mark.parametrize("guidance", [1, 3])
 def test_the_fast_preset_does_at_most_two_fifths_of_the_work(base, guidance):
     model, calls = load_model(base), []
-    model.network.register_forward_hook(lambda *_: calls.append(fast))
+    model.network.register_forward_hook(lambda _, inputs, __: calls.extend([fast] * len(inputs[0])))
 
     for fast in (False, True):
         request = Request("a room", guidance=guidance, fast=fast)
