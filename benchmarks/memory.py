@@ -3,13 +3,14 @@
 A card needs about 1 GB more, for CUDA itself, its kernels' scratch space and fragments.
 """
 
+import math
+
 import torch
-from measuring import GB, Tally
-from omni_speed import plan_for
+from measuring import GB, Tally, randomise
+from omni_speed import OMNIGEN, plan_for
 from torch._subclasses import FakeTensorMode
 from unet_speed import sdxl_vae, unet_inputs
 
-from omnipano.omni_core.model.config import OmniConfig
 from omnipano.omni_core.model.prefix import token_count
 from omnipano.omni_core.model.transformer import OmniTransformer
 from omnipano.omni_core.training.finetune import add_lora
@@ -18,13 +19,15 @@ from omnipano.omni_core.weights.metadata import ModelMetadata
 from omnipano.sphere_core.asig import autoencoder, padding
 from omnipano.sphere_core.asig.field import Field, FieldConfig
 from omnipano.sphere_core.asig.hooks import seam_aware
+from omnipano.sphere_core.asig.patchwise import WORKING_CHANNELS
 from omnipano.sphere_core.asig.rendering import decode_sphere
 from omnipano.sphere_core.asig.training.unet import make_trainable
 from support import omnigen
+from support.card import CUDA, Card
 from support.diffusion import full_sdxl
 
 CPU, BF16 = torch.device("cpu"), torch.bfloat16
-OMNIGEN = OmniConfig(3072, 8192, 32, 32, 32064, (1.0,) * 48, (1.0,) * 48)
+SHRINK = 1024
 
 
 def count(title, module, dtype, job):
@@ -60,14 +63,15 @@ def omni(title, task, train=False, dtype=BF16):
         add_lora(network, 16)
 
     def job(network):
-        def velocity(cache):
-            return network(checked.noise, torch.zeros(1), cache)
+        def velocity(*caches):
+            noisy = checked.noise.expand(len(caches), -1, -1, -1, -1)
+            return network(noisy, torch.zeros(len(caches)), *caches)
 
         def read(branch):
             return network.prefill([branch.prefix], token_count(checked.noise), CPU)
 
         if not train:
-            return [velocity(cache) for cache in [*map(read, checked.branches)]]
+            return velocity(*map(read, checked.branches))
         network.recompute = True
         for name, weight in network.named_parameters():
             weight.requires_grad_("lora_" in name)
@@ -107,10 +111,34 @@ def level_6(title, dtype, patchwise_from=0):
     count(title, both, dtype, job)
 
 
+def level_6_on_a_card(sizes):
+    """The bytes that its decode moves, on simulated cards with `sizes` GiB free for tensors.
+
+    That card needs values, so the maps and the room beside the weights are `SHRINK` times less.
+    """
+    side, card = 1024 // math.isqrt(SHRINK), Card()
+    module, field = randomise(sdxl_vae(), BF16, CPU), Field(FieldConfig())
+
+    def has_room():
+        return card.capacity - card.used > WORKING_CHANNELS * side**2 * BF16.itemsize
+
+    print("\n| GiB free for tensors | GB moved by a decode of level 6 |")
+    with card.plugged_in():
+        vae = autoencoder.SphereVae(module.to(CUDA), CUDA, BF16, has_room, patchwise_from=0)
+        field.to(CUDA)
+        weights = card.used
+        for gibibytes in sizes:
+            card.capacity = weights + (gibibytes * 2**30 - weights) // SHRINK
+            card.counts.clear()
+            decode_sphere(vae, torch.randn(10, 4, side // 8, side // 8), field)
+            print(f"| {gibibytes} | {SHRINK * card.counts['bytes'] / GB:.1f} |", flush=True)
+
+
 def main() -> None:
     autoencoder.require_finite = lambda values: values  # there are no values to check
     for size in (16, 32, 64, 128, 256, 512, 1024):  # nor could these be solved without any
         padding.corner_sources(size, CPU)
+        padding.own_ranks(size, CPU)
     print("| Job | GB |")
     with torch.no_grad():
         omni("Omni² text, bf16", "text")
@@ -122,6 +150,8 @@ def main() -> None:
     omni("Omni² LoRA training on edits, bf16", "edit", train=True)
     for level, rank in ((5, 32), (6, 32), (6, 0)):
         asig_training(level, rank)
+    with torch.no_grad():
+        level_6_on_a_card((16, 7, 6, 5, 4))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The paths that a GPU takes, on CUDA if there is one, and else on the simulated card."""
 
 from contextlib import nullcontext
+from itertools import cycle
 
 import pytest
 import torch
@@ -9,6 +10,7 @@ from omnipano.omni_core.generation import Request, generate, plan
 from omnipano.omni_core.sampling import sample_euler
 from omnipano.omni_core.weights.checkpoint import open_checkpoint
 from omnipano.omni_core.weights.loading import load_model
+from omnipano.sphere_core.asig.autoencoder import SphereVae
 from omnipano.sphere_core.asig.field_files import SHIPPED, load_field
 from omnipano.sphere_core.asig.hooks import seam_aware
 from omnipano.sphere_core.asig.rendering import Sphere, render
@@ -18,6 +20,7 @@ from omnipano.sphere_core.runtime.devices import explaining_no_room
 from omnipano.sphere_core.seamless.wrap import circular_convolutions, fold, widen
 from support import omnigen
 from support.card import CUDA, Card
+from support.diffusion import tiny_vae
 from support.frames import reprojection
 
 REAL = torch.cuda.is_available()
@@ -99,6 +102,25 @@ def test_padded_and_wrapped_convolutions():
             return fold(widen(layer(padded), 8), 8)
 
     same_as_on_the_cpu(step, 0.01)
+
+
+@torch.no_grad()
+def test_patches_wait_in_ram_only_when_the_card_is_full_and_decode_alike():
+    module, latents = tiny_vae(), torch.randn(10, 4, 4, 4)
+    expected = SphereVae(module, torch.device("cpu"), torch.float32).decode(latents)[0]
+    every_third = cycle([True, True, False]).__next__
+    downloads = []
+
+    with Card().plugged_in() as card:
+        module.to(CUDA)
+        for has_room in (lambda: True, every_third, lambda: False):
+            vae = SphereVae(module, CUDA, torch.float32, has_room, patchwise_from=0)
+            card.counts.clear()
+            decoded = vae.decode(latents)[0]
+            downloads.append(card.counts["waits"])
+            torch.testing.assert_close(decoded.cpu(), expected, atol=1e-4, rtol=0)
+
+    assert downloads[0] < 5 < downloads[1] < downloads[2]
 
 
 @pytest.mark.parametrize("kind", KINDS)

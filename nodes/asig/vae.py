@@ -11,13 +11,14 @@ import torch
 from torch import Tensor, nn
 
 from ...sphere_core.asig.autoencoder import Keep, SphereVae, is_patchable
+from ...sphere_core.asig.patchwise import WORKING_CHANNELS
 from ...sphere_core.geometry.icosahedron import PATCHES
 from ...sphere_core.runtime.devices import explaining_no_room
 from ..host.vae import any_codec
 from .sockets import without_time_axis
 
-# Channels at full size: for all ten patches at once, for one at work, and for those that wait.
-WHOLE, WORKING, WAITING = 4 * 256 * PATCHES, 6 * 256, 256 * PATCHES
+# Channels at full size: for all ten patches at once, and for those that wait in an encoder.
+WHOLE, WAITING = 4 * 256 * PATCHES, 256 * PATCHES
 
 
 class HostVae(SphereVae):
@@ -80,9 +81,13 @@ def loaded(vae: Any, size: int, tuned: Mapping[str, Tensor] | None = None) -> It
         patcher = patcher.clone()
         patcher.add_patches({name: ("set", (weight,)) for name, weight in tuned.items()})
     channel = size * size * memory.dtype_size(vae.vae_dtype)
-    needed = channel * (WHOLE if size < codec.patchwise_from else WORKING + WAITING)
+    needed = channel * (WHOLE if size < codec.patchwise_from else WORKING_CHANNELS + WAITING)
     memory.load_models_gpu([patcher], memory_required=1.1 * needed, force_full_load=True)
-    roomy = patcher.get_free_memory(vae.device) > needed  # with the weights that can make way
+
+    def has_room() -> bool:
+        """The free memory includes that of weights which can make way."""
+        return bool(patcher.get_free_memory(vae.device) > channel * WORKING_CHANNELS)
+
     remedy = "Use a lower level, or start ComfyUI with --cpu-vae."
     with explaining_no_room(f"patches of {size} pixels", remedy):
-        yield codec if roomy else replace(codec, store=torch.device("cpu"))
+        yield replace(codec, has_room=has_room)

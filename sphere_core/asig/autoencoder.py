@@ -17,7 +17,7 @@ from .adapter import BorderAdapter
 from .field import EPS, GROUPS, normalise
 from .hooks import seam_aware, shared_norms
 from .padding import seam_pad, unstack
-from .patchwise import Scene, standardise
+from .patchwise import HasRoom, Scene, shortcut_of, standardise
 
 FEATURE_LEVELS = 4
 DITHER = 0.002  # half a step of 8 bits; the least error on a bare gradient, of 0.002 to 0.01
@@ -84,13 +84,14 @@ def is_patchable(module: Any) -> bool:
 class SphereVae:
     """`module` computes on `device` in `dtype`. Each call takes one scene, and gives fp32.
 
-    Patches of `patchwise_from` pixels or more pass one at a time, while the rest wait on `store`.
+    Patches of `patchwise_from` pixels or more pass one at a time. The rest wait on the device, or
+    in RAM once `has_room` says no.
     """
 
     module: Any
     device: torch.device
     dtype: torch.dtype
-    store: torch.device | None = None  # by default, `device`
+    has_room: HasRoom | None = None
     patchwise_from: int = 512
     padded: bool = True  # as the icosahedron's patches are; else they share only their norms
     adapter: BorderAdapter | None = None
@@ -157,34 +158,31 @@ class SphereVae:
     def _decode_patchwise(self, maps: Tensor, keep: Keep | None) -> tuple[Tensor, list[Tensor]]:
         decoder, kept = self.module.decoder, []
         levels, _middle, norm = _parts(decoder)
-        scene = Scene.of(maps, self.store or self.device, self.padded)
+        scene = Scene.of(maps, self.padded, self.has_room)
         for level, (blocks, upsampler) in enumerate(levels):
             for block in blocks if level else ():
                 scene.residual(block)
             if keep is not None:
                 moments = scene.standardiser(GROUPS, EPS)
-                features = (standardise(patch.to(self.device), *moments) for patch in scene.maps)
+                features = (standardise(patch, *moments) for patch in scene.maps())
                 kept.append(torch.cat([keep(level, patch) for patch in features]))
             if upsampler is not None:
-                scene.apply(partial(F.interpolate, scale_factor=2.0))
-                scene.convolve(upsampler.conv)
-        scene.apply(scene.activation(norm))
-        scene.convolve(decoder.conv_out)
-        return torch.cat(scene.maps).to(self.device), kept
+                is_padded_next = shortcut_of(levels[level + 1][0][0]) is not None
+                scene = scene.enlarged().convolved(upsampler.conv, corners=not is_padded_next)
+        activation = scene.activation(norm)
+        pixels = scene.convolved(lambda maps: decoder.conv_out(activation(maps)))
+        return torch.cat([*pixels.maps()]), kept
 
     def _encode_patchwise(self, maps: Tensor) -> Tensor:
-        encoder, scene = (
-            self.module.encoder,
-            Scene.of(maps, self.store or self.device, padded=False),
-        )
+        encoder = self.module.encoder
         levels, middle, norm = _parts(encoder)
-        scene.apply(encoder.conv_in)
+        scene = Scene.of(maps, padded=False, has_room=self.has_room).convolved(encoder.conv_in)
         for blocks, downsampler in levels:
             for block in blocks:
                 scene.residual(block)
             if downsampler is not None:
-                scene.apply(downsampler)
-        maps = torch.cat(scene.maps).to(self.device)
+                scene = scene.convolved(downsampler)
+        maps = torch.cat([*scene.maps()])
         with shared_norms(encoder, len(maps)):
             for layer in (*middle, norm, F.silu, encoder.conv_out):
                 maps = layer(maps)

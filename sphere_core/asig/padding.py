@@ -51,18 +51,25 @@ def padding_table(size: int, device: torch.device) -> Tensor:
 
 
 @lru_cache(maxsize=8)
-def corner_sources(size: int, device: torch.device) -> list[tuple[int, Tensor, int, Tensor]]:
-    """`padding_table` as (patch, some of its cells, the patch that fills them, from where)."""
-    area, parts = size * size, []
+def corner_sources(size: int, device: torch.device) -> list[list[tuple[Tensor, int, Tensor]]]:
+    """`padding_table` for each patch, as (some cells, the patch that fills them, from where)."""
+    area, patches = size * size, []
     table = padding_table(size, torch.device("cpu")).view(-1, area)
     for patch, sources in enumerate(table):
-        moved = sources != torch.arange(patch * area, (patch + 1) * area)
+        moved, parts = sources != torch.arange(patch * area, (patch + 1) * area), []
         for neighbour in (sources[moved] // area).unique().tolist():
             cells = (moved & (sources // area == neighbour)).nonzero()[:, 0]
-            parts.append(
-                (patch, cells.int().to(device), neighbour, (sources[cells] % area).to(device))
-            )
-    return parts
+            parts.append((cells.int().to(device), neighbour, (sources[cells] % area).to(device)))
+        patches.append(parts)
+    return patches
+
+
+@lru_cache(maxsize=8)
+def own_ranks(size: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """The numbers of a patch's own cells, and for each cell, its rank among them or any other."""
+    own = own_cells(size).flatten()
+    ranks = (own.cumsum(0) - 1).clamp(min=0)
+    return own.nonzero()[:, 0].int().to(device), ranks.int().to(device)
 
 
 @lru_cache(maxsize=16)

@@ -69,6 +69,6 @@ def sample_picture(sample: Callable[[], Tensor], vae: SphereVae, run: Run) -> Te
     with run.autocast():
         latents = sample()
     with torch.inference_mode():  # as ComfyUI's VAE expects
-        frugal = replace(vae, store=torch.device("cpu"))  # the model fills the card
+        frugal = replace(vae, has_room=lambda: False)  # the model fills the card
         sphere = decode_sphere(frugal, latents, None).to("cpu")
         return next(render(sphere, None, [Equirect.at_width(4 * sphere.rgb.shape[-1])]))[0]
