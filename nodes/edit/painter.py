@@ -2,16 +2,17 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import comfy.model_management as memory
-import comfy.sample
 import comfy.samplers
 import comfy.utils
 import node_helpers
 import torch
+from comfy.patcher_extension import WrappersMP
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -19,6 +20,7 @@ from ...sphere_core.files.eight_bit import to_pillow
 from ...sphere_core.seamless.planning import ViewPass
 from ...sphere_core.seamless.repainting import MaskedView
 from ...sphere_core.vae.codec import Codec
+from ..host.batching import KeptLoaded, SeededNoise, largest_batch
 from ..host.families import Settings, sigmas_for, takes_mask
 from .overlays import Conditioning, Overlays
 
@@ -42,6 +44,25 @@ class Prompts:
         return own or self.positive
 
 
+class EncodedView(NamedTuple):
+    """All that the sampling of a view takes. `texts` are the positive and negative prompts."""
+
+    view: MaskedView
+    latent: Tensor
+    texts: list[Conditioning]
+    patches: dict[str, list[Any]]
+    seed: int
+
+    def batch_key(self) -> Hashable:
+        """Views with equal keys differ only in their pixels, masks and seeds."""
+        entries = [entry for text in self.texts for entry in text]
+        if any(len(context) > 1 for context, _ in entries):  # a batch would share out its prompts
+            return self.seed
+        shared = [part for context, extra in entries for part in (context, *extra.values())]
+        shared += [patch for group in self.patches.values() for patch in group]
+        return self.view.view_pass.strength, self.latent.shape, *map(id, shared)
+
+
 @dataclass
 class Painter:
     """Encodes a group of views, samples them all, and then decodes them, so the two models take
@@ -59,6 +80,10 @@ class Painter:
     _shown_at: float = -math.inf
     _sigmas: dict[float, Tensor] = field(default_factory=dict)
     _seeds: dict[tuple[int, ViewPass], int] = field(default_factory=dict)
+    _loaded: KeptLoaded = field(default_factory=KeptLoaded)
+
+    def __post_init__(self) -> None:
+        self.model.add_wrapper(WrappersMP.PREPARE_SAMPLING, self._loaded)
 
     def sigmas(self, strength: float) -> Tensor:
         """The schedule of a view."""
@@ -69,8 +94,12 @@ class Painter:
 
     def paint(self, overlays: Overlays, views: Sequence[MaskedView]) -> list[Tensor]:
         """The painted pixels of each view."""
-        jobs = [self._prepare(overlays, view) for view in views]
-        latents = [job() for job in jobs]
+        encoded = [self._encode(overlays, view) for view in views]
+        batches = [*self._batches(encoded)]
+        try:
+            latents = [latent for batch in batches for latent in self._sample(batch).split(1)]
+        finally:
+            self._loaded.forget()
         painted = [self.codec.decode(latent)[:, :3] for latent in latents]  # some VAEs add an alpha
         if views and self.first_view is None:
             given = _hidden(views[0]) if takes_mask(self.model) else views[0].pixels
@@ -86,8 +115,7 @@ class Painter:
             self.bar.update_absolute(self.bar.current, preview=("JPEG", picture, None))
             self._shown_at = time.monotonic()
 
-    def _prepare(self, overlays: Overlays, view: MaskedView) -> Callable[[], Tensor]:
-        """Do all of a view's encoding, and return the sampling that is left."""
+    def _encode(self, overlays: Overlays, view: MaskedView) -> EncodedView:
         memory.throw_exception_if_processing_interrupted()
         camera, latent = view.view_pass.camera, self.codec.encode(view.pixels)
         prompts, values = self.prompts, dict[str, Any]()
@@ -100,7 +128,7 @@ class Painter:
         texts = [node_helpers.conditioning_set_values(text, values) for text in texts]
         patches = overlays.patches_for(camera, self.model.model_options)
         seed = self._seed(overlays.scene, view.view_pass)
-        return lambda: self._sample(view, latent, texts, patches, seed)
+        return EncodedView(view, latent, texts, patches, seed)
 
     def _seed(self, scene: int, view_pass: ViewPass) -> int:
         """A new seed for each view of each panorama, which its second eye gets too."""
@@ -108,27 +136,38 @@ class Painter:
             self._seeds[scene, view_pass] = int(torch.randint(2**31, (), generator=self.seeds))
         return self._seeds[scene, view_pass]
 
-    def _sample(
-        self, view: MaskedView, latent: Tensor, texts: list[Any], patches: dict[str, Any], seed: int
-    ) -> Tensor:
+    def _batches(self, views: list[EncodedView]) -> Iterator[list[EncodedView]]:
+        """Successive views that can be sampled together, as many at a time as there is room for."""
+        name = "" if self.sampler else self.settings.sampler_name
+        for _, run in groupby(views, EncodedView.batch_key):
+            alike = list(run)
+            size = largest_batch(self.model, name, alike[0].latent.shape)
+            yield from (alike[start : start + size] for start in range(0, len(alike), size))
+
+    def _sample(self, batch: list[EncodedView]) -> Tensor:
         def step(*_: object) -> None:
             memory.throw_exception_if_processing_interrupted()
-            self.bar.update(1)
+            self.bar.update(len(batch))
+
+        first, latents = batch[0], torch.cat([each.latent for each in batch])
+        masks = torch.cat([each.view.mask for each in batch])
+        masks = F.adaptive_max_pool2d(masks, (latents.shape[-2], latents.shape[-1]))
+        noise = SeededNoise([each.seed for each in batch], latents.shape)
 
         guider = comfy.samplers.CFGGuider(self.model)
-        guider.set_conds(*texts)
+        guider.set_conds(*first.texts)
         guider.set_cfg(self.settings.cfg)
-        options = {**guider.model_options["transformer_options"], "patches": patches}
+        options = {**guider.model_options["transformer_options"], "patches": first.patches}
         guider.model_options = {**guider.model_options, "transformer_options": options}
         result: Tensor = guider.sample(
-            comfy.sample.prepare_noise(latent, seed),
-            latent,
-            self.sampler or comfy.samplers.sampler_object(self.settings.sampler_name),
-            self.sigmas(view.view_pass.strength).clone(),
-            F.adaptive_max_pool2d(view.mask, (latent.shape[-2], latent.shape[-1])),
+            noise.draw(),
+            latents,
+            self.sampler or noise.sampler(self.settings.sampler_name),
+            self.sigmas(first.view.view_pass.strength).clone(),
+            masks[:, :, None] if latents.ndim == 5 else masks,  # else ComfyUI takes them for frames
             step,
             disable_pbar=True,
-            seed=seed,
+            seed=first.seed,
         )
         return result.cpu()
 

@@ -46,6 +46,12 @@ def settings_for(
     return usual._replace(**chosen)
 
 
+def is_known(model: Any) -> bool:
+    """Whether it belongs to a family whose settings we know."""
+    config = model.model.model_config
+    return bool(presets_of(type(config).__name__, config.unet_config))
+
+
 def _presets(model: Any, open_names: list[str]) -> tuple[Preset, ...]:
     config = model.model.model_config
     name = type(config).__name__

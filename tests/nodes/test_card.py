@@ -3,6 +3,7 @@
 import pytest
 import torch
 
+from omnipano.sphere_core.seamless.planning import plan
 from support.architectures import ARCHITECTURES
 from support.flow_training import trained_and_sampled
 from support.graphs import node, ours, template, value_at
@@ -283,6 +284,20 @@ def test_a_step_of_repaint_waits_no_more_than_a_flat_one(card):
     )
 
     assert painted["waits"] <= flat["waits"]
+
+
+@pytest.mark.parametrize("card", [ROOMY], ids=["roomy"], indirect=True)
+@pytest.mark.parametrize(("sampler", "is_batched"), [("auto", True), ("dpm_2", False)])
+def test_repaint_loads_its_model_once_for_each_group_of_views(card, sampler, is_batched):
+    tiny = {"model": ["counted", 0], "vae": ["tiny", 2], "sampler_name": sampler}
+    graph = graph_of("Repaint", strength=0.3, fov=80, **tiny) | sampled_by("z-image")
+    graph["counted"] = node("Loads", model=["tiny", 0])
+    groups = plan(torch.ones(1, 1, 32, 64), graph["it"]["inputs"]["view_size"], 80, 0.3, 1)
+
+    found = counts(card, graph, ("preparations", "runs"))
+
+    runs = len(groups) if is_batched else sum(map(len, groups))
+    assert found == {"preparations": len(groups), "runs": runs}
 
 
 @pytest.fixture(scope="module")

@@ -29,6 +29,8 @@ EVERYTHING = torch.ones(1, 1, 64, 128)
 def pictures(server):
     put(server, "waves.png", waves(erp_rays(128)))
     put(server, "marker.png", cap(128, 90, 0, 20).float().expand(1, 3, -1, -1))
+    two = cap(128, 90, 0, 20).float() + cap(128, -90, 0, 8).float()
+    put(server, "markers.png", two.expand(1, 3, -1, -1))
 
 
 def graph_of(name, more=None, **inputs):
@@ -128,6 +130,32 @@ def test_an_exact_denoiser_on_a_flow_schedule_keeps_the_detail_and_shows_no_bord
     steps = gaussian.border_steps(panoramas, plan(gaussian.ALL, size, fov, 1, 2))
     print(shares, steps)
     assert all(0.9 < share < 1.2 for share in shares) and max(steps) < 1.2
+
+
+BATCHED_MODELS = [(name, "auto") for name in ARCHITECTURES]
+BATCHED_SAMPLERS = ["euler", "euler_ancestral", "heun", "lcm", "res_multistep", "er_sde"]
+BATCHED_SAMPLERS += ["dpmpp_2m", "dpmpp_3m_sde"]
+
+
+@pytest.mark.parametrize(
+    ("name", "sampler"), [*BATCHED_MODELS, *(("z-image", each) for each in BATCHED_SAMPLERS)]
+)
+def test_views_in_one_batch_come_out_as_they_do_singly(server, name, sampler):
+    more = {"marker": ours("Load", image="markers.png")}
+    settings = {"mask": ["spot", 0], "strength": 1, "steps": 3, "cfg": 2, "sampler_name": sampler}
+    graph = graph_of(name, more, **settings)
+    singly = graph_of(name, more, model=["large", 0], **settings)
+    singly["large"] = node("Oversized", model=["spy", 0])
+    results, batches = [], []
+
+    for each in (graph, singly):
+        outputs = server.wait(server.queue(each | {"dump": node("Dump", value=["it", 0])}))
+        batches.append(max(event.get("batch", 0) for event in outputs["events"]["events"]))
+        results.append(torch.load(outputs["dump"]["dump"][0], weights_only=True))
+
+    has_own_conditioning = name in ("sdxl inpainting", "flux fill", "qwen edit")
+    assert batches == [1 if has_own_conditioning else 2, 1]
+    torch.testing.assert_close(*results, atol=2e-3 if torch.cuda.is_available() else 1e-4, rtol=0)
 
 
 def overlay(kind):
@@ -234,12 +262,13 @@ def test_it_shows_its_plan_each_step_and_the_sphere_and_can_be_cancelled(server)
 
     prompt_id, steps, previews, texts = asyncio.run(watch())
 
-    views = sum(map(len, plan(EVERYTHING, 16, 30, 1, 1)))
+    groups = plan(EVERYTHING, 16, 30, 1, 1)
+    views = sum(map(len, groups))
     assert (
         f"{views} views of 30° at strength 1. {3 * views} steps"
         in json.loads(texts[0])["data"]["text"]
     )
-    assert (steps[0]["value"], steps[0]["max"]) == (1, 3 * views)
+    assert (steps[0]["value"], steps[0]["max"]) == (len(groups[0]), 3 * views)
     assert previews[0].size == (128, 64)
     with pytest.raises(PromptError, match="execution_interrupted"):
         server.wait(prompt_id)

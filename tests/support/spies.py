@@ -34,7 +34,7 @@ class PlainVae:
 
 
 class Spy:
-    """Logs each sampling's sigmas, and the peak of each thing that lies over its picture."""
+    """Logs each picture's sigmas and batch, and the peak of each thing that lies over it."""
 
     RETURN_TYPES, FUNCTION, CATEGORY = ("MODEL", "VAE"), "make", "tests"
     INPUT_TYPES = nodes_of(model="MODEL", nonce="STRING")
@@ -57,13 +57,43 @@ class Spy:
             peaks = {k: max((float(t.max()) for t in v), default=0) for k, v in shown.items()}
             own = [torch.equal(r, latent) for r in references]
             settings = {"cfg": guider.cfg, "sampler": sampler.sampler_function.__name__}
-            EVENTS.append(
-                {"call": "sample", "sigmas": sigmas.tolist(), "own": own, **peaks, **settings}
-            )
+            event = {"call": "sample", "sigmas": sigmas.tolist(), "own": own, **peaks, **settings}
+            EVENTS.extend([event | {"batch": len(latent)}] * len(latent))
             return executor(noise, latent, sampler, sigmas, *args, **kwargs)
 
         spied.add_wrapper_with_key("outer_sample", "spy", watch)
         return spied, vae
+
+
+class Oversized:
+    """A model that says it is so large that no batch fits beside it."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY = ("MODEL",), "make", "tests"
+    INPUT_TYPES = nodes_of(model="MODEL")
+
+    def make(self, model):
+        oversized = model.clone()
+        oversized.size = 2**50
+        return (oversized,)
+
+
+class Loads:
+    """Counts on the simulated card how often ComfyUI loads a model, and how often it samples."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY = ("MODEL",), "make", "tests"
+    INPUT_TYPES = nodes_of(model="MODEL")
+
+    def make(self, model):
+        counted, counts = model.clone(), torch.simulated_card.counts
+
+        class Patch:
+            def to(self, target):
+                counts["preparations"] += isinstance(target, torch.dtype)
+                return self
+
+        counted.set_model_patch(Patch(), "counted")
+        counted.add_callback("on_pre_run", lambda _: counts.update(runs=1))
+        return (counted,)
 
 
 class Events:
@@ -177,5 +207,5 @@ class Frames:
         return (x["samples"].movedim(1, -1),)
 
 
-SPIES = Spy, Events, Exact, Rotations, BlockAngles, Streams, Frames
+SPIES = Spy, Oversized, Loads, Events, Exact, Rotations, BlockAngles, Streams, Frames
 NODE_CLASS_MAPPINGS = {each.__name__: each for each in SPIES}
