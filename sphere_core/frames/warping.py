@@ -5,15 +5,15 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from ..filters.spatial import dilate
-from ..geometry import Filter, Projection, resample, resample_masked
+from ..geometry import Filter, Projection, Warp, resample, resample_masked
+from ..geometry.masked import UNKNOWN as UNKNOWN
+from ..geometry.masked import leaves_no_gap, resample_around_holes
 from ..runtime.memory import as_float
 from .frame import SKY, Encoding, Frame
 from .recognition import is_grey
 
 MEANS_APART = 1e-4  # as for two distances that differ by 2%, which is taken for an edge
 NEAREST = 1e-9  # stands for a distance of 0
-UNKNOWN = 0.99  # a pixel that is more missing than this has no colour of its own
 
 
 def warp_frame(
@@ -24,6 +24,9 @@ def warp_frame(
     `sharp` and `smooth` follow the encoding: labels never mix, and depth never mixes across an
     edge. The caller sets the result's projection and metadata.
     """
+    warp = Warp(source, target, filter)
+    if warp.column_shift is not None:
+        return frame.map_planes(warp)
     adapts = filter in ("sharp", "smooth")
     if adapts and frame.encoding is Encoding.LABELS:
         pixels, missing = resample_masked(frame.pixels, frame.missing, source, target, "nearest")
@@ -31,8 +34,10 @@ def warp_frame(
         pixels, missing = _warp_distance(frame, source, target)
     elif frame.missing is None:
         pixels, missing = resample_masked(frame.pixels, None, source, target, filter)
+        if leaves_no_gap(source, target):  # which spares a search of the empty mask
+            return replace(frame, pixels=pixels)
     else:
-        pixels, missing = _warp_around_missing(frame.pixels, frame.missing, source, target, filter)
+        pixels, missing = resample_around_holes(as_float(frame.pixels), frame.missing, warp)
     return replace(frame, pixels=pixels).with_missing(missing)
 
 
@@ -57,21 +62,3 @@ def _warp_distance(frame: Frame, source: Projection, target: Projection) -> tupl
     nearest, missing = resample_masked(distances, frame.missing, source, target, "nearest")
     interpolated = resample(with_inverses(distances), source, target, "bilinear")
     return on_surfaces(interpolated, nearest).expand(-1, 3, -1, -1), missing
-
-
-def _warp_around_missing(
-    pixels: Tensor, missing: Tensor, source: Projection, target: Projection, filter: Filter
-) -> tuple[Tensor, Tensor]:
-    """Beside a missing part, draw the known pixels alone, with a filter that can't ring."""
-    pixels = as_float(pixels)
-    plain, _ = resample_masked(pixels, None, source, target, filter)
-    is_cubic = filter == "sharp"
-    within_reach = dilate(missing, 2) if is_cubic else missing
-    planes = torch.cat([pixels * (1 - missing), within_reach], 1)
-    planes, moved = resample_masked(
-        planes, missing, source, target, "smooth" if is_cubic else filter
-    )
-    weighted, within_reach = planes[:, :-1], planes[:, -1:]
-    is_beside = ((within_reach > 0) | (moved > 0)) & (moved < UNKNOWN)
-    known_alone = (weighted / (1 - moved)).clamp_(max=pixels.amax())
-    return torch.where(is_beside, known_alone, plain), moved

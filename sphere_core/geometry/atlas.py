@@ -74,12 +74,9 @@ class Atlas:
         (places,) = self._locate(directions)
         return places[1:3] if self.wraps else _along_the_row(places, self.flat_size(reduction)[1])
 
-    def read(self, lookup: Lookup, mode: Interpolation, reduction: int) -> Tensor:
-        """Interpolate in the flat picture, giving floats (B, C, ...)."""
+    def window(self, lookup: Lookup, reduction: int) -> Tensor:
+        """The floats (B, C, h, w) of the flat picture that a lookup reads."""
         self._prepare(reduction, fill_margins=True)
-        return sample_grid(self._window(lookup), lookup.grid, mode)
-
-    def _window(self, lookup: Lookup) -> Tensor:
         return lookup.window(self._charts[0])
 
     def _weighted_mean(
@@ -108,7 +105,7 @@ class Atlas:
         if self.wraps:
             size = pixels.shape[-1], pixels.shape[-2]
             lookup = Lookup.at(u.to(working_dtype(pixels)), v.to(working_dtype(pixels)), size, True)
-            return sample_grid(self._window(lookup), lookup.grid, mode)
+            return sample_grid(lookup.window(pixels), lookup.grid, mode)
         if self._locate.tiles[tile].chart.plain_edges:
             return sample_flat(pixels, u, v, mode)
         down, across = (1 - 2 * MARGIN / side for side in pixels.shape[-2:])

@@ -13,6 +13,7 @@ from torch import Tensor
 from .blocks import working_dtype
 from .interpolation import MARGIN, make_grid
 
+SPARE = 3  # pixels around all that a lookup reads, for filters that run on its window
 MAX_COPIED = 3  # pixels of a window to each place, beyond which it is quicker to read in place
 
 
@@ -44,9 +45,9 @@ class Lookup(NamedTuple):
         grid = make_grid(_within(columns, size[0], u, seam), _within(rows, size[1], v, 0))
         return cls(rows, columns, grid)
 
-    def window(self, picture: Tensor, margin: int = 0) -> Tensor:
-        """Its part of a picture (B, C, H, W) as floats, and `margin` more pixels each way."""
-        rows, columns = (range(it.start - margin, it.stop + margin) for it in self[:2])
+    def window(self, picture: Tensor) -> Tensor:
+        """Its part of a picture (B, C, H, W) as floats."""
+        rows, columns = self.rows, self.columns
         height, width = picture.shape[-2:]
         is_inside = min(rows[0], columns[0]) >= 0 and rows[-1] < height and columns[-1] < width
         is_sparse = len(rows) * len(columns) > MAX_COPIED * self.grid[..., 0].numel()
@@ -63,7 +64,7 @@ def _bounds(places: Tensor) -> tuple[float, float]:
 def _reached_pixels(low: float, high: float, count: int) -> range:
     """Which of `count` pixels the lookups between two coordinates reach."""
     first, last = math.floor((low + 1) * count / 2), math.ceil((high + 1) * count / 2)
-    return range(first - MARGIN - 1, last + MARGIN + 1)
+    return range(first - MARGIN - SPARE, last + MARGIN + SPARE)
 
 
 def _clipped(pixels: range, count: int) -> range:

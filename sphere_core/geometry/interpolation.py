@@ -52,6 +52,12 @@ def sample_grid(pixels: Tensor, grid: Tensor, mode: Interpolation, padded: bool 
     return values.reshape(*pixels.shape[:2], *grid.shape[:-1])
 
 
+def mean_of_samples(pixels: Tensor, grid: Tensor, mode: Interpolation) -> Tensor:
+    """Average the S lookups of each pixel of a grid (S, h, w, 2), giving (B, C, h, w)."""
+    samples = sample_grid(pixels, grid, mode)
+    return samples.mean(2) if len(grid) > 1 else samples[:, :, 0]
+
+
 def _parts_for_threads(pixels: Tensor, places: int) -> int:
     """How many equal parts to split the places into: a CPU gives each picture only one thread."""
     is_single_on_cpu = pixels.is_cpu and len(pixels) == 1

@@ -16,11 +16,12 @@ from ..runtime.memory import zeros
 from ..runtime.progress import check_interrupt
 from .atlas import Atlas
 from .blocks import BLOCK, Block, blocks
+from .equirect import Equirect
 from .footprints import Footprint
 from .gathering import Lookup
-from .interpolation import Interpolation
+from .interpolation import Interpolation, mean_of_samples
 from .projection import Projection
-from .remap import places_of, table_for
+from .remap import TOLERANCE, places_of, table_for
 
 # "smooth" and "sharp" interpolate bilinearly and bicubically, and average over each target pixel
 # where the picture shrinks. "bilinear" and "nearest" are one plain lookup at the pixel's centre.
@@ -61,9 +62,24 @@ class Warp:
             return Footprint.between(self.source, self.target)
         return Footprint()
 
+    @cached_property
+    def column_shift(self) -> int | None:
+        """The columns by which it turns a panorama left, if that is all it does: an exact copy."""
+        source, target = self.source, self.target
+        if type(source) is not Equirect or type(target) is not Equirect:
+            return None
+        if (source.width, source.height) != (target.width, target.height):
+            return None
+        turn, pixel = source.unmount(target), 360 / source.width
+        columns = round(turn.yaw / pixel)
+        miss = max(abs(turn.yaw - columns * pixel), abs(turn.pitch), abs(turn.roll))
+        return columns % source.width if miss < TOLERANCE * pixel else None
+
     def __call__(self, pixels: Tensor) -> Tensor:
         """Warp pictures (B, C, H, W). The result has their device and dtype, which may be bytes."""
-        _require_picture(pixels, self.source)
+        require_picture(pixels, self.source)
+        if self.column_shift is not None:
+            return _rolled(pixels, self.column_shift)
         return self.render(Atlas(pixels, self.source))
 
     def render(self, atlas: Atlas) -> Tensor:
@@ -96,8 +112,8 @@ class Warp:
 
     def _mean(self, atlas: Atlas, lookup: Lookup) -> Tensor:
         """Average each pixel's samples, of which a lookup has (S, h, w)."""
-        samples = atlas.read(lookup, INTERPOLATIONS[self.filter], self.footprint.reduction)
-        return samples.mean(2) if self.footprint.side > 1 else samples[:, :, 0]
+        window = atlas.window(lookup, self.footprint.reduction)
+        return mean_of_samples(window, lookup.grid, INTERPOLATIONS[self.filter])
 
 
 def resample(
@@ -107,7 +123,16 @@ def resample(
     return Warp(source, target, filter)(image)
 
 
-def _require_picture(pixels: Tensor, source: Projection) -> None:
+def _rolled(pixels: Tensor, columns: int) -> Tensor:
+    """`roll` to the left, which keeps the channels where they lie in memory."""
+    result, kept = zeros(pixels.shape, pixels), pixels.shape[-1] - columns
+    result[..., :kept] = pixels[..., columns:]
+    result[..., kept:] = pixels[..., :columns]
+    return result
+
+
+def require_picture(pixels: Tensor, source: Projection) -> None:
+    """Refuse pixels that are no pictures (B, C, H, W) of a projection."""
     if pixels.ndim != 4 or pixels.shape[-2:] != (source.height, source.width):
         raise ValueError(
             f"This image has shape {tuple(pixels.shape)}, but its projection describes "

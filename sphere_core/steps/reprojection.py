@@ -7,7 +7,7 @@ from ..frames.frame import Encoding, Frame
 from ..frames.metadata import Metadata
 from ..frames.projections import FrameProjection, aimed, is_whole, unstretched
 from ..frames.warping import warp_frame
-from ..geometry import CubeCross, Equirect, Filter, Fisheye, PartialEquirect
+from ..geometry import CubeCross, Equirect, Filter, Fisheye, PartialEquirect, Warp
 from ..geometry.equirect import is_two_to_one
 from ..geometry.projection import NO_TILT, Aimed
 from ..runtime.limits import require_size
@@ -84,8 +84,9 @@ def reproject_frame(reprojections: Sequence[Reprojection], frame: Frame) -> Fram
     is_same = source == last.target and source_aim == last.target_aim
     has_blank_corners = isinstance(last.target, CubeCross | Fisheye)
     if not is_same or has_blank_corners:
-        linear = frame.encoded_as(Encoding.LINEAR)
         projections = aimed(source, source_aim), aimed(last.target, last.target_aim)
+        is_copied = Warp(*projections).column_shift is not None
+        linear = frame if is_copied else frame.encoded_as(Encoding.LINEAR)
         frame = warp_frame(linear, *projections, last.filter).encoded_as(frame.encoding)
     if frame.is_stereo and _turns_upside_down(source_aim, last.target_aim):
         frame = frame.map_planes(lambda planes: planes.flip(0))  # The left eye is on the right.
