@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..sphere_core.choices import AUTO, EYES, FACE_NAMINGS, FILTERS, HOLDS, KINDS
 from ..sphere_core.runtime.report import Report
-from . import video
+from . import stereo, video
 from .arguments import Commands, amount, degrees, size, stops
 
 if TYPE_CHECKING:
@@ -78,6 +78,7 @@ def add_commands(commands: Commands) -> None:
     add(
         "--clip", action="store_true", help="clip an HDR that goes to 8 or 16 bits: no tone mapping"
     )
+    stereo.add_options(parser)
     video.add_options(parser)
 
 
@@ -88,6 +89,7 @@ def nadir(text: str) -> float | str:
 
 def convert(args: argparse.Namespace) -> str:
     """Convert a file or a folder. The paths that were written are printed, one to a line."""
+    stereo.require_consistent(args)
     video.require_consistent(args)
     _require_consistent(args)
     gc.disable()  # Searching torch's objects for garbage, now and at the exit, takes a second.
@@ -134,7 +136,7 @@ def _settings_of(args: argparse.Namespace) -> dict[str, object]:
 
     Defaults are left out, so that an option of a later release makes no result stale.
     """
-    from ..sphere_core.folders.contents import files_of
+    from ..sphere_core.folders.contents import files_of, scan
     from ..sphere_core.folders.fingerprints import Fingerprint
 
     ignored = {"input", "output", "format", "half"}  # The last two count file by file.
@@ -144,11 +146,13 @@ def _settings_of(args: argparse.Namespace) -> dict[str, object]:
     for name, value in vars(args).items():
         if name in ignored or value == args.default_of(name):
             continue
-        if isinstance(value, Path) and not value.is_file():
+        if name == "stereo":
+            value = Fingerprint.of([each.path for each in scan(value).pictures]).digest
+        elif isinstance(value, Path) and not value.is_file():
             raise FileNotFoundError(f"{value} doesn't exist. Check its name and folder.")
-        settings[name] = (
-            Fingerprint.of(files_of(value)).digest if isinstance(value, Path) else value
-        )
+        elif isinstance(value, Path):
+            value = Fingerprint.of(files_of(value)).digest
+        settings[name] = value
     return settings
 
 
@@ -262,4 +266,4 @@ def _steps_of(args: argparse.Namespace) -> list["Step"]:
         )
     if args.tone_map:
         steps.append(ToneMap())
-    return steps
+    return [stereo.after(steps, args)] if args.stereo else steps

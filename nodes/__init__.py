@@ -8,7 +8,17 @@ from .asig import spheres
 from .edit import balance, each_tile, find_view, hdr, heal, hide, repaint, tiles, upscale
 from .files import folder, load, measure, preview, save
 from .generate import codec, controls, depth, lora, sizes, wrap_model
-from .geometry import camera_path, cameras, extract_view, insert_view, level, reproject, stabilise
+from .geometry import (
+    camera_path,
+    cameras,
+    extract_view,
+    insert_view,
+    level,
+    reproject,
+    scene,
+    stabilise,
+    stereo,
+)
 from .host.routes import add_routes
 from .omni import loader, sampler
 from .omni import views as viewports
@@ -16,7 +26,7 @@ from .training import asig, datasets, omni, review
 
 MODULES = (
     *(load, folder, save, preview, measure),
-    *(cameras, camera_path, extract_view, insert_view, reproject, level, stabilise),
+    *(cameras, camera_path, extract_view, insert_view, reproject, level, stabilise, stereo, scene),
     *(repaint, upscale, tiles, each_tile, find_view, heal, hide, balance, hdr),
     *(wrap_model, codec, depth, controls, sizes, lora),
     *(loader, viewports, sampler),

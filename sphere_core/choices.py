@@ -84,3 +84,7 @@ def advice_for_shape(width: int, height: int) -> str:
 DISTANCE, DISPARITY, INVERTED_DISPARITY = "distance", "disparity", "inverted-disparity"
 DEPTH_KINDS = (AUTO, DISTANCE, DISPARITY, INVERTED_DISPARITY)
 NOT_DEPTH = "not-depth"
+
+USUAL_HEIGHT = 1.6  # metres from the floor to a camera, for a depth map that has no unit
+USUAL_IPD = 65.0  # millimetres between two eyes
+WIDEST_IPD = 500.0

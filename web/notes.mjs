@@ -4,7 +4,7 @@ import { app } from "../../scripts/app.js";
 import { chain, memoryOf, nodeAt } from "./nodes.mjs";
 
 const TALLEST = 340; // of Load Folder's note, which scrolls beyond that
-const GROWING = /^OmniPano(LoadFolder|Load|Save|Heal|Level|Stabilise|Balance|ExpandHDR)$/; // to show all they say
+const GROWING = /^OmniPano(LoadFolder|Load|Save|Heal|Level|Stabilise|Balance|ExpandHDR|Stereo|Scene)$/; // to show all they say
 const LINE_HEIGHT = 14;
 const LETTER_WIDTH = 6;
 const notes = new WeakMap(); // node -> the function that sets its note

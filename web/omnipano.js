@@ -13,7 +13,7 @@ import { addViewer, followChoice, followLoad, showOutput } from "./viewers.mjs";
 const REPORTERS = [
   [/^Dataset/, 150],
   [/^(WrapModel|AddPair|ReviewDataset|\w+Trainer)$/, 70],
-  [/^(Save|Heal|Level|Stabilise|LoadFolder|Balance|ExpandHDR|SplitViews)$/, 56],
+  [/^(Save|Heal|Level|Stabilise|LoadFolder|Balance|ExpandHDR|SplitViews|Stereo|Scene)$/, 56],
   [/^(Reproject|Repaint|Camera|ExtractView|InsertView|FindView|OmniLoader|OmniSampler|DepthHint|Load|ToneMap|TileSphere|MergeTiles|Hide|Upscale|WrapEncode)$/, 0],
 ];
 const DEEP = /\.(exr|hdr|tiff?|avif|insp)$/i;

@@ -22,7 +22,7 @@ from ...sphere_core.geometry.paths import fly_through
 from ...sphere_core.runtime.limits import require_room
 from ...sphere_core.vae.codec import CHANNELS, STRIDE
 from ...sphere_core.views.extraction import as_view
-from ..geometry.cameras import Camera, CameraSocket, MovingSocket
+from ..geometry.cameras import Camera, CameraSocket, MovingSocket, require_unmoved
 from ..host.frames import image_of, mask_of
 from ..host.latents import SOURCES_KEY, Latent, samples_of, sources_of
 from ..host.offloading import geometry_device
@@ -193,6 +193,7 @@ class RenderSphere(io.ComfyNode):
         shape: Tensor | None = None,
     ) -> io.NodeOutput:
         cameras = _cameras(width or 4 * sphere.scenes[0].rgb.shape[-1], frames, camera, last_camera)
+        require_unmoved(cameras)
         first, count = cameras[0], len(cameras) * len(sphere.scenes)
         require_room(count, first.width, first.height)
         inside = first.valid_mask(torch.empty(0))

@@ -107,7 +107,8 @@ class PreviewPanorama(io.ComfyNode):
         sphere = Equirect.of(pixels)
         camera = make_camera(yaw, pitch, roll, fov, width, height, "perspective")
         panoramas = viewer_pictures(pixels) if clip is None else [viewer_video(clip)]
-        shown: dict[str, Any] = {"panoramas": panoramas, "camera": [asdict(camera)]}
+        aim = {name: value for name, value in asdict(camera).items() if name != "position"}
+        shown: dict[str, Any] = {"panoramas": panoramas, "camera": [aim]}
         if before is not None:
             earlier = _spheres(frames_of(before, "The picture before"), "The picture before")
             shown |= {

@@ -24,8 +24,8 @@ class TimedPath(list[AnyLens]):
 
     def __init__(self, keys: Sequence[AnyLens], times: Sequence[float], frames: int) -> None:
         order = np.argsort(times)
-        angles = ({name: getattr(keys[k], name) for name in ANGLES} for k in order)
-        self.keys, self.times = [replace(keys[0], **each) for each in angles], sorted(times)
+        poses = ({name: getattr(keys[k], name) for name in (*ANGLES, "position")} for k in order)
+        self.keys, self.times = [replace(keys[0], **each) for each in poses], sorted(times)
         moments = np.linspace(self.times[0], self.times[-1], frames).tolist()
         super().__init__(timed_path(self.keys, self.times, moments))
 

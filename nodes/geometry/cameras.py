@@ -1,12 +1,14 @@
 """The camera socket, and the inputs that aim one."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from comfy_api.latest import io
 from torch import Tensor
 from torch.utils.weak import WeakIdKeyDictionary
 
-from ...sphere_core.geometry import Equirect, Fisheye, Perspective, Stereographic
+from ...sphere_core.geometry import Chart, Equirect, Fisheye, Perspective, Stereographic
+from ...sphere_core.geometry.paths import has_moved, moved
 from ...sphere_core.geometry.perspective import fov_of
 from ...sphere_core.runtime.limits import MAX_WIDTH, require_room, require_size
 from ..host.frames import frames_of
@@ -18,6 +20,7 @@ PathSocket = io.Custom("OMNIPANO_CAMERA_PATH")  # a list of cameras
 MovingSocket = io.Custom("OMNIPANO_CAMERA,OMNIPANO_CAMERA_PATH")
 Camera = Perspective | Fisheye | Stereographic | Equirect
 WHOLE = "whole sphere"
+FARTHEST_MOVE = 2.0  # metres along each axis
 LENSES: dict[str, type[Perspective | Fisheye | Stereographic]] = {
     "perspective": Perspective,
     "fisheye": Fisheye,
@@ -82,6 +85,31 @@ def cameras_of(moving: Camera | list[Camera], pictures: int = 1) -> list[Camera]
     return cameras
 
 
+def require_unmoved(cameras: Iterable[Chart], remedy: str = "") -> None:
+    """Refuse a camera with a position, for a job that has no depth."""
+    if has_moved(cameras):
+        raise ValueError(
+            "The camera has moved from the panorama's centre, and only Extract View with a "
+            f"picture's `depth` can follow it. {remedy or 'Set its right, up and forward to 0.'}"
+        )
+
+
+def _move_inputs() -> list[io.Input]:
+    ways = {"right": "to its right", "up": "up", "forward": "forward, on the level"}
+    return [
+        io.Float.Input(
+            name,
+            default=0.0,
+            min=-FARTHEST_MOVE,
+            max=FARTHEST_MOVE,
+            step=0.01,
+            optional=True,
+            tooltip=f"Metres that the camera moves {way}. Extract View then needs a depth.",
+        )
+        for name, way in ways.items()
+    ]
+
+
 class CameraNode(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
@@ -110,6 +138,13 @@ class CameraNode(io.ComfyNode):
                     optional=True,
                     tooltip="From MoGe, on that photo: its lens, where the tags give none.",
                 ),
+                CameraSocket.Input(
+                    "aim",
+                    optional=True,
+                    tooltip="A viewer's camera, to move. It takes the place of the angles, the "
+                    "size and the lens.",
+                ),
+                *_move_inputs(),
             ],
             outputs=[CameraSocket.Output(display_name="camera")],
         )
@@ -119,6 +154,10 @@ class CameraNode(io.ComfyNode):
         cls,
         photo: Tensor | None = None,
         moge_geometry: dict[str, Tensor] | None = None,
+        aim: Camera | None = None,
+        right: float = 0,
+        up: float = 0,
+        forward: float = 0,
         **settings: Any,
     ) -> io.NodeOutput:
         note = ""
@@ -134,4 +173,7 @@ class CameraNode(io.ComfyNode):
                 raise ValueError("This geometry is a panorama's. Run MoGe on the flat photo.")
             fov = fov_of(0.5 / float(moge_geometry["intrinsics"][0, 0, 0]))  # in picture widths
             settings["fov"], note = fov, f"MoGe gives a fov of {fov:.1f}°."
-        return io.NodeOutput(make_camera(**settings), ui={"note": [note]})
+        if aim is not None:
+            note = "The view is that of `aim`, so this node's angles, size and lens are not used."
+        camera = moved(aim or make_camera(**settings), right, up, forward)
+        return io.NodeOutput(camera, ui={"note": [note]})

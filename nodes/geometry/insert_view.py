@@ -21,7 +21,7 @@ from ..host.search import aliases
 from ..host.sockets import joined, match_batches, read_masked, width_input, with_mask
 from ..host.transparency import file_transparency
 from ..host.videos import LazyVideo, Video, clip_of, matched_input, matched_output
-from .cameras import CATEGORY, Camera, CameraSocket, are_one_edit
+from .cameras import CATEGORY, Camera, CameraSocket, are_one_edit, require_unmoved
 
 REDRAWN = "photo that a model redrew"
 KINDS = {
@@ -113,6 +113,7 @@ class InsertView(io.ComfyNode):
     @classmethod
     def execute(cls, **lists: list[Any]) -> io.NodeOutput:
         """Lists are taken item by item, but the views of one Find View all go into one panorama."""
+        require_unmoved(lists["camera"])
         report = Report()
         count, results = max(map(len, lists.values())), list[tuple[Any, Tensor, Tensor]]()
         chained = are_one_edit(lists["camera"]) and len(lists.get("panorama", ())) == 1

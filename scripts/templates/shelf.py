@@ -51,6 +51,11 @@ _SHELVES = {
         "stabilise_a_clip": "Stabilise and publish a video panorama",
         "reframe_a_clip": "Reframe a video panorama as a flat film",
     },
+    "Headset": {
+        "panorama_to_stereo": "Make a stereo panorama",
+        "parallax_move": "Film a move through a panorama, with parallax",
+        "panorama_to_splat": "Make a Gaussian splat from a panorama",
+    },
 }
 _TITLES = {
     name: f"{shelf} - {title}" for shelf, its in _SHELVES.items() for name, title in its.items()

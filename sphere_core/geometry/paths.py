@@ -1,6 +1,6 @@
 """Cameras that move."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -8,10 +8,26 @@ import numpy as np
 
 from .fisheye import Fisheye, Stereographic
 from .perspective import Perspective
+from .projection import Chart, camera_axes
 
 AnyLens = Perspective | Fisheye | Stereographic
 Lens = TypeVar("Lens", bound=AnyLens)
+AnyChart = TypeVar("AnyChart", bound=Chart)
 ANGLES = ("yaw", "pitch", "roll", "fov")
+DEGREES_A_METRE = 32  # about what a move turns a thing 2 m away, to weigh it against a turn
+
+
+def moved(camera: AnyChart, right: float, up: float, forward: float) -> AnyChart:
+    """A camera that has moved by some metres, on the level and as its yaw faces."""
+    if not (right or up or forward):
+        return camera
+    x, y, z = np.add(camera.position, np.dot([right, up, forward], camera_axes(camera.yaw, 0, 0)))
+    return replace(camera, position=(float(x), float(y), float(z)))
+
+
+def has_moved(cameras: Iterable[Chart]) -> bool:
+    """Whether any camera is away from the sphere's centre."""
+    return any(any(camera.position) for camera in cameras)
 
 
 def fly_through(start: Lens, end: AnyLens, frames: int) -> list[Lens]:
@@ -62,11 +78,18 @@ def _unwrapped_angles(cameras: Sequence[AnyLens]) -> np.ndarray:
 
 
 def _angles(cameras: Sequence[AnyLens]) -> np.ndarray:
-    return np.array([[getattr(camera, name) for name in ANGLES] for camera in cameras], float)
+    """A row for each camera: its `ANGLES`, and its position as degrees of parallax."""
+    angles = [[getattr(camera, name) for name in ANGLES] for camera in cameras]
+    positions = np.array([camera.position for camera in cameras], float)
+    return np.hstack([angles, positions * DEGREES_A_METRE])
 
 
 def _cameras(like: Lens, angles: np.ndarray) -> list[Lens]:
-    return [replace(like, **dict(zip(ANGLES, row, strict=True))) for row in angles.tolist()]
+    positions = map(tuple, (angles[:, len(ANGLES) :] / DEGREES_A_METRE).tolist())
+    return [
+        replace(like, position=position, **dict(zip(ANGLES, row, strict=False)))
+        for row, position in zip(angles.tolist(), positions, strict=True)
+    ]
 
 
 def retimed(path: Sequence[Lens], frames: int) -> list[Lens]:

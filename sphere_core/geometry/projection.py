@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 import torch
@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 Part = TypeVar("Part", bound="Aimed")
+CENTRE = (0.0, 0.0, 0.0)
 NO_TILT = 0.01  # degrees, under which a tilt is worth neither a resampling nor a tag
 
 
@@ -92,6 +93,8 @@ class Chart(Aimed, ABC):
 
     width: int
     height: int
+    # In metres from the sphere's centre. Only a scene with depth can be drawn from elsewhere.
+    position: tuple[float, float, float] = field(default=CENTRE, kw_only=True, repr=False)
     abuts: ClassVar[bool] = False  # whether other charts of its picture lie right past its edges
     broadcasts: ClassVar[bool] = False  # whether `unproject` takes a row and a column, to save work
     plain_edges: ClassVar[bool] = False  # whether lookups may just stop at its edges, unpadded

@@ -27,6 +27,9 @@ MORE = {
     "path": ours("CameraPath", camera_1=["camera", 0], camera_2=["find", 0], frames=2, loop=True),
     "film": ours("ExtractView", panorama=["plain", 0], camera=["path", 0]),
     "found": ours("ExtractView", panorama=["plain", 0], camera=["find", 0]),
+    "moved": ours("Camera", aim=["camera", 0], right=0.05),
+    "parallax": ours("ExtractView", panorama=["plain", 0], camera=["moved", 0], depth=["grey", 0]),
+    "splat": ours("Scene", panorama=["plain", 0], depth=["grey", 0], width=64, reach=0.3),
     "clip": node("CreateVideo", images=["pair", 0], fps=10),
     "steady": ours("Stabilise", video=["clip", 0], mode="smooth", seconds=1, level=False),
     "turned": ours("Reproject", image=["steady", 0], pitch=30),
@@ -132,7 +135,7 @@ def test_a_node_gives_what_it_does_on_the_cpu(server, card, name):
 
 
 @pytest.mark.parametrize("card", [ROOMY], ids=["roomy"], indirect=True)
-@pytest.mark.parametrize("name", ["render", "merged", "found", "film", "load", "video"])
+@pytest.mark.parametrize("name", ["render", "merged", "found", "film", "load", "video", "parallax"])
 def test_another_node_gives_what_it_does_on_the_cpu(server, card, name):
     graph = {**SHARED, **NOISY_LATENTS, **MORE, "probe": node("Probe", value=[name, 0])}
 

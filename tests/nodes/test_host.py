@@ -22,7 +22,7 @@ OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews ASIGLoader
 EncodeSphere SAPSampler DecodeSphere FieldLoader RenderSphere ASIGTrainer FieldTrainer
 WrapModel WrapEncode WrapDecode Repaint Upscale OmniTrainer DatasetFromFolder DatasetFromPairs
 DatasetFromObjects AddPair ReviewDataset TileSphere MergeTiles EachTile Hide FindView
-LoadFolder Level CameraPath Heal ToneMap ExpandHDR Balance DepthHint
+LoadFolder Level CameraPath Heal ToneMap ExpandHDR Balance DepthHint Stereo Scene
 Controls Sizes ReadControls DraftSigmas DraftSwitch OptionalLora"""
 MIB = 2**20
 LARGE = {"width": 4096, "height": 2048, "batch_size": 1, "color": 0}

@@ -67,6 +67,22 @@ class Noisy:
         return ({**latent, "samples": noise},)
 
 
+class AsGeometry:
+    """Gives grey distances, in which black is sky, as Run MoGe Panorama Inference would."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY = ("MOGE_GEOMETRY",), "make", "tests"
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        return {"required": {"distances": ("IMAGE", {})}}
+
+    def make(self, distances):
+        depth = distances[..., 0]
+        mask = depth > 0
+        far = 5 * depth[mask].quantile(0.95)
+        return ({"depth": torch.where(mask, depth, far), "mask": mask, "image": distances},)
+
+
 class Probe:
     """Reports the shape and mean magnitude of a tensor, or of a latent's."""
 
@@ -124,7 +140,7 @@ class RemapCache(Counts):
 
 
 NODE_CLASS_MAPPINGS = {
-    each.__name__: each for each in (Odd, Noisy, Probe, Dump, Counts, RemapCache)
+    each.__name__: each for each in (Odd, Noisy, AsGeometry, Probe, Dump, Counts, RemapCache)
 }
 
 gc.freeze()  # ComfyUI collects garbage between prompts, and need not search its modules each time.

@@ -8,6 +8,7 @@ TEXTS = {"positive": ["text", 0], "negative": ["text", 0]}
 OMNI = template("text_to_360", loader={"model": "original"}, sampler=UNCONTROLLED)
 SHARED = {
     "plain": node("Odd", kind="plain"),
+    "grey": node("Odd", kind="grey"),
     "pair": node("RepeatImageBatch", image=["plain", 0], amount=2),
     "camera": ours("Camera", width=64, height=32),
     "checkpoint": node("CheckpointLoaderSimple", ckpt_name="tiny_sd15.safetensors"),
@@ -42,6 +43,7 @@ SOUND = {
     "ToneMap": ({"image": ONE, "exposure": 0, "compression": 0.6}, 0),
     "ExpandHDR": ({"panorama": ONE, "source": "LogC3", "strength": 0}, 0),
     "Balance": ({"panorama": ONE, "adjust": "exposure and white", "exposure": 0}, 0),
+    "Stereo": ({"panorama": ONE, "depth": ["grey", 0], "layout": "top and bottom", "ipd": 65}, 0),
     "DepthHint": ({"depth": ONE}, 0),
     "WrapEncode": ({"panorama": ONE, "vae": TINY[1]}, 0),
     "Upscale": ({"panorama": ONE, "upscale_model": ["upscaler", 0], "width": 0}, 0),

@@ -1,0 +1,82 @@
+"""Draw a scene in omnidirectional stereo, where each eye circles the camera as the gaze turns."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from ...geometry.projection import centres
+from ...runtime.memory import bands
+from ...runtime.progress import check_interrupt
+from .facets import Facets, Places, latitudes
+from .layers import LayeredScene, Sources, planes_of
+from .scanlines import Scan, scan
+
+STEREO_FADE = (60.0, 75.0)  # the latitudes between which two eyes become one, as in Blender
+LARGEST_SINE = 0.5  # of an eye's shift, for what is nearly on the circle of the eyes
+
+
+def stereo_strength(latitude: Tensor) -> Tensor:
+    """The share of their distance that two eyes keep, at latitudes in radians."""
+    start, end = STEREO_FADE
+    return ((end - latitude.abs().rad2deg()) / (end - start)).clamp(0, 1)
+
+
+def draw_eye(scene: LayeredScene, offset: float, planes: Tensor, filled: Tensor) -> None:
+    """Write what an eye sees from `offset` metres to the right into `planes` (C, H, W), and mark
+    what was `filled` (H, W). Where the eyes are one, it is the panorama, bit for bit."""
+    height, width = planes.shape[-2:]
+    seen = scan_eye(scene, offset)
+    shifts = Facets.of(seen.shift) if seen.shift.shape != filled.shape else None
+    u, v = centres(width, seen.shift), centres(height, seen.shift)[:, None]
+    for rows in bands(height, width):
+        check_interrupt()
+        if shifts is None:
+            own = Scan(*(field[rows] for field in seen))
+        else:
+            places = Places.on_sphere(u, v[rows], seen.shift.shape)
+            own = Scan(shifts.at(places), places.pick(seen.layer), places.pick(seen.is_filled))
+        turn = own.shift * math.copysign(math.tau / seen.shift.shape[1], offset)
+        colours = scene.colours_at(Sources(*_turned(u, v[rows], turn), own.layer))
+        planes[:, rows] = colours if planes.is_floating_point() else colours.mul_(255).round_()
+        filled[rows] = own.is_filled
+    is_mono = stereo_strength(latitudes(height, planes))[:, 0] == 0
+    planes[:, is_mono] = planes_of(scene.frame)[0][:, is_mono]
+
+
+def scan_eye(scene: LayeredScene, offset: float) -> Scan:
+    """What an eye sees in each pixel of the scene's layers. A shift is away from the eye's side."""
+    height, width = scene.inverse.shape
+    latitude = latitudes(height, scene.inverse)
+    radii = abs(offset) * stereo_strength(latitude) / latitude.cos()
+    maps = [scene.inverse, *(layer.inverse for layer in scene.hidden)]
+    parts = [
+        _scan_rows([each[rows] for each in maps], radii[rows], is_right=offset > 0)
+        for rows in bands(height, width)
+    ]
+    return Scan(*map(torch.cat, zip(*parts, strict=True)))
+
+
+def _scan_rows(layers: list[Tensor], radii: Tensor, is_right: bool) -> Scan:
+    """A point at the horizontal distance d shifts by asin(r / d), where r is the eye's offset."""
+    check_interrupt()
+    width = layers[0].shape[1]
+
+    def shift_of(inverse: Tensor, _: float = 0) -> Tensor:
+        return (inverse * radii).clamp_(max=LARGEST_SINE).asin_().mul_(width / math.tau)
+
+    margin = min(width, 2 * math.ceil(float(shift_of(layers[0]).amax())) + 4)
+    rows = (each.flip(-1) if is_right else each for each in layers)
+    wrapped = [torch.cat([each[:, -margin:], each, each[:, :2]], 1) for each in rows]
+    fields = (field[:, margin:-2] for field in scan(wrapped, shift_of))
+    return Scan(*(field.flip(-1) if is_right else field for field in fields))
+
+
+def _turned(u: Tensor, v: Tensor, turn: Tensor) -> tuple[Tensor, Tensor]:
+    """The camera's chart coordinates of what an eye sees at its own, `turn` radians to the left.
+
+    The eye is nearer to it by the cosine of that angle, and so sees it further from the horizon.
+    """
+    across = (turn / math.pi).add_(u + 1).remainder_(2).sub_(1)
+    down = turn.square().mul_((v * math.pi).sin() / -math.tau).add_(v)
+    return across, down

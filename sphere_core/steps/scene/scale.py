@@ -1,0 +1,176 @@
+"""Bring any depth map into metres, by the camera's height over the floor."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from ...choices import AUTO, DISPARITY, DISTANCE, USUAL_HEIGHT
+from ...filters.depth import kind_of_depth, require_depth
+from ...filters.inpainting.smooth import fill_nearest
+from ...filters.spatial import dilate
+from ...frames.frame import SKY, Frame
+from ...geometry import require_full_sphere
+from ...runtime.memory import as_float
+from ...runtime.report import Report
+from .facets import latitudes
+
+NEAREST = 0.15  # metres. Anything nearer is the camera's own rig, or noise.
+ESTIMATE_WIDTH = 2048  # the most pixels across a model's map that hold any detail
+FLOOR_FROM = 25  # degrees below the horizon, from which the floor is looked for
+FLOOR_SAMPLES = 48, 128  # rings of equal area, and places on each
+BIN = 0.01  # of a histogram of the logarithms of heights
+FLOOR_BINS = 9  # so many neighbouring bins are one level surface
+LOWER_FLOOR = 0.35  # of the commonest level's samples, that make a lower level the floor
+LEAST_FLOOR = 0.15  # the share of the samples on a floor that can be trusted
+OFFSETS = 176  # that are tried for a disparity map
+# What black may stand for, as a share of the floor's disparity. It is below 0 if noise is darkest.
+BLACK_SHARES = -1.0, 0.75
+PLAUSIBLE_HEIGHTS = 0.2, 5.0  # metres, for a camera on the ground
+
+
+@dataclass(frozen=True)
+class DepthMap:
+    """The `values` (H, W) of a whole sphere, of one of `DEPTH_KINDS`. A distance of 0 is unknown.
+
+    Distances are `in_metres`, or else have no unit. An estimator's map `is_estimate`, so its edges
+    are snapped even if some are sharp.
+    """
+
+    values: Tensor
+    kind: str
+    in_metres: bool = False
+    is_estimate: bool = False
+
+    @classmethod
+    def of(cls, frame: Frame, kind: str = AUTO, name: str = "The depth map") -> "DepthMap":
+        """Read a grey panorama. Only distances in floating point are taken for metres."""
+        frame.require_one_eye(name)
+        frame.with_metadata(lookalike="").require_sphere(name)
+        pixels = frame.linear_values() if frame.encoding.is_light else as_float(frame.pixels)
+        require_depth(pixels, name)
+        values = pixels[:, :1]
+        kind = kind_of_depth(values) if kind == AUTO else kind
+        if frame.missing is not None:
+            is_known = frame.missing < 0.5
+            values = values * is_known if kind == DISTANCE else fill_nearest(values, is_known)
+        in_metres = kind == DISTANCE and frame.metadata.bits == 32 and bool(values.amax() > 1)
+        return cls(values[0, 0], kind, in_metres)
+
+    @classmethod
+    def of_estimate(cls, distances: Tensor) -> "DepthMap":
+        """Read a model's distances (H, W), which have no unit, and are 0 in the sky.
+
+        MoGe enlarges its map before it masks the sky, which leaves false values along the skyline.
+        Those are replaced, and the map is reduced so that its skyline is snapped too.
+        """
+        planes = distances[None, None]
+        require_full_sphere(planes, "The depth")
+        if not distances.any():
+            raise ValueError("The model saw nothing but sky, so there is no depth to use.")
+        step = math.ceil(distances.shape[1] / ESTIMATE_WIDTH)
+        if step > 1:
+            size = len(distances) // step, len(distances) // step * 2
+            planes = F.interpolate(planes, size, mode="nearest-exact")
+        is_sky = planes == 0
+        is_sound = dilate(is_sky.float(), 1) == 0
+        values = fill_nearest(planes, is_sound).masked_fill(is_sky, 0)
+        return cls(values[0, 0], DISTANCE, is_estimate=True)
+
+
+class Floor(NamedTuple):
+    """The `height` of the camera over a level surface, and the `share` of samples on it."""
+
+    height: float
+    share: float
+
+
+def inverse_distances(depth: DepthMap, camera_height: float, report: Report) -> Tensor:
+    """A map (H, W) in 1/m. With a `camera_height` of 0, metres stay, and else it is the usual."""
+    inverse = _from_distances(depth.values) if depth.kind == DISTANCE else _from_disparity(depth)
+    if not inverse.any():
+        raise ValueError("The depth map holds nothing but sky. Check its kind, or export it again.")
+    floor = find_floor(inverse)
+    if depth.in_metres and not camera_height:
+        _report_metres(floor, report)
+        return inverse.clamp_(max=1 / NEAREST)
+    height = camera_height or USUAL_HEIGHT
+    assumed = "" if camera_height else " That height is assumed: set it if you know it."
+    report.note(
+        f"Read the depth as {depth.kind}, and scaled it to a camera {height:.3g} m over the "
+        f"floor.{assumed}"
+    )
+    if floor.share < LEAST_FLOOR:
+        report.doubt(
+            "No level floor was found in the depth, so its scale is a guess. Level the panorama "
+            "before its depth is made, and check the depth's kind. If the result is too deep or "
+            "too flat, raise or lower the camera's height."
+        )
+    return inverse.mul_(floor.height / height).clamp_(max=1 / NEAREST)
+
+
+def find_floor(inverse: Tensor) -> Floor:
+    """The lowest large level surface of a map (H, W). With none, its typical distance stands in."""
+    samples, sines = _floor_samples(inverse)
+    heights = (sines / samples)[samples > 0].log()
+    if not len(heights):
+        return Floor(1 / float(inverse[inverse > 0].median()), 0)
+    lowest = heights.amin()
+    counts = torch.bincount(((heights - lowest) / BIN).long()).float()
+    support = F.avg_pool1d(counts[None], FLOOR_BINS, 1, FLOOR_BINS // 2)[0] * FLOOR_BINS
+    peaks = support == F.max_pool1d(support[None], 2 * FLOOR_BINS + 1, 1, FLOOR_BINS)[0]
+    level = int((peaks & (support >= LOWER_FLOOR * support.amax())).nonzero()[-1])
+    is_on_floor = (heights - lowest - (level + 0.5) * BIN).abs() <= FLOOR_BINS * BIN / 2
+    return Floor(float(heights[is_on_floor].median().exp()), float(support[level]) / len(samples))
+
+
+def _floor_samples(values: Tensor) -> tuple[Tensor, Tensor]:
+    """Samples (n,) of equal area from the bottom of a map, and the sines of their angles down."""
+    height, width = values.shape
+    rings, places = FLOOR_SAMPLES
+    wanted = torch.linspace(math.sin(math.radians(FLOOR_FROM)), 0.995, rings)
+    rows = ((0.5 + wanted.asin() / math.pi) * height).long().clamp_(max=height - 1)
+    columns = torch.arange(places) * width // places
+    sines = -latitudes(height, values)[rows].sin()
+    return values[rows][:, columns].flatten(), sines.expand(-1, places).flatten()
+
+
+def _from_distances(distances: Tensor) -> Tensor:
+    """An unknown distance is the sky's above the horizon, and its nearest neighbour's below."""
+    is_known = distances > 0
+    inverse = distances.reciprocal().masked_fill_(~is_known | (distances >= SKY), 0)
+    is_known[: len(distances) // 2] = True
+    if is_known.all():
+        return inverse
+    return fill_nearest(inverse[None, None], is_known[None, None])[0, 0]
+
+
+def _from_disparity(depth: DepthMap) -> Tensor:
+    """Add the offset that normalising took away: the one with which the floor is most level."""
+    values = depth.values if depth.kind == DISPARITY else -depth.values
+    values = (values - values.amin()) / (values.amax() - values.amin())
+    samples, sines = _floor_samples(values)
+    shares = torch.linspace(*BLACK_SHARES, OFFSETS)
+    offsets = shares / (1 - shares) * samples.median().clamp(min=1 / 255)
+    offset = max(offsets, key=lambda each: _flatness(samples + each, sines))
+    return values.add_(offset).clamp_(min=0)
+
+
+def _flatness(inverse: Tensor, sines: Tensor) -> float:
+    """How closely some samples gather at a few heights: the sum of their histogram's squares."""
+    heights = (sines / inverse)[inverse > 0].log()
+    counts = torch.histc(heights - heights.nanmedian(), round(4 / BIN), -2, 2)
+    return float(counts.square().sum())
+
+
+def _report_metres(floor: Floor, report: Report) -> None:
+    report.note(f"Read the depth as metres. The camera is {floor.height:.3g} m over the floor.")
+    lowest, highest = PLAUSIBLE_HEIGHTS
+    if not lowest <= floor.height <= highest:
+        report.doubt(
+            "That is an unusual height. If the depth is in another unit, or in none, set the "
+            "camera's height."
+        )

@@ -1,0 +1,127 @@
+"""Move a depth map's soft edges onto the picture's, and make them sharp."""
+
+import math
+
+import numpy as np
+import torch
+from scipy import ndimage, sparse
+from scipy.sparse.csgraph import dijkstra
+from torch import Tensor
+
+from ...filters.spatial import enlarge, scale
+from ...geometry import Equirect
+from .facets import edges_of, latitudes, stepped, steps_of
+
+# The next four were tuned on three rendered rooms, with depth of a quarter of the size, blurred.
+WIDEST_RAMP = 5  # degrees. A slope that is wider is a surface's own.
+LEAST_RAMP = 0.4  # 1/m for each radian, by which a ramp is steeper than the surfaces beside it
+DISTRUST = 0.002  # what it costs to take the depth of a pixel, for each unit of that steepness
+PLAIN_COST = 0.003  # for each degree of a path through one colour
+RAMP_SIZE = torch.Size((1024, 2048))  # of the largest map in which ramps are looked for
+SHARP_SHARE = 0.6  # of a map's steep change, that sharp edges carry if it needs no snapping
+STEEPEST = 1.5  # 1/m for each radian: the slope of a plane that passes 0.67 m from the camera
+SAMPLED_ROWS = 256  # from which a map's sharpness is judged
+# The next four were tuned on three rendered rooms, and on two photographs with depth from stereo.
+COMPARED_SIZE = torch.Size((128, 256))  # at which depth and picture are compared
+COMPARED_ROWS = slice(24, 104)  # which lie within 56° of the horizon
+SLOWEST_WAVE = 16  # cycles around the sphere. Slower ones tell only where a picture is busy.
+LEAST_MATCH = 2.5  # standard deviations of the matches at all turns
+
+
+def ramps_of(inverse: Tensor) -> Tensor:
+    """How much steeper a map (H, W) is than the surfaces around, in 1/m for each radian.
+
+    That is the white top-hat of its gradient, which is 0 on any wide slope.
+    """
+    height, width = inverse.shape
+    across, down = (steps_of(inverse, dim).abs_() for dim in (-1, -2))
+    across = (across + across.roll(1, -1)) / latitudes(height, inverse).cos().clamp_(min=0.25)
+    gradient = torch.hypot(across, down + down.roll(1, -2)).mul_(width / math.tau / 2).numpy()
+    side = 2 * round(WIDEST_RAMP / 720 * width) + 1
+    return torch.from_numpy(ndimage.white_tophat(gradient, side, mode=("nearest", "wrap")))
+
+
+def is_sharp(inverse: Tensor) -> bool:
+    """Whether a map's edges are single steps, as a renderer's are."""
+    rows = inverse[:: max(1, len(inverse) // SAMPLED_ROWS)]
+    steps, at_edges = steps_of(rows, -1).abs_(), edges_of(rows, -1)
+    is_steep = steps > STEEPEST * math.tau / rows.shape[1]
+    return bool(steps[at_edges].sum() >= SHARP_SHARE * steps[is_steep | at_edges].sum())
+
+
+def snap_edges(inverse: Tensor, colours: Tensor) -> Tensor:
+    """Enlarge a map (h, w) to a picture's `colours` (3, H, W), with its ramps made into edges.
+
+    Each pixel on a ramp takes the depth that is cheapest to reach. A path costs the squares of the
+    differences in colour along it, and a depth costs more the steeper the ramp that it lies on.
+    """
+    size = colours.shape[-2:]
+    small = scale(inverse[None, None], min(inverse.shape, RAMP_SIZE))
+    steepness = _enlarged(ramps_of(small[0, 0]), size)
+    inverse = _enlarged(inverse, size)
+    nodes = _grown(steepness > LEAST_RAMP).flatten().nonzero()[:, 0]
+    graph = _graph(nodes, colours, DISTRUST * steepness.take(nodes))
+    _, parents = dijkstra(graph, indices=len(nodes), return_predecessors=True)
+    owners = _roots(torch.from_numpy(parents[:-1]).long())
+    return inverse.put(nodes, inverse.take(nodes[owners]))
+
+
+def grow_foreground(inverse: Tensor) -> Tensor:
+    """Move each edge a pixel outwards, so that an outline's mixed pixels go with their object."""
+    for dim in (-1, -2):
+        steps = steps_of(inverse, dim).mul_(edges_of(inverse, dim))
+        inverse = inverse + torch.maximum(steps, steps.neg().roll(1, dim)).clamp_(min=0)
+    return inverse
+
+
+def matches_picture(inverse: Tensor, colours: Tensor) -> bool:
+    """Whether a map's edges meet a picture's clearly better as they lie than after a turn."""
+    small = (scale(planes[None], COMPARED_SIZE)[0] for planes in (inverse[None], colours))
+    depth, picture = (torch.fft.rfft(_outlines(planes)[COMPARED_ROWS]) for planes in small)
+    cross_spectrum = (depth * picture.conj()).sum(0)
+    cross_spectrum[:SLOWEST_WAVE] = 0
+    matches = torch.fft.irfft(cross_spectrum)
+    return bool(matches[[-1, 0, 1]].amax() >= LEAST_MATCH * matches.std())
+
+
+def _outlines(planes: Tensor) -> Tensor:
+    """The square root (H, W) of the gradient of planes (C, H, W), so that faint edges count too."""
+    across, down = (steps_of(planes, dim).abs().mean(0) for dim in (-1, -2))
+    return torch.hypot(across, down).sqrt()
+
+
+def _grown(mask: Tensor) -> Tensor:
+    """A mask (H, W) with the eight neighbours of its pixels. Columns wrap."""
+    wide = mask | mask.roll(1, -1) | mask.roll(-1, -1)
+    grown = wide.clone()
+    grown[1:] |= wide[:-1]
+    grown[:-1] |= wide[1:]
+    return grown
+
+
+def _enlarged(values: Tensor, size: torch.Size) -> Tensor:
+    return enlarge(values[None, None], size, Equirect.at_width(2).pad)[0, 0]
+
+
+def _graph(nodes: Tensor, colours: Tensor, entry_costs: Tensor) -> sparse.csr_matrix:
+    """Links among the pixels `nodes` and their four neighbours, and to each from one more node."""
+    count, (height, width) = len(nodes), colours.shape[-2:]
+    own = torch.arange(count, dtype=torch.int32)
+    numbers = torch.full((height, width), -1, dtype=torch.int32).put_(nodes, own)
+    steps = [(dim, step) for dim in (-1, -2) for step in (-1, 1)]
+    ends = torch.stack([numbers.take(stepped(nodes, k, dim, numbers.shape)) for dim, k in steps], 1)
+    ends = torch.where(ends < 0, own[:, None], ends)
+    costs = torch.full(ends.shape, PLAIN_COST * 360 / width)
+    for plane in colours[:, nodes // width, nodes % width]:
+        costs.add_((plane[ends] - plane[:, None]).square_(), alpha=1 / 3)
+    starts = np.append(np.arange(0, 4 * count + 1, 4), 5 * count)
+    links = torch.cat([costs.flatten(), entry_costs + 1e-9]), torch.cat([ends.flatten(), own])
+    return sparse.csr_matrix((links[0].numpy(), links[1].numpy(), starts), (count + 1, count + 1))
+
+
+def _roots(parents: Tensor) -> Tensor:
+    """The first of n nodes on each one's path from node n, by pointer jumping."""
+    roots = torch.where(parents == len(parents), torch.arange(len(parents)), parents)
+    while not torch.equal(further := roots[roots], roots):
+        roots = further
+    return roots
