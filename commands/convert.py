@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import sys
 from dataclasses import replace
 from functools import partial
@@ -92,6 +93,9 @@ def convert(args: argparse.Namespace) -> str:
     stereo.require_consistent(args)
     video.require_consistent(args)
     _require_consistent(args)
+    if args.input.is_dir() or video.is_video(args.input):
+        # Codecs then run beside torch, whose idle threads must sleep, not spin.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     gc.disable()  # Searching torch's objects for garbage, now and at the exit, takes a second.
     from ..sphere_core.files.converting import convert_file
     from ..sphere_core.files.formats import image_format

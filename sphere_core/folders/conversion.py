@@ -2,19 +2,46 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import psutil
+
+from ..files.atomic import Writer
 from ..files.converting import Conversion
 from ..files.formats import FORMATS
+from ..runtime.overlap import in_threads
 from ..runtime.progress import Progress
 from ..runtime.report import Report
 from .contents import Picture
 from .fingerprints import digest_of
-from .job import FolderJob, Task
+from .job import Attempt, FolderJob, Task
 from .results import Target
 from .survey import FolderSource
 
 SINK = "convert"  # the key of each task's one target
+AT_ONCE = 3  # pictures in flight: one is written, while two are read and drawn
+BYTES_A_VALUE = 20  # that the steps may need: five copies in floats
+
+
+@dataclass
+class _Work:
+    """A task on its way: its `attempt` unless it is no longer due, and its `writers` or `error`."""
+
+    task: Task
+    report: Report = field(default_factory=Report)
+    attempt: Attempt | None = None
+    writers: dict[Path, Writer] = field(default_factory=dict)
+    error: str | None = None
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """Keep the message of a bad picture's error."""
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            self.error = str(error)
 
 
 class FolderConversion:
@@ -36,6 +63,7 @@ class FolderConversion:
         name, kind = source.resolve().name, conversion.source
         self._job = FolderJob([FolderSource(source, name, conversion.read, (output,), kind=kind)])
         self._folder = output
+        self._most_values = 0  # of any picture so far
         self._conversion, self._settings, self.summary = conversion, settings, self._job.summary
         self._outputs = _outputs([picture for (picture,) in self._job.groups], output, suffix)
         self._check_half_floats()
@@ -46,12 +74,15 @@ class FolderConversion:
 
         A bad picture stops no other.
         """
-        for task in progress(self._due):
-            report = Report()
-            try:
-                yield from self._convert(task, report)
-            except (OSError, ValueError) as error:
-                self.summary.failed[task.label] = str(error)
+        begun = map(self._begin, self._due)
+        outcomes = in_threads(self._draw, begun, self._pictures_at_once)
+        for task, outcome in zip(progress(self._due), outcomes, strict=True):
+            work = outcome.result()
+            report = work.report
+            with work.catching():
+                yield from self._write(work)
+            if work.error is not None:
+                self.summary.failed[task.label] = work.error
             self.summary.doubts[task.label] = report.doubts
             for line in report.lines:
                 if line not in report.doubts:  # The summary has those.
@@ -60,17 +91,39 @@ class FolderConversion:
             self.summary.note_sheet(sheet)
         self._job.close()
 
-    def _convert(self, task: Task, report: Report) -> list[Path]:
-        if not (attempt := self._job.begin(task)):
+    def _begin(self, task: Task) -> _Work:
+        work = _Work(task)
+        with work.catching():
+            work.attempt = self._job.begin(task)
+        return work
+
+    def _draw(self, work: _Work) -> _Work:
+        """Read a picture and run the steps. This touches no record, so any thread may do it."""
+        if work.attempt is None:
+            return work
+        with work.catching():
+            frame = work.attempt.load(0, work.report)
+            output = self._outputs[work.task.pictures[0]]
+            result, writers = self._conversion.run(frame, output, work.report)
+            work.attempt.show(SINK, result)
+            work.writers = writers
+            self._most_values = max(self._most_values, frame.pixels.numel(), result.pixels.numel())
+        return work
+
+    def _write(self, work: _Work) -> list[Path]:
+        if work.attempt is None or not work.writers:
             return []
-        output = self._outputs[task.pictures[0]]
-        result, writers = self._conversion.run(attempt.load(0, report), output, report)
-        attempt.show(SINK, result)
-        attempt.keep_doubts(report.doubts)
-        attempt.writers[SINK].write(writers)
-        attempt.writers[SINK].finish()
-        self.summary.converted.add(task.label)
+        writers, work.writers = work.writers, {}  # They hold the picture.
+        work.attempt.keep_doubts(work.report.doubts)
+        work.attempt.writers[SINK].write(writers)
+        work.attempt.writers[SINK].finish()
+        self.summary.converted.add(work.task.label)
         return list(writers)
+
+    def _pictures_at_once(self) -> int:
+        """The first is done alone. It shows how large they are, and makes any survey of them."""
+        needed = AT_ONCE * BYTES_A_VALUE * self._most_values
+        return AT_ONCE if 0 < needed < psutil.virtual_memory().available else 1
 
     def _task(self, picture: Picture, output: Path) -> Task:
         publication = self._conversion.publication

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from .many_planes import bicubic_in_many_planes, suits_many_planes
+
 Interpolation = Literal["nearest", "bilinear", "bicubic"]
 
 MARGIN = 2  # pixels around a place that a bicubic lookup reads
@@ -53,8 +55,14 @@ def sample_grid(pixels: Tensor, grid: Tensor, mode: Interpolation, padded: bool 
 
 
 def mean_of_samples(pixels: Tensor, grid: Tensor, mode: Interpolation) -> Tensor:
-    """Average the S lookups of each pixel of a grid (S, h, w, 2), giving (B, C, h, w)."""
-    samples = sample_grid(pixels, grid, mode)
+    """Average the S lookups of each pixel of a grid (S, h, w, 2), giving (B, C, h, w).
+
+    No lookup may reach the edges of `pixels`.
+    """
+    if mode == "bicubic" and suits_many_planes(pixels, grid):
+        samples = bicubic_in_many_planes(pixels, grid)
+    else:
+        samples = sample_grid(pixels, grid, mode)
     return samples.mean(2) if len(grid) > 1 else samples[:, :, 0]
 
 

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import pairwise
 from typing import Generic, Protocol, TypeVar, overload
 
 from ..frames.frame import Frame
@@ -120,6 +121,14 @@ class Clip(Sequence[Frame], Generic[AnyFootage]):
         """Whether it is all its footage as that is stored, under other 360 tags at most."""
         are_copies = (isinstance(stage, Reprojection) and stage.is_copy for stage in self.stages)
         return self.is_untrimmed and all(are_copies)
+
+    @property
+    def is_one_resampling(self) -> bool:
+        """Whether its stages only move the pixels of its footage as that comes, and all at once."""
+        chain = self.reprojections
+        if not chain or len(chain) < len(self.stages):
+            return False
+        return chain[0].prepare is unchanged and all(b.can_follow(a) for a, b in pairwise(chain))
 
     @property
     def has_moving_view(self) -> bool:

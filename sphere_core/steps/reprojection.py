@@ -7,11 +7,13 @@ from ..frames.frame import Encoding, Frame
 from ..frames.metadata import Metadata
 from ..frames.projections import FrameProjection, aimed, is_whole, unstretched
 from ..frames.warping import warp_frame
-from ..geometry import CubeCross, Equirect, Filter, Fisheye, PartialEquirect, Warp
+from ..geometry import CubeCross, Equirect, Filter, Fisheye, PartialEquirect, Projection, Warp
 from ..geometry.equirect import is_two_to_one
 from ..geometry.projection import NO_TILT, Aimed
 from ..runtime.limits import require_size
 from .step import Transform, unchanged
+
+WarpFrame = Callable[[Frame, Projection, Projection, Filter], Frame]
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,13 @@ class Reprojection:
         return takes_its_result and is_whole(self.source)
 
 
-def reproject_frame(reprojections: Sequence[Reprojection], frame: Frame) -> Frame:
-    """Apply reprojections, each of which `can_follow` the one before, with a single resampling."""
+def reproject_frame(
+    reprojections: Sequence[Reprojection], frame: Frame, warp: WarpFrame | None = None
+) -> Frame:
+    """Apply reprojections, each of which `can_follow` the one before, with a single resampling.
+
+    That is `warp_frame`, unless another `warp` is given.
+    """
     *earlier, last = chain = [each.at(frame.metadata.frame_number) for each in reprojections]
     frame = chain[0].prepare(frame)
     if frame.is_stereo and any(each.left_eye_only for each in chain):
@@ -87,7 +94,7 @@ def reproject_frame(reprojections: Sequence[Reprojection], frame: Frame) -> Fram
         projections = aimed(source, source_aim), aimed(last.target, last.target_aim)
         is_copied = Warp(*projections).column_shift is not None
         linear = frame if is_copied else frame.encoded_as(Encoding.LINEAR)
-        frame = warp_frame(linear, *projections, last.filter).encoded_as(frame.encoding)
+        frame = (warp or warp_frame)(linear, *projections, last.filter).encoded_as(frame.encoding)
     if frame.is_stereo and _turns_upside_down(source_aim, last.target_aim):
         frame = frame.map_planes(lambda planes: planes.flip(0))  # The left eye is on the right.
     metadata = frame.metadata

@@ -91,6 +91,11 @@ class Colour:
         detour = [FULL_RANGE_DETOUR] if self.range == FULL else []
         return Scaler(size, [*detour, self.coded_format], self._scaler_options("out"))
 
+    def to_coded(self, size: tuple[int, int]) -> "Scaler":
+        """What makes a frame for the encoder of a decoded one, at a size."""
+        options = f"{self._scaler_options('in')}:{self._scaler_options('out')}"
+        return Scaler(size, [self.coded_format], options)
+
     def _scaler_options(self, side: str) -> str:
         range_name = "full" if self.range == FULL else "limited"
         return f"{side}_color_matrix={MATRICES[self.matrix]}:{side}_range={range_name}"
@@ -134,7 +139,7 @@ def to_pixels(frame: av.VideoFrame, colour: Colour) -> Tensor:
     """A frame of planar RGB as (1, 3, H, W): bytes, or floats if it is deep."""
     like = torch.empty(0, dtype=torch.float32 if colour.is_deep else torch.uint8)
     pixels = zeros((1, 3, frame.height, frame.width), like)
-    for channel, plane in zip(PLANE_ORDER, _planes_of(frame), strict=True):
+    for channel, plane in zip(PLANE_ORDER, planes_of(frame), strict=True):
         pixels[0, channel].numpy()[:] = plane
     if not colour.is_deep:
         return pixels
@@ -145,7 +150,7 @@ def to_pixels(frame: av.VideoFrame, colour: Colour) -> Tensor:
 def from_pixels(pixels: Tensor, colour: Colour) -> av.VideoFrame:
     """A picture (1, 3, H, W) in 0..1 as a frame of planar RGB."""
     frame = av.VideoFrame(pixels.shape[-1], pixels.shape[-2], colour.rgb_format)
-    for channel, plane in zip(PLANE_ORDER, _planes_of(frame), strict=True):
+    for channel, plane in zip(PLANE_ORDER, planes_of(frame), strict=True):
         values = pixels[:, channel]
         if colour.is_deep:
             values = as_float(values).clamp(max=1).mul_(DEEP_WHITE / 65535)
@@ -153,8 +158,7 @@ def from_pixels(pixels: Tensor, colour: Colour) -> av.VideoFrame:
     return frame
 
 
-def _planes_of(frame: Any) -> list[np.ndarray]:
-    """Views (H, W) of a frame's own memory."""
+def planes_of(frame: Any) -> list[np.ndarray]:
+    """Views (h, w) of a frame's own memory."""
     dtype = np.uint16 if frame.format.components[0].bits > 8 else np.uint8
-    rows = (np.frombuffer(plane, dtype).reshape(frame.height, -1) for plane in frame.planes)
-    return [each[:, : frame.width] for each in rows]
+    return [np.frombuffer(it, dtype).reshape(it.height, -1)[:, : it.width] for it in frame.planes]

@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -11,6 +10,7 @@ from functools import cached_property, partial
 
 import av
 import torch
+from torch import Tensor
 
 from ...filters.spatial import scale
 from ...frames.frame import Frame
@@ -18,6 +18,7 @@ from ...frames.metadata import Metadata
 from ...frames.projections import FrameProjection
 from ...geometry import Equirect
 from ...geometry.projection import Aimed
+from ...runtime.overlap import prefetched
 from ...runtime.progress import check_interrupt
 from .colour import Colour, to_pixels
 from .containers import Container, Timeline
@@ -72,21 +73,26 @@ class VideoFile(Recording):
     metadata: Metadata = field(default_factory=Metadata)
 
     def frames(self, numbers: Iterable[int], eye_size: tuple[int, int] | None) -> Iterator[Frame]:
-        packing = self.metadata.packing
-        size = packing.packed_size(*eye_size) if eye_size else self.size
-        size = (size[1], size[0]) if self.quarter_turns % 2 else size
-        to_rgb = self.colour.to_rgb(size)
-        projection = Equirect(*eye_size) if eye_size else self.projection
-        converted = ((number, to_rgb(decoded)) for number, decoded in self._decode(numbers))
-        for number, rgb in _prefetched(converted):
-            pixels = to_pixels(rgb, self.colour)
-            if self.quarter_turns:
-                pixels = pixels.rot90(self.quarter_turns, (-2, -1))
-            eyes = packing.unpack(pixels)
-            eyes = eyes.flip(0) if self.is_right_eye_first else eyes
-            yield Frame(eyes, projection, metadata=replace(self.metadata, frame_number=number))
+        to_rgb = self.colour.to_rgb(self.size_for(eye_size))
+        converted = ((number, to_rgb(decoded)) for number, decoded in self.decode(numbers))
+        for number, rgb in prefetched(converted):
+            yield self.frame_of(to_pixels(rgb, self.colour), number, eye_size)
 
-    def _decode(self, numbers: Iterable[int]) -> Iterator[NumberedFrame]:
+    def size_for(self, eye_size: tuple[int, int] | None) -> tuple[int, int]:
+        """The size to which decoded pictures are scaled, before their quarter turns."""
+        size = self.metadata.packing.packed_size(*eye_size) if eye_size else self.size
+        return (size[1], size[0]) if self.quarter_turns % 2 else size
+
+    def frame_of(self, pixels: Tensor, number: int, eye_size: tuple[int, int] | None) -> Frame:
+        """The frame in a picture (1, C, H, W) that was scaled for an `eye_size`."""
+        if self.quarter_turns:
+            pixels = pixels.rot90(self.quarter_turns, (-2, -1))
+        eyes = self.metadata.packing.unpack(pixels)
+        eyes = eyes.flip(0) if self.is_right_eye_first else eyes
+        projection = Equirect(*eye_size) if eye_size else self.projection
+        return Frame(eyes, projection, metadata=replace(self.metadata, frame_number=number))
+
+    def decode(self, numbers: Iterable[int]) -> Iterator[NumberedFrame]:
         """Each frame with its number.
 
         With a thread for each frame, FFmpeg marks a damaged one only at times. So those threads
@@ -160,13 +166,4 @@ class VideoInMemory(Recording):
                 size = torch.Size(eye_size[::-1])
                 small = frame.in_floats().map_planes(partial(scale, size=size))
                 frame = replace(small, projection=Equirect(*eye_size))
-            yield frame
-
-
-def _prefetched(frames: Iterator[NumberedFrame]) -> Iterator[NumberedFrame]:
-    """Have another thread make each frame while the last is in use. FFmpeg frees Python's lock."""
-    with ThreadPoolExecutor(1) as pool:
-        upcoming = pool.submit(next, frames, None)
-        while frame := upcoming.result():
-            upcoming = pool.submit(next, frames, None)
             yield frame

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import av
 import numpy as np
 
+from ...runtime.overlap import prefetched
 from ...runtime.progress import Progress
 from ...steps.clip import Clip
 from .colour import Colour, from_pixels
 from .containers import packets_of
 from .footage import Recording, VideoFile
+from .planes import can_warp_planes, warped_planes
 from .sound import BLOCK, Sound
 
 Packets = Iterator[Any]  # of PyAV, in the order of their decoding
@@ -90,10 +92,12 @@ def picture_track(
         return _evenly_delayed(_encoded(stream, coded_frames()), ticks)
 
     def coded_frames() -> Iterator[av.VideoFrame]:
-        to_coded = colour.from_rgb(size)
-        for frame, tick in zip(progress(clip), ticks[:-1], strict=True):
-            picture = frame.metadata.packing.pack(frame.flattened().display_values())
-            coded = to_coded(from_pixels(picture, colour))
+        frames: Iterator[av.VideoFrame]
+        if can_warp_planes(clip, size, colour):
+            frames = chain.from_iterable(prefetched(warped_planes(clip, size)))
+        else:
+            frames = _through_rgb(clip, size, colour)
+        for tick, coded in zip(progress(ticks[:-1]), frames, strict=True):
             coded.pts, coded.time_base = tick, time_base
             yield coded
 
@@ -132,6 +136,15 @@ def sound_track(sound: Sound, start: float, duration: float) -> Track:
 def frame_rate_of(clip: Clip[Recording]) -> Fraction:
     """A clip's mean number of frames a second."""
     return Fraction(len(clip) / clip.duration).limit_denominator(1001)
+
+
+def _through_rgb(
+    clip: Clip[Recording], size: tuple[int, int], colour: Colour
+) -> Iterator[av.VideoFrame]:
+    to_coded = colour.from_rgb(size)
+    for frame in clip:
+        picture = frame.metadata.packing.pack(frame.flattened().display_values())
+        yield to_coded(from_pixels(picture, colour))
 
 
 def _video_stream(output: Any, size: tuple[int, int], rate: Fraction, encoder: Encoder) -> Any:

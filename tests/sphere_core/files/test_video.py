@@ -12,7 +12,7 @@ import pytest
 import torch
 
 from omnipano.cli import main
-from omnipano.sphere_core.files.video import containers
+from omnipano.sphere_core.files.video import containers, planes, tracks
 from omnipano.sphere_core.files.video.containers import Container
 from omnipano.sphere_core.files.video.reading import open_video
 from omnipano.sphere_core.runtime.progress import cancel_checks
@@ -103,6 +103,39 @@ def test_tagged_eyes_of_any_stretch_are_turned_alike(tmp_path, convert, form):
     assert sphere_tags(output)["type"] == "top and bottom"
     if form == "V1.mp4":
         assert read_video(convert(source, "--to", "perspective", "--size", "32x18")).shape[-2] == 18
+
+
+@pytest.mark.parametrize(
+    ("words", "rays"),
+    [
+        ("--yaw 170 --pitch 40", turned(RAYS, 170, 40)),
+        ("--to perspective --size 96x64 --yaw 20 --pitch -80", camera_rays(96, 64, 90, 20, -80)),
+    ],
+    ids=["turn", "view"],
+)
+def test_planes_are_warped_where_h264_puts_them_and_better_than_rgb_is(
+    tmp_path, convert, monkeypatch, words, rays
+):
+    """On colour waves of 13 pixels, chroma that is taken for centred loses that decibel."""
+    on_the_left = "in_h_chr_pos=0:out_h_chr_pos=0:in_v_chr_pos=128:out_v_chr_pos=128"
+    fading = torch.linspace(1, 0.5, FRAMES)[:, None, None, None]
+    pictures = (0.25 + waves(RAYS, 20) / 2) * fading
+    source = tag_v1(write_video(tmp_path / "in.mp4", pictures, filters=f"{TO_YUV}:{on_the_left}"))
+    truth = write_video(
+        tmp_path / "truth.mp4",
+        (0.25 + waves(rays, 20) / 2) * fading,
+        filters=f"{TO_YUV}:{on_the_left}",
+    )
+    monkeypatch.setattr(planes, "MOST_FRAMES", 9)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tracks, "from_pixels", None)
+        as_planes = convert(source, *words.split(), "--crf", 1)
+    monkeypatch.setattr(tracks, "can_warp_planes", lambda *_: False)
+    as_rgb = convert(source, *words.split(), "--crf", 1)
+
+    own, plain = (psnr(read_video(each), read_video(truth)) for each in (as_planes, as_rgb))
+    assert plain > 33 and own > plain + 1
 
 
 def test_vr180_is_written_and_stays_vr180_when_it_is_levelled(sphere, convert):

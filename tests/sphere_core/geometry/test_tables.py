@@ -14,7 +14,9 @@ from omnipano.sphere_core.geometry import (
     Stereographic,
     Viewports,
     Warp,
+    interpolation,
     lattice,
+    many_planes,
     resample,
 )
 from omnipano.sphere_core.geometry import remap as tables
@@ -138,3 +140,19 @@ def test_one_lookup_in_a_cube_equals_one_in_each_face(cube, filter):
     found, expected = (resample_by_lookup(image, each, sphere, filter) for each in (cube, faces))
 
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("source", [Equirect(96, 48), CubeStrip(24)], ids=["sphere", "cube"])
+def test_many_planes_give_what_each_does_alone(source, monkeypatch):
+    image = torch.rand(
+        2, 9, source.height, source.width, generator=torch.Generator().manual_seed(0)
+    )
+    warp = Warp(source, Equirect(100, 50, yaw=30, pitch=50), "sharp")
+    alone = torch.cat([warp(plane) for plane in image.split(1, 1)], 1)
+    monkeypatch.setattr(many_planes, "RUN", 999)
+    calls, kernel = [], many_planes.bicubic_in_many_planes
+    spy = lambda *words: calls.append(1) or kernel(*words)  # noqa: E731
+    monkeypatch.setattr(interpolation, "bicubic_in_many_planes", spy)
+
+    torch.testing.assert_close(warp(image), alone, atol=3e-4, rtol=0)
+    assert calls
