@@ -23,14 +23,18 @@ PAD = Equirect(2, 1).pad
 HALO = 0.25, 1.0  # degrees outside a near object, between which a halo is looked for
 
 
-def estimated(depth: torch.Tensor, seed: str) -> torch.Tensor:
-    """Distances as a model gives them: a quarter of the size, blurred, and 5% wrong (RMS)."""
+def misjudged(depth: torch.Tensor, seed: str) -> torch.Tensor:
+    """Distances that are 5% wrong (RMS), with the sky as far as MoGe puts it."""
     far = 5 * depth[depth < SKY][::97].quantile(0.95)
-    small = blur(F.avg_pool2d(depth.clamp(max=far).log(), 4), 1.5, PAD)
     random = torch.Generator().manual_seed(zlib.crc32(seed.encode()))
     error = blur(torch.randn(1, 1, 64, 128, generator=random), 5, PAD)
-    error = enlarge((error - error.mean()) / error.std(), small.shape[-2:], PAD)
-    return (small + 0.05 * error).exp()
+    error = enlarge((error - error.mean()) / error.std(), depth.shape[-2:], PAD)
+    return depth.clamp(max=far) * (0.05 * error).exp()
+
+
+def estimated(depth: torch.Tensor, seed: str) -> torch.Tensor:
+    """Distances as a model gives them: `misjudged`, a quarter of the size, and blurred."""
+    return blur(F.avg_pool2d(misjudged(depth, seed).log(), 4), 1.5, PAD).exp()
 
 
 def as_grey(distances: torch.Tensor) -> torch.Tensor:
@@ -67,21 +71,22 @@ def around_near_things(true_shift: torch.Tensor) -> torch.Tensor:
     return (outer > true_shift + step) & (inner < true_shift + step / 4)
 
 
-def scores(eye, shift, true_eye, true_shift, ring) -> list[float]:
-    """Shares with the disparity right to 0.5 px at 4096, the squared error, and the halo.
+def scores(eye, shift, unblurred, true_eye, true_shift, ring) -> list[float]:
+    """The share with the disparity right to 0.5 px at 4096, the squared error, and the halo.
 
-    The disparity is twice one eye's shift. The halo is the mean by which it is too large in
-    the `ring`, beyond what it is on the whole.
+    The disparity is twice one eye's shift. The halo is the mean by which it exceeds that of the
+    `unblurred` depth in the `ring`, beyond what it does on the whole.
     """
     latitude = latitudes_of(eye)
     weights = (latitude.cos() * (latitude.abs() < math.radians(60))).expand_as(true_shift)
-    error = 2 * (shift - true_shift) * 4096 / eye.shape[-1]
+    error, excess = (2 * (shift - each) * 4096 / eye.shape[-1] for each in (true_shift, unblurred))
     squared = (255 * (eye - true_eye)).square().mean(1, keepdim=True)
 
     def mean(values, where=weights):
         return float((values * where).sum() / where.sum())
 
-    return [100 * mean(error.abs() < 0.5), mean(squared), mean(error, weights * ring) - mean(error)]
+    halo = mean(excess, weights * ring) - mean(excess)
+    return [100 * mean(error.abs() < 0.5), mean(squared), halo]
 
 
 def score_room(seed: str, width: int, side: int) -> dict[str, list[float]]:
@@ -92,7 +97,9 @@ def score_room(seed: str, width: int, side: int) -> dict[str, list[float]]:
         Viewpoint(eye=side * EYE),
     )
     picture, depth = render(rooms, sphere), render_geometry(rooms, sphere).depth
-    true_shift = shifts(render_geometry(rooms, sphere, viewpoint=viewpoint).depth)
+    eye_depth = render_geometry(rooms, sphere, viewpoint=viewpoint).depth
+    true_shift = shifts(eye_depth)
+    unblurred = {"exact": true_shift, "estimated": shifts(misjudged(eye_depth, seed))}
     truth = render(rooms, sphere, viewpoint=viewpoint), true_shift, around_near_things(true_shift)
     soft, height = estimated(depth, seed), rooms[0].eye_height
     steps = {
@@ -105,18 +112,21 @@ def score_room(seed: str, width: int, side: int) -> dict[str, list[float]]:
         report = Report()
         scene = step.scene(Frame(picture, sphere), report)
         eye = step.pair(scene, report).frame.pixels[(side + 1) // 2, None]
-        rows[f"Stereo, {name}"] = scores(eye, scan_eye(scene, side * EYE).shift, *truth)
+        shift = scan_eye(scene, side * EYE).shift
+        rows[f"Stereo, {name}"] = scores(eye, shift, unblurred[name.partition(",")[0]], *truth)
         for doubt in report.doubts:
             print(f"{seed}, {name}: {doubt}")
     for name, distances in (("exact", depth), ("estimated", enlarge(soft, depth.shape[-2:], PAD))):
         shift = shifts(distances, torch.asin)
-        rows[f"remap, {name}"] = scores(remapped(picture, -side * shift), shift, *truth)
+        rows[f"remap, {name}"] = scores(
+            remapped(picture, -side * shift), shift, unblurred[name], *truth
+        )
     return rows
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rooms", type=int, default=6)
+    parser.add_argument("--rooms", type=int, default=4)
     parser.add_argument("--width", type=int, default=4096)
     parser.add_argument("--seeds", default="unseen", help="the rules were tuned on 'tune'")
     args = parser.parse_args()

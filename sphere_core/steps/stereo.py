@@ -13,7 +13,7 @@ from ..runtime.memory import zeros
 from ..runtime.report import Report
 from .scene.eyes import STEREO_FADE, draw_eye
 from .scene.facets import latitudes
-from .scene.layers import ALONG_ROWS, LayeredScene, build_scene, planes_of, require_picture
+from .scene.layers import ALONG_ROWS, LayeredScene, build_scene, require_picture
 from .scene.scale import DepthMap
 from .step import Source, Transform
 
@@ -56,7 +56,7 @@ class Stereo:
 
     def pair(self, scene: LayeredScene, report: Report) -> Pair:
         """Draw both eyes, on the scene's device."""
-        picture = planes_of(scene.frame)
+        picture = scene.planes
         planes = zeros((2, *picture.shape[1:]), picture)
         filled = zeros((2, 1, *picture.shape[2:]), scene.inverse)
         for eye, side in enumerate((-1, 1)):

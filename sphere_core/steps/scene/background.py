@@ -14,7 +14,7 @@ from torch import Tensor
 
 from ...runtime.memory import as_float, zeros
 from ...runtime.progress import check_interrupt
-from .facets import edge_tolerance, edges_of, latitudes, pixel_of, stepped, steps_of
+from .facets import edge_tolerance, find_edges, latitudes, pixel_of, stepped, steps_of
 
 ABSENT = -1.0  # the inverse distance of a layer where it has no surface
 TRACE = 1e-6  # a weight that counts only where there is no other
@@ -85,9 +85,11 @@ def _runs(inverse: Tensor, dim: int, reach: float) -> Iterator[Samples]:
     A mirror image walks the other way, and turns back where its own surface ends.
     """
     height, width = inverse.shape
-    edges = edges_of(inverse, dim)
-    before = edges.flatten().nonzero()[:, 0]
-    jump = steps_of(inverse, dim).take(before)
+    steps = steps_of(inverse, dim)
+    before = find_edges(steps, inverse, dim)
+    edges = torch.zeros_like(inverse, dtype=torch.bool)
+    edges.view(-1)[before] = True
+    jump = steps.take(before)
     heading = jump.sign().long()
     pixel = stepped(before, (heading < 0).long(), dim, inverse.shape)
     source, mirror_heading, far = pixel, -heading, inverse.take(pixel)

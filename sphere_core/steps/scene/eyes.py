@@ -9,7 +9,7 @@ from ...geometry.projection import centres
 from ...runtime.memory import bands
 from ...runtime.progress import check_interrupt
 from .facets import Facets, Places, latitudes
-from .layers import LayeredScene, Sources, planes_of
+from .layers import LayeredScene, Sources
 from .scanlines import Scan, scan
 
 STEREO_FADE = (60.0, 75.0)  # the latitudes between which two eyes become one, as in Blender
@@ -29,8 +29,12 @@ def draw_eye(scene: LayeredScene, offset: float, planes: Tensor, filled: Tensor)
     seen = scan_eye(scene, offset)
     shifts = Facets.of(seen.shift) if seen.shift.shape != filled.shape else None
     u, v = centres(width, seen.shift), centres(height, seen.shift)[:, None]
-    for rows in bands(height, width):
+    cap = int((stereo_strength(latitudes(height, torch.empty(0))) == 0).sum()) // 2
+    for rows in (slice(cap), slice(height - cap, height)):
+        planes[:, rows] = scene.planes[0, :, rows]
+    for band in bands(height - 2 * cap, width):
         check_interrupt()
+        rows = slice(cap + band.start, cap + band.stop)
         if shifts is None:
             own = Scan(*(field[rows] for field in seen))
         else:
@@ -40,8 +44,6 @@ def draw_eye(scene: LayeredScene, offset: float, planes: Tensor, filled: Tensor)
         colours = scene.colours_at(Sources(*_turned(u, v[rows], turn), own.layer))
         planes[:, rows] = colours if planes.is_floating_point() else colours.mul_(255).round_()
         filled[rows] = own.is_filled
-    is_mono = stereo_strength(latitudes(height, planes))[:, 0] == 0
-    planes[:, is_mono] = planes_of(scene.frame)[0][:, is_mono]
 
 
 def scan_eye(scene: LayeredScene, offset: float) -> Scan:

@@ -58,12 +58,16 @@ def edge_tolerance(inverse: Tensor) -> Tensor:
     return inverse * EDGE_SHARE + EDGE_FLOOR
 
 
-def edges_of(inverse: Tensor, dim: int) -> Tensor:
-    """Whether a depth edge parts each pixel from the next along an axis. A steep slope is none."""
-    steps = steps_of(inverse, dim)
-    slope = minmod(steps.roll(1, dim), steps.roll(-1, dim)).abs_()
-    nearer = inverse + steps.clamp(min=0)
-    return steps.abs_() > edge_tolerance(nearer).add_(slope, alpha=SLOPE_ALLOWANCE)
+def find_edges(steps: Tensor, inverse: Tensor, dim: int) -> Tensor:
+    """The flat indices of the pixels that a depth edge parts from the next along an axis.
+
+    `steps` are those of the map `inverse` (H, W). A steep slope is no edge.
+    """
+    pixel = (steps.abs() > EDGE_FLOOR).flatten().nonzero()[:, 0]
+    before, own, after = (steps.take(stepped(pixel, k, dim, steps.shape)) for k in (-1, 0, 1))
+    nearer = inverse.take(pixel) + own.clamp(min=0)
+    allowed = edge_tolerance(nearer) + SLOPE_ALLOWANCE * minmod(before, after).abs()
+    return pixel[own.abs() > allowed]
 
 
 @dataclass(frozen=True)

@@ -48,8 +48,13 @@ class LayeredScene:
         return Facets.of(self.inverse)
 
     @cached_property
+    def planes(self) -> Tensor:
+        """The `planes_of` its frame."""
+        return planes_of(self.frame)
+
+    @cached_property
     def _padded(self) -> Tensor:
-        return self.frame.require_sphere().pad(in_full_precision(planes_of(self.frame)), MARGIN)
+        return self.frame.require_sphere().pad(in_full_precision(self.planes), MARGIN)
 
     def to(self, device: torch.device) -> "LayeredScene":
         """This scene on another device."""

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from .background import ABSENT, MOST_LAYERS
-from .facets import edges_of, steps_of
+from .facets import find_edges, steps_of
 
 Shift = Callable[[Tensor, float], Tensor]  # (inverse distances, offset in columns) -> columns
 SUBPIXELS = 256  # to which a shift is rounded, so that it shares a number with its layer
@@ -32,7 +32,8 @@ def scan(layers: Sequence[Tensor], shift_of: Shift) -> Scan:
     """Draw rows (rows, N) of inverse distances, front layer first, shifted to the right."""
     keys = torch.full_like(layers[0], -1, dtype=torch.int32)
     for number, inverse in enumerate(layers):
-        _draw(keys, inverse, shift_of, number)
+        if (inverse != ABSENT).any():
+            _draw(keys, inverse, shift_of, number)
     is_hole = keys < 0
     shift, layer = (keys // LAYERS) / SUBPIXELS, LAYERS - 1 - keys % LAYERS
     _mirror_into_holes(shift, layer, is_hole)
@@ -42,7 +43,9 @@ def scan(layers: Sequence[Tensor], shift_of: Shift) -> Scan:
 def _draw(keys: Tensor, inverse: Tensor, shift_of: Shift, layer: int) -> None:
     """Draw each pixel as a segment, which shares its ends with its neighbours but at an edge."""
     width = inverse.shape[1]
-    halves = steps_of(inverse, -1).masked_fill_(edges_of(inverse, -1), 0).div_(2)
+    halves = steps_of(inverse, -1)
+    halves.view(-1)[find_edges(halves, inverse, -1)] = 0
+    halves /= 2
     first = shift_of((inverse - halves.roll(1, -1)).clamp_(min=0), -0.5)
     last = shift_of((inverse + halves).clamp_(min=0), 0.5)
     columns = torch.arange(width, dtype=inverse.dtype, device=inverse.device)

@@ -10,13 +10,13 @@ from torch import Tensor
 
 from ...filters.spatial import enlarge, scale
 from ...geometry import Equirect
-from .facets import edges_of, latitudes, stepped, steps_of
+from .facets import find_edges, latitudes, stepped, steps_of
 
 # The next four were tuned on three rendered rooms, with depth of a quarter of the size, blurred.
 WIDEST_RAMP = 5  # degrees. A slope that is wider is a surface's own.
 LEAST_RAMP = 0.4  # 1/m for each radian, by which a ramp is steeper than the surfaces beside it
 DISTRUST = 0.002  # what it costs to take the depth of a pixel, for each unit of that steepness
-PLAIN_COST = 0.003  # for each degree of a path through one colour
+PLAIN_COST = 0.0015  # for each degree of a path through one colour
 RAMP_SIZE = torch.Size((1024, 2048))  # of the largest map in which ramps are looked for
 SHARP_SHARE = 0.6  # of a map's steep change, that sharp edges carry if it needs no snapping
 STEEPEST = 1.5  # 1/m for each radian: the slope of a plane that passes 0.67 m from the camera
@@ -44,9 +44,10 @@ def ramps_of(inverse: Tensor) -> Tensor:
 def is_sharp(inverse: Tensor) -> bool:
     """Whether a map's edges are single steps, as a renderer's are."""
     rows = inverse[:: max(1, len(inverse) // SAMPLED_ROWS)]
-    steps, at_edges = steps_of(rows, -1).abs_(), edges_of(rows, -1)
-    is_steep = steps > STEEPEST * math.tau / rows.shape[1]
-    return bool(steps[at_edges].sum() >= SHARP_SHARE * steps[is_steep | at_edges].sum())
+    steps = steps_of(rows, -1)
+    at_edges = steps.take(find_edges(steps, rows, -1)).abs()
+    steep = steps.abs()[steps.abs() > STEEPEST * math.tau / rows.shape[1]]
+    return bool(at_edges.sum() >= SHARP_SHARE * steep.sum())
 
 
 def snap_edges(inverse: Tensor, colours: Tensor) -> Tensor:
@@ -68,10 +69,13 @@ def snap_edges(inverse: Tensor, colours: Tensor) -> Tensor:
 
 def grow_foreground(inverse: Tensor) -> Tensor:
     """Move each edge a pixel outwards, so that an outline's mixed pixels go with their object."""
+    grown = inverse.clone(memory_format=torch.contiguous_format)
     for dim in (-1, -2):
-        steps = steps_of(inverse, dim).mul_(edges_of(inverse, dim))
-        inverse = inverse + torch.maximum(steps, steps.neg().roll(1, dim)).clamp_(min=0)
-    return inverse
+        before = find_edges(steps_of(grown, dim), grown, dim)
+        after = stepped(before, 1, dim, grown.shape)
+        nearer = grown.take(before).maximum(grown.take(after))
+        grown.view(-1).scatter_reduce_(0, torch.cat([before, after]), nearer.repeat(2), "amax")
+    return grown
 
 
 def matches_picture(inverse: Tensor, colours: Tensor) -> bool:
