@@ -9,6 +9,7 @@ from comfy_api.latest import io
 from torch import Tensor
 
 from ...sphere_core.frames.frame import Frame
+from ...sphere_core.runtime.devices import in_place
 from ...sphere_core.runtime.limits import MAX_WIDTH
 from ...sphere_core.runtime.memory import empty_mask
 from ...sphere_core.runtime.report import Report
@@ -16,7 +17,7 @@ from ...sphere_core.seamless.pixel_tiles import PixelTiling, tile_pixels
 from ...sphere_core.views.tile_sizes import side_to_cut
 from ...sphere_core.views.tiles import Tiling, tile_sphere
 from ..host.frames import frames_of, image_of, masks_of
-from ..host.offloading import device_for, on_best_device
+from ..host.offloading import device_for, geometry_device, on_best_device
 from ..host.progress import progress, reported
 from ..host.search import aliases
 from ..host.sockets import joined, read_masked, require_values, to_image
@@ -112,7 +113,8 @@ class TileSphere(io.ComfyNode):
 
 def _cut(frame: Frame, size: int, cut: str, mask: Tensor | None, report: Report) -> AnyTiling:
     if cut == VIEWS:
-        return tile_sphere(frame, size, report, mask, progress, on_best_device)
+        offload = in_place if geometry_device().type == "cpu" else on_best_device
+        return tile_sphere(frame, size, report, mask, progress, offload)
     if mask is not None:
         raise ValueError(
             f"An enlarger takes the whole sphere. Disconnect the mask, or cut {VIEWS}."

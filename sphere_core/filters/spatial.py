@@ -8,7 +8,7 @@ channels take ten times as long.
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import torch
 from torch import Tensor
@@ -100,6 +100,16 @@ def dilate(planes: Tensor, radius: int, pad: Pad = repeat_edges) -> Tensor:
 def erode(planes: Tensor, radius: int, pad: Pad = repeat_edges) -> Tensor:
     """Give each pixel the smallest value within `radius` pixels each way."""
     return -dilate(-planes, radius, pad)
+
+
+def largest_in_cells(planes: Tensor, side: int) -> Tensor:
+    """The largest of some values from 0 up in each square cell. The last cells may be smaller."""
+    height, width = planes.shape[-2:]
+    if height % side or width % side:
+        planes = F.pad(planes, [0, -width % side, 0, -height % side])
+    rows = planes.unflatten(-2, (-1, side)).amax(-2)
+    largest: Tensor = reduce(torch.maximum, rows.unflatten(-1, (-1, side)).unbind(-1))
+    return largest
 
 
 def box_blur(planes: Tensor, pad: Pad = repeat_edges) -> Tensor:

@@ -15,6 +15,7 @@ from torch.nn import functional as F
 
 from ..filters.colour import hdr_from_display, luminance, to_srgb
 from ..filters.spatial import Pad, blur, enlarged_part, repeat_edges, scale
+from ..filters.tables import Tabulated
 from ..frames.frame import Encoding, Frame
 from ..frames.projections import FrameProjection, is_whole
 from ..geometry import Equirect, resample
@@ -68,7 +69,7 @@ class ToneMap:
             slope, offset = fit_of(rows).split(1, 1)
             base = offset.addcmul(slope, _log_of(light))
             gain = _excess(base).mul_(-self.compression).add_(log_gain).exp_()
-            result[..., rows, :] = to_srgb(_shoulder(light * gain))
+            result[..., rows, :] = _display_of(light * gain)
         mapped = replace(frame, pixels=result, encoding=Encoding.DISPLAY)
         return mapped.with_metadata(bits=min(frame.metadata.bits, 16))
 
@@ -76,7 +77,7 @@ class ToneMap:
 def _light_in(frame: Frame, rows: slice) -> Tensor:
     """The linear light of some rows, as planes, which a gain multiplies several times as fast."""
     band = in_full_precision(frame.pixels[..., rows, :].contiguous())
-    return band if frame.encoding is Encoding.LINEAR else hdr_from_display(band)
+    return band.clamp(min=0) if frame.encoding is Encoding.LINEAR else _light_of(band)
 
 
 def _log_of(light: Tensor) -> Tensor:
@@ -160,6 +161,8 @@ def _excess(base: Tensor) -> Tensor:
 
 def _shoulder(light: Tensor) -> Tensor:
     """Unchanged up to `KNEE`, and then bending smoothly towards 1."""
-    beyond = (light - KNEE).clamp_(min=0).mul_(2 / (1 - KNEE))
-    half_tanh = beyond.sigmoid_().sub_(0.5)  # which a CPU finds several times as fast as a tanh
-    return light.clamp(max=KNEE).add_(half_tanh, alpha=2 * (1 - KNEE))
+    return light.clamp(max=KNEE) + (1 - KNEE) * ((light - KNEE).clamp(min=0) / (1 - KNEE)).tanh()
+
+
+_light_of = Tabulated(hdr_from_display, 2**-24, 2**24)
+_display_of = Tabulated(lambda light: to_srgb(_shoulder(light)), 2**-21, 2**3)

@@ -1,7 +1,7 @@
 """Compare changed tiles where they overlap, and choose where they join, on a coarse grid."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ MIN_OVERLAP = 16  # cells, that say something of tone
 LARGER_CHANGE_BIAS = 0.05  # that it changed more than the other did
 CENTRAL_BIAS = 0.002  # that the cell lies nearer to its centre
 CUT_CELLS = 2  # the side of the blocks that a cut runs between. The feather is wider.
+CUTS_AT_ONCE = 8
 CUT_PRECISION = 1e-4  # of a cut's cost
 
 
@@ -64,6 +65,15 @@ class Overlap(NamedTuple):
     in_first: np.ndarray
     in_second: np.ndarray
     step: np.ndarray | None
+
+
+class _Graph(NamedTuple):
+    """The arguments of a `minimum_cut`, with its `edges` as (2, m), and the node of each cell."""
+
+    node_of: np.ndarray
+    rise: np.ndarray
+    coupling: np.ndarray
+    edges: np.ndarray
 
 
 class JoinGrid:
@@ -132,7 +142,8 @@ def find_overlaps(samples: Sequence[TileSample]) -> list[Overlap]:
 def with_gain(tile: Tensor, gain: np.ndarray) -> Tensor:
     """A tile (eyes, 3, h, w) under a gain (eyes * 3,), which acts on its colours plus `DARK`."""
     factor = tile.new_tensor(gain).view(-1, 3, 1, 1)
-    return (tile * factor).add_(DARK * (factor - 1)).clamp_(0, max(1, float(tile.amax())))
+    planes = torch.mul(tile, factor, out=tile.new_empty(tile.shape))  # whatever the tile's layout
+    return planes.add_(DARK * (factor - 1)).clamp_(0, max(1, float(tile.amax())))
 
 
 def choose_owners(
@@ -144,10 +155,8 @@ def choose_owners(
     A cell goes to the tile that lost it in the fewest cuts, and among those to the most central.
     """
     ranks = [sample.radius.copy() for sample in samples]  # below 1, and so only settling ties
-    for overlap in overlaps:
-        goes_to_second = _cut_overlap(
-            samples[overlap.first], samples[overlap.second], overlap, grid
-        )
+    graphs = [_graph_of(samples[each.first], samples[each.second], each, grid) for each in overlaps]
+    for overlap, goes_to_second in zip(overlaps, _cut_each(graphs), strict=True):
         ranks[overlap.first][overlap.in_first] += goes_to_second
         ranks[overlap.second][overlap.in_second] += ~goes_to_second
     owners = np.full(len(grid.rays), -1)
@@ -159,10 +168,8 @@ def choose_owners(
     return owners
 
 
-def _cut_overlap(
-    first: TileSample, second: TileSample, overlap: Overlap, grid: JoinGrid
-) -> np.ndarray:
-    """Which cells of an overlap go to its second tile.
+def _graph_of(first: TileSample, second: TileSample, overlap: Overlap, grid: JoinGrid) -> _Graph:
+    """The graph whose minimum cut takes the cells of an overlap that go to its second tile.
 
     The cut runs where the two changes agree best, but for their step in tone (Kwatra et al., 2003).
     Where that leaves a choice, the larger change wins.
@@ -181,7 +188,7 @@ def _cut_overlap(
     bias += CENTRAL_BIAS * (own_radius - other_radius)
     bias += (own_radius > fade_start) * 1.0 - (other_radius > fade_start)
     cost = np.abs(own - other).sum(1) + 1e-3
-    return _minimum_cut(first.cells[overlap.in_first], cost, bias, grid.sphere)
+    return _graph_of_blocks(first.cells[overlap.in_first], cost, bias, grid.sphere)
 
 
 def feathered_shares(
@@ -202,10 +209,10 @@ def feathered_shares(
     return [own * factor[sample.cells] for own, sample in zip(weights, samples, strict=True)]
 
 
-def _minimum_cut(
+def _graph_of_blocks(
     cells: np.ndarray, cost: np.ndarray, bias: np.ndarray, sphere: Equirect
-) -> np.ndarray:
-    """Which `cells` to take. A cut beside one has its `cost`, and a `bias` above 0 favours it."""
+) -> _Graph:
+    """A cut beside one of the `cells` has its `cost`, and a `bias` above 0 favours taking it."""
     rows, columns = np.divmod(cells, sphere.width)
     width = math.ceil(sphere.width / CUT_CELLS)
     numbers = rows // CUT_CELLS * width + columns // CUT_CELLS
@@ -220,4 +227,17 @@ def _minimum_cut(
         -np.bincount(block_of, bias).astype(float),
         block_cost[first] + block_cost[second],
     )
-    return minimum_cut(rise, coupling, (first, second), CUT_PRECISION)[block_of]
+    return _Graph(block_of, rise, coupling, np.stack([first, second]))
+
+
+def _cut_each(graphs: Sequence[_Graph]) -> Iterator[np.ndarray]:
+    """The cells that each graph's minimum cut takes. A few are cut as one, which is quicker."""
+    for start in range(0, len(graphs), CUTS_AT_ONCE):
+        some = graphs[start : start + CUTS_AT_ONCE]
+        origins = np.cumsum([0, *(len(graph.rise) for graph in some[:-1])])
+        placed = list(zip(some, origins, strict=True))
+        rise = np.concatenate([graph.rise for graph in some])
+        coupling = np.concatenate([graph.coupling for graph in some])
+        first, second = np.concatenate([graph.edges + origin for graph, origin in placed], 1)
+        is_taken = minimum_cut(rise, coupling, (first, second), CUT_PRECISION)
+        yield from (is_taken[origin + graph.node_of] for graph, origin in placed)

@@ -10,11 +10,14 @@ from torch import Tensor
 from ..filters.spatial import ramp
 from ..frames.frame import Encoding, Frame
 from ..frames.warping import warp_frame
-from ..geometry import Chart, Equirect, resample
+from ..geometry import Chart, Equirect, Warp, resample
+from ..geometry.atlas import Atlas
+from ..geometry.blocks import BLOCK, blocks
 from ..geometry.peaks import resample_light
 from ..geometry.projection import centres
 from ..geometry.windows import window_of
 from ..runtime.devices import Offload, in_place
+from ..runtime.memory import as_float, zeros
 from .canvas import Canvas, Layer
 from .coarse_mask import GRID_ROWS, CoarseMask, grid_rays
 from .coverage import Coverage
@@ -53,7 +56,13 @@ class ViewLayout:
 
     def split(self, frame: Frame, offload: Offload = in_place) -> Iterator[Frame]:
         """Each view of a whole sphere, in floats. Known pixels are continued into missing parts."""
-        return (self.view(frame, index, offload) for index in range(len(self.cameras)))
+        is_read_in_place = offload is in_place and _is_shown_as_it_is(frame)
+        for index, camera in enumerate(self.cameras):
+            warp = Warp(frame.require_sphere(), camera, "sharp")
+            if is_read_in_place and warp.footprint.reduction == 1:
+                yield Frame(_warp_once(frame.pixels, warp, self.curve.ceiling))
+            else:
+                yield self.view(frame, index, offload)
 
     def view(self, frame: Frame, index: int, offload: Offload = in_place) -> Frame:
         """One view of `split`. Only its own window of the sphere is read."""
@@ -125,6 +134,27 @@ class ViewLayout:
         else:
             view = resample(part.pixels, window, camera, "sharp").clamp_(0, self.curve.ceiling)
         return (view,) if missing is None else (view, *_extract_mask(window, camera, missing))
+
+
+def _is_shown_as_it_is(frame: Frame) -> bool:
+    """Whether a frame is a whole picture in 0..1 on the CPU, which no view's curve changes."""
+    pixels, is_colour = frame.pixels, frame.encoding in (Encoding.DISPLAY, Encoding.HDR)
+    if not (is_colour and pixels.is_cpu and frame.missing is None):
+        return False
+    return pixels.dtype == torch.uint8 or bool(pixels.amax() <= 1 and pixels.amin() >= 0)
+
+
+def _warp_once(pixels: Tensor, warp: Warp, ceiling: float) -> Tensor:
+    """A view in floats, with no copy of its window, and no table kept that would serve once."""
+    atlas, camera, like = Atlas(pixels, warp.source), warp.target, as_float(pixels[..., :2, :2])
+    view = zeros((*like.shape[:2], camera.height, camera.width), like)
+    side = BLOCK // warp.footprint.side
+    for block in blocks(camera, like, (side, side)):
+        values = warp.read(atlas, block)
+        if pixels.dtype == torch.uint8:
+            values /= 255
+        block.write(view, values.clamp_(0, ceiling))
+    return view
 
 
 def polar_weight(like: Tensor, fade: tuple[float, float]) -> Tensor:

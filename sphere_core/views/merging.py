@@ -263,10 +263,11 @@ def _layers(edit: _TileEdit, joins: _Joins, base: Frame, progress: Progress) -> 
         if base.encoding is Encoding.LABELS:
             yield Layer(camera, after, share, opacity=_relabelled(before, after.to(device), edit))
             continue
-        before, after = before.contiguous(), with_gain(after.contiguous(), gain).to(device)
+        before, after = before.contiguous(), with_gain(after, gain).to(device)
         kept_light = _kept_light(edit.layout, index, base, before, after) if has_light else None
         lost = lost_detail(before, after, repeat_edges)
-        yield Layer(camera, after, share, kept_light=kept_light, before=before, lost_detail=lost)
+        layer = Layer(camera, after, share, kept_light=kept_light, before=before)
+        yield replace(layer, lost_detail=lost) if lost.amax() > 0 else layer
 
 
 def _relabelled(before: Tensor, after: Tensor, edit: _TileEdit) -> Tensor:

@@ -92,7 +92,8 @@ def tile_sphere(
         report.note("The tiles continue the picture smoothly into its missing parts.")
     layout = replace(layout, curve=_curve_for(frame, report))
 
-    views = (layout.view(frame, index, offload).pixels for index in progress(range(count)))
+    counted = zip(progress(range(count)), layout.split(frame, offload), strict=True)
+    views = (view.pixels for _, view in counted)
     like = frame.map_planes(lambda planes: planes[..., :1, :1]).in_floats().pixels
     tiles = like.new_empty(len(like) * count, size, size, 3).movedim(-1, 1)  # as an IMAGE lies
     return Tiling(frame, coverage, layout, _store_by_eye(views, tiles, count))

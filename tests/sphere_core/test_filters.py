@@ -16,6 +16,7 @@ from omnipano.sphere_core.filters.spatial import (
     repeat_edges,
     scale,
 )
+from omnipano.sphere_core.filters.tables import Tabulated
 
 
 def noise(*shape):
@@ -77,6 +78,13 @@ def test_the_display_curve_is_the_standard_s_and_leaves_other_values_exact():
     assert torch.allclose(hdr_to_display(light.float()).double(), values, 0, 1e-6)
     for each in (others, others.half()):
         assert torch.equal(hdr_from_display(each), each) and torch.equal(hdr_to_display(each), each)
+
+
+def test_a_table_gives_its_curve_at_a_value_that_is_rounded_to_15_bits():
+    values, table = 2 ** (12 * noise(3, 500) - 10), Tabulated(torch.square, 2**-11, 4)
+
+    assert torch.allclose(table(values), values.square(), 2.01 * 2**-15, 0)
+    assert table(torch.tensor([-1, -0.0, 0, 1e-9, 1, 9])).tolist() == [0, 0, 0, 0, 1, 16]
 
 
 def test_radial_symmetry_near_the_middle_needs_only_a_small_transform():

@@ -9,7 +9,7 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..spatial import blur_known
+from ..spatial import blur_known, largest_in_cells
 
 Box = tuple[slice, slice]
 
@@ -99,7 +99,7 @@ class Cells:
         detail = colour - blur_known(colour, known, LIGHTING_SIGMA)
         variance = blur_known(detail.square().sum(1, keepdim=True), known, CONTRAST_SIGMA)
         contrast = (variance + MIN_CONTRAST**2).sqrt()
-        is_inner = (distance_to(~self.known) > 1).float()[None, None]
+        is_inner = (~within(~self.known, 1)).float()[None, None]
         grain = blur_known(self.grain[None], is_inner, CONTRAST_SIGMA) + MIN_CONTRAST
         texture = TEXTURE_WEIGHT * torch.cat([contrast.sqrt(), grain], 1).log()
         orientation = ORIENTATION_WEIGHT * _orientation(detail[:, :1], is_inner)
@@ -134,10 +134,7 @@ def in_pixels(planes: Tensor, step: int, like: Tensor) -> Tensor:
 
 def touched_cells(mask: Tensor, step: int) -> Tensor:
     """Booleans (h, w) on the CPU, for the cells in which a mask (1, 1, H, W) marks any pixel."""
-    height, width = mask.shape[-2:]
-    padded = F.pad(mask[0, 0].to(torch.uint8), [0, -width % step, 0, -height % step])
-    rows = padded.view(-1, step, padded.shape[1]).amax(1)
-    return rows.view(len(rows), -1, step).amax(2).cpu() > 0
+    return largest_in_cells(mask[0, 0].to(torch.uint8), step).cpu() > 0
 
 
 def distance_to(marked: Tensor) -> Tensor:
@@ -145,6 +142,17 @@ def distance_to(marked: Tensor) -> Tensor:
     if not marked.any():
         return torch.full(marked.shape, float(max(marked.shape)))
     return torch.from_numpy(ndimage.distance_transform_edt(~marked.numpy())).float()
+
+
+def within(marked: Tensor, distance: float) -> Tensor:
+    """The cells (h, w) that lie at most a `distance` from a marked one. Only those are measured."""
+    near = torch.zeros_like(marked)
+    if marked.any():
+        margin = math.ceil(distance)
+        grown = (slice(max(0, side.start - margin), side.stop + margin) for side in box_of(marked))
+        box = tuple(grown)
+        near[box] = distance_to(marked[box]) <= distance
+    return near
 
 
 def box_of(marked: Tensor) -> Box:

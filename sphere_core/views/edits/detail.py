@@ -4,7 +4,17 @@ import torch
 from torch import Tensor
 
 from ...filters.colour import grey_of, luminance
-from ...filters.spatial import Pad, blur, box_blur, enlarge, erode, push_pull, ramp, scale
+from ...filters.spatial import (
+    Pad,
+    blur,
+    box_blur,
+    enlarge,
+    erode,
+    largest_in_cells,
+    push_pull,
+    ramp,
+    scale,
+)
 from .changes import ROUNDING
 from .lighting import CLIPPED
 from .regions import enclosed
@@ -38,8 +48,8 @@ def lost_detail(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
     """
     eyes = zip(before.split(1), after.split(1), strict=True)
     hidden = torch.cat([covered(*eye, pad) for eye in eyes])
-    old, new = grey_of(before), grey_of(after)
-    detail, removed = (grey - box_blur(grey) for grey in (old, old - new))
+    old, new = luminance(before), luminance(after)
+    detail, removed = (luma - box_blur(luma) for luma in (old, old - new))
     lost, power = (blur(each * detail, LOSS_SIGMA) for each in (removed, detail))
     return lost.div_(power.add_(FAINT_POWER)).clamp_(0, 1).maximum(hidden)
 
@@ -49,12 +59,13 @@ def covered(before: Tensor, after: Tensor, pad: Pad) -> Tensor:
 
     A part that such a change surrounds belongs to it, as a clipped sign does under a blur.
     """
-    differs = after.clamp(0, 1).sub_(before.clamp(0, 1)).abs_().amax(1, keepdim=True) > ROUNDING
+    differences = (after - before).abs_().amax(1, keepdim=True)
+    differs = largest_in_cells(differences, CELL) > ROUNDING
     changed = (differs | enclosed(differs)).to(before)
     likeness, _ = _likeness(before, after, changed, pad)
-    is_near_change = box_blur(changed, pad) > 0
-    lost_its_detail = enlarge(likeness, before.shape[-2:], pad) < COVERED
-    return (is_near_change & lost_its_detail).to(before)
+    size = before.shape[-2:]
+    is_near_change = scale(changed, size).ge_(0.25)  # which is so for a pixel beyond each cell
+    return enlarge(likeness, size, pad).lt_(COVERED).mul_(is_near_change)
 
 
 def lost_edges(before: Tensor, after: Tensor, pad: Pad) -> Tensor:

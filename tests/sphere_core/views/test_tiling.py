@@ -12,6 +12,7 @@ from omnipano.sphere_core.files.reading import read_picture
 from omnipano.sphere_core.filters.colour import hdr_from_display
 from omnipano.sphere_core.frames.frame import SKY, Encoding, Frame
 from omnipano.sphere_core.metrics import ws_psnr
+from omnipano.sphere_core.runtime.memory import to_bytes
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.views.coverage import Coverage
 from omnipano.sphere_core.views.layout import ViewLayout
@@ -409,3 +410,13 @@ def test_each_eye_of_linear_light_gets_its_own_tiles_back_and_stays_linear():
 
     assert torch.equal(result.pixels[0], frame.pixels[0]) and result.encoding is Encoding.LINEAR
     assert (result.pixels[1] - hdr_from_display(display[1] + 0.05)).abs().max() < 0.005
+
+
+@pytest.mark.parametrize("store", [torch.clone, to_bytes])
+def test_views_that_are_read_in_place_are_those_of_their_windows(hotel, store):
+    frame, layout = Frame(store(F.avg_pool2d(hotel, 4))), ViewLayout.covering(Coverage(48, 100))
+
+    for index, view in enumerate(layout.split(frame)):
+        error = (view.pixels - layout.view(frame, index).pixels).abs()
+        # A window repeats its last row where the sphere goes on across a pole.
+        assert error.quantile(0.99) < 1e-4

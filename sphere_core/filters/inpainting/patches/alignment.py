@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...spatial import blur
-from ..cells import PATTERN, Box, Cells, distance_to
+from ..cells import PATTERN, Box, Cells, within
 
 # Tuned with the constants of `inpainting.cells`.
 STEPS = 4
@@ -16,30 +16,43 @@ MAX_REFINEMENT = 1.5  # cells. Sources keep a wider margin.
 MIN_CORRELATION = 0.3  # of the patterns, under which there is nothing to align
 
 
-def aligned_shifts(cells: Cells, region: Tensor, box: Box, offset: Tensor) -> Tensor:
+def planes_to_align(cells: Cells) -> Tensor:
+    """The pattern, its slopes down and across, and where it is known, as (4, h, w)."""
+    pattern = blur(cells.features[PATTERN.start][None, None], SMOOTHING)[0, 0]
+    return torch.stack([pattern, *torch.gradient(pattern), cells.known.float()])
+
+
+def aligned_shifts(
+    cells: Cells, planes: Tensor, region: Tensor, box: Box, offset: Tensor
+) -> Tensor:
     """The shifts (2, h, w) in a region's box: an affine map near `offset` (Lucas and Kanade, 1981).
 
     A joint then meets the rim on both sides, even in a slightly tilted floor.
     """
-    places = torch.stack(torch.meshgrid(*map(torch.arange, region.shape), indexing="ij")).float()
-    centred = places - places[:, region].mean(1)[:, None, None]
-    basis = torch.cat([centred / max(cells.depth, MIN_LEVER), torch.ones_like(places[:1])])
-    near = (cells.band > 0) & (distance_to(region) < 2 * cells.band_width)
-    affine = _fit_affine(cells, near, places[:, near] + offset[:, None], basis[:, near])
-    refinement = torch.einsum("ij,jhw->ihw", affine, basis[(..., *box)])
+    middle, lever = region.nonzero().float().mean(0), max(cells.depth, MIN_LEVER)
+
+    def terms_at(places: Tensor) -> Tensor:
+        return F.pad((places - middle) / lever, [0, 1], value=1).movedim(-1, 0)
+
+    near = (cells.band > 0) & within(region, 2 * cells.band_width)
+    places = near.nonzero()
+    affine = _fit_affine(cells, planes, near, (places + offset).T, terms_at(places))
+    sides = (torch.arange(side.start, side.stop) for side in box)
+    in_box = torch.stack(torch.meshgrid(*sides, indexing="ij"), -1)
+    refinement = torch.einsum("ij,jhw->ihw", affine, terms_at(in_box))
     return offset[:, None, None] + refinement.clamp(-MAX_REFINEMENT, MAX_REFINEMENT)
 
 
-def _fit_affine(cells: Cells, near: Tensor, sources: Tensor, terms: Tensor) -> Tensor:
+def _fit_affine(
+    cells: Cells, planes: Tensor, near: Tensor, sources: Tensor, terms: Tensor
+) -> Tensor:
     """The map (2, 3) of `terms` (3, n) that moves `sources` (2, n) to match the cells `near`."""
-    pattern = blur(cells.features[PATTERN.start][None, None], SMOOTHING)[0, 0]
-    planes = torch.stack([pattern, *torch.gradient(pattern), cells.known.float()])[None]
-    wanted, extent = pattern[near], torch.tensor(near.shape)[:, None] - 1
+    wanted, band, extent = planes[0][near], cells.band[near], torch.tensor(near.shape)[:, None] - 1
     affine = torch.zeros(2, 3)
     for _ in range(STEPS):
         grid = ((sources + affine @ terms) / extent * 2 - 1).flip(0).T[None, None]
-        found, *slopes, known = F.grid_sample(planes, grid, align_corners=True)[0, :, 0]
-        weights = cells.band[near] * (known > 0.99)
+        found, *slopes, known = F.grid_sample(planes[None], grid, align_corners=True)[0, :, 0]
+        weights = band * (known > 0.99)
         if not F.cosine_similarity(weights * found, weights * wanted, 0) > MIN_CORRELATION:
             return torch.zeros(2, 3)
         jacobian = torch.cat([slope * terms for slope in slopes])

@@ -4,7 +4,7 @@ Each piece is copied whole, to keep its high frequencies. All are then Poisson-b
 logarithmic scale, which takes out the differences of their lighting (Pérez et al., 2003).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from torch.nn import functional as F
 
 from ....runtime.progress import check_interrupt
 from ...spatial import blur, blur_known
-from ..cells import ADJACENT, DARK, Box, Cells, distance_to, in_pixels, pool
+from ..cells import ADJACENT, DARK, Box, Cells, in_pixels, pool, within
 from ..graph_cut import Floats, Indices, neighbours
 from ..smooth import fill_smoothly, solve_membrane
 from .search import Collage, Piece, find_collage
@@ -42,10 +42,16 @@ def lay_collage(collage: Collage, picture: Tensor, hole: Tensor, unknown: Tensor
     known = ~(hole | unknown)
     if not collage.pieces:
         return torch.where(hole, fill_smoothly(picture, known.to(picture)), picture)
+    return lay_pieces(collage, blended_pieces(collage, picture, known), picture, hole)
+
+
+def lay_pieces(
+    collage: Collage, blended: Iterable[tuple[Tensor, Tensor]], picture: Tensor, hole: Tensor
+) -> Tensor:
+    """A picture with the `blended_pieces` of a collage in its hole, faded into each other."""
     filled = picture.clone()
     total = torch.zeros_like(picture[:, :1])
-    pairs = zip(collage.pieces, blended_pieces(collage, picture, known), strict=True)
-    for piece, (copy, gain) in pairs:
+    for piece, (copy, gain) in zip(collage.pieces, blended, strict=True):
         box = _pixels_of(piece.box, collage.step)
         fade = blur(piece.region.float()[None, None], FEATHER)
         weight = in_pixels(fade, collage.step, copy).square() * hole[box]
@@ -106,7 +112,7 @@ def _tone_corrections(
         weights[piece.box][piece.region] = share[piece.region]
         wanted[(..., *piece.box)][:, piece.region] = ratio[:, piece.region]
         tones.append(tone)
-    weights *= distance_to(collage.objects) > ADJACENT
+    weights *= ~within(collage.objects, ADJACENT)
     usual = blur_known(wanted[None], weights[None, None], OUTLIER_SIGMA)[0]
     weights *= RIM_WEIGHT / (1 + ((wanted - usual) / OUTLIER_STEP).square().mean(0)) ** 2
 

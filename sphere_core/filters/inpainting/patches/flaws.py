@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ...spatial import blur_known, dilate, erode
 from ..cells import ADJACENT, DARK, TONE_WEIGHTS, Cells, distance_to, opponent_colours
-from .blending import MAX_SHARPENING, blended_pieces, lay_collage
+from .blending import MAX_SHARPENING, blended_pieces, lay_pieces
 from .guide import ridges_of
 from .search import Collage
 
@@ -39,14 +39,13 @@ def measure_flaws(cells: Cells, collage: Collage) -> Flaws:
     if not collage.pieces:
         return Flaws(no_source=1)
     picture, hole = cells.colour.exp()[None] - DARK, cells.hole[None, None]
-    unknown = ~cells.known[None, None]
     unsharpened = [each._replace(sharpening=1) for each in collage.pieces]
     plain = replace(collage, step=1, pieces=unsharpened)
-    colour = (lay_collage(plain, picture, hole, unknown)[0] + DARK).log()
+    blended = list(blended_pieces(plain, picture, cells.known[None, None]))
+    colour = (lay_pieces(plain, blended, picture, hole)[0] + DARK).log()
     filled = replace(cells, colour=colour, known=cells.known | cells.hole)
 
     steps, tints, no_source, lost_grain = torch.zeros(4, *cells.hole.shape)
-    blended = blended_pieces(plain, picture, ~unknown)
     for piece, (copy, gain) in zip(collage.pieces, blended, strict=True):
         box, own = piece.box, piece.region & cells.hole[piece.box]
         beside = (distance_to(own) <= ADJACENT) & ~own & filled.known[box]

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
+from torch.nn import functional as F
 
 from ...spatial import blur_known, ramp
 from ..cells import LOOK, PATTERN, Cells
@@ -26,6 +27,7 @@ MIN_VARIANCE = 0.03
 SHARPNESS = 3  # the power of its variance, by which a line's weight falls
 JOINT_SIGMA = 2.0  # cells: a joint is what is narrower than this
 JOINT_STEADINESS = (0.3, 0.55)  # squared mean over mean square, from chance to a sure joint
+AT_ONCE = 1024  # cells, whose lines fit a cache
 
 
 class Guide(NamedTuple):
@@ -47,14 +49,17 @@ def find_guide(cells: Cells) -> Guide:
     long = (1 - (cells.distance / reach).square())[None]
     near = (1 + cells.distance / cells.band_width * 2).pow(-2)[None]
 
-    look = torch.zeros_like(cells.features[LOOK])
-    sums = lines.sums((near * _with_moments(cells.features[LOOK]))[:, around])
-    look[:, cells.hole] = lines.mean(*_look_of_lines(sums))
-    joints = torch.zeros(2, *cells.hole.shape)
     pattern_and_brightness = cells.features[PATTERN.start], cells.colour.mean(0)
-    for found, plane in zip(joints, pattern_and_brightness, strict=True):
-        sums = lines.sums((long * _with_moments(ridges_of(plane, cells.known)[None]))[:, around])
-        found[cells.hole] = lines.strongest(_joints_of_lines(sums))
+    ridges = [ridges_of(plane, cells.known)[None] for plane in pattern_and_brightness]
+    moments = [near * _with_moments(cells.features[LOOK])]
+    moments += [long * _with_moments(each) for each in ridges]
+    sums = lines.sums(torch.cat(moments)[:, around])
+    look_sums, *ridge_sums = sums.split([len(each) for each in moments], -1)
+
+    look, joints = torch.zeros_like(cells.features[LOOK]), torch.zeros(2, *cells.hole.shape)
+    look[:, cells.hole] = lines.mean(*_look_of_lines(look_sums))
+    for found, own_sums in zip(joints, ridge_sums, strict=True):
+        found[cells.hole] = lines.strongest(_joints_of_lines(own_sums))
     return Guide(look, *joints)
 
 
@@ -97,14 +102,18 @@ class _Lines:
         tangents = torch.stack([-angles.sin(), angles.cos()])
         inner, outer = hole.nonzero().float(), around.nonzero().float()
         radius = math.ceil(math.hypot(*hole.shape))
-        starts = radius + torch.arange(count) * (2 * radius + 1)
+        starts = radius + torch.arange(count) * (2 * radius + 1.0)
         self.count = count * (2 * radius + 1)
-        self.inner = (inner @ normals).round().long() + starts  # (cells, angles)
-        numbers = (outer @ normals).round().long() + starts
+        self.inner = (inner @ normals).round_().add_(starts).int()  # (cells, angles)
 
         crossings = self.inner.flatten().bincount(minlength=self.count).clamp(min=1)
-        middles = self.inner.flatten().bincount((inner @ tangents).flatten(), self.count)
-        self.halves = 2 * numbers + (outer @ tangents > (middles / crossings)[numbers])
+        along = self.inner.flatten().bincount((inner @ tangents).flatten(), self.count)
+        middles = along / crossings
+        self.halves = self.inner.new_empty(len(outer), count)
+        for cells, halves in zip(outer.split(AT_ONCE), self.halves.split(AT_ONCE), strict=True):
+            numbers = (cells @ normals).round_().add_(starts)
+            is_past = (cells @ tangents).gt_(_looked_up(middles, numbers.int()))
+            halves.copy_(is_past.add_(numbers, alpha=2))
 
     def sums(self, values: Tensor) -> Tensor:
         """The sums (lines, 2, C) on each side of the hole, of values (C, n) around it."""
@@ -114,17 +123,23 @@ class _Lines:
     def mean(self, values: Tensor, weights: Tensor) -> Tensor:
         """The weighted mean (C, n) of the values (lines, C) that pass each cell of the hole."""
         weighted = torch.cat([values, torch.ones_like(values[:, :1])], 1) * weights[:, None]
-        sums = torch.from_numpy(_incidence(self.inner, self.count) @ weighted.numpy()).T
+        sums = F.embedding_bag(self.inner, weighted, mode="sum").T
         return sums[:-1] / sums[-1].clamp(min=1e-12)
 
     def strongest(self, values: Tensor) -> Tensor:
         """Of the values (lines,) that pass each cell of the hole, the one (n,) farthest from 0."""
-        passing = values[self.inner]
-        return passing.gather(1, passing.abs().argmax(1, keepdim=True))[:, 0]
+        passing = _looked_up(values, self.inner)
+        highest, lowest = passing.amax(1), passing.amin(1)
+        return torch.where(highest >= -lowest, highest, lowest)
+
+
+def _looked_up(values: Tensor, numbers: Tensor) -> Tensor:
+    """`values[numbers]`, several times as fast."""
+    return values.index_select(0, numbers.flatten()).view(numbers.shape)
 
 
 def _incidence(numbers: Tensor, count: int) -> sparse.csr_matrix:
     """A matrix (cells, count) with a 1 at each of a cell's `numbers` (cells, angles)."""
-    starts = np.arange(len(numbers) + 1) * numbers.shape[1]
+    starts = np.arange(len(numbers) + 1, dtype=np.int32) * numbers.shape[1]
     ones = np.ones(numbers.numel(), np.float32)
     return sparse.csr_matrix((ones, numbers.flatten().numpy(), starts), (len(numbers), count))

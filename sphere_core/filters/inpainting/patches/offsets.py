@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -17,6 +18,7 @@ LOOK_COST = 1.2  # of a source whose tone and texture aren't those of the guide
 JOINT_GAIN = 3.0  # of a source that has the guide's joints
 MIN_WINDOW = 6.0  # cells: the standard deviation of the smallest window
 WINDOWS = ((math.inf, 1, 6), (0.9, 6, 3), (0.35, 16, 2))  # size in depths, count, offsets of each
+WINDOW_RADIUS = 5  # standard deviations
 MIN_COVERAGE = 0.4  # of a window's hole with sources, beside the best of any offset
 SPACING = 4  # cells between two offsets of one window
 MAX_EXTRA_OFFSETS = 12  # for cells that those leave with no source
@@ -31,17 +33,24 @@ def find_offsets(cells: Cells, guide: Guide, source_cost: Tensor) -> Tensor:
     `source_cost` (h, w) is that of copying each cell, and is infinite where none may be copied.
     """
     matcher = _Matcher(cells, guide, source_cost)
-    places = torch.ones_like(cells.hole).nonzero().view(*cells.hole.shape, 2)
-    rim, contrast = places[cells.rim].float(), cells.features[CONTRAST, cells.rim].exp()
+    band, hole, is_rim = cells.band[cells.box], cells.hole[cells.box], cells.rim[cells.box]
+    rim, contrast = is_rim.nonzero().float(), cells.features[CONTRAST, cells.rim].exp()
     found = []
     for size, count, kept in WINDOWS:
         sigma = max(MIN_WINDOW, size * cells.depth)
         for centre in _spread(rim, contrast, count, sigma):
             check_interrupt()
-            window = (-0.5 * ((places - centre) / sigma).square().sum(-1)).exp()
-            found += matcher.best(window * cells.band, window * cells.hole, kept)
+            down, across = map(_bell, hole.shape, centre, (sigma, sigma))
+            window = down[:, None] * across
+            found += matcher.best(window * band, window * hole, kept)
     found += _covering_offsets(cells, matcher, source_cost.isfinite(), found)
     return torch.tensor(sorted(set(found)), dtype=torch.long).view(-1, 2)
+
+
+def _bell(length: int, middle: Tensor, sigma: float) -> Tensor:
+    """A Gaussian (length,) with no tails, in which numbers would be so small as to slow a CPU."""
+    deviations = (torch.arange(length) - middle).abs() / sigma
+    return (-0.5 * deviations.square()).exp() * (deviations < WINDOW_RADIUS)
 
 
 class _Matcher:
@@ -51,47 +60,67 @@ class _Matcher:
     """
 
     def __init__(self, cells: Cells, guide: Guide, source_cost: Tensor) -> None:
-        self.features, self.energy = cells.features, cells.features.square().sum(0, keepdim=True)
-        self.guide = torch.zeros_like(cells.features)
-        self.guide[LOOK] = LOOK_COST * guide.look
-        self.guide[PATTERN.start] = JOINT_GAIN / 2 * guide.joints
-        self.guide_energy = LOOK_COST * guide.look.square().sum(0)
-
-        known = cells.known.float()[None]
+        features, box = cells.features, (..., *cells.box)
+        self.shape, self.box = cells.hole.shape, cells.box
+        energy, known = features.square().sum(0, keepdim=True), cells.known.float()[None]
         copying = source_cost.clamp(max=BARRED_COST) - BARRED_COST
-        copying += LOOK_COST * cells.features[LOOK].square().sum(0)
-        planes = [self.features, known, self.energy - UNSEEN_ERROR * known, copying[None]]
-        self.size = [32 * math.ceil(1.1 * side / 32) for side in cells.hole.shape]
-        self.spectra = torch.fft.rfft2(torch.cat(planes), self.size)
-        self.sources = torch.fft.rfft2(source_cost.isfinite().float(), self.size)
+        copying += LOOK_COST * features[LOOK].square().sum(0)
+        planes = [-2 * features, known, energy - UNSEEN_ERROR * known, copying[None]]
+        self.size = [32 * math.ceil(1.1 * side / 32) for side in self.shape]
+        self.spectra = self._spectra(torch.cat(planes))
+        self.sources = self._spectra(source_cost.isfinite().float())
+
+        # What each of those planes is compared with, for a cell of the band and one of the hole.
+        ones = torch.ones_like(known[box])
+        self.in_band = torch.cat([features[box], energy[box], ones, 0 * ones])
+        self.in_hole = torch.zeros_like(self.in_band)
+        self.in_hole[LOOK] = LOOK_COST * guide.look[box]
+        self.in_hole[PATTERN.start] = JOINT_GAIN / 2 * guide.joints[box]
+        self.in_hole[len(features)] = LOOK_COST * guide.look[box].square().sum(0)
+        self.in_hole[-1] = 1
 
     def best(self, band: Tensor, hole: Tensor, count: int) -> list[Offset]:
-        """Up to `count` distinct offsets of least cost, for weights (h, w) on band and hole."""
-        height, width = hole.shape
+        """Up to `count` distinct offsets of least cost, for weights on the band and on the hole.
+
+        Both cover the hole's box.
+        """
+        height, width = self.shape
         row, column = (
             round(float(totals @ torch.arange(float(len(totals))) / totals.sum()))
             for totals in (hole.sum(1), hole.sum(0))
         )
         costs = self._costs(band, hole).roll((row, column), (0, 1))[:height, :width]
-        down, across = torch.arange(height) - row, torch.arange(width) - column
-        costs = costs + distance_cost(down[:, None], across, max(height, width))
+        down = torch.arange(height) - (row + self.box[0].start)
+        across = torch.arange(width) - (column + self.box[1].start)
+        totals = (costs + distance_cost(down[:, None], across, max(height, width))).numpy()
         best: list[Offset] = []
-        while len(best) < count and costs.min().isfinite():
-            row, column = divmod(int(costs.argmin()), width)
+        while len(best) < count and np.isfinite(totals.min()):
+            row, column = divmod(int(totals.argmin()), width)
             best.append((int(down[row]), int(across[column])))
             rows, columns = (slice(max(0, at - SPACING), at + SPACING + 1) for at in (row, column))
-            costs[rows, columns] = math.inf
+            totals[rows, columns] = math.inf
         return best
 
     def _costs(self, band: Tensor, hole: Tensor) -> Tensor:
-        """The cost of each offset, less a constant. It is infinite with too little to copy."""
-        band, hole = (weights[None] / weights.sum().clamp(min=1e-9) for weights in (band, hole))
-        wanted = band * self.features + hole * self.guide
-        energy = band * self.energy + hole * self.guide_energy
-        kernels = torch.fft.rfft2(torch.cat([-2 * wanted, energy, band, hole]), self.size).conj()
-        costs: Tensor = torch.fft.irfft2((self.spectra * kernels).sum(0), self.size)
-        coverage = torch.fft.irfft2(self.sources * kernels[-1], self.size)
-        return costs.masked_fill(coverage <= MIN_COVERAGE * coverage.max() + 1e-4, math.inf)
+        """The cost of copying the box from each place, less a constant.
+
+        It is infinite where there is too little to copy. Only the box's own rows are transformed.
+        """
+        band, hole = (weights / weights.sum().clamp(min=1e-9) for weights in (band, hole))
+        rows = (self.in_band * band).addcmul_(self.in_hole, hole)
+        total = torch.zeros_like(self.sources)
+        for spectrum, plane in zip(self.spectra, torch.fft.rfft(rows, self.size[1]), strict=True):
+            kernel = torch.fft.fft(plane.mT, self.size[0])
+            total.addcmul_(spectrum, kernel)
+        both = torch.stack([total, self.sources * kernel]).conj()
+        planes: Tensor = torch.fft.irfft2(both.mT, self.size)
+        costs, coverage = planes.unbind()
+        return costs.masked_fill_(coverage <= MIN_COVERAGE * coverage.amax() + 1e-4, math.inf)
+
+    def _spectra(self, planes: Tensor) -> Tensor:
+        """The conjugate spectra of planes (..., h, w), transposed as `_costs` finds its own."""
+        spectra: Tensor = torch.fft.rfft2(planes, self.size)
+        return spectra.mT.conj().resolve_conj().contiguous()
 
 
 def distance_cost(down: Tensor, across: Tensor, size: int) -> Tensor:
@@ -113,11 +142,11 @@ def _covering_offsets(
     cells: Cells, matcher: _Matcher, is_source: Tensor, found: list[Offset]
 ) -> list[Offset]:
     """More offsets, for the cells of the hole to which those `found` give no source."""
-    left = cells.hole.clone()
+    left = cells.hole[cells.box].clone()
     extra: list[Offset] = []
     latest = found
     while latest and len(extra) < MAX_EXTRA_OFFSETS:
-        left[cells.box] &= ~shifted(is_source, cells.box, torch.tensor(latest)).any(0)
-        latest = matcher.best(torch.zeros_like(cells.band), left.float(), 1) if left.any() else []
+        left &= ~shifted(is_source, cells.box, torch.tensor(latest)).any(0)
+        latest = matcher.best(torch.zeros(left.shape), left.float(), 1) if left.any() else []
         extra += latest
     return extra

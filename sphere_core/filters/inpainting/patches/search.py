@@ -21,13 +21,13 @@ from ..cells import (
     Box,
     Cells,
     box_of,
-    distance_to,
     pool,
     shifted,
+    within,
 )
 from ..graph_cut import expand_labels, neighbours
 from ..smooth import fill_nearest
-from .alignment import aligned_shifts
+from .alignment import aligned_shifts, planes_to_align
 from .guide import Guide, find_guide
 from .offsets import JOINT_GAIN, LOOK_COST, UNSEEN_ERROR, distance_cost, find_offsets
 from .surface import find_objects, source_costs
@@ -87,12 +87,13 @@ def find_collage(cells: Cells, barred: Tensor) -> Collage:
     if found:
         objects = find_objects(cells, barred, found.offsets)
     if found and objects.any():
-        surface = replace(cells, known=cells.known & (distance_to(objects) > ADJACENT))
+        surface = replace(cells, known=cells.known & ~within(objects, ADJACENT))
         found = _find_candidates(surface, barred) or found
     if not found:
         return Collage(cells.step, [], objects, torch.zeros(objects.shape))
-    labels = _label(found)
-    pieces = [_piece(found, labels == each, each) for each in labels[labels >= 0].unique().tolist()]
+    labels, planes = _label(found), planes_to_align(found.cells)
+    used = labels[labels >= 0].unique().tolist()
+    pieces = [_piece(found, planes, labels == each, each) for each in used]
     supply = float(found.source_cost.isfinite().sum() / cells.hole.sum())
     return Collage(cells.step, pieces, objects, found.guide.joint_contrast, supply)
 
@@ -106,12 +107,12 @@ def _find_candidates(cells: Cells, barred: Tensor) -> _Candidates | None:
     return _Candidates(cells, guide, source_cost, offsets) if len(offsets) else None
 
 
-def _piece(found: _Candidates, region: Tensor, label: int) -> Piece:
-    box = box_of(distance_to(region) <= 2)
+def _piece(found: _Candidates, planes: Tensor, region: Tensor, label: int) -> Piece:
+    box = box_of(within(region, 2))
     if label == len(found.offsets):
         return Piece(box, region[box], None)
     cells, offset = found.cells, found.offsets[label]
-    shifts = aligned_shifts(cells, region, box, offset)
+    shifts = aligned_shifts(cells, planes, region, box, offset)
     return Piece(box, region[box], shifts, _sharpening(cells, found.guide, region, offset))
 
 
@@ -124,22 +125,22 @@ def _label(found: _Candidates) -> Tensor:
     box = cells.box
     hole, known = cells.hole[box], cells.known[box]
     own, theirs = cells.features[(..., *box)], shifted(cells.features, box, offsets)
-    errors = (theirs - own).square().sum(1)
+    errors = torch.stack([(each - own).square_().sum(0) for each in theirs])
     errors = torch.where(shifted(cells.known, box, offsets), errors, UNSEEN_ERROR)
 
     costs = _carried_inwards(errors, cells)
-    costs += LOOK_COST * (theirs[:, LOOK] - guide.look[(..., *box)]).square().sum(1)
+    look = guide.look[(..., *box)]
+    costs += LOOK_COST * torch.stack([(each[LOOK] - look).square_().sum(0) for each in theirs])
     joints = guide.joints[box]
     costs += JOINT_GAIN * (joints * (joints - theirs[:, PATTERN.start])).clamp(min=0)
     costs += distance_cost(offsets[:, 0], offsets[:, 1], max(cells.hole.shape))[:, None, None]
     costs += shifted(source_cost, box, offsets, math.inf)
     weight = CELL_WEIGHT / max(cells.depth, CELL_WEIGHT)
     rim = cells.rim[box].float()[None, None]
-    on_edge = hole & (distance_to(known) <= 1)
+    on_edge = hole & within(known, 1)
     costs = weight * costs + RIM_WEIGHT * on_edge * blur_known(errors[None], rim, 1)[0]
 
     costs = torch.cat([costs, torch.full_like(costs[:1], NO_SOURCE_COST)])
-    theirs = torch.cat([theirs, theirs.mean(0, keepdim=True)])
     labels = torch.full(cells.hole.shape, -1)
     labels[box] = _cut(costs, theirs, hole)
     nearest = fill_nearest(labels[None, None], cells.hole[None, None])[0, 0]
@@ -155,12 +156,16 @@ def _carried_inwards(planes: Tensor, cells: Cells) -> Tensor:
 
 
 def _cut(costs: Tensor, features: Tensor, hole: Tensor) -> Tensor:
-    """The label (h, w) of each cell, from `costs` (n, h, w) and `features` (n, C, h, w)."""
+    """The label (h, w) of each cell, from `costs` (n + 1, h, w) and `features` (n, C, h, w).
+
+    The last label has no source, and takes the mean of the others' features.
+    """
     side = math.ceil(math.sqrt(float(hole.sum()) / MAX_NODES))
     nodes = pool(hole.float()[None], side)[0] > 0
     costs = side * pool(costs.masked_fill(~hole, 0), side)[:, nodes]
     kept = _useful_labels(costs)
-    features = pool(features[kept], side)[:, :, nodes].mT.contiguous()
+    of_kept = torch.cat([features.mean(0, keepdim=True), features[kept[1:]]])
+    features = pool(of_kept, side)[:, :, nodes].mT.contiguous()
     chosen = expand_labels(
         costs[kept].numpy(), features.numpy(), neighbours(nodes.numpy()), SEAM_COST
     )
@@ -171,7 +176,7 @@ def _cut(costs: Tensor, features: Tensor, hole: Tensor) -> Tensor:
 
 
 def _useful_labels(costs: Tensor) -> Tensor:
-    """The labels that come nearest to being the best for many nodes. The last is always kept."""
+    """The labels that come nearest to being the best for many nodes. The last comes first."""
     merit = (costs.amin(0) - costs).exp()
     kept, covered = [len(costs) - 1], torch.zeros(costs.shape[1])
     for _ in range(min(MAX_LABELS, len(costs) - 1)):

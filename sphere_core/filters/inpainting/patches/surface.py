@@ -2,12 +2,13 @@
 
 import math
 
+import numpy as np
 import torch
 from scipy import ndimage
 from torch import Tensor
 
 from ...spatial import blur_known
-from ..cells import LOOK, TONE, Cells, box_of, distance_to, shifted
+from ..cells import LOOK, TONE, Cells, box_of, distance_to, shifted, within
 
 # Tuned with the constants of `inpainting.cells`, and in its units.
 SAMPLES = 192  # of the cells around a hole, that stand for its surface
@@ -47,7 +48,7 @@ def find_objects(cells: Cells, barred: Tensor, offsets: Tensor) -> Tensor:
         errors = torch.where(shifted(sources, box, offsets), errors, unusual[box])
         if (errors * weights[box]).sum((1, 2)).min() > EXPLAINED * (unusual * weights).sum():
             objects |= things == number
-    attached = things[distance_to(objects) <= 1].unique()
+    attached = things[within(objects, 1)].unique()
     is_spur = ~torch.isin(attached, things[cells.band == 0])  # A joint goes on beyond the band.
     return objects | torch.isin(things, attached[is_spur])
 
@@ -55,8 +56,8 @@ def find_objects(cells: Cells, barred: Tensor, offsets: Tensor) -> Tensor:
 def _number_things(marked: Tensor) -> Tensor:
     """Number the connected parts (h, w) from 1. A joint is no part of a thing on it."""
     cores = distance_to(~marked) > THIN
-    grown = distance_to(marked) <= 1
-    thick = grown & (distance_to(cores) <= THIN + 2)
+    grown = within(marked, 1)
+    thick = grown & within(cores, THIN + 2)
     numbers, count = ndimage.label(thick)
     thin_numbers = torch.from_numpy(ndimage.label(grown & ~thick)[0])
     return torch.where(thin_numbers > 0, thin_numbers + count, torch.from_numpy(numbers))
@@ -101,7 +102,9 @@ def _sample(points: Tensor) -> Tensor:
 def _distance_to_rank(points: Tensor, samples: Tensor, rank: int) -> Tensor:
     """The squared distance (n,) from each point (n, C) to its `rank`th nearest sample."""
     lengths, nearest = samples.square().sum(1), []
-    for part in points.split(4096):
+    for part in points.split(1024):
         partial = torch.addmm(lengths, part, samples.T, alpha=-2)
-        nearest.append(partial.amin(1) if rank == 1 else partial.kthvalue(rank, 1).values)
+        if rank > 1:  # NumPy sorts short rows several times as fast as `kthvalue` selects.
+            partial = torch.from_numpy(np.sort(partial.numpy())[:, rank - 1 : rank])
+        nearest.append(partial.amin(1))
     return (torch.cat(nearest) + points.square().sum(1)).clamp(min=0)

@@ -1,0 +1,50 @@
+"""The compositor's fast paths, against its plain ones."""
+
+import math
+
+import pytest
+import torch
+from torch.nn import functional as F
+
+from omnipano.sphere_core.geometry import Perspective, resample
+from omnipano.sphere_core.geometry.equirect import Equirect
+from omnipano.sphere_core.views.edits import compositing
+from omnipano.sphere_core.views.edits.edit import Edit, Kind
+from omnipano.sphere_core.views.edits.lighting import AREA_SAMPLES, solid_angles
+from support.sphere import erp_rays, waves
+
+
+@pytest.mark.parametrize(("yaw", "pitch", "size"), [(0, 0, 32), (180, 40, 96), (20, -80, 200)])
+def test_blending_around_a_change_is_blending_the_whole_view(monkeypatch, yaw, pitch, size):
+    panorama, camera = waves(erp_rays(256)), Perspective(size, size, 90, yaw=yaw, pitch=pitch)
+    before = resample(panorama, Equirect.of(panorama), camera)
+    after = before.clone()
+    after[..., size // 2 : size * 5 // 8, size // 2 : size * 5 // 8] = 0.9
+    edit = Edit(Kind.OTHER, camera, after, before, feather=2)
+
+    near = compositing.composite(edit, panorama)
+    monkeypatch.setattr(compositing, "_window_around", lambda *_: None)
+    whole = compositing.composite(edit, panorama)
+
+    assert near.changed.any() and all(map(are_close, near, whole))
+
+
+def are_close(first, second):
+    return (first - second).abs().max() < 1e-3  # Each window rounds its own coordinates.
+
+
+@pytest.mark.parametrize("feather", [3, 30])
+def test_a_whole_view_fades_as_a_mask_of_its_shape_does(feather):
+    view = torch.ones(1, 1, 21, 34)
+
+    masked = compositing._fade(F.pad(view, [2] * 4), feather)[..., 2:-2, 2:-2]
+
+    assert torch.allclose(compositing._fade(view, feather), masked, atol=1e-6)
+
+
+def test_a_large_panorama_s_solid_angles_are_the_cosine_of_its_latitude():
+    cosines = erp_rays(600)[..., [0, 2]].norm(dim=-1).float()
+
+    angles = solid_angles(Equirect(600, 300), torch.empty(1, 1, 300, 600))
+
+    assert torch.allclose(angles[0, 0], cosines, atol=math.pi / AREA_SAMPLES / 2)
