@@ -5,7 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from .commands import convert, datasets, evaluation, generate, install, training
+from .commands import convert, datasets, evaluation, generate, install, tour, training
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -40,6 +40,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="omnipano", description="Make and edit 360° panoramas.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (install, convert, generate, datasets, training, evaluation):
+    for module in (install, convert, tour, generate, datasets, training, evaluation):
         module.add_commands(commands)
     return parser

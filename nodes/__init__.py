@@ -6,7 +6,7 @@ from .asig import loader as asig_loader
 from .asig import sampler as asig_sampler
 from .asig import spheres
 from .edit import balance, each_tile, find_view, hdr, heal, hide, repaint, tiles, upscale
-from .files import folder, load, measure, preview, save
+from .files import folder, load, measure, preview, save, tour
 from .generate import codec, controls, depth, lora, sizes, wrap_model
 from .geometry import (
     camera_path,
@@ -25,7 +25,7 @@ from .omni import views as viewports
 from .training import asig, datasets, omni, review
 
 MODULES = (
-    *(load, folder, save, preview, measure),
+    *(load, folder, save, tour, preview, measure),
     *(cameras, camera_path, extract_view, insert_view, reproject, level, stabilise, stereo, scene),
     *(repaint, upscale, tiles, each_tile, find_view, heal, hide, balance, hdr),
     *(wrap_model, codec, depth, controls, sizes, lora),

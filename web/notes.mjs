@@ -4,7 +4,7 @@ import { app } from "../../scripts/app.js";
 import { chain, memoryOf, nodeAt } from "./nodes.mjs";
 
 const TALLEST = 340; // of Load Folder's note, which scrolls beyond that
-const GROWING = /^OmniPano(LoadFolder|Load|Save|Heal|Level|Stabilise|Balance|ExpandHDR|Stereo|Scene)$/; // to show all they say
+const GROWING = /^OmniPano(LoadFolder|Load|Save|SaveTour|Heal|Level|Stabilise|Balance|ExpandHDR|Stereo|Scene)$/; // to show all they say
 const LINE_HEIGHT = 14;
 const LETTER_WIDTH = 6;
 const notes = new WeakMap(); // node -> the function that sets its note
@@ -76,7 +76,7 @@ export function addNote(node, height) {
   chain(node, "onGraphConfigured", () => show(memory.get() ?? {}));
 }
 
-export const say = (node, text) => notes.get(node)?.({ text });
+export const say = (node, text, failed = false) => notes.get(node)?.({ text, failed });
 
 // Or a run that fails would leave the last one's success on show.
 api.addEventListener("executing", ({ detail }) => say(nodeAt(detail), ""));

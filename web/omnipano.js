@@ -7,13 +7,14 @@ import { addNote, say } from "./notes.mjs";
 import { addSheet } from "./sheet.mjs";
 import { addStatus } from "./status.mjs";
 import { presentTemplate } from "./templates.mjs";
+import { addTourEditor } from "./tours.mjs";
 import { addViewer, followChoice, followLoad, showOutput } from "./viewers.mjs";
 
 // The nodes that report, and the height that each keeps for it.
 const REPORTERS = [
   [/^Dataset/, 150],
   [/^(WrapModel|AddPair|ReviewDataset|\w+Trainer)$/, 70],
-  [/^(Save|Heal|Level|Stabilise|LoadFolder|Balance|ExpandHDR|SplitViews|Stereo|Scene)$/, 56],
+  [/^(Save|SaveTour|Heal|Level|Stabilise|LoadFolder|Balance|ExpandHDR|SplitViews|Stereo|Scene)$/, 56],
   [/^(Reproject|Repaint|Camera|ExtractView|InsertView|FindView|OmniLoader|OmniSampler|DepthHint|Load|ToneMap|TileSphere|MergeTiles|Hide|Upscale|WrapEncode)$/, 0],
 ];
 const DEEP = /\.(exr|hdr|tiff?|avif|insp)$/i;
@@ -147,13 +148,14 @@ app.registerExtension({
     if (kind === "Load")
       for (const add of [addDeepUpload, rememberOriginal, migrateHolds, followChoice]) add(node);
     if (/^(Preview|Load|Save)$/.test(kind)) addViewer(node);
+    if (kind === "SaveTour") addTourEditor(node);
     if (kind === "Preview") followLoad(node);
     if (kind === "Heal") migrateFindSupport(node);
     const [, height] = REPORTERS.find(([names]) => names.test(kind)) ?? [];
     if (height !== undefined) addNote(node, height);
     if (kind === "Controls") for (const add of [addFinishButton, addStatus]) add(node);
     if (kind === "ReviewDataset") addPairs(node);
-    if (/^(Dataset|LoadFolder|\w+Trainer)/.test(kind)) {
+    if (/^(Dataset|LoadFolder|SaveTour|\w+Trainer)/.test(kind)) {
       const lists = ["folder", "results", "dataset"].filter((name) => widgetOf(node, name));
       lists.forEach((name) => addFolderUpload(node, name));
     }

@@ -1,4 +1,4 @@
-// Puts a viewer on Preview, Load and Save. Its own code loads with the first of them.
+// Puts a viewer on Preview, Load, Save and Save Tour. Its own code loads with the first of them.
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
 import { commit, retract } from "./history.mjs";
@@ -6,6 +6,7 @@ import { chain, keepElement, memoryOf, widgetOf } from "./nodes.mjs";
 import { urlOf } from "./notes.mjs";
 
 const LOOSE = { yaw: 0, pitch: 0, roll: 0, fov: 100, width: 4, height: 3, fps: 12, time: 0, strokes: "" };
+const HEIGHTS = { OmniPanoPreview: 300, OmniPanoSaveTour: 400 };
 const showers = new WeakMap(); // node -> the function that shows an output
 const onShow = new WeakMap(); // node -> that output
 const copied = new Map(); // outputs, by the values of nodes that may be pasted
@@ -44,9 +45,10 @@ function looseHost(node) {
   };
 }
 
+/** Gives a promise of the viewer. */
 export function addViewer(node) {
   const element = document.createElement("div");
-  const height = node.comfyClass === "OmniPanoPreview" ? 300 : 220;
+  const height = HEIGHTS[node.comfyClass] ?? 220;
   element.style.cssText = `min-height: ${height - 20}px; height: 100%`;
   const options = { getMinHeight: () => height, hideOnZoom: false, serialize: false };
   node.addDOMWidget("viewer", "omnipano_viewer", element, options).serialize = false;
@@ -78,10 +80,11 @@ export function addViewer(node) {
   keepElement(node, element, "viewer");
   chain(node, "onRemoved", () => viewer.then((it) => it.stop()));
   chain(node, "onAdded", () => viewer.then((it) => (it.start(), onShow.has(node) || show(node.pastedOutput))));
+  return viewer;
 }
 
 /** Do something four times a second, while the node is in a graph. */
-function poll(node, action) {
+export function poll(node, action) {
   let timer;
   chain(node, "onAdded", () => (clearInterval(timer), (timer = setInterval(action, 250))));
   chain(node, "onRemoved", () => clearInterval(timer));

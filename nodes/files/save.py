@@ -99,7 +99,7 @@ class SavePanorama(io.ComfyNode):
                     advanced=True,
                     tooltip="Also save six cube faces, named this way.",
                 ),
-                _switch("web_viewer", False, "Also save one HTML file that shows it offline."),
+                _switch("web_viewer", False, "Also save a page that shows it offline, and in VR."),
                 _switch("tag_360", True, "Turn off for a 2:1 picture that is not equirectangular."),
                 _switch("keep_workflow", True, "Keep the graph inside a png, webp or mp4."),
                 _switch(
@@ -201,7 +201,6 @@ class SavePanorama(io.ComfyNode):
                 format=format not in (AUTO, "png"),
                 heading=heading,
                 skybox=SKYBOXES[skybox],
-                web_viewer=web_viewer,
                 raw_floats=raw_floats,
                 mask=mask is not None and not is_missing_mask(mask),
             )
@@ -219,7 +218,7 @@ class SavePanorama(io.ComfyNode):
             frame = key_frame(clip)
             prefix = _prefix(filename_prefix, frame.metadata, result)
             files = NewFiles(prefix, ".mp4", numbered, frame.packed_size, result)
-            shown = save_video(clip, sink, files, graph_file, report)
+            shown = save_video(clip, sink, files, graph_file, web_viewer, report)
             if attempt and result:
                 attempt.show(cls.hidden.unique_id, frame)
                 result.finish()

@@ -10,6 +10,7 @@ from ...sphere_core.files.atomic import Writer
 from ...sphere_core.files.text import text_writer
 from ...sphere_core.files.video.containers import Container
 from ...sphere_core.files.video.footage import Recording, VideoFile
+from ...sphere_core.files.video.page import require_page, with_page
 from ...sphere_core.files.video.reading import open_video
 from ...sphere_core.files.video.writing import VideoPublication
 from ...sphere_core.runtime.report import Report
@@ -24,14 +25,18 @@ def save_video(
     publication: VideoPublication,
     new_files: NewFiles,
     workflow_file: str,
+    page: bool,
     report: Report,
 ) -> dict[str, list[Any]]:
-    """Write an MP4, and the JSON of any `workflow_file` beside it. Give the node's `ui`."""
+    """Write an MP4, and beside it any `workflow_file` and `page`. Give the node's `ui`."""
+    if page:
+        require_page(clip, publication)
     video, frame = publication.prepare(clip, report), key_frame(clip)
 
     def writers(path: Path) -> dict[Path, Writer]:
         beside = {path.with_suffix(".json"): text_writer(workflow_file)} if workflow_file else {}
-        return {path: video, **beside}
+        own: dict[Path, Writer] = with_page(path, video, report) if page else {path: video}
+        return own | beside
 
     files = new_files.write(0, writers)
     camera = viewer_camera(publication.view or frame.metadata.view)

@@ -1,41 +1,26 @@
 """What the canvas asks of the server, beside prompts: pictures to look at, and ComfyUI's Free."""
 
-import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from aiohttp import web
 from server import PromptServer
 
-from ...sphere_core.files.reading import Reading
 from ...sphere_core.geometry.remap import clear_remap_cache
-from ...sphere_core.runtime.report import Report
+from . import tour_routes
 from .folders.pictures import EXAMPLE_PREFIX, picture_path
-from .screen import BROWSER_FORMATS, temporary_path, viewer_pictures
-from .staleness import stamp
+from .requests import answer, look_at
+from .screen import BROWSER_FORMATS, temporary_path
 
 PACK = Path(__file__).parents[2].name
 WEB_FILES = f"/extensions/{PACK}/"
-WIDEST = 4096  # of a picture that has only been chosen
-_one_at_a_time = asyncio.Lock()
 
 
-@lru_cache(maxsize=64)
-def _frames_of(path: Path, _stamp: object) -> list[dict[str, Any]]:
-    left_eye = Reading().placed(path, Report()).eye(0)
-    return viewer_pictures(left_eye.flattened().screen_values(), WIDEST)
-
-
-async def _look(name: str) -> list[dict[str, Any]]:
-    try:
-        path = picture_path(name)
-        async with _one_at_a_time:
-            return await asyncio.to_thread(_frames_of, path, stamp(path))
-    except (OSError, ValueError) as error:
-        raise web.HTTPBadRequest(text=str(error)) from error
+async def _look(name: str) -> Any:
+    path = await answer(lambda: picture_path(name))
+    return (await look_at(path))["panoramas"]
 
 
 @PromptServer.instance.routes.get("/omnipano/look")  # type: ignore[untyped-decorator]
@@ -72,3 +57,5 @@ async def _beside_the_host(
 def add_routes() -> None:
     """Call it once, before the server starts."""
     PromptServer.instance.app.middlewares.append(_beside_the_host)
+    for route in tour_routes.routes:  # ComfyUI's own table is also served under /api
+        PromptServer.instance.routes.route(route.method, route.path)(route.handler)

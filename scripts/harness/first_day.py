@@ -5,6 +5,7 @@ import html
 import json
 import os
 import re
+import runpy
 import time
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
@@ -39,18 +40,12 @@ PAGE = Template("""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <title>$title</title>
-<!-- Pannellum
-$licence-->
-<style>$style body { font: 16px sans-serif; max-width: 960px; margin: auto }
-.sphere { height: 480px } p { white-space: pre-line }</style>
+<style>body { font: 16px sans-serif; max-width: 960px; margin: auto } p { white-space: pre-line }
+body > .sphere { position: sticky; top: 0; height: 55vh }</style>
 <h1>$title</h1>
 <p>$machine</p>
+$player
 $sections
-<script>$script</script>
-<script>
-for (const [k, it] of [...document.querySelectorAll(".sphere")].entries())
-  pannellum.viewer(it, { panorama: it.dataset.jpeg, autoLoad: k < 8, yaw: 0 });
-</script>
 </html>
 """)
 
@@ -117,7 +112,7 @@ def run_templates(server: Server) -> list[Result]:
 
 def write_page(server: Server, results: list[Result], folder: Path, title: str) -> Path:
     """A new file that needs no network. It names the card and the versions, and no path."""
-    stats, sections = server.call("/system_stats"), []
+    stats, sections, rooms = server.call("/system_stats"), [], []
     card, system = stats["devices"][0], stats["system"]
     machine = (
         f"{card['name']}, {card['vram_total'] / 2**30:.0f} GB. ComfyUI "
@@ -127,16 +122,16 @@ def write_page(server: Server, results: list[Result], folder: Path, title: str) 
         sections.append(f"<h2>{html.escape(name)}</h2>\n<p>{html.escape(text)}</p>")
         if jpeg:
             data = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-            sections.append(f'<div class="sphere" data-jpeg="{data}"></div>')
-    licence, style, script = (
-        (ROOT / "web" / "vendor" / f"pannellum.{ending}").read_text(encoding="utf-8")
-        for ending in ("LICENSE", "css", "mjs")
-    )
+            rooms.append({"id": str(len(rooms)), "title": name, "levels": [{"eyes": [data]}]})
+            sections.append(f'<a href="#{rooms[-1]["id"]}">Show it above</a>')
+    # The pack is not installed in the Python that runs the demo.
+    player_html = runpy.run_path(str(ROOT / "sphere_core" / "files" / "player.py"))["player_html"]
+    player = player_html({"title": title, "rooms": rooms}) if rooms else ""
     parts = {"title": title, "machine": html.escape(machine), "sections": "\n".join(sections)}
     path = folder / f"demo_{time.strftime('%Y%m%d_%H%M%S')}.html"
     folder.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8") as file:
-        file.write(PAGE.substitute(parts, licence=licence, style=style, script=script))
+        file.write(PAGE.substitute(parts, player=player))
     return path
 
 

@@ -18,6 +18,7 @@ SHAPES = {
     "OmniPanoPreview": (440, 370),
     "OmniPanoLoad": (360, 330),
     "OmniPanoSave": (400, 400),
+    "OmniPanoSaveTour": (720, 600),
     "LoadVideo": (340, 350),
     "PreviewImage": (260, 220),
     "OmniPanoMeasure|SaveWEBM": (340, 240),

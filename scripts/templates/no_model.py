@@ -152,6 +152,21 @@ def finish_and_balance_a_tour() -> Graph:
 
 
 @template
+def link_a_tour() -> Graph:
+    g = Graph(
+        "## Link rooms into a tour\nPress **upload folder**, or choose the results of template 18 "
+        "in `folder`. Each panorama is a room.\n\nClick a door in the viewer, and choose the room "
+        "that it leads to. Drag a link to move it, or click it to change or remove it. Give each "
+        "room a title, and the view that it opens on. Every change is saved at once, in the "
+        "folder's `tour.json`.\n\nRun writes a web site to `output/sites`, for phones, computers "
+        "and headsets. **Try the site** opens it. It holds no GPS position or other tags."
+    )
+    g.group("Link and publish")
+    g.ours(1, "SaveTour")
+    return g
+
+
+@template
 def make_an_hdri() -> Graph:
     g = Graph(
         "## Make an HDRI\nLoad a generated or photographed panorama. Its windows, lamps and sun "

@@ -55,6 +55,7 @@ _SHELVES = {
         "panorama_to_stereo": "Make a stereo panorama",
         "parallax_move": "Film a move through a panorama, with parallax",
         "panorama_to_splat": "Make a Gaussian splat from a panorama",
+        "link_a_tour": "Link panoramas into a tour",
     },
 }
 _TITLES = {

@@ -1,71 +1,76 @@
 """A panorama as one web page that needs no server or network."""
 
 import base64
-import html
-import json
-from pathlib import Path
+from typing import Any
 
 from torch import Tensor
 
+from ..frames.frame import Frame
 from ..frames.metadata import OpeningView
 from ..geometry import Equirect, resample
 from .eight_bit import encode, to_pillow
 from .gpano import Crop
+from .player import player_page
+from .writing import known_crop
 
-VENDOR = Path(__file__).parents[2] / "web" / "vendor"
 SCREEN_WIDTH = 8192  # what phones and browsers can be trusted to show
-PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
-<!-- Pannellum
-{licence}-->
-<style>{style} html, body, #sphere {{ height: 100%; margin: 0 }}</style>
-<div id="sphere"></div>
-<script>{script}</script>
-<script>window.viewer = pannellum.viewer("sphere", {options})</script>
-</html>
-"""
+SCREEN_QUALITY = 92
 
 
-def screen_jpeg(panorama: Tensor, widest: int = SCREEN_WIDTH) -> bytes:
-    """An sRGB panorama (1, 3, H, W) as a JPEG for viewing, no wider than `widest`."""
-    if panorama.shape[-1] > widest:
-        panorama = resample(panorama, Equirect.of(panorama), Equirect(widest, widest // 2))
-    return encode(to_pillow(panorama[0]), "JPEG", quality=92)
+def at_most(panorama: Tensor, widest: int) -> Tensor:
+    """Panoramas (B, C, H, W), reduced if they are wider than `widest`."""
+    if panorama.shape[-1] <= widest:
+        return panorama
+    return resample(panorama, Equirect.of(panorama), Equirect(widest, widest // 2))
 
 
-def make_page(title: str, panorama: Tensor, view: OpeningView | None, crop: Crop) -> str:
-    """A page that opens on `view`, and can't be turned away from the `crop` that is known.
+def screen_jpeg(
+    panorama: Tensor, widest: int = SCREEN_WIDTH, quality: int = SCREEN_QUALITY
+) -> bytes:
+    """An sRGB panorama (1, 3, H, W) as a JPEG with no tags, no wider than `widest`."""
+    return encode(to_pillow(at_most(panorama, widest)[0]), "JPEG", quality=quality)
 
-    It holds the picture alone: no workflow, tags or location.
+
+def data_url(content: bytes, kind: str = "image/jpeg") -> str:
+    """A file as a URL that holds it."""
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def make_page(title: str, sphere: Frame) -> str:
+    """A page of a sphere whose values lie in 0..1. It holds no workflow, tags or location."""
+    eyes = sphere.flattened().display_values().split(1)
+    width = min(sphere.size[0], SCREEN_WIDTH)
+    level = {"width": width, "eyes": [data_url(screen_jpeg(eye)) for eye in eyes]}
+    room = {"title": title, "levels": [level], **framing_of(sphere)}
+    return player_page({"title": title, "rooms": [room]})
+
+
+def framing_of(sphere: Frame) -> dict[str, Any]:
+    """The `framing` of a sphere, by its own opening view and missing parts."""
+    return framing(_view_unless_missing(sphere), known_crop(sphere))
+
+
+def framing(view: OpeningView | None, crop: Crop) -> dict[str, Any]:
+    """A room's opening `view`, and the `coverage` that it can't be turned away from, if any.
+
+    That is a rectangle's left, top, width and height, in shares of the whole sphere's picture.
     """
-    degrees = 360 / crop.full_width
-    centred_left = (crop.full_width - crop.width) // 2  # Pannellum's limits can't span the seam.
-    shift = centred_left - crop.left
-    jpeg = screen_jpeg(panorama.roll(shift, -1) if shift else panorama)
-    view = view or OpeningView(-shift * degrees, 0)
-    fov = view.fov or 100
-    options = {
-        "panorama": "data:image/jpeg;base64," + base64.b64encode(jpeg).decode(),
-        "autoLoad": True,
-        "yaw": (view.yaw + shift * degrees + 180) % 360 - 180,
-        "pitch": view.pitch,
-        "roll": -view.roll,
-        "hfov": fov,
-        "minHfov": min(30, fov),
-        "maxHfov": max(120, fov),
-    }
-    if crop.width < crop.full_width:
-        options |= {"minYaw": -crop.width * degrees / 2, "maxYaw": crop.width * degrees / 2}
-    if crop.height < crop.full_height:
-        top = 90 - crop.top * degrees
-        options |= {"maxPitch": top, "minPitch": top - crop.height * degrees}
-    options["avoidShowingBackground"] = crop.width < crop.full_width or crop.top > 0
-    licence, style, script = (
-        (VENDOR / f"pannellum.{ending}").read_text(encoding="utf-8")
-        for ending in ("LICENSE", "css", "mjs")
-    )
-    parts = {"licence": licence, "style": style, "script": script, "options": json.dumps(options)}
-    return PAGE.format(title=html.escape(title), **parts)
+    left, width = crop.left / crop.full_width, crop.width / crop.full_width
+    top, height = crop.top / crop.full_height, crop.height / crop.full_height
+    middle = OpeningView(360 * (left + width / 2) - 180, 0)
+    coverage = None if width == height == 1 else [left, top, width, height]
+    return {"view": angles_of(view or middle), "coverage": coverage}
+
+
+def angles_of(view: OpeningView) -> dict[str, float]:
+    """The angles of a view that are known, by name."""
+    return {name: angle for name, angle in view._asdict().items() if angle is not None}
+
+
+def _view_unless_missing(frame: Frame) -> OpeningView | None:
+    """The opening view, unless it looks at nothing, as a Cardboard photo's does."""
+    view, (width, height) = frame.metadata.view, frame.size
+    if view is None or frame.missing is None:
+        return view
+    row, column = int((90 - view.pitch) / 180 * (height - 1)), int((view.yaw + 180) / 360 * width)
+    return view if frame.missing[0, 0, row, column % width] < 1 else None

@@ -17,7 +17,7 @@ from .formats import image_format
 from .page import make_page
 from .skybox import WORDS, face_writers
 from .text import text_writer
-from .writing import WriteOptions, known_crop, picture_writers
+from .writing import WriteOptions, picture_writers
 
 NO_LOCATION = "all but the location"
 ALL_TAGS = "all, with the location"
@@ -55,8 +55,8 @@ class Publication:
         first = frames[0]
         if self.page or (self.face_names and not first.metadata.packing.faces):
             first.require_sphere("The picture for a skybox or web viewer")
-            if first.is_stereo:
-                report.note("The skybox or web viewer shows only the left eye.")
+            if first.is_stereo and self.face_names:
+                report.note("The skybox shows only the left eye.")
         if first.metadata.lookalike and self.tag_360:
             report.doubt(f"No 360 tags: it {first.metadata.lookalike}")
         if transfer := first.metadata.hdr_transfer:
@@ -82,7 +82,7 @@ class Publication:
             faces = run_steps([Reproject(target="cube-faces")], frame.eye(0).erased(), Report())
             writers |= face_writers(path, faces, self.face_names, plain)
         if self.page:
-            writers[path.with_suffix(".html")] = text_writer(self._page(path.stem, frame.eye(0)))
+            writers[path.with_suffix(".html")] = text_writer(self._page(path.stem, frame))
         if self.workflow_file:
             writers[path.with_suffix(".json")] = text_writer(self.workflow_file)
         return writers
@@ -105,8 +105,7 @@ class Publication:
 
     def _page(self, title: str, frame: Frame) -> str:
         in_range = fit_range([frame], self.clip, Report())(frame)
-        panorama = in_range.flattened().display_values()
-        return make_page(title, panorama, _view_unless_missing(frame), known_crop(frame))
+        return make_page(title, in_range)
 
 
 def fit_range(frames: Source, clip: bool, report: Report) -> Transform:
@@ -135,12 +134,3 @@ def _untagged(frame: Frame) -> Frame:
     """A frame as one plain picture, which says nothing of a sphere or of eyes."""
     one = frame.repacked(replace(frame.metadata.packing, eyes=None))
     return replace(one, projection=None)
-
-
-def _view_unless_missing(frame: Frame) -> OpeningView | None:
-    """The opening view, unless it looks at nothing, as a Cardboard photo's does."""
-    view, (width, height) = frame.metadata.view, frame.size
-    if view is None or frame.missing is None:
-        return view
-    row, column = int((90 - view.pitch) / 180 * (height - 1)), int((view.yaw + 180) / 360 * width)
-    return view if frame.missing[0, 0, row, column % width] < 1 else None

@@ -17,7 +17,7 @@ from harness.server import PromptError
 from support import omnigen
 from support.graphs import DEFAULTS, latent_graph, node, ours, run_latent
 
-NAMES = """Load Save Preview Measure Camera ExtractView InsertView Reproject Stabilise
+NAMES = """Load Save SaveTour Preview Measure Camera ExtractView InsertView Reproject Stabilise
 OmniLoader SplitViews EncodeViews OmniSampler DecodeViews StitchViews ASIGLoader EmptySphere
 EncodeSphere SAPSampler DecodeSphere FieldLoader RenderSphere ASIGTrainer FieldTrainer
 WrapModel WrapEncode WrapDecode Repaint Upscale OmniTrainer DatasetFromFolder DatasetFromPairs

@@ -2,16 +2,23 @@
 
 import base64
 import io
+import json
+import math
+import uuid
+from urllib.error import HTTPError
 
 import pytest
 import torch
 from PIL import Image
 from torch.nn import functional as F
 
+from omnipano.cli import main
+from omnipano.sphere_core.files.player import data_of
 from support.canvas import load, open_canvas, run, settle, strays, wait_for_pictures
 from support.graphs import mask_saver, node, ours, pixels, put
 from support.paths import EXAMPLES
 from support.sphere import cap, erp_rays, psnr, waves
+from support.tours import tour
 
 PICTURE = waves(erp_rays(512), 14)
 VIEWER = ".omnipano-viewer:has([name=tool]:not([hidden]))"  # a Preview's
@@ -379,13 +386,112 @@ def test_the_saved_page_opens_on_its_view_with_no_network(server, browser):
 
     with browser.new_page(offline=True, viewport={"width": 500, "height": 400}) as page:
         page.goto(saved.as_uri())
-        page.wait_for_function("viewer.isLoaded()")
+        page.wait_for_function("window.viewer?.isLoaded()")
         settle(page)
         seen, title = pixels(io.BytesIO(page.screenshot()))[:, :3], page.title()
 
     truth = extracted(server, seen.shape, **aim)
-    assert psnr(*(F.pad(image, [-50] * 4) for image in (seen, truth))) > 35  # less its buttons
+    assert psnr(*(F.pad(image, [-60] * 4) for image in (seen, truth))) > 35  # less its buttons
     assert title == saved.stem and b"OmniPano" not in saved.read_bytes()
+
+
+def test_a_tour_is_linked_by_clicks_and_keeps_that_through_a_renamed_folder(server, page):
+    name, title = uuid.uuid4().hex, "<b>Hall</b> & stairs"
+    folder = tour(server.base / "input" / name, "a.png", "b.png", "c.png")
+    load(page, {"2": ours("SaveTour", folder=name, filename_prefix="sites/%folder%")})
+    editor = page.locator(".omnipano-tour")
+    wait_for_pictures(page)
+    box = editor.locator("canvas").bounding_box()
+    focal = box["width"] / 2 / math.tan(math.radians(50))
+
+    def spot(yaw):
+        across = focal * math.tan(math.radians(yaw))
+        return box["x"] + box["width"] / 2 + across, box["y"] + box["height"] / 2
+
+    def slide(start, end):
+        page.mouse.move(*spot(start))
+        page.mouse.down()
+        page.mouse.move(*spot(end), steps=2)
+        page.mouse.up()
+
+    for yaw, room in ((-30, "b"), (30, "c"), (15, "b"), (0, "c")):
+        page.mouse.click(*spot(yaw))
+        editor.locator("[name=to]").select_option(room)
+    page.mouse.click(*spot(30))
+    editor.get_by_text("Remove").click()
+    page.mouse.click(*spot(15))
+    page.keyboard.press("Delete")
+    slide(-30, -20)
+    editor.get_by_text("Go there").click()
+    editor.locator("[name=title]").fill(title)
+    page.keyboard.press("Enter")
+    wait_for_pictures(page)
+    slide(20, -20)
+    editor.get_by_text("Open on this view").click()
+    editor.get_by_text("Start here").click()
+    run(page)
+
+    first, second, _ = json.loads((folder / "tour.json").read_bytes())["rooms"]
+    assert (first["file"], first["title"], first["links"]) == ("b.png", title, [])
+    assert first["view"] == pytest.approx({"yaw": 40, "pitch": 0, "roll": 0, "fov": 100}, abs=0.4)
+    assert [link["to"] for link in second["links"]] == ["b", "c"]
+    angles = [link[angle] for link in second["links"] for angle in ("yaw", "pitch")]
+    assert angles == pytest.approx([-20, 0, 0, 0], abs=0.4) and strays(page) == []
+    with page.expect_popup() as opened:
+        editor.get_by_text("Try the site").click()
+    opened.value.wait_for_function("window.viewer?.isLoaded()")
+    assert opened.value.inner_text("summary") == title
+    opened.value.close()
+
+    folder.rename(folder.with_name(f"{name} 2"))
+    load(page, {"2": ours("SaveTour", folder=f"{name} 2", filename_prefix="sites/%folder%")})
+    wait_for_pictures(page)
+    editor.locator("[name=room]").select_option("a")
+    wait_for_pictures(page)
+    assert editor.locator(".omnipano-marker").all_inner_texts() == [title, "c"]
+
+
+def test_the_results_of_a_folder_can_become_a_tour(server, tmp_path):
+    results = server.output / "finished" / "flat"
+    assert main(["convert", str(tour(tmp_path, "a.png", "b.png")), str(results)]) == 0
+    graph = {"1": ours("SaveTour", folder="finished/flat [output]", filename_prefix="s/%folder%")}
+
+    (note,) = server.wait(server.queue(graph))["1"]["note"]
+
+    assert "Rooms: 2" in note and (server.output / "s" / "flat" / "index.html").is_file()
+
+
+def test_a_saved_video_gets_a_page_that_holds_it_without_the_workflow(server):
+    graph = {
+        "1": ours("Load", image=put(server, "sphere.png", PICTURE)),
+        "2": node("CreateVideo", images=["1", 0], fps=10),
+        "3": ours("Save", panorama=["2", 0], web_viewer=True),
+    }
+
+    video, page = server.run(graph)
+
+    (room,) = data_of(page.read_text(encoding="utf-8"))["rooms"]
+    held = base64.b64decode(room["video"]["url"].partition(",")[2])
+    assert b"avc1" in held and b"OmniPanoSave" not in held and b"OmniPanoSave" in video.read_bytes()
+
+
+def test_the_tour_s_routes_refuse_a_bad_change_and_any_other_file(server):
+    plan = tour(server.base / "input" / "guarded", "a.png") / "tour.json"
+    (server.output / "mine").mkdir(exist_ok=True)
+    (server.output / "mine" / "index.html").write_text("<script>mine()</script>")
+    requests = {
+        "no room's id": ("tour?folder=guarded&room=a", {"links": [{"to": "z"}]}),
+        "no folder": ("tour?folder=..", None),
+        "no picture": ("tour/picture?folder=guarded&file=../photo.png", None),
+        "not one of omnipano's": ("sites/mine/index.html", None),
+        "not a name inside": ("sites/..%2Finput/index.html", None),
+    }
+
+    for cause, (route, body) in requests.items():
+        with pytest.raises(HTTPError) as refusal:
+            server.call(f"/omnipano/{route}", body)
+        assert cause in refusal.value.read().decode()
+    assert not plan.exists()
 
 
 def test_load_takes_a_dropped_exr_and_opens_an_example_in_the_mask_editor(server, page):

@@ -29,6 +29,7 @@ REPAINT = {"model": TINY[0], "vae": TINY[1], **TEXTS, **SAMPLING, "strength": 1,
 # Each node with sound inputs, and its output to look at.
 SOUND = {
     "Save": ({"panorama": ONE}, None),
+    "SaveTour": ({"folder": "example: two tilted photographs", "filename_prefix": "site"}, None),
     "Preview": ({"panorama": ONE, "width": 16, "height": 16}, 1),
     "Measure": ({"panorama": ONE}, 3),
     "ExtractView": ({"panorama": ONE, "camera": CAMERA}, 0),

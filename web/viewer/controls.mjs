@@ -1,5 +1,6 @@
 // The viewer's buttons and pointer handling.
-import { clamp, degrees, radians, rayThrough, wrap } from "./sphere.mjs";
+import { dragged, isClick, spotOf, wheelFactor } from "./gestures.mjs";
+import { clamp, rayThrough } from "./sphere.mjs";
 import { COLOURS } from "./strokes.mjs";
 
 export const LAYOUT = `
@@ -87,15 +88,9 @@ export function connect(viewer) {
   }
 }
 
-/** From -1 to 1 across the canvas, and upwards. The graph may be zoomed. */
-function spotOf(canvas, { clientX, clientY }) {
-  const { left, top, width, height } = canvas.getBoundingClientRect();
-  return [(2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height];
-}
-
 function zoom(viewer, event) {
   event.preventDefault();
-  const factor = Math.exp(clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) / 1000);
+  const factor = wheelFactor(event);
   // A trackpad's steps are smaller than the widget's, so they add up here.
   const { fov } = viewer.camera();
   viewer.exactFov = clamp((Math.abs(viewer.exactFov - fov) < 0.06 ? viewer.exactFov : fov) * factor, 1, 170);
@@ -113,11 +108,11 @@ function drag(viewer, down) {
   const onPlane = (event) => spotOf(canvas, event).map((value, k) => value * extent[k]);
   const start = onPlane(down);
 
+  let hasMoved = false;
   const look = (event) => {
-    const [x, y] = onPlane(event).map((now, k) => degrees(Math.atan(start[k]) - Math.atan(now)));
-    const [sine, cosine] = [Math.sin(radians(camera.roll)), Math.cos(radians(camera.roll))];
-    const [yaw, pitch] = [camera.yaw + x * cosine + y * sine, camera.pitch + y * cosine - x * sine];
-    viewer.aim({ yaw: wrap(yaw), pitch: clamp(pitch, -90, 90) });
+    hasMoved ||= !isClick(down, event);
+    if (hasMoved || !viewer.host.pick) viewer.aim(dragged(camera, start, onPlane(event)));
+    else if (event.type === "pointerup" && down.button === 0) viewer.host.pick(rayThrough(camera, ...start));
   };
   const paint = (event) =>
     painting.extend(rayThrough(viewer.camera(), ...onPlane(event)), event.type === "pointerup");

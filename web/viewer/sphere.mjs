@@ -29,3 +29,9 @@ export function rayThrough(camera, x, y) {
   const [right, up, forward] = cameraAxes(camera);
   return unit(mix(mix(right, x, up, y), 1, forward, 1));
 }
+
+/** Where a direction shows, from -1 to 1 across a view of that `extent`. Behind it, this is null. */
+export function project(camera, extent, ray) {
+  const [x, y, z] = cameraAxes(camera).map((axis) => dot(axis, ray));
+  return z > 0 ? [x / z / extent[0], y / z / extent[1]] : null;
+}

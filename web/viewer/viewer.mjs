@@ -1,6 +1,7 @@
 // A panorama viewer. The node's widgets hold its state, and it redraws when anything differs.
 import { connect, LAYOUT } from "./controls.mjs";
 import { Film } from "./film.mjs";
+import { loadImage } from "./images.mjs";
 import { renderer } from "./renderer.mjs";
 import { clamp, degrees, radians } from "./sphere.mjs";
 import { Painting } from "./strokes.mjs";
@@ -56,11 +57,7 @@ export class Viewer {
     const wanted = JSON.stringify(panoramas ?? failure);
     if (wanted === this.wanted) return;
     this.wanted = wanted;
-    const picture = (file) =>
-      new Promise((resolve, reject) => {
-        const image = Object.assign(new Image(), { onload: () => resolve(image), onerror: reject });
-        image.src = this.host.url(file);
-      });
+    const picture = (file) => loadImage(this.host.url(file));
     const still = async (file) => ({
       image: await picture(file),
       highlights: file.highlights && (await picture(file.highlights)),
@@ -205,6 +202,7 @@ export class Viewer {
     [canvas.width, canvas.height] = pixels;
     this.label();
     if (!this.notice) this.draw(brush);
+    host.drawn?.();
   }
 
   label() {

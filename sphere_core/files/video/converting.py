@@ -8,6 +8,7 @@ from ...runtime.report import Report
 from ...steps.step import Step
 from ..atomic import require_writable, write_files
 from .containers import Container
+from .page import require_page, with_page
 from .reading import open_video
 from .writing import VideoPublication
 
@@ -21,10 +22,16 @@ class VideoConversion:
     publication: VideoPublication
     start: float = 0.0
     duration: float = 0.0  # 0 is to its end
+    page: bool = False  # whether a web page goes beside it
 
     def run(self, path: Path, output: Path, report: Report) -> None:
         """Write a new MP4 file, which takes its name only when it is whole."""
         require_writable(output)
+        if self.page:
+            require_writable(output.with_suffix(".html"))
         clip = open_video(Container(path, path.name), report, self.source)
         clip = clip.trimmed(self.start, self.duration).after(self.steps, report)
-        write_files({output: self.publication.prepare(clip, report)})
+        if self.page:
+            require_page(clip, self.publication)
+        video = self.publication.prepare(clip, report)
+        write_files(with_page(output, video, report) if self.page else {output: video})

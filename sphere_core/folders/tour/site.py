@@ -1,0 +1,138 @@
+"""Build a tour's static site, and redo only the rooms that have changed."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...files.atomic import locked, require_writable_folder
+from ...files.page import angles_of
+from ...files.player import DOCTYPE, player_page
+from ...files.text import write_text
+from ...runtime.progress import Progress
+from ...runtime.report import Report, listed
+from ..contents import OUTPUT_MARK, is_inside
+from ..fingerprints import digest_of
+from .pictures import (
+    Record,
+    finished_record,
+    read_sphere,
+    remove_other_pictures,
+    write_pictures,
+)
+from .plan import PLAN_FILE, Plan, Room
+from .source import Tour, TourFolder
+
+INDEX = "index.html"
+SEAL = "<!-- omnipano tour 1 {id} {digest} -->"  # after the doctype, with a digest of the rest
+SEALED = re.compile(DOCTYPE + SEAL.format(id=r"([\w-]+)", digest=r"(\w+)") + "(.*)", re.DOTALL)
+
+
+class Built(NamedTuple):
+    """A site's `page`, and the files of the pictures that `failed` and are left out."""
+
+    page: Path
+    failed: list[str]
+
+
+def plan_path_for(root: Path, site: Path) -> Path:
+    """A plan lies with its pictures. That of a folder which can't be written lies in the site."""
+    beside, in_site = root / PLAN_FILE, site / PLAN_FILE
+    stays_in_site = in_site.exists() or not os.access(root, os.W_OK)
+    return in_site if stays_in_site and not beside.exists() else beside
+
+
+def build_site(
+    folder: TourFolder, site: Path, title: str, report: Report, progress: Progress = iter
+) -> Built:
+    """Write or update a site. A `title` replaces the plan's. A bad picture stops no other."""
+    if is_inside(folder.root, [site]):
+        raise ValueError(
+            f"{site} holds the original pictures, which would be published with their tags. "
+            "Choose a new folder for the site."
+        )
+    require_writable_folder(site)
+    _require_own_site(site, folder.read(Report()).plan)
+    site.mkdir(parents=True, exist_ok=True)
+    with locked(site, f"Another run is writing to {site}. Wait until it has ended."):
+        if is_inside(site, [folder.root]):
+            (site / OUTPUT_MARK).touch()
+        tour = folder.update(title, report)
+        present = [room for room in tour.plan.rooms if not room.missing]
+        due = [room for room in present if not finished_record(site, room.digest)]
+        failed = [room.file for room in progress(due) if not _build_room(site, room, tour, report)]
+        records = {r.id: record for r in present if (record := finished_record(site, r.digest))}
+        rooms = [room for room in present if room.id in records]
+        if not rooms:
+            raise ValueError(f"No picture can be a room. {report.doubts[-1]}")
+        shown = [_page_room(room, records) for room in rooms]
+        _write_index(site, tour.plan, tour.plan.title or folder.root.resolve().name, shown)
+        remove_other_pictures(site, [room.digest for room in rooms])
+    for room in rooms:
+        for doubt in records[room.id]["doubts"]:
+            report.doubt(f"Check {room.file}: {doubt}")
+    _summarise(shown, len(due) - len(failed), report)
+    return Built(site / INDEX, failed)
+
+
+def _require_own_site(site: Path, plan: Plan) -> None:
+    """Refuse to replace a page that the user wrote or edited, or that of another tour."""
+    index = site / INDEX
+    if not index.exists():
+        return
+    sealed = SEALED.fullmatch(index.read_text(encoding="utf-8", errors="replace"))
+    if not sealed or sealed[2] != digest_of(sealed[3]):
+        raise FileExistsError(
+            f"{index} was edited, or is no tour's page. Move or delete it, or choose another "
+            "folder for the site."
+        )
+    shares_a_room = any(finished_record(site, room.digest) for room in plan.rooms)
+    if sealed[1] != plan.id and not shares_a_room:
+        raise FileExistsError(
+            f"{site} holds another tour. Choose another folder for the site, or delete that one."
+        )
+
+
+def _build_room(site: Path, room: Room, tour: Tour, report: Report) -> bool:
+    """Write a room's pictures, or else say why its source can't be one."""
+    own = Report()
+    try:
+        sphere = read_sphere(tour.paths[room.file], own)
+    except (OSError, ValueError) as error:
+        report.doubt(f"Left out, with its links: {error}")
+        return False
+    write_pictures(site, room.digest, sphere, own.doubts)
+    return True
+
+
+def _page_room(room: Room, records: Mapping[str, Record]) -> dict[str, Any]:
+    """A room as the page reads it, with its links to those rooms that have pictures."""
+    record = records[room.id]
+    return {
+        "id": room.id,
+        "title": room.label,
+        "view": angles_of(room.view) if room.view else record["view"],
+        "hasChosenView": room.view is not None,
+        "links": [link._asdict() for link in room.links if link.to in records],
+        **{name: record[name] for name in ("coverage", "levels", "script")},
+    }
+
+
+def _write_index(site: Path, plan: Plan, title: str, rooms: Sequence[Mapping[str, Any]]) -> None:
+    """An unchanged page keeps its date, so that it is not uploaded again."""
+    body = player_page({"title": title, "rooms": rooms}).removeprefix(DOCTYPE)
+    page = DOCTYPE + SEAL.format(id=plan.id, digest=digest_of(body)) + body
+    index = site / INDEX
+    if not index.exists() or index.read_text(encoding="utf-8") != page:
+        write_text(index, page, replace=True)
+
+
+def _summarise(rooms: Sequence[Mapping[str, Any]], made: int, report: Report) -> None:
+    targets = [link["to"] for room in rooms for link in room["links"]]
+    unreached = [room["title"] for room in rooms[1:] if room["id"] not in targets]
+    if targets and unreached:
+        report.note(f"No link leads to: {listed(unreached)}. The list of rooms does.")
+    report.note(
+        f"Rooms: {len(rooms)}, of which {made} had their pictures made now. Links: {len(targets)}."
+    )

@@ -1,0 +1,102 @@
+"""A tour's folder: its pictures, with the plan that lies beside them."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Lock
+from typing import Any, NamedTuple
+
+from ...runtime.report import Report, listed
+from ..contents import Contents, LeftOut, files_of, scan
+from ..fingerprints import Fingerprint
+from .matching import matched_rooms
+from .plan import MOST_ROOMS, PLAN_FILE, Plan, parse_plan, plan_fields, read_plan, write_plan
+
+EDITABLE = ("title", "view", "links")  # of a room
+_changing = Lock()  # The canvas may edit a plan while a node builds its site.
+
+
+class Tour(NamedTuple):
+    """A `plan` that is up to date, and the path of each picture by its room's file."""
+
+    plan: Plan
+    paths: dict[str, Path]
+
+
+@dataclass(frozen=True)
+class TourFolder:
+    """The pictures under `root`, and their `plan_path`. `outputs` and `bounds` are `scan`'s."""
+
+    root: Path
+    plan_path: Path
+    outputs: tuple[Path, ...] = ()
+    bounds: tuple[Path, ...] = ()
+
+    def contents(self) -> Contents:
+        """What the folder holds now."""
+        return scan(self.root, self.outputs, self.bounds)
+
+    def read(self, report: Report) -> Tour:
+        """The tour as the folder is now. Nothing is written."""
+        contents = self.contents()
+        _note_left_out(contents.left_out, report)
+        paths = {str(picture.file): picture.path for picture in contents.pictures}
+        if not 0 < len(paths) <= MOST_ROOMS:
+            raise ValueError(
+                f"{self.root.name} holds {len(paths)} pictures, but a tour has from 1 to "
+                f"{MOST_ROOMS}. Choose a folder that holds one tour's panoramas."
+            )
+        digests = {file: _digest(path) for file, path in paths.items()}
+        plan = read_plan(self.plan_path)
+        rooms = matched_rooms(plan.rooms, digests, report)
+        return Tour(Plan(plan.id or uuid.uuid4().hex, plan.title, rooms), paths)
+
+    def update(self, title: str, report: Report) -> Tour:
+        """Read the tour, give it any `title`, and store its plan if that has changed."""
+        with _changing:
+            plan, paths = self.read(report)
+            plan = _checked(plan_fields(replace(plan, title=title or plan.title)))
+            if plan != read_plan(self.plan_path):
+                try:
+                    write_plan(self.plan_path, plan)
+                except OSError as error:
+                    report.doubt(f"{self.plan_path} is out of date, but can't be written: {error}")
+        return Tour(plan, paths)
+
+    def edit(self, room_id: str, changes: Mapping[str, Any], is_first: bool) -> Plan:
+        """Store JSON values as some of a room's `EDITABLE` fields, and perhaps put it first."""
+        with _changing:
+            fields = plan_fields(self.read(Report()).plan)
+            room = next((room for room in fields["rooms"] if room["id"] == room_id), None)
+            if room is None:
+                raise ValueError(f"The tour has no room {room_id} any more. Choose another.")
+            room.update({name: changes[name] for name in EDITABLE if name in changes})
+            if is_first:
+                fields["rooms"].sort(key=lambda each: each is not room)
+            plan = _checked(fields)
+            write_plan(self.plan_path, plan)
+        return plan
+
+
+def _checked(fields: dict[str, Any]) -> Plan:
+    """No plan is written that couldn't be read again."""
+    try:
+        return parse_plan(fields)
+    except ValueError as error:
+        raise ValueError(f"The tour was not changed: {error}.") from error
+
+
+def _digest(picture: Path) -> str:
+    """That of a file that can't be read is empty. Its room fails when it is built."""
+    try:
+        return Fingerprint.of(files_of(picture)).digest
+    except OSError:
+        return ""
+
+
+def _note_left_out(left_out: LeftOut, report: Report) -> None:
+    for reason in dict.fromkeys(left_out.values()):
+        names = [name for name, own in left_out.items() if own == reason and name != PLAN_FILE]
+        if names:
+            report.note(f"Left out ({reason}): {listed(names)}.")
