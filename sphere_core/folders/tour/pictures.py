@@ -29,7 +29,7 @@ EYES = ("left", "right")
 SAFE_WIDTH = 4096  # a texture that any phone takes
 QUALITY = 85
 OPENING_WIDTHS, OPENING_QUALITY = (2048, 1024), 70  # the first that fits is taken
-OPENING_BYTES = 380_000  # With the page's 600 kB, the first view then takes under 1 MB.
+OPENING_BYTES = 340_000  # With the page, of 595 kB and up to 100 rooms, that is under 1 MB.
 
 Record = dict[str, Any]  # a room's `levels`, `script`, `view` and `coverage`, and its `doubts`
 Level = tuple[int, list[bytes]]  # a width, and a JPEG for each eye
