@@ -1,4 +1,4 @@
-"""Cut a flat picture into square tiles, and join them again at any scale."""
+"""Cut a flat picture into overlapping tiles, and join them again at any scale."""
 
 import math
 from collections.abc import Iterator
@@ -40,6 +40,15 @@ class Axis:
     margin: int = 0
     wraps: bool = False
 
+    @classmethod
+    def evenly(cls, length: int, largest: int, overlap: int, wraps: bool = False) -> "Axis":
+        """The fewest tiles of at most the `largest` side, each as small as they can then be."""
+        if largest >= length:  # One tile, whose ends repeat each other if it wraps.
+            return cls(length, length + wraps * overlap, wraps * overlap, wraps=wraps)
+        count = len(cls(length, largest, overlap, wraps=wraps))
+        strides = length if wraps else length - overlap
+        return cls(length, math.ceil(strides / count) + overlap, overlap, wraps=wraps)
+
     def __len__(self) -> int:
         stride = self.side - self.overlap
         if self.wraps:
@@ -54,10 +63,14 @@ class Axis:
             return (self.length - self.side) // 2
         return self.margin + index * (self._covered - self.side) // (len(self) - 1)
 
-    def pixels(self, index: int) -> Tensor:
-        """The pixels (side,) of a tile. Beyond an end that doesn't wrap, the last one repeats."""
-        pixels = self.start(index) + torch.arange(self.side)
-        return pixels % self.length if self.wraps else pixels.clamp(0, self.length - 1)
+    def pixels(self, index: int, unit: int = 1) -> Tensor:
+        """The pixels of a tile, on an axis that has `unit` of them for each of this one's.
+
+        Beyond an end that doesn't wrap, the last one repeats.
+        """
+        pixels = self.start(index) * unit + torch.arange(self.side * unit)
+        length = self.length * unit
+        return pixels % length if self.wraps else pixels.clamp(0, length - 1)
 
     def span(self, index: int, new_length: int) -> Span:
         """A tile's part of the axis at a new length. The weights of all the tiles sum to 1."""
@@ -83,7 +96,8 @@ class Axis:
         if not self.wraps and index in (0, len(self)):
             return torch.full_like(places, index == 0)
         join = (self.start(index - 1) + self.side + self.start(index)) / 2
-        return ramp(places, join - FADE_SHARE * self.overlap, join + FADE_SHARE * self.overlap)
+        share = ramp(places, join - FADE_SHARE * self.overlap, join + FADE_SHARE * self.overlap)
+        return share.square() * (3 - 2 * share)
 
 
 @dataclass(frozen=True)
@@ -99,21 +113,31 @@ class Sheet:
     def __iter__(self) -> Iterator[tuple[int, int]]:
         return product(range(len(self.rows)), range(len(self.columns)))
 
-    def cut(self, picture: Tensor, row: int, column: int) -> Tensor:
-        """One tile (C, side, side) of a picture (C, H, W), with the picture's own pixels."""
-        return picture[:, self.rows.pixels(row)[:, None], self.columns.pixels(column)]
+    def cut(self, picture: Tensor, row: int, column: int, unit: int = 1) -> Tensor:
+        """One tile of a picture (..., H, W), which has `unit` pixels for each of the axes'."""
+        return picture[..., self.rows.pixels(row, unit)[:, None], self.columns.pixels(column, unit)]
 
     def add(self, total: Tensor, tile: Tensor, row: int, column: int) -> None:
-        """Add a tile (C, s, s) under its weight to a picture (C, h, w). Both may have any size."""
+        """Add a tile (..., h, w) under its weight to a picture (..., H, W), both of any size."""
         down = self.rows.span(row, total.shape[-2])
         across = self.columns.span(column, total.shape[-1])
-        part = _scaled_part(tile, down, across) * (down.weights[:, None] * across.weights)
-        top = int(down.pixels[0])
-        total[:, top : top + len(down.pixels)].index_add_(-1, across.pixels, part)
+        zoom = total.shape[-1] // self.columns.length
+        sizes = self.rows.length, self.columns.length, self.rows.side, self.columns.side
+        is_aligned = [*total.shape[-2:], *tile.shape[-2:]] == [zoom * size for size in sizes]
+        part = (_cropped_part if is_aligned else _scaled_part)(tile, down, across)
+        band = total.narrow(-2, int(down.pixels[0]), len(down.pixels))
+        band.index_add_(-1, across.pixels, part * (down.weights[:, None] * across.weights))
+
+
+def _cropped_part(tile: Tensor, down: Span, across: Span) -> Tensor:
+    """A tile's values at the pixels of two spans, where those are its own pixels."""
+    for axis, span in ((-2, down), (-1, across)):
+        tile = tile.narrow(axis, round(span.edges[0] * tile.shape[axis]), len(span.pixels))
+    return tile
 
 
 def _scaled_part(tile: Tensor, down: Span, across: Span) -> Tensor:
-    """A tile's values at the pixels of two spans, by Lanczos.
+    """The values of a tile (C, h, w) at the pixels of two spans, by Lanczos.
 
     Pillow's scaler takes edges that lie between pixels, so each tile is resampled only once.
     """

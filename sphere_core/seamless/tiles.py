@@ -1,16 +1,13 @@
 """Run a flat function over a panorama: in overlapping tiles that go round the wrap, or twice."""
 
-import math
-from collections.abc import Callable, Sequence
-from itertools import product
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
 from ..runtime.progress import Progress
-from .wrap import fade_in
+from .sheets import Axis, Sheet
 
-Spans = Sequence[tuple[int, int]]
 FADE_CELLS = 4  # between two runs, as ComfyUI-Seamless-Equirectangular uses on LTX and MiniMax H3
 
 
@@ -29,22 +26,15 @@ def in_tiles(
     """
     height, width = (side // unit for side in planes.shape[-2:])
     overlap = max(1, min(overlap, tile // 2, width))
-    rows = _spans(height, tile, overlap)
-    columns = _spans(width + overlap, tile + overlap * (tile >= width), overlap)
-    total = weights = torch.empty(0)
-    for (top, bottom), (left, right) in progress([*product(rows, columns)]):
-        across = torch.arange(left * unit, right * unit) % (width * unit)
-        piece = function(planes[..., top * unit : bottom * unit, across]).float().cpu()
-        scale = piece.shape[-1] // (right - left)
+    sheet = Sheet(Axis.evenly(height, tile, overlap), Axis.evenly(width, tile, overlap, wraps=True))
+    total = torch.empty(0)
+    for row, column in progress([*sheet]):
+        piece = function(sheet.cut(planes, row, column, unit)).float().cpu()
+        scale = piece.shape[-1] // sheet.columns.side
         if not total.numel():
             total = piece.new_zeros(*piece.shape[:-2], height * scale, width * scale)
-            weights = piece.new_zeros(height * scale, width * scale)
-        weight = _window(piece.shape[-2], overlap * scale, top > 0, bottom < height)[:, None]
-        weight = weight * _window(piece.shape[-1], overlap * scale, True, True)
-        down, across = slice(top * scale, bottom * scale), torch.arange(left * scale, right * scale)
-        for target, part in ((total, piece * weight), (weights, weight)):
-            target[..., down, :].index_add_(-1, across % (width * scale), part)
-    return total.div_(weights)
+        sheet.add(total, piece, row, column)
+    return total
 
 
 def twice_round(
@@ -69,19 +59,3 @@ def twice_round(
     first[..., :extent].lerp_(second[..., wrap : wrap + extent], share)
     first[..., first.shape[-1] - extent :].lerp_(second[..., wrap - extent : wrap], share.flip(0))
     return first
-
-
-def _spans(length: int, tile: int, overlap: int) -> Spans:
-    """The fewest, of about one size, that share `overlap` with the next."""
-    count = 1 if length <= tile else math.ceil((length - overlap) / (tile - overlap))
-    starts = [k * (length - overlap) // count for k in range(count + 1)]
-    return [(starts[k], starts[k + 1] + overlap) for k in range(count)]
-
-
-def _window(length: int, overlap: int, fades_in: bool, fades_out: bool) -> Tensor:
-    window = torch.ones(length)
-    if fades_in:
-        window[:overlap] *= fade_in(overlap, window)
-    if fades_out:
-        window[-overlap:] *= fade_in(overlap, window).flip(0)
-    return window

@@ -54,7 +54,9 @@ def insert_view(
     pixels, missing, changed = (
         torch.cat(planes) if frame.is_stereo else planes[0] for planes in zip(*eyes, strict=True)
     )
-    result = replace(frame, pixels=pixels).with_missing(missing)
+    result = replace(frame, pixels=pixels)
+    if frame.missing is not None:
+        result = result.with_missing(missing)
     if is_exact:
         report.note(f"It went in with hard edges, to keep the {frame.encoding.value} exact.")
         return result, changed

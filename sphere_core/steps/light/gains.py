@@ -32,7 +32,7 @@ class Gains:
         is_unbounded = frame.encoding.is_light and bool(pixels.amax() > 1)
         for rows in bands(*pixels.shape[-2:]):
             check_interrupt()
-            band = in_full_precision(pixels[..., rows, :])
+            band = in_full_precision(pixels[..., rows, :].contiguous())  # Planes are quicker.
             light = band if is_linear else hdr_from_display(band)
             light = light * gains if is_unbounded else _bounded(light, light.amin(1, True), gains)
             band = light if is_linear else hdr_to_display(light)
