@@ -31,7 +31,7 @@ def main() -> None:
             "reprojection.py",
             "--face",
             "2048" if gpu else "32",
-            "--time-only",
+            *("--only", "bicubic", "bilinear"),
             "--rounds",
             "2",
         ],

@@ -1,6 +1,7 @@
 """Time and memory of `Warp` beside its peers, on fp32 RGB with channels last.
 
-`sharp` stands beside each peer's cubic, and our plain lookup beside their bilinear.
+`sharp` stands beside each peer's cubic, and our plain lookup beside their bilinear. `extras` sets
+holes and suns beside a plain turn, and `accuracy` measures `sharp` against true signals.
 
 Install the peers first: py360convert, opencv-python-headless, pytorch360convert and pyequilib.
 """
@@ -8,14 +9,20 @@ Install the peers first: py360convert, opencv-python-headless, pytorch360convert
 import argparse
 import math
 import multiprocessing
+from functools import partial
 from statistics import geometric_mean
 
 import torch
-from measuring import DEVICE, MIB, peak_growth, seconds
+from measuring import DEVICE, MIB, best_of, peak_growth, seconds
 
-from omnipano.sphere_core.geometry import CubeStrip, Equirect, Perspective, Warp
+from omnipano.sphere_core.frames.frame import Encoding, Frame
+from omnipano.sphere_core.geometry import CubeStrip, Equirect, Perspective, Warp, pixel_directions
 from omnipano.sphere_core.geometry.remap import clear_remap_cache
+from omnipano.sphere_core.runtime.report import Report
+from omnipano.sphere_core.steps.reproject import Reproject
+from omnipano.sphere_core.steps.step import run_steps
 
+TABLES = ("memory", "bicubic", "bilinear", "extras", "accuracy")
 TASKS = ("view", "to cube", "from cube", "rotate")
 
 
@@ -134,18 +141,74 @@ def memory_table(n, peers):
         print(f"| {task} | {taken:.2f} | {own / MIB:.0f} | {leanest} |", flush=True)
 
 
+def extras_table(n, rounds):
+    """A tripod's hole of 15°, and a sun of 0.6°, through the step that the nodes and command run."""
+    sphere, plain = Equirect(4 * n, 2 * n), picture("rotate", n)[None]
+    hole, sunny = torch.zeros_like(plain[:, :1]), plain.clone()
+    hole[..., -n // 6 :, :] = 1
+    sunny[..., n // 2 : n // 2 + n // 150, n : n + n // 150] = 30_000
+    tilt = Reproject(pitch=7, roll=3)
+    cases = {
+        "a plain turn": (tilt, Frame(plain, sphere)),
+        "with a hole": (tilt, Frame(plain, sphere, missing=hole)),
+        "with a sun": (tilt, Frame(sunny, sphere, Encoding.LINEAR)),
+        "with both": (tilt, Frame(sunny, sphere, Encoding.LINEAR, hole)),
+        "with a sun, in an IMAGE": (tilt, Frame(sunny, sphere, Encoding.HDR)),
+        "a yaw by whole pixels": (Reproject(yaw=90), Frame(plain, sphere)),
+    }
+
+    def run(step, frame):
+        clear_remap_cache()
+        run_steps([step], frame, Report())
+
+    jobs = {name: partial(run, *case) for name, case in cases.items()}
+    times = best_of(rounds, **jobs)
+    print(f"\n| {4 * n}x{2 * n}, first call | ms | Of a plain turn | MiB |")
+    for name, taken in times.items():
+        clear_remap_cache()
+        peak = peak_growth(jobs[name])[1] / MIB
+        print(f"| {name} | {1000 * taken:.0f} | {taken / times['a plain turn']:.2f} | {peak:.0f} |")
+
+
+def true_signals(rays):
+    """Waves of 64 and of 12 source pixels at 2560 wide, and edges that are a pixel or two wide."""
+    slanted = rays @ rays.new_tensor([0.36, 0.48, 0.8])
+    planes = (40 * slanted).sin(), (213 * slanted).sin(), (10 * (40 * slanted).sin()).tanh()
+    return 0.5 + 0.5 * torch.stack(planes)[None]
+
+
+def accuracy_table(n):
+    """The error of `sharp` against a true signal, beside that of the same cubic in fp64."""
+    print(f"\n| {4 * n}x{2 * n}, RMS error of 255: long waves, short, edges | Ours | In fp64 |")
+    for task in TASKS:
+        warp = warp_for(task, n, "bicubic")
+        given, rays = (pixel_directions(it, torch.float64) for it in (warp.source, warp.target))
+        image, truth = true_signals(given), true_signals(rays)
+        errors = [
+            255 * (warp(image.to(dtype)) - truth)[0] for dtype in (torch.float32, image.dtype)
+        ]
+        for place, where in (("", ...), (", within 2° of a pole", rays[..., 1].abs() > 0.9994)):
+            rms = (each[:, where].flatten(1).square().mean(1).sqrt() for each in errors)
+            cells = (", ".join(f"{value:.4f}" for value in each) for each in rms)
+            print(f"| {task}{place} | {' | '.join(cells)} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--face", type=int, default=1024, help="a quarter of the panorama's width")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--time-only", action="store_true")
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES)
     args = parser.parse_args()
     print(f"{DEVICE}, {torch.get_num_threads()} threads")
-    if not args.time_only:  # before this process has threads to fork
-        memory_table(2 * args.face, PEERS)
-        memory_table(4 * args.face, ())
+    if "memory" in args.only:  # before this process has threads to fork
+        memory_table(args.face, PEERS)
     for mode in ("bicubic", "bilinear"):
-        time_table(args.face, mode, args.rounds)
+        if mode in args.only:
+            time_table(args.face, mode, args.rounds)
+    if "extras" in args.only:
+        extras_table(args.face, args.rounds)
+    if "accuracy" in args.only:
+        accuracy_table(args.face)
 
 
 if __name__ == "__main__":

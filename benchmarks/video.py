@@ -15,9 +15,10 @@ from measuring import GB
 from whole_jobs import convert, process
 
 from support.sphere import cap
-from support.videos import ffmpeg, probe, read_video
+from support.videos import ffmpeg, frame_times, probe, read_video
 
 ENCODER = "-c:v libx264 -preset veryfast -crf 18"
+SPEED_JOBS = ("tags", "turn", "view", "moving")
 QUIET = "ffmpeg -v error -y -i"
 # The command, with each frame that is ready for the encoder dropped there.
 WITHOUT_ENCODER = """
@@ -32,24 +33,32 @@ main(sys.argv[1:])
 """
 
 
-def speed(clip: Path, folder: Path, width: int, frames: int) -> None:
-    source = folder / "in.mp4"
-    ffmpeg("-i", clip, "-frames:v", frames, "-s", f"{width}x{width // 2}", "-an", source)
-    flat = "w=1280:h=720:h_fov=90:v_fov=58.7"
+def speed(clip: Path, folder: Path, width: int, frames: int, only: list[str]) -> None:
+    """In a `moving` turn, FFmpeg is told each frame's yaw, while we also track the camera."""
+    source, script = folder / "in.mp4", folder / "turns.txt"
+    size = f"{width}x{width // 2}"
+    ffmpeg("-i", clip, "-frames:v", frames, "-s", size, "-an", *ENCODER.split(), source)
+    script.write_text("".join(f"{time} v360 yaw 0.5;\n" for time in frame_times(source)))
+    turn = "v360=e:e:yaw=30:pitch=10:interp=cubic"
+    flat = "v360=e:flat:w=1280:h=720:h_fov=90:v_fov=58.7:interp=cubic"
     jobs = {
-        "tags only": ("", "-c copy"),
-        "a turn": ("--yaw 30 --pitch 10", "-vf v360=e:e:yaw=30:pitch=10:interp=cubic"),
-        "a flat view": ("--to perspective --size 1280x720", f"-vf v360=e:flat:{flat}:interp=cubic"),
-        "stabilise": ("--stabilise smooth --level", None),
+        "tags": ("", "-c copy"),
+        "turn": ("--yaw 30 --pitch 10", f"-vf {turn} {ENCODER}"),
+        "view": ("--to perspective --size 1280x720", f"-vf {flat} {ENCODER}"),
+        "moving": (
+            "--stabilise lock --yaw 30 --pitch 10",
+            f"-vf sendcmd=f={script},{turn} {ENCODER}",
+        ),
     }
-    for number, (title, (own, peer)) in enumerate(jobs.items()):
-        taken, _ = process(convert(f"{source} {folder}/{number}.mp4 {own}"))
-        line = f"{title}: {taken:.1f} s"
-        if peer:
-            coding = ENCODER if own else ""
-            theirs, _ = process(f"{QUIET} {source} {peer} {coding} {folder}/peer.mp4")
-            line += f", ffmpeg {theirs:.1f} s, ratio {theirs / taken:.2f}"
-        print(line, flush=True)
+    for name in only:
+        own, peer = jobs[name]
+        ours, peak = process(convert(f"{source} {folder}/{name}.mp4 {own}"))
+        theirs, their_peak = process(f"{QUIET} {source} {peer} {folder}/peer.mp4")
+        print(
+            f"{name}: {ours:.1f} s, {peak / GB:.2f} GB; ffmpeg {theirs:.1f} s, "
+            f"{their_peak / GB:.2f} GB; ratio {theirs / ours:.2f}",
+            flush=True,
+        )
 
 
 def memory(clip: Path, folder: Path, samples: str, counts: list[int]) -> None:
@@ -82,12 +91,13 @@ def main() -> None:
     parser.add_argument("clip", type=Path, help="a 360 video, with no space in its path")
     parser.add_argument("--width", type=int, default=1920, help="for speed")
     parser.add_argument("--frames", type=int, nargs="+", help="for memory, multiples of 30")
+    parser.add_argument("--only", nargs="+", choices=SPEED_JOBS, default=SPEED_JOBS)
     parser.add_argument("--samples", default="yuv420p", help="for memory: a pixel format")
     parser.add_argument("--radius", type=float, default=15, help="for flicker")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         if args.job == "speed":
-            speed(args.clip, Path(name), args.width, (args.frames or [150])[0])
+            speed(args.clip, Path(name), args.width, (args.frames or [150])[0], args.only)
         elif args.job == "memory":
             memory(args.clip, Path(name), args.samples, args.frames or [30, 300])
         else:

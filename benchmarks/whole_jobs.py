@@ -1,6 +1,7 @@
 """Time whole jobs with default settings beside their peers: the command, and nodes through /prompt.
 
-It needs ffmpeg and vips. Each picture is the given photograph, tiled to its size.
+It needs ffmpeg, and uses vips if that is there. Each picture is the given photograph, tiled to its
+size.
 """
 
 import argparse
@@ -12,7 +13,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import geometric_mean
 
 import numpy as np
 import psutil
@@ -28,6 +28,8 @@ from support.graphs import node, ours
 
 WIDTHS = 2560, 8192  # the second has ten times the pixels
 TILT, CUBE = "e:e:pitch=7:roll=3:interp=cubic", "e:c6x1:interp=cubic"
+FULL_CHROMA = ",scale,format=yuvj444p"  # as we write it. FFmpeg still warps the half-size planes.
+FOLDER = 32  # pictures
 
 
 def write_tiled(photo: Path, path: Path, width: int) -> None:
@@ -56,8 +58,8 @@ def convert(arguments: str) -> str:
     return f"{sys.executable} -m omnipano convert {arguments}"
 
 
-def v360(source: str, options: str, output: str) -> str:
-    return f"ffmpeg -v error -i {source} -vf v360={options} -q:v 2 {output}"
+def v360(source: str, options: str, output: str, coding: str = FULL_CHROMA) -> str:
+    return f"ffmpeg -v error -i {source} -vf v360={options}{coding} -q:v 2 {output}"
 
 
 def mapim(width: int) -> str:
@@ -69,38 +71,42 @@ def mapim(width: int) -> str:
     return f"vips mapim {width}.jpg out/v.jpg[Q=95] map.v --interpolate bicubic"
 
 
-def compare(title: str, own: list[str], rounds: int, **peers: list[str]) -> float:
-    """The first peer's time over ours."""
+def compare(title: str, own: str, rounds: int, **peers: str) -> None:
+    """Print each command's time and memory, and each peer's time over ours."""
     results = {}
     for _ in range(rounds):
-        for name, commands in {"ours": own, **peers}.items():
+        for name, command in {"ours": own, **peers}.items():
             shutil.rmtree("out", ignore_errors=True)
             Path("out").mkdir()
-            results[name] = min(process(*commands), results.get(name, (math.inf,)))
-    cells = (f"{name} {taken:.2f} s, {peak / GB:.2f} GB" for name, (taken, peak) in results.items())
-    print(f"{title}: {'; '.join(cells)}", flush=True)
-    return results[next(iter(peers))][0] / results["ours"][0]
+            results[name] = min(process(command), results.get(name, (math.inf,)))
+    print(title)
+    for name, (taken, peak) in results.items():
+        ratio = taken / results["ours"][0]
+        print(f"  {name}: {taken:.2f} s, {peak / GB:.2f} GB, ratio {ratio:.2f}", flush=True)
 
 
-def commands(photo: Path, rounds: int) -> None:
-    ratios = []
-    for width in WIDTHS:
-        cube = [convert(f"{width}.jpg out/a.jpg --to cube-strip")]
-        tilt = [convert(f"{width}.jpg out/a.jpg --pitch 7 --roll 3")]
-        to_cube, tilted = ([v360(f"{width}.jpg", job, "out/a.jpg")] for job in (CUBE, TILT))
-        ratios = [
-            compare(f"{width} to a cube", cube, rounds, ffmpeg=to_cube),
-            compare(f"{width} tilted", tilt, rounds, ffmpeg=tilted, vips=[mapim(width)]),
-        ]
-    Path("tour").mkdir()
-    for k in range(8):
-        write_tiled(photo, Path(f"tour/{k}.jpg"), 4096)
-    each = [v360(f"tour/{k}.jpg", TILT, f"out/{k}.jpg") for k in range(8)]
+def commands(photo: Path, widths: list[int], only: list[str], rounds: int) -> None:
     # A photograph that is tiled twice looks like a stereo pair, so the kind is named.
-    own = convert("tour out --from equirect --pitch 7 --roll 3")
-    sequence = v360("tour/%d.jpg", TILT, "out/%d.jpg")
-    ratios.append(compare("Eight 4K tilts", [own], rounds, ffmpeg=each, sequence=[sequence]))
-    print(f"Geometric mean of the last three: {geometric_mean(ratios):.2f}")
+    tilt = "--from equirect --pitch 7 --roll 3"
+    for width in widths:
+        source, output = f"{width}.jpg", "out/a.jpg"
+        if "cube" in only:
+            own = convert(f"{source} {output} --from equirect --to cube-strip")
+            compare(f"{width} to a cube", own, rounds, ffmpeg=v360(source, CUBE, output))
+        if "tilt" in only:
+            peers = {"ffmpeg": v360(source, TILT, output)}
+            peers["ffmpeg, 4:2:0"] = v360(source, TILT, output, "")
+            if shutil.which("vips"):
+                peers["vips"] = mapim(width)
+            compare(f"{width} tilted", convert(f"{source} {output} {tilt}"), rounds, **peers)
+    if "folder" in only:
+        Path("tour").mkdir()
+        write_tiled(photo, Path("tour/0.jpg"), 4096)
+        for k in range(1, FOLDER):
+            shutil.copy("tour/0.jpg", f"tour/{k}.jpg")
+        peers = {"ffmpeg": v360("tour/%d.jpg", TILT, "out/%d.jpg")}
+        peers["ffmpeg, 4:2:0"] = v360("tour/%d.jpg", TILT, "out/%d.jpg", "")
+        compare(f"{FOLDER} tilts at 4096", convert(f"tour out {tilt}"), rounds, **peers)
 
 
 def graphs(name: str) -> dict[str, dict]:
@@ -182,8 +188,10 @@ def main() -> None:
     parser.add_argument("interface", choices=("command", "nodes"))
     parser.add_argument("photo", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--widths", type=int, nargs="+", default=WIDTHS, help="for nodes")
-    parser.add_argument("--only", nargs="+", default=(), help="these nodes")
+    parser.add_argument("--widths", type=int, nargs="+", default=WIDTHS)
+    parser.add_argument(
+        "--only", nargs="+", default=(), help="these nodes, or cube, tilt and folder"
+    )
     args = parser.parse_args()
     photo = args.photo.resolve()
     with tempfile.TemporaryDirectory() as folder:
@@ -191,7 +199,7 @@ def main() -> None:
         for width in args.widths:
             write_tiled(photo, Path(f"{width}.jpg"), width)
         if args.interface == "command":
-            commands(photo, args.rounds)
+            commands(photo, args.widths, args.only or ["cube", "tilt", "folder"], args.rounds)
         else:
             nodes(args.widths, args.only, args.rounds)
 

@@ -357,3 +357,15 @@ def test_a_plain_dual_fisheye_takes_the_lenses_of_its_camera_s_other_pictures(co
     assert "as the folder's other pictures changed: plain.png" in run.said
     assert ws_psnr(pixels(OUT / "plain.png"), plain) > 28 > alone + 3
     assert convert(options).written == []
+
+
+def test_pictures_that_overlap_come_out_as_they_do_one_by_one(convert, monkeypatch):
+    tour(IN, *(f"{name}.png" for name in "abcde"))
+    (IN / "c.png").write_bytes((IN / "c.png").read_bytes()[:200])
+
+    together = convert("--pitch 20")
+    monkeypatch.setattr("omnipano.sphere_core.folders.conversion.AT_ONCE", 1)
+    singly = convert("--pitch 20", output="singly")
+
+    assert together.written == singly.written == ["a.png", "b.png", "d.png", "e.png"]
+    assert together.status == 1 and contents(OUT) == contents(Path("singly"))

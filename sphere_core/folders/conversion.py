@@ -11,7 +11,7 @@ import psutil
 from ..files.atomic import Writer
 from ..files.converting import Conversion
 from ..files.formats import FORMATS
-from ..runtime.overlap import in_threads
+from ..runtime.overlap import in_threads, torch_threads_shared
 from ..runtime.progress import Progress
 from ..runtime.report import Report
 from .contents import Picture
@@ -74,22 +74,24 @@ class FolderConversion:
 
         A bad picture stops no other.
         """
-        begun = map(self._begin, self._due)
-        outcomes = in_threads(self._draw, begun, self._pictures_at_once)
+        with torch_threads_shared(min(AT_ONCE - 1, len(self._due))):
+            yield from self._convert_all(log, progress)
+        if sheet := self._job.review({SINK: self._folder}, progress):
+            self.summary.note_sheet(sheet)
+        self._job.close()
+
+    def _convert_all(self, log: Callable[[str], None], progress: Progress) -> Iterator[Path]:
+        outcomes = in_threads(self._draw, map(self._begin, self._due), self._pictures_at_once)
         for task, outcome in zip(progress(self._due), outcomes, strict=True):
             work = outcome.result()
-            report = work.report
             with work.catching():
                 yield from self._write(work)
             if work.error is not None:
                 self.summary.failed[task.label] = work.error
-            self.summary.doubts[task.label] = report.doubts
-            for line in report.lines:
-                if line not in report.doubts:  # The summary has those.
+            self.summary.doubts[task.label] = work.report.doubts
+            for line in work.report.lines:
+                if line not in work.report.doubts:  # The summary has those.
                     log(f"{task.label}: {line}")
-        if sheet := self._job.review({SINK: self._folder}, progress):
-            self.summary.note_sheet(sheet)
-        self._job.close()
 
     def _begin(self, task: Task) -> _Work:
         work = _Work(task)

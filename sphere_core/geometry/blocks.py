@@ -33,7 +33,7 @@ class Block(NamedTuple):
         return picture[..., self.rows, self.columns]
 
     def split(self, side: int) -> Iterator[tuple["Block", slice, slice]]:
-        """Cut a block with no halo into parts of at most `side` pixels, each with its place."""
+        """Cut a block with no halo into parts of about `side` pixels, each with its place."""
         for rows, columns in product(_even_runs(len(self.v), side), _even_runs(len(self.u), side)):
             valid = self.valid
             if isinstance(valid, Tensor):
@@ -79,14 +79,15 @@ def blocks(
 
 
 def even_blocks(projection: Projection, like: Tensor, side: int) -> Iterator[Block]:
-    """`blocks` of at most `side` pixels each way, which leave no sliver at a chart's edges."""
+    """`blocks` of about `side` pixels each way, which leave no sliver at a chart's edges."""
     chart = projection.tiles[0].chart
     height, width = (_even_runs(count, side)[0].stop for count in (chart.height, chart.width))
     return blocks(projection, like, (height, width))
 
 
 def _even_runs(count: int, most: int) -> list[slice]:
-    length = math.ceil(count / math.ceil(count / most))
+    """Nearly equal runs. Their length is a multiple of 8, so that threads can share a block."""
+    length = 8 * math.ceil(count / math.ceil(count / most) / 8)
     return [slice(start, min(count, start + length)) for start in range(0, count, length)]
 
 

@@ -3,7 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
+
+import torch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -16,6 +19,17 @@ def prefetched(items: Iterator[Item]) -> Iterator[Item]:
         while (item := upcoming.result()) is not None:
             upcoming = pool.submit(next, items, None)
             yield item
+
+
+@contextmanager
+def torch_threads_shared(workers: int) -> Iterator[None]:
+    """Give each of some new threads its share of torch's. This holds for the whole process."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(1, threads // max(1, workers)))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def in_threads(

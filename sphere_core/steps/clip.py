@@ -15,7 +15,7 @@ from ..runtime.report import Report
 from .reprojection import Reprojection, pose_after, reproject_frame
 from .step import Step, Transform, key_frame, unchanged
 
-KEPT_FRAMES = 2  # that were asked for by index. Most fits ask for the middle one.
+KEPT_FRAMES = 3  # that were last asked for by index. Most fits ask for the middle one.
 INSTANT = 1e-4  # seconds, within which two times are the same
 
 
@@ -70,9 +70,15 @@ class Clip(Sequence[Frame], Generic[AnyFootage]):
         if isinstance(index, slice):
             return replace(self, numbers=self.numbers[index])
         key = self.numbers[index], self.eye_size, tuple(map(_Identity, self.stages))
-        if key not in self._kept:
-            (self._kept[key],) = self.read([index])
-        frame = self._kept[key]
+        if key in self._kept:
+            frame = self._kept.pop(key)
+        elif self.stages:  # from the stored frame, since seeking it again may take seconds
+            frame = replace(self, stages=())[index]
+            for transform in _passes(self.stages, self.offload):
+                frame = transform(frame)
+        else:
+            (frame,) = self.read([index])
+        self._kept[key] = frame
         for oldest in list(self._kept)[:-KEPT_FRAMES]:
             del self._kept[oldest]
         return frame

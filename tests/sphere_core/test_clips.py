@@ -189,3 +189,14 @@ def test_a_logo_s_white_is_the_reference_white_of_bt_2408(transfer, white):
     assert to_hdr_video(torch.ones(1, 3, 1, 1), transfer).flatten().tolist() == pytest.approx(
         [white] * 3, abs=0.002
     )
+
+
+def test_the_key_frame_is_read_once_for_all_the_fits(monkeypatch):
+    reads, frames = [], VideoInMemory.frames
+    monkeypatch.setattr(VideoInMemory, "frames", lambda *words: reads.append(1) or frames(*words))
+    steps = [Reproject(yaw=40), Reproject(pitch=25), Reproject(roll=-10)]
+
+    clip = clip_of(waves(RAYS).expand(3, -1, -1, -1)).after(steps, Report())
+    middle = key_frame(clip)
+
+    assert len(reads) == 1 and torch.equal(middle.pixels, pictures_of(clip)[1:2])
