@@ -142,7 +142,7 @@ def memory_table(n, peers):
 
 
 def extras_table(n, rounds):
-    """A tripod's hole of 15°, and a sun of 0.6°, through the step that the nodes and command run."""
+    """A tripod's hole of 15°, and a sun of 0.6°, through the Reproject step."""
     sphere, plain = Equirect(4 * n, 2 * n), picture("rotate", n)[None]
     hole, sunny = torch.zeros_like(plain[:, :1]), plain.clone()
     hole[..., -n // 6 :, :] = 1
@@ -171,7 +171,7 @@ def extras_table(n, rounds):
 
 
 def true_signals(rays):
-    """Waves of 64 and of 12 source pixels at 2560 wide, and edges that are a pixel or two wide."""
+    """Waves of 64 and of 12 source pixels at 2560 wide, and edges that are 2 pixels wide."""
     slanted = rays @ rays.new_tensor([0.36, 0.48, 0.8])
     planes = (40 * slanted).sin(), (213 * slanted).sin(), (10 * (40 * slanted).sin()).tanh()
     return 0.5 + 0.5 * torch.stack(planes)[None]

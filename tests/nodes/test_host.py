@@ -120,7 +120,7 @@ def test_memory_stays_flat_and_comes_back(server):
 
 
 def test_free_also_frees_the_remap_tables(server):
-    # Only a bilinear warp makes a table. A new pitch keeps ComfyUI from using a cached result.
+    # A new pitch keeps ComfyUI from using a cached result.
     turn = ours("Reproject", image=["1", 0], pitch=random.uniform(1, 9), filter="smooth")
     graph = {"1": node("Odd", kind="plain"), "2": turn, "3": node("Probe", value=["2", 0])}
 
