@@ -44,7 +44,7 @@ class NewVideo:
             streams = [track.add(output) for track in self.tracks]
             for stream, track in zip(output.streams, self.tracks, strict=True):
                 stream.metadata["language"] = track.language
-                stream.disposition = av.stream.Disposition(track.is_default)
+                stream.disposition = int(track.is_default)  # type: ignore[assignment]  # as PyAV 16 needs
             for packet in heapq.merge(*streams, key=_decoding_time):
                 output.mux(packet)
 

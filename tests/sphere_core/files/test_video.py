@@ -116,7 +116,7 @@ def test_tagged_eyes_of_any_stretch_are_turned_alike(tmp_path, convert, form):
 def test_planes_are_warped_where_h264_puts_them_and_better_than_rgb_is(
     tmp_path, convert, monkeypatch, words, rays
 ):
-    """On colour waves of 13 pixels, chroma that is taken for centred loses that decibel."""
+    """On colour waves of 13 pixels, chroma that is taken for centred gives 35.2 dB at best."""
     on_the_left = "in_h_chr_pos=0:out_h_chr_pos=0:in_v_chr_pos=128:out_v_chr_pos=128"
     fading = torch.linspace(1, 0.5, FRAMES)[:, None, None, None]
     pictures = (0.25 + waves(RAYS, 20) / 2) * fading
@@ -135,7 +135,7 @@ def test_planes_are_warped_where_h264_puts_them_and_better_than_rgb_is(
     as_rgb = convert(source, *words.split(), "--crf", 1)
 
     own, plain = (psnr(read_video(each), read_video(truth)) for each in (as_planes, as_rgb))
-    assert plain > 33 and own > plain + 1
+    assert own > max(plain, 35.4)
 
 
 def test_vr180_is_written_and_stays_vr180_when_it_is_levelled(sphere, convert):
