@@ -46,8 +46,14 @@ def require_consistent(args: argparse.Namespace) -> None:
         )
     if args.input.is_dir() and not args.stereo.is_dir():
         raise ValueError("Each picture needs its own depth. Give --stereo a folder of depth maps.")
-    if args.stereo.resolve() == args.input.resolve():
-        raise ValueError("--stereo names the input itself. Keep the depth apart from the pictures.")
+    depth, source = args.stereo.resolve(), args.input.resolve()
+    if depth.is_relative_to(source):
+        raise ValueError(
+            "--stereo names the input, or a folder inside it. Keep the depth maps apart from the "
+            "pictures, or they would be converted too."
+        )
+    if source.is_file() and depth == source.parent:
+        raise ValueError("--stereo names the picture's own folder. Name the depth map's file.")
 
 
 def after(steps: list["Step"], args: argparse.Namespace) -> "Step":

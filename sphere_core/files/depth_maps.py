@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..choices import AUTO, BOTH_EYES, USUAL_IPD
 from ..frames.frame import Encoding, Frame
+from ..frames.metadata import Metadata
 from ..frames.warping import warp_frame
 from ..geometry.projection import Aimed
 from ..runtime.report import Report
@@ -38,7 +39,7 @@ class StereoWithFiles:
         """Read the depth and check it, before any of the steps runs."""
         source = frames[0]
         require_picture(source)
-        path = depth_file(self.depth, source.metadata.name)
+        path = depth_file(self.depth, source.metadata)
         name = f"The depth map {path.name}"
         stored = place_like(read_picture(path, holds="depth"), source, Report())
         depth = DepthMap.of(stored, self.kind, name)
@@ -52,16 +53,20 @@ class StereoWithFiles:
         return make_pair
 
 
-def depth_file(place: Path, name: str) -> Path:
-    """A file itself, or the one in a folder that is named after a picture."""
+def depth_file(place: Path, picture: Metadata) -> Path:
+    """A file itself, or the one in a folder that has a picture's subfolder and name."""
     if not place.is_dir():
         return place
+    name = picture.name
+    folder = place / picture.folder.subfolder if picture.folder else place
     wanted = {f"{name}{ending}".casefold() for ending in ENDINGS}
-    pictures = (path for path in sorted(place.iterdir()) if path.suffix.lower() in READABLE)
+    pictures = (path for path in folder.glob("*") if path.suffix.lower() in READABLE)
     found = [path for path in pictures if path.stem.casefold() in wanted]
     if len(found) != 1:
         count = f"{len(found)} depth maps" if found else "no depth map"
-        raise ValueError(f"{place} has {count} for {name}. Keep one, named {name} or {name}_depth.")
+        raise ValueError(
+            f"{folder} has {count} for {name}. It needs one, named {name} or {name}_depth."
+        )
     return found[0]
 
 

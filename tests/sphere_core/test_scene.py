@@ -271,16 +271,18 @@ def test_the_command_turns_the_depth_with_its_picture(tmp_path):
     assert F.mse_loss(pair.pixels, truth) < 0.15 * F.mse_loss(truth.flip(0), truth) / 2
 
 
-def test_a_folder_takes_each_depth_by_name_and_names_a_picture_that_has_none(tmp_path, capsys):
+def test_a_folder_takes_each_depth_by_its_path_and_names_a_picture_that_has_none(tmp_path, capsys):
     picture, distances = rotunda(128, post_at=0)
-    for name in "ab":
+    for name in ("a", "b", "up/a", "up/c"):
         save(picture, tmp_path / "in" / f"{name}.png")
-    save(as_disparity(distances), tmp_path / "depth" / "a_depth.png")
+    for name in ("a_depth", "up/c"):
+        save(as_disparity(distances), tmp_path / "depth" / f"{name}.png")
     words = [tmp_path / "in", tmp_path / "out", "--stereo", tmp_path / "depth"]
 
     assert main(["convert", *map(str, words), "--layout", "left and right"]) != 0
 
     assert Image.open(tmp_path / "out" / "a.png").size == (256, 64)
+    assert [path.name for path in (tmp_path / "out" / "up").glob("*.png")] == ["c.png"]
     assert "no depth map for b" in capsys.readouterr().err
 
 
@@ -290,6 +292,8 @@ def test_a_folder_takes_each_depth_by_name_and_names_a_picture_that_has_none(tmp
         (["--ipd", "70"], "an option of --stereo"),
         (["--stereo", "depth.png", "--to", "fisheye"], "in two steps"),
         (["--stereo", "depth.png", "--ipd", "0.065"], "millimetres"),
+        (["--stereo", "a.png"], "names the input"),
+        (["--stereo", "."], "own folder"),
         (["--stereo", "colour.png"], "is in colour"),
     ],
 )
