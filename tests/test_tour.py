@@ -153,12 +153,34 @@ def test_a_site_inside_its_folder_is_not_taken_for_rooms(house, build):
     assert links_of(house / "site") == links_of(house.with_name("site")) == LINKS
 
 
+def test_a_subfolder_of_rooms_is_not_made_the_site(house, build):
+    scene(house / "upstairs" / "bath.png", 5)
+
+    assert "holds the original pictures" in build("house", "house/upstairs", status=1)
+    assert [path.name for path in (house / "upstairs").iterdir()] == ["bath.png"]
+
+
+def test_a_conversion_doesn_t_list_the_plan_as_left_out(house, tmp_path, capsys):
+    (house / "notes.json").touch()
+
+    assert main(["convert", str(house), str(tmp_path / "copies")]) == 0
+
+    said = capsys.readouterr().err
+    assert "notes.json" in said and "tour.json" not in said
+
+
 def test_the_plan_of_a_read_only_folder_lies_in_the_site(tmp_path, build, monkeypatch):
     folder, access = tour(tmp_path / "house", "a.png"), os.access
     monkeypatch.setattr(os, "access", lambda path, mode: path != folder and access(path, mode))
 
     assert str(tmp_path / "site" / "tour.json") in build()
     assert (tmp_path / "site" / "tour.json").exists() and not (folder / "tour.json").exists()
+
+    before = stamps(tmp_path / "site")
+    tour(tmp_path / "other", "a.png", seed=20)
+    assert "holds another tour" in build("other", status=1)
+    build()
+    assert stamps(tmp_path / "site") == before
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from ..files.reading import RAW_SUFFIXES
 from .sheet import NAME as SHEET_NAME
 
 OUTPUT_MARK = ".omnipano-output"  # a file in a folder of results that lies among their sources
+PLAN_FILE = "tour.json"  # a tour's rooms and links, which lie beside its pictures
 UNREADABLE = {
     **dict.fromkeys((".heic", ".heif", ".hif"), "HEIC, to be exported as JPEG"),
     **dict.fromkeys(RAW_SUFFIXES, "raw, to be developed as JPEG or TIFF"),
@@ -115,7 +116,7 @@ def _walk(
     """
     for path in sorted(folder.iterdir()):
         is_picture = path.suffix.lower() in READABLE
-        if SHEET_NAME.fullmatch(path.name):
+        if SHEET_NAME.fullmatch(path.name) or path.name == PLAN_FILE:
             continue
         if path.name.startswith("."):
             is_clutter = path.name.startswith("._") or not (is_picture or path.is_dir())

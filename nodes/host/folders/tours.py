@@ -4,9 +4,8 @@ from pathlib import Path, PurePosixPath
 
 import folder_paths
 
-from ....sphere_core.folders.contents import is_inside
+from ....sphere_core.folders.contents import PLAN_FILE, is_inside
 from ....sphere_core.folders.record import RECORD
-from ....sphere_core.folders.tour.plan import PLAN_FILE
 from ....sphere_core.folders.tour.source import TourFolder
 from .names import prefix_fault
 from .pictures import EXAMPLE_TOUR, folder_names, folder_path, host_folders

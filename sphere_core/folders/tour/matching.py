@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ...runtime.report import Report, listed
-from .plan import PLAN_FILE, Room, new_id
+from ..contents import PLAN_FILE
+from .plan import Room, new_id
 
 Digests = Mapping[str, str]  # of each picture's content, by its file
 # What a picture and its room must share, from the surest on. Content comes before names, so links

@@ -13,7 +13,6 @@ from ...files.page import angles_of
 from ...files.text import read_text
 from ...frames.metadata import OpeningView
 
-PLAN_FILE = "tour.json"
 VERSION = 1
 MOST_ROOMS = 1000
 MOST_LINKS = 100  # from one room
@@ -60,6 +59,11 @@ class Plan:
     id: str = ""
     title: str = ""
     rooms: tuple[Room, ...] = ()
+
+    @property
+    def present_rooms(self) -> list[Room]:
+        """The rooms whose pictures are in the folder."""
+        return [room for room in self.rooms if not room.missing]
 
 
 def new_id(file: str, taken: Collection[str]) -> str:

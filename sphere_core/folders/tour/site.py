@@ -12,7 +12,7 @@ from ...files.player import DOCTYPE, player_page
 from ...files.text import write_text
 from ...runtime.progress import Progress
 from ...runtime.report import Report, listed
-from ..contents import OUTPUT_MARK, is_inside
+from ..contents import OUTPUT_MARK, PLAN_FILE, is_inside, scan
 from ..fingerprints import digest_of
 from .pictures import (
     Record,
@@ -21,12 +21,13 @@ from .pictures import (
     remove_other_pictures,
     write_pictures,
 )
-from .plan import PLAN_FILE, Plan, Room
+from .plan import Plan, Room
 from .source import Tour, TourFolder
 
 INDEX = "index.html"
 SEAL = "<!-- omnipano tour 1 {id} {digest} -->"  # after the doctype, with a digest of the rest
-SEALED = re.compile(DOCTYPE + SEAL.format(id=r"([\w-]+)", digest=r"(\w+)") + "(.*)", re.DOTALL)
+SEAL_PATTERN = SEAL.format(id=r"(?P<id>[\w-]+)", digest=r"(?P<digest>\w+)")
+SEALED = re.compile(f"{DOCTYPE}{SEAL_PATTERN}(?P<body>.*)", re.DOTALL)
 
 
 class Built(NamedTuple):
@@ -47,19 +48,15 @@ def build_site(
     folder: TourFolder, site: Path, title: str, report: Report, progress: Progress = iter
 ) -> Built:
     """Write or update a site. A `title` replaces the plan's. A bad picture stops no other."""
-    if is_inside(folder.root, [site]):
-        raise ValueError(
-            f"{site} holds the original pictures, which would be published with their tags. "
-            "Choose a new folder for the site."
-        )
     require_writable_folder(site)
-    _require_own_site(site, folder.read(Report()).plan)
+    _require_no_originals(site, folder.root)
+    _require_own_site(site, folder)
     site.mkdir(parents=True, exist_ok=True)
     with locked(site, f"Another run is writing to {site}. Wait until it has ended."):
         if is_inside(site, [folder.root]):
             (site / OUTPUT_MARK).touch()
         tour = folder.update(title, report)
-        present = [room for room in tour.plan.rooms if not room.missing]
+        present = tour.plan.present_rooms
         due = [room for room in present if not finished_record(site, room.digest)]
         failed = [room.file for room in progress(due) if not _build_room(site, room, tour, report)]
         records = {r.id: record for r in present if (record := finished_record(site, r.digest))}
@@ -76,21 +73,38 @@ def build_site(
     return Built(site / INDEX, failed)
 
 
-def _require_own_site(site: Path, plan: Plan) -> None:
-    """Refuse to replace a page that the user wrote or edited, or that of another tour."""
+def _require_no_originals(site: Path, root: Path) -> None:
+    """Refuse the tour's own folder, one above it, and a subfolder that holds some of its rooms."""
+    is_earlier_site = (site / INDEX).exists() or (site / OUTPUT_MARK).exists()
+    is_plain_subfolder = site.is_dir() and is_inside(site, [root]) and not is_earlier_site
+    if is_inside(root, [site]) or (is_plain_subfolder and scan(site).pictures):
+        raise ValueError(
+            f"{site} holds the original pictures, which would be published with their tags. "
+            "Choose a new folder for the site."
+        )
+
+
+def _require_own_site(site: Path, folder: TourFolder) -> None:
+    """Refuse to replace a page that the user wrote or edited, or that of another tour.
+
+    A plan that lies in the site has that site's id whichever folder is given, so it proves nothing.
+    """
+    plan = folder.read(Report()).plan
     index = site / INDEX
     if not index.exists():
         return
     sealed = SEALED.fullmatch(index.read_text(encoding="utf-8", errors="replace"))
-    if not sealed or sealed[2] != digest_of(sealed[3]):
+    if not sealed or sealed["digest"] != digest_of(sealed["body"]):
         raise FileExistsError(
             f"{index} was edited, or is no tour's page. Move or delete it, or choose another "
             "folder for the site."
         )
-    shares_a_room = any(finished_record(site, room.digest) for room in plan.rooms)
-    if sealed[1] != plan.id and not shares_a_room:
+    has_same_id = sealed["id"] == plan.id and not is_inside(folder.plan_path, [site])
+    shares_a_room = any(finished_record(site, room.digest) for room in plan.present_rooms)
+    if not (has_same_id or shares_a_room):
         raise FileExistsError(
-            f"{site} holds another tour. Choose another folder for the site, or delete that one."
+            f"{site} holds another tour. Choose another folder for the site. To replace that "
+            f"tour, delete its {INDEX}."
         )
 
 

@@ -11,7 +11,7 @@ from ...runtime.report import Report, listed
 from ..contents import Contents, LeftOut, files_of, scan
 from ..fingerprints import Fingerprint
 from .matching import matched_rooms
-from .plan import MOST_ROOMS, PLAN_FILE, Plan, parse_plan, plan_fields, read_plan, write_plan
+from .plan import MOST_ROOMS, Plan, parse_plan, plan_fields, read_plan, write_plan
 
 EDITABLE = ("title", "view", "links")  # of a room
 _changing = Lock()  # The canvas may edit a plan while a node builds its site.
@@ -97,6 +97,5 @@ def _digest(picture: Path) -> str:
 
 def _note_left_out(left_out: LeftOut, report: Report) -> None:
     for reason in dict.fromkeys(left_out.values()):
-        names = [name for name, own in left_out.items() if own == reason and name != PLAN_FILE]
-        if names:
-            report.note(f"Left out ({reason}): {listed(names)}.")
+        names = [name for name, own in left_out.items() if own == reason]
+        report.note(f"Left out ({reason}): {listed(names)}.")
