@@ -1,7 +1,7 @@
 """A set of views of the sphere, into which a frame is split and from which it is merged."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 import torch
@@ -10,12 +10,12 @@ from torch import Tensor
 from ..filters.spatial import ramp
 from ..frames.frame import Encoding, Frame
 from ..frames.warping import warp_frame
-from ..geometry import Chart, Equirect, Warp, resample
+from ..geometry import Chart, Equirect, PartialEquirect, Warp, resample
 from ..geometry.atlas import Atlas
 from ..geometry.blocks import BLOCK, blocks
 from ..geometry.peaks import resample_light
 from ..geometry.projection import centres
-from ..geometry.windows import window_of
+from ..geometry.windows import Window, window_of
 from ..runtime.devices import Offload, in_place
 from ..runtime.memory import as_float, zeros
 from .canvas import Canvas, Layer
@@ -71,7 +71,7 @@ class ViewLayout:
         part = frame.map_planes(window.crop)
         part = part.with_missing(part.missing)
         planes = [part.pixels] if part.missing is None else [part.pixels, part.missing]
-        extract = partial(self._extract, window.chart, camera, frame.encoding)
+        extract = partial(self._extract, _crossing_poles(window, frame), camera, frame.encoding)
         pixels, *missing = offload(extract, *planes)
         encoding = frame.encoding if frame.encoding.is_data else Encoding.DISPLAY
         return Frame(pixels, None, encoding, missing[0] if missing else None)
@@ -134,6 +134,28 @@ class ViewLayout:
         else:
             view = resample(part.pixels, window, camera, "sharp").clamp_(0, self.curve.ceiling)
         return (view,) if missing is None else (view, *_extract_mask(window, camera, missing))
+
+
+@dataclass(frozen=True)
+class _PolarCap(PartialEquirect):
+    """The rows around one pole, whose lookups go on across it as in a whole panorama."""
+
+    def pad(self, image: Tensor, margin: int) -> Tensor:
+        padded = super().pad(image, margin)
+        edge = slice(margin) if self.latitude > 0 else slice(-margin, None)
+        if margin:
+            beside = image[..., edge, :]
+            padded[..., edge, :] = Equirect(self.width, margin).pad(beside, margin)[..., edge, :]
+        return padded
+
+
+def _crossing_poles(window: Window, frame: Frame) -> Chart:
+    """A window's projection, as a `_PolarCap` if it goes round a pole."""
+    chart, (width, height) = window.chart, frame.size
+    if not isinstance(chart, PartialEquirect) or chart.width < width:
+        return chart
+    has_pole = window.rows.start == 0 or window.rows.stop == height
+    return _PolarCap(**asdict(chart)) if has_pole else chart
 
 
 def _is_shown_as_it_is(frame: Frame) -> bool:

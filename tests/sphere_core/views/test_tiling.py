@@ -414,9 +414,7 @@ def test_each_eye_of_linear_light_gets_its_own_tiles_back_and_stays_linear():
 
 @pytest.mark.parametrize("store", [torch.clone, to_bytes])
 def test_views_that_are_read_in_place_are_those_of_their_windows(hotel, store):
-    frame, layout = Frame(store(F.avg_pool2d(hotel, 4))), ViewLayout.covering(Coverage(48, 100))
+    frame, layout = Frame(store(F.avg_pool2d(hotel, 4))), ViewLayout.covering(Coverage(96, 100))
 
     for index, view in enumerate(layout.split(frame)):
-        error = (view.pixels - layout.view(frame, index).pixels).abs()
-        # A window repeats its last row where the sphere goes on across a pole.
-        assert error.quantile(0.99) < 1e-4
+        assert (view.pixels - layout.view(frame, index).pixels).abs().max() < 1e-4
