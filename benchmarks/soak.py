@@ -16,7 +16,9 @@ sys.path.extend(str(Path(__file__).parents[1] / name) for name in ("scripts", "t
 from harness.environment import ROOT, comfyui_path
 from harness.server import PromptError, serve
 from support.graphs import latent_graph, node, ours, pixels, template
+from support.paths import EXAMPLES
 
+CLIP = "pan.mp4"
 TINY = {
     "c": node("CheckpointLoaderSimple", ckpt_name="tiny_sd15.safetensors"),
     "t": node("CLIPTextEncode", clip=["c", 1], text="a room"),
@@ -47,8 +49,26 @@ def flat(seed, wrapped):
     }
 
 
-def mixed(seed):
-    """One of seven kinds, with settings that no cache has seen."""
+def clip(yaw):
+    """A video that is read, stabilised, turned, shown and written."""
+    return {
+        "1": node("LoadVideo", file=CLIP),
+        "2": ours("Stabilise", video=["1", 0], mode="smooth", seconds=1 + yaw / 360, level=False),
+        "3": ours("Reproject", image=["2", 0], yaw=yaw),
+        "4": ours("Preview", panorama=["3", 0]),
+        "5": ours("Save", panorama=["3", 0]),
+    }
+
+
+def write_clip(path):
+    """Half a second of the example, as it pans."""
+    pan = ["-vf", "scale=512:256,scroll=horizontal=0.003", "-t", "0.5", "-pix_fmt", "yuv420p"]
+    source = ["-loop", "1", "-i", EXAMPLES / "hotel_room.jpg"]
+    subprocess.run(["ffmpeg", "-v", "error", *source, *pan, path], check=True)
+
+
+def mixed(number, seed):
+    """Each kind of prompt in turn, with settings that no cache has seen."""
     load, yaw = ours("Load", image="example: hotel_room.jpg"), seed % 3600 / 10
     sphere = {"model": ["c", 0], "latent": ["e", 0], "denoise": 1, "allow_untrained": True}
     patches = {
@@ -93,15 +113,17 @@ def mixed(seed):
             "1": load,
             "2": ours("Heal", panorama=["1", 0], nadir=10 + yaw / 36),
             "3": ours("Level", panorama=["2", 0]),
-            "4": ours("ExpandHDR", panorama=["3", 0]),
+            "b": ours("Balance", panorama=["3", 0], adjust="exposure and white", exposure=0),
+            "4": ours("ExpandHDR", panorama=["b", 0]),
             "5": ours("TileSphere", panorama=["4", 0], size=256),
             "6": node("ImageInvert", image=["5", 1]),
             "7": ours("MergeTiles", images=["6", 0], layout=["5", 0]),
             "8": ours("ToneMap", image=["7", 0]),
             "9": ours("Preview", panorama=["8", 0], before=["1", 0]),
         },
+        clip(yaw),
     ]
-    return graphs[seed % len(graphs)]
+    return graphs[number % len(graphs)]
 
 
 def main() -> None:
@@ -113,9 +135,10 @@ def main() -> None:
         subprocess.run([sys.executable, maker, base / "models"], cwd=comfyui_path(), check=True)
         # The default cache keeps every result until RAM runs short, which would hide a leak.
         with serve(base, base / "output", options=["--cache-classic"]) as server:
+            write_clip(base / "input" / CLIP)
             before = pixels(*server.run(flat(0, wrapped=False)))
             for index in range(1, count + 1):
-                prompt_id = server.queue(mixed(7 * rng.randrange(10**6) + index))
+                prompt_id = server.queue(mixed(index, rng.randrange(10**6)))
                 if rng.random() < 0.3:
                     time.sleep(rng.uniform(0, 0.3))
                     server.call("/interrupt", {})

@@ -116,15 +116,16 @@ def test_a_model_and_then_its_results_are_scored_and_the_report_names_its_networ
     def run(*words):
         assert main([*map(str, words)]) == 0
 
-    def report(name, *words):
-        run("evaluate", rooms, "-o", tmp_path / name, "--features", "timm/resnet18.a1_in1k", *words)
+    def report(name, data, *words):
+        run("evaluate", data, "-o", tmp_path / name, "--features", "timm/resnet18.a1_in1k", *words)
         return json.loads((tmp_path / name / "report.json").read_bytes())
 
     run("dataset", "rooms", "-o", rooms, "--count", 1, "--width", 64)
     run("train", "omni", rooms, "-o", lora, "--model", model, "--steps=1", "--view-size=16")
     sampling = ["--model", model, "--lora", lora, "--steps=1", "--tasks", "text", "decorate"]
-    sampled = report("sampled", "--clip", clip, *sampling)
-    itself = report("itself", "--clip", "none", "--results", rooms)
+    sampled = report("sampled", rooms, "--clip", clip, *sampling)
+    results = tmp_path / "sampled" / "results"
+    itself = report("itself", results, "--clip", "none", "--results", results)
 
     decorate = sampled["tasks"]["decorate"]
     # 40 dB is an error of 1%. Soft shadows reach faintly beyond what counts as changed.

@@ -15,7 +15,8 @@ from omnipano.cli import main
 from omnipano.sphere_core.runtime.devices import explaining_no_room, is_out_of_memory
 
 FILE_TESTS = ["tests/sphere_core/files", "tests/test_metadata.py"]
-ONLY_GEOMETRY = "test_a_dual_fisheye_s_geometry"  # slow, on formats that other tests read and write
+# These are slow, and on formats that other tests read and write.
+ONLY_GEOMETRY = "dual_fisheye_s_geometry or own_nadir_is_healed or grid_with_a_line_on_the_seam"
 RUN_AND_NAME_VERSIONS = """
 import json, pathlib, sys
 import pytest
@@ -32,7 +33,7 @@ def test_the_file_tests_pass_on_the_oldest_pillow_pyav_and_openexr(tmp_path):
     search_path = filter(None, [str(OLD_FILES), os.environ.get("PYTHONPATH")])
     old = {**os.environ, "PYTHONPATH": os.pathsep.join(search_path)}
     options = ["-q", "--tb=short", "-p", "no:cacheprovider", f"--basetemp={tmp_path / 'runs'}"]
-    options += ["-k", f"not {ONLY_GEOMETRY}"]
+    options += ["-k", f"not ({ONLY_GEOMETRY})"]
     tests = [ROOT / name for name in FILE_TESTS]
     command = [sys.executable, "-c", RUN_AND_NAME_VERSIONS, "versions.json", *options, *tests]
 

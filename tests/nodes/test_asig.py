@@ -102,8 +102,8 @@ def test_the_padding_never_leaks_into_another_branch_or_prompt(server, loader):
 
 def test_scenes_of_a_batch_are_separate_and_partial_denoising_keeps_the_room(server):
     one, two = run_latent(server, sampling()), run_latent(server, sampling(scenes=2))
-    source = {"vae": VAE, "load": ours("Load", image="example: room.png")}
-    source["4"] = ours("EncodeSphere", panorama=["load", 0], vae=["vae", 0], level=3)
+    other = sampling(seed=1, latent=["empty", 0])
+    source = {"empty": other["4"], "4": other["5"]}
     kept, lightly = (
         run_latent(server, {**sampling(denoise=share), **source}) for share in (0, 0.2)
     )

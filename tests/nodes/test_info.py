@@ -51,6 +51,10 @@ def test_an_editing_template_keeps_credit_date_camera_heading_and_view(server, p
         else template(name)
     )
     for part in graph.values():
+        if part["class_type"] == "OmniPanoOmniLoader":
+            part["inputs"]["model"] = "diffusers"
+        if part["class_type"] == "OmniPanoSplitViews":
+            part["inputs"]["size"] = 32
         if part["class_type"] == "OmniPanoOmniSampler":
             part["inputs"] |= {"steps": 1, "allow_untrained": True}
         if part["class_type"] == "OmniPanoEncodeSphere":

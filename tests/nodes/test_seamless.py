@@ -200,7 +200,7 @@ def test_repainting_a_band_mends_a_step_and_touches_nothing_else(server):
 
 
 def test_doubling_in_views_is_the_same_with_the_wrap_on_or_off(server):
-    picture, doubling = waves(erp_rays(256)), {"width": 512, "view_size": 128, "fov": 0}
+    picture, doubling = waves(erp_rays(128)), {"width": 256, "view_size": 64, "fov": 0}
     wrap = {"wrap": ours("WrapModel", model=SD15)}
 
     off, on = (
@@ -208,7 +208,7 @@ def test_doubling_in_views_is_the_same_with_the_wrap_on_or_off(server):
         repainted(server, picture, None, ["wrap", 0], wrap, **doubling),
     )
 
-    assert off.shape[-1] == 512 and seam_ratio(off) <= 1.5
+    assert off.shape[-1] == 256 and seam_ratio(off) <= 1.5
     assert torch.equal(on, off)
 
 
@@ -299,9 +299,10 @@ def test_an_inpainting_checkpoint_paints_the_mask_and_nothing_else(server):
 def test_sky_and_ground_have_their_own_prompts(server):
     picture, sky = waves(erp_rays(128)), {"s": node("CLIPTextEncode", clip=["0", 1], text="clouds")}
 
-    changed = repainted(server, picture, extra=sky, sky=["s", 0], strength=1) != repainted(
-        server, picture, strength=1
-    )
+    anew = {"strength": 1, "view_size": 32}
+
+    with_sky = repainted(server, picture, extra=sky, sky=["s", 0], **anew)
+    changed = with_sky != repainted(server, picture, **anew)
 
     assert changed[..., :8, :].any() and not changed[..., 26:, :].any()
 

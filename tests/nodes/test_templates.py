@@ -34,7 +34,7 @@ def test_the_edit_relights_the_example_at_full_size(server, hotel):
 
 
 def test_outpainting_keeps_the_known_view_and_carries_its_walls_round(server):
-    result = pixels(*server.run(template("outpaint")))
+    result = pixels(*server.run(template("outpaint", sampler={"fast": True})))
 
     colour, alpha = pixels(EXAMPLES / "room_front.png").split(3, 1)
     known = (alpha == 1).expand_as(result)

@@ -9,6 +9,7 @@ from omnipano.omni_core.prompts import words_of
 from omnipano.omni_core.weights.lora import KIND, VERSION
 from omnipano.sphere_core.datasets.manifest import read_dataset
 from omnipano.sphere_core.files.tensors import read_header
+from omnipano.sphere_core.training.run import work_folder
 from support.canvas import open_canvas, run, settle
 from support.graphs import pixels
 from support.paths import EXAMPLES
@@ -52,9 +53,9 @@ def switch_tabs(page):
 
 
 def test_upload_review_cancel_restart_and_sample(server, browser, trip, tmp_path):
-    (base := tmp_path / "comfyui").mkdir()
-    settings = {7: {"turns": 1, "inpaint": False, "outpaint": False}, 9: {**SMALL, "steps": 10**5}}
-    with stocked_server(base, server.base) as first, open_canvas(browser, first) as page:
+    base, training = server.base, {**SMALL, "name": "trip", "steps": 10**5}
+    settings = {7: {"turns": 1, "inpaint": False, "outpaint": False}, 9: training}
+    with open_canvas(browser, server) as page:
         open_template(page, "omni_train", settings)
         with page.expect_file_chooser() as chooser:
             page.evaluate(WIDGET.format(7, "upload") + ".callback()")
@@ -73,29 +74,33 @@ def test_upload_review_cancel_restart_and_sample(server, browser, trip, tmp_path
         assert words == ["A green hall", "Room <b>2</b>", "Room <b>3</b>", "Room <b>4</b>"]
 
         page.evaluate("app.queuePrompt(0)")
-        training = f"/of 100000.*learning rate 0.001/s.test({NOTE})"
-        page.wait_for_function(training, polling=250, timeout=180_000)
+        has_begun = f"/of 100000.*learning rate 0.001/s.test({NOTE})"
+        page.wait_for_function(has_begun, polling=250, timeout=180_000)
         page.evaluate("app.api.interrupt()")
         page.wait_for_function(f"/Stopped.*same name/.test({NOTE})")
         done = int(page.evaluate(f"{NOTE}.match(/\\d+/)[0]"))
         page.reload()
         page.wait_for_function(f"window.app?.graph?.getNodeById(9) && /Stopped/.test({NOTE})")
 
+    base = tmp_path / "comfyui"  # a new server, with the files that the first one left
+    run_folder = work_folder(server.output / "loras" / "trip.safetensors")
+    for left in (run_folder, *(server.base / "input").glob("My trip*")):
+        shutil.copytree(left, base / left.relative_to(server.base))
     settings[7]["folder"], settings[9]["steps"] = "My trip", done + 2
     with stocked_server(base, server.base) as second, open_canvas(browser, second) as page:
         open_template(page, "omni_train", settings)
         run(page)
-        page.wait_for_function(f"/Saved my_omni.safetensors. Step {done + 2}/.test({NOTE})")
+        page.wait_for_function(f"/Saved trip.safetensors. Step {done + 2}/.test({NOTE})")
         second.call("/free", {"unload_models": True, "free_memory": True})
         page.evaluate(SET, [8, {"restore": " "}])
         run(page)
         page.wait_for_function(f"/already trained/.test({NOTE})")
         page.wait_for_function(
-            WIDGET.format(1, "lora_1") + ".options.values.includes('my_omni.safetensors')"
+            WIDGET.format(1, "lora_1") + ".options.values.includes('trip.safetensors')"
         )
 
         open_workflow(page, "text_to_360")
-        set_inputs(page, "Text to 360 (Omni²)", model="original", lora="my_omni.safetensors")
+        set_inputs(page, "Text to 360 (Omni²)", model="original", lora="trip.safetensors")
         set_inputs(page, "Text to 360 (Omni²)", width=64)
         set_inputs(page, "Panorama Controls", steps=2)
         run(page)

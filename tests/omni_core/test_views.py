@@ -41,12 +41,12 @@ def views(codec, hotel):
 def grain(width, seed=0):
     """Detail that only the full-size panorama holds."""
     generator = torch.Generator().manual_seed(seed)
-    return 0.1 * (torch.rand(1, 3, width // 2, width, generator=generator) - 0.5)
+    return torch.empty(1, 3, width // 2, width).uniform_(-0.05, 0.05, generator=generator)
 
 
 def scene(width):
-    smooth = F.interpolate(waves(erp_rays(1024), 3), size=(width // 2, width), mode="bilinear")
-    return 0.2 + 0.6 * smooth
+    small = 0.2 + 0.6 * waves(erp_rays(1024), 3).contiguous()
+    return F.interpolate(small, size=(width // 2, width), mode="bilinear")
 
 
 def enlarged(mask, width):
@@ -73,14 +73,16 @@ def test_a_vae_of_another_latent_space_is_refused(codec):
 @pytest.mark.slow
 def test_a_removal_at_8k_keeps_the_detail_and_leaves_no_ghost():
     wall, body = scene(8192), enlarged(cap(1024, 180, -10, 12), 8192)
-    original = torch.where(body, 0.15 + 3 * grain(8192, 1), wall + grain(8192))
+    original, inside = grain(8192), (..., *body[0, 0].nonzero().T)
+    thing = 0.15 + 3 * original[inside]
+    original.add_(wall)[inside] = thing
 
     result = stitch_onto(split(wall, LAYOUT), original)
 
-    far = enlarged(~cap(1024, 180, -10, 25), 8192).expand_as(result)
+    far = enlarged(~cap(1024, 180, -10, 25), 8192)
     assert result.shape == original.shape
-    assert torch.equal(result[far], original[far])
-    assert (result - wall)[body.expand_as(result)].abs().max() < 0.01
+    assert not (far & (result != original)).any()
+    assert (result[inside] - wall[inside]).abs().max() < 0.01
 
 
 def test_a_pattern_of_the_wall_s_own_tone_leaves_no_ghost():

@@ -11,8 +11,8 @@ def erp_rays(width, height=None):
     height = height or width // 2
     lon = ((torch.arange(width, dtype=torch.float64) + 0.5) / width - 0.5) * math.tau
     lat = (0.5 - (torch.arange(height, dtype=torch.float64) + 0.5) / height) * math.pi
-    lat, lon = torch.meshgrid(lat, lon, indexing="ij")
-    return torch.stack([lat.cos() * lon.sin(), lat.sin(), lat.cos() * lon.cos()], -1)
+    ring, up = lat.cos()[:, None], lat.sin()[:, None]
+    return torch.stack([ring * lon.sin(), up.expand(-1, width), ring * lon.cos()], -1)
 
 
 def ray(yaw, pitch):
@@ -148,8 +148,8 @@ def fine_waves(rays):
     """(pictures, 3, H, W): two waves of 64 radians a unit in each channel, and black for NaN."""
     generator = torch.Generator().manual_seed(0)
     axes = torch.nn.functional.normalize(torch.randn(6, 3, generator=generator), dim=-1)
-    phases = 64 * rays.float() @ axes.T + torch.arange(6)
-    return (0.5 + 0.24 * phases.sin().unflatten(-1, (3, 2)).sum(-1)).nan_to_num().movedim(-1, 1)
+    sines = (rays.float() @ (64 * axes.T)).add_(torch.arange(6.0)).sin_()
+    return (sines[..., ::2] + sines[..., 1::2]).mul_(0.24).add_(0.5).nan_to_num_().movedim(-1, 1)
 
 
 def energy(picture):

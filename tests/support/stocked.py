@@ -1,5 +1,6 @@
 """A real ComfyUI with tiny models, faulty files and the tests' own nodes in its folders."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -65,6 +66,9 @@ def _fill(base):
     snapshot_download(
         "facebook/detr-resnet-50", allow_patterns=["*.json", "*.safetensors"], local_dir=helper
     )
+    settings = helper / "preprocessor_config.json"  # It would enlarge each view, to 800 pixels.
+    size = {"size": {"shortest_edge": 384, "longest_edge": 384}}
+    settings.write_text(json.dumps(json.loads(settings.read_bytes()) | size), encoding="utf-8")
     omnigen.cache_as_download(models / "omnigen" / "diffusers", base / "hub", "tiny/gen")
 
 
