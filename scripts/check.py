@@ -1,6 +1,6 @@
 """Set everything up, then lint, type-check and test. Arguments go to pytest.
 
-With --quick, leave out the tests that need a server, a browser or a download.
+With --quick, leave out the tests that need a server, a browser or a download, and the slowest.
 """
 
 import math
@@ -22,6 +22,7 @@ from harness.environment import (
     OLD_FILE_LIBRARIES,
     OLD_FILES,
     PYTHON,
+    REUSE_MEMORY,
     ROOT,
     UPSCALER,
     install_extras,
@@ -59,26 +60,22 @@ DATA = {
 # which so stay busy while a lane waits for a browser or a download, or has ended.
 TESTS = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("tests/**/test_*.py"))
 SECOND_SERVER = ("test_card.py", "test_shelf.py", "test_training_canvas.py", "test_viewer.py")
-SECOND_SERVER += ("test_controls.py", "test_checkpoint_templates.py")
+WATCHING_MEMORY = ("test_host.py", "test_seamless.py")  # whose server must give it back at once
+SECOND_SERVER += WATCHING_MEMORY
 NODE_TESTS = [test for test in TESTS if test.startswith("tests/nodes/")]
+TOP_TESTS = [test for test in TESTS if test.count("/") == 1]
 LANES = (
     [test for test in TESTS if test not in NODE_TESTS],
     [test for test in NODE_TESTS if not test.endswith(SECOND_SERVER)],
     [test for test in NODE_TESTS if test.endswith(SECOND_SERVER)],
 )
 QUICK_LANES = (
-    ["-m", "not slow", "tests/sphere_core"],
-    ["-m", "not slow", "--ignore=tests/sphere_core", "--ignore=tests/nodes"],
+    ["-m", "not slow", "tests/sphere_core", "--ignore=tests/sphere_core/files"],
+    ["-m", "not slow", "tests/sphere_core/files", "tests/omni_core", *TOP_TESTS],
 )
 OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(CACHE / "none")}
 # Idle threads give up their core, and torch takes huge pages, which are quicker to fill.
 TORCH_SETTINGS = {"OMP_WAIT_POLICY": "PASSIVE", "THP_MEM_ALLOC_ENABLE": "1"}
-# glibc reuses freed memory, and so spares the kernel's clearing it. That saves a tenth of the CPU.
-# It is not for lanes with a server, whose tests watch its memory.
-REUSE_MEMORY = {
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"
-    f":glibc.malloc.mmap_threshold={256 << 20}:glibc.malloc.trim_threshold={1 << 30}"
-}
 SOURCE = ("commands", "nodes", "omni_core", "sphere_core")
 
 
@@ -126,8 +123,8 @@ def test_side_by_side(lanes: Sequence[list[str]], variables: dict[str, str]) -> 
         def start(index: int, sink: BinaryIO | None = None) -> subprocess.Popen:
             options = ["-p", "no:cacheprovider", "--durations=15", f"--basetemp={folder}/{index}"]
             command = [program("pytest"), *options, *lanes[index]]
-            has_server = any(word in NODE_TESTS for word in lanes[index])
-            own = environment if has_server else environment | REUSE_MEMORY
+            is_watched = any(word.endswith(WATCHING_MEMORY) for word in lanes[index])
+            own = environment if is_watched else environment | REUSE_MEMORY
             return subprocess.Popen(command, cwd=ROOT, env=own, stdout=sink, stderr=sink)
 
         processes = [start(0)]

@@ -187,6 +187,7 @@ def test_turning_the_sphere_turns_the_heading_and_keeps_the_view_on_the_same_thi
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
+@pytest.mark.slow
 def test_a_write_that_falls_short_leaves_nothing(tmp_path):
     program = """
 import resource, sys
@@ -283,6 +284,7 @@ def test_two_circles_are_not_taken_for_a_sphere_unless_the_user_says_so(tmp_path
         "--size 1400x700",
     ],
 )
+@pytest.mark.slow
 def test_a_sun_keeps_its_energy_and_gets_no_dark_ring(tmp_path, filter, options):
     shutil.copy(EXAMPLES / "sunset.exr", tmp_path)
     point = torch.full((1, 3, 512, 1024), 0.5)

@@ -55,6 +55,7 @@ def convert(capsys):
     return run
 
 
+@pytest.mark.slow
 def test_a_folder_is_levelled_and_healed_past_a_bad_file_and_only_once(convert):
     shutil.copytree(EXAMPLES.with_name("example_tour"), IN)
     write_picture(IN / "waves.png", frame_of(waves(erp_rays(512))))
@@ -339,6 +340,7 @@ def test_a_survey_is_lazy_kept_and_fresh_and_holds_one_picture():
         cancel_checks.remove(cancel)
 
 
+@pytest.mark.slow
 def test_a_plain_dual_fisheye_takes_the_lenses_of_its_camera_s_other_pictures(convert, hotel):
     def shoot(name, panorama, model="One", **flaws):
         write_picture(IN / name, frame_of(flawed_pair(panorama, 256, **flaws)))

@@ -94,6 +94,7 @@ def test_every_stage_runs_and_its_weights_load(recipe, tmp_path, on_card):
     assert recipe(tmp_path, 1, "--stages", "omni", "asig", "field", "ablations") == []
 
 
+@pytest.mark.slow
 def test_a_paused_run_leaves_usable_weights_and_resumes_exactly(recipe, inputs, tmp_path):
     """It is given the encoder's pieces alone."""
     vae = shutil.copytree(inputs / "pieces", tmp_path / "vae", ignore=shutil.ignore_patterns("de*"))

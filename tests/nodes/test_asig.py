@@ -102,8 +102,8 @@ def test_the_padding_never_leaks_into_another_branch_or_prompt(server, loader):
 
 def test_scenes_of_a_batch_are_separate_and_partial_denoising_keeps_the_room(server):
     one, two = run_latent(server, sampling()), run_latent(server, sampling(scenes=2))
-    other = sampling(seed=1, latent=["empty", 0])
-    source = {"empty": other["4"], "4": other["5"]}
+    source = {"vae": VAE, "load": ours("Load", image="example: room.png")}
+    source["4"] = ours("EncodeSphere", panorama=["load", 0], vae=["vae", 0], level=3)
     kept, lightly = (
         run_latent(server, {**sampling(denoise=share), **source}) for share in (0, 0.2)
     )
@@ -243,17 +243,22 @@ def test_a_field_s_whole_tuned_decoder_replaces_the_vae_s_for_that_field_alone(s
     assert (tuned - plain - 0.1).abs().median() < 0.005
 
 
+@pytest.fixture(scope="module")
+def pipeline(tmp_path_factory):
+    tokenizer = comfyui_path() / "comfy" / "sd1_tokenizer"
+    return save_pipeline(tmp_path_factory.mktemp("pipeline") / "sd15", tokenizer)
+
+
 @pytest.mark.parametrize("rank", [4, 0])
-def test_the_command_s_weights_and_the_node_s_are_interchangeable(server, tmp_path, rank):
+def test_the_command_s_weights_and_the_node_s_are_interchangeable(server, pipeline, rank):
     loras = server.output / "loras"
     sizes = {"steps": 2, "level": 2, "batch_size": 1, "rank": rank, "review_every": 0}
-    model = save_pipeline(tmp_path / "sd15", comfyui_path() / "comfy" / "sd1_tokenizer")
     options = [f"--{name.replace('_', '-')}={value}" for name, value in sizes.items()]
     trainer = ours(
         "ASIGTrainer",
         model=["0", 0],
         clip=["0", 1],
-        vae=["vae", 0],
+        vae=["tiny", 2],
         dataset=EXAMPLE,
         name=f"node{rank}",
         turns=1,
@@ -269,10 +274,10 @@ def test_the_command_s_weights_and_the_node_s_are_interchangeable(server, tmp_pa
         "-o",
         loras / f"command{rank}.safetensors",
         "--model",
-        model,
+        pipeline,
     ]
     assert main([*map(str, words), *options, "--learning-rate=1e-3"]) == 0
-    server.run({**TINY, "vae": VAE, "train": trainer})
+    server.run({**TINY, "tiny": node("Tiny", name="sd15"), "train": trainer})
 
     names = [f"{maker}{rank}.safetensors" for maker in ("command", "node")]
     first, second = ({k: v.shape for k, v in load_file(loras / name).items()} for name in names)

@@ -10,12 +10,17 @@ from support.odd_nodes import LATENTS, MASKS, PICTURES
 from support.sound import SHARED, SOUND, TWO, graph_of
 
 PICTURE_TYPES = ("IMAGE", "IMAGE,VIDEO", "COMFY_MATCHTYPE_V3")
+# The guards come before the networks, so the smallest that a node takes will do.
+TINY_VAE = {"vae": ["tiny", 2]}
+SMALLER = dict.fromkeys(["EncodeSphere", "DecodeSphere", "WrapEncode", "WrapDecode"], TINY_VAE)
+SMALLER |= {"Repaint": {"model": ["tiny", 0], **TINY_VAE}}
 
 
 def outcome(server, name, **changes):
     """[shape, mean] of the result, or else the error, which must be one that the pack raised."""
     odd = changes.pop("odd", SHARED["plain"])
-    prompt_id = server.queue({**graph_of(name, **changes), "odd": odd})
+    graph = graph_of(name, **SMALLER.get(name, {}) | changes)
+    prompt_id = server.queue(graph | {"odd": odd, "tiny": node("Tiny", name="sd15")})
     try:
         shape, mean = server.wait(prompt_id).get("probe", {}).get("probe", [[1], "0"])
     except PromptError as error:

@@ -99,6 +99,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.slow
 def test_words_and_rejections_outlive_a_rebuild(project, change):
     project.build()
     (text,) = [c for c, r in pairs_of(project.set).items() if r.instruction == "Room c"][:1]

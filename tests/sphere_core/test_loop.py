@@ -42,6 +42,7 @@ def test_a_stopped_run_keeps_its_last_step_and_resumes_exactly(tmp_path, stop):
     assert torch.equal(resumed, learn(tmp_path / "whole", 6))
 
 
+@pytest.mark.slow
 def test_kill_9_during_a_save_loses_no_earlier_checkpoint(tmp_path):
     work, seen = work_folder(tmp_path / "bowl"), []
     assert subprocess.run([sys.executable, bowl.__file__, tmp_path], check=False).returncode

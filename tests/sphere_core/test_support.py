@@ -79,12 +79,14 @@ def test_a_tripod_goes_under_a_tight_mask_and_nothing_else_changes():
     assert re.fullmatch("The support reaches 2[12]° from the nadir.", report.lines[0])
 
 
+@pytest.mark.slow
 def test_half_floats_are_healed_and_stay_half_floats():
     healed, _, _ = removed(Frame(PHOTO.half()))
 
     assert healed.pixels.dtype == torch.half and (healed.pixels - FLOOR).abs().max() < 0.2
 
 
+@pytest.mark.slow
 def test_its_thin_shadow_goes_too():
     photo, _, shadow = photograph(WIDTH, sun=ray(40, 45))
 
@@ -101,6 +103,7 @@ def test_a_clean_nadir_is_left_untouched(hotel):
         assert "No support was found, so the nadir was left untouched" in report.doubts[0]
 
 
+@pytest.mark.slow
 def test_a_tripod_under_a_leaning_camera_is_found_by_the_room_s_vertical(hotel):
     leaning, _ = applied(Reproject(pitch=30), Frame(hotel * (1 - 0.85 * photograph(1024)[1])))
     support = photograph(rays=turned(erp_rays(1024), pitch=30))[1]
@@ -148,6 +151,7 @@ def test_a_support_at_the_top_of_a_picture_is_doubted_since_it_may_be_a_lamp():
     assert covered(SUPPORT.flip(-2, -1), found.mask) > 0.95 and "upside down" in report.doubts[0]
 
 
+@pytest.mark.slow
 def test_it_looks_at_the_camera_s_own_nadir_in_both_eyes_of_a_dim_hdr():
     photo, support, _ = photograph(rays=turned(RAYS, pitch=-35))
     pair = Frame(0.02 * to_linear(torch.cat([paving(RAYS), photo])), encoding=Encoding.LINEAR)
@@ -157,6 +161,7 @@ def test_it_looks_at_the_camera_s_own_nadir_in_both_eyes_of_a_dim_hdr():
     assert covered(support, mask) > 0.99
 
 
+@pytest.mark.slow
 def test_a_disc_that_cuts_the_support_says_so_and_copies_none_of_it():
     healed, mask, report = removed(Frame(PHOTO), radius=12)
 
@@ -167,6 +172,7 @@ def test_a_disc_that_cuts_the_support_says_so_and_copies_none_of_it():
 
 
 @pytest.mark.parametrize(("radius", "is_filled"), [(20, True), (50, False)])
+@pytest.mark.slow
 def test_an_erased_nadir_is_filled_and_a_partial_sphere_s_edge_stays(radius, is_filled):
     hole = cap(WIDTH, 0, -90, radius)
 

@@ -144,11 +144,11 @@ def kind_rays(kind, width):
     return torch.stack(make[kind]())
 
 
-def fine_waves(rays):
-    """(pictures, 3, H, W): two waves of 64 radians a unit in each channel, and black for NaN."""
+def fine_waves(rays, frequency=64):
+    """(pictures, 3, H, W): two waves of so many radians a unit in each channel; black for NaN."""
     generator = torch.Generator().manual_seed(0)
     axes = torch.nn.functional.normalize(torch.randn(6, 3, generator=generator), dim=-1)
-    sines = (rays.float() @ (64 * axes.T)).add_(torch.arange(6.0)).sin_()
+    sines = (rays.float() @ (frequency * axes.T)).add_(torch.arange(6.0)).sin_()
     return (sines[..., ::2] + sines[..., 1::2]).mul_(0.24).add_(0.5).nan_to_num_().movedim(-1, 1)
 
 

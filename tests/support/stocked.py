@@ -13,7 +13,7 @@ from huggingface_hub import snapshot_download
 from PIL import Image
 from safetensors.torch import load_file, save_file
 
-from harness.environment import VAE, comfyui_path
+from harness.environment import REUSE_MEMORY, VAE, comfyui_path
 from harness.server import serve
 
 from . import omnigen
@@ -85,9 +85,11 @@ def stocked_server(base, stocked=None, mebibytes=0, options=()):
         (base / "input").mkdir(exist_ok=True)
         shutil.copy(stocked / "input" / "photo.png", base / "input")
         options = [*options, "--models-directory", stocked / "models"]
+    variables = {"HF_HUB_CACHE": str((stocked or base) / "hub"), "HF_HUB_OFFLINE": "1"}
     if mebibytes:
         options = [*options, *(f"--disable-{name}" for name in PLAIN_CUDA), "--reserve-vram=0"]
-    offline = {"HF_HUB_CACHE": str((stocked or base) / "hub"), "HF_HUB_OFFLINE": "1"}
-    offline |= {"CUDA_VISIBLE_DEVICES": ""} if mebibytes else {}  # a real card would mix in
+        variables |= REUSE_MEMORY | {"CUDA_VISIBLE_DEVICES": ""}  # a real card would mix in
+    else:
+        options = [*options, "--fp32-text-enc"]  # which it would else convert for every prompt
     launcher = [SUPPORT / "card.py", str(mebibytes)] if mebibytes else []
-    return serve(base, base / "output", "My-Omni.Pano", offline, options, launcher)
+    return serve(base, base / "output", "My-Omni.Pano", variables, options, launcher)

@@ -55,6 +55,7 @@ def room(vae, field, latents):
         (Stereographic(200, 120, 270, pitch=-90), planet_rays(200, 120, 270)),
     ],
 )
+@pytest.mark.slow
 def test_patches_of_their_own_directions_render_every_camera_s_rays(camera, rays):
     own = seam_pad(unstack(pixel_directions(Icosahedron(256)).movedim(-1, 0)[None]))
     untrained = Field(FieldConfig()).requires_grad_(False)

@@ -74,6 +74,7 @@ def test_the_views_inner_parts_cover_the_sphere(fov, turn):
     assert all(view.roll == 0 for view in Coverage(8, fov, variant=turn).cameras())
 
 
+@pytest.mark.slow
 def test_an_exact_denoiser_s_detail_is_kept_everywhere_and_no_border_shows(painter):
     panoramas, passes = scenes(painter, 4)
 
