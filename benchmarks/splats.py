@@ -17,7 +17,7 @@ from omnipano.sphere_core.frames.frame import Frame
 from omnipano.sphere_core.geometry import Equirect, Perspective
 from omnipano.sphere_core.geometry.projection import centres
 from omnipano.sphere_core.runtime.report import Report
-from omnipano.sphere_core.steps.scene.layers import build_scene
+from omnipano.sphere_core.steps.scene.building import build_scene
 from omnipano.sphere_core.steps.scene.scale import DepthMap
 from omnipano.sphere_core.steps.scene.splats import Splats, splats_of, surfels
 
@@ -41,7 +41,8 @@ def rendered(splats: Splats, camera: Perspective, position) -> torch.Tensor:
     eye = torch.tensor(position) * torch.tensor([1, 1, -1])
     target = eye + camera.axes()[2].float() * torch.tensor([1, 1, -1])
     info = _lookat_camera_info(eye, target, camera.fov, "cpu")
-    parts = splats.positions, splats.colours, torch.ones(len(splats.colours)), *splats[1:3]
+    opacities = torch.ones(len(splats.colours))
+    parts = splats.positions, splats.colours, opacities, splats.scales, splats.rotations
     size = camera.width, camera.height
     return _render_gaussian(*parts, *size, 1.0, (0, 0, 0), info, sharpen=2.0)[0].movedim(-1, 0)
 

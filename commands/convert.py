@@ -270,4 +270,4 @@ def _steps_of(args: argparse.Namespace) -> list["Step"]:
         )
     if args.tone_map:
         steps.append(ToneMap())
-    return [stereo.after(steps, args)] if args.stereo else steps
+    return [stereo.step_after(steps, args)] if args.stereo else steps

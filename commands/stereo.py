@@ -56,8 +56,10 @@ def require_consistent(args: argparse.Namespace) -> None:
         raise ValueError("--stereo names the picture's own folder. Name the depth map's file.")
 
 
-def after(steps: list["Step"], args: argparse.Namespace) -> "Step":
+def step_after(steps: list["Step"], args: argparse.Namespace) -> "Step":
     """The step that runs the others, and then makes the pair."""
     from ..sphere_core.files.depth_maps import StereoWithFiles
 
-    return StereoWithFiles(args.stereo, steps, *(getattr(args, name) for name in SETTINGS))
+    return StereoWithFiles(
+        args.stereo, steps, args.ipd, args.layout, args.camera_height, args.depth_kind
+    )

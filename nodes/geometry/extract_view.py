@@ -106,18 +106,22 @@ def _extract_moved(
     camera_height: float,
 ) -> io.NodeOutput:
     """The views of each panorama with its depth, through the cameras that are planned for it."""
-    from ...sphere_core.steps.parallax import Parallax, photograph
+    from ...sphere_core.steps.parallax import Parallax, render_view
 
-    report, views, marks, most_filled = Report(), [], [], 0.0
+    report = Report()
+    views, marks = [], []
+    most_filled = 0.0
     cameras = list(dict.fromkeys(chain(*plans)))
     for (frame, depth), mask, plan in zip(scenes, masks, plans, strict=True):
-        parallax, device = Parallax(depth, cameras, camera_height), device_for(frame.pixels)
+        parallax = Parallax(depth, cameras, camera_height)
+        device = device_for(frame.pixels)
+        device_mask = None if mask is None else mask.to(device)
         scene = parallax.scene(frame, report).to(device)
         for camera in progress(plan):
-            shot = photograph(scene, camera, None if mask is None else mask.to(device))
-            views.append(shot.view.to("cpu"))
-            marks.append(replace(views[-1], missing=shot.mask.cpu()))
-            most_filled = max(most_filled, shot.filled_share)
+            view, view_mask, filled_share = render_view(scene, camera, device_mask)
+            views.append(view.to("cpu"))
+            marks.append(replace(views[-1], missing=view_mask.cpu()))
+            most_filled = max(most_filled, filled_share)
     parallax.report(most_filled, report)
     return io.NodeOutput(image_of(views), painted_mask_of(marks), ui=reported(report))
 

@@ -1,6 +1,8 @@
 """The node that makes a Gaussian splat from a panorama and its depth."""
 
 import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import torch
 from comfy_api.latest import Types, io
@@ -14,6 +16,9 @@ from ..host.frames import frames_of
 from ..host.progress import progress, reported
 from ..host.search import aliases
 from .cameras import CATEGORY, FARTHEST_MOVE
+
+if TYPE_CHECKING:
+    from ...sphere_core.steps.scene.splats import Splats
 
 CONSTANT_HARMONIC = 0.5 / math.sqrt(math.pi)  # a splat's colour is 0.5 + this times its first term
 
@@ -72,10 +77,16 @@ class SceneNode(io.ComfyNode):
             splat_of(frame, own, report, width, reach, camera_height)
             for frame, own in progress(scenes)
         ]
-        fields = zip(*splats, strict=True)
-        positions, scales, rotations, colours = (pad_sequence([*each], True) for each in fields)
-        counts = torch.tensor([len(each.colours) for each in splats])
-        opacities = (torch.arange(colours.shape[1]) < counts[:, None]).float()[..., None]
-        harmonics = ((colours - 0.5) / CONSTANT_HARMONIC)[:, :, None]
-        splat = Types.SPLAT(positions, scales, rotations, opacities, harmonics, counts)
-        return io.NodeOutput(splat, ui=reported(report))
+        return io.NodeOutput(_batched(splats), ui=reported(report))
+
+
+def _batched(splats: Sequence["Splats"]) -> Types.SPLAT:
+    """ComfyUI's SPLAT, in which the shorter ones are padded with transparent Gaussians."""
+    fields = zip(*splats, strict=True)
+    padded = (pad_sequence(list(each), batch_first=True) for each in fields)
+    positions, scales, rotations, colours = padded
+    counts = torch.tensor([len(each.colours) for each in splats])
+    is_real = torch.arange(colours.shape[1]) < counts[:, None]
+    opacities = is_real.float()[..., None]
+    harmonics = ((colours - 0.5) / CONSTANT_HARMONIC)[:, :, None]
+    return Types.SPLAT(positions, scales, rotations, opacities, harmonics, counts)

@@ -1,6 +1,7 @@
 """The inputs that give a panorama's depth: a picture, or MoGe's geometry."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 from comfy_api.latest import io
@@ -42,10 +43,10 @@ def scale_inputs(advanced: bool | None = None) -> list[io.Input]:
 
 def with_depths(frames: Sequence[Frame], depth: Depth, kind: str) -> list[tuple[Frame, "DepthMap"]]:
     """Each frame with its depth map. One map may serve a whole batch."""
-    from ...sphere_core.steps.scene.layers import require_picture
+    from ...sphere_core.steps.scene.building import require_mono_picture
     from ...sphere_core.steps.scene.scale import DepthMap
 
-    require_picture(frames[0])
+    require_mono_picture(frames[0])
     if isinstance(depth, Tensor):
         maps = [DepthMap.of(frame, kind) for frame in frames_of(depth, "The depth map")]
     elif "intrinsics" in depth or "depth" not in depth:
@@ -60,4 +61,4 @@ def with_depths(frames: Sequence[Frame], depth: Depth, kind: str) -> list[tuple[
         raise ValueError(
             f"There are {len(maps)} depth maps for {len(frames)} panoramas. Give each its own."
         )
-    return list(zip(frames, maps * (len(frames) // len(maps)), strict=True))
+    return list(zip(frames, cycle(maps)))

@@ -10,7 +10,7 @@ from ..frames.metadata import Metadata
 from ..frames.warping import warp_frame
 from ..geometry.projection import Aimed
 from ..runtime.report import Report
-from ..steps.scene.layers import require_picture
+from ..steps.scene.building import require_mono_picture
 from ..steps.scene.scale import DepthMap
 from ..steps.step import Source, Step, Transform, run_steps
 from ..steps.stereo import Stereo
@@ -38,7 +38,7 @@ class StereoWithFiles:
     def fit(self, frames: Source, report: Report) -> Transform:
         """Read the depth and check it, before any of the steps runs."""
         source = frames[0]
-        require_picture(source)
+        require_mono_picture(source)
         path = depth_file(self.depth, source.metadata)
         name = f"The depth map {path.name}"
         stored = place_like(read_picture(path, holds="depth"), source, Report())
@@ -47,8 +47,9 @@ class StereoWithFiles:
 
         def make_pair(frame: Frame) -> Frame:
             result = run_steps(self.steps, frame, report)
-            poses = (each.metadata.camera or Aimed() for each in (frame, result))
-            return run_steps([replace(stereo, depth=_turned(depth, *poses))], result, report)
+            before, after = (each.metadata.camera or Aimed() for each in (frame, result))
+            turned = replace(stereo, depth=_turned(depth, before, after))
+            return run_steps([turned], result, report)
 
         return make_pair
 
@@ -71,7 +72,7 @@ def depth_file(place: Path, picture: Metadata) -> Path:
 
 
 def _turned(depth: DepthMap, before: Aimed, after: Aimed) -> DepthMap:
-    """A map that follows its picture, in whose axes the camera's pose changed."""
+    """Turn a map as its picture was turned, given the camera's pose `before` and `after`."""
     if before == after:
         return depth
     frame = Frame(depth.values.expand(1, 3, -1, -1), encoding=Encoding.DISTANCE)

@@ -21,8 +21,9 @@ def moved(camera: AnyChart, right: float, up: float, forward: float) -> AnyChart
     """A camera that has moved by some metres, on the level and as its yaw faces."""
     if not (right or up or forward):
         return camera
-    x, y, z = np.add(camera.position, np.dot([right, up, forward], camera_axes(camera.yaw, 0, 0)))
-    return replace(camera, position=(float(x), float(y), float(z)))
+    offset = np.dot([right, up, forward], camera_axes(camera.yaw, 0, 0))
+    x, y, z = np.add(camera.position, offset).tolist()
+    return replace(camera, position=(x, y, z))
 
 
 def has_moved(cameras: Iterable[Chart]) -> bool:
@@ -32,7 +33,7 @@ def has_moved(cameras: Iterable[Chart]) -> bool:
 
 def fly_through(start: Lens, end: AnyLens, frames: int) -> list[Lens]:
     """Even steps of each angle and the fov, with the size and lens of `start`."""
-    first, last = _angles([start, end])
+    first, last = _poses([start, end])
     return _cameras(start, np.linspace(first, last, frames))
 
 
@@ -41,10 +42,10 @@ def smooth_path(keys: Sequence[Lens], frames: int, loop: bool = False) -> list[L
 
     It starts and ends at rest, or else loops with no jolt. Longer legs get more of the frames.
     """
-    angles = _unwrapped_angles([*keys, keys[0]] if loop else keys)
-    times = np.cumsum([0, *np.sqrt(np.linalg.norm(np.diff(angles, axis=0), axis=1) + 1)])
+    poses = _unwrapped_poses([*keys, keys[0]] if loop else keys)
+    times = np.cumsum([0, *np.sqrt(np.linalg.norm(np.diff(poses, axis=0), axis=1) + 1)])
     moments = np.linspace(0, times[-1], frames, endpoint=not loop)
-    return _cameras(keys[0], _spline_at(times, angles, loop, moments))
+    return _cameras(keys[0], _spline_at(times, poses, loop, moments))
 
 
 def timed_path(
@@ -55,46 +56,44 @@ def timed_path(
     It rests on the first key until that one's time, and on the last from that one's on.
     """
     within = np.clip(moments, times[0], times[-1])
-    return _cameras(keys[0], _spline_at(np.array(times), _unwrapped_angles(keys), False, within))
+    return _cameras(keys[0], _spline_at(np.array(times), _unwrapped_poses(keys), False, within))
 
 
-def _spline_at(
-    times: np.ndarray, angles: np.ndarray, loop: bool, moments: np.ndarray
-) -> np.ndarray:
+def _spline_at(times: np.ndarray, poses: np.ndarray, loop: bool, moments: np.ndarray) -> np.ndarray:
     from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
 
-    speeds = PchipInterpolator(times, angles).derivative()(times)  # which never overshoot a key
-    first, last = (np.diff(angles, axis=0) / np.diff(times)[:, None])[[0, -1]]
+    speeds = PchipInterpolator(times, poses).derivative()(times)  # which never overshoot a key
+    first, last = (np.diff(poses, axis=0) / np.diff(times)[:, None])[[0, -1]]
     speeds[[0, -1]] = np.where(loop & (first * last > 0), np.minimum(abs(first), abs(last)), 0)
     speeds[[0, -1]] *= np.sign(first)
-    return np.asarray(CubicHermiteSpline(times, angles, speeds)(moments))
+    return np.asarray(CubicHermiteSpline(times, poses, speeds)(moments))
 
 
-def _unwrapped_angles(cameras: Sequence[AnyLens]) -> np.ndarray:
-    """`_angles`, with each yaw and roll within half a turn of the one before."""
-    angles = _angles(cameras)
-    angles[:, [0, 2]] = np.unwrap(angles[:, [0, 2]], period=360, axis=0)
-    return angles
+def _unwrapped_poses(cameras: Sequence[AnyLens]) -> np.ndarray:
+    """`_poses`, with each yaw and roll within half a turn of the one before."""
+    poses = _poses(cameras)
+    poses[:, [0, 2]] = np.unwrap(poses[:, [0, 2]], period=360, axis=0)
+    return poses
 
 
-def _angles(cameras: Sequence[AnyLens]) -> np.ndarray:
+def _poses(cameras: Sequence[AnyLens]) -> np.ndarray:
     """A row for each camera: its `ANGLES`, and its position as degrees of parallax."""
     angles = [[getattr(camera, name) for name in ANGLES] for camera in cameras]
     positions = np.array([camera.position for camera in cameras], float)
     return np.hstack([angles, positions * DEGREES_A_METRE])
 
 
-def _cameras(like: Lens, angles: np.ndarray) -> list[Lens]:
-    positions = map(tuple, (angles[:, len(ANGLES) :] / DEGREES_A_METRE).tolist())
+def _cameras(like: Lens, poses: np.ndarray) -> list[Lens]:
+    positions = map(tuple, (poses[:, len(ANGLES) :] / DEGREES_A_METRE).tolist())
     return [
         replace(like, position=position, **dict(zip(ANGLES, row, strict=False)))
-        for row, position in zip(angles.tolist(), positions, strict=True)
+        for row, position in zip(poses.tolist(), positions, strict=True)
     ]
 
 
 def retimed(path: Sequence[Lens], frames: int) -> list[Lens]:
     """The same move from its first camera to its last, in another number of frames."""
-    angles = _angles(path)
+    poses = _poses(path)
     moments = np.linspace(0, len(path) - 1, frames)
-    columns = [np.interp(moments, np.arange(len(path)), column) for column in angles.T]
+    columns = [np.interp(moments, np.arange(len(path)), column) for column in poses.T]
     return _cameras(path[0], np.stack(columns, 1))

@@ -1,4 +1,4 @@
-"""Photograph a panorama with its depth, through cameras that have moved."""
+"""Render views of a panorama with its depth, through cameras that have moved."""
 
 import math
 from collections.abc import Sequence
@@ -14,8 +14,9 @@ from ..geometry.interpolation import sample_flat
 from ..geometry.projection import CENTRE
 from ..runtime.report import Report
 from ..views.extraction import as_view
-from .scene.epipolar import clearance, draw_view, look
-from .scene.layers import LayeredScene, build_scene, narrowed, require_picture
+from .scene.building import build_scene, reduced_to_width, require_mono_picture
+from .scene.epipolar import clearance, draw_view, trace_view
+from .scene.layers import LayeredScene
 from .scene.scale import DepthMap
 
 OVERSAMPLING = 1.5  # pixels of the scene for each of a view's, at that one's centre
@@ -24,7 +25,7 @@ LEAST_CLEARANCE = 0.1  # metres between a camera and what lies ahead of it
 MUCH_FILLED = 0.1  # of a view
 
 
-class Shot(NamedTuple):
+class MovedView(NamedTuple):
     """A `view`, and a `mask` (1, 1, H, W) of what was filled in it, or lies outside its lens."""
 
     view: Frame
@@ -41,16 +42,18 @@ class Parallax:
     camera_height: float = 0
 
     def scene(self, frame: Frame, report: Report) -> LayeredScene:
-        """Build it as finely as the cameras need. A camera that runs into something is refused."""
-        require_picture(frame)
-        width = max(COARSEST_SCENE, OVERSAMPLING * max(map(_sphere_width, self.cameras)))
-        frame = narrowed(frame, round(width))
+        """Build the scene as finely as the cameras need. Refuse one that runs into a surface."""
+        require_mono_picture(frame)
+        finest = max(map(_sphere_width, self.cameras))
+        width = max(COARSEST_SCENE, OVERSAMPLING * finest)
+        frame = reduced_to_width(frame, round(width))
         scene = build_scene(frame, self.depth, report, self._reach, self.camera_height)
         for camera in self.cameras:
-            distance, room = math.hypot(*camera.position), clearance(scene, camera)
-            if distance and room < LEAST_CLEARANCE:
+            distance = math.hypot(*camera.position)
+            gap = clearance(scene, camera)
+            if distance and gap < LEAST_CLEARANCE:
                 raise ValueError(
-                    f"The camera moves {distance:.2g} m, but something is {distance + room:.2g} m "
+                    f"The camera moves {distance:.2g} m, but something is {distance + gap:.2g} m "
                     "away in that direction. Move it less, or check the camera's height."
                 )
         return scene
@@ -69,17 +72,18 @@ class Parallax:
         return max(math.hypot(*camera.position) for camera in self.cameras)
 
 
-def photograph(scene: LayeredScene, camera: Chart, mask: Tensor | None = None) -> Shot:
-    """What a camera sees. A `mask` (1, 1, h, w) of the panorama is added to that of the view."""
-    sight = look(scene, camera)
+def render_view(scene: LayeredScene, camera: Chart, mask: Tensor | None = None) -> MovedView:
+    """Draw what a camera sees. A `mask` (1, 1, h, w) of the panorama is added to the view's."""
+    traced = trace_view(scene, camera)
     inside = camera.valid_mask(scene.inverse)
-    view = scene.frame_of(draw_view(scene, sight) * inside)
+    view = scene.frame_of(draw_view(scene, traced) * inside)
     view = view.with_missing(view.missing_mask().maximum(1 - inside))
-    filled = sight.is_filled * inside
+    filled = traced.is_filled * inside
     marks = filled.maximum(1 - inside)
     if mask is not None:
-        marks = marks.maximum(sample_flat(mask, sight.sources.u, sight.sources.v))
-    return Shot(as_view(view, replace(camera, position=CENTRE)), marks, float(filled.mean()))
+        marks = marks.maximum(sample_flat(mask, traced.sources.u, traced.sources.v))
+    view = as_view(view, replace(camera, position=CENTRE))
+    return MovedView(view, marks, float(filled.mean()))
 
 
 def _sphere_width(camera: Chart) -> float:

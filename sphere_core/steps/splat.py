@@ -2,7 +2,7 @@
 
 from ..frames.frame import Frame
 from ..runtime.report import Report
-from .scene.layers import build_scene, narrowed, require_picture
+from .scene.building import build_scene, reduced_to_width, require_mono_picture
 from .scene.scale import DepthMap
 from .scene.splats import Splats, splats_of
 from .step import run_steps
@@ -12,9 +12,9 @@ from .tone_map import ToneMap
 def splat_of(
     frame: Frame, depth: DepthMap, report: Report, width: int, reach: float, camera_height: float
 ) -> Splats:
-    """With the detail of a panorama that is at most `width` wide, for moves of `reach` metres."""
-    require_picture(frame)
-    frame = narrowed(frame, width)
+    """Make the Gaussians of a panorama, reduced to `width`, for moves of up to `reach` metres."""
+    require_mono_picture(frame)
+    frame = reduced_to_width(frame, width)
     if frame.encoding.is_light:
         report.note("A splat holds no HDR, so the panorama was tone-mapped.")
         frame = run_steps([ToneMap()], frame, report)

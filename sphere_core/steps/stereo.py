@@ -11,18 +11,20 @@ from ..frames.frame import Frame
 from ..frames.packing import Packing
 from ..runtime.memory import zeros
 from ..runtime.report import Report
+from .scene.building import ALONG_ROWS, build_scene, require_mono_picture
 from .scene.eyes import STEREO_FADE, draw_eye
 from .scene.facets import latitudes
-from .scene.layers import ALONG_ROWS, LayeredScene, build_scene, require_picture
+from .scene.layers import LayeredScene
 from .scene.scale import DepthMap
 from .step import Source, Transform
 
 LAYOUTS = tuple(BOTH_EYES)
 NEAR_SHARE = 0.01  # of the stereo part of the sphere, that counts as its nearest things
+SAMPLE_STRIDE = 8  # pixels between those from which that share is taken
 COMFORTABLE = 10  # times the distance between the eyes: anything nearer is hard to fuse
 
 
-class Pair(NamedTuple):
+class StereoPair(NamedTuple):
     """A stereo `frame`, and a mask (2, 1, H, W) of what was `filled` in each eye."""
 
     frame: Frame
@@ -46,15 +48,15 @@ class Stereo:
             )
 
     def fit(self, frames: Source, report: Report) -> Transform:
-        """A scene belongs to one picture, so each is built as that is drawn."""
-        require_picture(frames[0])
+        """Check the first frame. Each frame's scene is built when its pair is drawn."""
+        require_mono_picture(frames[0])
         return lambda frame: self.pair(self.scene(frame, report), report).frame
 
     def scene(self, frame: Frame, report: Report) -> LayeredScene:
         """The scene of a panorama, with as much background as these eyes can see."""
         return build_scene(frame, self.depth, report, self._offset, self.camera_height, ALONG_ROWS)
 
-    def pair(self, scene: LayeredScene, report: Report) -> Pair:
+    def pair(self, scene: LayeredScene, report: Report) -> StereoPair:
         """Draw both eyes, on the scene's device."""
         picture = scene.planes
         planes = zeros((2, *picture.shape[1:]), picture)
@@ -64,7 +66,7 @@ class Stereo:
         self._report(scene, float(filled.mean()), report)
         frame = scene.frame_of(planes)
         packing = Packing(self.layout)
-        return Pair(frame.with_metadata(packing=packing, placement={}), filled)
+        return StereoPair(frame.with_metadata(packing=packing, placement={}), filled)
 
     @property
     def _offset(self) -> float:
@@ -73,7 +75,8 @@ class Stereo:
 
     def _report(self, scene: LayeredScene, filled_share: float, report: Report) -> None:
         is_stereo = latitudes(len(scene.inverse), scene.inverse).abs().rad2deg() < STEREO_FADE[0]
-        samples = scene.inverse[is_stereo[:, 0]][::8, ::8].flatten()
+        rows = scene.inverse[is_stereo[:, 0]]
+        samples = rows[::SAMPLE_STRIDE, ::SAMPLE_STRIDE].flatten()
         nearest = 1 / max(float(torch.quantile(samples, 1 - NEAR_SHARE)), 1e-6)
         report.note(
             f"The eyes are {self.ipd:g} mm apart, and the nearest things {nearest:.2g} m away. "

@@ -16,8 +16,8 @@ from omnipano.sphere_core.frames.frame import Encoding, Frame
 from omnipano.sphere_core.geometry import Equirect, Fisheye, Perspective
 from omnipano.sphere_core.geometry.paths import moved, smooth_path
 from omnipano.sphere_core.runtime.report import Report
-from omnipano.sphere_core.steps.parallax import Parallax, photograph
-from omnipano.sphere_core.steps.scene import layers
+from omnipano.sphere_core.steps.parallax import Parallax, render_view
+from omnipano.sphere_core.steps.scene import building
 from omnipano.sphere_core.steps.scene.scale import DepthMap, inverse_distances
 from omnipano.sphere_core.steps.splat import splat_of
 from omnipano.sphere_core.steps.stereo import Stereo
@@ -38,12 +38,12 @@ def pair_of(frame, depth, report=None, **settings):
 
 
 def shot_of(picture, depth, camera, mask=None):
-    return photograph(Parallax(depth, [camera]).scene(frame_of(picture), Report()), camera, mask)
+    return render_view(Parallax(depth, [camera]).scene(frame_of(picture), Report()), camera, mask)
 
 
 @pytest.mark.parametrize("geometry_width", [4096, 256])
 def test_each_eye_sees_a_round_wall_turned_by_the_closed_form(geometry_width, monkeypatch):
-    monkeypatch.setattr(layers, "GEOMETRY_WIDTH", geometry_width)
+    monkeypatch.setattr(building, "GEOMETRY_WIDTH", geometry_width)
     picture, distances = rotunda()
     longitude, latitude = angles(512)
     fade = ((75 - latitude.abs().rad2deg()) / 15).clamp(0, 1)
@@ -163,7 +163,7 @@ def test_a_small_soft_edge_is_snapped_to_the_picture_s(blur):
     picture, distances = rotunda(1024, post_at=40)
     soft = F.avg_pool2d(F.avg_pool2d(distances, 4), blur, 1, blur // 2, count_include_pad=False)
 
-    scene = layers.build_scene(frame_of(picture), metres(soft), Report(), reach=0.1)
+    scene = building.build_scene(frame_of(picture), metres(soft), Report(), reach=0.1)
 
     wrong = (scene.inverse - 1 / distances[0, 0])[256].abs() > 0.1 / POST
     assert wrong.sum() <= 2  # the pixel by which each side of the post is grown

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from ...runtime.memory import as_float, zeros
 from ...runtime.progress import check_interrupt
-from .facets import edge_tolerance, find_edges, latitudes, pixel_of, stepped, steps_of
+from .facets import edge_tolerance, find_edges, neighbour_of, pixel_of, row_scales, steps_of
 
 ABSENT = -1.0  # the inverse distance of a layer where it has no surface
 TRACE = 1e-6  # a weight that counts only where there is no other
@@ -27,7 +27,7 @@ COLUMN_HANDICAP = 2  # a run along a column counts as so many times as long as o
 
 
 @dataclass(frozen=True)
-class Layer:
+class HiddenLayer:
     """Hidden surfaces: their `inverse` distances (H, W), or `ABSENT`, and `colours` (H, W, C)."""
 
     inverse: Tensor
@@ -48,7 +48,7 @@ class Layer:
         return total / weights[:, None]
 
 
-class Samples(NamedTuple):
+class HiddenSamples(NamedTuple):
     """Guesses (n,) of what is behind a `pixel`: a `source` pixel's colour, at an `inverse`
     distance, from an edge that is `length` pixels away."""
 
@@ -57,21 +57,21 @@ class Samples(NamedTuple):
     inverse: Tensor
     length: Tensor
 
-    def where(self, chosen: Tensor) -> "Samples":
+    def where(self, chosen: Tensor) -> "HiddenSamples":
         """Those that a mask chooses."""
         numbers = chosen.nonzero()[:, 0]
-        return Samples(*(field[numbers] for field in self))
+        return HiddenSamples(*(field[numbers] for field in self))
 
 
 def hidden_layers(
     inverse: Tensor, pixels: Tensor, reach: float, axes: tuple[int, ...]
-) -> list[Layer]:
+) -> list[HiddenLayer]:
     """What a picture (C, H, W) hides from an eye that moves `reach` metres along some `axes`."""
     runs = [each for dim in axes for each in _runs(inverse, dim, reach)]
-    layers: list[Layer] = []
+    layers: list[HiddenLayer] = []
     if not runs:
         return layers
-    samples = Samples(*map(torch.cat, zip(*runs, strict=True)))
+    samples = HiddenSamples(*map(torch.cat, zip(*runs, strict=True)))
     while len(samples.pixel) and len(layers) < MOST_LAYERS:
         is_used = _on_closest_surface(samples, inverse.numel())
         layers.append(_blended(samples.where(is_used), pixels))
@@ -79,7 +79,7 @@ def hidden_layers(
     return layers
 
 
-def _runs(inverse: Tensor, dim: int, reach: float) -> Iterator[Samples]:
+def _runs(inverse: Tensor, dim: int, reach: float) -> Iterator[HiddenSamples]:
     """Walk from every edge along an axis into its near side, a pixel at a time.
 
     A mirror image walks the other way, and turns back where its own surface ends.
@@ -91,42 +91,45 @@ def _runs(inverse: Tensor, dim: int, reach: float) -> Iterator[Samples]:
     edges.view(-1)[before] = True
     jump = steps.take(before)
     heading = jump.sign().long()
-    pixel = stepped(before, (heading < 0).long(), dim, inverse.shape)
-    source, mirror_heading, far = pixel, -heading, inverse.take(pixel)
+    pixel = neighbour_of(before, (heading < 0).long(), dim, inverse.shape)
+    far = inverse.take(pixel)
+    source, mirror_heading = pixel, -heading
 
     radians = (SLANT * reach * jump.abs()).clamp_(max=math.radians(LONGEST_RUN))
     if dim == -1:
-        radians /= latitudes(height, inverse)[before // width, 0].cos().clamp_(min=0.25)
+        radians /= row_scales(height, inverse)[before // width, 0]
     lengths = radians * (width / math.tau) + SPARE_PIXELS
     length = 0
     while len(pixel):
         check_interrupt()
         length += 1
-        ahead = stepped(pixel, heading, dim, inverse.shape)
+        ahead = neighbour_of(pixel, heading, dim, inverse.shape)
         is_hidden = inverse.take(ahead) > far + edge_tolerance(far)
-        going = (is_hidden & (lengths >= length) & (ahead != pixel)).nonzero()[:, 0]
+        is_at_pole = ahead == pixel
+        going = (is_hidden & (lengths >= length) & ~is_at_pole).nonzero()[:, 0]
         state = ahead, heading, source, mirror_heading, far, lengths
         pixel, heading, source, mirror_heading, far, lengths = (each[going] for each in state)
         handicap = COLUMN_HANDICAP if dim == -2 else 1
-        yield Samples(pixel, source, far, torch.full_like(far, length * handicap))
+        yield HiddenSamples(pixel, source, far, torch.full_like(far, length * handicap))
 
-        beyond = stepped(source, mirror_heading, dim, inverse.shape)
+        beyond = neighbour_of(source, mirror_heading, dim, inverse.shape)
         is_blocked = edges.take(torch.where(mirror_heading > 0, source, beyond))
         source = torch.where(is_blocked, source, beyond)
         mirror_heading = torch.where(is_blocked, -mirror_heading, mirror_heading)
 
 
-def _on_closest_surface(samples: Samples, count: int) -> Tensor:
+def _on_closest_surface(samples: HiddenSamples, count: int) -> Tensor:
     """Whether each sample is at about the depth of its pixel's sample from the closest edge."""
     pixel = samples.pixel
     shortest = samples.length.new_empty(count)
     shortest.scatter_reduce_(0, pixel, samples.length, "amin", include_self=False)
     of_shortest = samples.inverse.masked_fill(samples.length > shortest[pixel], ABSENT)
-    chosen = shortest.scatter_reduce_(0, pixel, of_shortest, "amax", include_self=False)[pixel]
+    nearest = shortest.scatter_reduce_(0, pixel, of_shortest, "amax", include_self=False)
+    chosen = nearest[pixel]
     return (samples.inverse - chosen).abs() < SAME_SURFACE * edge_tolerance(chosen)
 
 
-def _blended(samples: Samples, pixels: Tensor) -> Layer:
+def _blended(samples: HiddenSamples, pixels: Tensor) -> HiddenLayer:
     """The mean of each pixel's samples, by the inverse square of their lengths."""
     channels, height, width = pixels.shape
     present, number = samples.pixel.unique(return_inverse=True)
@@ -137,4 +140,4 @@ def _blended(samples: Samples, pixels: Tensor) -> Layer:
     means = sums[:, :-1] / sums[:, -1:]
     inverse = means.new_full((height, width), ABSENT).put_(present, means[:, -1])
     plane = zeros((height * width, channels), means).index_copy_(0, present, means[:, :-1])
-    return Layer(inverse, plane.view(height, width, channels))
+    return HiddenLayer(inverse, plane.view(height, width, channels))

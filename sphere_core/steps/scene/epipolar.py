@@ -12,9 +12,9 @@ from ...geometry import Chart, Equirect
 from ...geometry.projection import Aimed, angles_of, centres, join
 from ...runtime.memory import bands
 from ...runtime.progress import check_interrupt
-from .facets import Facets, Places
+from .facets import Facets, MapPoints
 from .layers import LayeredScene, Sources
-from .scanlines import Scan, scan
+from .scanlines import Scan, scan_layers
 
 SPHERE = Equirect(2, 1)  # for its chart coordinates
 OUTLINE_BEND = 0.5  # pixels, by which a shift differs from its neighbours' mean at an outline
@@ -22,7 +22,7 @@ OWN_SHARE = 0.25  # of its own colour that a pixel there keeps, beside their mea
 SPARE_SAMPLES = 3  # around the lines that a view needs
 
 
-class Sight(NamedTuple):
+class Correspondence(NamedTuple):
     """For a view's pixels (H, W): their `sources`, whether each `is_filled`, and its `shift`."""
 
     sources: Sources
@@ -58,15 +58,17 @@ class Pencil:
         return SPHERE.project(self.aim.to_world(rays))[:2]
 
 
-def look(scene: LayeredScene, camera: Chart) -> Sight:
-    """Find what a camera sees, by scanning the epipolar lines that cross its view."""
-    pencil, distance = Pencil.of(camera), math.hypot(*camera.position)
+def trace_view(scene: LayeredScene, camera: Chart) -> Correspondence:
+    """Find each pixel's source, by scanning the epipolar lines that cross a camera's view."""
+    pencil = Pencil.of(camera)
+    distance = math.hypot(*camera.position)
     u, v = centres(camera.width, scene.inverse), centres(camera.height, scene.inverse)[:, None]
     bearing, angle = pencil.locate(camera.directions(u, v))
 
     step = math.tau / scene.inverse.shape[1]
     largest_shift = math.asin(min(1, distance * float(scene.inverse.amax())))
-    angles = _spanning(max(0, float(angle.amin()) - largest_shift), float(angle.amax()), step, u)
+    first_angle = max(0, float(angle.amin()) - largest_shift)
+    angles = _spanning(first_angle, float(angle.amax()), step, u)
     bearing_step = step / float(angles.sin().amax())
     bearings = _spanning(float(bearing.amin()), float(bearing.amax()), bearing_step, u)
     parts = [
@@ -76,29 +78,31 @@ def look(scene: LayeredScene, camera: Chart) -> Sight:
     seen = Scan(*map(torch.cat, zip(*parts, strict=True)))
 
     columns, rows = (angle - angles[0]) / step, (bearing - bearings[0]) / bearing_step
-    places = Places.of(columns, rows, seen.shift.shape)
-    shift = Facets.of(seen.shift).at(places)
+    points = MapPoints.of(columns, rows, seen.shift.shape)
+    shift = Facets.of(seen.shift).at(points)
     origin = angle - step * shift
-    sources = Sources(*pencil.chart_coordinates(bearing, origin), places.pick(seen.layer))
-    return Sight(sources, places.pick(seen.is_filled), shift)
+    sources = Sources(*pencil.chart_coordinates(bearing, origin), points.pick(seen.layer))
+    return Correspondence(sources, points.pick(seen.is_filled), shift)
 
 
-def draw_view(scene: LayeredScene, sight: Sight) -> Tensor:
+def draw_view(scene: LayeredScene, traced: Correspondence) -> Tensor:
     """The planes (1, C, H, W) of a view, antialiased where one surface ends before another."""
-    planes = scene.colours_at(sight.sources)[None]
-    shift = sight.shift[None, None]
+    planes = scene.colours_at(traced.sources)[None]
+    shift = traced.shift[None, None]
     is_outline = (box_blur(shift) - shift).abs_() > OUTLINE_BEND
     return torch.where(is_outline, box_blur(planes).lerp_(planes, OWN_SHARE), planes)
 
 
 def clearance(scene: LayeredScene, camera: Chart) -> float:
-    """The metres from a moved camera on to what lies in the way of its move. Past it, negative."""
+    """The metres between a moved camera and the surface ahead of its move, negative if past it."""
     position = torch.tensor([camera.position], device=scene.inverse.device)
-    places = Places.on_sphere(*SPHERE.project(position)[:2], scene.inverse.shape)
-    return 1 / max(float(places.pick(scene.inverse)), 1e-9) - math.hypot(*camera.position)
+    points = MapPoints.on_sphere(*SPHERE.project(position)[:2], scene.inverse.shape)
+    surface = 1 / max(float(points.pick(scene.inverse)), 1e-9)
+    return surface - math.hypot(*camera.position)
 
 
 def _spanning(first: float, last: float, step: float, like: Tensor) -> Tensor:
+    """Even steps from `first` to `last`, with `SPARE_SAMPLES` more on each side."""
     count = math.ceil((last - first) / step) + SPARE_SAMPLES
     return torch.arange(-SPARE_SAMPLES, count + 1, device=like.device) * step + first
 
@@ -115,6 +119,6 @@ def _scan_lines(
         moved = inverse * distance
         return torch.atan2(moved * angle.sin().abs(), 1 - moved * angle.cos()).div_(step)
 
-    places = Places.on_sphere(*pencil.chart_coordinates(bearings, angles), scene.inverse.shape)
-    front = scene.facets.at(places).clamp_(min=0)
-    return scan([front, *(places.pick(layer.inverse) for layer in scene.hidden)], shift_of)
+    points = MapPoints.on_sphere(*pencil.chart_coordinates(bearings, angles), scene.inverse.shape)
+    front = scene.facets.at(points).clamp_(min=0)
+    return scan_layers([front, *(points.pick(layer.inverse) for layer in scene.hidden)], shift_of)

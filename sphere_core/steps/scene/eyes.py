@@ -8,11 +8,12 @@ from torch import Tensor
 from ...geometry.projection import centres
 from ...runtime.memory import bands
 from ...runtime.progress import check_interrupt
-from .facets import Facets, Places, latitudes
+from .facets import Facets, MapPoints, latitudes
 from .layers import LayeredScene, Sources
-from .scanlines import Scan, scan
+from .scanlines import Scan, scan_layers
 
 STEREO_FADE = (60.0, 75.0)  # the latitudes between which two eyes become one, as in Blender
+SPARE_COLUMNS = 2  # that are wrapped past the seam, to find the edges there
 LARGEST_SINE = 0.5  # of an eye's shift, for what is nearly on the circle of the eyes
 
 
@@ -29,7 +30,8 @@ def draw_eye(scene: LayeredScene, offset: float, planes: Tensor, filled: Tensor)
     seen = scan_eye(scene, offset)
     shifts = Facets.of(seen.shift) if seen.shift.shape != filled.shape else None
     u, v = centres(width, seen.shift), centres(height, seen.shift)[:, None]
-    cap = int((stereo_strength(latitudes(height, torch.empty(0))) == 0).sum()) // 2
+    is_mono = stereo_strength(latitudes(height, torch.empty(0))) == 0
+    cap = int(is_mono.sum()) // 2  # rows at each pole
     for rows in (slice(cap), slice(height - cap, height)):
         planes[:, rows] = scene.planes[0, :, rows]
     for band in bands(height - 2 * cap, width):
@@ -38,10 +40,11 @@ def draw_eye(scene: LayeredScene, offset: float, planes: Tensor, filled: Tensor)
         if shifts is None:
             own = Scan(*(field[rows] for field in seen))
         else:
-            places = Places.on_sphere(u, v[rows], seen.shift.shape)
-            own = Scan(shifts.at(places), places.pick(seen.layer), places.pick(seen.is_filled))
+            points = MapPoints.on_sphere(u, v[rows], seen.shift.shape)
+            own = Scan(shifts.at(points), points.pick(seen.layer), points.pick(seen.is_filled))
         turn = own.shift * math.copysign(math.tau / seen.shift.shape[1], offset)
-        colours = scene.colours_at(Sources(*_turned(u, v[rows], turn), own.layer))
+        sources = Sources(*_source_coordinates(u, v[rows], turn), own.layer)
+        colours = scene.colours_at(sources)
         planes[:, rows] = colours if planes.is_floating_point() else colours.mul_(255).round_()
         filled[rows] = own.is_filled
 
@@ -67,14 +70,15 @@ def _scan_rows(layers: list[Tensor], radii: Tensor, is_right: bool) -> Scan:
     def shift_of(inverse: Tensor, _: float = 0) -> Tensor:
         return (inverse * radii).clamp_(max=LARGEST_SINE).asin_().mul_(width / math.tau)
 
-    margin = min(width, 2 * math.ceil(float(shift_of(layers[0]).amax())) + 4)
+    largest_shift = math.ceil(float(shift_of(layers[0]).amax()))
+    margin = min(width, 2 * (largest_shift + SPARE_COLUMNS))
     rows = (each.flip(-1) if is_right else each for each in layers)
-    wrapped = [torch.cat([each[:, -margin:], each, each[:, :2]], 1) for each in rows]
-    fields = (field[:, margin:-2] for field in scan(wrapped, shift_of))
+    wrapped = [torch.cat([each[:, -margin:], each, each[:, :SPARE_COLUMNS]], 1) for each in rows]
+    fields = (field[:, margin:-SPARE_COLUMNS] for field in scan_layers(wrapped, shift_of))
     return Scan(*(field.flip(-1) if is_right else field for field in fields))
 
 
-def _turned(u: Tensor, v: Tensor, turn: Tensor) -> tuple[Tensor, Tensor]:
+def _source_coordinates(u: Tensor, v: Tensor, turn: Tensor) -> tuple[Tensor, Tensor]:
     """The camera's chart coordinates of what an eye sees at its own, `turn` radians to the left.
 
     The eye is nearer to it by the cosine of that angle, and so sees it further from the horizon.

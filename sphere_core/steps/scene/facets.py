@@ -9,6 +9,7 @@ from torch import Tensor
 # Two inverse distances lie on different surfaces if they are this share of the larger apart, and
 # this many 1/m more: about a pixel at 4096 wide, after a move of 0.3 m.
 EDGE_SHARE, EDGE_FLOOR = 0.03, 0.005
+LEAST_COSINE = 0.25  # of a latitude, by which lengths along a row are divided near a pole
 SLOPE_ALLOWANCE = 1.5  # times the steps beside it, that a step on one curved surface may be
 
 
@@ -16,6 +17,11 @@ def latitudes(height: int, like: Tensor) -> Tensor:
     """The latitude (H, 1) of each row of a panorama, in radians, on the device of `like`."""
     rows = torch.arange(height, dtype=torch.float32, device=like.device)[:, None]
     return (0.5 - (rows + 0.5) / height) * math.pi
+
+
+def row_scales(height: int, like: Tensor) -> Tensor:
+    """The width (H, 1) of each row's pixels, as a share of the equator's, and not near 0."""
+    return latitudes(height, like).cos().clamp_(min=LEAST_COSINE)
 
 
 def pixel_of(u: Tensor, v: Tensor, shape: torch.Size) -> tuple[Tensor, Tensor]:
@@ -32,7 +38,7 @@ def steps_of(values: Tensor, dim: int) -> Tensor:
     return steps
 
 
-def stepped(pixel: Tensor, step: Tensor | int, dim: int, shape: torch.Size) -> Tensor:
+def neighbour_of(pixel: Tensor, step: Tensor | int, dim: int, shape: torch.Size) -> Tensor:
     """Flat indices of a map, a step along an axis. Columns wrap, and at a pole there is no step."""
     width = shape[1]
     if dim == -1:
@@ -64,14 +70,14 @@ def find_edges(steps: Tensor, inverse: Tensor, dim: int) -> Tensor:
     `steps` are those of the map `inverse` (H, W). A steep slope is no edge.
     """
     pixel = (steps.abs() > EDGE_FLOOR).flatten().nonzero()[:, 0]
-    before, own, after = (steps.take(stepped(pixel, k, dim, steps.shape)) for k in (-1, 0, 1))
+    before, own, after = (steps.take(neighbour_of(pixel, k, dim, steps.shape)) for k in (-1, 0, 1))
     nearer = inverse.take(pixel) + own.clamp(min=0)
     allowed = edge_tolerance(nearer) + SLOPE_ALLOWANCE * minmod(before, after).abs()
     return pixel[own.abs() > allowed]
 
 
 @dataclass(frozen=True)
-class Places:
+class MapPoints:
     """Points of a map: the flat `index` of each one's pixel, and its offset from the centre."""
 
     index: Tensor
@@ -79,14 +85,14 @@ class Places:
     down: Tensor
 
     @classmethod
-    def of(cls, columns: Tensor, rows: Tensor, shape: torch.Size) -> "Places":
+    def of(cls, columns: Tensor, rows: Tensor, shape: torch.Size) -> "MapPoints":
         """The points at fractional columns and rows, which broadcast together."""
         height, width = shape[-2:]
         column, row = columns.round().clamp_(0, width - 1), rows.round().clamp_(0, height - 1)
         return cls(row.long() * width + column.long(), columns - column, rows - row)
 
     @classmethod
-    def on_sphere(cls, u: Tensor, v: Tensor, shape: torch.Size) -> "Places":
+    def on_sphere(cls, u: Tensor, v: Tensor, shape: torch.Size) -> "MapPoints":
         """The points at a panorama's chart coordinates."""
         return cls.of(*pixel_of(u, v, shape), shape)
 
@@ -108,7 +114,7 @@ class Facets:
         """The facets of a map (H, W)."""
         return cls(values, slopes_of(values, -1), slopes_of(values, -2))
 
-    def at(self, places: Places) -> Tensor:
+    def at(self, points: MapPoints) -> Tensor:
         """Interpolate the map, with no value that lies between the two sides of an edge."""
-        values = places.pick(self.values).addcmul_(places.pick(self.across), places.across)
-        return values.addcmul_(places.pick(self.down), places.down)
+        values = points.pick(self.values).addcmul_(points.pick(self.across), points.across)
+        return values.addcmul_(points.pick(self.down), points.down)

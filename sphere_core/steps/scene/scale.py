@@ -22,7 +22,9 @@ NEAREST = 0.15  # metres. Anything nearer is the camera's own rig, or noise.
 ESTIMATE_WIDTH = 2048  # the most pixels across a model's map that hold any detail
 FLOOR_FROM = 25  # degrees below the horizon, from which the floor is looked for
 FLOOR_SAMPLES = 48, 128  # rings of equal area, and places on each
+FLOOR_TO_SINE = 0.995  # of the angle down to which it is looked for, short of the tripod
 BIN = 0.01  # of a histogram of the logarithms of heights
+HISTOGRAM_RANGE = 2  # on each side of the median of those logarithms
 FLOOR_BINS = 9  # so many neighbouring bins are one level surface
 LOWER_FLOOR = 0.35  # of the commonest level's samples, that make a lower level the floor
 LEAST_FLOOR = 0.15  # the share of the samples on a floor that can be trusted
@@ -76,8 +78,8 @@ class DepthMap:
             size = len(distances) // step, len(distances) // step * 2
             planes = F.interpolate(planes, size, mode="nearest-exact")
         is_sky = planes == 0
-        is_sound = dilate(is_sky.float(), 1) == 0
-        values = fill_nearest(planes, is_sound).masked_fill(is_sky, 0)
+        is_reliable = dilate(is_sky.float(), 1) == 0
+        values = fill_nearest(planes, is_reliable).masked_fill(is_sky, 0)
         return cls(values[0, 0], DISTANCE, is_estimate=True)
 
 
@@ -89,7 +91,7 @@ class Floor(NamedTuple):
 
 
 def inverse_distances(depth: DepthMap, camera_height: float, report: Report) -> Tensor:
-    """A map (H, W) in 1/m. With a `camera_height` of 0, metres stay, and else it is the usual."""
+    """A map (H, W) in 1/m. A `camera_height` of 0 keeps metres, or else is `USUAL_HEIGHT`."""
     inverse = _from_distances(depth.values) if depth.kind == DISTANCE else _from_disparity(depth)
     if not inverse.any():
         raise ValueError("The depth map holds nothing but sky. Check its kind, or export it again.")
@@ -122,16 +124,18 @@ def find_floor(inverse: Tensor) -> Floor:
     counts = torch.bincount(((heights - lowest) / BIN).long()).float()
     support = F.avg_pool1d(counts[None], FLOOR_BINS, 1, FLOOR_BINS // 2)[0] * FLOOR_BINS
     peaks = support == F.max_pool1d(support[None], 2 * FLOOR_BINS + 1, 1, FLOOR_BINS)[0]
-    level = int((peaks & (support >= LOWER_FLOOR * support.amax())).nonzero()[-1])
+    is_large = support >= LOWER_FLOOR * support.amax()
+    level = int((peaks & is_large).nonzero()[-1])
     is_on_floor = (heights - lowest - (level + 0.5) * BIN).abs() <= FLOOR_BINS * BIN / 2
-    return Floor(float(heights[is_on_floor].median().exp()), float(support[level]) / len(samples))
+    height = float(heights[is_on_floor].median().exp())
+    return Floor(height, float(support[level]) / len(samples))
 
 
 def _floor_samples(values: Tensor) -> tuple[Tensor, Tensor]:
     """Samples (n,) of equal area from the bottom of a map, and the sines of their angles down."""
     height, width = values.shape
     rings, places = FLOOR_SAMPLES
-    wanted = torch.linspace(math.sin(math.radians(FLOOR_FROM)), 0.995, rings)
+    wanted = torch.linspace(math.sin(math.radians(FLOOR_FROM)), FLOOR_TO_SINE, rings)
     rows = ((0.5 + wanted.asin() / math.pi) * height).long().clamp_(max=height - 1)
     columns = torch.arange(places) * width // places
     sines = -latitudes(height, values)[rows].sin()
@@ -162,7 +166,8 @@ def _from_disparity(depth: DepthMap) -> Tensor:
 def _flatness(inverse: Tensor, sines: Tensor) -> float:
     """How closely some samples gather at a few heights: the sum of their histogram's squares."""
     heights = (sines / inverse)[inverse > 0].log()
-    counts = torch.histc(heights - heights.nanmedian(), round(4 / BIN), -2, 2)
+    bins = round(2 * HISTOGRAM_RANGE / BIN)
+    counts = torch.histc(heights - heights.nanmedian(), bins, -HISTOGRAM_RANGE, HISTOGRAM_RANGE)
     return float(counts.square().sum())
 
 

@@ -28,20 +28,24 @@ class Scan(NamedTuple):
     is_filled: Tensor
 
 
-def scan(layers: Sequence[Tensor], shift_of: Shift) -> Scan:
+def scan_layers(layers: Sequence[Tensor], shift_of: Shift) -> Scan:
     """Draw rows (rows, N) of inverse distances, front layer first, shifted to the right."""
     keys = torch.full_like(layers[0], -1, dtype=torch.int32)
     for number, inverse in enumerate(layers):
         if (inverse != ABSENT).any():
             _draw(keys, inverse, shift_of, number)
     is_hole = keys < 0
-    shift, layer = (keys // LAYERS) / SUBPIXELS, LAYERS - 1 - keys % LAYERS
+    shift = (keys // LAYERS) / SUBPIXELS
+    layer = LAYERS - 1 - keys % LAYERS
     _mirror_into_holes(shift, layer, is_hole)
     return Scan(shift, layer, is_hole | (layer > 0))
 
 
 def _draw(keys: Tensor, inverse: Tensor, shift_of: Shift, layer: int) -> None:
-    """Draw each pixel as a segment, which shares its ends with its neighbours but at an edge."""
+    """Draw each pixel as a segment, which meets its neighbours except at a depth edge.
+
+    A key holds a shift and then a layer, so the largest is the nearest surface's front layer.
+    """
     width = inverse.shape[1]
     halves = steps_of(inverse, -1)
     halves.view(-1)[find_edges(halves, inverse, -1)] = 0

@@ -10,13 +10,14 @@ from torch import Tensor
 
 from ...filters.spatial import enlarge, scale
 from ...geometry import Equirect
-from .facets import find_edges, latitudes, stepped, steps_of
+from .facets import find_edges, neighbour_of, row_scales, steps_of
 
 # The next four were tuned on three rendered rooms, with depth of a quarter of the size, blurred.
 WIDEST_RAMP = 5  # degrees. A slope that is wider is a surface's own.
 LEAST_RAMP = 0.4  # 1/m for each radian, by which a ramp is steeper than the surfaces beside it
-DISTRUST = 0.002  # what it costs to take the depth of a pixel, for each unit of that steepness
+RAMP_COST = 0.002  # what it costs to take the depth of a pixel, for each unit of that steepness
 PLAIN_COST = 0.0015  # for each degree of a path through one colour
+LEAST_COST = 1e-9  # of a link, since a sparse graph may take 0 for none
 RAMP_SIZE = torch.Size((1024, 2048))  # of the largest map in which ramps are looked for
 SHARP_SHARE = 0.6  # of a map's steep change, that sharp edges carry if it needs no snapping
 STEEPEST = 1.5  # 1/m for each radian: the slope of a plane that passes 0.67 m from the camera
@@ -35,10 +36,12 @@ def ramps_of(inverse: Tensor) -> Tensor:
     """
     height, width = inverse.shape
     across, down = (steps_of(inverse, dim).abs_() for dim in (-1, -2))
-    across = (across + across.roll(1, -1)) / latitudes(height, inverse).cos().clamp_(min=0.25)
-    gradient = torch.hypot(across, down + down.roll(1, -2)).mul_(width / math.tau / 2).numpy()
-    side = 2 * round(WIDEST_RAMP / 720 * width) + 1
-    return torch.from_numpy(ndimage.white_tophat(gradient, side, mode=("nearest", "wrap")))
+    across = (across + across.roll(1, -1)) / row_scales(height, inverse)
+    down = down + down.roll(1, -2)
+    gradient = torch.hypot(across, down).mul_(width / math.tau / 2)
+    radius = round(WIDEST_RAMP / 360 * width / 2)
+    ramps = ndimage.white_tophat(gradient.numpy(), 2 * radius + 1, mode=("nearest", "wrap"))
+    return torch.from_numpy(ramps)
 
 
 def is_sharp(inverse: Tensor) -> bool:
@@ -60,8 +63,8 @@ def snap_edges(inverse: Tensor, colours: Tensor) -> Tensor:
     small = scale(inverse[None, None], min(inverse.shape, RAMP_SIZE))
     steepness = _enlarged(ramps_of(small[0, 0]), size)
     inverse = _enlarged(inverse, size)
-    nodes = _grown(steepness > LEAST_RAMP).flatten().nonzero()[:, 0]
-    graph = _graph(nodes, colours, DISTRUST * steepness.take(nodes))
+    nodes = _dilated(steepness > LEAST_RAMP).flatten().nonzero()[:, 0]
+    graph = _graph(nodes, colours, RAMP_COST * steepness.take(nodes))
     _, parents = dijkstra(graph, indices=len(nodes), return_predecessors=True)
     owners = _roots(torch.from_numpy(parents[:-1]).long())
     return inverse.put(nodes, inverse.take(nodes[owners]))
@@ -72,7 +75,7 @@ def grow_foreground(inverse: Tensor) -> Tensor:
     grown = inverse.clone(memory_format=torch.contiguous_format)
     for dim in (-1, -2):
         before = find_edges(steps_of(grown, dim), grown, dim)
-        after = stepped(before, 1, dim, grown.shape)
+        after = neighbour_of(before, 1, dim, grown.shape)
         nearer = grown.take(before).maximum(grown.take(after))
         grown.view(-1).scatter_reduce_(0, torch.cat([before, after]), nearer.repeat(2), "amax")
     return grown
@@ -94,7 +97,7 @@ def _outlines(planes: Tensor) -> Tensor:
     return torch.hypot(across, down).sqrt()
 
 
-def _grown(mask: Tensor) -> Tensor:
+def _dilated(mask: Tensor) -> Tensor:
     """A mask (H, W) with the eight neighbours of its pixels. Columns wrap."""
     wide = mask | mask.roll(1, -1) | mask.roll(-1, -1)
     grown = wide.clone()
@@ -112,15 +115,18 @@ def _graph(nodes: Tensor, colours: Tensor, entry_costs: Tensor) -> sparse.csr_ma
     count, (height, width) = len(nodes), colours.shape[-2:]
     own = torch.arange(count, dtype=torch.int32)
     numbers = torch.full((height, width), -1, dtype=torch.int32).put_(nodes, own)
-    steps = [(dim, step) for dim in (-1, -2) for step in (-1, 1)]
-    ends = torch.stack([numbers.take(stepped(nodes, k, dim, numbers.shape)) for dim, k in steps], 1)
+    neighbours = (
+        neighbour_of(nodes, step, dim, numbers.shape) for dim in (-1, -2) for step in (-1, 1)
+    )
+    ends = torch.stack([numbers.take(each) for each in neighbours], 1)
     ends = torch.where(ends < 0, own[:, None], ends)
     costs = torch.full(ends.shape, PLAIN_COST * 360 / width)
     for plane in colours[:, nodes // width, nodes % width]:
         costs.add_((plane[ends] - plane[:, None]).square_(), alpha=1 / 3)
-    starts = np.append(np.arange(0, 4 * count + 1, 4), 5 * count)
-    links = torch.cat([costs.flatten(), entry_costs + 1e-9]), torch.cat([ends.flatten(), own])
-    return sparse.csr_matrix((links[0].numpy(), links[1].numpy(), starts), (count + 1, count + 1))
+    weights = torch.cat([costs.flatten(), entry_costs + LEAST_COST]).numpy()
+    targets = torch.cat([ends.flatten(), own]).numpy()
+    row_starts = np.append(np.arange(0, 4 * count + 1, 4), 5 * count)
+    return sparse.csr_matrix((weights, targets, row_starts), (count + 1, count + 1))
 
 
 def _roots(parents: Tensor) -> Tensor:

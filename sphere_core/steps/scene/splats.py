@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 from torch import Tensor
 
 from ...geometry import Equirect
-from .background import ABSENT, Layer
-from .facets import Facets, Places, latitudes
+from .background import ABSENT, HiddenLayer
+from .facets import Facets, MapPoints, latitudes
 from .layers import LayeredScene, Sources
 
 GOLDEN_TURN = (math.sqrt(5) - 1) / 2
@@ -37,16 +37,16 @@ def splats_of(scene: LayeredScene) -> Splats:
     """The scene of a display-referred picture, with half as many Gaussians as that has pixels."""
     pixels = scene.inverse.numel()
     count = int(VISIBLE_SHARE * pixels)
-    u, v = lattice(count)
+    u, v = fibonacci_lattice(count)
     planes = scene.colours_at(Sources(u, v, torch.zeros_like(u)))
-    parts = [_whole(surfels(scene.facets, u, v, spacing_of(count), planes.T))]
+    parts = [_without_missing(surfels(scene.facets, u, v, spacing_of(count), planes.T))]
     covered = sum(float(_area_of(layer)) for layer in scene.hidden)
-    count = min(count, int(HIDDEN_SHARE * pixels / max(covered, 1e-9)))
-    parts += [_whole(_hidden_splats(layer, count)) for layer in scene.hidden]
+    hidden_count = min(count, int(HIDDEN_SHARE * pixels / max(covered, 1e-9)))
+    parts += [_without_missing(_hidden_splats(layer, hidden_count)) for layer in scene.hidden]
     return Splats(*map(torch.cat, zip(*parts, strict=True)))
 
 
-def lattice(count: int) -> tuple[Tensor, Tensor]:
+def fibonacci_lattice(count: int) -> tuple[Tensor, Tensor]:
     """A panorama's chart coordinates (u, v) of the spherical Fibonacci lattice."""
     numbers = torch.arange(count, dtype=torch.float64)
     u = 2 * (numbers * GOLDEN_TURN).frac() - 1
@@ -62,15 +62,15 @@ def spacing_of(count: int) -> float:
 def surfels(facets: Facets, u: Tensor, v: Tensor, spacing: float, colours: Tensor) -> Splats:
     """Discs at chart coordinates (n,), which look round and `spacing` apart from the camera."""
     height, width = facets.values.shape
-    places = Places.on_sphere(u, v, facets.values.shape)
-    inverse = facets.at(places).clamp_(min=1 / FARTHEST)
+    points = MapPoints.on_sphere(u, v, facets.values.shape)
+    inverse = facets.at(points).clamp_(min=1 / FARTHEST)
     sphere = Equirect(width, height)
     ray, east, south = (
         sphere.directions(*each) * torch.tensor(FLIP_Y)
         for each in ((u, v), (u + 0.5, 0 * v), (u, v + 1))
     )
-    across = places.pick(facets.across) / (v * (math.pi / 2)).cos().clamp_(min=1e-3)
-    down = places.pick(facets.down)
+    across = points.pick(facets.across) / (v * (math.pi / 2)).cos().clamp_(min=1e-3)
+    down = points.pick(facets.down)
     slope = (torch.hypot(across, down) * (width / math.tau) / inverse).clamp_(max=LONGEST)
     bearing = torch.atan2(down, across)[:, None]
     uphill = bearing.cos() * east + bearing.sin() * south
@@ -78,31 +78,40 @@ def surfels(facets: Facets, u: Tensor, v: Tensor, spacing: float, colours: Tenso
     along = (uphill - slope[:, None] * ray) / stretch[:, None]
     level = torch.linalg.cross(ray, uphill)
     axes = torch.stack([along, level, torch.linalg.cross(along, level)], -1)
-    rotations = torch.from_numpy(Rotation.from_matrix(axes.numpy()).as_quat()).float().roll(1, -1)
+    rotations = _quaternions(axes)
     shape = torch.stack([stretch, torch.ones_like(u), torch.full_like(u, THICKNESS)], -1)
     distance = inverse.reciprocal()[:, None]
     return Splats(ray * distance, shape * (SPREAD * spacing * distance), rotations, colours)
 
 
-def _area_of(layer: Layer) -> Tensor:
+def _quaternions(axes: Tensor) -> Tensor:
+    """Rotation matrices (n, 3, 3) as wxyz (n, 4). A thin layer may have none."""
+    if not len(axes):  # which older releases of SciPy refuse
+        return axes.new_empty(0, 4)
+    xyzw = Rotation.from_matrix(axes.numpy()).as_quat()
+    return torch.from_numpy(xyzw).float().roll(1, -1)
+
+
+def _area_of(layer: HiddenLayer) -> Tensor:
     """The share of the sphere behind which a layer lies."""
     weights = latitudes(len(layer.inverse), layer.inverse).cos()[:, 0]
     return ((layer.inverse != ABSENT).float().mean(1) * weights).sum() / weights.sum()
 
 
-def _hidden_splats(layer: Layer, count: int) -> Splats:
+def _hidden_splats(layer: HiddenLayer, count: int) -> Splats:
     """Those points of a lattice of `count` that a layer has. Its discs face the camera."""
-    u, v = lattice(count)
-    is_present = Places.on_sphere(u, v, layer.inverse.shape).pick(layer.inverse) != ABSENT
+    u, v = fibonacci_lattice(count)
+    is_present = MapPoints.on_sphere(u, v, layer.inverse.shape).pick(layer.inverse) != ABSENT
     u, v = u[is_present], v[is_present]
     colours = layer.colours_at(u, v, layer.colours[0, :1].expand(len(u), -1))
     flat = torch.zeros_like(layer.inverse)
     return surfels(Facets(layer.inverse, flat, flat), u, v, spacing_of(count), colours)
 
 
-def _whole(splats: Splats) -> Splats:
-    """Less the Gaussians whose colours have a fourth value, that says that they are missing."""
+def _without_missing(splats: Splats) -> Splats:
+    """Drop the Gaussians that a fourth colour value marks as missing, and then that value."""
     if splats.colours.shape[1] == 3:
         return splats
     is_known = splats.colours[:, 3] < 0.5
-    return Splats(*(field[is_known] for field in splats._replace(colours=splats.colours[:, :3])))
+    splats = splats._replace(colours=splats.colours[:, :3])
+    return Splats(*(field[is_known] for field in splats))
