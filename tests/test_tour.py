@@ -102,7 +102,7 @@ def test_links_follow_their_pictures_through_swapped_names_and_a_renamed_folder(
     said = build("flat")
 
     assert links_of(tmp_path / "site") == LINKS and shows(tmp_path / "site", "a", first)
-    assert "a.png is now b.png, and keeps its 2 links" in said and "0 had their pictures" in said
+    assert "a.png is now b.png, and keeps its 2 links" in said and "0 were encoded" in said
 
 
 def test_a_removed_room_leaves_the_site_and_comes_back_with_its_links(house, build, tmp_path):

@@ -1,4 +1,4 @@
-"""What the pack's routes share: work beside the server's loop, and pictures to look at."""
+"""What the pack's routes share: work beside the server's loop, and previews of pictures."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,12 +13,12 @@ from ...sphere_core.runtime.report import Report
 from .screen import viewer_camera, viewer_pictures
 from .staleness import stamp
 
-Answer = TypeVar("Answer")
-WIDEST = 4096  # of a picture that has only been chosen
+Result = TypeVar("Result")
+WIDEST = 4096  # pixels across the preview of a file that no run has loaded yet
 _one_at_a_time = asyncio.Lock()
 
 
-async def answer(work: Callable[[], Answer]) -> Answer:
+async def run_in_thread(work: Callable[[], Result]) -> Result:
     """Do some work in a thread. A refusal becomes the reply's text."""
     try:
         return await asyncio.to_thread(work)
@@ -26,14 +26,14 @@ async def answer(work: Callable[[], Answer]) -> Answer:
         raise web.HTTPBadRequest(text=str(error)) from error
 
 
-async def look_at(path: Path) -> dict[str, Any]:
+async def preview_of(path: Path) -> dict[str, Any]:
     """The viewer's `panoramas` for a file, and as `opening` any view that its tags give."""
     async with _one_at_a_time:
-        return await answer(lambda: _shown(path, stamp(path)))
+        return await run_in_thread(lambda: _cached_preview(path, stamp(path)))
 
 
 @lru_cache(maxsize=64)
-def _shown(path: Path, _stamp: object) -> dict[str, Any]:
+def _cached_preview(path: Path, _stamp: object) -> dict[str, Any]:
     left_eye = Reading().placed(path, Report()).eye(0)
     panoramas = viewer_pictures(left_eye.flattened().screen_values(), WIDEST)
     return {"panoramas": panoramas, "opening": viewer_camera(left_eye.metadata.view)}

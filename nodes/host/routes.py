@@ -11,7 +11,7 @@ from server import PromptServer
 from ...sphere_core.geometry.remap import clear_remap_cache
 from . import tour_routes
 from .folders.pictures import EXAMPLE_PREFIX, picture_path
-from .requests import answer, look_at
+from .requests import preview_of, run_in_thread
 from .screen import BROWSER_FORMATS, temporary_path
 
 PACK = Path(__file__).parents[2].name
@@ -19,8 +19,8 @@ WEB_FILES = f"/extensions/{PACK}/"
 
 
 async def _look(name: str) -> Any:
-    path = await answer(lambda: picture_path(name))
-    return (await look_at(path))["panoramas"]
+    path = await run_in_thread(lambda: picture_path(name))
+    return (await preview_of(path))["panoramas"]
 
 
 @PromptServer.instance.routes.get("/omnipano/look")  # type: ignore[untyped-decorator]

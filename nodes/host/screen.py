@@ -13,7 +13,7 @@ from torch import Tensor
 
 from ...sphere_core.files.atomic import write_files
 from ...sphere_core.files.eight_bit import encode, to_pillow
-from ...sphere_core.files.page import SCREEN_WIDTH, angles_of, screen_jpeg
+from ...sphere_core.files.page import SCREEN_WIDTH, screen_jpeg, view_fields
 from ...sphere_core.files.video.footage import Recording
 from ...sphere_core.files.video.proxy import proxy_of
 from ...sphere_core.filters.colour import exceeds_white
@@ -71,7 +71,7 @@ def viewer_video(clip: Clip[Recording], file: ui.SavedResult | None = None) -> d
 
 def viewer_camera(view: OpeningView | None) -> list[dict[str, float]]:
     """The angles on which the viewer of a saved file opens, if that has any."""
-    return [angles_of(view)] if view else []
+    return [view_fields(view)] if view else []
 
 
 def temporary_path(name: str) -> Path:

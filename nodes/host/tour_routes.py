@@ -12,7 +12,7 @@ from ...sphere_core.folders.tour.plan import Plan, room_fields
 from ...sphere_core.folders.tour.site import INDEX
 from ...sphere_core.runtime.report import Report
 from .folders.tours import output_path, tour_folder
-from .requests import answer, look_at
+from .requests import preview_of, run_in_thread
 
 routes = web.RouteTableDef()
 SITE_POLICY = "default-src 'self' 'unsafe-inline' data:"  # A site's data can name no other host.
@@ -27,7 +27,7 @@ async def _read(request: web.Request) -> web.Response:
         plan, _ = tour_folder(request.query.get("folder", "")).read(report)
         return {"rooms": _rooms_of(plan), "note": "\n".join(report.lines)}
 
-    return web.json_response(await answer(read))
+    return web.json_response(await run_in_thread(read))
 
 
 @routes.post("/omnipano/tour")  # type: ignore[untyped-decorator]
@@ -43,7 +43,7 @@ async def _edit(request: web.Request) -> web.Response:
         plan = folder.edit(request.query.get("room", ""), changes, changes.get("first") is True)
         return {"rooms": _rooms_of(plan)}
 
-    return web.json_response(await answer(edit))
+    return web.json_response(await run_in_thread(edit))
 
 
 @routes.get("/omnipano/tour/picture")  # type: ignore[untyped-decorator]
@@ -57,18 +57,18 @@ async def _show_room(request: web.Request) -> web.Response:
             raise FileNotFoundError(f"The folder has no picture {file} any more.")
         return paths[file]
 
-    return web.json_response(await look_at(await answer(find)))
+    return web.json_response(await preview_of(await run_in_thread(find)))
 
 
 @routes.get("/omnipano/sites/{name:.+}")  # type: ignore[untyped-decorator]
 async def _show_site(request: web.Request) -> web.StreamResponse:
     """A site's page or picture. The page is made anew, so no file's script runs in ComfyUI."""
-    path = await answer(lambda: output_path(request.match_info["name"]))
+    path = await run_in_thread(lambda: output_path(request.match_info["name"]))
     if path.suffix == ".jpg" and OWN_FILE.fullmatch(path.name) and path.is_file():
         return web.FileResponse(path)
     if path.name != INDEX or not path.is_file():
         raise web.HTTPNotFound(text="There is no such site. Run Save Tour again.")
-    page = await answer(lambda: player_page(data_of(path.read_text(encoding="utf-8"))))
+    page = await run_in_thread(lambda: player_page(data_of(path.read_text(encoding="utf-8"))))
     headers = {"Content-Security-Policy": SITE_POLICY, "Cache-Control": "no-cache"}
     return web.Response(text=page, content_type="text/html", headers=headers)
 

@@ -17,7 +17,7 @@ SCREEN_WIDTH = 8192  # what phones and browsers can be trusted to show
 SCREEN_QUALITY = 92
 
 
-def at_most(panorama: Tensor, widest: int) -> Tensor:
+def limit_width(panorama: Tensor, widest: int) -> Tensor:
     """Panoramas (B, C, H, W), reduced if they are wider than `widest`."""
     if panorama.shape[-1] <= widest:
         return panorama
@@ -28,7 +28,7 @@ def screen_jpeg(
     panorama: Tensor, widest: int = SCREEN_WIDTH, quality: int = SCREEN_QUALITY
 ) -> bytes:
     """An sRGB panorama (1, 3, H, W) as a JPEG with no tags, no wider than `widest`."""
-    return encode(to_pillow(at_most(panorama, widest)[0]), "JPEG", quality=quality)
+    return encode(to_pillow(limit_width(panorama, widest)[0]), "JPEG", quality=quality)
 
 
 def data_url(content: bytes, kind: str = "image/jpeg") -> str:
@@ -59,10 +59,10 @@ def framing(view: OpeningView | None, crop: Crop) -> dict[str, Any]:
     top, height = crop.top / crop.full_height, crop.height / crop.full_height
     middle = OpeningView(360 * (left + width / 2) - 180, 0)
     coverage = None if width == height == 1 else [left, top, width, height]
-    return {"view": angles_of(view or middle), "coverage": coverage}
+    return {"view": view_fields(view or middle), "coverage": coverage}
 
 
-def angles_of(view: OpeningView) -> dict[str, float]:
+def view_fields(view: OpeningView) -> dict[str, float]:
     """The angles of a view that are known, by name."""
     return {name: angle for name, angle in view._asdict().items() if angle is not None}
 
@@ -72,5 +72,6 @@ def _view_unless_missing(frame: Frame) -> OpeningView | None:
     view, (width, height) = frame.metadata.view, frame.size
     if view is None or frame.missing is None:
         return view
-    row, column = int((90 - view.pitch) / 180 * (height - 1)), int((view.yaw + 180) / 360 * width)
-    return view if frame.missing[0, 0, row, column % width] < 1 else None
+    row = int((90 - view.pitch) / 180 * (height - 1))
+    column = int((view.yaw + 180) / 360 * width) % width
+    return view if frame.missing[0, 0, row, column] < 1 else None

@@ -60,7 +60,8 @@ def player_html(tour: Mapping[str, Any]) -> str:
 
 def data_of(page: str) -> dict[str, Any]:
     """The tour that a page shows."""
-    tour = json.loads(page.partition(DATA_START)[2].partition("</script>")[0] or "null")
+    data = page.partition(DATA_START)[2].partition("</script>")[0]
+    tour = json.loads(data) if data else None
     if not isinstance(tour, dict) or not isinstance(tour.get("title"), str):
         raise ValueError("This page is not one of omnipano's.")
     return tour

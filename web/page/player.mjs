@@ -1,7 +1,7 @@
 // The published page: one panorama, one video, or a tour of rooms.
 import { newMarker, placeMarker } from "../viewer/markers.mjs";
 import { Renderer } from "../viewer/renderer.mjs";
-import { clamp, radians, wrap } from "../viewer/sphere.mjs";
+import { USUAL_VIEW, clamp, radians, wrap } from "../viewer/sphere.mjs";
 import { Headset } from "./headset.mjs";
 import { connectInput } from "./input.mjs";
 import { extentOf, withinLimits } from "./limits.mjs";
@@ -21,7 +21,6 @@ const LAYOUT = `
     <button class="full">Full screen</button><button class="vr">Enter VR</button>
   </div>`;
 const NO_WEBGL = "This page needs WebGL 2. Turn on the browser's graphics acceleration.";
-const USUAL_VIEW = { yaw: 0, pitch: 0, roll: 0, fov: 100 };
 const [NARROWEST, WIDEST] = [30, 120]; // degrees, unless a room opens beyond them
 const MOST_PIXEL_RATIO = 2; // a phone's third pixel costs power, and shows no more
 const NOTICE_MILLISECONDS = 8000;

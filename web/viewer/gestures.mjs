@@ -2,6 +2,9 @@
 import { clamp, degrees, radians, wrap } from "./sphere.mjs";
 
 const CLICK_RADIUS = 4; // pixels
+const WHEEL_LINE = 30; // pixels, for a wheel that counts lines
+const WHEEL_LIMIT = 200; // pixels of one event
+const WHEEL_SCALE = 1000; // pixels that widen the view by a factor of e
 
 /** From -1 to 1 across the canvas, and upwards. The graph may be zoomed. */
 export function spotOf(canvas, { clientX, clientY }) {
@@ -23,4 +26,4 @@ export function dragged(camera, start, end) {
 
 /** By how much a wheel's event widens the view. */
 export const wheelFactor = ({ deltaY, deltaMode }) =>
-  Math.exp(clamp(deltaY * (deltaMode ? 30 : 1), -200, 200) / 1000);
+  Math.exp(clamp(deltaY * (deltaMode ? WHEEL_LINE : 1), -WHEEL_LIMIT, WHEEL_LIMIT) / WHEEL_SCALE);

@@ -1,5 +1,7 @@
 // The pack's conventions: x right, y up, z forward; degrees; +yaw right, +pitch up, +roll clockwise.
 
+export const USUAL_VIEW = { yaw: 0, pitch: 0, roll: 0, fov: 100 };
+
 export const radians = (degrees) => (degrees * Math.PI) / 180;
 export const degrees = (angle) => (angle * 180) / Math.PI;
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));

@@ -1,7 +1,7 @@
 // Save Tour's editor. Each change goes straight into the folder's tour.json.
 import { isClick, spotOf } from "./gestures.mjs";
 import { newMarker, placeMarker } from "./markers.mjs";
-import { anglesOf, clamp, rayThrough } from "./sphere.mjs";
+import { USUAL_VIEW, anglesOf, clamp, rayThrough } from "./sphere.mjs";
 
 const LAYOUT = `
   <div class="bar"><select name="room" aria-label="Room"></select>
@@ -12,7 +12,7 @@ const LAYOUT = `
   <div class="bar linking"><span class="hint">Click a spot to link it. Drag a link to move it.</span>
     <span class="leads" hidden>Leads to</span><select name="to" aria-label="Room that the link leads to" hidden></select>
     <button name="visit" hidden>Go there</button><button name="remove" hidden>Remove</button></div>`;
-const USUAL_VIEW = { yaw: 0, pitch: 0, roll: 0, fov: 100 };
+const DRAG_LIMIT = 0.98; // of half the view, so that a dragged link stays in it
 const SAVED = "Saved in tour.json. Run to update the site.";
 
 function spotAt(ray) {
@@ -156,7 +156,8 @@ export class TourEditor {
       marker.onpointermove = (event) => {
         hasMoved ||= !isClick(down, event);
         if (!hasMoved) return;
-        const spot = spotOf(viewer.canvas, event).map((value, k) => clamp(value, -0.98, 0.98) * viewer.extent()[k]);
+        const extent = viewer.extent();
+        const spot = spotOf(viewer.canvas, event).map((value, k) => clamp(value, -DRAG_LIMIT, DRAG_LIMIT) * extent[k]);
         Object.assign(link, spotAt(rayThrough(viewer.camera(), ...spot)));
         this.placeMarkers();
       };

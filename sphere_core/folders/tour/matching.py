@@ -9,6 +9,7 @@ from ...runtime.report import Report, listed
 from ..contents import PLAN_FILE
 from .plan import Room, new_id
 
+MOST_DIGITS = 20  # of a number in a name that sorts by its value
 Digests = Mapping[str, str]  # of each picture's content, by its file
 # What a picture and its room must share, from the surest on. Content comes before names, so links
 # follow pictures that were renumbered or swapped.
@@ -51,8 +52,9 @@ def _files_by_id(rooms: Sequence[Room], digests: Digests) -> dict[str, str]:
         taken = set(files.values())
         free = {identity(file, digests[file]): file for file in digests if file not in taken}
         for room in sorted(rooms, key=lambda room: room.missing):
-            if room.id not in files and (file := free.pop(identity(room.file, room.digest), None)):
-                files[room.id] = file
+            key = identity(room.file, room.digest)
+            if room.id not in files and key in free:
+                files[room.id] = free.pop(key)
     return files
 
 
@@ -67,7 +69,7 @@ def _found(room: Room, file: str, digests: Digests, link_count: int, report: Rep
 
 
 def _count_links(room: Room, rooms: Sequence[Room]) -> int:
-    """Those that lead from a room, and those that lead to it."""
+    """Count the links that lead from a room, and those that lead to it."""
     return len(room.links) + sum(link.to == room.id for each in rooms for link in each.links)
 
 
@@ -78,4 +80,4 @@ def _links(count: int) -> str:
 def _natural_order(file: str) -> list[str]:
     """A key by which room 2 comes before room 10."""
     parts = re.split(r"(\d+)", file.casefold())
-    return [*(part.zfill(20) if part.isdecimal() else part for part in parts), file]
+    return [*(part.zfill(MOST_DIGITS) if part.isdecimal() else part for part in parts), file]

@@ -9,12 +9,12 @@ import re
 from collections.abc import Collection
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from torch import Tensor
 
 from ...files.atomic import write_files
-from ...files.page import SCREEN_WIDTH, at_most, data_url, framing_of, screen_jpeg
+from ...files.page import SCREEN_WIDTH, data_url, framing_of, limit_width, screen_jpeg
 from ...files.publishing import fit_range
 from ...files.reading import Reading
 from ...frames.frame import Frame
@@ -28,17 +28,24 @@ OWN_FILE = re.compile(rf"([0-9a-f]{{{KEY_DIGITS}}})(-\w+-(left|right)\.jpg|\.js|
 EYES = ("left", "right")
 SAFE_WIDTH = 4096  # a texture that any phone takes
 QUALITY = 85
-OPENING_WIDTHS, OPENING_QUALITY = (2048, 1024), 70  # the first that fits is taken
+OPENING_WIDTHS = (2048, 1024)  # the first that fits is taken
+OPENING_QUALITY = 70
 OPENING_BYTES = 340_000  # With the page, of 595 kB and up to 100 rooms, that is under 1 MB.
 
-Record = dict[str, Any]  # a room's `levels`, `script`, `view` and `coverage`, and its `doubts`
-Level = tuple[int, list[bytes]]  # a width, and a JPEG for each eye
+RoomRecord = dict[str, Any]  # a room's `levels`, `script`, `view` and `coverage`, and its `doubts`
 
 
-def finished_record(site: Path, digest: str) -> Record | None:
+class EncodedLevel(NamedTuple):
+    """A room at one `width`, as one of the `jpegs` for each eye."""
+
+    width: int
+    jpegs: list[bytes]
+
+
+def finished_record(site: Path, digest: str) -> RoomRecord | None:
     """The record of a source's pictures, if the site has them all."""
     try:
-        record: Record = json.loads(_record_path(site, digest).read_bytes())
+        record: RoomRecord = json.loads(_record_path(site, digest).read_bytes())
         files = [record["script"], *(eye for level in record["levels"] for eye in level["eyes"])]
         is_whole = record["version"] == VERSION and all((site / file).is_file() for file in files)
     except (OSError, ValueError, LookupError, TypeError):
@@ -53,7 +60,7 @@ def read_sphere(path: Path, report: Report) -> Frame:
     return fit_range([frame], False, Report())(frame)
 
 
-def write_pictures(site: Path, digest: str, sphere: Frame, doubts: list[str]) -> Record:
+def write_pictures(site: Path, digest: str, sphere: Frame, doubts: list[str]) -> RoomRecord:
     """Write a room's pictures, which hold no tags, and give their record."""
     stem = f"{FOLDER}/{digest[:KEY_DIGITS]}"
     levels = _levels(sphere.flattened().display_values())
@@ -84,27 +91,27 @@ def _record_path(site: Path, digest: str) -> Path:
     return site / FOLDER / f"{digest[:KEY_DIGITS]}.json"
 
 
-def _levels(eyes: Tensor) -> dict[str, Level]:
+def _levels(eyes: Tensor) -> dict[str, EncodedLevel]:
     """Spheres (eyes, 3, H, W) at each size by its name, smallest first."""
-    full = at_most(eyes, SCREEN_WIDTH)
-    safe = at_most(full, SAFE_WIDTH)
+    full = limit_width(eyes, SCREEN_WIDTH)
+    safe = limit_width(full, SAFE_WIDTH)
     levels = {"sharp": _encoded(safe, QUALITY)}
     if full is not safe:
         levels["full"] = _encoded(full, QUALITY)
     opening = levels["sharp"]
     for width in OPENING_WIDTHS:
-        if len(opening[1][0]) > OPENING_BYTES:
-            opening = _encoded(at_most(safe, width), OPENING_QUALITY)
+        if len(opening.jpegs[0]) > OPENING_BYTES:
+            opening = _encoded(limit_width(safe, width), OPENING_QUALITY)
     return levels if opening is levels["sharp"] else {"opening": opening, **levels}
 
 
-def _encoded(eyes: Tensor, quality: int) -> Level:
+def _encoded(eyes: Tensor, quality: int) -> EncodedLevel:
     check_interrupt()
-    return eyes.shape[-1], [screen_jpeg(eye, quality=quality) for eye in eyes.split(1)]
+    jpegs = [screen_jpeg(eye, quality=quality) for eye in eyes.split(1)]
+    return EncodedLevel(eyes.shape[-1], jpegs)
 
 
-def _script(level: Level) -> bytes:
+def _script(level: EncodedLevel) -> bytes:
     """A level for a page that is opened from the disk, where WebGL takes no other file."""
-    width, jpegs = level
-    fields = {"width": width, "eyes": list(map(data_url, jpegs))}
+    fields = {"width": level.width, "eyes": list(map(data_url, level.jpegs))}
     return f"document.currentScript.level = {json.dumps(fields)};\n".encode()

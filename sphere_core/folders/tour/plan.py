@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from ...files.atomic import write_files
-from ...files.page import angles_of
+from ...files.page import view_fields
 from ...files.text import read_text
 from ...frames.metadata import OpeningView
 
@@ -18,8 +18,9 @@ MOST_ROOMS = 1000
 MOST_LINKS = 100  # from one room
 LONGEST_TITLE = 200
 LONGEST_ID = 80
+NUMBER_LENGTH = 8  # characters of an id that are kept for the number that makes it unique
 LONGEST_PATH = 4096
-ANGLES = {"yaw": (-360, 360), "pitch": (-90, 90), "roll": (-180, 180), "fov": (1, 170)}
+ANGLE_RANGES = {"yaw": (-360, 360), "pitch": (-90, 90), "roll": (-180, 180), "fov": (1, 170)}
 
 
 class Link(NamedTuple):
@@ -69,7 +70,7 @@ class Plan:
 def new_id(file: str, taken: Collection[str]) -> str:
     """A room's name in links and in the page's address."""
     words = re.findall(r"\w+", str(PurePosixPath(file).with_suffix("")).lower())
-    stem = "-".join(words)[: LONGEST_ID - 8] or "room"
+    stem = "-".join(words)[: LONGEST_ID - NUMBER_LENGTH] or "room"
     names = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2)))
     return next(name for name in names if name not in taken)
 
@@ -106,7 +107,7 @@ def plan_fields(plan: Plan) -> dict[str, Any]:
 
 def room_fields(room: Room) -> dict[str, Any]:
     """A room as JSON values."""
-    view = room.view and angles_of(room.view)
+    view = room.view and view_fields(room.view)
     return {**vars(room), "view": view, "links": [link._asdict() for link in room.links]}
 
 
@@ -184,7 +185,8 @@ def _id(fields: dict[str, Any]) -> str:
 
 
 def _angle(fields: dict[str, Any], name: str) -> float:
-    value, (least, most) = fields.get(name, 0), ANGLES[name]
+    value = fields.get(name, 0)
+    least, most = ANGLE_RANGES[name]
     if type(value) not in (int, float) or not least <= value <= most:
         raise ValueError(f"{name} must be a number from {least} to {most}, not {value!r}")
     return float(value)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...files.atomic import locked, require_writable_folder
-from ...files.page import angles_of
+from ...files.page import view_fields
 from ...files.player import DOCTYPE, player_page
 from ...files.text import write_text
 from ...runtime.progress import Progress
@@ -15,7 +15,7 @@ from ...runtime.report import Report, listed
 from ..contents import OUTPUT_MARK, PLAN_FILE, is_inside, scan
 from ..fingerprints import digest_of
 from .pictures import (
-    Record,
+    RoomRecord,
     finished_record,
     read_sphere,
     remove_other_pictures,
@@ -30,7 +30,7 @@ SEAL_PATTERN = SEAL.format(id=r"(?P<id>[\w-]+)", digest=r"(?P<digest>\w+)")
 SEALED = re.compile(f"{DOCTYPE}{SEAL_PATTERN}(?P<body>.*)", re.DOTALL)
 
 
-class Built(NamedTuple):
+class BuiltSite(NamedTuple):
     """A site's `page`, and the files of the pictures that `failed` and are left out."""
 
     page: Path
@@ -46,7 +46,7 @@ def plan_path_for(root: Path, site: Path) -> Path:
 
 def build_site(
     folder: TourFolder, site: Path, title: str, report: Report, progress: Progress = iter
-) -> Built:
+) -> BuiltSite:
     """Write or update a site. A `title` replaces the plan's. A bad picture stops no other."""
     require_writable_folder(site)
     _require_no_originals(site, folder.root)
@@ -58,19 +58,23 @@ def build_site(
         tour = folder.update(title, report)
         present = tour.plan.present_rooms
         due = [room for room in present if not finished_record(site, room.digest)]
-        failed = [room.file for room in progress(due) if not _build_room(site, room, tour, report)]
-        records = {r.id: record for r in present if (record := finished_record(site, r.digest))}
+        failed = []
+        for room in progress(due):
+            if not _build_room(site, room, tour, report):
+                failed.append(room.file)
+        records = _finished_records(site, present)
         rooms = [room for room in present if room.id in records]
         if not rooms:
             raise ValueError(f"No picture can be a room. {report.doubts[-1]}")
         shown = [_page_room(room, records) for room in rooms]
-        _write_index(site, tour.plan, tour.plan.title or folder.root.resolve().name, shown)
+        page_title = tour.plan.title or folder.root.resolve().name
+        _write_index(site, tour.plan, page_title, shown)
         remove_other_pictures(site, [room.digest for room in rooms])
     for room in rooms:
         for doubt in records[room.id]["doubts"]:
             report.doubt(f"Check {room.file}: {doubt}")
     _summarise(shown, len(due) - len(failed), report)
-    return Built(site / INDEX, failed)
+    return BuiltSite(site / INDEX, failed)
 
 
 def _require_no_originals(site: Path, root: Path) -> None:
@@ -120,13 +124,19 @@ def _build_room(site: Path, room: Room, tour: Tour, report: Report) -> bool:
     return True
 
 
-def _page_room(room: Room, records: Mapping[str, Record]) -> dict[str, Any]:
+def _finished_records(site: Path, rooms: Sequence[Room]) -> dict[str, RoomRecord]:
+    """The record of each room whose pictures are in the site, by its id."""
+    records = {room.id: finished_record(site, room.digest) for room in rooms}
+    return {room_id: record for room_id, record in records.items() if record}
+
+
+def _page_room(room: Room, records: Mapping[str, RoomRecord]) -> dict[str, Any]:
     """A room as the page reads it, with its links to those rooms that have pictures."""
     record = records[room.id]
     return {
         "id": room.id,
         "title": room.label,
-        "view": angles_of(room.view) if room.view else record["view"],
+        "view": view_fields(room.view) if room.view else record["view"],
         "hasChosenView": room.view is not None,
         "links": [link._asdict() for link in room.links if link.to in records],
         **{name: record[name] for name in ("coverage", "levels", "script")},
@@ -134,7 +144,7 @@ def _page_room(room: Room, records: Mapping[str, Record]) -> dict[str, Any]:
 
 
 def _write_index(site: Path, plan: Plan, title: str, rooms: Sequence[Mapping[str, Any]]) -> None:
-    """An unchanged page keeps its date, so that it is not uploaded again."""
+    """Write the sealed page. An unchanged one keeps its date, so it is not uploaded again."""
     body = player_page({"title": title, "rooms": rooms}).removeprefix(DOCTYPE)
     page = DOCTYPE + SEAL.format(id=plan.id, digest=digest_of(body)) + body
     index = site / INDEX
@@ -146,7 +156,7 @@ def _summarise(rooms: Sequence[Mapping[str, Any]], made: int, report: Report) ->
     targets = [link["to"] for room in rooms for link in room["links"]]
     unreached = [room["title"] for room in rooms[1:] if room["id"] not in targets]
     if targets and unreached:
-        report.note(f"No link leads to: {listed(unreached)}. The list of rooms does.")
+        report.note(f"No link leads to: {listed(unreached)}. Visitors reach them by the room list.")
     report.note(
-        f"Rooms: {len(rooms)}, of which {made} had their pictures made now. Links: {len(targets)}."
+        f"Rooms: {len(rooms)}, of which {made} were encoded in this run. Links: {len(targets)}."
     )

@@ -80,7 +80,7 @@ class TourFolder:
 
 
 def _checked(fields: dict[str, Any]) -> Plan:
-    """No plan is written that couldn't be read again."""
+    """Parse a plan before it is written, so that it can be read again."""
     try:
         return parse_plan(fields)
     except ValueError as error:
@@ -88,7 +88,7 @@ def _checked(fields: dict[str, Any]) -> Plan:
 
 
 def _digest(picture: Path) -> str:
-    """That of a file that can't be read is empty. Its room fails when it is built."""
+    """A picture's digest, or "" if it can't be read. Its room then fails when it is built."""
     try:
         return Fingerprint.of(files_of(picture)).digest
     except OSError:
