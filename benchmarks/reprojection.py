@@ -94,7 +94,11 @@ def picture(task, n):
 
 
 def first_and_repeated(job, image):
-    return job and (seconds(lambda: job(image)), seconds(lambda: job(image)))
+    """The first call, and the quicker of the next two. We keep a table only from the second."""
+    if not job:
+        return None
+    first, *later = (seconds(lambda: job(image)) for _ in range(3))
+    return first, min(later)
 
 
 def time_table(n, mode, rounds):

@@ -1,10 +1,10 @@
-"""A `Warp` from a whole sphere on a CPU, as a remap table that is kept for the next call.
+"""A `Warp` from a whole sphere on a CPU, as a remap table that is kept if the warp is repeated.
 
 A table holds only places in the source, so it serves any picture and any interpolation.
 """
 
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -18,7 +18,8 @@ from .gathering import Lookup
 from .lattice import interpolate_map
 from .projection import Projection, stack_vectors
 
-CACHE_BYTES = 320 * 2**20  # of all kept tables; one may take half. A 4K panorama's is 64 MiB.
+CACHE_BYTES = 600 * 2**20  # of all kept tables; one may take half. An 8K panorama's is 256 MiB.
+RECENT_WARPS = 256  # that are remembered, to tell whether one is repeated
 REGION = 1024  # the side of the places that are computed at once
 PART = 352  # the side of those that share a window, which then fits a core's cache
 TOLERANCE = 1e-3  # source pixels by which an interpolated place may miss, as fp32 does at 16K
@@ -26,11 +27,15 @@ TOLERANCE = 1e-3  # source pixels by which an interpolated place may miss, as fp
 Table = Iterable[tuple[Block, Lookup]]
 
 _cache: OrderedDict[object, tuple[Table, int]] = OrderedDict()
+_recent: deque[object] = deque(maxlen=RECENT_WARPS)
 _lock = threading.Lock()
 
 
 def table_for(atlas: Atlas, target: Projection, footprint: Footprint) -> Table:
-    """The parts of a target with their lookups. A table too large to keep is made as it is read."""
+    """The parts of a target with their lookups.
+
+    Most warps are used once. So a table is made as it is read, and is kept only the second time.
+    """
     fresh = _make_table(atlas, target, footprint)
     dtype = working_dtype(atlas.pixels)
     size = target.width * target.height * footprint.side**2 * 2 * dtype.itemsize
@@ -40,6 +45,9 @@ def table_for(atlas: Atlas, target: Projection, footprint: Footprint) -> Table:
     key = atlas.source, target, footprint, dtype
     with _lock:
         if key not in _cache:
+            if key not in _recent:
+                _recent.append(key)
+                return fresh
             while cached_bytes() + size > CACHE_BYTES:
                 _cache.popitem(last=False)
             _cache[key] = list(fresh), size
@@ -65,6 +73,7 @@ def clear_remap_cache() -> None:
     """Free every cached table."""
     with _lock:
         _cache.clear()
+        _recent.clear()
 
 
 def _exact_places(atlas: Atlas, block: Block, footprint: Footprint, u: Tensor, v: Tensor) -> Tensor:

@@ -122,7 +122,11 @@ def test_memory_stays_flat_and_comes_back(server):
 def test_free_also_frees_the_remap_tables(server):
     # A new pitch keeps ComfyUI from using a cached result.
     turn = ours("Reproject", image=["1", 0], pitch=random.uniform(1, 9), filter="smooth")
-    graph = {"1": node("Odd", kind="plain"), "2": turn, "3": node("Probe", value=["2", 0])}
+    graph = {"1": node("Odd", kind="plain"), "2": turn, "3": node("Probe", value=["4", 0])}
+    graph["4"] = {
+        **turn,
+        "inputs": {**turn["inputs"], "image": ["2", 0]},
+    }  # a repeat keeps its table
 
     def held():
         return server.wait(server.queue({"1": node("RemapCache")}))["1"]["bytes"][0]

@@ -61,7 +61,7 @@ def test_a_table_gives_what_the_general_lookup_does(seed, monkeypatch):
     monkeypatch.setattr(tables, "PART", 40)
     tables.clear_remap_cache()
 
-    first, again = (resample(image, source, target, filter) for _ in range(2))
+    first, _, again = (resample(image, source, target, filter) for _ in range(3))
 
     assert tables.cached_bytes() and torch.equal(first, again)
     assert (first - resample_by_lookup(image, source, target, filter)).abs().max() < 2e-4
@@ -105,14 +105,15 @@ def test_a_smooth_map_is_evaluated_at_few_places_and_a_jump_at_all_near_it():
     torch.testing.assert_close(found, function(u, u[:, None]), atol=1e-5, rtol=0)
 
 
-def test_kept_tables_are_bounded_in_bytes_and_one_too_large_is_not_kept(monkeypatch):
+def test_only_the_tables_of_repeated_warps_are_kept_and_within_a_bound(monkeypatch):
     monkeypatch.setattr(tables, "CACHE_BYTES", 250_000)
     tables.clear_remap_cache()
     image, sphere = torch.rand(1, 3, 64, 128), Equirect(128, 64)
 
-    resample(image, sphere, Equirect(256, 128), "bilinear")
+    for target in (Equirect(256, 128), Equirect(256, 128), Perspective(100, 100, pitch=5)):
+        resample(image, sphere, target, "bilinear")
     assert tables.cached_bytes() == 0
-    for yaw in range(10):
+    for yaw in 2 * [*range(10)]:
         resample(image, sphere, Perspective(100, 100, yaw=yaw), "bilinear")
     assert tables.cached_bytes() == 3 * 100 * 100 * 8
 
