@@ -1,6 +1,7 @@
 """Colour spaces: the sRGB curve (IEC 61966-2-1), and other primaries than sRGB's."""
 
 from collections.abc import Callable
+from functools import reduce
 
 import torch
 from einops import einsum
@@ -89,13 +90,11 @@ def luminance(light: Tensor) -> Tensor:
     return torch.mul(red, 0.2126).add_(green, alpha=0.7152).add_(blue, alpha=0.0722)
 
 
-def grey_of(picture: Tensor) -> Tensor:
-    """The mean (B, 1, H, W) of a picture's channels, several times as fast as `Tensor.mean`."""
-    first, *others = picture.split(1, 1)
-    grey: Tensor = first / picture.shape[1]
-    for channel in others:
-        grey.add_(channel, alpha=1 / picture.shape[1])
-    return grey
+def clipped_grey(picture: Tensor, gain: Tensor | float = 1.0) -> Tensor:
+    """The mean (B, 1, H, W) of a picture's channels, each under a gain and clipped to 0..1."""
+    channels = ((channel * gain).clamp_(0, 1) for channel in picture.split(1, 1))
+    grey: Tensor = reduce(Tensor.add_, channels)
+    return grey.div_(picture.shape[1])
 
 
 def are_primaries(chromaticities: tuple[float, ...]) -> bool:

@@ -109,13 +109,13 @@ class Canvas:
             if self.empty is not None:
                 coverage = 1 - block.crop(self.empty) * (1 - weight)
                 weight = weight / coverage.clamp(min=NEGLIGIBLE)
-            current = self._read(block, self.pixels)
             if layer.before is None:
+                current = self._read(block, self.pixels)
                 blended = current.lerp(self._replaced(current, planes, layer), weight)
+                self._write(block, blended, current)
             else:
                 old = self._read(block, self.original.pixels)
-                blended = self._change(old, planes, layer).mul_(weight).add_(current)
-            self._write(block, blended, current)
+                self._add(block, self._change(old, planes, layer).mul_(weight))
 
     def _replaced(self, old: Tensor, planes: dict[str, Tensor], layer: Layer) -> Tensor:
         new = self.curve.decode(planes["pixels"].clamp(*layer.value_range))
@@ -133,6 +133,14 @@ class Canvas:
         if "lost_light" in planes:
             unclipped = torch.where(planes["lost_light"] <= 0.5, unclipped, old)
         return self.curve.decode(new.clamp_(*layer.value_range)).sub_(unclipped)
+
+    def _add(self, block: Block, change: Tensor) -> None:
+        """Add to a block's display values, in place if those are what it stores."""
+        if self.pixels.is_floating_point() and self.original.encoding is not Encoding.LINEAR:
+            block.crop(self.pixels).add_(change)
+        else:
+            current = self._read(block, self.pixels)
+            self._write(block, current + change, current)
 
     def _read(self, block: Block, pixels: Tensor) -> Tensor:
         """A block's display values, as planes, which a weight multiplies several times as fast."""

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...filters.colour import grey_of
+from ...filters.colour import clipped_grey
 from ...filters.spatial import erode, scale
 from ...geometry.interpolation import sample_flat
 from ...geometry.projection import centres
@@ -59,7 +59,7 @@ def find_alignment(edited: Tensor, extracted: Tensor) -> Alignment | None:
 
     A coarse search is followed by robust least squares on their textures, at rising sizes.
     """
-    new_grey, old_grey = grey_of(edited.clamp(0, 1)), grey_of(extracted.clamp(0, 1))
+    new_grey, old_grey = clipped_grey(edited), clipped_grey(extracted)
     alignment = _search(new_grey, old_grey)
     for side in REFINING_SIDES:
         size = _size(extracted, min(side, max(extracted.shape[-2:])))

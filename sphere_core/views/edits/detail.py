@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ...filters.colour import grey_of, luminance
+from ...filters.colour import clipped_grey, luminance
 from ...filters.spatial import (
     Pad,
     blur,
@@ -104,8 +104,7 @@ def _detail_products(before: Tensor, after: Tensor) -> tuple[Tensor, Tensor, Ten
     """For each cell, the covariance of two pictures' detail, each one's power, and the dimming."""
     size = before.shape[-2:]
     cells = torch.Size(-(-side // CELL) for side in size)
-    old = grey_of((before * _brightening(before, after)).clamp_(0, 1))
-    new = grey_of(after.clamp(0, 1))
+    old, new = clipped_grey(before, _brightening(before, after)), clipped_grey(after)
     old_means, new_means = scale(old, cells), scale(new, cells)
     old -= scale(old_means, size)
     new -= scale(new_means, size)
