@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 import torch
@@ -14,7 +16,7 @@ from omnipano.sphere_core.geometry import (
 from omnipano.sphere_core.views.edits.edit import Kind
 from omnipano.sphere_core.views.edits.insertion import Insertion
 from support.paths import EXAMPLES
-from support.sphere import camera_rays, cap, energy, erp_rays, ray, waves
+from support.sphere import camera_rays, cap, energy, erp_rays, waves
 
 CAMERA = Perspective(256, 192, 80, yaw=175, pitch=-20)
 SMOOTH = waves(erp_rays(1024))
@@ -82,9 +84,12 @@ def test_clipped_highlights_keep_their_light():
 @pytest.mark.slow
 def test_painting_flat_at_512_px_leaves_no_texture_in_8k():
     camera = Perspective(512, 512, 90, yaw=180, pitch=10)
-    closeness = (erp_rays(8192).float() @ ray(180, 10).float()).clamp(-1, 1).acos().rad2deg()
+    longitude = (torch.arange(8192) + 0.5) * math.tau / 8192  # from yaw 180
+    latitude, pitch = math.pi / 2 - longitude[:4096, None], math.radians(10)
+    cosines = math.cos(pitch) * latitude.cos() * longitude.cos() + math.sin(pitch) * latitude.sin()
+    closeness = cosines.clamp_(-1, 1).acos_().rad2deg_()
     grain = torch.rand(4096, 8192, generator=torch.Generator().manual_seed(0))
-    checks = (torch.arange(8192) + torch.arange(4096)[:, None]) % 2  # plain grey at 512 px
+    checks = torch.eye(2).repeat(2048, 4096)  # plain grey at 512 px
     texture = torch.where(closeness < 8, checks, grain)
     panorama = torch.where(closeness < 15, texture, 0.2 + 0.1 * grain).expand(1, 3, -1, -1)
     painted = extract(panorama, camera).lerp(torch.tensor(0.5), spot(camera, 15.2))
@@ -93,7 +98,7 @@ def test_painting_flat_at_512_px_leaves_no_texture_in_8k():
 
     assert (result[..., closeness < 15] - 0.5).abs().max() < 0.05  # the paint's own soft edge
     assert (result[..., closeness < 14.5] - 0.5).abs().max() < 1e-5
-    assert torch.equal(result[..., closeness > 16.2], panorama[..., closeness > 16.2])
+    assert not ((result != panorama) & (closeness > 16.2)).any()
 
 
 @pytest.mark.parametrize("zoom", [1, 3])

@@ -290,6 +290,8 @@ def test_the_report_says_how_much_of_a_tile_changed(shift, side, words):
 @pytest.mark.slow
 def test_detr_finds_the_same_furniture_when_the_room_is_turned_across_the_seam(hotel):
     detector = HubDetector("facebook/detr-resnet-50")
+    processor, _ = detector._parts
+    processor.do_resize = False  # which would enlarge each tile to 800 pixels
 
     def found(columns):
         tiling, masks = tiled(hotel.roll(columns, -1), 480), {}
