@@ -16,12 +16,13 @@ from .blocks import Block, even_blocks, working_dtype
 from .footprints import Footprint
 from .gathering import Lookup
 from .lattice import interpolate_map
+from .many_planes import MIN_PLANES
 from .projection import Projection, stack_vectors
 
 CACHE_BYTES = 600 * 2**20  # of all kept tables; one may take half. An 8K panorama's is 256 MiB.
 RECENT_WARPS = 256  # that are remembered, to tell whether one is repeated
 REGION = 1024  # the side of the places that are computed at once
-PART = 352  # the side of those that share a window, which then fits a core's cache
+PART = 352  # the side of those that share a window, to fit a core's cache; half for many planes
 TOLERANCE = 1e-3  # source pixels by which an interpolated place may miss, as fp32 does at 16K
 
 Table = Iterable[tuple[Block, Lookup]]
@@ -36,13 +37,14 @@ def table_for(atlas: Atlas, target: Projection, footprint: Footprint) -> Table:
 
     Most warps are used once. So a table is made as it is read, and is kept only the second time.
     """
-    fresh = _make_table(atlas, target, footprint)
+    side = PART // 2 if atlas.pixels.shape[1] >= MIN_PLANES else PART
+    fresh = _make_table(atlas, target, footprint, side)
     dtype = working_dtype(atlas.pixels)
     size = target.width * target.height * footprint.side**2 * 2 * dtype.itemsize
     # Autograd refuses a table that was made in inference mode.
     if size > CACHE_BYTES // 2 or atlas.pixels.requires_grad:
         return fresh
-    key = atlas.source, target, footprint, dtype
+    key = atlas.source, target, footprint, dtype, side
     with _lock:
         if key not in _cache:
             if key not in _recent:
@@ -82,10 +84,10 @@ def _exact_places(atlas: Atlas, block: Block, footprint: Footprint, u: Tensor, v
 
 
 def _make_table(
-    atlas: Atlas, target: Projection, footprint: Footprint
+    atlas: Atlas, target: Projection, footprint: Footprint, side: int
 ) -> Iterator[tuple[Block, Lookup]]:
     size = atlas.flat_size(footprint.reduction)
     for region in even_blocks(target, atlas.pixels, REGION // footprint.side):
         u, v = places_of(atlas, region, footprint)
-        for part, rows, columns in region.split(PART // footprint.side):
+        for part, rows, columns in region.split(side // footprint.side):
             yield part, Lookup.at(u[:, rows, columns], v[:, rows, columns], size, atlas.wraps)

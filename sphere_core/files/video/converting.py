@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...runtime.overlap import torch_threads_shared
 from ...runtime.report import Report
 from ...steps.step import Step
 from ..atomic import require_writable, write_files
@@ -34,4 +35,6 @@ class VideoConversion:
         if self.page:
             require_page(clip, self.publication)
         video = self.publication.prepare(clip, report)
-        write_files(with_page(output, video, report) if self.page else {output: video})
+        # A lone resampling is less work than its encoding, which runs beside it.
+        with torch_threads_shared(2 if clip.is_one_resampling else 1):
+            write_files(with_page(output, video, report) if self.page else {output: video})
