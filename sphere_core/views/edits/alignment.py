@@ -21,7 +21,6 @@ MIN_KEPT_STRUCTURE = 0.3  # for `keeps_structure`, below which the edit shows so
 MIN_RESHAPING = 0.02  # the change of aspect ratio from which a crop or padding is looked for
 SEARCH_SIDE = 96  # pixels, at which shifts are searched
 REFINING_SIDES = (64, 160, 384)  # pixels, at which the fit is refined in turn
-MAX_DENSE_SIDE = 256  # pixels, beyond which a quarter of them is enough for the fit
 MAX_TEXTURE_SIDE = 4096  # which bounds the memory that a wild trial can take
 ZOOMS = np.geomspace(0.7, 1 / 0.7, 13)
 
@@ -34,16 +33,13 @@ class Alignment(NamedTuple):
     x: float = 0
     y: float = 0
 
-    def places(self, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
-        """Where some places of the view lie in the edit."""
-        return u * self.across + self.x, v * self.down + self.y
-
     def undo(self, planes: Tensor, size: torch.Size) -> tuple[Tensor, Tensor]:
         """Move an edit's planes (1, C, h, w) into the frame of an extracted view of `size`.
 
         Also returns the mask (1, 1, *size) of the part that the edit covers.
         """
-        u, v = self.places(centres(size[1], planes), centres(size[0], planes)[:, None])
+        u = centres(size[1], planes) * self.across + self.x
+        v = centres(size[0], planes)[:, None] * self.down + self.y
         inside = (u.abs() < 1) & (v.abs() < 1)
         return sample_flat(planes, u, v, "bicubic"), inside[None, None].to(planes)
 
@@ -80,12 +76,8 @@ def find_alignment(edited: Tensor, extracted: Tensor) -> Alignment | None:
 
 
 def _residual(source: Tensor, target: Tensor, inside: Tensor, trial: np.ndarray) -> Tensor:
-    """How a moved texture differs from its target, at every pixel of a small one or every other."""
-    height, width = target.shape[-2:]
-    some = slice(None, None, 1 if max(height, width) <= MAX_DENSE_SIDE else 2)
-    u, v = centres(width, target)[some], centres(height, target)[some, None]
-    moved = sample_flat(source, *Alignment(*trial).places(u, v), "bicubic")
-    return (moved - target[..., some, some]) * inside[..., some, some]
+    moved, _ = Alignment(*trial).undo(source, target.shape[-2:])
+    return (moved - target) * inside
 
 
 def _search(edited: Tensor, extracted: Tensor) -> Alignment:

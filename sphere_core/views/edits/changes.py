@@ -23,6 +23,11 @@ SAMPLED_ROWS = 160  # about how many of a view's rows show how it was rounded
 HDR = 1.001
 BLACK = 0.002  # a model fills what is pure black, so that is a hole
 
+# Measured on JPEGs of 14 real cameras' views, as FFmpeg decodes them.
+MAX_BIAS = 1.6 / 255
+MIN_GREEN_BIAS = 0.2 / 255  # beyond that of red and blue
+USUAL_NOISE = 3 / 255  # beyond which a difference is an outlier in a mean
+
 
 def unedited(extracted: Tensor, view: Tensor) -> Tensor:
     """An `extracted` view (1, 3, H, W) as it would have come back in place of `view`, unedited.
@@ -40,6 +45,22 @@ def unedited(extracted: Tensor, view: Tensor) -> Tensor:
     if usual_shift.abs().max() < 1 / 255:
         forms.append(_truncated)
     return min(forms, key=lambda form: _residual(some_new, form(some_old)))(clipped)
+
+
+def without_decoder_bias(view: Tensor, before: Tensor) -> Tensor:
+    """A lossy return (1, 3, h, w), less the slight darkening that is no edit, if it has that.
+
+    FFmpeg, and so ComfyUI's Load Image, decodes a JPEG up to one 8-bit step too dark, and most in
+    green. A view that was truncated when it was saved has lost another half step.
+    """
+    shifts = (_some_rows(view) - _some_rows(before))[..., ::4].flatten(2)
+    is_outlier = (shifts - shifts.median(2, keepdim=True).values).abs() > USUAL_NOISE
+    bias = shifts.masked_fill(is_outlier, torch.nan).nanmean(2)
+    red, green, blue = bias[0].tolist()
+    is_slight = min(red, green, blue) > -MAX_BIAS and max(red, blue) < MIN_GREEN_BIAS
+    if not (is_slight and green < (red + blue) / 2 - MIN_GREEN_BIAS):
+        return view
+    return (view - bias[..., None, None]).minimum(view.clamp(min=1)).clamp_(min=0)
 
 
 def _as_it_is(picture: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from ...geometry import Chart, Equirect, resample_masked
 from ...runtime.limits import PLACED_WIDTH
 from ...runtime.report import Report
 from .alignment import Alignment, find_alignment
-from .changes import is_exact, unedited
+from .changes import is_exact, unedited, without_decoder_bias
 from .compositing import Composite, composite
 from .edit import Edit, Kind
 from .noise import is_redrawn
@@ -114,6 +114,8 @@ class Insertion:
                 "Most of the view's detail changed, so all of it counts as the edit. To take only "
                 "a part, connect a mask."
             )
+        if is_noisy:
+            view = without_decoder_bias(view, before)
         return replace(edit, after=view, before=before, is_noisy=is_noisy)
 
     def _in_the_camera_s_shape(self, edit: Edit) -> Edit:

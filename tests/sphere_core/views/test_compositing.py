@@ -1,17 +1,21 @@
 """The compositor's fast paths, against its plain ones."""
 
+import io
 import math
 
+import av
 import pytest
 import torch
+from PIL import Image
 from torch.nn import functional as F
 
 from omnipano.sphere_core.geometry import Perspective, resample
 from omnipano.sphere_core.geometry.equirect import Equirect
 from omnipano.sphere_core.views.edits import compositing
 from omnipano.sphere_core.views.edits.edit import Edit, Kind
+from omnipano.sphere_core.views.edits.insertion import Insertion
 from omnipano.sphere_core.views.edits.lighting import AREA_SAMPLES, solid_angles
-from support.sphere import erp_rays, waves
+from support.sphere import cap, erp_rays, waves
 
 
 @pytest.mark.parametrize(("yaw", "pitch", "size"), [(0, 0, 32), (180, 40, 96), (20, -80, 200)])
@@ -48,3 +52,18 @@ def test_a_large_panorama_s_solid_angles_are_the_cosine_of_its_latitude():
     angles = solid_angles(Equirect(600, 300), torch.empty(1, 1, 300, 600))
 
     assert torch.allclose(angles[0, 0], cosines, atol=math.pi / AREA_SAMPLES / 2)
+
+
+def test_a_jpeg_that_ffmpeg_decodes_too_dark_brings_back_only_its_edit(hotel):
+    camera, file = Perspective(384, 384, 40, yaw=90), io.BytesIO()
+    view = resample(hotel, Equirect.of(hotel), camera)
+    view[..., 160:224, 160:224] = 0.1
+    truncated = (255 * view[0].movedim(0, -1)).byte().numpy()  # as Save Image does it
+    Image.fromarray(truncated).save(file, "JPEG", quality=90)
+    with av.open(io.BytesIO(file.getvalue())) as container:
+        decoded = next(container.decode(video=0)).to_ndarray(format="rgb24")
+
+    result = Insertion(camera)(torch.from_numpy(decoded).movedim(-1, 0)[None] / 255, hotel)
+
+    is_changed = result.panorama != hotel
+    assert is_changed.any() and not (is_changed & ~cap(1024, 90, 0, 10)).any()
