@@ -192,8 +192,9 @@ def test_repainting_a_band_mends_a_step_and_touches_nothing_else(server):
         255
     ).round() / 255
     band = ((torch.arange(512) + 24) % 512 < 48).float().expand(1, 1, 256, -1)
+    narrow = {"tiny": node("Tiny", name="sd15")}
 
-    result = repainted(server, picture, band, view_size=128, rounds=2)
+    result = repainted(server, picture, band, ["tiny", 0], narrow, view_size=128, rounds=2)
 
     assert seam_ratio(result) <= 1.5 < 10 < seam_ratio(picture)
     assert torch.equal(result[..., 24:-24], picture[..., 24:-24])

@@ -17,7 +17,6 @@ POINTS = (0, 2 / 3, -2 / 3, 3 / 2, -3 / 2)  # these round less than the usual 0,
 MIN_CHANNELS = 128
 MIN_PIXELS = 512
 BAND_TILES = 256  # tiles at a time, so that their transforms stay in the cache
-POINTWISE = [0, 0], [1, 1], [1, 1], WINDOW**2  # padding, stride, dilation and groups
 
 
 def _evaluation(terms: int) -> Tensor:
@@ -43,7 +42,7 @@ def convolve(maps: Tensor, weight: Tensor, bias: Tensor | None, padding: list[in
     padded = F.pad(maps.permute(0, 2, 3, 1), margins)
     windows = padded.unfold(1, WINDOW, TILE).unfold(2, WINDOW, TILE)
     count, rows, columns = windows.shape[:3]
-    kernels = _packed_kernels(weight)
+    kernels = _transform(OF_KERNEL, weight.flatten(2).mT).permute(1, 2, 0)
 
     tiles = maps.new_empty(count, rows, TILE, columns, TILE, len(weight))
     band_rows = max(1, BAND_TILES // columns)
@@ -57,26 +56,12 @@ def convolve(maps: Tensor, weight: Tensor, bias: Tensor | None, padding: list[in
     return (result if bias is None else result.add_(bias)).permute(0, 3, 1, 2)
 
 
-def _packed_kernels(weight: Tensor) -> Tensor:
-    """The transformed weight, as oneDNN takes that of a 1x1 convolution with 36 groups."""
-    channels = weight.shape[1]
-    kernels = (OF_KERNEL @ weight.reshape(-1, 9).T).view(-1, channels, 1, 1)
-    usual_input = [1, WINDOW**2 * channels, BAND_TILES, 1]
-    return torch.ops.mkldnn._reorder_convolution_weight(kernels, *POINTWISE, usual_input)
-
-
 def _convolve_band(windows: Tensor, kernels: Tensor, tiles: Tensor) -> None:
-    """Fill tiles (N, y, 4, x, 4, K) from windows (N, y, x, C, 6, 6).
-
-    oneDNN takes the 36 products, since on AMD's processors it is up to twice as fast as `bmm`.
-    """
+    """Fill tiles (N, y, 4, x, 4, K) from windows (N, y, x, C, 6, 6) and kernels (36, C, K)."""
     flat = windows.movedim(3, -1).reshape(-1, WINDOW**2, windows.shape[3])
-    column = _transform(OF_WINDOW, flat).view(1, len(flat), 1, -1).movedim(-1, 1)
-    convolution = torch.ops.mkldnn._convolution_pointwise
-    products = convolution(column, kernels, None, *POINTWISE, "none", [], "")
-    products = products.movedim(1, -1).reshape(len(flat), WINDOW**2, -1)
+    products = _transform(OF_WINDOW, flat).transpose(0, 1).bmm(kernels)
     target = tiles.transpose(2, 3)
-    target.copy_(_transform(TO_TILE, products).view(target.shape))
+    target.copy_(_transform(TO_TILE, products.transpose(0, 1)).view(target.shape))
 
 
 def _transform(matrix: Tensor, batch: Tensor) -> Tensor:
