@@ -73,6 +73,7 @@ def add_commands(commands: Commands) -> None:
     add("--sun-strength", type=stops, default=0, metavar="STOPS", help="more for the sun alone")
     add("--no-sun", action="store_true", help="expand the highlights, and add no sun")
     add("--tone-map", action="store_true", help="bring light into 0..1, whatever the format")
+    add("--page", action="store_true", help="also write a web page that shows it, and in VR")
     add("--keep-location", action="store_true", help="keep GPS and place names")
     add("--gain-map", action="store_true", help="use an Ultra HDR JPEG's gain map")
     add("--half", action="store_true", help="write an EXR in half floats")
@@ -171,6 +172,8 @@ def _require_consistent(args: argparse.Namespace) -> None:
             f"--format is for a folder, and {args.output.name} names another format. End that "
             f"name in .{args.format}, or leave the option out."
         )
+    if args.page and args.input.is_dir():
+        raise ValueError("--page is for one file. For a folder's site, run `omnipano tour` on OUT.")
     if args.heal_avoid and not (args.heal or args.heal_nadir):
         raise ValueError("--heal-avoid needs something to heal. Add --heal or --heal-nadir.")
     if args.half and format not in ("exr", None):
@@ -206,6 +209,7 @@ def _conversion_of(args: argparse.Namespace) -> "Conversion":
         face_names=ENGINES[args.faces] if args.target == "cube-faces" else (),
         camera_tags=ALL_TAGS if args.keep_location else NO_LOCATION,
         clip=args.clip,
+        page=args.page,
     )
     return Conversion(args.source, reading, _steps_of(args), publication)
 

@@ -15,7 +15,7 @@ from .arguments import amount, given, natural
 if TYPE_CHECKING:
     from ..sphere_core.steps.step import Step
 
-VIDEO_OPTIONS = ("stabilise", "seconds", "start", "duration", "crf", "codec", "page")
+VIDEO_OPTIONS = ("stabilise", "seconds", "start", "duration", "crf", "codec")
 PICTURE_OPTIONS = ("holds", "faces", "format", "expand_hdr", "tone_map", "gain_map", "half", "clip")
 FLAGS = {"seconds": "--smoothing"}  # where an option's name is not its flag's
 
@@ -29,7 +29,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     crf = partial(natural, least=1, most=WORST_CRF)
     add("--crf", type=crf, help="lower is better and larger (default: 18, or 20 for hevc)")
     add("--codec", choices=CODECS, default=AUTO, help="(default: h264 if its players can take it)")
-    add("--page", action="store_true", help="also write a web page that plays it, and in VR")
 
 
 def is_video(path: Path) -> bool:

@@ -88,3 +88,4 @@ NOT_DEPTH = "not-depth"
 USUAL_HEIGHT = 1.6  # metres from the floor to a camera, for a depth map that has no unit
 USUAL_IPD = 65.0  # millimetres between two eyes
 WIDEST_IPD = 500.0
+DEPTH_ENDINGS = ("_depth", "-depth", ".depth")  # after a picture's name, in its depth map's

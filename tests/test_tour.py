@@ -136,8 +136,16 @@ def test_a_bad_picture_stops_no_other_and_keeps_its_links_in_the_plan(house, bui
     assert links_of(tmp_path / "site") == LINKS
 
 
+def test_a_depth_map_is_no_room(house, build, tmp_path):
+    Image.linear_gradient("L").resize((128, 64)).save(house / "a_depth.png")
+
+    assert "Left out (a depth map): a_depth.png" in build()
+    assert links_of(tmp_path / "site") == LINKS
+
+
 def test_it_replaces_no_page_but_its_own(house, build, tmp_path):
     tour(tmp_path / "other", "a.png", seed=20)
+    (tmp_path / "other" / "lobby.png").write_bytes((house / "c.png").read_bytes())
     index = tmp_path / "site" / "index.html"
 
     assert "holds another tour" in build("other", status=1)

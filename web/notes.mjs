@@ -4,7 +4,7 @@ import { app } from "../../scripts/app.js";
 import { chain, memoryOf, nodeAt } from "./nodes.mjs";
 
 const TALLEST = 340; // of Load Folder's note, which scrolls beyond that
-const GROWING = /^OmniPano(LoadFolder|Load|Save|SaveTour|Heal|Level|Stabilise|Balance|ExpandHDR|Stereo|Scene)$/; // to show all they say
+const GROWING = /^OmniPano(LoadFolder|Load|Save|SaveTour|Heal|Level|Stabilise|Balance|ExpandHDR|Stereo|Scene|ExtractView)$/; // to show all they say
 const LINE_HEIGHT = 14;
 const LETTER_WIDTH = 6;
 const notes = new WeakMap(); // node -> the function that sets its note
@@ -58,7 +58,12 @@ export function addNote(node, height) {
   widget.serialize = false;
   keepListed(node, widget);
   // The canvas makes a widget with no height as tall as the window, where it would catch the mouse.
-  const hideIfEmpty = () => (widget.hidden = widget.options.hidden = !room());
+  const hideIfEmpty = () => {
+    const wasHidden = widget.hidden;
+    widget.hidden = widget.options.hidden = !room();
+    // An older Nodes 2.0 looks at its widgets again only when their list changes.
+    if (wasHidden && !widget.hidden) node.widgets.push(node.widgets.pop());
+  };
   hideIfEmpty();
   const show = ({ text = "", files = [], failed = false }) => {
     const links = files.flatMap((file) => [linkTo(file), " "]);

@@ -21,6 +21,15 @@ if TYPE_CHECKING:
     from ...sphere_core.steps.scene.splats import Splats
 
 CONSTANT_HARMONIC = 0.5 / math.sqrt(math.pi)  # a splat's colour is 0.5 + this times its first term
+# It faces the panorama's centre. Render Splat's frames circle the target, so they look all around.
+OWN_CAMERA = {
+    "position": {"x": 0.0, "y": 0.0, "z": 0.0},
+    "target": {"x": 0.0, "y": 0.0, "z": -0.1},
+    "quaternion": {"x": 0.0, "y": 0.0, "z": 0.0, "w": 1.0},
+    "fov": 70.0,
+    "zoom": 1.0,
+    "cameraType": "perspective",
+}
 
 
 class SceneNode(io.ComfyNode):
@@ -45,7 +54,7 @@ class SceneNode(io.ComfyNode):
                     "Gaussians, and 4096 four million.",
                 ),
                 io.Float.Input(
-                    "reach",
+                    "max_move",
                     default=0.3,
                     min=0.0,
                     max=FARTHEST_MOVE,
@@ -55,7 +64,10 @@ class SceneNode(io.ComfyNode):
                 *scale_inputs(),
             ],
             outputs=[
-                io.Splat.Output(display_name="splat", tooltip="In metres, around the camera.")
+                io.Splat.Output(display_name="splat", tooltip="In metres, around the camera."),
+                io.Load3DCamera.Output(
+                    display_name="camera_info", tooltip="The panorama's own, for Render Splat."
+                ),
             ],
         )
 
@@ -65,7 +77,7 @@ class SceneNode(io.ComfyNode):
         panorama: Tensor,
         depth: Depth,
         width: int,
-        reach: float,
+        max_move: float,
         camera_height: float = 0,
         depth_kind: str = AUTO,
     ) -> io.NodeOutput:
@@ -74,10 +86,10 @@ class SceneNode(io.ComfyNode):
         report = Report()
         scenes = with_depths(frames_of(panorama, report=report), depth, depth_kind)
         splats = [
-            splat_of(frame, own, report, width, reach, camera_height)
+            splat_of(frame, own, report, width, max_move, camera_height)
             for frame, own in progress(scenes)
         ]
-        return io.NodeOutput(_batched(splats), ui=reported(report))
+        return io.NodeOutput(_batched(splats), OWN_CAMERA, ui=reported(report))
 
 
 def _batched(splats: Sequence["Splats"]) -> Types.SPLAT:

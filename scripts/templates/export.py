@@ -7,7 +7,7 @@ from typing import Any
 from .graph import Graph, Node, Output
 
 Schemas = dict[str, Any]
-WIDGET_TYPES = ("INT", "FLOAT", "STRING", "BOOLEAN", "COMBO")
+WIDGET_TYPES = ("INT", "FLOAT", "STRING", "BOOLEAN", "COMBO", "COLOR")
 MATCHED = "COMFY_MATCHTYPE_V3"
 # Nodes that the pinned ComfyUI lacks, with the version that their official templates ask for.
 NEWER: Schemas = {

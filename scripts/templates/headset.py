@@ -60,14 +60,18 @@ def parallax_move() -> Graph:
 @template
 def panorama_to_splat() -> Graph:
     g = Graph(
-        "## A Gaussian splat\nLoad a level panorama, and run. The splat surrounds its camera, so "
-        "zoom in to its middle to see it: it looks right from within `reach` of there.\n\n"
-        + OWN_DEPTH
+        "## A Gaussian splat\nLoad a level panorama, and run. Render Splat shows it from where the "
+        "panorama was taken. The 3D viewer opens outside the splat, so zoom in to its middle: it "
+        "looks right from within `max_move` of there.\n\n" + OWN_DEPTH
     )
     scene = with_depth(g)
     g.group("Splat")
     splat = g.ours(4, "Scene", **scene)
-    file = g.stock(5, "SplatToFile3D", splat=splat, format="spz")
+    g.group("Look")
+    view = g.stock(7, "RenderSplat", splat=splat, camera_info=splat, width=768, height=512)
     g.column()
+    g.show("From the middle", view["image"])
+    g.group("Save")
+    file = g.stock(5, "SplatToFile3D", splat=splat, format="spz")
     g.stock(6, "SaveGLB", "Save the splat", mesh=file, filename_prefix="omnipano/splat")
     return g

@@ -24,6 +24,8 @@ SHAPES = {
     "OmniPanoMeasure|SaveWEBM": (340, 240),
     "OmniPanoLoadFolder": (340, 550),
     "OmniPano(Level|Stabilise|Balance|ExpandHDR|SplitViews|Heal|ToneMap)": (320, 100),
+    "OmniPano(Stereo|Scene)": (340, 140),
+    "SaveGLB": (420, 460),
     "OmniPanoReviewDataset": (480, 520),
     r"OmniPano\w+Trainer": (400, 455),
     r"OmniPanoDataset\w+": (400, 250),

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from ..choices import AUTO, BOTH_EYES, USUAL_IPD
-from ..frames.frame import Encoding, Frame
+from ..choices import AUTO, BOTH_EYES, DEPTH_ENDINGS, USUAL_IPD
+from ..frames.frame import Frame
 from ..frames.metadata import Metadata
-from ..frames.warping import warp_frame
 from ..geometry.projection import Aimed
 from ..runtime.report import Report
 from ..steps.scene.building import require_mono_picture
@@ -18,14 +18,12 @@ from .formats import READABLE
 from .placement import place_like
 from .reading import read_picture
 
-ENDINGS = ("", "_depth", "-depth", ".depth")  # after a picture's name, in its depth map's
-
 
 @dataclass(frozen=True)
 class StereoWithFiles:
     """`Stereo` after some `steps`, with the depth in a file, or in a folder by the picture's name.
 
-    The depth is that of the picture as it was read, and is turned as the steps turn that.
+    The depth may be that of the picture's file, or of the picture as its tags level it.
     """
 
     depth: Path
@@ -41,17 +39,12 @@ class StereoWithFiles:
         require_mono_picture(source)
         path = depth_file(self.depth, source.metadata)
         name = f"The depth map {path.name}"
-        stored = place_like(read_picture(path, holds="depth"), source, Report())
-        depth = DepthMap.of(stored, self.kind, name)
+        depth = DepthMap.of(
+            _placed_unturned(read_picture(path, holds="depth"), source), self.kind, name
+        )
+        depth = replace(depth, poses=(*depth.poses, source.metadata.camera or Aimed()))
         stereo = Stereo(depth, self.ipd, self.layout, self.camera_height)
-
-        def make_pair(frame: Frame) -> Frame:
-            result = run_steps(self.steps, frame, report)
-            before, after = (each.metadata.camera or Aimed() for each in (frame, result))
-            turned = replace(stereo, depth=_turned(depth, before, after))
-            return run_steps([turned], result, report)
-
-        return make_pair
+        return partial(run_steps, [*self.steps, stereo], report=report)
 
 
 def depth_file(place: Path, picture: Metadata) -> Path:
@@ -60,7 +53,7 @@ def depth_file(place: Path, picture: Metadata) -> Path:
         return place
     name = picture.name
     folder = place / picture.folder.subfolder if picture.folder else place
-    wanted = {f"{name}{ending}".casefold() for ending in ENDINGS}
+    wanted = {f"{name}{ending}".casefold() for ending in ("", *DEPTH_ENDINGS)}
     pictures = (path for path in folder.glob("*") if path.suffix.lower() in READABLE)
     found = [path for path in pictures if path.stem.casefold() in wanted]
     if len(found) != 1:
@@ -71,11 +64,7 @@ def depth_file(place: Path, picture: Metadata) -> Path:
     return found[0]
 
 
-def _turned(depth: DepthMap, before: Aimed, after: Aimed) -> DepthMap:
-    """Turn a map as its picture was turned, given the camera's pose `before` and `after`."""
-    if before == after:
-        return depth
-    frame = Frame(depth.values.expand(1, 3, -1, -1), encoding=Encoding.DISTANCE)
-    sphere = frame.require_sphere()
-    turned = warp_frame(frame, before.unmount(sphere), after.unmount(sphere))
-    return replace(depth, values=turned.pixels[0, 0])
+def _placed_unturned(depth: Frame, photo: Frame) -> Frame:
+    """Put a map where the photo's crop tags say. Whether to level it too is the scene's choice."""
+    tags = {name: value for name, value in photo.metadata.placement.items() if "Pose" not in name}
+    return place_like(depth, photo.with_metadata(placement=tags), Report())

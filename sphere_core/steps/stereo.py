@@ -21,6 +21,7 @@ from .step import Source, Transform
 LAYOUTS = tuple(BOTH_EYES)
 NEAR_SHARE = 0.01  # of the stereo part of the sphere, that counts as its nearest things
 SAMPLE_STRIDE = 8  # pixels between those from which that share is taken
+NEARLY_FLAT = 400  # times the distance between the eyes: under 2 px of disparity at 4096 wide
 COMFORTABLE = 10  # times the distance between the eyes: anything nearer is hard to fuse
 
 
@@ -79,11 +80,16 @@ class Stereo:
         samples = rows[::SAMPLE_STRIDE, ::SAMPLE_STRIDE].flatten()
         nearest = 1 / max(float(torch.quantile(samples, 1 - NEAR_SHARE)), 1e-6)
         report.note(
-            f"The eyes are {self.ipd:g} mm apart, and the nearest things {nearest:.2g} m away. "
+            f"The eyes are {self.ipd:g} mm apart, and the nearest things {nearest:,.1f} m away. "
             f"{filled_share:.1%} of the pair was hidden, and is filled."
         )
         if nearest < COMFORTABLE * self.ipd / 1000:
             report.doubt(
                 "Things so near are hard to look at in a headset. Bring the eyes closer together, "
                 "or check the camera's height."
+            )
+        if nearest > NEARLY_FLAT * self.ipd / 1000:
+            report.doubt(
+                "Everything is so far that the pair is nearly flat. Check that the camera's height "
+                "is in metres, or move the eyes further apart."
             )

@@ -29,7 +29,7 @@ MORE = {
     "found": ours("ExtractView", panorama=["plain", 0], camera=["find", 0]),
     "moved": ours("Camera", aim=["camera", 0], right=0.05),
     "parallax": ours("ExtractView", panorama=["plain", 0], camera=["moved", 0], depth=["grey", 0]),
-    "splat": ours("Scene", panorama=["plain", 0], depth=["grey", 0], width=64, reach=0.3),
+    "splat": ours("Scene", panorama=["plain", 0], depth=["grey", 0], width=64, max_move=0.3),
     "clip": node("CreateVideo", images=["pair", 0], fps=10),
     "steady": ours("Stabilise", video=["clip", 0], mode="smooth", seconds=1, level=False),
     "turned": ours("Reproject", image=["steady", 0], pitch=30),

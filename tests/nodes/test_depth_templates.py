@@ -53,23 +53,14 @@ def test_the_splat_template_saves_a_file_and_comfyui_renders_the_room_from_it(se
     graph = on_the_room(server, "panorama_to_splat", "4")
     grey = as_disparity(room()[1]).expand(1, 3, -1, -1)
     graph["3"] = ours("Load", image=put(server, "lounge_disparity.png", grey))
-    position = {"mode.position_x": 0, "mode.position_y": 0, "mode.position_z": -0.2}
-    target = {"target_x": -1, "target_y": 0, "target_z": -0.2, "roll": 0, "fov": 70, "zoom": 1}
-    graph["eye"] = node(
-        "CreateCameraInfo", mode="look_at", camera_type="perspective", **position, **target
-    )
-    plain = {"frames": 1, "splat_scale": 1, "sharpen": 2, "headlight_shading": 0}
-    plain |= {"opacity_threshold": 0, "background": "#000000", "render_style": "color"}
-    graph["render"] = node(
-        "RenderSplat", splat=["4", 0], camera_info=["eye", 0], width=96, height=96, **plain
-    )
-    graph["save"] = node("SaveImage", images=["render", 0], filename_prefix="tests/splat")
-    lens = Perspective(96, 96, 70, yaw=-90)
-    truth, unmoved = seen(lens, (0, 0, 0.2))[0], seen(lens)[0]
+    graph["7"]["inputs"] |= {"width": 64, "height": 64, "frames": 4}
+    graph["save"] = node("SaveImage", images=["7", 0], filename_prefix="tests/splat")
+    lens = Perspective(64, 64, 70, yaw=-90)
+    truth, unmoved = seen(lens, (0.1, 0, 0.1))[0], seen(lens)[0]
 
-    picture = pixels(*server.run(graph))
+    picture = pixels(server.run(graph)[1])  # a quarter of the way round the target
 
-    assert F.mse_loss(picture, truth) < 0.3 * F.mse_loss(unmoved, truth)
+    assert F.mse_loss(picture, truth) < 0.4 * F.mse_loss(unmoved, truth)
     spz = gzip.decompress(max((server.output / "omnipano").glob("splat*.spz")).read_bytes())
     assert 0.45 < struct.unpack_from("<I", spz, 8)[0] / (512 * 256) <= 0.5
 

@@ -15,6 +15,7 @@ from omnipano.sphere_core.files.reading import read_panorama
 from omnipano.sphere_core.frames.frame import Encoding, Frame
 from omnipano.sphere_core.geometry import Equirect, Fisheye, Perspective
 from omnipano.sphere_core.geometry.paths import moved, smooth_path
+from omnipano.sphere_core.geometry.projection import Aimed
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps.parallax import Parallax, render_view
 from omnipano.sphere_core.steps.scene import building
@@ -121,6 +122,38 @@ def test_the_floor_gives_a_grey_picture_its_scale_and_offset(kind):
     assert (inverse - 1 / distances).abs().max() < 0.02
 
 
+@pytest.mark.parametrize("is_near_white", [True, False])
+def test_a_mist_pass_is_read_as_distances(is_near_white):
+    _, latitude = angles(512)
+    distances = (HEIGHT / (-latitude).sin().clamp(min=1e-3)).clamp(max=20).expand(1, 3, -1, 512)
+    grey = (distances - HEIGHT) / (20 - HEIGHT)
+
+    depth = DepthMap.of(frame_of(1 - grey if is_near_white else grey))
+    inverse = inverse_distances(depth, HEIGHT, Report())
+
+    assert (inverse * distances[0, 0] - 1).abs().max() < 0.05
+
+
+def test_a_square_map_is_stretched():
+    _, distances = rotunda()
+
+    depth = DepthMap.of(frame_of(distances.expand(1, 3, -1, -1)).map_planes(lambda p: p[..., ::2]))
+
+    assert torch.equal(depth.values, distances[0, 0])
+
+
+@pytest.mark.parametrize("is_of_the_file", [True, False])
+@pytest.mark.parametrize("pitch", [2, 12])
+def test_depth_from_before_or_after_levelling_gives_the_level_scene(pitch, is_of_the_file):
+    picture, distances = room()
+    given = seen(Equirect(512, 256, pitch=pitch))[1] if is_of_the_file else distances
+    frame = frame_of(picture).with_metadata(camera=Aimed(pitch=pitch))
+
+    scene = building.build_scene(frame, metres(given), Report(), reach=0.1)
+
+    assert (scene.inverse - 1 / distances[0, 0]).abs().median() < 0.001
+
+
 def test_the_floor_is_found_under_a_table_that_fills_more_of_the_view():
     _, distances = rotunda()
     distances[..., 190:, :] *= 0.4 / HEIGHT
@@ -146,6 +179,7 @@ def test_an_unknown_distance_is_sky_above_the_horizon_and_floor_below():
         (lambda d: DepthMap(d.roll(200, -1), "distance", True), "edges don't meet"),
         (lambda d: DepthMap(2 + angles(512)[0].sin().expand_as(d), "distance"), "No level floor"),
         (lambda d: DepthMap(d / 5, "distance", True), "hard to look at"),
+        (lambda d: DepthMap(100 * d, "distance", True), "nearly flat"),
     ],
 )
 def test_depth_that_does_not_suit_its_picture_is_doubted(spoil, words):
@@ -240,6 +274,7 @@ def test_a_splat_lies_flat_on_its_surfaces_with_equal_area_and_half_the_count():
 
     x, down, z = splat.positions.T
     assert 0.45 < len(x) / distances.numel() <= 0.5
+    assert torch.equal(splat.positions.amin(0), -splat.positions.amax(0))  # for viewers to orbit
     is_red = splat.colours[:, 0] > 0.99
     assert x[is_red].median() == pytest.approx(POST, abs=0.02) and z[is_red].abs().max() < 0.2
     sines = (down / splat.positions.norm(dim=1))[: int(0.46 * distances.numel())]
@@ -264,8 +299,11 @@ def test_the_command_turns_the_depth_with_its_picture(tmp_path):
     sphere = Equirect(512, 256, yaw=70)
     truth = torch.cat([seen(sphere, eye=eye)[0] for eye in (-0.1, 0.1)])
 
-    assert main(["convert", photo, str(tmp_path / "pair.png"), "--yaw", "70", *options]) == 0
+    assert (
+        main(["convert", photo, str(tmp_path / "pair.png"), "--yaw", "70", *options, "--page"]) == 0
+    )
 
+    assert (tmp_path / "pair.html").exists()
     pair = read_panorama(tmp_path / "pair.png")
     assert pair.metadata.packing.eyes == "top and bottom"
     assert F.mse_loss(pair.pixels, truth) < 0.15 * F.mse_loss(truth.flip(0), truth) / 2

@@ -17,7 +17,7 @@ from ...files.atomic import write_files
 from ...files.page import SCREEN_WIDTH, data_url, framing_of, limit_width, screen_jpeg
 from ...files.publishing import fit_range
 from ...files.reading import Reading
-from ...frames.frame import Frame
+from ...frames.frame import Encoding, Frame
 from ...runtime.progress import check_interrupt
 from ...runtime.report import Report
 
@@ -53,10 +53,17 @@ def finished_record(site: Path, digest: str) -> RoomRecord | None:
     return record if is_whole else None
 
 
+def count_records(site: Path) -> int:
+    """The number of different pictures that a site shows."""
+    return sum(1 for path in site.glob(f"{FOLDER}/*.json") if OWN_FILE.fullmatch(path.name))
+
+
 def read_sphere(path: Path, report: Report) -> Frame:
     """A room's picture or pair, placed by its tags and with its values in 0..1."""
     frame = Reading(both_eyes=True).placed(path, report)
     frame.require_sphere(path.name)
+    if frame.encoding is Encoding.DISTANCE:
+        raise ValueError(f"{path.name} is a depth map, not a room. Move it out of the folder.")
     return fit_range([frame], False, Report())(frame)
 
 

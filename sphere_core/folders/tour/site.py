@@ -16,6 +16,7 @@ from ..contents import OUTPUT_MARK, PLAN_FILE, is_inside, scan
 from ..fingerprints import digest_of
 from .pictures import (
     RoomRecord,
+    count_records,
     finished_record,
     read_sphere,
     remove_other_pictures,
@@ -104,8 +105,9 @@ def _require_own_site(site: Path, folder: TourFolder) -> None:
             "folder for the site."
         )
     has_same_id = sealed["id"] == plan.id and not is_inside(folder.plan_path, [site])
-    shares_a_room = any(finished_record(site, room.digest) for room in plan.present_rooms)
-    if not (has_same_id or shares_a_room):
+    shared = {room.digest for room in plan.present_rooms if finished_record(site, room.digest)}
+    shares_most_rooms = 2 * len(shared) > count_records(site)
+    if not (has_same_id or shares_most_rooms):
         raise FileExistsError(
             f"{site} holds another tour. Choose another folder for the site. To replace that "
             f"tour, delete its {INDEX}."

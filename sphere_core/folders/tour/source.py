@@ -1,17 +1,28 @@
 """A tour's folder: its pictures, with the plan that lies beside them."""
 
 import uuid
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
+from ...choices import DEPTH_ENDINGS
 from ...runtime.report import Report, listed
 from ..contents import Contents, LeftOut, files_of, scan
 from ..fingerprints import Fingerprint
 from .matching import matched_rooms
-from .plan import MOST_ROOMS, Plan, parse_plan, plan_fields, read_plan, write_plan
+from .plan import (
+    LONGEST_TITLE,
+    MOST_ROOMS,
+    Plan,
+    Room,
+    parse_plan,
+    plan_fields,
+    read_plan,
+    write_plan,
+)
 
 EDITABLE = ("title", "view", "links")  # of a room
 _changing = Lock()  # The canvas may edit a plan while a node builds its site.
@@ -34,8 +45,13 @@ class TourFolder:
     bounds: tuple[Path, ...] = ()
 
     def contents(self) -> Contents:
-        """What the folder holds now."""
-        return scan(self.root, self.outputs, self.bounds)
+        """What the folder holds now. A depth map that is named after its picture is no room."""
+        pictures, left_out = scan(self.root, self.outputs, self.bounds)
+        stems = {each.file: str(each.file.with_suffix("")).casefold() for each in pictures}
+        of_depth = {stem + ending for stem in stems.values() for ending in DEPTH_ENDINGS}
+        maps = {str(file): "a depth map" for file, stem in stems.items() if stem in of_depth}
+        rooms = tuple(each for each in pictures if str(each.file) not in maps)
+        return Contents(rooms, left_out | maps)
 
     def read(self, report: Report) -> Tour:
         """The tour as the folder is now. Nothing is written."""
@@ -49,7 +65,7 @@ class TourFolder:
             )
         digests = {file: _digest(path) for file, path in paths.items()}
         plan = read_plan(self.plan_path)
-        rooms = matched_rooms(plan.rooms, digests, report)
+        rooms = _told_apart(matched_rooms(plan.rooms, digests, report))
         return Tour(Plan(plan.id or uuid.uuid4().hex, plan.title, rooms), paths)
 
     def update(self, title: str, report: Report) -> Tour:
@@ -77,6 +93,17 @@ class TourFolder:
             plan = _checked(fields)
             write_plan(self.plan_path, plan)
         return plan
+
+
+def _told_apart(rooms: tuple[Room, ...]) -> tuple[Room, ...]:
+    """Untitled rooms whose files differ only in their suffixes get those names as titles."""
+    counts = Counter(room.label for room in rooms if not room.missing)
+    return tuple(
+        replace(room, title=room.file[-LONGEST_TITLE:])
+        if counts[room.label] > 1 and not room.title and not room.missing
+        else room
+        for room in rooms
+    )
 
 
 def _checked(fields: dict[str, Any]) -> Plan:

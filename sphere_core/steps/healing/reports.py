@@ -6,7 +6,7 @@ from ...filters.inpainting.cells import Cells
 from ...filters.inpainting.patches.flaws import Flaws
 from ...filters.inpainting.sky import cloud_share
 from ...frames.frame import Encoding, Frame
-from ...runtime.report import Report
+from ...runtime.report import MOST_NAMED, Report
 from ...views.coarse_mask import CoarseMask
 from ...views.hole_views import Section
 
@@ -24,6 +24,7 @@ SMALL_OBJECT = Flaws(cut_objects=0.01, broken_edge=4.0)  # A small object needs 
 MAX_SURE_DEPTH = 33  # degrees. Indoors, the rim of a wider hole lies on walls and furniture.
 MAX_SKY_OBJECTS = 0.03  # of the rim
 MAX_CLOUDS = 0.25  # of the rim
+CHECK = "Check the fill at"
 REMEDY = "If that shows, paint a mask that fits better, or use Repaint."
 
 
@@ -58,7 +59,10 @@ def report_flaws(section: Section, flaws: Flaws, report: Report) -> None:
         problem = "the hole is so wide that other things may have been copied into it"
     else:
         return
-    report.doubt(f"Check the fill at {place_of(section.cells)}: {problem}. {REMEDY}")
+    if sum(doubt.startswith(CHECK) for doubt in report.doubts) < MOST_NAMED:
+        report.doubt(f"{CHECK} {place_of(section.cells)}: {problem}. {REMEDY}")
+    else:
+        report.doubt("More fills are doubtful too. Check all of the result.")
 
 
 def report_sky(section: Section, cells: Cells, sky: Tensor, report: Report) -> None:
@@ -71,4 +75,4 @@ def report_sky(section: Section, cells: Cells, sky: Tensor, report: Report) -> N
         things = "clouds or other features"
     else:
         return
-    report.doubt(f"Check the fill at {place}: {things} end at its rim. Repaint can continue them.")
+    report.doubt(f"{CHECK} {place}: {things} end at its rim. Repaint can continue them.")

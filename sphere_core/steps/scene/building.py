@@ -5,12 +5,14 @@ from dataclasses import replace
 from ...frames.frame import Frame
 from ...frames.warping import warp_frame
 from ...geometry import Equirect, resample
+from ...geometry.projection import Aimed
 from ...runtime.memory import as_float
 from ...runtime.report import Report
+from .alignment import aligned, matches_picture
 from .background import hidden_layers
 from .layers import LayeredScene, planes_with_mask
 from .scale import DepthMap, inverse_distances
-from .snapping import grow_foreground, is_sharp, matches_picture, snap_edges
+from .snapping import grow_foreground, is_sharp, snap_edges
 
 LEAST_WIDTH = 64
 GEOMETRY_WIDTH = 4096  # the most pixels across the depth and the hidden layers
@@ -56,6 +58,7 @@ def build_scene(
     small = reduced_to_width(frame, GEOMETRY_WIDTH)
     colours = as_float(small.screen_values())[0].clamp(0, 1)
     depth = _no_larger_than(depth, small.require_sphere())
+    depth = aligned(depth, frame.metadata.camera or Aimed(), colours, report)
     inverse = inverse_distances(depth, camera_height, report)
     if not matches_picture(inverse, colours):
         report.doubt(

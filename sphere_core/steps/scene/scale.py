@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -14,12 +15,15 @@ from ...filters.inpainting.smooth import fill_nearest
 from ...filters.spatial import dilate
 from ...frames.frame import SKY, Frame
 from ...geometry import require_full_sphere
+from ...geometry.equirect import is_two_to_one
+from ...geometry.projection import Aimed
 from ...runtime.memory import as_float
 from ...runtime.report import Report
 from .facets import latitudes
 
 NEAREST = 0.15  # metres. Anything nearer is the camera's own rig, or noise.
 ESTIMATE_WIDTH = 2048  # the most pixels across a model's map that hold any detail
+MOST_ASPECT = 3  # width over height, of a map that is taken for a whole sphere's
 FLOOR_FROM = 25  # degrees below the horizon, from which the floor is looked for
 FLOOR_SAMPLES = 48, 128  # rings of equal area, and places on each
 FLOOR_TO_SINE = 0.995  # of the angle down to which it is looked for, short of the tripod
@@ -27,10 +31,13 @@ BIN = 0.01  # of a histogram of the logarithms of heights
 HISTOGRAM_RANGE = 2  # on each side of the median of those logarithms
 FLOOR_BINS = 9  # so many neighbouring bins are one level surface
 LOWER_FLOOR = 0.35  # of the commonest level's samples, that make a lower level the floor
-LEAST_FLOOR = 0.15  # the share of the samples on a floor that can be trusted
+LEAST_FLOOR = 0.2  # of the samples, on a floor that can be trusted. A sphere alone gives 0.15.
 OFFSETS = 176  # that are tried for a disparity map
 # What black may stand for, as a share of the floor's disparity. It is below 0 if noise is darkest.
 BLACK_SHARES = -1.0, 0.75
+LINEAR_OFFSETS = -3, 1  # powers of ten of the nearest distance, over a stretched map's range
+CLEARLY_FLATTER = 1.3  # times, that distances must level a floor to be preferred to disparity
+STRETCHED = "distances that were stretched between black and white"
 PLAUSIBLE_HEIGHTS = 0.2, 5.0  # metres, for a camera on the ground
 
 
@@ -39,28 +46,43 @@ class DepthMap:
     """The `values` (H, W) of a whole sphere, of one of `DEPTH_KINDS`. A distance of 0 is unknown.
 
     Distances are `in_metres`, or else have no unit. An estimator's map `is_estimate`, so its edges
-    are snapped even if some are sharp.
+    are snapped even if some are sharp. `poses` are those that the camera may have in its axes.
     """
 
     values: Tensor
     kind: str
     in_metres: bool = False
     is_estimate: bool = False
+    is_kind_guessed: bool = False
+    poses: tuple[Aimed, ...] = ()
 
     @classmethod
     def of(cls, frame: Frame, kind: str = AUTO, name: str = "The depth map") -> "DepthMap":
-        """Read a grey panorama. Only distances in floating point are taken for metres."""
+        """Read a grey panorama. Only distances in floating point are taken for metres.
+
+        One that isn't 2:1 is stretched to that, since estimators work at sizes of their own.
+        """
         frame.require_one_eye(name)
-        frame.with_metadata(lookalike="").require_sphere(name)
+        width, height = frame.size
+        if not 1 <= width / height <= MOST_ASPECT:
+            raise ValueError(
+                f"{name} is {width}x{height}, which is no shape for a panorama's depth. Give the "
+                "depth of the whole 2:1 picture."
+            )
+        is_stretched = not is_two_to_one(width, height)
+        if is_stretched:
+            stretch = partial(F.interpolate, size=(height, 2 * height), mode="nearest-exact")
+            frame = frame.in_floats().map_planes(stretch)
         pixels = frame.linear_values() if frame.encoding.is_light else as_float(frame.pixels)
         require_depth(pixels, name)
-        values = pixels[:, :1]
-        kind = kind_of_depth(values) if kind == AUTO else kind
+        values, is_guessed = pixels[:, :1], kind == AUTO
+        kind = kind_of_depth(values) if is_guessed else kind
         if frame.missing is not None:
             is_known = frame.missing < 0.5
             values = values * is_known if kind == DISTANCE else fill_nearest(values, is_known)
         in_metres = kind == DISTANCE and frame.metadata.bits == 32 and bool(values.amax() > 1)
-        return cls(values[0, 0], kind, in_metres)
+        poses = (frame.metadata.camera,) if frame.metadata.camera else ()
+        return cls(values[0, 0], kind, in_metres, is_stretched, is_guessed, poses)
 
     @classmethod
     def of_estimate(cls, distances: Tensor) -> "DepthMap":
@@ -92,7 +114,8 @@ class Floor(NamedTuple):
 
 def inverse_distances(depth: DepthMap, camera_height: float, report: Report) -> Tensor:
     """A map (H, W) in 1/m. A `camera_height` of 0 keeps metres, or else is `USUAL_HEIGHT`."""
-    inverse = _from_distances(depth.values) if depth.kind == DISTANCE else _from_disparity(depth)
+    is_distance = depth.kind == DISTANCE
+    inverse, kind = (_from_distances(depth.values), DISTANCE) if is_distance else _from_grey(depth)
     if not inverse.any():
         raise ValueError("The depth map holds nothing but sky. Check its kind, or export it again.")
     floor = find_floor(inverse)
@@ -102,7 +125,7 @@ def inverse_distances(depth: DepthMap, camera_height: float, report: Report) -> 
     height = camera_height or USUAL_HEIGHT
     assumed = "" if camera_height else " That height is assumed: set it if you know it."
     report.note(
-        f"Read the depth as {depth.kind}, and scaled it to a camera {height:.3g} m over the "
+        f"Read the depth as {kind}, and scaled it to a camera {height:.3g} m over the "
         f"floor.{assumed}"
     )
     if floor.share < LEAST_FLOOR:
@@ -152,15 +175,24 @@ def _from_distances(distances: Tensor) -> Tensor:
     return fill_nearest(inverse[None, None], is_known[None, None])[0, 0]
 
 
-def _from_disparity(depth: DepthMap) -> Tensor:
-    """Add the offset that normalising took away: the one with which the floor is most level."""
-    values = depth.values if depth.kind == DISPARITY else -depth.values
-    values = (values - values.amin()) / (values.amax() - values.amin())
-    samples, sines = _floor_samples(values)
+def _from_grey(depth: DepthMap) -> tuple[Tensor, str]:
+    """Add the offset that normalising took away: the one with which the floor is most level.
+
+    It also says how the map was read. A mist pass looks like disparity, but only as distances does
+    its floor come out level.
+    """
+    nearness = depth.values if depth.kind == DISPARITY else -depth.values
+    nearness = (nearness - nearness.amin()) / (nearness.amax() - nearness.amin())
+    samples, sines = _floor_samples(nearness)
     shares = torch.linspace(*BLACK_SHARES, OFFSETS)
     offsets = shares / (1 - shares) * samples.median().clamp(min=1 / 255)
-    offset = max(offsets, key=lambda each: _flatness(samples + each, sines))
-    return values.add_(offset).clamp_(min=0)
+    flatness, offset = max((_flatness(samples + each, sines), each) for each in offsets.tolist())
+    if depth.is_kind_guessed:
+        starts = torch.logspace(*LINEAR_OFFSETS, OFFSETS).tolist()
+        linear, start = max((_flatness(1 / (1 - samples + each), sines), each) for each in starts)
+        if linear > CLEARLY_FLATTER * flatness:
+            return 1 / (1 - nearness + start), STRETCHED
+    return nearness.add_(offset).clamp_(min=0), depth.kind
 
 
 def _flatness(inverse: Tensor, sines: Tensor) -> float:

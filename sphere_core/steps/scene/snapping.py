@@ -22,11 +22,6 @@ RAMP_SIZE = torch.Size((1024, 2048))  # of the largest map in which ramps are lo
 SHARP_SHARE = 0.6  # of a map's steep change, that sharp edges carry if it needs no snapping
 STEEPEST = 1.5  # 1/m for each radian: the slope of a plane that passes 0.67 m from the camera
 SAMPLED_ROWS = 256  # from which a map's sharpness is judged
-# The next four were tuned on three rendered rooms, and on two photographs with depth from stereo.
-COMPARED_SIZE = torch.Size((128, 256))  # at which depth and picture are compared
-COMPARED_ROWS = slice(24, 104)  # which lie within 56° of the horizon
-SLOWEST_WAVE = 16  # cycles around the sphere. Slower ones tell only where a picture is busy.
-LEAST_MATCH = 2.5  # standard deviations of the matches at all turns
 
 
 def ramps_of(inverse: Tensor) -> Tensor:
@@ -79,22 +74,6 @@ def grow_foreground(inverse: Tensor) -> Tensor:
         nearer = grown.take(before).maximum(grown.take(after))
         grown.view(-1).scatter_reduce_(0, torch.cat([before, after]), nearer.repeat(2), "amax")
     return grown
-
-
-def matches_picture(inverse: Tensor, colours: Tensor) -> bool:
-    """Whether a map's edges meet a picture's clearly better as they lie than after a turn."""
-    small = (scale(planes[None], COMPARED_SIZE)[0] for planes in (inverse[None], colours))
-    depth, picture = (torch.fft.rfft(_outlines(planes)[COMPARED_ROWS]) for planes in small)
-    cross_spectrum = (depth * picture.conj()).sum(0)
-    cross_spectrum[:SLOWEST_WAVE] = 0
-    matches = torch.fft.irfft(cross_spectrum)
-    return bool(matches[[-1, 0, 1]].amax() >= LEAST_MATCH * matches.std())
-
-
-def _outlines(planes: Tensor) -> Tensor:
-    """The square root (H, W) of the gradient of planes (C, H, W), so that faint edges count too."""
-    across, down = (steps_of(planes, dim).abs().mean(0) for dim in (-1, -2))
-    return torch.hypot(across, down).sqrt()
 
 
 def _dilated(mask: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from scipy.spatial.transform import Rotation
 from torch import Tensor
+from torch.nn import functional as F
 
 from ...geometry import Equirect
 from .background import ABSENT, HiddenLayer
@@ -17,9 +18,10 @@ GOLDEN_TURN = (math.sqrt(5) - 1) / 2
 VISIBLE_SHARE = 0.46  # Gaussians for each pixel of the panorama
 HIDDEN_SHARE = 0.038  # about the most that are added for what it hides
 SPREAD = 0.63  # a disc's standard deviation, in spacings of the lattice
-THICKNESS = 0.1  # of a disc, as a share of its width
+THICKNESS = 0.6  # of a disc, over its width. In fp32, Render Splat draws thin ones with speckles.
 LONGEST = 4  # the most that a disc is stretched along a slope
 FARTHEST = 200  # metres, at which the sky is put
+SPECK = 0.002  # of its distance. A far smaller Gaussian overflows in ComfyUI's renderer.
 FLIP_Y = (1, -1, 1)  # from our axes to those of splats, whose y is down
 
 
@@ -43,7 +45,18 @@ def splats_of(scene: LayeredScene) -> Splats:
     covered = sum(float(_area_of(layer)) for layer in scene.hidden)
     hidden_count = min(count, int(HIDDEN_SHARE * pixels / max(covered, 1e-9)))
     parts += [_without_missing(_hidden_splats(layer, hidden_count)) for layer in scene.hidden]
+    parts.append(_corners(torch.cat([part.positions for part in parts])))
     return Splats(*map(torch.cat, zip(*parts, strict=True)))
+
+
+def _corners(positions: Tensor) -> Splats:
+    """Two specks, behind all else, that centre the bounding box which a viewer orbits."""
+    corner = F.pad(positions.abs(), (0, 0, 0, 1)).amax(0)
+    unturned = torch.tensor([1.0, 0, 0, 0]).expand(2, -1)
+    grey = torch.full((2, 3), 0.5)
+    return Splats(
+        torch.stack([corner, -corner]), (SPECK * corner.norm()).expand(2, 3), unturned, grey
+    )
 
 
 def fibonacci_lattice(count: int) -> tuple[Tensor, Tensor]:
