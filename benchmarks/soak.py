@@ -67,6 +67,30 @@ def write_clip(path):
     subprocess.run(["ffmpeg", "-v", "error", *source, *pan, path], check=True)
 
 
+def with_depth(yaw):
+    """Stereo, a move and a splat of the bundled room, and a tour of the bundled folder."""
+    scene = {"panorama": ["1", 0], "depth": ["2", 0], "camera_height": 1 + yaw / 360}
+    (tour,) = (
+        part
+        for part in template("link_a_tour").values()
+        if part["class_type"] == "OmniPanoSaveTour"
+    )
+    tour["inputs"]["title"] = str(yaw)
+    return {
+        "1": ours("Load", image="example: room.png"),
+        "2": ours("Load", image="example: room_depth.png"),
+        "3": ours("Stereo", layout="top and bottom", ipd=65, **scene),
+        "4": ours("Save", panorama=["3", 0], web_viewer=True),
+        "5": ours("Camera", yaw=yaw, right=0.1),
+        "6": ours("ExtractView", camera=["5", 0], **scene),
+        "7": node("PreviewImage", images=["6", 0]),
+        "8": ours("Scene", width=512, max_move=0.3, **scene),
+        "9": node("SplatToFile3D", splat=["8", 0], format="spz"),
+        "10": node("SaveGLB", mesh=["9", 0], filename_prefix="splat"),
+        "11": tour,
+    }
+
+
 def mixed(number, seed):
     """Each kind of prompt in turn, with settings that no cache has seen."""
     load, yaw = ours("Load", image="example: hotel_room.jpg"), seed % 3600 / 10
@@ -122,6 +146,7 @@ def mixed(number, seed):
             "9": ours("Preview", panorama=["8", 0], before=["1", 0]),
         },
         clip(yaw),
+        with_depth(yaw),
     ]
     return graphs[number % len(graphs)]
 

@@ -5,6 +5,7 @@ Run it with ComfyUI's folder on PYTHONPATH.
 
 import argparse
 import math
+from dataclasses import replace
 from statistics import fmean
 
 import torch
@@ -19,7 +20,7 @@ from omnipano.sphere_core.geometry.projection import centres
 from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps.scene.building import build_scene
 from omnipano.sphere_core.steps.scene.scale import DepthMap
-from omnipano.sphere_core.steps.scene.splats import Splats, splats_of, surfels
+from omnipano.sphere_core.steps.scene.splats import Splats, in_view, splats_of, surfels
 
 VIEWS = ((0, -10), (120, -35), (240, 10))  # yaws and pitches
 POSITIONS = {"centre": (0.0, 0.0, 0.0), "moved": (0.24, 0.0, 0.18)}
@@ -47,14 +48,6 @@ def rendered(splats: Splats, camera: Perspective, position) -> torch.Tensor:
     return _render_gaussian(*parts, *size, 1.0, (0, 0, 0), info, sharpen=2.0)[0].movedim(-1, 0)
 
 
-def in_view(splats: Splats, camera: Perspective, position) -> Splats:
-    """Those near a camera's picture. The renderer would spend its time on the others."""
-    flip = torch.tensor([1, -1, 1])
-    u, v, _ = camera.locate(splats.positions * flip - torch.tensor(position))
-    is_near = u.abs().maximum(v.abs()) < 1.1
-    return Splats(*(field[is_near] for field in splats))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rooms", type=int, default=3)
@@ -75,7 +68,9 @@ def main() -> None:
             for place, position in POSITIONS.items():
                 for camera in cameras:
                     truth = render(rooms, camera, viewpoint=Viewpoint(position))[0]
-                    picture = rendered(in_view(splats, camera, position), camera, position)
+                    picture = rendered(
+                        in_view(splats, replace(camera, position=position)), camera, position
+                    )
                     error = float((picture - truth).square().mean())
                     errors.setdefault((name, place), []).append(-10 * math.log10(error))
     for name, shares in counts.items():

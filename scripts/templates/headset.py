@@ -68,7 +68,7 @@ def panorama_to_splat() -> Graph:
     g.group("Splat")
     splat = g.ours(4, "Scene", **scene)
     g.group("Look")
-    view = g.stock(7, "RenderSplat", splat=splat, camera_info=splat, width=768, height=512)
+    view = g.stock(7, "RenderSplat", splat=splat["in_view"], camera_info=splat)
     g.column()
     g.show("From the middle", view["image"])
     g.group("Save")

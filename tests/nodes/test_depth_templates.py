@@ -53,14 +53,16 @@ def test_the_splat_template_saves_a_file_and_comfyui_renders_the_room_from_it(se
     graph = on_the_room(server, "panorama_to_splat", "4")
     grey = as_disparity(room()[1]).expand(1, 3, -1, -1)
     graph["3"] = ours("Load", image=put(server, "lounge_disparity.png", grey))
-    graph["7"]["inputs"] |= {"width": 64, "height": 64, "frames": 4}
+    graph["aim"] = ours("Camera", yaw=-90, pitch=-15, roll=10, width=96, height=64, right=0.2)
+    graph["4"]["inputs"]["camera"] = ["aim", 0]
+    graph["7"]["inputs"] |= {"width": 96, "height": 64}
     graph["save"] = node("SaveImage", images=["7", 0], filename_prefix="tests/splat")
-    lens = Perspective(64, 64, 70, yaw=-90)
-    truth, unmoved = seen(lens, (0.1, 0, 0.1))[0], seen(lens)[0]
+    lens = Perspective(96, 64, 90, yaw=-90, pitch=-15, roll=10)
+    truth, unmoved = seen(lens, (0, 0, 0.2))[0], seen(lens)[0]
 
-    picture = pixels(server.run(graph)[1])  # a quarter of the way round the target
+    picture = pixels(*server.run(graph))
 
-    assert F.mse_loss(picture, truth) < 0.4 * F.mse_loss(unmoved, truth)
+    assert F.mse_loss(picture, truth) < 0.3 * F.mse_loss(unmoved, truth)
     spz = gzip.decompress(max((server.output / "omnipano").glob("splat*.spz")).read_bytes())
     assert 0.45 < struct.unpack_from("<I", spz, 8)[0] / (512 * 256) <= 0.5
 

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...geometry import Equirect
+from ...geometry import Equirect, Perspective
 from .background import ABSENT, HiddenLayer
 from .facets import Facets, MapPoints, latitudes
 from .layers import LayeredScene, Sources
@@ -22,6 +22,7 @@ THICKNESS = 0.6  # of a disc, over its width. In fp32, Render Splat draws thin o
 LONGEST = 4  # the most that a disc is stretched along a slope
 FARTHEST = 200  # metres, at which the sky is put
 SPECK = 0.002  # of its distance. A far smaller Gaussian overflows in ComfyUI's renderer.
+VIEW_MARGIN = 0.05  # of a view's half-extent
 FLIP_Y = (1, -1, 1)  # from our axes to those of splats, whose y is down
 
 
@@ -47,6 +48,14 @@ def splats_of(scene: LayeredScene) -> Splats:
     parts += [_without_missing(_hidden_splats(layer, hidden_count)) for layer in scene.hidden]
     parts.append(_corners(torch.cat([part.positions for part in parts])))
     return Splats(*map(torch.cat, zip(*parts, strict=True)))
+
+
+def in_view(splats: Splats, camera: Perspective) -> Splats:
+    """The Gaussians in a camera's picture, or just outside it."""
+    rays = splats.positions * torch.tensor(FLIP_Y) - torch.tensor(camera.position)
+    u, v, _ = camera.locate(rays)
+    is_seen = u.abs().maximum(v.abs()) < 1 + VIEW_MARGIN
+    return Splats(*(field[is_seen] for field in splats))
 
 
 def _corners(positions: Tensor) -> Splats:
