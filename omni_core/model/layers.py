@@ -32,6 +32,10 @@ class KeysValues(NamedTuple):
     keys: Tensor
     values: Tensor
 
+    def compact(self) -> "KeysValues":
+        """Copies for a cache, since views would keep the queries in memory too."""
+        return KeysValues(self.keys.contiguous(), self.values.contiguous())
+
 
 class Block(nn.Module):
     """A Phi-3 layer. The residual stream (B, tokens, D) is fp32; products run in `dtype`."""
@@ -61,8 +65,7 @@ class Block(nn.Module):
         """Pass a prefix through, and keep its keys and values. `attention_mask` is (B, 1, P, P)."""
         queries, own = self.project(x, angles)
         attended = F.scaled_dot_product_attention(queries, *own, attention_mask)
-        # Copies, so that a cache doesn't hold on to the queries too.
-        return self.absorb(x, attended), KeysValues(*(each.contiguous() for each in own))
+        return self.absorb(x, attended), own.compact()
 
     def forward(
         self,

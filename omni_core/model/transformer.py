@@ -74,7 +74,8 @@ class OmniTransformer(nn.Module):
         for block in early:
             x, kept = self._run(block.prefill, x, angles, attention_mask[:, None])
             layers.append(kept)
-        layers.append(last.project(x, angles)[1])  # nothing reads the prefix's final state
+        _, kept = last.project(x, angles)  # nothing reads the prefix's final state
+        layers.append(kept.compact())
 
         following = lengths[:, None] + torch.arange(1 + noisy_tokens, device=device)
         mask = F.pad(padding_mask, (0, 1 + noisy_tokens), value=True)[:, None, None]
