@@ -1,5 +1,6 @@
 """ComfyUI's sampling, as the painter of a repainting."""
 
+import logging
 import math
 import time
 from collections.abc import Hashable, Iterator, Sequence
@@ -8,6 +9,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import comfy.model_management as memory
+import comfy.sample
 import comfy.samplers
 import comfy.utils
 import node_helpers
@@ -17,10 +19,11 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...sphere_core.files.eight_bit import to_pillow
+from ...sphere_core.runtime.devices import is_out_of_memory
 from ...sphere_core.seamless.planning import ViewPass
 from ...sphere_core.seamless.repainting import MaskedView
 from ...sphere_core.vae.codec import Codec
-from ..host.batching import KeptLoaded, SeededNoise, largest_batch
+from ..host.batching import MAX_BATCH, KeptLoaded, batch_sampler, largest_batch
 from ..host.families import Settings, sigmas_for, takes_mask
 from .overlays import Conditioning, Overlays
 
@@ -56,10 +59,11 @@ class EncodedView(NamedTuple):
     def batch_key(self) -> Hashable:
         """Views with equal keys differ only in their pixels, masks and seeds."""
         entries = [entry for text in self.texts for entry in text]
-        if any(len(context) > 1 for context, _ in entries):  # a batch would share out its prompts
-            return self.seed
+        has_prompt_batch = any(len(context) > 1 for context, _ in entries)
+        has_hooks = any(extra.get("hooks") for _, extra in entries)
+        if has_prompt_batch or has_hooks:  # either could make a result depend on its batch
+            return id(self)
         shared = [part for context, extra in entries for part in (context, *extra.values())]
-        shared += [patch for group in self.patches.values() for patch in group]
         return self.view.view_pass.strength, self.latent.shape, *map(id, shared)
 
 
@@ -81,6 +85,7 @@ class Painter:
     _sigmas: dict[float, Tensor] = field(default_factory=dict)
     _seeds: dict[tuple[int, ViewPass], int] = field(default_factory=dict)
     _loaded: KeptLoaded = field(default_factory=KeptLoaded)
+    _max_batch: int = MAX_BATCH
 
     def __post_init__(self) -> None:
         self.model.add_wrapper(WrappersMP.PREPARE_SAMPLING, self._loaded)
@@ -95,9 +100,10 @@ class Painter:
     def paint(self, overlays: Overlays, views: Sequence[MaskedView]) -> list[Tensor]:
         """The painted pixels of each view."""
         encoded = [self._encode(overlays, view) for view in views]
-        batches = [*self._batches(encoded)]
+        latents: list[Tensor] = []
         try:
-            latents = [latent for batch in batches for latent in self._sample(batch).split(1)]
+            for _, alike in groupby(encoded, EncodedView.batch_key):
+                latents += self._sample_in_batches(list(alike))
         finally:
             self._loaded.forget()
         painted = [self.codec.decode(latent)[:, :3] for latent in latents]  # some VAEs add an alpha
@@ -136,13 +142,31 @@ class Painter:
             self._seeds[scene, view_pass] = int(torch.randint(2**31, (), generator=self.seeds))
         return self._seeds[scene, view_pass]
 
-    def _batches(self, views: list[EncodedView]) -> Iterator[list[EncodedView]]:
-        """Successive views that can be sampled together, as many at a time as there is room for."""
-        name = "" if self.sampler else self.settings.sampler_name
-        for _, run in groupby(views, EncodedView.batch_key):
-            alike = list(run)
-            size = largest_batch(self.model, name, alike[0].latent.shape)
-            yield from (alike[start : start + size] for start in range(0, len(alike), size))
+    def _sample_in_batches(self, views: list[EncodedView]) -> Iterator[Tensor]:
+        """The latent of each of some views of one `batch_key`, as many at a time as fit."""
+        name, shape = self.settings.sampler_name, views[0].latent.shape
+        size = 1 if self.sampler else largest_batch(self.model, name, shape)
+        while views:
+            batch, progress = views[: min(size, self._max_batch)], self.bar.current
+            latents = self._sample_if_it_fits(batch)
+            if latents is None:
+                logging.warning("omnipano: no room for %d views. Halving the batch.", len(batch))
+                self._max_batch = len(batch) // 2
+                self._loaded.forget()
+                memory.soft_empty_cache()
+                self.bar.update_absolute(progress)
+            else:
+                yield from latents.split(1)
+                views = views[len(batch) :]
+
+    def _sample_if_it_fits(self, batch: list[EncodedView]) -> Tensor | None:
+        """None if several views ran out of memory. Their tensors are freed with the error."""
+        try:
+            return self._sample(batch)
+        except RuntimeError as error:
+            if len(batch) == 1 or not is_out_of_memory(error):
+                raise
+        return None
 
     def _sample(self, batch: list[EncodedView]) -> Tensor:
         def step(*_: object) -> None:
@@ -152,7 +176,8 @@ class Painter:
         first, latents = batch[0], torch.cat([each.latent for each in batch])
         masks = torch.cat([each.view.mask for each in batch])
         masks = F.adaptive_max_pool2d(masks, (latents.shape[-2], latents.shape[-1]))
-        noise = SeededNoise([each.seed for each in batch], latents.shape)
+        noise = torch.cat([comfy.sample.prepare_noise(each.latent, each.seed) for each in batch])
+        seeds = [each.seed for each in batch]
 
         guider = comfy.samplers.CFGGuider(self.model)
         guider.set_conds(*first.texts)
@@ -160,9 +185,9 @@ class Painter:
         options = {**guider.model_options["transformer_options"], "patches": first.patches}
         guider.model_options = {**guider.model_options, "transformer_options": options}
         result: Tensor = guider.sample(
-            noise.draw(),
+            noise,
             latents,
-            self.sampler or noise.sampler(self.settings.sampler_name),
+            self.sampler or batch_sampler(self.settings.sampler_name, seeds),
             self.sigmas(first.view.view_pass.strength).clone(),
             masks[:, :, None] if latents.ndim == 5 else masks,  # else ComfyUI takes them for frames
             step,

@@ -55,6 +55,8 @@ def test_odd_pictures_masks_and_latents(server, name):
         if (name, key) == ("StitchViews", "images"):  # which come in sixes
             assert results["half"] == results["plain"] and isinstance(results["plain"], str)
             continue
+        if name in SMALLER:  # or else the comparisons below would be between refusals
+            assert isinstance(results["plain"], list), results["plain"]
         for kind in ("half", "rgba"):
             assert results[kind][0] == results["plain"][0]
             assert results[kind][1] == pytest.approx(results["plain"][1], rel=0.01)

@@ -135,27 +135,50 @@ def test_an_exact_denoiser_on_a_flow_schedule_keeps_the_detail_and_shows_no_bord
 BATCHED_MODELS = [(name, "auto") for name in ARCHITECTURES]
 BATCHED_SAMPLERS = ["euler", "euler_ancestral", "heun", "lcm", "res_multistep", "er_sde"]
 BATCHED_SAMPLERS += ["dpmpp_2m", "dpmpp_3m_sde"]
+SPIED = {"model": ["spy", 0]}
+OVERSIZED = node("Oversized", **SPIED)
+
+
+def two_views(server, name, sampler="auto", patch=None):
+    """The batch size of each view that was sampled, and the result. `patch` is a node on "spy"."""
+    more = {"marker": ours("Load", image="markers.png"), "dump": node("Dump", value=["it", 0])}
+    settings = {"mask": ["spot", 0], "strength": 1, "steps": 3, "cfg": 2, "sampler_name": sampler}
+    if patch:
+        more["patch"], settings["model"] = patch, ["patch", 0]
+    outputs = server.wait(server.queue(graph_of(name, more, **settings)))
+    batches = [event["batch"] for event in outputs["events"]["events"] if "batch" in event]
+    return batches, torch.load(outputs["dump"]["dump"][0], weights_only=True)
 
 
 @pytest.mark.parametrize(
     ("name", "sampler"), [*BATCHED_MODELS, *(("z-image", each) for each in BATCHED_SAMPLERS)]
 )
-def test_views_in_one_batch_come_out_as_they_do_singly(server, name, sampler):
-    more = {"marker": ours("Load", image="markers.png")}
-    settings = {"mask": ["spot", 0], "strength": 1, "steps": 3, "cfg": 2, "sampler_name": sampler}
-    graph = graph_of(name, more, **settings)
-    singly = graph_of(name, more, model=["large", 0], **settings)
-    singly["large"] = node("Oversized", model=["spy", 0])
-    results, batches = [], []
-
-    for each in (graph, singly):
-        outputs = server.wait(server.queue(each | {"dump": node("Dump", value=["it", 0])}))
-        batches.append(max(event.get("batch", 0) for event in outputs["events"]["events"]))
-        results.append(torch.load(outputs["dump"]["dump"][0], weights_only=True))
+def test_views_in_one_batch_come_out_as_comfyui_s_sampler_gives_them_singly(server, name, sampler):
+    batches, together = two_views(server, name, sampler)
+    ones, singly = two_views(server, name, sampler, OVERSIZED)
 
     has_own_conditioning = name in ("sdxl inpainting", "flux fill", "qwen edit")
-    assert batches == [1 if has_own_conditioning else 2, 1]
-    torch.testing.assert_close(*results, atol=2e-3 if torch.cuda.is_available() else 1e-4, rtol=0)
+    assert (max(batches), max(ones)) == (1 if has_own_conditioning else 2, 1)
+    tolerance = 2e-3 if torch.cuda.is_available() else 1e-4
+    torch.testing.assert_close(together, singly, atol=tolerance, rtol=0)
+
+
+def test_a_batch_that_runs_out_of_memory_is_halved_and_a_single_view_fails(server):
+    ones, singly = two_views(server, "z-image", patch=OVERSIZED)
+
+    batches, retried = two_views(server, "z-image", patch=node("Underestimated", **SPIED, most=1))
+
+    assert batches == [2, 2, *ones] and torch.equal(retried, singly)
+    with pytest.raises(PromptError, match="Allocation on device"):
+        two_views(server, "z-image", patch=node("Underestimated", **SPIED, most=0))
+
+
+def test_a_model_with_a_patch_that_reads_the_whole_batch_takes_its_views_singly(server):
+    settings = {"reuse_threshold": 0.2, "start_percent": 0, "end_percent": 1, "verbose": False}
+
+    batches, _ = two_views(server, "z-image", patch=node("EasyCache", **SPIED, **settings))
+
+    assert set(batches) == {1}
 
 
 def overlay(kind):

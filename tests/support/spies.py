@@ -77,6 +77,24 @@ class Oversized:
         return (oversized,)
 
 
+class Underestimated:
+    """A model that runs out of memory at the end of any run of more than `most` pictures."""
+
+    RETURN_TYPES, FUNCTION, CATEGORY = ("MODEL",), "make", "tests"
+    INPUT_TYPES = nodes_of(model="MODEL", most="INT")
+
+    def make(self, model, most):
+        def run(executor, noise, *args, **kwargs):
+            result = executor(noise, *args, **kwargs)
+            if len(noise) > most:
+                raise torch.OutOfMemoryError("Allocation on device")
+            return result
+
+        limited = model.clone()
+        limited.add_wrapper("outer_sample", run)
+        return (limited,)
+
+
 class Loads:
     """Counts on the simulated card how often ComfyUI loads a model, and how often it samples."""
 
@@ -86,12 +104,12 @@ class Loads:
     def make(self, model):
         counted, counts = model.clone(), torch.simulated_card.counts
 
-        class Patch:
-            def to(self, target):
-                counts["preparations"] += isinstance(target, torch.dtype)
-                return self
+        class Counting(type(model)):
+            def partially_load(self, *args, **kwargs):
+                counts["preparations"] += 1
+                return super().partially_load(*args, **kwargs)
 
-        counted.set_model_patch(Patch(), "counted")
+        counted.__class__ = Counting
         counted.add_callback("on_pre_run", lambda _: counts.update(runs=1))
         return (counted,)
 
@@ -207,5 +225,16 @@ class Frames:
         return (x["samples"].movedim(1, -1),)
 
 
-SPIES = Spy, Oversized, Loads, Events, Exact, Rotations, BlockAngles, Streams, Frames
+SPIES = (
+    Spy,
+    Oversized,
+    Underestimated,
+    Loads,
+    Events,
+    Exact,
+    Rotations,
+    BlockAngles,
+    Streams,
+    Frames,
+)
 NODE_CLASS_MAPPINGS = {each.__name__: each for each in SPIES}
