@@ -4,7 +4,6 @@ Pixels that the edit doesn't reach stay bit-exact. Light above 1, and detail fin
 come back where the edit left that detail alone.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -15,12 +14,11 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...filters.inpainting.cells import box_of, touched_cells
+from ...filters.inpainting.cells import box_of
 from ...filters.spatial import resize
-from ...geometry import Chart, Equirect, resample, resample_masked
+from ...geometry import Equirect, resample, resample_masked
 from ...geometry.peaks import resample_light
-from ...geometry.projection import angles_of
-from ...geometry.windows import Window, cap_window, window_of
+from ...geometry.windows import Window, window_of
 from ...runtime.memory import copy_of, empty_mask
 from ...runtime.report import Report
 from .changes import HDR
@@ -29,10 +27,8 @@ from .edit import Edit, Kind
 from .finding import Change, ChangeFinder
 from .highlights import surviving_light
 from .lighting import Lighting
+from .region_window import window_around
 from .tone import match_tone
-
-REGION_CELL = 8  # pixels of a view, on which the window around a change is found
-FILTER_REACH = 2  # pixels of the sphere, which with one such cell hold a filter's taps
 
 
 class Composite(NamedTuple):
@@ -105,10 +101,11 @@ class _Composition:
         """The composition around the change alone, unless that needs all that the view shows."""
         if change.tint is not None or self.edit.match_tone or isinstance(self.chart, Equirect):
             return self
-        window = _window_around(change.region, self.frame, Equirect.of(self.panorama))
-        part = _Composition(self.edit, self.panorama, self.missing, window or self.window)
-        is_smaller = _area(part.window) < _area(self.window)
-        return part if is_smaller and not part.is_hdr else self
+        window = window_around(change.region, self.frame, Equirect.of(self.panorama))
+        if window is None or _area(window) >= _area(self.window):
+            return self
+        part = _Composition(self.edit, self.panorama, self.missing, window)
+        return self if part.is_hdr else part
 
     def relit(self, lighting: Lighting, keep_hdr: bool) -> Tensor:
         """The window's pixels under that light."""
@@ -183,21 +180,6 @@ class _Composition:
         solid = valid_mask if transparency is None else valid_mask * (1 - transparency)
         planes = resample_light(torch.cat([colour * solid, solid], 1), self.frame, self.chart)
         return planes[:, :-1] / planes[:, -1:].clamp(min=1e-6)
-
-
-def _window_around(region: Tensor, frame: Chart, sphere: Equirect) -> Window | None:
-    """The pixels of a sphere that a region (1, 1, h, w) of a frame reaches, if it marks any."""
-    rows, columns = touched_cells(region > 0, REGION_CELL).nonzero().T
-    if not len(rows):
-        return None
-    corners = torch.tensor([[0, 0, 1, 1], [0, 1, 0, 1]])[:, :, None]
-    u = (columns + corners[0]) * (2 * REGION_CELL / frame.width) - 1
-    v = (rows + corners[1]) * (2 * REGION_CELL / frame.height) - 1
-    rays = frame.directions(u.double(), v.double())
-    centre = F.normalize(rays.sum((0, 1)), dim=0)
-    radius = float((rays @ centre).min().clamp(-1, 1).acos())
-    margin = float((rays[0] - rays[3]).norm(dim=-1).max()) + FILTER_REACH * math.pi / sphere.height
-    return cap_window(sphere, *angles_of(*centre.tolist()), math.degrees(radius + margin))
 
 
 def _area(window: Window) -> int:

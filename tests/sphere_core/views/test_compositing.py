@@ -18,16 +18,19 @@ from omnipano.sphere_core.views.edits.lighting import AREA_SAMPLES, solid_angles
 from support.sphere import cap, erp_rays, waves
 
 
-@pytest.mark.parametrize(("yaw", "pitch", "size"), [(0, 0, 32), (180, 40, 96), (20, -80, 200)])
-def test_blending_around_a_change_is_blending_the_whole_view(monkeypatch, yaw, pitch, size):
+@pytest.mark.parametrize("end", [5 / 8, 1])
+@pytest.mark.parametrize(
+    ("yaw", "pitch", "size"), [(0, 0, 32), (180, 40, 96), (20, -80, 200), (-170, 72, 200)]
+)
+def test_blending_around_a_change_is_blending_the_whole_view(monkeypatch, yaw, pitch, size, end):
     panorama, camera = waves(erp_rays(256)), Perspective(size, size, 90, yaw=yaw, pitch=pitch)
     before = resample(panorama, Equirect.of(panorama), camera)
     after = before.clone()
-    after[..., size // 2 : size * 5 // 8, size // 2 : size * 5 // 8] = 0.9
+    after[..., size // 2 : round(size * end), size // 2 : round(size * end)] = 0.9
     edit = Edit(Kind.OTHER, camera, after, before, feather=2)
 
     near = compositing.composite(edit, panorama)
-    monkeypatch.setattr(compositing, "_window_around", lambda *_: None)
+    monkeypatch.setattr(compositing, "window_around", lambda *_: None)
     whole = compositing.composite(edit, panorama)
 
     assert near.changed.any() and all(map(are_close, near, whole))
