@@ -3,6 +3,9 @@
 The photograph is resized to each width, and gets a sensor's grain where that enlarges it. Tiles
 come back slightly blurred, so that all of each has changed. A view of 1024 pixels comes back from
 an editor with a part cloned over, as a PNG and as a JPEG, and once with all of it brightened.
+
+A job's first run pays for imports and tables, and the server's memory is polled during it. The
+ratios are those of the least times in later rounds, when that polling doesn't compete for a core.
 """
 
 import argparse
@@ -33,7 +36,7 @@ CLONED_FROM, CLONED_TO = (600, 700, 860, 940), (300, 400)  # in the view
 GIVEN, AIM = {"panorama": ["l", 0]}, {"camera": ["c", 0]}
 TILING = "Tile Sphere", "Merge Tiles"
 
-Cost = tuple[float, int]  # seconds, and bytes that are added
+Cost = tuple[float, float, int]  # the least seconds, those of the first run, and the bytes it adds
 
 
 def write_inputs(photo: Path, folder: Path, width: int) -> None:
@@ -102,34 +105,45 @@ def server_of(pack: Path, base: Path, inputs: Path) -> Iterator[Server]:
         yield server
 
 
-def timed(server: Server, graph: dict) -> Cost:
-    """The cost of a graph's node `x` by the server's own clock, when all others are cached."""
+def prepare(server: Server, graph: dict) -> dict:
+    """Cache all of a graph's nodes but `x`, and give the prompt that then runs that alone."""
     links = [value for value in graph["x"]["inputs"].values() if isinstance(value, list)]
     before = {key: each for key, each in graph.items() if key != "x"}
     before |= {f"after {link[0]}": node("PreviewAny", source=link) for link in links}
     server.wait(server.queue(before))  # which also drops an earlier `x` from the cache
     image = ["x", int(graph["x"]["class_type"].endswith("TileSphere"))]
     end = {"size": node("GetImageSize", image=image), "end": node("PreviewAny", source=["size", 0])}
-    ids = []
+    return before | graph | end
 
-    def run() -> None:
-        ids.append(server.queue(before | graph | end))
-        server.wait(ids[0])
 
-    _, added = peak_growth(run, psutil.Process(server.process.pid))
-    (_, first), *_, (_, last) = server.call(f"/history/{ids[0]}")[ids[0]]["status"]["messages"]
-    return (last["timestamp"] - first["timestamp"]) / 1000, added
+def timed(server: Server, prompt: dict) -> float:
+    """The seconds of a prompt, by the server's own clock."""
+    server.wait(job := server.queue(prompt))
+    (_, first), *_, (_, last) = server.call(f"/history/{job}")[job]["status"]["messages"]
+    return (last["timestamp"] - first["timestamp"]) / 1000
+
+
+def first_run(server: Server, graph: dict) -> tuple[float, int]:
+    """The seconds of a graph's node `x`, and the most bytes that it adds."""
+    prompt, times = prepare(server, graph), []
+    process = psutil.Process(server.process.pid)
+    _, added = peak_growth(lambda: times.append(timed(server, prompt)), process)
+    return times[0], added
 
 
 def measure(servers: list[Server], graph: dict, rounds: int) -> list[Cost]:
-    """Each server's least time and most memory. They take turns, so that noise hurts all alike."""
-    turns = [[timed(server, graph) for server in servers] for _ in range(rounds)]
-    return [(min(s for s, _ in own), max(b for _, b in own)) for own in zip(*turns, strict=True)]
+    """Each server's cost. They take turns, so that noise hurts all alike."""
+    firsts = [first_run(server, graph) for server in servers]
+    turns = [[timed(server, prepare(server, graph)) for server in servers] for _ in range(rounds)]
+    least = np.min(turns, 0).tolist()
+    return [(seconds, *first) for seconds, first in zip(least, firsts, strict=True)]
 
 
 def row(title: str, width: int, costs: list[Cost]) -> str:
-    cells = [f"{seconds:.2f} s, {added / GB:.2f} GB" for seconds, added in costs]
-    ratios = [f"{seconds / costs[0][0]:.1f}" for seconds, _ in costs[1:]]
+    cells = [
+        f"{least:.2f} s (first {first:.2f}), {added / GB:.2f} GB" for least, first, added in costs
+    ]
+    ratios = [f"{least / costs[0][0]:.1f}" for least, *_ in costs[1:]]
     return f"| {' | '.join([title, str(width), *cells, *ratios])} |"
 
 
