@@ -15,7 +15,7 @@ class Tabulated:
     """A `curve` of single floats, read from a table that their leading bits index.
 
     The entries are spaced evenly within each octave from `least` to `most`, which are powers of
-    two. A value below that range counts as 0, and one above it as `most`.
+    two. A value below that range counts as 0, and one above it as `most`. NaN gives either end.
     """
 
     curve: Callable[[Tensor], Tensor]
@@ -25,9 +25,10 @@ class Tabulated:
 
     def __call__(self, values: Tensor) -> Tensor:
         """The curve at the nearest entry to each of some values."""
-        bits = values.float().clamp(self.least, self.most).contiguous().view(torch.int32)
+        first, last = _bits_of(self.least), _bits_of(self.most)
+        bits = values.float().view(torch.int32).clamp(first, last).contiguous()
         half_step = 1 << (DROPPED_BITS - 1)
-        entries = bits.sub_(_bits_of(self.least) - half_step).bitwise_right_shift_(DROPPED_BITS)
+        entries = bits.sub_(first - half_step).bitwise_right_shift_(DROPPED_BITS)
         return self._table(values.device).index_select(0, entries.flatten()).view(values.shape)
 
     def _table(self, device: torch.device) -> Tensor:

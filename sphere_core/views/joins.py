@@ -223,10 +223,8 @@ def _graph_of_blocks(
     places = np.searchsorted(blocks, neighbours).clip(max=len(blocks) - 1)
     is_edge = blocks[places] == neighbours
     first, second = np.flatnonzero(is_edge) % len(blocks), places[is_edge]
-    rise, coupling = (
-        -np.bincount(block_of, bias).astype(float),
-        block_cost[first] + block_cost[second],
-    )
+    rise = -np.bincount(block_of, bias).astype(float)
+    coupling = block_cost[first] + block_cost[second]
     return _Graph(block_of, rise, coupling, np.stack([first, second]))
 
 

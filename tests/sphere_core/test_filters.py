@@ -6,6 +6,7 @@ from torch.nn import functional as F
 from torchvision.transforms.functional import gaussian_blur
 
 from omnipano.sphere_core.filters.colour import hdr_from_display, hdr_to_display
+from omnipano.sphere_core.filters.inpainting.cells import within
 from omnipano.sphere_core.filters.radial_symmetry import gradient_directions, radial_symmetry
 from omnipano.sphere_core.filters.reduction import reduced
 from omnipano.sphere_core.filters.spatial import (
@@ -13,6 +14,7 @@ from omnipano.sphere_core.filters.spatial import (
     box_blur,
     dilate,
     enlarged_part,
+    largest_in_cells,
     repeat_edges,
     scale,
 )
@@ -60,6 +62,22 @@ def test_a_dilation_is_a_maximum_pool(radius):
     assert torch.equal(dilate(planes, radius), F.max_pool2d(planes, 2 * radius + 1, 1, radius))
 
 
+def test_the_largest_in_cells_is_a_maximum_pool_that_keeps_the_last_cells():
+    planes = noise(2, 2, 21, 30)
+
+    assert torch.equal(largest_in_cells(planes, 4), F.max_pool2d(planes, 4, ceil_mode=True))
+
+
+@pytest.mark.parametrize("distance", [0, 1, 1.5, 4.2])
+def test_the_cells_within_a_distance_are_found_in_their_box_as_in_the_whole_grid(distance):
+    marked = F.pad(noise(6, 7) > 0.8, [2, 9, 8, 1])
+    cells = torch.ones_like(marked).nonzero().double()
+
+    nearest = torch.cdist(cells, marked.nonzero().double()).amin(1).view(marked.shape)
+
+    assert torch.equal(within(marked, distance), nearest <= distance + 1e-6)
+
+
 def test_the_blurs_are_torch_s_convolutions():
     planes = noise(2, 2, 20, 30)
 
@@ -85,6 +103,7 @@ def test_a_table_gives_its_curve_at_a_value_that_is_rounded_to_15_bits():
 
     assert torch.allclose(table(values), values.square(), 2.01 * 2**-15, 0)
     assert table(torch.tensor([-1, -0.0, 0, 1e-9, 1, 9])).tolist() == [0, 0, 0, 0, 1, 16]
+    assert table(torch.tensor([-torch.inf, torch.inf, torch.nan])).tolist() == [0, 16, 16]
 
 
 def test_radial_symmetry_near_the_middle_needs_only_a_small_transform():

@@ -149,8 +149,7 @@ def within(marked: Tensor, distance: float) -> Tensor:
     near = torch.zeros_like(marked)
     if marked.any():
         margin = math.ceil(distance)
-        grown = (slice(max(0, side.start - margin), side.stop + margin) for side in box_of(marked))
-        box = tuple(grown)
+        box = tuple(slice(max(0, run.start - margin), run.stop + margin) for run in box_of(marked))
         near[box] = distance_to(marked[box]) <= distance
     return near
 

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..spatial import blur, blur_known
-from .cells import ADJACENT, DARK, Cells, distance_to, in_pixels, pool
+from .cells import ADJACENT, DARK, Cells, distance_to, in_pixels, pool, within
 from .graph_cut import neighbours
 from .smooth import solve_membrane
 
@@ -45,7 +45,7 @@ def find_sky(cells: Cells, rays: Tensor) -> Tensor:
     brighter = plain & (blue >= blue[plain].quantile(DARKEST_SHARE))
     darker = _trend(cells.colour, brighter, rays)[2] - blue
     objects = band & (darker > torch.where(plain, MAX_DARKER, MAX_DARKER_TEXTURED))
-    sky = band & (distance_to(objects) > ADJACENT)
+    sky = band & ~within(objects, ADJACENT)
     return sky if sky.any() else brighter
 
 
@@ -82,7 +82,7 @@ def _step_at_rim(errors: Tensor, hole: Tensor, cells: Cells, sky: Tensor) -> Ten
     seen = (~hole).to(errors)
     shares = pool(seen, cells.step).cpu().float()
     means = pool(errors * seen, cells.step).cpu().float() / shares.clamp(min=1e-6)
-    is_last = (cells.distance <= 1) & (distance_to(sky) <= ADJACENT)
+    is_last = (cells.distance <= 1) & within(sky, ADJACENT)
     weights = shares * is_last
     fade = (-distance_to(is_last) / RIM_SIGMAS[0]).exp()
     weighted = torch.cat([means * weights, weights], 1)

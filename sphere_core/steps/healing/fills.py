@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from ...filters.inpainting.cells import Box, Cells, box_of, touched_cells
 from ...filters.inpainting.patches.blending import lay_collage
@@ -14,6 +15,7 @@ from ...filters.inpainting.patches.flaws import measure_flaws
 from ...filters.inpainting.patches.search import find_collage
 from ...filters.inpainting.sky import MIN_SKY_SHARE, continue_sky, find_sky, plain_share
 from ...filters.inpainting.smooth import fill_depth, fill_nearest, rim_of
+from ...filters.spatial import dilate
 from ...frames.frame import Encoding, Frame
 from ...geometry import Chart, pixel_directions
 from ...runtime.report import Report
@@ -80,15 +82,8 @@ class Hole:
 
 
 def _widened(mask: Tensor) -> Tensor:
-    """Booleans (..., h, w), grown by `BLEED` pixels. Pooling floats is ten times slower."""
-    for axis in (-1, -2):
-        grown = mask.clone()
-        for shift in range(1, BLEED + 1):
-            overlap = mask.shape[axis] - shift
-            grown.narrow(axis, shift, overlap).logical_or_(mask.narrow(axis, 0, overlap))
-            grown.narrow(axis, 0, overlap).logical_or_(mask.narrow(axis, shift, overlap))
-        mask = grown
-    return mask
+    """Booleans (..., h, w), grown by `BLEED` pixels."""
+    return dilate(mask, BLEED, lambda planes, margin: F.pad(planes, [margin] * 4))
 
 
 def choose_fill(hole: Hole, eyes: list[Eye], encoding: Encoding, report: Report) -> ViewFill:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ...spatial import blur_known, dilate, erode
-from ..cells import ADJACENT, DARK, TONE_WEIGHTS, Cells, distance_to, opponent_colours
+from ..cells import ADJACENT, DARK, TONE_WEIGHTS, Cells, opponent_colours, within
 from .blending import MAX_SHARPENING, blended_pieces, lay_pieces
 from .guide import ridges_of
 from .search import Collage
@@ -48,7 +48,7 @@ def measure_flaws(cells: Cells, collage: Collage) -> Flaws:
     steps, tints, no_source, lost_grain = torch.zeros(4, *cells.hole.shape)
     for piece, (copy, gain) in zip(collage.pieces, blended, strict=True):
         box, own = piece.box, piece.region & cells.hole[piece.box]
-        beside = (distance_to(own) <= ADJACENT) & ~own & filled.known[box]
+        beside = within(own, ADJACENT) & ~own & filled.known[box]
         mismatch = (copy * gain).log() - colour[(..., *box)]
         lasting = blur_known(mismatch, beside.float()[None, None], SEAM_SIGMA)[0]
         smooth_gain = blur_known(gain.log(), piece.region.float()[None, None], SMEAR_SIGMA)

@@ -8,7 +8,7 @@ from scipy import ndimage
 from torch import Tensor
 
 from ...spatial import blur_known
-from ..cells import LOOK, TONE, Cells, box_of, distance_to, shifted, within
+from ..cells import LOOK, TONE, Cells, box_of, shifted, within
 
 # Tuned with the constants of `inpainting.cells`, and in its units.
 SAMPLES = 192  # of the cells around a hole, that stand for its surface
@@ -55,7 +55,7 @@ def find_objects(cells: Cells, barred: Tensor, offsets: Tensor) -> Tensor:
 
 def _number_things(marked: Tensor) -> Tensor:
     """Number the connected parts (h, w) from 1. A joint is no part of a thing on it."""
-    cores = distance_to(~marked) > THIN
+    cores = ~within(~marked, THIN)
     grown = within(marked, 1)
     thick = grown & within(cores, THIN + 2)
     numbers, count = ndimage.label(thick)
@@ -91,7 +91,7 @@ def source_costs(cells: Cells, barred: Tensor) -> Tensor:
     parts = torch.from_numpy(ndimage.label(~excluded)[0])
     look_distance += DETACHED_COST * ~torch.isin(parts, parts[around])
     excluded[[0, -1]] = excluded[:, [0, -1]] = True
-    return look_distance.masked_fill(distance_to(excluded) <= MARGIN, math.inf)
+    return look_distance.masked_fill(within(excluded, MARGIN), math.inf)
 
 
 def _sample(points: Tensor) -> Tensor:
