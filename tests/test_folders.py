@@ -3,20 +3,26 @@
 import json
 import os
 import shutil
+import threading
+import time
 import weakref
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
 import pytest
 import torch
 from PIL import Image
 
 from omnipano.cli import main
+from omnipano.sphere_core.files.converting import Conversion
+from omnipano.sphere_core.folders import conversion
+from omnipano.sphere_core.folders.results import ResultWriter
 from omnipano.sphere_core.files.reading import Reading
 from omnipano.sphere_core.files.writing import write_picture
 from omnipano.sphere_core.folders.survey import FolderSource, FolderView
 from omnipano.sphere_core.metrics import ws_psnr
-from omnipano.sphere_core.runtime.progress import cancel_checks
+from omnipano.sphere_core.runtime.progress import cancel_checks, check_interrupt
 from omnipano.sphere_core.runtime.report import Report
 from support.files import as_from_a_camera, exiftool, write_tags
 from support.frames import frame_of
@@ -366,8 +372,57 @@ def test_pictures_that_overlap_come_out_as_they_do_one_by_one(convert, monkeypat
     (IN / "c.png").write_bytes((IN / "c.png").read_bytes()[:200])
 
     together = convert("--pitch 20")
-    monkeypatch.setattr("omnipano.sphere_core.folders.conversion.AT_ONCE", 1)
+    monkeypatch.setattr(conversion, "AT_ONCE", 1)
     singly = convert("--pitch 20", output="singly")
 
     assert together.written == singly.written == ["a.png", "b.png", "d.png", "e.png"]
     assert together.status == 1 and contents(OUT) == contents(Path("singly"))
+
+
+def test_large_pictures_that_follow_a_small_one_run_their_steps_singly(convert, monkeypatch):
+    for name, width in {"a": 64, "b": 256, "c": 256, "d": 256}.items():
+        write_picture(IN / f"{name}.png", frame_of(waves(erp_rays(width))))
+    room = psutil.virtual_memory()._replace(available=conversion.BYTES_A_VALUE * 3 * 256 * 128)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: room)
+    run, running, counts = Conversion.run, [], []
+
+    def counted(*words):
+        running.append(1)
+        time.sleep(0.1)  # in which another would join it
+        counts.append(len(running))
+        running.pop()
+        return run(*words)
+
+    monkeypatch.setattr(Conversion, "run", counted)
+
+    assert convert("--pitch 20").status == 0
+    assert counts == [1, 1, 1, 1]
+
+
+def test_ctrl_c_stops_the_pictures_in_flight_and_the_next_run_goes_on(convert, monkeypatch):
+    tour(IN, *(f"{name}.png" for name in "abcd"))
+    run, write, threads = Conversion.run, ResultWriter.write, torch.get_num_threads()
+    busy, outlasted = threading.Event(), []
+
+    def slow_at_c(self, frame, output, report):
+        if output.stem == "c":
+            busy.set()
+            for _ in range(1000):
+                check_interrupt()
+                time.sleep(0.01)
+            outlasted.append(output)
+        return run(self, frame, output, report)
+
+    def interrupted_at_b(self, writers):
+        if self.target.name == "b" and busy.wait(60):
+            raise KeyboardInterrupt
+        write(self, writers)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Conversion, "run", slow_at_c)
+        patch.setattr(ResultWriter, "write", interrupted_at_b)
+        stopped = convert("--pitch 20")
+
+    assert (stopped.status, stopped.written) == (130, ["a.png"]) and not outlasted
+    assert torch.get_num_threads() == threads
+    assert convert("--pitch 20").written == ["b.png", "c.png", "d.png"]

@@ -1,9 +1,11 @@
 """Convert each picture of a folder, into a folder with the same subfolders."""
 
+import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import psutil
@@ -63,7 +65,8 @@ class FolderConversion:
         name, kind = source.resolve().name, conversion.source
         self._job = FolderJob([FolderSource(source, name, conversion.read, (output,), kind=kind)])
         self._folder = output
-        self._most_values = 0  # of any picture so far
+        self._value_counts: list[int] = []  # of the sources and results so far
+        self._large_steps = threading.Lock()  # held by the steps of a picture that must be alone
         self._conversion, self._settings, self.summary = conversion, settings, self._job.summary
         self._outputs = _outputs([picture for (picture,) in self._job.groups], output, suffix)
         self._check_half_floats()
@@ -74,24 +77,31 @@ class FolderConversion:
 
         A bad picture stops no other.
         """
-        with torch_threads_shared(min(AT_ONCE - 1, len(self._due))):
-            yield from self._convert_all(log, progress)
+        with closing(self._draw_all()) as drawn:
+            for _, work in zip(progress(self._due), drawn, strict=True):
+                with work.catching():
+                    yield from self._write(work)
+                self._report(work, log)
         if sheet := self._job.review({SINK: self._folder}, progress):
             self.summary.note_sheet(sheet)
         self._job.close()
 
-    def _convert_all(self, log: Callable[[str], None], progress: Progress) -> Iterator[Path]:
-        outcomes = in_threads(self._draw, map(self._begin, self._due), self._pictures_at_once)
-        for task, outcome in zip(progress(self._due), outcomes, strict=True):
-            work = outcome.result()
-            with work.catching():
-                yield from self._write(work)
-            if work.error is not None:
-                self.summary.failed[task.label] = work.error
-            self.summary.doubts[task.label] = work.report.doubts
-            for line in work.report.lines:
-                if line not in work.report.doubts:  # The summary has those.
-                    log(f"{task.label}: {line}")
+    def _draw_all(self) -> Generator[_Work, None, None]:
+        """The first is drawn alone. It shows how large they are, and makes any survey of them."""
+        begun = map(self._begin, self._due)
+        yield from map(self._draw, islice(begun, 1))
+        drawn_at_once = min(self._pictures_at_once(), len(self._due)) - 1
+        with torch_threads_shared(drawn_at_once):
+            yield from in_threads(self._draw, begun, self._pictures_at_once)
+
+    def _report(self, work: _Work, log: Callable[[str], None]) -> None:
+        label, report = work.task.label, work.report
+        if work.error is not None:
+            self.summary.failed[label] = work.error
+        self.summary.doubts[label] = report.doubts
+        for line in report.lines:
+            if line not in report.doubts:  # The summary has those.
+                log(f"{label}: {line}")
 
     def _begin(self, task: Task) -> _Work:
         work = _Work(task)
@@ -106,10 +116,13 @@ class FolderConversion:
         with work.catching():
             frame = work.attempt.load(0, work.report)
             output = self._outputs[work.task.pictures[0]]
-            result, writers = self._conversion.run(frame, output, work.report)
+            self._value_counts.append(frame.pixels.numel())
+            # Large pictures that follow small ones have been begun together.
+            with self._large_steps if self._pictures_at_once() == 1 else nullcontext():
+                result, writers = self._conversion.run(frame, output, work.report)
+            self._value_counts.append(result.pixels.numel())
             work.attempt.show(SINK, result)
             work.writers = writers
-            self._most_values = max(self._most_values, frame.pixels.numel(), result.pixels.numel())
         return work
 
     def _write(self, work: _Work) -> list[Path]:
@@ -123,8 +136,8 @@ class FolderConversion:
         return list(writers)
 
     def _pictures_at_once(self) -> int:
-        """The first is done alone. It shows how large they are, and makes any survey of them."""
-        needed = AT_ONCE * BYTES_A_VALUE * self._most_values
+        """AT_ONCE, if so many of the largest picture so far fit in the free memory, and else 1."""
+        needed = AT_ONCE * BYTES_A_VALUE * max(self._value_counts, default=0)
         return AT_ONCE if 0 < needed < psutil.virtual_memory().available else 1
 
     def _task(self, picture: Picture, output: Path) -> Task:

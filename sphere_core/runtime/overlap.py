@@ -1,12 +1,14 @@
 """Do the next piece of work while the last is in use. Codecs and torch free Python's lock."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
+
+from .progress import cancel_checks
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,16 +36,33 @@ def torch_threads_shared(workers: int) -> Iterator[None]:
 
 def in_threads(
     function: Callable[[Item], Result], items: Iterable[Item], at_once: Callable[[], int]
-) -> Iterator[Future[Result]]:
-    """Call a function on each item, `at_once()` at a time, and give the outcomes in their order.
+) -> Generator[Result, None, None]:
+    """Call a function on each item, `at_once()` at a time, and give the results in their order.
 
-    The items are drawn in the caller's thread. While an outcome is in use, one call fewer runs.
+    The items are drawn in the caller's thread. While a result is in use, one call fewer runs.
+    If the caller is interrupted or closes the generator, the calls stop at `check_interrupt`.
     """
     started: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor() as pool:
+    pool = ThreadPoolExecutor()
+    try:
         for item in items:
             started.append(pool.submit(function, item))
             while len(started) >= at_once():
-                yield started.popleft()
+                yield started.popleft().result()
         while started:
-            yield started.popleft()
+            yield started.popleft().result()
+    finally:
+        _shut_down(pool)
+
+
+def _shut_down(pool: ThreadPoolExecutor) -> None:
+    """Cancel a pool's calls, and wait for them. Ctrl+C itself reaches only the main thread."""
+    cancel_checks.append(_cancel)
+    try:
+        pool.shutdown(cancel_futures=True)
+    finally:
+        cancel_checks.remove(_cancel)
+
+
+def _cancel() -> None:
+    raise CancelledError
