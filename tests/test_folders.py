@@ -16,10 +16,10 @@ from PIL import Image
 
 from omnipano.cli import main
 from omnipano.sphere_core.files.converting import Conversion
-from omnipano.sphere_core.folders import conversion
-from omnipano.sphere_core.folders.results import ResultWriter
 from omnipano.sphere_core.files.reading import Reading
 from omnipano.sphere_core.files.writing import write_picture
+from omnipano.sphere_core.folders import conversion
+from omnipano.sphere_core.folders.results import ResultWriter
 from omnipano.sphere_core.folders.survey import FolderSource, FolderView
 from omnipano.sphere_core.metrics import ws_psnr
 from omnipano.sphere_core.runtime.progress import cancel_checks, check_interrupt

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import get_ident
 from typing import TypeVar
 
 import torch
@@ -43,26 +44,30 @@ def in_threads(
     If the caller is interrupted or closes the generator, the calls stop at `check_interrupt`.
     """
     started: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor()
-    try:
+    with _cancelling_pool() as pool:
         for item in items:
             started.append(pool.submit(function, item))
             while len(started) >= at_once():
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()
-    finally:
-        _shut_down(pool)
 
 
-def _shut_down(pool: ThreadPoolExecutor) -> None:
-    """Cancel a pool's calls, and wait for them. Ctrl+C itself reaches only the main thread."""
-    cancel_checks.append(_cancel)
+@contextmanager
+def _cancelling_pool() -> Iterator[ThreadPoolExecutor]:
+    """A pool whose calls are cancelled when it is left. Ctrl+C reaches only the main thread."""
+    workers: set[int] = set()
+    pool = ThreadPoolExecutor(initializer=lambda: workers.add(get_ident()))
+
+    def cancel_worker() -> None:
+        if get_ident() in workers:
+            raise CancelledError
+
     try:
-        pool.shutdown(cancel_futures=True)
+        yield pool
     finally:
-        cancel_checks.remove(_cancel)
-
-
-def _cancel() -> None:
-    raise CancelledError
+        cancel_checks.append(cancel_worker)
+        try:
+            pool.shutdown(cancel_futures=True)
+        finally:
+            cancel_checks.remove(cancel_worker)

@@ -35,6 +35,6 @@ class VideoConversion:
         if self.page:
             require_page(clip, self.publication)
         video = self.publication.prepare(clip, report)
-        # A lone resampling is less work than its encoding, which runs beside it.
+        # A lone resampling runs beside its encoding, or else beside the next frames' resampling.
         with torch_threads_shared(2 if clip.is_one_resampling else 1):
             write_files(with_page(output, video, report) if self.page else {output: video})

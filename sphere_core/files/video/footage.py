@@ -66,6 +66,7 @@ class VideoFile(Recording):
     container: Container
     stream: int
     codec: str
+    pixel_format: str
     size: tuple[int, int]
     quarter_turns: int = 0
     is_right_eye_first: bool = False

@@ -8,7 +8,8 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -18,6 +19,7 @@ from torch import Tensor
 from ...frames.frame import Frame
 from ...geometry import Chart, Equirect, Filter, Perspective, Projection, Stereographic, Warp
 from ...runtime.memory import bands
+from ...runtime.overlap import in_threads
 from ...steps.clip import Clip
 from ...steps.reprojection import reproject_frame
 from ...steps.step import key_frame
@@ -25,17 +27,28 @@ from .colour import Colour, planes_of
 from .footage import Recording, VideoFile
 
 LEFT_SITED = ("h264", "hevc")  # whose chroma lies on the even columns of luma, and between its rows
+HALF_SIZE_CHROMA = ("yuv420p", "yuvj420p")  # in 8 bits, of limited and of full range
 TARGETS = Equirect, Perspective, Stereographic  # one chart that fills its picture
 MOST_FRAMES = 16  # of a batch
 MOST_PIXELS = 90_000_000  # of a batch, which are 12 frames at 3840 wide and take 135 MB
+BATCHES_AT_ONCE = 2  # One is warped while the last is encoded, and two while the encoder waits.
+
+
+class _Batch(NamedTuple):
+    """Successive frames that are turned alike, as `_stacked` gives their planes."""
+
+    first_number: int
+    luma: Tensor
+    chroma: Tensor
 
 
 def can_warp_planes(clip: Clip[Recording], size: tuple[int, int], colour: Colour) -> bool:
-    """Whether a clip, to be encoded at a size, is one reprojection of a whole sphere in 8 bits."""
+    """Whether a clip, to be encoded at a size, is one reprojection of a sphere in 8-bit 4:2:0."""
     footage = clip.footage
     if not isinstance(footage, VideoFile) or not isinstance(footage.projection, Equirect):
         return False
-    keeps_coding = footage.codec in LEFT_SITED and colour == footage.colour and not colour.is_deep
+    is_left_sited = footage.codec in LEFT_SITED and footage.pixel_format in HALF_SIZE_CHROMA
+    keeps_coding = is_left_sited and colour == footage.colour
     if not keeps_coding or footage.quarter_turns or not clip.is_one_resampling:
         return False
     frame, eye = key_frame(clip), clip.eye_size or footage.metadata.packing.eye_size(*footage.size)
@@ -43,10 +56,19 @@ def can_warp_planes(clip: Clip[Recording], size: tuple[int, int], colour: Colour
     return is_even and frame.packed_size == size and type(frame.projection) in TARGETS
 
 
-def warped_planes(
-    clip: Clip[Recording], coded_size: tuple[int, int]
-) -> Iterator[list[av.VideoFrame]]:
-    """The frames of a clip that `can_warp_planes`, ready for its encoder, a few at a time."""
+def warped_planes(clip: Clip[Recording], coded_size: tuple[int, int]) -> Iterator[av.VideoFrame]:
+    """The frames of a clip that `can_warp_planes`, ready for its encoder."""
+
+    def warp(batch: _Batch) -> list[av.VideoFrame]:
+        luma = _reprojected(clip, batch.luma, batch.first_number, is_chroma=False)
+        chroma = _reprojected(clip, batch.chroma, batch.first_number, is_chroma=True)
+        return _unstacked(luma, chroma, clip.footage.colour)
+
+    warped = in_threads(warp, _batches(clip, coded_size), lambda: BATCHES_AT_ONCE)
+    return chain.from_iterable(warped)
+
+
+def _batches(clip: Clip[Recording], coded_size: tuple[int, int]) -> Iterator[_Batch]:
     footage = clip.footage
     assert isinstance(footage, VideoFile)
     size = footage.size_for(clip.eye_size)
@@ -54,12 +76,8 @@ def warped_planes(
     decoded = (to_coded(frame) for _, frame in footage.decode(clip.numbers))
     pixels = max(math.prod(size), math.prod(coded_size))
     count = 1 if clip.has_moving_view else max(1, min(MOST_FRAMES, MOST_PIXELS // pixels))
-    for start in range(0, len(clip), count):
-        numbers = clip.numbers[start : start + count]
-        luma, chroma = _stacked(islice(decoded, len(numbers)))
-        luma = _reprojected(clip, luma, numbers[0], is_chroma=False)
-        chroma = _reprojected(clip, chroma, numbers[0], is_chroma=True)
-        yield _unstacked(luma, chroma, footage.colour)
+    for first_number in clip.numbers[::count]:
+        yield _Batch(first_number, *_stacked(islice(decoded, count)))
 
 
 def _stacked(frames: Iterable[av.VideoFrame]) -> tuple[Tensor, Tensor]:

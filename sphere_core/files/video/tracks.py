@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import av
 import numpy as np
 
-from ...runtime.overlap import prefetched
 from ...runtime.progress import Progress
 from ...steps.clip import Clip
 from .colour import Colour, from_pixels
@@ -92,9 +91,8 @@ def picture_track(
         return _evenly_delayed(_encoded(stream, coded_frames()), ticks)
 
     def coded_frames() -> Iterator[av.VideoFrame]:
-        frames: Iterator[av.VideoFrame]
         if can_warp_planes(clip, size, colour):
-            frames = chain.from_iterable(prefetched(warped_planes(clip, size)))
+            frames = warped_planes(clip, size)
         else:
             frames = _through_rgb(clip, size, colour)
         for tick, coded in zip(progress(ticks[:-1]), frames, strict=True):

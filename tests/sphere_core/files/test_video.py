@@ -138,6 +138,17 @@ def test_planes_are_warped_where_h264_puts_them_and_better_than_rgb_is(
     assert own > max(plain, 35.4)
 
 
+def test_a_view_of_full_size_chroma_keeps_its_detail(tmp_path, convert):
+    """On these waves of 5 pixels, a view of chroma that was first halved gives 34.5 dB."""
+    aim = "--to perspective --size 96x64 --fov 20 --crf 1"
+    pictures = 0.25 + waves(RAYS, 50) / 2
+    source = tag_v1(write_video(tmp_path / "in.mp4", pictures, "-pix_fmt", "yuv444p", "-crf", 1))
+
+    view = read_video(convert(source, *aim.split()))
+
+    assert psnr(view, 0.25 + waves(camera_rays(96, 64, 20, 0, 0), 50) / 2) > 40
+
+
 def test_vr180_is_written_and_stays_vr180_when_it_is_levelled(sphere, convert):
     half = convert(sphere, "--to", "equirect-180", "--crf", 8)
     levelled = convert(half, "--level", "--roll", 5, "--crf", 8)
@@ -262,7 +273,12 @@ def test_uneven_times_colour_tags_and_ten_bits_are_kept(tmp_path, convert):
 
 
 @pytest.mark.parametrize(("matrix", "scale"), [("smpte170m", "full"), ("bt709", "limited")])
-def test_colours_come_back_with_no_shift(tmp_path, convert, matrix, scale):
+@pytest.mark.parametrize("as_planes", [True, False], ids=["planes", "rgb"])
+def test_colours_come_back_with_no_shift(tmp_path, convert, monkeypatch, matrix, scale, as_planes):
+    if as_planes:
+        monkeypatch.setattr(tracks, "from_pixels", None)
+    else:
+        monkeypatch.setattr(tracks, "can_warp_planes", lambda *_: False)
     filters = f"{TO_YUV.replace('bt709', matrix)}:out_range={scale}"
     tags = ["-colorspace", matrix, "-color_range", {"full": "pc", "limited": "tv"}[scale]]
     source = write_video(tmp_path / "in.mp4", scene(RAYS, 2), *tags, filters=filters)
@@ -272,6 +288,7 @@ def test_colours_come_back_with_no_shift(tmp_path, convert, matrix, scale):
 
     assert psnr(decoded, scene(RAYS, 1)) > 41
     assert (read_video(output) - read_video(source)).mean((0, 2, 3)).abs().max() < 0.3 / 255
+    assert psnr(read_video(output), read_video(source)) > 41
 
 
 def test_a_video_that_h264_players_can_t_take_is_hevc(sphere, convert):
