@@ -50,11 +50,7 @@ class Block(NamedTuple):
             values.masked_fill_(~torch.as_tensor(self.valid), 0)
         if picture.dtype == torch.uint8:
             values = values.clamp_(0, 255).round_().short()  # A CPU casts floats to bytes slowly.
-        if _would_interleave(values, picture):  # Plane by plane, that takes half the time.
-            for channel in range(picture.shape[1]):
-                self.crop(picture)[:, channel] = values[:, channel]
-        else:
-            self.crop(picture)[:] = values
+        picture[..., self.rows, self.columns] = values
 
 
 def blocks(
@@ -87,12 +83,6 @@ def even_blocks(projection: Projection, like: Tensor, side: int) -> Iterator[Blo
     chart = projection.tiles[0].chart
     height, width = (_even_runs(count, side)[0].stop for count in (chart.height, chart.width))
     return blocks(projection, like, (height, width))
-
-
-def _would_interleave(values: Tensor, picture: Tensor) -> bool:
-    """Whether separate planes (B, C, h, w) go into a CPU's picture whose channels lie last."""
-    is_planar = values.is_cpu and values.ndim == picture.ndim == 4 and values.stride(-1) == 1
-    return is_planar and picture.stride(1) == 1 and values.shape[1] == picture.shape[1]
 
 
 def _even_runs(count: int, most: int) -> list[slice]:
