@@ -1,4 +1,4 @@
-"""Time the editing nodes through /prompt, with default settings, beside those of another release.
+"""Time the nodes through /prompt, with default settings, beside those of another release.
 
 The photograph is resized to each width, and gets a sensor's grain where that enlarges it. Tiles
 come back slightly blurred, so that all of each has changed. A view of 1024 pixels comes back from
@@ -22,6 +22,12 @@ import psutil
 from measuring import GB, peak_growth
 from PIL import Image, ImageOps
 
+from omnipano.omni_core.rooms.drawing import draw_room
+from omnipano.omni_core.rooms.rendering import render, render_geometry
+from omnipano.sphere_core.files.eight_bit import to_pillow
+from omnipano.sphere_core.filters.depth import encode_depth
+from omnipano.sphere_core.geometry import Equirect
+
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 import harness.server
 from harness.server import Server, serve
@@ -29,11 +35,13 @@ from support.graphs import node, ours
 from support.paths import EXAMPLES
 
 WIDTHS = 2560, 8192  # the second has ten times the pixels
+DEPTH_WIDTH = 1024  # of the rendered room and its depth, for the nodes that need that
 GRAIN = 2  # of 255
 NADIR = 15  # degrees, of the disc that is healed
 LENS = {"yaw": 30, "pitch": -10, "roll": 0, "fov": 60, "width": 1024, "height": 1024}
 CLONED_FROM, CLONED_TO = (600, 700, 860, 940), (300, 400)  # in the view
 GIVEN, AIM = {"panorama": ["l", 0]}, {"camera": ["c", 0]}
+COMPARED = "Reproject", "Tile", "Merge", "Insert", "Heal", "Tone", "Expand"  # with the release
 TILING = "Tile Sphere", "Merge Tiles"
 
 Cost = tuple[float, float, int]  # the least seconds, those of the first run, and the bytes it adds
@@ -51,6 +59,11 @@ def write_inputs(photo: Path, folder: Path, width: int) -> None:
     mask.paste(255, (0, height - round(width * NADIR / 360), width, height))
     mask.save(folder / f"{width}_mask.png")
     shutil.copy(EXAMPLES / "sunset.exr", folder)
+    rooms, small = [draw_room("timed")], Equirect.at_width(DEPTH_WIDTH)
+    grey = 1 - encode_depth(render_geometry(rooms, small).depth)
+    to_pillow(grey[0].expand(3, -1, -1)).save(folder / "depth.png")
+    room = to_pillow(render(rooms, small)[0])
+    room.resize((width, height), Image.Resampling.LANCZOS).save(folder / f"{width}_room.jpg")
 
 
 def aimed_at(width: int) -> dict:
@@ -79,11 +92,28 @@ def graphs(width: int) -> dict[str, dict]:
     enlarged = node("ImageScale", image=["l", 0], upscale_method="bilinear", **size)
     light = {"l": ours("Load", image="sunset.exr"), "s": enlarged}
 
+    tilt = ours("Reproject", image=["l", 0], pitch=7, roll=3)
+    room = {"l": ours("Load", image=f"{width}_room.jpg"), "d": ours("Load", image="depth.png")}
+    scene = {**GIVEN, "depth": ["d", 0]}
+    moved = {"c": ours("Camera", **LENS, right=0.3)}
+
     def inserted(name: str) -> dict:
         view = node("LoadImage", image=f"{width}_{name}")
         return aimed_at(width) | {"v": view, "x": ours("InsertView", view=["v", 0], **GIVEN, **AIM)}
 
     return {
+        "Load": {"x": load["l"]},
+        "Load, stock": {"x": node("LoadImage", image=f"{width}.jpg")},
+        "Save": load | {"x": ours("Save", **GIVEN, format="auto")},
+        "Save, stock": load | {"x": node("SaveImage", images=["l", 0], filename_prefix="a")},
+        "Preview": load | {"x": ours("Preview", **GIVEN)},
+        "Preview, stock": load | {"x": node("PreviewImage", images=["l", 0])},
+        "Reproject": load | {"x": tilt},
+        "Level": load | {"t": tilt, "x": ours("Level", panorama=["t", 0])},
+        "Balance": load | {"x": ours("Balance", **GIVEN, adjust="exposure and white", exposure=0)},
+        "Stereo": room | {"x": ours("Stereo", **scene, layout="top and bottom", ipd=65)},
+        "Extract View, moved": room | moved | {"x": ours("ExtractView", **scene, **AIM)},
+        "Scene": room | {"x": ours("Scene", **scene, width=2048, max_move=0.3)},
         "Tile Sphere": load | {"x": cut},
         "Merge Tiles": load | {"t": cut, "b": blur, "x": merge},
         "Insert View, PNG": inserted("cloned.png"),
@@ -110,10 +140,25 @@ def prepare(server: Server, graph: dict) -> dict:
     links = [value for value in graph["x"]["inputs"].values() if isinstance(value, list)]
     before = {key: each for key, each in graph.items() if key != "x"}
     before |= {f"after {link[0]}": node("PreviewAny", source=link) for link in links}
+    before |= {
+        "blank": node("PreviewAny", source=["zero", 0]),
+        "zero": node("PrimitiveInt", value=0),
+    }
     server.wait(server.queue(before))  # which also drops an earlier `x` from the cache
-    image = ["x", int(graph["x"]["class_type"].endswith("TileSphere"))]
-    end = {"size": node("GetImageSize", image=image), "end": node("PreviewAny", source=["size", 0])}
-    return before | graph | end
+    return before | graph | ending(graph["x"]["class_type"].removeprefix("OmniPano"))
+
+
+def ending(kind: str) -> dict:
+    """Output nodes that cost nothing, unless the node `x` is one itself."""
+    if kind.startswith(("Save", "Preview")):
+        return {}
+    if kind == "Scene":
+        return {"end": node("PreviewAny", source=["x", 2])}
+    image = ["x", int(kind == "TileSphere")]
+    return {
+        "size": node("GetImageSize", image=image),
+        "end": node("PreviewAny", source=["size", 0]),
+    }
 
 
 def timed(server: Server, prompt: dict) -> float:
@@ -154,7 +199,9 @@ def compare(servers: list[Server], width: int, only: list[str], rounds: int) -> 
     costs = {}
     for title, graph in graphs(width).items():
         if title.startswith(tuple(only)):
-            costs[title] = measure(servers, graph, rounds)
+            costs[title] = measure(
+                servers if title.startswith(COMPARED) else servers[:1], graph, rounds
+            )
             yield row(title, width, costs[title])
     if costs.keys() >= set(TILING):
         both = np.sum([costs[title] for title in TILING], 0).tolist()
