@@ -53,8 +53,8 @@ LIKELY = {  # by width over height
     6: "It has the shape of cube-strip.",
     1 / 6: "If it is six faces of a cube, choose cube-strip.",
     2 / 3: "If it is six faces of a cube, choose cube-strip. If it is a photo, choose perspective.",
-    3 / 2: "If it is six faces of a cube, choose cube-strip, or for YouTube's equi-angular-cube. "
-    "If it is a photo, choose perspective.",
+    3 / 2: "If it is six faces of a cube, choose cube-strip. If they are YouTube's, choose "
+    "equi-angular-cube. If it is a photo, choose perspective.",
     4 / 3: "If it is an unfolded cube, choose cube-cross. If it is a photo, choose perspective.",
     3 / 4: "If it is an unfolded cube, choose cube-cross. If it is a photo, choose perspective.",
     16 / 9: "If it is two circles above a black bar, choose dual-fisheye. If it is YouTube's two "

@@ -12,6 +12,13 @@ export function chain(object, name, after) {
   };
 }
 
+// An older Nodes 2.0 mounts a widget that was hidden only when the node's list of widgets changes.
+export function setHidden(node, widget, hidden) {
+  const appears = widget.hidden && !hidden;
+  widget.hidden = widget.options.hidden = hidden;
+  if (appears) node.widgets.push(node.widgets.pop());
+}
+
 // The browser's tab keeps what a node shows, so it outlives a reload and stays out of saved workflows.
 export function memoryOf(node, topic) {
   const key = () => `omnipano:${topic}:${node.graph?.id}:${node.id}`;

@@ -1,7 +1,7 @@
 // What a node reports: its note, the cause of a refusal, and links to the files that it wrote.
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
-import { chain, memoryOf, nodeAt } from "./nodes.mjs";
+import { chain, memoryOf, nodeAt, setHidden } from "./nodes.mjs";
 
 const TALLEST = 340; // of Load Folder's note, which scrolls beyond that
 const GROWING = /^OmniPano(LoadFolder|Load|Save|SaveTour|Heal|Level|Stabilise|Balance|ExpandHDR|Stereo|Scene|ExtractView)$/; // to show all they say
@@ -58,12 +58,7 @@ export function addNote(node, height) {
   widget.serialize = false;
   keepListed(node, widget);
   // The canvas makes a widget with no height as tall as the window, where it would catch the mouse.
-  const hideIfEmpty = () => {
-    const wasHidden = widget.hidden;
-    widget.hidden = widget.options.hidden = !room();
-    // An older Nodes 2.0 looks at its widgets again only when their list changes.
-    if (wasHidden && !widget.hidden) node.widgets.push(node.widgets.pop());
-  };
+  const hideIfEmpty = () => setHidden(node, widget, !room());
   hideIfEmpty();
   const show = ({ text = "", files = [], failed = false }) => {
     const links = files.flatMap((file) => [linkTo(file), " "]);

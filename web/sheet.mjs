@@ -1,6 +1,6 @@
 // The contact sheet that ends a run over a folder, shown on Load Folder.
 import { api } from "../../scripts/api.js";
-import { chain, keepElement, memoryOf, nodeAt } from "./nodes.mjs";
+import { chain, keepElement, memoryOf, nodeAt, setHidden } from "./nodes.mjs";
 import { urlOf } from "./notes.mjs";
 
 const HEIGHT = 380;
@@ -29,7 +29,7 @@ export function addSheet(node) {
   const fill = (...children) => {
     element.replaceChildren(...children);
     element.style.minHeight = `${Math.max(0, room() - 20)}px`;
-    widget.hidden = widget.options.hidden = !room();
+    setHidden(node, widget, !room());
     if (room() && node.size[1] < node.computeSize()[1]) node.setSize([node.size[0], node.computeSize()[1]]);
     node.setDirtyCanvas(true);
   };

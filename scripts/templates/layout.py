@@ -32,6 +32,7 @@ SHAPES = {
     "OmniPanoOmniSampler": (400, 210),
     "OmniPanoWrapModel|OmniPanoAddPair": (320, 80),
     "OmniPanoRepaint|OmniPanoCamera|OmniPano(Insert|Extract)View|OmniPanoFindView": (320, 70),
+    "OmniPanoTileSphere": (300, 70),
     "OmniPanoReproject|OmniPanoOmniLoader|VAELoader": (340, 26),
     "PreviewAny": (300, 100),
     r"\w+Loader\w*|CLIPTextEncode": (340, 0),

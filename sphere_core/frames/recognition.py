@@ -59,7 +59,7 @@ SQUEEZED_PAIR = (
 def recognise_layout(frame: Frame, report: Report) -> Frame:
     """Take a frame of unknown projection for a sphere, or for two, if it plainly is that."""
     if not frame.is_stereo and (eyes := _recognise_eyes(frame)):
-        report.note(f"It looks like a stereo pair, {eyes}, so both eyes are treated alike.")
+        report.note(f"It looks like a stereo pair, {eyes}, so it is read as two eyes.")
         frame = frame.repacked(Packing(eyes))
     if not is_two_to_one(*frame.size):
         return frame

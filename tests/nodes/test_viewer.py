@@ -15,7 +15,7 @@ from torch.nn import functional as F
 from omnipano.cli import main
 from omnipano.sphere_core.files.player import data_of
 from support.canvas import load, open_canvas, run, settle, strays, wait_for_pictures
-from support.graphs import mask_saver, node, ours, pixels, put
+from support.graphs import mask_saver, node, ours, pixels, put, template
 from support.paths import EXAMPLES
 from support.sphere import cap, erp_rays, psnr, waves
 from support.tours import tour
@@ -516,7 +516,6 @@ def test_load_takes_a_dropped_exr_and_opens_an_example_in_the_mask_editor(server
     page.get_by_text("Exposure").wait_for()
 
 
-@pytest.mark.parametrize("page", ["classic", "newest"], indirect=True)
 def test_an_empty_note_catches_no_click_below_its_node_and_shows_once_it_has_words(page):
     graph = {"1": ours("Load", image="sphere.png"), "2": ours("Camera", photo=["1", 0])}
     load(page, graph | {"3": ours("Save", panorama=["1", 0], camera=["2", 0])})
@@ -528,6 +527,18 @@ def test_an_empty_note_catches_no_click_below_its_node_and_shows_once_it_has_wor
 
     assert below == "CANVAS"
     page.get_by_text("The photo's tags give no lens").wait_for(state="visible")
+
+
+@once
+def test_a_contact_sheet_appears_on_load_folder(page, server):
+    (server.output / "sheet.html").write_text("<p>Two rooms")
+    load(page, {"2": template("finish_a_tour")["1"]})
+    settle(page)
+    detail = {"node": "2", "file": {"filename": "sheet.html", "subfolder": "", "type": "output"}}
+
+    page.evaluate("(detail) => app.api.dispatchCustomEvent('omnipano.sheet', detail)", detail)
+
+    page.frame_locator(".omnipano-sheet iframe").get_by_text("Two rooms").wait_for()
 
 
 def test_nothing_spills_from_a_narrow_node_a_collapsed_one_or_a_subgraph(page):
