@@ -1,15 +1,13 @@
-"""Score Scene's splat through ComfyUI's Render Splat, beside one Gaussian for each pixel.
-
-Run it with ComfyUI's folder on PYTHONPATH.
-"""
+"""Score Scene's splat through ComfyUI's Render Splat, beside one Gaussian for each pixel."""
 
 import argparse
 import math
+import sys
 from dataclasses import replace
+from pathlib import Path
 from statistics import fmean
 
 import torch
-from comfy.cli_args import args as comfy_args
 
 from omnipano.omni_core.rooms.drawing import draw_room
 from omnipano.omni_core.rooms.rendering import Viewpoint, render, render_geometry
@@ -21,6 +19,9 @@ from omnipano.sphere_core.runtime.report import Report
 from omnipano.sphere_core.steps.scene.building import build_scene
 from omnipano.sphere_core.steps.scene.scale import DepthMap
 from omnipano.sphere_core.steps.scene.splats import Splats, in_view, splats_of, surfels
+
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+from harness.environment import comfyui_path
 
 VIEWS = ((0, -10), (120, -35), (240, 10))  # yaws and pitches
 POSITIONS = {"centre": (0.0, 0.0, 0.0), "moved": (0.24, 0.0, 0.18)}
@@ -54,6 +55,9 @@ def main() -> None:
     parser.add_argument("--width", type=int, default=1024)
     parser.add_argument("--seeds", default="unseen", help="the rules were tuned on 'tune'")
     args = parser.parse_args()
+    sys.path.append(str(comfyui_path()))
+    from comfy.cli_args import args as comfy_args
+
     comfy_args.cpu = not torch.cuda.is_available()
     sphere, side = Equirect.at_width(args.width), args.width // 4
     cameras = [Perspective(side, side, 70, yaw=yaw, pitch=pitch) for yaw, pitch in VIEWS]

@@ -1,4 +1,4 @@
-"""Time whole jobs with default settings beside their peers: the command, and nodes through /prompt.
+"""Time whole jobs with default settings beside their peers, as whole processes.
 
 It needs ffmpeg, and uses vips if that is there. Each picture is the given photograph, tiled to its
 size.
@@ -15,20 +15,16 @@ import time
 from pathlib import Path
 
 import numpy as np
-import psutil
 import torch
-from measuring import GB, peak_growth
+from measuring import GB
 from PIL import Image
 
 from omnipano.sphere_core.geometry import Equirect, pixel_directions
 
-sys.path.append(str(Path(__file__).parents[1] / "scripts"))
-from harness.server import Server, serve
-from support.graphs import node, ours
-
 WIDTHS = 2560, 8192  # the second has ten times the pixels
 TILT, CUBE = "e:e:pitch=7:roll=3:interp=cubic", "e:c6x1:interp=cubic"
 FULL_CHROMA = ",scale,format=yuvj444p"  # as we write it. FFmpeg still warps the half-size planes.
+JOBS = "cube", "tilt", "folder"
 FOLDER = 32  # pictures
 
 
@@ -109,99 +105,19 @@ def commands(photo: Path, widths: list[int], only: list[str], rounds: int) -> No
         compare(f"{FOLDER} tilts at 4096", convert(f"tour out {tilt}"), rounds, **peers)
 
 
-def graphs(name: str) -> dict[str, dict]:
-    """The last node of each is the one that is timed. All before it are cached."""
-    given = {"panorama": ["l", 0]}
-    load, aim = {"l": ours("Load", image=name)}, {"camera": ["c", 0]}
-    lens = {"yaw": 30, "pitch": 0, "roll": 0, "fov": 45, "width": 1024, "height": 1024}
-    view = {
-        **load,
-        "c": ours("Camera", **lens),
-        "v": ours("ExtractView", **given, **aim),
-        "i": node("ImageInvert", image=["v", 0]),
-    }
-    return {
-        "Load": {"x": ours("Load", image=name)},
-        "stock Load": {"x": node("LoadImage", image=name)},
-        "Save": {**load, "x": ours("Save", **given, format="auto")},
-        "stock Save": {**load, "x": node("SaveImage", images=["l", 0], filename_prefix="a")},
-        "Preview": {**load, "x": ours("Preview", **given)},
-        "stock Preview": {**load, "x": node("PreviewImage", images=["l", 0])},
-        "Insert View": {**view, "x": ours("InsertView", view=["i", 0], **given, **aim)},
-        "Reproject": {
-            **load,
-            "x": ours("Reproject", image=["l", 0], pitch=7, roll=3, filter="sharp"),
-        },
-        "Level": {
-            **load,
-            "t": ours("Reproject", image=["l", 0], pitch=7, roll=3),
-            "x": ours("Level", panorama=["t", 0]),
-        },
-        "Heal": {**load, "x": ours("Heal", **given)},
-        "Balance": {**load, "x": ours("Balance", **given, adjust="exposure and white", exposure=0)},
-        "Expand HDR": {**load, "x": ours("ExpandHDR", **given)},
-        "Tone Map": {**load, "x": ours("ToneMap", image=["l", 0])},
-    }
-
-
-def with_end(graph: dict, source: str) -> dict:
-    """An output node that costs nothing, unless the graph has one."""
-    if graph[source]["class_type"].removeprefix("OmniPano").startswith(("Save", "Preview")):
-        return graph
-    size = node("GetImageSize", image=[source, 0])
-    return {**graph, "size": size, "end": node("PreviewAny", source=["size", 0])}
-
-
-def timed(server: Server, graph: dict) -> tuple[float, int]:
-    """The seconds of a graph's last node by the server's own clock, and the memory that it adds."""
-    *before, _ = graph
-    earlier = {key: graph[key] for key in before}
-    blank = {"b": node("EmptyImage", width=8, height=8, batch_size=1, color=0)}
-    server.call("/free", {"free_memory": True})
-    for _ in range(2):  # the cache is freed after the first
-        server.wait(server.queue(with_end(earlier or blank, (before or "b")[-1])))
-
-    def run() -> None:
-        ids.append(server.queue(with_end(graph, "x")))
-        server.wait(ids[0])
-
-    ids = []
-    _, peak = peak_growth(run, psutil.Process(server.process.pid))
-    (_, first), *_, (_, last) = server.call(f"/history/{ids[0]}")[ids[0]]["status"]["messages"]
-    return (last["timestamp"] - first["timestamp"]) / 1000, peak
-
-
-def nodes(widths: list[int], only: list[str], rounds: int) -> None:
-    with serve(Path.cwd(), Path("output").absolute(), options=["--cache-classic"]) as server:
-        for width in widths:
-            shutil.copy(f"{width}.jpg", "input")
-            for title, graph in graphs(f"{width}.jpg").items():
-                if title in only or not only:
-                    times, peaks = zip(*(timed(server, graph) for _ in range(rounds)), strict=True)
-                    print(
-                        f"{width} {title}: {min(times):.2f} s, {max(peaks) / GB:.2f} GB", flush=True
-                    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("interface", choices=("command", "nodes"))
     parser.add_argument("photo", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--widths", type=int, nargs="+", default=WIDTHS)
-    parser.add_argument(
-        "--only", nargs="+", default=(), help="these nodes, or cube, tilt and folder"
-    )
+    parser.add_argument("--only", nargs="+", choices=JOBS, default=JOBS)
     args = parser.parse_args()
     photo = args.photo.resolve()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for width in args.widths:
             write_tiled(photo, Path(f"{width}.jpg"), width)
-        if args.interface == "command":
-            commands(photo, args.widths, args.only or ["cube", "tilt", "folder"], args.rounds)
-        else:
-            nodes(args.widths, args.only, args.rounds)
+        commands(photo, args.widths, args.only, args.rounds)
 
 
 if __name__ == "__main__":

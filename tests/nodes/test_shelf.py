@@ -72,7 +72,8 @@ def page(request, server, browser):
 
 def our_complaints(page):
     marks = ("omni.pano", "omnipano", "deprecated", "three.js")
-    hosts_own = "input.link is deprecated"  # from its scan for missing pictures, in any workflow
+    # From its scan for missing pictures, in any workflow, and from its own 3D viewer.
+    hosts_own = "input.link is deprecated", "THREE.Clock: This module has been deprecated"
     texts = (text for text in page.complaints if not text.startswith(hosts_own))
     return [text for text in texts if any(mark in text.lower() for mark in marks)]
 
@@ -90,6 +91,8 @@ def test_each_template_opens_readably_takes_the_mouse_and_exports_to_its_api_twi
 
         for node in exported.values():
             del node["_meta"]
+            if node["class_type"] == "SaveGLB":
+                del node["inputs"]["image"]  # the canvas's 3D viewer, which is no input
         assert exported == template(name), name
         unreadable, note = page.evaluate(UNREADABLE)
         faults[name] = page.evaluate(UNTIDY) + page.evaluate(BROKEN) + unreadable + strays(page)

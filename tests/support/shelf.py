@@ -40,6 +40,7 @@ LIST_INPUTS = """() => {
       named(row.innerText.split("\\n")[0], middle(row.lastElementChild)));
     return (node.widgets ?? [])
       .filter((widget) => node.isWidgetVisible(widget) && !widget.computedDisabled)
+      .filter((widget) => widget.type !== "load3D")  // the canvas's 3D viewer, which is no input
       .map((it) => named(it.name, it.element ? middle(it.element) : drawn(node, it)));
   });
   return inputs.map(({ title, name, x, y }) => ({ title, name, x, y }));
