@@ -92,7 +92,7 @@ def graphs(width: int) -> dict[str, dict]:
     enlarged = node("ImageScale", image=["l", 0], upscale_method="bilinear", **size)
     light = {"l": ours("Load", image="sunset.exr"), "s": enlarged}
 
-    tilt = ours("Reproject", image=["l", 0], pitch=7, roll=3)
+    tilt = ours("Reproject", image=["l", 0], source="equirect", pitch=7, roll=3)
     room = {"l": ours("Load", image=f"{width}_room.jpg"), "d": ours("Load", image="depth.png")}
     scene = {**GIVEN, "depth": ["d", 0]}
     moved = {"c": ours("Camera", **LENS, right=0.3)}
