@@ -2,11 +2,18 @@
 
 import asyncio
 import importlib
+import re
 import sys
 import time
 from pathlib import Path
 
 sys.path.insert(0, ".")
+
+
+def loaded_with(script: Path) -> set[Path]:
+    """A script and all of ours that it imports at once. The viewer comes only with a picture."""
+    names = re.findall(r'^import .* from "(\./.+)";', script.read_text(encoding="utf-8"), re.M)
+    return {script}.union(*(loaded_with((script.parent / name).resolve()) for name in names))
 
 
 def main() -> None:
@@ -19,7 +26,7 @@ def main() -> None:
         node.GET_SCHEMA()
     print(f"Start: {time.perf_counter() - start:.2f} s")
     web = Path(pack.__file__).with_name("web")
-    scripts = [web / name for name in ("omnipano.js", "notes.mjs", "viewers.mjs")]
+    scripts = loaded_with(web / "omnipano.js")
     print(f"Script: {sum(path.stat().st_size for path in scripts) / 1000:.1f} kB")
 
 

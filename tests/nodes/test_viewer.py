@@ -2,6 +2,7 @@
 
 import base64
 import io
+import itertools
 import json
 import math
 import uuid
@@ -28,6 +29,7 @@ DROPPED = """(data) => { const transfer = new DataTransfer();
   transfer.items.add(new File([bytes], "dropped.exr"));
   return transfer }"""
 NODE = "app.graph.getNodeById(2)"
+UNUSED_WIDTHS = itertools.count(300)  # A node that the server has cached sends no note.
 CORNER = """() => {
   const box = document.querySelector('[data-node-id="2"]')?.getBoundingClientRect();
   const { pos, size } = app.graph.getNodeById(2);
@@ -517,7 +519,8 @@ def test_load_takes_a_dropped_exr_and_opens_an_example_in_the_mask_editor(server
 
 
 def test_an_empty_note_catches_no_click_below_its_node_and_shows_once_it_has_words(page):
-    graph = {"1": ours("Load", image="sphere.png"), "2": ours("Camera", photo=["1", 0])}
+    camera = ours("Camera", photo=["1", 0], width=next(UNUSED_WIDTHS))
+    graph = {"1": ours("Load", image="sphere.png"), "2": camera}
     load(page, graph | {"3": ours("Save", panorama=["1", 0], camera=["2", 0])})
     settle(page)
     x, y = page.evaluate(CORNER)
