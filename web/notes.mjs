@@ -1,7 +1,7 @@
 // What a node reports: its note, the cause of a refusal, and links to the files that it wrote.
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
-import { chain, memoryOf, nodeAt, setHidden } from "./nodes.mjs";
+import { chain, keepElement, memoryOf, nodeAt, setHidden } from "./nodes.mjs";
 
 const TALLEST = 340; // of Load Folder's note, which scrolls beyond that
 const GROWING = /^OmniPano(LoadFolder|Load|Save|SaveTour|Heal|Level|Stabilise|Balance|ExpandHDR|Stereo|Scene|ExtractView)$/; // to show all they say
@@ -57,6 +57,7 @@ export function addNote(node, height) {
   const widget = node.addDOMWidget("note", "omnipano_note", element, options);
   widget.serialize = false;
   keepListed(node, widget);
+  keepElement(node, element, "note");
   // The canvas makes a widget with no height as tall as the window, where it would catch the mouse.
   const hideIfEmpty = () => setHidden(node, widget, !room());
   hideIfEmpty();
